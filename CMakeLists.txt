@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(cldrift VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# The executor is bit-exact only if this compiler fuses nothing on its own.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+# Clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.
+add_compile_options(-Wno-deprecated-declarations)
+
+find_package(Clang 19.1 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+add_library(llvm_support INTERFACE)
+target_include_directories(llvm_support SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(llvm_support INTERFACE LLVM)
+
+# Makes the library `name` from the folder `name`. The other arguments are what it links.
+function(cldrift_library name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+cldrift_library(ir fmt::fmt)
+cldrift_library(frontend ir clang-cpp llvm_support)
+set_source_files_properties(frontend/codegen.cpp PROPERTIES
+  COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
+cldrift_library(fp_models ir PkgConfig::MPFR)
+cldrift_library(executor fp_models)
+cldrift_library(report ir nlohmann_json::nlohmann_json)
+cldrift_library(encoder fp_models llvm_support)
+cldrift_library(checker encoder executor report PkgConfig::XXHASH)
+cldrift_library(driver checker frontend)
+
+add_executable(cldrift tools/cli/main.cpp)
+target_compile_definitions(cldrift PRIVATE CLDRIFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cldrift PRIVATE driver CLI11::CLI11)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,52 @@
+#include "checker/checker.h"
+
+#include <fmt/core.h>
+
+#include "checker/inquiry.h"
+
+namespace cldrift::checker {
+namespace {
+
+Budget budget_for(Effort effort, const Model& model) {
+  const std::uint64_t size = model.kernel.placed().size();
+  switch (effort) {
+    case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 0, 0};
+    case Effort::normal: return {3'000'000 + 10'000 * size, 8'000'000, 256, 12, 1};
+    case Effort::deep: break;
+  }
+  return {100'000'000 + 100'000 * size, 200'000'000, 2048, 400, 16};
+}
+
+void doubt_unsupported(Inquiry& inquiry) {
+  std::set<SourceKey> places;
+  for (const ValueId id : inquiry.model.kernel.placed())
+    if (const ir::Op& op = inquiry.model.kernel[id];
+        op.code == ir::Opcode::unsupported && places.insert(source_key(inquiry.model, id)).second)
+      inquiry.ledger.doubts.push_back(
+          {id, {report::Reason::unsupported, fmt::format("{} is not modelled", op.name)}});
+}
+
+}  // namespace
+
+Inquiry::Inquiry(const Model& checked, const ir::Question& question, const Settings& chosen)
+    : model(checked),
+      settings(chosen),
+      budget(budget_for(chosen.effort, checked)),
+      subject{checked, question},
+      dependence(checked, Dormant::ignored),
+      ledger(checked, dependence),
+      bench(checked, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
+      scales(checked),
+      reached(checked.kernel.ops.size()) {}
+
+// Engines run cheapest first; each sees only the sites that are still open. Dependence has run already.
+report::Kernel check(const Model& model, const ir::Question& question, const Settings& settings) {
+  Inquiry inquiry(model, question, settings);
+  doubt_unsupported(inquiry);
+  if (!settings.solvers_only) search(inquiry);
+  solve(inquiry);
+  probe(inquiry);
+  return summarise(inquiry);
+}
+
+}  // namespace cldrift::checker

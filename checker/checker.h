@@ -1,0 +1,24 @@
+// Decides, for one kernel, whether two platforms can disagree.
+#pragma once
+
+#include "fp_models/model.h"
+#include "ir/question.h"
+#include "report/report.h"
+
+namespace cldrift::checker {
+
+enum class Effort : std::uint8_t { quick, normal, deep };
+
+struct Settings {
+  Effort effort = Effort::normal;
+  bool solvers_only = false;
+  std::vector<report::Engine> solvers{report::Engine::z3,
+                                      report::Engine::cvc5};  // they take turns in this order
+};
+
+report::Kernel check(const fp_models::Model& model, const ir::Question& question, const Settings& settings);
+
+// The queries that would prove each exposed site, as one SMT-LIB script.
+std::string proof_queries(const fp_models::Model& model, const ir::Question& question);
+
+}  // namespace cldrift::checker

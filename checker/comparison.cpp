@@ -1,0 +1,111 @@
+#include "checker/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <span>
+
+namespace cldrift::checker {
+namespace {
+
+using executor::Ending;
+using executor::Event;
+using executor::Item;
+using executor::Machine;
+
+// A store of bits to a float still counts as a float, whose NaNs are all alike.
+ir::Scalar scalar_of(const Model& model, const executor::Written& written) {
+  const ir::Field* field = model.kernel.objects[written.place.object].layout.field_at(written.place.offset);
+  const bool fits = field != nullptr && ir::size_of(field->scalar.type) == ir::size_of(written.type);
+  return fits && !ir::is_float(written.type) ? field->scalar
+                                             : ir::Scalar{written.type, ir::is_float(written.type)};
+}
+
+bool agree(ir::Scalar scalar, ir::Bits a, ir::Bits b) {
+  return a == b || scalar.value(a) == scalar.value(b) ||
+         (std::isnan(scalar.value(a)) && std::isnan(scalar.value(b)));
+}
+
+class Comparison {
+ public:
+  Comparison(const Model& model, Machine& first, Machine& second)
+      : model_(model),
+        machines_{&first, &second},
+        unit_size_(first.runs_in_groups() ? static_cast<Item>(first.geometry().items_per_group()) : 1) {}
+
+  std::vector<Parting> run() {
+    const executor::Outcome& first = machines_[0]->outcome();
+    const executor::Outcome& second = machines_[1]->outcome();
+    find_flips(first.events, second.events);
+    if (first.ending == Ending::cleanly && second.ending == Ending::cleanly) return with_gaps();
+    const executor::Outcome& failed = first.ending == Ending::cleanly ? second : first;
+    const executor::Outcome& other = first.ending == Ending::cleanly ? first : second;
+    const auto flip = flips_.find(failed.ended_in / unit_size_);
+    if (other.ending != Ending::cleanly || !executor::is_consequence(failed.ending) || flip == flips_.end())
+      return {};
+    flip->second.consequence = failed.ending;
+    return {flip->second};
+  }
+
+ private:
+  // Units run one after another, so the events of each are contiguous, and are the same up to its first flip.
+  void find_flips(std::span<const Event> first, std::span<const Event> second) {
+    while (!first.empty() && !second.empty()) {
+      const Event& a = first[0];
+      const Event& b = second[0];
+      const bool aligned = a.op == b.op && a.item == b.item;
+      if (aligned && a.value == b.value) {
+        first = first.subspan(1);
+        second = second.subspan(1);
+        continue;
+      }
+      const Item unit = std::min(a.item, b.item) / unit_size_;
+      if (aligned) flips_[unit] = {Parting::Kind::decision, a.op, a.item, {a, b}};
+      for (std::span<const Event>* events : {&first, &second})
+        while (!events->empty() && events->front().item / unit_size_ == unit) *events = events->subspan(1);
+    }
+  }
+
+  std::vector<Parting> with_gaps() {
+    std::vector<Parting> partings;
+    std::set<executor::Place> seen;
+    for (Machine* machine : machines_) {
+      for (const executor::Written& written : machine->memory().results()) {
+        const executor::Value a = machines_[0]->memory().peek(written.place, written.type);
+        const executor::Value b = machines_[1]->memory().peek(written.place, written.type);
+        if (a.bits == b.bits || a.undefined || b.undefined) continue;
+        const Gap gap{written.place, scalar_of(model_, written), {a.bits, b.bits}, written.op};
+        if (agree(gap.scalar, a.bits, b.bits)) continue;
+        const bool fresh = seen.insert(written.place).second;
+        if (const auto flip = flips_.find(written.item / unit_size_); flip != flips_.end())
+          flip->second.gaps.push_back(gap);
+        else if (fresh &&
+                 (flips_.empty() ||
+                  !model_.kernel.contains(ir::Opcode::atomic)))  // or another unit's flip may be the cause
+          partings.push_back({gap.is_nonfinite_flip() ? Parting::Kind::nonfinite : Parting::Kind::drift,
+                              written.op,
+                              written.item,
+                              {},
+                              {gap}});
+      }
+    }
+    for (auto& [unit, flip] : flips_) partings.push_back(std::move(flip));
+    return partings;
+  }
+
+  const Model& model_;
+  std::array<Machine*, 2> machines_;
+  Item unit_size_;
+  std::map<Item, Parting> flips_;
+};
+
+}  // namespace
+
+bool Gap::is_nonfinite_flip() const { return !std::isfinite(value(0)) || !std::isfinite(value(1)); }
+
+std::vector<Parting> compare(const Model& model, Machine& first, Machine& second) {
+  return Comparison(model, first, second).run();
+}
+
+}  // namespace cldrift::checker

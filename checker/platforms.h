@@ -1,0 +1,19 @@
+// The platforms that a search tries against `ieee`.
+#pragma once
+
+#include "checker/random.h"
+#include "fp_models/platform.h"
+
+namespace cldrift::checker {
+
+using fp_models::Platform;
+
+// The most lifelike come first: contraction alone, then every sane alternative in turn, then the far ones.
+std::vector<Platform> typical_platforms(const fp_models::Model& model);
+Platform random_platform(const fp_models::Model& model, Random& random);
+// It flushes every subnormal, and does nothing else.
+Platform flushing_platform(const fp_models::Model& model);
+
+bool is_sane(const fp_models::Model& model, const Platform& platform);
+
+}  // namespace cldrift::checker

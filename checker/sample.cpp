@@ -1,0 +1,216 @@
+#include "checker/sample.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cldrift::checker {
+namespace {
+
+constexpr std::uint64_t max_buffer_bytes = 1 << 21;
+constexpr std::uint64_t max_local_bytes = 1 << 15;  // what every full-profile device has
+
+// Nearest and linear with the edge repeated, then normalised forms and a border.
+constexpr std::array<Bits, 8> samplers{0x12, 0x12, 0x22, 0x22, 0x13, 0x23, 0x14, 0x19};
+
+Real into_range(Real value, ir::Range range, Style style, Random& random) {
+  if (range.contains(value) && !(style < Style::plain && random.one_in(2))) return value;
+  if (random.one_in(style < Style::plain ? 32 : 6)) return random.one_in(2) ? range.low : range.high;
+  // A wide range is tried at ordinary magnitudes first, and from end to end by the extreme style.
+  ir::Range part = range;
+  if (style != Style::extreme && range.low < 1e3L && range.high > -1e3L)
+    part = {std::max(range.low, -1e3L), std::min(range.high, 1e3L)};
+  const Real inside = part.low + (part.high - part.low) * random.unit();
+  if (!is_plain(style) || part.low == part.high) return inside;
+  const Real step = std::pow(10.0L, std::floor(std::log10(part.high - part.low)) - 1);
+  return std::clamp(std::rint(inside / step) * step, range.low, range.high);
+}
+
+}  // namespace
+
+bool Subject::has_range_at(Place place) const {
+  const ir::Field* field = model.kernel.objects[place.object].layout.field_at(place.offset);
+  return field != nullptr && question.range(place.object, *field);
+}
+
+ir::Range Subject::range_at(Place place, ir::Scalar scalar) const {
+  const ir::Field* field = model.kernel.objects[place.object].layout.field_at(place.offset);
+  return (field != nullptr ? question.range(place.object, *field) : std::nullopt)
+      .value_or(ir::Range{scalar.lowest(), scalar.highest()});
+}
+
+std::uint64_t Sample::size(ir::ObjectId buffer) const {
+  if (subject_->model.kernel.objects[buffer].role == ir::Role::local_buffer) return max_local_bytes;
+  return std::max(max_buffer_bytes, 64 * shape.items());
+}
+
+ir::Extent Sample::extent(ir::ObjectId image) const {
+  const ir::ImageKind kind = subject_->model.kernel.objects[image].image;
+  ir::Extent extent{1, 1, 1};
+  // An image that is only written gets room for an offset, since a write outside it is undefined.
+  const bool roomy = subject_->model.flow.readers[image].empty() && setting % 2 == 0;
+  for (unsigned d = 0; d < kind.dimensions + (kind.is_array ? 1U : 0U); ++d)
+    extent[d] = std::max(std::min<std::uint64_t>(width, d < 2 ? 64 : 8),
+                         std::min<std::uint64_t>(shape.global[d], 2048)) *
+                (roomy ? 2 : 1);
+  return extent;
+}
+
+Real Sample::plain_float(Random& random) const {
+  const std::vector<Real>& own = subject_->habits.floats;
+  if (subject_->question.nonfinite_inputs && random.one_in(8))
+    return random.one_in(2) ? std::nanl("") : random.sign() * ir::infinity;
+  const Real sign = seed % 2 == 0 && random.one_in(3) ? -1 : 1;
+  switch (random.below(8)) {
+    case 0: return sign * 0;
+    case 1: return sign;
+    case 2: return sign * random.between(2, 10);
+    case 3: return own.empty() ? sign * random.between(1, 100) : random.pick(own);
+    case 4: return sign * random.between(1, 99) / 100;
+    case 5: return sign * random.between(1, 50) / 10;
+    default: return sign * random.between(1, 9) / 10;
+  }
+}
+
+Real Sample::float_value(Place place, ir::Type type, Random& random) const {
+  const ir::Object& object = subject_->model.kernel.objects[place.object];
+  // Parameters are mostly modest and positive, whatever the data is like.
+  if (object.role == ir::Role::value && style < Style::plain && random.one_in(2))
+    return 0.1 + 1.9 * random.unit();
+  switch (style) {
+    case Style::unit: return random.unit();
+    case Style::positive: return 0.1 + 1.9 * random.unit();
+    case Style::mixed: return 20 * random.unit() - 10;
+    case Style::hundreds: return 256 * random.unit();
+    case Style::spread:
+      return (seed % 2 == 0 ? random.sign() : 1) * std::ldexp(1 + random.unit(), random.between(-12, 12));
+    case Style::plain: return plain_float(random);
+    case Style::repeated: {
+      Random shared{seed, random.below(1 + seed / 2 % 3)};
+      return plain_float(shared) * (seed % 4 == 0 ? random.sign() : 1);
+    }
+    case Style::parallel: {
+      Random lane{seed, place.offset % object.layout.size};
+      Random element{seed, ir::index_of(place.object), place.offset / object.layout.size, 0};
+      return ir::float_value(type, ir::round_to(type, plain_float(lane))) *
+             element.pick(std::array{0, 1, 1, 2, 2, 3, 4, -1});
+    }
+    case Style::extreme: break;
+  }
+  const ir::Format format = ir::format_of(type);
+  const int exponent = random.pick(std::array{
+      format.max_exponent, format.max_exponent - 1, random.between(format.min_exponent, format.max_exponent),
+      std::min(random.between(20, 70), format.max_exponent), random.between(-4, 4)});
+  return random.one_in(16) ? 0 : random.sign() * std::ldexp(1 + 0.99L * random.unit(), exponent);
+}
+
+Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) const {
+  const Habits::Use& use = subject_->habits.uses[place.object];
+  const auto size = static_cast<Real>(width);
+  if (setting % 4 == 1 ||
+      (setting % 4 == 2 && !random.one_in(4))) {  // the commonest host: sizes, and no offsets
+    if (use.is_size) return size;
+    if (use.landmarks.empty()) return setting % 8 < 4 ? 0 : 1;
+  }
+  if (!use.landmarks.empty() && !random.one_in(4))
+    return random.pick(use.landmarks) + (random.one_in(3) ? random.between(-1, 1) : 0);
+  if (!subject_->habits.integers.empty() && random.one_in(12)) {
+    const Real landmark = random.pick(subject_->habits.integers);
+    return landmark + random.between(0, 2);
+  }
+  if (use.is_size && random.one_in(2))
+    return random.pick(std::array{size, size, size, size * size, size - 1, 2 * size});
+  if (random.one_in(24)) return scalar.value(random.bits() & ir::mask_of(scalar.type));
+  return random.one_in(4) ? random.between(-2, 40) : random.between(0, 3);
+}
+
+Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) const {
+  const std::vector<Real>& landmarks = subject_->habits.uses[place.object].landmarks;
+  if (!landmarks.empty() && random.one_in(2)) return random.pick(landmarks);
+  const std::uint64_t index = place.offset / ir::size_of(scalar.type);
+  switch (Random{seed, ir::index_of(place.object)}.below(6)) {
+    case 0: return static_cast<Real>(random.below(3));
+    case 1: return static_cast<Real>(random.below(width));
+    case 2: return static_cast<Real>(index * (1 + seed % 3));  // such as the row starts of a sparse matrix
+    case 3: return scalar.value(random.bits() & ir::mask_of(scalar.type));
+    default:
+      return static_cast<Real>(random.below(ir::size_of(scalar.type) == 1 || seed % 2 == 0 ? 256 : 4096));
+  }
+}
+
+Bits Sample::value(Place place, ir::Scalar scalar) const {
+  if (const auto found = pinned.find(place); found != pinned.end())
+    return found->second & ir::mask_of(scalar.type);
+  const ir::Object& object = subject_->model.kernel.objects[place.object];
+  const bool is_float = ir::is_float(scalar.type);
+  const bool by_value = object.role == ir::Role::value || object.role == ir::Role::sampler;
+  Random random{by_value && !is_float ? setting : seed, ir::index_of(place.object), place.offset, 1};
+  Real value = 0;
+  if (object.role == ir::Role::sampler)
+    value = static_cast<Real>(random.pick(samplers));
+  else if (subject_->model.flow.readers[place.object].empty())
+    value = seed % 8 == 7 ? 7 : 0;  // an output mostly starts as zeros, but a store of zero has to show too
+  else if (is_float)
+    value = float_value(place, scalar.type, random);
+  else
+    value = by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random);
+  const ir::Range range = subject_->range_at(place, scalar);
+  if (subject_->has_range_at(place)) return scalar.bits(into_range(value, range, style, random));
+  return scalar.bits(std::isfinite(value) ? std::clamp(value, range.low, range.high) : value);
+}
+
+Sample Sample::trimmed() const {
+  Sample small = *this;
+  if (subject_->question.global_size) return small;
+  const ir::Kernel& kernel = subject_->model.kernel;
+  const bool sees_groups =
+      subject_->question.local_size || std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
+        const auto what = static_cast<ir::Query>(op.mask);
+        return ir::synchronises(op.code) || (op.code == ir::Opcode::query && what != ir::Query::global_id &&
+                                             what != ir::Query::global_size);
+      });
+  if (!sees_groups) small.shape.local = {1, 1, 1};
+  for (unsigned d = 0; d < 3; ++d)
+    small.shape.global[d] = (focus[d] / small.shape.local[d] + 1) * small.shape.local[d];
+  return small;
+}
+
+void draw_focus(Sample& sample, Random& random) {
+  const bool near_origin = random.one_in(2);
+  for (unsigned d = 0; d < 3; ++d)
+    sample.focus[d] = random.below(std::min<std::uint64_t>(sample.shape.global[d], near_origin ? 2 : 4096));
+}
+
+Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
+  const ir::Question& question = subject.question;
+  Sample sample(subject);
+  sample.setting = round < 4 ? 1 + 4 * round : random.bits();
+  sample.seed = random.bits();
+  sample.style =
+      round % 2 == 0 ? static_cast<Style>(random.between(5, 7)) : static_cast<Style>(random.between(0, 4));
+  if (round > 32 && random.one_in(8)) sample.style = Style::extreme;
+  const auto axes = static_cast<int>(std::max<std::ptrdiff_t>(std::ranges::count(question.varies, true), 1));
+  const int widest = std::min(axes == 1 ? 8 : (axes == 2 ? 5 : 3), static_cast<int>(round / 6));
+  sample.width =
+      std::uint64_t{1} << std::min(random.between(0, widest + 1), std::min(widest, random.between(2, 9)));
+  const int group = random.between(0, 8 / axes);
+  if (round > 16 && random.one_in(6)) sample.width = static_cast<std::uint64_t>(random.between(3, 48 / axes));
+  ir::Geometry& shape = sample.shape;
+  shape.dimensions = question.dimensions;
+  for (unsigned d = 0; d < 3; ++d) {
+    const std::uint64_t wanted =
+        question.global_size ? (*question.global_size)[d] : (question.varies[d] ? sample.width : 1);
+    shape.local[d] = question.local_size ? (*question.local_size)[d]
+                                         : std::min(wanted & -wanted, std::uint64_t{1} << group);
+    shape.global[d] = (wanted + shape.local[d] - 1) / shape.local[d] * shape.local[d];
+  }
+  if (question.varies[0]) sample.width = shape.global[0];
+  draw_focus(sample, random);
+  if (!subject.habits.far_ids.empty() && !question.global_size && question.varies[0] && random.one_in(8)) {
+    sample.focus = {random.pick(subject.habits.far_ids) + random.below(2), 0, 0};
+    sample.width = shape.global[0] = (sample.focus[0] / shape.local[0] + 1) * shape.local[0];
+  }
+  return sample;
+}
+
+}  // namespace cldrift::checker

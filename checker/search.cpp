@@ -1,0 +1,238 @@
+// The search engine: plain and random launches under lifelike platforms, then steering to each boundary.
+#include <algorithm>
+
+#include "checker/steering.h"
+#include "checker/witness.h"
+
+namespace cldrift::checker {
+namespace {
+
+using executor::Ending;
+using Kind = Parting::Kind;
+
+constexpr std::size_t random_rigs = 3;
+constexpr std::size_t starts_per_decision = 4;
+constexpr unsigned tries_after_witness = 3;  // in case another input makes more of the flip
+
+class Search {
+ public:
+  explicit Search(Inquiry& inquiry)
+      : inquiry_(inquiry), bench_(inquiry.bench), covered_(inquiry.model.kernel.locations.size()) {
+    for (Platform& platform : typical_platforms(inquiry.model))
+      rigs_.push_back(bench_.prepare(std::move(platform)));
+    typical_ = rigs_.size();
+    for (std::size_t i = 0; i < random_rigs; ++i)
+      rigs_.push_back(bench_.prepare(random_platform(inquiry.model, random_)));
+  }
+
+  // Sampling and steering take turns, since each gives the other new places to start from.
+  void run(std::uint64_t steps) {
+    const std::uint64_t end = bench_.spent + steps;
+    while (bench_.spent < end && !is_finished()) {
+      const std::uint64_t turn = std::min(end, bench_.spent + steps / 8);
+      do {
+        visit(next_sample());
+      } while (bench_.spent < turn && (round_ % 32 != 0 || round_ < inquiry_.budget.fewest_samples));
+      steer_all(std::min(end, bench_.spent + steps / 4));
+    }
+  }
+
+  void start_from(const Sample& sample) {
+    pool_.push_back(sample);
+    confined_ = true;
+    visit(sample);
+  }
+
+ private:
+  bool wants_steering(ValueId decision) {
+    if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
+      return false;
+    const std::optional<report::Finding>& finding = inquiry_.ledger.record(decision, Kind::decision).finding;
+    return !finding || (finding->severity == Severity::low &&
+                        retries_[source_key(inquiry_.model, decision)] < tries_after_witness);
+  }
+
+  bool is_finished() {
+    return round_ >= inquiry_.budget.fewest_samples && inquiry_.ledger.open_decisions().empty() &&
+           inquiry_.ledger.open_stores().empty() && inquiry_.ledger.results() != report::Results::undecided &&
+           std::ranges::none_of(inquiry_.dependence.decisions,
+                                [&](ValueId decision) { return wants_steering(decision); });
+  }
+
+  // A new launch, or one that reached something new with a part of it drawn again.
+  Sample next_sample() {
+    Sample fresh = draw_sample(inquiry_.subject, random_, round_++);
+    if (pool_.empty() || (!confined_ && (round_ < 16 || random_.one_in(3)))) return fresh;
+    Sample sample = random_.one_in(2)
+                        ? random_.pick(pool_)
+                        : pool_[pool_.size() - 1 - random_.below(std::min<std::size_t>(pool_.size(), 4))];
+    const auto& objects = inquiry_.model.kernel.objects;
+    if (random_.one_in(4)) {  // one parameter changes, and the rest stay
+      const ir::ObjectId id{static_cast<std::uint32_t>(random_.below(objects.size()))};
+      if (objects[id].role == ir::Role::value && !objects[id].layout.fields.empty() && !confined_) {
+        const ir::Field& field = random_.pick(objects[id].layout.fields);
+        if (!ir::is_float(field.scalar.type))
+          sample.pinned[{id, field.offset}] = fresh.value({id, field.offset}, field.scalar);
+      }
+      if (random_.one_in(2) && !confined_) draw_focus(sample, random_);
+      if (random_.one_in(2)) return sample;
+    }
+    sample.seed = fresh.seed;
+    sample.style = fresh.style;
+    return sample;
+  }
+
+  void note_coverage(const Sample& sample, const executor::Outcome& outcome) {
+    const auto is_new = [&](ir::LocationId at) { return outcome.reached[at] != 0 && !covered_[at]; };
+    if (std::ranges::any_of(inquiry_.model.flow.order, is_new)) {
+      pool_.push_back(sample);
+      for (const ir::LocationId at : inquiry_.model.flow.order)
+        covered_[at] = covered_[at] || outcome.reached[at] != 0;
+    }
+    for (const ValueId decision : inquiry_.dependence.decisions) {
+      if (outcome.reached[inquiry_.model.flow.home[decision].value()] == 0 || sample.style == Style::extreme)
+        continue;
+      keep(starts_[decision], sample);
+    }
+  }
+
+  void keep(std::vector<Sample>& starts, const Sample& sample) {
+    if (starts.size() < starts_per_decision)
+      starts.push_back(sample);
+    else if (random_.one_in(4))
+      starts[random_.below(starts.size())] = sample;
+  }
+
+  // Steering does best from where the two platforms already give a decision different operands.
+  void note_near_misses(const Sample& sample) {
+    const std::vector<executor::Event>& first = bench_.machine(0).outcome().events;
+    const std::vector<executor::Event>& second = bench_.machine(1).outcome().events;
+    std::set<ValueId> missed;
+    for (std::size_t i = 0; i < std::min(first.size(), second.size()) && first[i].op == second[i].op; ++i)
+      if ((first[i].left != second[i].left || first[i].right != second[i].right) &&
+          inquiry_.ledger.is_open(first[i].op) && missed.insert(first[i].op).second)
+        keep(near_misses_[first[i].op], sample);
+  }
+
+  // The records of the sites that the first run reached.
+  std::set<Record*> records_reached(const executor::Outcome& outcome) {
+    std::set<Record*> records;
+    for (const std::vector<ValueId>* sites : {&inquiry_.dependence.decisions, &inquiry_.dependence.stores}) {
+      for (const ValueId site : *sites) {
+        if (outcome.reached[inquiry_.model.flow.home[site].value()] == 0) continue;
+        inquiry_.reached[site] = true;
+        auto& [own, nonfinite] = records_[site];
+        const bool decides = inquiry_.dependence.is_decision[site];
+        if (own == nullptr) own = &inquiry_.ledger.record(site, decides ? Kind::decision : Kind::drift);
+        if (nonfinite == nullptr) nonfinite = decides ? own : &inquiry_.ledger.record(site, Kind::nonfinite);
+        records.insert({own, nonfinite});
+      }
+    }
+    return records;
+  }
+
+  void visit(const Sample& sample) {
+    const executor::Outcome& outcome = bench_.run_first(bench_.ieee(), sample, bench_.focus_of(sample));
+    if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
+    if (outcome.ending == Ending::cleanly) note_coverage(sample, outcome);
+    if (sample.style < Style::plain) inquiry_.scales.learn(bench_.machine(0));
+    const std::set<Record*> reached = records_reached(outcome);
+    if (reached.empty()) return;
+    const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
+    // The worst that any sane platform did at each site.
+    std::map<Record*, Sighting> seen;
+    for (const Rig* rig : rigs_to_try()) {
+      for (const Sighting& sighting :
+           pursue(inquiry_, {sample, {&bench_.ieee(), rig}, origin, Engine::search})) {
+        if (!rig->sane) continue;
+        Sighting& worst =
+            seen.try_emplace(&inquiry_.ledger.record(sighting.site, sighting.kind), sighting).first->second;
+        worst.severity = std::max(worst.severity, sighting.severity);
+        worst.loses_digits |= sighting.loses_digits;
+      }
+      if (sample.style != Style::extreme) note_near_misses(sample);
+    }
+    if (sample.style == Style::extreme) return;
+    for (Record* record : reached) {
+      report::Frequency& frequency =
+          origin == Origin::plain ? record->tally.on_plain : record->tally.on_random;
+      ++frequency.tries;
+      const auto worst = seen.find(record);
+      if (worst == seen.end()) continue;
+      ++frequency.hits;
+      if (origin == Origin::plain && worst->second.severity != Severity::low) ++record->tally.plain_warnings;
+      if (origin == Origin::random && worst->second.loses_digits) ++record->tally.random_losses;
+    }
+  }
+
+  // Two typical platforms in turn and a random one, which is replaced as often as that is cheap.
+  std::vector<const Rig*> rigs_to_try() {
+    ++turn_;
+    const std::size_t slot = typical_ + turn_ % random_rigs;
+    if (bench_.spent > next_draw_) {
+      const std::uint64_t before = bench_.spent;
+      rigs_[slot] = bench_.prepare(random_platform(inquiry_.model, random_));
+      next_draw_ = bench_.spent + 4 * (bench_.spent - before);
+    }
+    std::vector<const Rig*> rigs;
+    for (std::size_t i = 0; i < std::min<std::size_t>(typical_, 2); ++i)
+      rigs.push_back(&rigs_[(2 * (turn_ - 1) + i) % typical_]);
+    rigs.push_back(&rigs_[slot]);
+    return rigs;
+  }
+
+  void steer_all(std::uint64_t end) {
+    const std::vector<ValueId>& decisions = inquiry_.dependence.decisions;
+    for (std::size_t count = 0; count < decisions.size() && bench_.spent < end; ++count) {
+      const ValueId decision = decisions[next_decision_++ % decisions.size()];
+      if (!wants_steering(decision)) continue;
+      const Record& record = inquiry_.ledger.record(decision, Kind::decision);
+      if (record.finding) ++retries_[source_key(inquiry_.model, decision)];
+      const int merit = record.merit;
+      steer(inquiry_, decision,
+            random_.pick(
+                (near_misses_.contains(decision) && !random_.one_in(4) ? near_misses_ : starts_)[decision]),
+            random_, [&](const Sample& sample) {
+              if (const executor::Outcome& outcome = bench_.machine(0).outcome();
+                  outcome.ending == Ending::cleanly)
+                note_coverage(sample, outcome);
+              for (unsigned pass = 0; pass < 2; ++pass)
+                for (const Rig* rig : rigs_to_try())
+                  pursue(inquiry_, {sample, {&bench_.ieee(), rig}, Origin::steered, Engine::search});
+              return record.merit == merit;
+            });
+    }
+  }
+
+  Inquiry& inquiry_;
+  Bench& bench_;
+  Random random_{1};
+  std::vector<Rig> rigs_;  // the typical ones, and then the random ones
+  std::size_t typical_ = 0;
+  std::size_t turn_ = 0;
+  std::uint64_t next_draw_ = 0;
+  unsigned round_ = 0;
+  bool confined_ = false;
+  std::vector<Sample> pool_;
+  ir::IndexVector<ir::LocationId, bool> covered_;
+  std::map<ValueId, std::vector<Sample>> starts_;
+  std::map<ValueId, std::vector<Sample>> near_misses_;
+  std::map<ValueId, std::pair<Record*, Record*>> records_;
+  std::map<SourceKey, unsigned> retries_;
+  std::size_t next_decision_ = 0;
+};
+
+}  // namespace
+
+void search(Inquiry& inquiry) {
+  if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.open_stores().empty()) return;
+  Search(inquiry).run(inquiry.budget.search_steps);
+}
+
+void search_from(Inquiry& inquiry, const Sample& start) {
+  Search search(inquiry);
+  search.start_from(start);
+  search.run(inquiry.budget.search_steps / 8);
+}
+
+}  // namespace cldrift::checker

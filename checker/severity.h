@@ -1,0 +1,53 @@
+// How much a difference matters, from what it does to the results and how ordinary its inputs are.
+#pragma once
+
+#include "checker/bench.h"
+#include "report/report.h"
+
+namespace cldrift::checker {
+
+using report::Severity;
+
+// The usual magnitude of what the kernel stores in each result, learnt from the runs so far.
+class Scales {
+ public:
+  explicit Scales(const Model& model) : logs_(model.kernel.objects.size()) {}
+  void learn(executor::Machine& machine);
+  // The gap as a share of the larger value, or of the usual magnitude if that is larger still.
+  Real relative(const Gap& gap) const;
+
+ private:
+  struct Mean {
+    long sum = 0;
+    long count = 0;
+  };
+  ir::IndexVector<ir::ObjectId, Mean> logs_;
+};
+
+enum class Origin : std::uint8_t { plain, random, steered };
+
+// The two runs that a parting came from are still on the bench.
+struct Evidence {
+  const Subject& subject;
+  const Scales& scales;
+  Bench& bench;
+  const Parting& parting;
+  Origin origin;
+  bool sane;
+};
+
+// The severity that one pair of runs can show. How often it happens may then raise it: see `Tally`.
+Severity severity_of(const Evidence& evidence);
+bool loses_half_the_digits(const Evidence& evidence);
+
+// How often one site parted on inputs that nobody steered.
+struct Tally {
+  report::Frequency on_random;
+  report::Frequency on_plain;
+  unsigned plain_warnings = 0;
+  unsigned random_losses = 0;  // of half the digits
+
+  Severity raise(Severity severity, Parting::Kind kind) const;
+};
+
+}  // namespace cldrift::checker

@@ -1,0 +1,206 @@
+#include "checker/witness.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cldrift::checker {
+namespace {
+
+using executor::Ending;
+
+constexpr unsigned max_failures = 12;
+constexpr std::uint64_t max_items = 1 << 22;
+
+void put(ir::Argument& argument, const executor::Datum& datum) {
+  const unsigned size = ir::size_of(datum.scalar.type);
+  if (datum.bits == 0 && argument.bytes.size() <= datum.place.offset) return;
+  argument.bytes.resize(std::max<std::size_t>(argument.bytes.size(), datum.place.offset + size));
+  std::memcpy(&argument.bytes[datum.place.offset], &datum.bits, size);
+}
+
+// The bytes that the two runs on the bench touched. All others are zero, or as near to it as their range
+// allows.
+ir::Launch launch_from(Inquiry& inquiry, const Sample& sample) {
+  ir::Launch launch{sample.shape};
+  const std::array memories{&inquiry.bench.machine(0).memory(), &inquiry.bench.machine(1).memory()};
+  for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
+    const ir::Object& object = inquiry.model.kernel.objects[id];
+    if (!object.is_argument()) break;
+    ir::Argument argument;
+    std::uint64_t elements =
+        (std::max({memories[0]->bytes_used(id), memories[1]->bytes_used(id), std::uint64_t{1}}) - 1) /
+            object.layout.size +
+        1;
+    if (object.role == ir::Role::image) {
+      argument.extent = sample.extent(id);
+      elements = argument.extent[0] * argument.extent[1] * argument.extent[2];
+    }
+    argument.size = elements * object.layout.size;
+    for (std::uint64_t element = 0; element < elements && inquiry.subject.question.has_range(id); ++element) {
+      for (const ir::Field& field : object.layout.fields) {
+        const Place place{id, element * object.layout.size + field.offset};
+        const ir::Range range = inquiry.subject.range_at(place, field.scalar);
+        put(argument, {place, field.scalar, field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
+      }
+    }
+    if (object.role == ir::Role::sampler)
+      put(argument, {{id}, {ir::Type::i32}, sample.value({id}, {ir::Type::i32})});
+    launch.arguments.add(std::move(argument));
+  }
+  for (const executor::Memory* memory : memories)
+    for (const executor::Datum& datum : memory->inputs_read())
+      put(launch.arguments[datum.place.object], datum);
+  return launch;
+}
+
+class Pursuit {
+ public:
+  Pursuit(Inquiry& inquiry, const Lead& lead, const Parting& parting, Severity severity)
+      : inquiry_(inquiry), bench_(inquiry.bench), lead_(lead), wanted_(parting), severity_(severity) {}
+
+  // The smallest launch is tried first, and the causes are sought only once one stands.
+  std::optional<report::Finding> confirm() {
+    const Sample trimmed = lead_.sample.trimmed();
+    for (const Sample* sample : {&trimmed, &lead_.sample}) {
+      if (sample->shape.items() > max_items || (sample != &trimmed && sample->shape == trimmed.shape))
+        continue;
+      if (!parts(*sample, bench_.whole_launch(), lead_.rigs)) continue;
+      const std::array<Rig, 2> blamed = blame(*sample);
+      for (const std::array<const Rig*, 2> rigs : {std::array{&blamed[0], &blamed[1]}, lead_.rigs})
+        if (std::optional<report::Finding> finding = replay(*sample, rigs)) return finding;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // The parting at the same site that is at least as grave, preferably in the work-item that showed it first.
+  std::optional<Parting> among(std::vector<Parting> partings, const executor::Inputs& inputs) {
+    const executor::Item focus =
+        executor::item_at(inputs.geometry(), executor::global_id_of(lead_.sample.shape, wanted_.item));
+    std::ranges::stable_partition(partings, [&](const Parting& parting) { return parting.item == focus; });
+    for (Parting& parting : partings) {
+      if (parting.site != wanted_.site || parting.kind != wanted_.kind) continue;
+      const bool harmless =
+          parting.gaps.empty() && parting.consequence == Ending::cleanly && !wanted_.gaps.empty();
+      if (!harmless &&
+          (severity_ == Severity::low || severity_of({inquiry_.subject, inquiry_.scales, bench_, parting,
+                                                      lead_.origin, true}) >= severity_))
+        return std::move(parting);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Parting> parts(const executor::Inputs& inputs, const executor::Limits& limits,
+                               std::array<const Rig*, 2> rigs) {
+    const Ending ending = bench_.run_first(*rigs[0], inputs, limits).ending;
+    if (ending != Ending::cleanly && !executor::is_consequence(ending)) return std::nullopt;
+    return among(bench_.run_second(*rigs[1]), inputs);
+  }
+
+  // Returns choices to `ieee`, in ever smaller batches, for as long as the runs still part.
+  std::array<Rig, 2> blame(const Sample& sample) {
+    std::array<Rig, 2> rigs{*lead_.rigs[0], *lead_.rigs[1]};
+    const ValueSet upstream = inquiry_.dependence.upstream(wanted_.site, Through::data_and_control);
+    const auto matters = [&](ChoiceId id) {
+      return std::ranges::any_of(inquiry_.model.choices[id].ops, [&](ValueId op) { return upstream[op]; });
+    };
+    for (Rig& rig : rigs) {
+      const auto drop = [&](std::span<const ChoiceId> batch) {
+        Platform platform = rig.platform;
+        for (const ChoiceId id : batch) platform[id] = 0;
+        Rig before = std::exchange(rig, bench_.prepare(std::move(platform)));
+        const bool still = parts(sample, bench_.focus_of(sample), {&rigs[0], &rigs[1]}).has_value();
+        if (!still) rig = std::move(before);
+        return still;
+      };
+      std::vector<ChoiceId> suspects = fp_models::departures(rig.platform);
+      const auto bystanders = std::ranges::stable_partition(suspects, matters);
+      if (!bystanders.empty() && drop(bystanders)) suspects.erase(bystanders.begin(), bystanders.end());
+      for (std::size_t batch = suspects.size(); batch > 1;) {
+        batch = (std::min(batch, suspects.size()) + 1) / 2;
+        for (std::size_t at = 0; at < suspects.size() && suspects.size() > 1;) {
+          const std::span<const ChoiceId> part =
+              std::span(suspects).subspan(at, std::min(batch, suspects.size() - at));
+          const auto first = suspects.begin() + static_cast<std::ptrdiff_t>(at);
+          if (drop(part))
+            suspects.erase(first, first + std::ssize(part));
+          else
+            at += batch;
+        }
+      }
+    }
+    return rigs;
+  }
+
+  // What is shown is what ran last: the launch as plain bytes, with exact sizes, from its first work-item to
+  // its last.
+  std::optional<report::Finding> replay(const Sample& sample, std::array<const Rig*, 2> rigs) {
+    if (!parts(sample, bench_.whole_launch(), rigs)) return std::nullopt;
+    const ir::Launch launch = launch_from(inquiry_, sample);
+    const executor::LaunchInputs inputs(launch);
+    const std::optional<Parting> parting = parts(inputs, bench_.whole_launch(), rigs);
+    if (!parting) return std::nullopt;
+    inquiry_.ledger.witness(parting->site, lead_.engine);
+    for (const Gap& gap : parting->gaps) inquiry_.ledger.witness(gap.store, lead_.engine);
+    if (parting->consequence !=
+        Ending::cleanly) {  // a run that never ends properly leaves no results to agree with
+      const ValueSet affected = inquiry_.dependence.downstream(std::array{parting->site});
+      for (const ValueId store : inquiry_.dependence.stores)
+        if (affected[store]) inquiry_.ledger.witness(store, lead_.engine);
+    }
+    report::Finding finding = describe(inquiry_, {launch, rigs, *parting});
+    finding.severity = severity_;
+    finding.engine = lead_.engine;
+    finding.is_ordinary = rigs[0]->sane && rigs[1]->sane && lead_.sample.style != Style::extreme;
+    return finding;
+  }
+
+  Inquiry& inquiry_;
+  Bench& bench_;
+  const Lead& lead_;
+  const Parting& wanted_;
+  Severity severity_;
+};
+
+// Graver first; then one that changes a result, from a sane platform, on plain inputs.
+int merit_of(const Parting& parting, Severity severity, const Lead& lead) {
+  const bool ordinary = lead.rigs[1]->sane && lead.sample.style != Style::extreme;
+  return 8 * static_cast<int>(severity) + (parting.gaps.empty() ? 0 : 4) + (ordinary ? 2 : 0) +
+         (lead.origin == Origin::plain && severity != Severity::low ? 1 : 0);
+}
+
+}  // namespace
+
+std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
+  const std::vector<Parting> partings = inquiry.bench.run_second(*lead.rigs[1]);
+  std::vector<Sighting> sightings;
+  for (const Parting& parting : partings) {
+    const Evidence evidence{inquiry.subject, inquiry.scales, inquiry.bench,
+                            parting,         lead.origin,    lead.rigs[0]->sane && lead.rigs[1]->sane};
+    sightings.push_back({parting.site, parting.kind, severity_of(evidence),
+                         parting.kind == Parting::Kind::drift && loses_half_the_digits(evidence)});
+  }
+  bool disturbed = false;
+  for (std::size_t i = 0; i < partings.size(); ++i) {
+    const Parting& parting = partings[i];
+    Record& record = inquiry.ledger.record(parting.site, parting.kind);
+    const int merit = merit_of(parting, sightings[i].severity, lead);
+    const bool first_gap = !parting.gaps.empty() && std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
+      return inquiry.ledger.lacks_witness(gap.store);
+    });
+    if ((merit <= record.merit && !first_gap) || record.failures >= max_failures * (record.finding ? 1 : 4))
+      continue;
+    disturbed = true;
+    std::optional<report::Finding> finding = Pursuit(inquiry, lead, parting, sightings[i].severity).confirm();
+    if (!finding || merit <= record.merit) {
+      ++record.failures;
+      continue;
+    }
+    record.finding = std::move(finding);
+    record.merit = merit;
+  }
+  if (disturbed) inquiry.bench.run_first(*lead.rigs[0], lead.sample, inquiry.bench.focus_of(lead.sample));
+  return sightings;
+}
+
+}  // namespace cldrift::checker

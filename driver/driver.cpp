@@ -1,0 +1,123 @@
+#include "driver/driver.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "driver/what_if.h"
+#include "frontend/frontend.h"
+#include "ir/print.h"
+
+namespace cldrift::driver {
+namespace {
+
+struct Compiled {
+  report::File file;
+  std::vector<ir::Kernel> kernels;  // those that the job asks for
+};
+
+report::Error error_in(const report::Place& place, const std::string& message) {
+  const std::string where =
+      place.line != 0 ? fmt::format("{}:{}:{}", place.file, place.line, place.column) : place.file;
+  return {message, place.file, place.line, place.column, fmt::format("{}: error: {}\n", where, message)};
+}
+
+Compiled compile(const std::string& path, const Job& job) {
+  const frontend::BuildOptions options = frontend::parse_build_options(job.build_options);
+  Compiled compiled{{path}};
+  const auto contents = llvm::MemoryBuffer::getFile(path);
+  if (!contents) {
+    compiled.file.errors.push_back(
+        error_in({path}, "cannot read this file: " + contents.getError().message()));
+    return compiled;
+  }
+  frontend::Program program = frontend::compile({path, (*contents)->getBuffer().str()}, options);
+  for (const frontend::Error& error : program.errors)
+    compiled.file.errors.push_back({error.message, error.file, error.line, error.column, error.rendered});
+  compiled.kernels = std::move(program.kernels);
+  std::erase_if(compiled.kernels, [&](const ir::Kernel& kernel) {
+    return !job.kernels.empty() && std::ranges::count(job.kernels, kernel.name) == 0;
+  });
+  return compiled;
+}
+
+// A misspelt name would otherwise check something else than was meant, without a word.
+void verify_names(const Job& job, const std::vector<Compiled>& all) {
+  std::set<std::string> kernels;
+  std::set<std::string> arguments;
+  for (const Compiled& compiled : all) {
+    if (!compiled.file.errors.empty()) return;  // the name may be in there
+    for (const ir::Kernel& kernel : compiled.kernels) {
+      kernels.insert(kernel.name);
+      for (const ir::Object& object : kernel.objects)
+        if (object.is_argument()) arguments.insert(object.name);
+    }
+  }
+  for (const std::string& name : job.kernels)
+    if (!kernels.contains(name)) throw ir::InputError(fmt::format("no kernel is named '{}'", name));
+  for (const std::string& name : job.request.argument_names())
+    if (!arguments.contains(name))
+      throw ir::InputError(
+          fmt::format("no kernel has an argument '{}'; there are {}", name, fmt::join(arguments, ", ")));
+}
+
+std::vector<Compiled> compile_all(const Job& job) {
+  std::vector<Compiled> all;
+  for (const std::string& path : job.paths) all.push_back(compile(path, job));
+  verify_names(job, all);
+  return all;
+}
+
+report::Kernel check_kernel(const ir::Kernel& kernel, const Job& job) {
+  const ir::Question question(kernel, job.request);
+  report::Kernel report = checker::check(fp_models::mark(kernel, job.overrides), question, job.settings);
+  if (const std::optional<std::string> hint = overturning_option(kernel, job, report))
+    report.hints.push_back(*hint);
+  return report;
+}
+
+std::string freedoms_at(const fp_models::Model& model, ir::ValueId op) {
+  std::string text;
+  for (const fp_models::ChoiceId id : model.choices_at[op])
+    if (!model.choices[id].dormant) text += fmt::format(" [{}]", name_of(model.choices[id].freedom));
+  return text;
+}
+
+}  // namespace
+
+report::Report check(const Job& job) {
+  report::Report report{job.build_options};
+  for (Compiled& compiled : compile_all(job)) {
+    for (const ir::Kernel& kernel : compiled.kernels) {
+      try {
+        compiled.file.kernels.push_back(check_kernel(kernel, job));
+      } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
+        compiled.file.errors.push_back(error_in(report::place_of(kernel.spans[kernel.span]), error.what()));
+      }
+    }
+    report.files.push_back(std::move(compiled.file));
+  }
+  return report;
+}
+
+std::string dump(const Job& job, Form form) {
+  std::string text;
+  for (const Compiled& compiled : compile_all(job)) {
+    std::string errors;
+    for (const report::Error& error : compiled.file.errors)
+      errors += "\n" + error.rendered.substr(0, error.rendered.size() - 1);
+    if (!errors.empty()) throw ir::InputError(fmt::format("cannot compile {}{}", compiled.file.path, errors));
+    for (const ir::Kernel& kernel : compiled.kernels) {
+      const fp_models::Model model = fp_models::mark(kernel, job.overrides);
+      if (!text.empty()) text += '\n';
+      text += form == Form::smt
+                  ? checker::proof_queries(model, ir::Question(kernel, job.request))
+                  : ir::print(model.kernel, [&](ir::ValueId op) { return freedoms_at(model, op); });
+    }
+  }
+  return text;
+}
+
+}  // namespace cldrift::driver

@@ -1,0 +1,196 @@
+// Control: locations in order, with branches merged and loops unrolled or closed by induction.
+#include "encoder/product.h"
+
+#include <algorithm>
+
+namespace cldrift::encoder {
+namespace {
+
+using fp_models::Taint;
+using ir::LocationId;
+using ir::Opcode;
+
+constexpr unsigned max_known_iterations = 256;
+constexpr Term never{0};  // the value of an operation that has not run
+
+}  // namespace
+
+Product::Product(Problem problem)
+    : problem_(std::move(problem)),
+      kernel_(problem_.model.kernel),
+      values_(kernel_.ops.size()),
+      arrivals_(kernel_.locations.size()) {
+  terms_.constant(Type::none, 0);  // `never`
+  declare_launch();
+  arrivals_[ir::Kernel::entry].push_back({terms_.truth(true)});
+  walk(problem_.model.flow.order, nullptr);
+}
+
+// An inner loop empties the arrivals of its own locations, so the outer walk then passes over them.
+void Product::walk(const std::vector<LocationId>& locations, const ir::Loop* inside) {
+  for (const LocationId at : locations) {
+    if (arrivals_[at].empty()) continue;
+    if (const ir::Loop* loop = problem_.model.flow.loop_headed_by(at); loop != nullptr && loop != inside)
+      walk_loop(*loop);
+    else
+      enter(at);
+  }
+}
+
+// A loop whose trip count is known is unrolled whole. Of any other, a proof checks `depth` iterations from
+// the start, and then one that follows `depth` others from an arbitrary state. Those others are assumed to
+// meet the goal: if an iteration fails it, there is a first that does.
+void Product::walk_loop(const ir::Loop& loop) {
+  const auto exits = [&] {
+    std::vector<std::size_t> counts;
+    for (const LocationId at : arrivals_.ids())
+      counts.push_back(loop.contains[at] ? 0 : arrivals_[at].size());
+    return counts;
+  };
+  std::map<ValueId, Pair> final_values;
+  unsigned uncertain = 0;
+  for (unsigned count = 0;
+       !arrivals_[loop.header].empty() &&
+       (count < problem_.depth || (uncertain < problem_.depth && count < max_known_iterations));
+       ++count) {
+    const std::vector<std::size_t> before = exits();
+    iterate(loop, final_values);
+    if (exits() != before) ++uncertain;
+  }
+  if (!arrivals_[loop.header].empty() && problem_.purpose == Purpose::proof) {
+    forget(loop);
+    const std::vector<std::size_t> before = exits();
+    ++assuming_;
+    std::map<ValueId, Pair> dropped;
+    for (unsigned count = 0; count < problem_.depth && !arrivals_[loop.header].empty(); ++count)
+      iterate(loop, dropped);
+    --assuming_;
+    for (const LocationId at : arrivals_.ids())
+      if (!loop.contains[at]) arrivals_[at].resize(before[ir::index_of(at)]);
+    if (!arrivals_[loop.header].empty()) iterate(loop, final_values);
+  }
+  arrivals_[loop.header].clear();
+  for (const auto& [id, pair] : final_values) values_[id] = pair;
+}
+
+// After the loop, a value is what the last iteration that was entered made it.
+void Product::iterate(const ir::Loop& loop, std::map<ValueId, Pair>& final_values) {
+  arrivals_[loop.header] = {merge(arrivals_[loop.header])};
+  const Term entered = arrivals_[loop.header][0].guard;
+  walk(loop.body, &loop);
+  for (const LocationId at : loop.body) {
+    for (const std::vector<ValueId>* ids : {&kernel_.locations[at].phis, &kernel_.locations[at].ops}) {
+      for (const ValueId id : *ids) {
+        if (kernel_[id].type == Type::none || values_[id][0] == never) continue;
+        Pair& held = final_values.try_emplace(id, values_[id]).first->second;
+        for (std::size_t run = 0; run < 2; ++run)
+          held[run] = terms_.choose(entered, values_[id][run], held[run]);
+      }
+    }
+  }
+}
+
+// Replaces the state at the head of a loop by that of any later iteration. The fresh flag lets a query that
+// is about something earlier leave the assumed iterations out.
+void Product::forget(const ir::Loop& loop) {
+  Arrival any{terms_.both(merge(arrivals_[loop.header]).guard, terms_.variable(Type::i1, "goes_on"))};
+  for (const ValueId phi : kernel_.locations[loop.header].phis) any.values.push_back(unknown(phi));
+  for (const LocationId at : loop.body)
+    for (const ValueId id : kernel_.locations[at].ops)
+      if (ir::writes_memory(kernel_[id].code)) writes_.push_back({id, any.guard});
+  arrivals_[loop.header] = {any};
+}
+
+Product::Arrival Product::merge(const std::vector<Arrival>& arrivals) {
+  Arrival merged = arrivals.back();
+  for (auto other = arrivals.rbegin() + 1; other != arrivals.rend(); ++other) {
+    merged.guard = terms_.either(other->guard, merged.guard);
+    for (std::size_t i = 0; i < merged.values.size(); ++i)
+      for (std::size_t run = 0; run < 2; ++run)
+        merged.values[i][run] = terms_.choose(other->guard, other->values[i][run], merged.values[i][run]);
+  }
+  return merged;
+}
+
+void Product::enter(LocationId at) {
+  const ir::Location& location = kernel_.locations[at];
+  const Arrival arrival = merge(std::exchange(arrivals_[at], {}));
+  guard_ = arrival.guard;
+  for (std::size_t i = 0; i < location.phis.size(); ++i) {
+    const ValueId phi = location.phis[i];
+    const bool narrows = problem_.purpose == Purpose::proof &&
+                         problem_.model.find(phi, fp_models::Envelope::narrow) != nullptr;
+    values_[phi] = narrows ? unknown(phi) : arrival.values[i];
+  }
+  for (const ValueId id : location.ops) execute(id);
+  for (const ir::Edge& edge : location.edges) {
+    const Term condition = edge.guard ? pair_of(*edge.guard)[0] : terms_.truth(true);
+    Arrival next{terms_.both(guard_, condition)};
+    guard_ = terms_.both(guard_, terms_.negate(condition));
+    if (terms_.value(next.guard) == 0U) continue;
+    for (const ValueId value : edge.values) next.values.push_back(pair_of(value));
+    arrivals_[edge.target].push_back(std::move(next));
+  }
+}
+
+Product::Pair Product::pair_of(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  if (op.code > Opcode::undefined) return values_[id];
+  const Term term =
+      op.code == Opcode::constant ? terms_.constant(op.type, op.bits) : terms_.variable(op.type, "unset");
+  return {term, term};
+}
+
+// Any two values that dependence allows.
+Product::Pair Product::unknown(ValueId id) {
+  const Type type = kernel_[id].type;
+  const Term first = terms_.variable(type, "any");
+  if (problem_.exposure.taint[id] == Taint::none) return {first, first};
+  const Term second = terms_.variable(type, "any");
+  if (problem_.exposure.taint[id] == Taint::zero_sign && ir::is_float(type))
+    terms_.add_fact(second, operations_.agree(first, second));
+  return {first, second};
+}
+
+void Product::execute(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const bool decides = problem_.exposure.is_decision[id];
+  Instance instance{guard_, {}, terms_.truth(false), assuming_ > 0};
+  Pair& values = instance.values;
+  if (ir::is_pure(op.code)) {
+    const bool twice = decides || problem_.exposure.taint[id] != Taint::none;
+    values[0] = compute(id, 0);
+    values[1] = twice && problem_.purpose != Purpose::reach ? compute(id, 1) : values[0];
+  } else if (op.code == Opcode::load) {
+    values = load(id);
+  } else if (op.code == Opcode::image_read) {
+    values = read_image(id, instance.also_differs);
+  } else if (op.code == Opcode::query) {
+    values.fill(work_item_query(op));
+  } else if (op.code == Opcode::image_query || op.code == Opcode::in_space) {
+    values.fill(terms_.opaque(op.type, "asked" + std::to_string(op.mask), {pair_of(op.args[0])[0]}));
+  } else if (op.type != Type::none) {
+    values = unknown(id);
+  }
+  values_[id] = decides && op.code != Opcode::image_read ? Pair{values[0], values[0]} : values;
+  if (op.code == Opcode::image_read) values[1] = values[0];  // what it decides is the texel
+  if (ir::writes_memory(op.code)) {
+    values = pair_of(op.args[1]);
+    writes_.push_back({id, guard_,
+                       op.code == Opcode::store ? std::optional(pair_of(op.args[0])[0]) : std::nullopt,
+                       values});
+    for (const ValueId arg : op.args) {
+      const Pair others = pair_of(arg);
+      if (arg != op.args[1])
+        instance.also_differs =
+            terms_.either(instance.also_differs, terms_.negate(terms_.same(others[0], others[1])));
+    }
+    // An atomic also leaves behind what it found.
+    if (op.code == Opcode::atomic)
+      instance.also_differs =
+          terms_.either(instance.also_differs, terms_.negate(terms_.same(values_[id][0], values_[id][1])));
+  }
+  instances_[id].push_back(instance);
+}
+
+}  // namespace cldrift::encoder

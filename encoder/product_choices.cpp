@@ -1,0 +1,148 @@
+// Arithmetic under choices: envelopes for a proof, and alternatives behind solver variables for a witness.
+#include <algorithm>
+#include <cmath>
+
+#include "encoder/product.h"
+
+namespace cldrift::encoder {
+
+using fp_models::Behaviour;
+using fp_models::Choice;
+using fp_models::ChoiceId;
+using fp_models::Envelope;
+using ir::Opcode;
+
+Term Product::compute(ValueId id, std::size_t run) {
+  const ir::Op& op = kernel_[id];
+  if (problem_.purpose == Purpose::reach && !op.args.empty() && ir::is_float(kernel_[op.args[0]].type))
+    return terms_.variable(op.type, "float");
+  if (problem_.purpose == Purpose::proof) return in_envelopes(id, run);
+  if (run == 0) return follow(id, run, {});
+  const Term wide = in_alternatives(id, {});
+  const auto& choices = problem_.model.choices;
+  const auto narrow = std::ranges::find(choices, Envelope::narrow, &Choice::envelope);
+  if (narrow == choices.end()) return wide;
+  const ChoiceId choice{static_cast<std::uint32_t>(narrow - choices.begin())};
+  return terms_.choose(picks(choice, 1), in_alternatives(id, {fp_models::narrows}), wide);
+}
+
+// One operation under one plan. Without a formula of the plan's own, a built-in takes its definition.
+Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
+  const auto step = [&](ValueId at) {
+    fp_models::Operation operation(kernel_, at, problem_.model.accuracy[at]);
+    operation.behaviour = plan.behaviour;
+    std::vector<Term> args;
+    for (const ValueId arg : kernel_[at].args) args.push_back(pair_of(arg)[run]);
+    return operations_.encode(operation, std::move(args));
+  };
+  if (const auto& definition = problem_.model.definitions[id]; definition && plan.formula == nullptr)
+    plan.formula = &*definition;
+  if (plan.formula == nullptr) return step(id);
+  for (const ValueId at : plan.formula->steps) values_[at][run] = step(at);
+  return pair_of(plan.formula->result)[run];
+}
+
+Term Product::picks(ChoiceId choice, std::size_t alternative) {
+  const auto [entry, fresh] = selectors_.try_emplace(choice);
+  if (fresh) entry->second = terms_.variable(Type::i8, name_of(problem_.model.choices[choice].freedom));
+  const Term picked = terms_.same(entry->second, terms_.constant(Type::i8, alternative));
+  offered_.insert({choice, alternative});
+  return picked;
+}
+
+Term Product::in_alternatives(ValueId id, Behaviour common) {
+  Term value = follow(id, 1, {common});
+  for (const ChoiceId at : problem_.model.choices_at[id]) {
+    const Choice& choice = problem_.model.choices[at];
+    if (choice.dormant || choice.envelope == Envelope::narrow) continue;
+    for (std::size_t i = 1; i < choice.alternatives.size(); ++i) {
+      const auto& [effect, formula, behaviour, blamed, sane] = choice.alternatives[i];
+      if (!sane || !Operations::can_encode(kernel_[id], behaviour)) continue;
+      if (formula && (formula->guarded || (formula->needs_narrow && !common.has(fp_models::narrows))))
+        continue;
+      const Behaviour both{static_cast<std::uint16_t>(behaviour.quirks | common.quirks), behaviour.ulps};
+      value = terms_.choose(picks(at, i), follow(id, 1, {both, formula ? &*formula : nullptr}), value);
+    }
+  }
+  return value;
+}
+
+// Any value within an accuracy in ulps. Below a power of two the floats are twice as dense, so it takes twice
+// the steps.
+Term Product::near(ValueId id, const std::vector<Term>& args, Term rounded) {
+  const ir::Op& op = kernel_[id];
+  const fp_models::Accuracy& accuracy = problem_.model.accuracy[id];
+  const Term any = terms_.variable(op.type, "inexact");
+  if (accuracy.rule != fp_models::Rule::ulps || !accuracy.binding || !accuracy.exact_edges) return any;
+  const Type word = ir::integer_type(ir::width_of(op.type));
+  const ir::Real reach = std::ceil(2 * accuracy.ulps + 1);
+  const Term steps = terms_.variable(word, "ulps");
+  terms_.add_fact(steps, operations_.within({word, true}, steps, {-reach, reach}));
+  const ir::Real tiny = (reach + 1) * ir::ulp_at(op.type, 0);
+  const Term value = terms_.choose(operations_.within({op.type}, rounded, {-tiny, tiny}), any,
+                                   operations_.moved_outward(rounded, steps));
+  Term prescribed = operations_.classify(ir::nan_class, rounded);
+  // IEEE 754 gives every quotient and root of a zero or an infinity.
+  for (std::size_t i = 0; i < args.size() && op.code != Opcode::call; ++i)
+    prescribed = terms_.either(prescribed, terms_.either(operations_.is_zero(args[i]),
+                                                         terms_.negate(operations_.is_finite(args[i]))));
+  return terms_.choose(prescribed, rounded, value);
+}
+
+// Each evaluation gets variables of its own. Where an envelope has no tighter term here, it is any value.
+Term Product::in_envelopes(ValueId id, std::size_t run) {
+  const ir::Op& op = kernel_[id];
+  std::vector<Term> args;
+  for (const ValueId arg : op.args) args.push_back(pair_of(arg)[run]);
+  Term value = follow(id, run, {});
+  Term open = terms_.truth(false);  // when the result may be anything
+  const auto open_if = [&](Term condition) { open = terms_.either(open, condition); };
+  const auto open_if_any_float = [&](auto condition) {
+    for (const Term term : args)
+      if (ir::is_float(terms_.type(term))) open_if(condition(term));
+    if (ir::is_float(op.type)) open_if(condition(value));
+  };
+  for (const ChoiceId at : problem_.model.choices_at[id]) {
+    const Choice& choice = problem_.model.choices[at];
+    if (choice.dormant) continue;
+    switch (choice.envelope) {
+      case Envelope::listed:
+        for (const fp_models::Alternative& alternative : choice.alternatives)
+          if (alternative.formula)
+            value = terms_.choose(terms_.variable(Type::i1, name_of(choice.freedom)),
+                                  follow(id, run, {{}, &*alternative.formula}), value);
+        break;
+      case Envelope::accuracy: value = near(id, args, value); break;
+      case Envelope::zero_sign:
+        for (std::size_t i = 0; i < args.size(); ++i)
+          if (fp_models::shows_zero_sign(op, i) && ir::is_float(terms_.type(args[i])))
+            open_if(operations_.is_zero(args[i]));
+        value = terms_.choose(terms_.both(operations_.is_zero(value), terms_.variable(Type::i1, "zero_sign")),
+                              terms_.apply(op.type, "(fp.neg {0})", {value}), value);
+        break;
+      case Envelope::flush:  // a result that rounds up to the least normal number may flush too
+        open_if_any_float([&](Term term) {
+          const ir::Real least = ir::float_value(terms_.type(term), ir::min_normal_bits(terms_.type(term)));
+          const Term small = operations_.within({terms_.type(term)}, term, {-least, least});
+          return term == value ? small : terms_.both(small, terms_.negate(operations_.is_zero(term)));
+        });
+        break;
+      case Envelope::nonfinite:
+        open_if_any_float([&](Term term) { return terms_.negate(operations_.is_finite(term)); });
+        break;
+      case Envelope::crossed: open_if(operations_.compare({op.type}, ir::greater, args[1], args[2])); break;
+      case Envelope::in_range: open_if(terms_.negate(operations_.fits(op, args[0]))); break;
+      case Envelope::nan_bits: open_if(operations_.classify(ir::nan_class, args.back())); break;
+      default: open = terms_.truth(true);
+    }
+  }
+  // Dependence marks only where narrowing can start a difference. Beyond there, it rounds what already
+  // differs.
+  const bool narrows = problem_.model.latitude.has(fp_models::Freedom::fp64) &&
+                       ir::is_float_arithmetic(op.code) && op.type == Type::f64;
+  if (narrows && problem_.exposure.taint[id] == fp_models::Taint::value && op.code != Opcode::fconvert)
+    open = terms_.truth(true);
+  return terms_.value(open) == 0U ? value : terms_.choose(open, terms_.variable(op.type, "open"), value);
+}
+
+}  // namespace cldrift::encoder

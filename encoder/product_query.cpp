@@ -1,0 +1,109 @@
+// The product sliced to one goal, and a solver's model read back.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "encoder/product.h"
+
+namespace cldrift::encoder {
+namespace {
+
+constexpr std::size_t max_compared_reads = 32;
+constexpr Bits max_witness_offset = 1 << 20;
+
+}  // namespace
+
+std::vector<Term> Product::launch_terms() const {
+  std::vector<Term> terms;
+  for (const ir::Query what : {ir::Query::global_id, ir::Query::global_size, ir::Query::local_size})
+    terms.insert(terms.end(), launch_[static_cast<std::size_t>(what)].begin(),
+                 launch_[static_cast<std::size_t>(what)].end());
+  return terms;
+}
+
+// Two reads of one place give the same bits. Leaving that out only makes a proof harder and a witness less
+// likely.
+std::vector<Term> Product::consistency(const std::vector<Read>& reads) {
+  std::vector<Term> facts;
+  for (std::size_t i = 0; i < reads.size(); ++i) {
+    if (problem_.purpose != Purpose::proof)
+      facts.push_back(operations_.compare({Type::i64}, ir::less, reads[i].offset,
+                                          terms_.constant(Type::i64, max_witness_offset)));
+    for (std::size_t j = 0; j < i && reads.size() <= max_compared_reads; ++j)
+      if (reads[i].object == reads[j].object && terms_.type(reads[i].bits) == terms_.type(reads[j].bits))
+        facts.push_back(terms_.implies(terms_.same(reads[i].offset, reads[j].offset),
+                                       terms_.same(reads[i].bits, reads[j].bits)));
+  }
+  return facts;
+}
+
+Query Product::query(Goal goal) {
+  Term violated = terms_.truth(false);
+  std::vector<Term> asserted;
+  for (const Instance& instance : instances_[goal.op]) {
+    Term violation = instance.guard;
+    if (goal.kind == Goal::Kind::differs) {
+      const auto [first, second] = instance.values;
+      const Term equal = ir::writes_memory(kernel_[goal.op].code) ? operations_.agree(first, second)
+                                                                  : terms_.same(first, second);
+      violation = terms_.both(violation, terms_.either(terms_.negate(equal), instance.also_differs));
+    }
+    if (instance.assumed)
+      asserted.push_back(terms_.negate(violation));
+    else
+      violated = terms_.either(violated, violation);
+  }
+  asserted.push_back(violated);
+
+  std::vector<Term> cone = terms_.cone(asserted);
+  const auto mentioned = [&](Term term) { return std::ranges::binary_search(cone, term); };
+  std::vector<Read> reads;
+  std::ranges::copy_if(reads_, std::back_inserter(reads),
+                       [&](const Read& read) { return mentioned(read.bits); });
+  std::ranges::copy(consistency(reads), std::back_inserter(asserted));
+  std::erase(asserted, terms_.truth(true));
+
+  Query query{.is_false = terms_.value(violated) == 0U};
+  std::vector<Term> roots = asserted;
+  if (problem_.purpose != Purpose::proof) std::ranges::copy(launch_terms(), std::back_inserter(roots));
+  cone = terms_.cone(roots);
+  if (problem_.purpose != Purpose::proof) {
+    std::vector<Term> wanted = launch_terms();
+    for (const Read& read : reads_) wanted.insert(wanted.end(), {read.offset, read.bits});
+    for (const auto& [choice, selector] : selectors_) wanted.push_back(selector);
+    for (const Term term : wanted)
+      if (mentioned(term) && !terms_.value(term)) query.asked.push_back(terms_.name(term));
+  }
+  query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
+  query.size = cone.size();
+  query.text = terms_.define(cone);
+  for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
+  return query;
+}
+
+Assignment Product::read(const Answer& answer) const {
+  const auto value_of = [&](Term term) -> std::optional<Bits> {
+    const auto found = answer.values.find(terms_.name(term));
+    return found != answer.values.end() ? found->second : terms_.value(term);
+  };
+  Assignment assignment{.geometry = {problem_.question.dimensions},
+                        .platform = fp_models::ieee(problem_.model)};
+  const std::vector<Term> launch = launch_terms();
+  for (unsigned d = 0; d < 3; ++d) {
+    assignment.global_id[d] = value_of(launch[d]).value_or(0);
+    assignment.geometry.global[d] = value_of(launch[3 + d]).value_or(1);
+    assignment.geometry.local[d] = value_of(launch[6 + d]).value_or(1);
+  }
+  for (const Read& read : reads_) {
+    const std::optional<Bits> offset = value_of(read.offset);
+    const std::optional<Bits> bits = value_of(read.bits);
+    if (offset && bits)
+      assignment.inputs.push_back({read.object, *offset, ir::size_of(terms_.type(read.bits)), *bits});
+  }
+  for (const auto& [choice, selector] : selectors_)
+    if (const Bits picked = value_of(selector).value_or(0); offered_.contains({choice, picked}))
+      assignment.platform[choice] = static_cast<std::uint8_t>(picked);
+  return assignment;
+}
+
+}  // namespace cldrift::encoder

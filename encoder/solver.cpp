@@ -1,0 +1,84 @@
+#include "encoder/solver.h"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace cldrift::encoder {
+namespace {
+
+constexpr unsigned memory_megabytes = 900;
+constexpr double z3_resources_per_effort = 3e6;
+constexpr double cvc5_resources_per_effort = 1e5;
+// Only for a solver that stops counting its resources.
+constexpr double seconds_per_effort = 20;
+
+std::vector<std::string> command_for(Solver solver, const Query& query, double effort) {
+  if (solver == Solver::z3)
+    return {"z3", "-smt2", "-in", fmt::format("rlimit={:.0f}", effort * z3_resources_per_effort)};
+  std::vector<std::string> words{"cvc5", "--lang=smt2",
+                                 fmt::format("--rlimit-per={:.0f}", effort * cvc5_resources_per_effort)};
+  if (query.uses_half) words.emplace_back("--fp-exp");
+  return words;
+}
+
+Answer trouble(std::string message) { return {.trouble = std::move(message)}; }
+
+}  // namespace
+
+Answer read_reply(std::string_view reply) {
+  const auto [verdict, rest] = llvm::StringRef(reply).split('\n');
+  if (verdict == "unsat") return {Answer::Status::unsat};
+  if (verdict.starts_with("(error") && !verdict.contains("memory") && !verdict.contains("bad_alloc"))
+    return trouble("answered " + verdict.str());
+  if (verdict != "sat") return {};
+  // The values are pairs such as (name #x3f800000) or (name #b0101).
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(rest, words, "() \t\r\n");
+  Answer answer{Answer::Status::sat};
+  for (std::size_t i = 0; i < words.size(); i += 2) {
+    llvm::StringRef number = i + 1 < words.size() ? words[i + 1] : "";
+    const unsigned base = number.consume_front("#x") ? 16 : (number.consume_front("#b") ? 2 : 0);
+    if (base == 0 || number.getAsInteger(base, answer.values[words[i].str()]))
+      return trouble("gave a model that cannot be read");
+  }
+  return answer;
+}
+
+Answer ask(Solver solver, const Query& query, double effort) {
+  if (query.is_false) return {Answer::Status::unsat};
+  const std::vector<std::string> command = command_for(solver, query, effort);
+  const auto program = llvm::sys::findProgramByName(command[0]);
+  if (!program) return trouble(command[0] + " is not installed");
+  llvm::SmallString<128> input;
+  llvm::SmallString<128> output;
+  std::error_code error = llvm::sys::fs::createTemporaryFile("cldrift", "smt2", input);
+  const llvm::FileRemover remove_input(input);
+  if (!error) error = llvm::sys::fs::createTemporaryFile("cldrift", "reply", output);
+  const llvm::FileRemover remove_output(output);
+  if (error) return trouble("no temporary file could be made for the solver: " + error.message());
+  llvm::Error unwritten = llvm::writeToOutput(input, [&](llvm::raw_ostream& stream) {
+    stream << "(set-option :produce-models true)\n(set-logic QF_BVFP)\n" << query.text << "(check-sat)\n";
+    if (!query.asked.empty()) stream << fmt::format("(get-value ({}))\n", fmt::join(query.asked, " "));
+    return llvm::Error::success();
+  });
+  if (unwritten)
+    return trouble("the solver's query could not be written: " + llvm::toString(std::move(unwritten)));
+  const std::array<std::optional<llvm::StringRef>, 3> streams{input.str(), output.str(), ""};
+  llvm::sys::ExecuteAndWait(*program, std::vector<llvm::StringRef>(command.begin(), command.end()),
+                            std::nullopt, streams, static_cast<unsigned>(10 + effort * seconds_per_effort),
+                            memory_megabytes);
+  const auto reply = llvm::MemoryBuffer::getFile(output);
+  Answer answer = reply ? read_reply((*reply)->getBuffer()) : Answer{};
+  if (!answer.trouble.empty()) answer.trouble = command[0] + " " + answer.trouble;
+  // cvc5 calls its own support for half unreliable. A model is replayed, but nothing would check a proof.
+  if (solver == Solver::cvc5 && query.uses_half && answer.status == Answer::Status::unsat) return {};
+  return answer;
+}
+
+}  // namespace cldrift::encoder

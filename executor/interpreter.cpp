@@ -1,0 +1,215 @@
+// One work-item, instruction by instruction.
+#include <algorithm>
+#include <cmath>
+
+#include "executor/images.h"
+#include "executor/machine.h"
+
+namespace cldrift::executor {
+namespace {
+
+using ir::as_double;
+using ir::as_float;
+using ir::Opcode;
+
+constexpr std::size_t max_args = 32;
+
+// As in fp_models, every NaN that arithmetic makes has the same bits, whatever this processor would give.
+Bits result_bits(float value) { return std::isnan(value) ? ir::nan_bits(Type::f32) : ir::bits_of(value); }
+Bits result_bits(double value) { return std::isnan(value) ? ir::nan_bits(Type::f64) : ir::bits_of(value); }
+
+template <class Number>
+Bits related(std::uint8_t mask, Number a, Number b) {
+  const std::uint8_t relation =
+      a < b ? ir::less : (a > b ? ir::greater : (a == b ? ir::equal : ir::unordered));
+  return (mask & relation) != 0 ? 1 : 0;
+}
+
+}  // namespace
+
+void Machine::advance(Frame& frame) {
+  Bits* const bits = frame.bits.data();
+  std::uint8_t* const undefined = frame.undefined.data();
+  const Instruction* const code = tape_->code.data();
+  for (std::uint32_t at = frame.next;;) {
+    const Instruction& in = code[at++];
+    const Bits a = in.kind != Kind::enter ? bits[in.a] : 0;
+    const Bits b = bits[in.b];
+    const auto give = [&](Bits value) {
+      bits[in.result] = value;
+      undefined[in.result] = undefined[in.a] | undefined[in.b] | undefined[in.c];
+    };
+    switch (in.kind) {
+      case Kind::copy: give(a & in.width_mask); continue;
+      case Kind::add: give((a + b) & in.width_mask); continue;
+      case Kind::sub: give((a - b) & in.width_mask); continue;
+      case Kind::mul: give((a * b) & in.width_mask); continue;
+      case Kind::bit_and: give(a & b); continue;
+      case Kind::sext: give(static_cast<Bits>(ir::signed_value(in.type, a)) & in.width_mask); continue;
+      case Kind::icmp: give(related(in.mask, a ^ in.width_mask, b ^ in.width_mask)); continue;
+      case Kind::offset: give(ir::object_at(a + b) == ir::object_at(a) ? a + b : 1); continue;
+      case Kind::fadd32: give(result_bits(as_float(a) + as_float(b))); continue;
+      case Kind::fsub32: give(result_bits(as_float(a) - as_float(b))); continue;
+      case Kind::fmul32: give(result_bits(as_float(a) * as_float(b))); continue;
+      case Kind::fdiv32: give(result_bits(as_float(a) / as_float(b))); continue;
+      case Kind::fma32: give(result_bits(std::fma(as_float(a), as_float(b), as_float(bits[in.c])))); continue;
+      case Kind::fcmp32: give(related(in.mask, as_float(a), as_float(b))); continue;
+      case Kind::fadd64: give(result_bits(as_double(a) + as_double(b))); continue;
+      case Kind::fsub64: give(result_bits(as_double(a) - as_double(b))); continue;
+      case Kind::fmul64: give(result_bits(as_double(a) * as_double(b))); continue;
+      case Kind::fma64:
+        give(result_bits(std::fma(as_double(a), as_double(b), as_double(bits[in.c]))));
+        continue;
+      case Kind::select:
+        bits[in.result] = bits[a != 0 ? in.b : in.c];
+        undefined[in.result] = undefined[in.a] | undefined[a != 0 ? in.b : in.c];
+        continue;
+      case Kind::jump: at = in.extra; continue;
+      case Kind::jump_unless:
+        if (a == 0) at = in.extra;
+        if (undefined[in.a] != 0) stop(Ending::uninitialised, in.op, frame.item);
+        break;
+      case Kind::enter:
+        outcome_.reached[ir::LocationId{in.extra}] = 1;
+        outcome_.steps += in.a;
+        if (outcome_.steps > limits_.steps) check_progress(frame, at);
+        break;
+      case Kind::wait:
+        frame.next = at - 1;
+        frame.state = Frame::State::waiting;
+        return;
+      case Kind::end: frame.state = Frame::State::done; return;
+      default:
+        perform(in, frame);
+        if (memory_.fault != Ending::cleanly) stop(memory_.fault, in.op, frame.item);
+    }
+    if (stopped()) return;
+  }
+}
+
+// Past the limit a work-item gets a little longer. If its registers come round unchanged, it loops for ever.
+void Machine::check_progress(const Frame& frame, std::uint32_t at) {
+  if (!snapshot_) {
+    snapshot_ = {frame, memory_.changes};
+    snapshot_->first.next = at;
+    return;
+  }
+  const auto& [earlier, changes] = *snapshot_;
+  const bool repeats = earlier.item == frame.item && earlier.next == at && changes == memory_.changes &&
+                       earlier.bits == frame.bits;
+  // With atomics it may only be waiting for a work-item that has not run yet.
+  if (repeats && !in_groups_ && !model_.kernel.contains(Opcode::atomic))
+    stop(Ending::hang, {}, frame.item);
+  else if (repeats || outcome_.steps > limits_.steps + 4096)
+    stop(Ending::steps_spent, {}, frame.item);
+}
+
+void Machine::perform(const Instruction& in, Frame& frame) {
+  const Value a = frame.get(in.a);
+  const bool addresses = in.kind == Kind::load || in.kind == Kind::store || in.kind == Kind::atomic;
+  if (addresses && a.undefined) {
+    memory_.fault = Ending::uninitialised;
+    return;
+  }
+  switch (in.kind) {
+    case Kind::load: frame.set(in.result, memory_.load({a.bits, in.type, in.op})); break;
+    case Kind::store: memory_.store({a.bits, in.type, in.op}, frame.get(in.b)); break;
+    case Kind::atomic: perform_atomic(in, frame); break;
+    case Kind::query: frame.set(in.result, {query(in, frame) & in.width_mask}); break;
+    case Kind::watch: watch(in, frame); break;
+    case Kind::in_space: {
+      const ObjectId object = ir::object_at(a.bits);
+      const bool inside = ir::index_of(object) < model_.kernel.objects.size() &&
+                          memory_.object(object).space == static_cast<ir::Space>(in.mask);
+      frame.set(in.result, {inside ? 1U : 0U, a.undefined});
+      break;
+    }
+    case Kind::image: {
+      const Detail& detail = tape_->details[in.extra];
+      std::array<Value, 5> args;
+      std::ranges::transform(detail.args, args.begin(), [&](Register arg) { return frame.get(arg); });
+      const ImageResult result = access_image(detail.operation, in.op, args, memory_);
+      frame.set(in.result, result.value);
+      frame.texel = result.texel;
+      break;
+    }
+    case Kind::unsupported: memory_.fault = Ending::unsupported; break;
+    case Kind::unreachable: memory_.fault = Ending::undefined; break;
+    default: evaluate(in, frame);
+  }
+}
+
+void Machine::evaluate(const Instruction& in, Frame& frame) {
+  const Detail& detail = tape_->details[in.extra];
+  std::array<Bits, max_args> storage;
+  const std::span<Bits> args(storage.data(), detail.args.size());
+  bool undefined = false;
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    args[i] = frame.bits[detail.args[i]];
+    undefined |= frame.undefined[detail.args[i]] != 0;
+  }
+  const ir::Op& op = *detail.operation.op;
+  if (undefined)
+    frame.set(in.result, {0, true});
+  else if (in.kind == Kind::guard)
+    frame.set(in.result, frame.get(frame.bits[in.a] == frame.bits[in.b] ||
+                                           fp_models::permits(detail.operation, args, frame.bits[in.a])
+                                       ? in.a
+                                       : in.b));
+  else if (op.code >= Opcode::udiv && op.code <= Opcode::srem && !fp_models::is_defined_division(op, args))
+    frame.set(in.result, {0, true});  // an unspecified value, and no trap
+  else
+    frame.set(in.result, {fp_models::evaluate(detail.operation, args)});
+}
+
+void Machine::perform_atomic(const Instruction& in, Frame& frame) {
+  const ir::Op& op = model_.kernel[in.op];
+  const Access access{frame.bits[in.a], in.type, in.op, true};
+  const Value old = memory_.load(access);
+  const Value operand = frame.get(in.b);
+  const bool compares = op.combine == ir::Combine::compare_exchange;
+  if (compares && (old.undefined || frame.get(in.c).undefined)) memory_.fault = Ending::uninitialised;
+  if (op.combine != ir::Combine::keep && (!compares || old.bits == frame.bits[in.c]))
+    memory_.store(access, {fp_models::combine(op, old.bits, operand.bits),
+                           operand.undefined || (old.undefined && op.combine != ir::Combine::replace)});
+  frame.set(in.result, old);
+}
+
+// Nothing can be learnt from an undefined value, so it makes no event.
+void Machine::watch(const Instruction& in, const Frame& frame) {
+  const ir::Op& op = model_.kernel[in.op];
+  if (op.code == Opcode::image_read || op.code == Opcode::image_write) {
+    if (frame.texel) outcome_.events.push_back({in.op, frame.item, *frame.texel, frame.bits[in.c]});
+  } else if (frame.undefined[in.result] == 0) {
+    outcome_.events.push_back({in.op, frame.item, frame.bits[in.result], frame.bits[in.a], frame.bits[in.b]});
+  }
+}
+
+Bits Machine::query(const Instruction& in, const Frame& frame) const {
+  using ir::Query;
+  const auto what = static_cast<Query>(in.mask);
+  const Bits d = frame.bits[in.a];
+  if (what < Query::work_dim && d >= 3)
+    return what >= Query::global_size && what <= Query::num_groups ? 1 : 0;
+  const std::uint64_t size = geometry_.items_per_group();
+  const std::uint64_t linear = frame.item % size;
+  const std::uint64_t width = limits_.sub_group_size;
+  switch (what) {
+    case Query::global_id: return global_id_of(geometry_, frame.item)[d];
+    case Query::local_id: return global_id_of(geometry_, frame.item)[d] % geometry_.local[d];
+    case Query::group_id: return global_id_of(geometry_, frame.item)[d] / geometry_.local[d];
+    case Query::global_size: return geometry_.global[d];
+    case Query::local_size: return geometry_.local[d];
+    case Query::num_groups: return geometry_.global[d] / geometry_.local[d];
+    case Query::global_offset: return 0;
+    case Query::work_dim: return geometry_.dimensions;
+    case Query::sub_group_size: return std::min(width, size - linear / width * width);
+    case Query::max_sub_group_size: return width;
+    case Query::num_sub_groups: return (size + width - 1) / width;
+    case Query::sub_group_id: return linear / width;
+    case Query::sub_group_local_id: return linear % width;
+  }
+  return 0;
+}
+
+}  // namespace cldrift::executor

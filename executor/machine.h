@@ -1,0 +1,74 @@
+// Runs launches, bit-exactly. Groups run in order, and within one each work-item runs until it has to wait.
+#pragma once
+
+#include <span>
+
+#include "executor/memory.h"
+#include "executor/tape.h"
+
+namespace cldrift::executor {
+
+class Machine {
+ public:
+  explicit Machine(const fp_models::Model& model);
+
+  // The outcome and the memory stay as they are until the next run.
+  const Outcome& run(const Tape& tape, const Inputs& inputs, const Limits& limits);
+  const Outcome& outcome() const { return outcome_; }
+  Memory& memory() { return memory_; }
+  const ir::Geometry& geometry() const { return geometry_; }
+  // Whether the work-items of a group can see each other.
+  bool runs_in_groups() const { return in_groups_; }
+
+ private:
+  struct Frame {
+    std::vector<Bits> bits;
+    std::vector<std::uint8_t> undefined;
+    Item item = 0;
+    std::uint32_t next = 0;  // while it waits, the instruction that it waits at
+    enum class State : std::uint8_t { ready, waiting, done } state = State::ready;
+    std::optional<Bits> texel;
+
+    Value get(Register at) const { return {bits[at], undefined[at] != 0}; }
+    void set(Register at, Value value) {
+      bits[at] = value.bits;
+      undefined[at] = value.undefined ? 1 : 0;
+    }
+  };
+  using Frames = std::vector<Frame*>;
+
+  // machine.cpp: the schedule.
+  void run_group(Item first, Item count);
+  void start(Frame& frame, Item item);
+  bool release_sub_groups(std::span<Frame> group);
+  void release(const Frames& members);
+  void compute_collective(const Instruction& instruction, const Frames& members);
+  void stop(Ending ending, ValueId op, Item item);
+  bool stopped() const { return outcome_.ending != Ending::cleanly; }
+
+  // interpreter.cpp: one work-item.
+  void advance(Frame& frame);
+  void perform(const Instruction& instruction, Frame& frame);
+  void evaluate(const Instruction& instruction, Frame& frame);
+  void perform_atomic(const Instruction& instruction, Frame& frame);
+  void watch(const Instruction& instruction, const Frame& frame);
+  Bits query(const Instruction& instruction, const Frame& frame) const;
+  void check_progress(const Frame& frame, std::uint32_t at);
+
+  const fp_models::Model& model_;
+  bool in_groups_;
+  Memory memory_;
+  const Tape* tape_ = nullptr;
+  ir::Geometry geometry_;
+  Limits limits_;
+  Outcome outcome_;
+  std::vector<Frame> frames_;
+  // The state of a work-item when the steps ran out, to see whether it comes round again.
+  std::optional<std::pair<Frame, std::uint64_t>> snapshot_;
+};
+
+// The ids of a numbered work-item, and the reverse.
+ir::Extent global_id_of(const ir::Geometry& geometry, Item item);
+Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id);
+
+}  // namespace cldrift::executor

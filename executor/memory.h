@@ -1,0 +1,117 @@
+// The memory of one run: filled on demand, and watched for bad addresses, unset bytes and races.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "executor/run.h"
+#include "fp_models/model.h"
+
+namespace cldrift::executor {
+
+using ir::Type;
+
+struct Value {
+  Bits bits = 0;
+  bool undefined = false;
+};
+
+struct Access {
+  Bits pointer = 0;
+  Type type = Type::none;
+  ValueId op{};
+  bool atomic = false;
+};
+
+// What the last store left somewhere in a result.
+struct Written {
+  Place place;
+  Type type = Type::none;
+  ValueId op{};
+  Item item = 0;
+};
+
+class Memory {
+ public:
+  explicit Memory(const fp_models::Model& model);
+
+  void begin_run(const Inputs& inputs, unsigned sub_group_size);
+  void begin_group(Item first);
+  // The work-item that runs now, and which copy of the private variables is its own.
+  void switch_to(Item item, std::uint32_t slot);
+  void renew_private_variables() {
+    stamps_[static_cast<std::size_t>(ir::Space::private_memory)] = ++last_stamp_;
+  }
+  // Orders what a group, or the sub-group of `member`, did so far before what it does next.
+  void synchronise(const ir::Op& barrier, Item member);
+
+  // After a failure, `fault` says why.
+  Value load(const Access& access);
+  void store(const Access& access, Value value);
+  Ending fault = Ending::cleanly;
+  std::uint64_t changes = 0;  // counts the stores that changed something
+
+  const ir::Object& object(ObjectId id) const { return *stores_[id].object; }
+  Type access_type(const ir::Op& op) const { return model_.kernel.access_type(op); }
+  ir::Extent extent(ObjectId image) const { return inputs_->extent(image); }
+
+  // These are for after the run, while its inputs still exist.
+  const std::vector<Datum>& inputs_read() const { return read_; }
+  std::vector<Written> results() const;
+  Value peek(Place place, Type type);
+  std::uint64_t bytes_used(ObjectId object) const { return stores_[object].used; }
+
+ private:
+  struct Visit {
+    Item item = 0;
+    std::uint32_t time = 0;  // zero: never
+  };
+  // The state of one granule. It counts only while its stamp is that of the current run, group or work-item.
+  struct Cell {
+    std::uint32_t stamp = 0;
+    bool undefined = false;
+    bool atomic = false;
+    bool starts_store = false;
+    ValueId op{};
+    Visit write;
+    Visit first_read;
+    Visit last_read;
+  };
+  struct Store {
+    const ir::Object* object = nullptr;
+    unsigned shift = 0;   // of the granule
+    bool shared = false;  // several work-items can reach it, and one may write
+    std::uint64_t limit = 0;
+    std::uint64_t used = 0;
+    std::vector<std::uint8_t> bytes;
+    std::vector<Cell> cells;
+  };
+  struct Found {
+    Store* store = nullptr;
+    std::uint64_t at = 0;  // into `bytes`
+  };
+
+  Found locate(Place place, Type type);
+  Found locate(const Access& access);
+  void fill(Store& store, Place place, std::uint64_t base, Type wanted);
+  bool precedes(Visit visit, const Store& store) const;
+
+  const fp_models::Model& model_;
+  const Inputs* inputs_ = nullptr;
+  ir::IndexVector<ObjectId, Store> stores_;
+  std::vector<Datum> read_;
+  std::vector<Place> written_;
+  std::array<std::uint32_t, 4> stamps_{};  // by ir::Space
+  std::uint32_t last_stamp_ = 0;
+  Item item_ = 0;
+  Item group_start_ = 0;
+  std::uint32_t slot_ = 0;
+  unsigned sub_group_size_ = 1;
+  std::uint32_t time_ = 1;
+  // When local and when global memory were last fenced: for the group, and for each of its sub-groups.
+  using Fenced = std::array<std::uint32_t, 2>;
+  Fenced group_fenced_{};
+  std::vector<Fenced> sub_group_fenced_;
+};
+
+}  // namespace cldrift::executor

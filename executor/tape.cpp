@@ -1,0 +1,185 @@
+#include "executor/tape.h"
+
+#include <algorithm>
+
+namespace cldrift::executor {
+namespace {
+
+using fp_models::Behaviour;
+using ir::Opcode;
+
+Kind plain_kind(const ir::Op& op, Type operand) {
+  const auto by_width = [&](Kind single, Kind twice) {
+    return operand == Type::f32 ? single : (operand == Type::f64 ? twice : Kind::evaluate);
+  };
+  switch (op.code) {
+    case Opcode::add: return Kind::add;
+    case Opcode::sub: return Kind::sub;
+    case Opcode::mul: return Kind::mul;
+    case Opcode::bit_and: return Kind::bit_and;
+    case Opcode::zext:
+    case Opcode::trunc:
+    case Opcode::bitcast: return Kind::copy;
+    case Opcode::sext: return Kind::sext;
+    case Opcode::icmp: return Kind::icmp;
+    case Opcode::offset: return Kind::offset;
+    case Opcode::fadd: return by_width(Kind::fadd32, Kind::fadd64);
+    case Opcode::fsub: return by_width(Kind::fsub32, Kind::fsub64);
+    case Opcode::fmul: return by_width(Kind::fmul32, Kind::fmul64);
+    case Opcode::fma: return by_width(Kind::fma32, Kind::fma64);
+    case Opcode::fdiv: return by_width(Kind::fdiv32, Kind::evaluate);
+    case Opcode::fcmp: return by_width(Kind::fcmp32, Kind::evaluate);
+    default: return Kind::evaluate;
+  }
+}
+
+Kind kind_of(const ir::Op& op, Type operand, Behaviour behaviour) {
+  switch (op.code) {
+    case Opcode::select: return Kind::select;
+    case Opcode::query: return Kind::query;
+    case Opcode::in_space: return Kind::in_space;
+    case Opcode::load: return Kind::load;
+    case Opcode::store: return Kind::store;
+    case Opcode::atomic: return Kind::atomic;
+    case Opcode::image_read:
+    case Opcode::image_write:
+    case Opcode::image_query: return Kind::image;
+    case Opcode::barrier:
+    case Opcode::collective: return Kind::wait;
+    case Opcode::unsupported: return Kind::unsupported;
+    default: return behaviour.is_ieee() ? plain_kind(op, operand) : Kind::evaluate;
+  }
+}
+
+class Compiler {
+ public:
+  Compiler(Tape& tape, const fp_models::Model& model, const fp_models::Platform& platform,
+           const ir::IndexVector<ValueId, bool>& watched)
+      : tape_(tape),
+        model_(model),
+        kernel_(model.kernel),
+        plans_(model, platform),
+        watched_(watched),
+        registers_(kernel_.ops.size()) {}
+
+  void run() {
+    ir::IndexVector<ir::LocationId, std::uint32_t> starts(kernel_.locations.size());
+    for (const ir::LocationId at : model_.flow.order) {
+      starts[at] = here();
+      const ir::Location& location = kernel_.locations[at];
+      tape_.code.push_back({.kind = Kind::enter,
+                            .a = static_cast<Register>(location.ops.size() + 1),
+                            .extra = ir::index_of(at)});
+      for (const ValueId id : location.ops) compile(id);
+      for (const ir::Edge& edge : location.edges) compile(edge);
+      if (location.edges.empty())
+        tape_.code.push_back({location.unreachable ? Kind::unreachable : Kind::end});
+    }
+    for (Instruction& instruction : tape_.code)
+      if (instruction.kind == Kind::jump) instruction.extra = starts[ir::LocationId{instruction.extra}];
+  }
+
+ private:
+  std::uint32_t here() const { return static_cast<std::uint32_t>(tape_.code.size()); }
+
+  Register register_of(ValueId id) {
+    Register& target = registers_[id];
+    if (target != 0) return target;
+    target = tape_.registers++;
+    if (const ir::Op& op = kernel_[id]; op.code <= Opcode::undefined)
+      tape_.presets.push_back({target, op.bits, op.code == Opcode::undefined});
+    return target;
+  }
+
+  void move(Register to, Register from) {
+    tape_.code.push_back({.kind = Kind::copy, .result = to, .a = from, .width_mask = ~Bits{0}});
+  }
+
+  std::uint32_t detail(ValueId id, Behaviour behaviour) {
+    Detail& added = tape_.details.emplace_back(Detail{{kernel_, id, model_.accuracy[id]}});
+    added.operation.behaviour = behaviour;
+    for (const ValueId arg : kernel_[id].args) added.args.push_back(register_of(arg));
+    return static_cast<std::uint32_t>(tape_.details.size() - 1);
+  }
+
+  Instruction instruction_for(ValueId id, Kind kind) {
+    const ir::Op& op = kernel_[id];
+    const auto arg = [&](std::size_t index) {
+      return index < op.args.size() ? register_of(op.args[index]) : 0;
+    };
+    return {kind, kernel_.access_type(op), op.mask, register_of(id), arg(0), arg(1), arg(2), 0,
+            id,   ir::mask_of(op.type)};
+  }
+
+  void emit(ValueId id, Behaviour behaviour) {
+    const ir::Op& op = kernel_[id];
+    const Type operand = op.args.empty() ? Type::none : kernel_[op.args[0]].type;
+    Instruction instruction = instruction_for(id, kind_of(op, operand, behaviour));
+    if (instruction.kind == Kind::evaluate || instruction.kind == Kind::image)
+      instruction.extra = detail(id, behaviour);
+    if (instruction.kind == Kind::sext || instruction.kind == Kind::icmp) instruction.type = operand;
+    if (instruction.kind == Kind::icmp) instruction.width_mask = op.is_signed ? ir::sign_bit(operand) : 0;
+    tape_.code.push_back(instruction);
+  }
+
+  Register emit(const fp_models::Formula& formula, Behaviour behaviour) {
+    for (const ValueId step : formula.steps) emit(step, behaviour);
+    return register_of(formula.result);
+  }
+
+  void compile(ValueId id) {
+    if (kernel_[id].code == Opcode::fence)
+      return;  // work-items run one at a time, so memory is always in order
+    const fp_models::Plan plan = plans_.at(id);
+    if (plan.formula == nullptr) {
+      emit(id, plan.behaviour);
+    } else if (const Register value = emit(*plan.formula, plan.behaviour); !plan.formula->guarded) {
+      move(register_of(id), value);
+    } else {
+      if (const auto& definition = model_.definitions[id])
+        move(register_of(id), emit(*definition, plan.behaviour));
+      else
+        emit(id, plan.behaviour);
+      tape_.code.push_back({.kind = Kind::guard,
+                            .result = register_of(id),
+                            .a = value,
+                            .b = register_of(id),
+                            .extra = detail(id, plan.behaviour)});
+    }
+    if (watched_[id]) tape_.code.push_back(instruction_for(id, Kind::watch));
+  }
+
+  void compile(const ir::Edge& edge) {
+    const std::uint32_t test = here();
+    if (edge.guard)
+      tape_.code.push_back({.kind = Kind::jump_unless, .a = register_of(*edge.guard), .op = *edge.guard});
+    // The phis are set all at once, so a value that is itself one of them is saved first.
+    const std::vector<ValueId>& phis = kernel_.locations[edge.target].phis;
+    std::vector<Register> values;
+    for (const ValueId value : edge.values) {
+      values.push_back(register_of(value));
+      if (kernel_[value].code != Opcode::phi || model_.flow.home[value] != edge.target) continue;
+      move(tape_.registers, values.back());
+      values.back() = tape_.registers++;
+    }
+    for (std::size_t i = 0; i < phis.size(); ++i) move(register_of(phis[i]), values[i]);
+    tape_.code.push_back({.kind = Kind::jump, .extra = ir::index_of(edge.target)});
+    if (edge.guard) tape_.code[test].extra = here();
+  }
+
+  Tape& tape_;
+  const fp_models::Model& model_;
+  const ir::Kernel& kernel_;
+  fp_models::Plans plans_;
+  const ir::IndexVector<ValueId, bool>& watched_;
+  ir::IndexVector<ValueId, Register> registers_;
+};
+
+}  // namespace
+
+Tape::Tape(const fp_models::Model& model, const fp_models::Platform& platform,
+           const ir::IndexVector<ValueId, bool>& watched) {
+  Compiler(*this, model, platform, watched).run();
+}
+
+}  // namespace cldrift::executor

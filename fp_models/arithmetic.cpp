@@ -1,0 +1,234 @@
+// Floating-point operations.
+#include "fp_models/arithmetic.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+namespace cldrift::fp_models {
+namespace {
+
+using ir::Opcode;
+using ir::Rounding;
+
+constexpr std::size_t max_args = 32;
+
+// One evaluation, after narrowing and flushing have been applied to its operands.
+class Evaluation {
+ public:
+  Evaluation(const Operation& operation, std::span<const Bits> args)
+      : operation_(operation),
+        op_(*operation.op),
+        how_(operation.behaviour),
+        count_(args.size()),
+        type_(seen(op_.type)),
+        operand_(seen(operation.first)) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      const Type declared = i + 1 == count_ ? operation.last : operation.first;
+      const Type type = seen(declared);
+      Bits bits = type != declared ? ir::round_to(type, ir::as_double(args[i])) : args[i];
+      if (ir::is_float(type) && how_.has(flushes) && ir::is_subnormal(type, bits)) bits &= ir::sign_bit(type);
+      values_[i] = ir::Scalar{type, op_.is_signed || op_.code == Opcode::call}.value(bits);
+      finite_ &= std::isfinite(values_[i]);
+      bits_[i] = bits;
+    }
+  }
+
+  Bits result() const {
+    Bits bits = compute();
+    if (!ir::is_float(type_)) return bits;
+    if (how_.has(flushes) && ir::is_subnormal(type_, bits)) bits &= ir::sign_bit(type_);
+    if (how_.has(drops_zero_sign) && ir::is_zero(type_, bits)) bits = 0;
+    if (how_.has(assumes_finite) && !(finite_ && ir::is_finite(type_, bits))) bits = ir::nan_bits(type_);
+    return type_ != op_.type ? ir::round_to(op_.type, ir::as_float(bits)) : bits;
+  }
+
+  bool permits(Bits result) const {
+    if (type_ != op_.type) result = ir::round_to(type_, ir::as_double(result));
+    const Reference truth = true_value();
+    if (result == truth.rounded || (ir::is_nan(type_, result) && ir::is_nan(type_, truth.rounded)))
+      return true;
+    if (operation_.accuracy.rule == Rule::exact) return false;
+    if (is_edge_case(truth) && operation_.accuracy.exact_edges) return false;
+    const Real limit = error_limit(truth);
+    // An infinity stands for the first value past the largest.
+    const Real past = ir::largest_finite(type_) + ir::ulp_at(type_, ir::infinity);
+    const Real value = std::clamp<Real>(ir::float_value(type_, result), -past, past);
+    return std::isinf(limit) || std::fabs(value - std::clamp(truth.value, -2 * past, 2 * past)) <= limit;
+  }
+
+ private:
+  Type seen(Type type) const { return type == Type::f64 && how_.has(narrows) ? Type::f32 : type; }
+  Bits rounded(Real value) const {
+    return ir::round_to(type_, value, how_.has(truncates) ? Rounding::toward_zero : op_.rounding);
+  }
+  Reference true_value() const {
+    return reference(*operation_.function, {{values_.data(), count_}, operand_, op_.lane}, type_);
+  }
+
+  // Sums, products and quotients are rounded once. Those of floats and halves go through a wider type
+  // harmlessly.
+  template <class Arithmetic>
+  Bits basic(Arithmetic arithmetic) const {
+    if (type_ == Type::f64) return rounded(arithmetic(ir::as_double(bits_[0]), ir::as_double(bits_[1])));
+    return rounded(arithmetic(values_[0], values_[1]));
+  }
+
+  Bits fused() const {
+    if (type_ == Type::f64)
+      return rounded(std::fma(ir::as_double(bits_[0]), ir::as_double(bits_[1]), ir::as_double(bits_[2])));
+    if (type_ == Type::f32)
+      return rounded(std::fma(ir::as_float(bits_[0]), ir::as_float(bits_[1]), ir::as_float(bits_[2])));
+    return rounded(values_[0] * values_[1] +
+                   values_[2]);  // exact in 64 bits, unless it overflows a half anyway
+  }
+
+  Bits extreme() const {
+    if (std::isunordered(values_[0], values_[1])) return bits_[std::isnan(values_[0]) ? 1 : 0];
+    const bool below = values_[0] == values_[1] ? std::signbit(values_[0]) != how_.has(swaps_zeros)
+                                                : values_[0] < values_[1];
+    return bits_[below == (op_.code == Opcode::fmin) ? 0 : 1];
+  }
+
+  Bits compared() const {
+    std::uint8_t relation =
+        values_[0] == values_[1] ? ir::equal : (values_[0] < values_[1] ? ir::less : ir::greater);
+    if (std::isunordered(values_[0], values_[1]))
+      relation = how_.has(assumes_finite) ? ir::equal : ir::unordered;
+    return (op_.mask & relation) != 0 ? 1 : 0;
+  }
+
+  Bits classified() const {
+    std::uint8_t kind = ir::is_zero(operand_, bits_[0]) || ir::is_subnormal(operand_, bits_[0])
+                            ? ir::tiny_class
+                            : ir::normal_class;
+    if (!finite_ && !how_.has(assumes_finite))
+      kind = std::isnan(values_[0]) ? ir::nan_class : ir::infinite_class;
+    return (op_.mask & kind) != 0 ? 1 : 0;
+  }
+
+  // x86 converts to a signed 32- or 64-bit integer, gives its lowest value on failure, and keeps the low
+  // bits.
+  Bits to_integer() const {
+    const ir::Scalar target{type_, op_.is_signed};
+    const Real whole = ir::round_to_whole(values_[0], op_.rounding);
+    if (!how_.has(wraps) || ir::Range{target.lowest(), target.highest()}.contains(whole))
+      return target.bits(whole);
+    const ir::Scalar via{ir::width_of(type_) + (op_.is_signed ? 0 : 1) > 32 ? Type::i64 : Type::i32, true};
+    return via.bits(ir::Range{via.lowest(), via.highest()}.contains(whole) ? whole : via.lowest()) &
+           ir::mask_of(type_);
+  }
+
+  // Covers every result that C99's Annex F or OpenCL prescribes, and a few that they do not.
+  bool is_edge_case(const Reference& truth) const {
+    const Rule rule = operation_.accuracy.rule;
+    if (rule == Rule::products || rule == Rule::mix || rule == Rule::smoothstep) return false;
+    if (!finite_ || std::isinf(truth.value) || std::isnan(truth.value) || truth.value == 0) return true;
+    const bool of_one = op_.name.find("pow") != std::string::npos && values_[0] == 1;
+    return lanes_of(op_) == 1 && (values_[0] == 0 || values_[count_ - 1] == 0 || of_one);
+  }
+
+  Real error_limit(const Reference& truth) const {
+    std::array<ir::Range, max_args> args;
+    for (std::size_t i = 0; i < count_; ++i) args[i] = {values_[i], values_[i]};
+    if (!finite_ || std::isnan(truth.value)) return ir::infinity;
+    return allowed_error(operation_.accuracy, type_, {{args.data(), count_}, {truth.value, truth.value}});
+  }
+
+  // Walks away from the correctly rounded result while that stays inside the bound, finite, and of the same
+  // sign.
+  Bits nudged(const Reference& truth) const {
+    if (is_edge_case(truth) || !ir::is_finite(type_, truth.rounded) || ir::is_zero(type_, truth.rounded))
+      return truth.rounded;
+    const Real ulp = ir::ulp_at(type_, truth.value);
+    const Real limit = error_limit(truth);
+    const Real reach =
+        (std::isinf(limit) ? 2 * ulp : limit) - ulp / 256;  // the margin covers `truth.value`'s own error
+    const int direction = how_.ulps > 0 ? 1 : -1;
+    Bits bits = ir::from_rank(type_, ir::rank_of(type_, truth.rounded) + how_.ulps);
+    if (std::abs(how_.ulps) == Behaviour::farthest)
+      bits =
+          ir::round_to(type_, truth.value + direction * reach, direction > 0 ? Rounding::down : Rounding::up);
+    const Real value = ir::float_value(type_, bits);
+    return std::fabs(value - truth.value) <= reach && value * truth.value > 0 ? bits : truth.rounded;
+  }
+
+  // The sine unit of a GPU: the argument is scaled to turns in float, and the result has 22 fractional bits.
+  Bits through_fixed_point() const {
+    const Real turn = 2 * std::numbers::pi_v<Real>;
+    const float turns = static_cast<float>(values_[0]) * static_cast<float>(1 / turn);
+    const Real angle = static_cast<double>((turns - std::rint(turns)) * turn);
+    const Reference truth = reference(*operation_.function, {{&angle, 1}, operand_}, Type::f64);
+    return rounded(std::ldexp(std::rint(std::ldexp(truth.value, 22)), -22));
+  }
+
+  Bits approximated() const {
+    if (how_.has(fixes_point)) return through_fixed_point();
+    const Reference truth = true_value();
+    if (how_.ulps != 0) return nudged(truth);
+    return how_.has(truncates) ? rounded(truth.value) : truth.rounded;
+  }
+
+  Bits compute() const {
+    const Bits sign = ir::sign_bit(type_);
+    switch (op_.code) {
+      case Opcode::fadd: return basic(std::plus());
+      case Opcode::fsub: return basic(std::minus());
+      case Opcode::fmul: return basic(std::multiplies());
+      case Opcode::fdiv: return how_.ulps != 0 ? approximated() : basic(std::divides());
+      case Opcode::fma: return fused();
+      case Opcode::fneg: return bits_[0] ^ sign;
+      case Opcode::fabs: return bits_[0] & ~sign;
+      case Opcode::copysign: {
+        const bool forced = how_.has(negates_nan) && std::isnan(values_[1]);
+        return (bits_[0] & ~sign) | ((forced ? ~bits_[1] : bits_[1]) & sign);
+      }
+      case Opcode::fmin:
+      case Opcode::fmax: return extreme();
+      case Opcode::fround: return ir::round_to(type_, ir::round_to_whole(values_[0], op_.rounding));
+      case Opcode::fcmp: return compared();
+      case Opcode::classify: return classified();
+      case Opcode::fconvert:
+      case Opcode::int_to_float: return rounded(values_[0]);
+      case Opcode::float_to_int: return to_integer();
+      default: return approximated();
+    }
+  }
+
+  const Operation& operation_;
+  const ir::Op& op_;
+  Behaviour how_;
+  std::size_t count_;
+  Type type_;
+  Type operand_;
+  bool finite_ = true;
+  std::array<Bits, max_args> bits_;
+  std::array<Real, max_args> values_;
+};
+
+}  // namespace
+
+Operation::Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& limit)
+    : op(&kernel[id]), accuracy(limit) {
+  if (!op->args.empty()) {
+    first = kernel[op->args.front()].type;
+    last = kernel[op->args.back()].type;
+  }
+  if (const Builtin* builtin = builtin_of(*op)) function = &function_of(*builtin);
+}
+
+Bits evaluate(const Operation& operation, std::span<const Bits> args) {
+  const ir::Op& op = *operation.op;
+  if (ir::is_float_arithmetic(op.code)) return Evaluation(operation, args).result();
+  if (op.code == Opcode::bitcast && operation.behaviour.has(negates_nan) &&
+      ir::is_nan(operation.first, args[0]))
+    return args[0] ^ ir::sign_bit(op.type);
+  return evaluate_integer(op, operation.first, args);
+}
+
+bool permits(const Operation& operation, std::span<const Bits> args, Bits result) {
+  return Evaluation(operation, args).permits(result);
+}
+
+}  // namespace cldrift::fp_models

@@ -1,0 +1,103 @@
+// The precision that a device computes in: doubles that may be floats, half arithmetic, and subnormals.
+#include <algorithm>
+
+#include "fp_models/marker.h"
+
+namespace cldrift::fp_models {
+namespace {
+
+constexpr int max_widened_depth = 6;
+
+bool is_basic(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub || code == Opcode::fmul; }
+
+// Whether the result is always one of the operands, a whole number no longer than it, or no float at all.
+bool rounds_nothing(const ir::Op& op) {
+  if (op.code == Opcode::call)
+    return op.name == "min" || op.name == "max" || op.name == "clamp" || op.name == "sign";
+  return (op.code >= Opcode::fneg && op.code <= Opcode::fcmp) || op.code == Opcode::float_to_int ||
+         (op.code == Opcode::classify && (op.mask & ir::normal_class) == ((op.mask & ir::tiny_class) >> 1));
+}
+
+// Whether a double operation can give another result when doubles are floats, if its operands are the same.
+bool starts_difference(const Marker& marker, ValueId id) {
+  const ir::Kernel& kernel = marker.model.kernel;
+  const ir::Op& op = kernel[id];
+  const bool long_constant = std::ranges::any_of(marker.model.flow.sources[id], [&](ValueId source) {
+    const std::optional<Bits> bits =
+        marker.type(source) == Type::f64 ? kernel.constant(source) : std::nullopt;
+    return bits && !ir::is_nan(Type::f64, *bits) &&
+           static_cast<float>(ir::as_double(*bits)) != ir::as_double(*bits);
+  });
+  if (long_constant) return true;
+  if (!ir::is_float_arithmetic(op.code) || op.code == Opcode::fconvert || rounds_nothing(op)) return false;
+  if (op.code == Opcode::int_to_float) return ir::width_of(marker.type(op.args[0])) > 16;
+  // Rounding one sum or product of floats to double, and then to float, is rounding it to float.
+  const auto narrows_at_once = [&](ValueId user) {
+    return marker.code(user) == Opcode::fconvert && marker.type(user) == Type::f32 &&
+           kernel[user].default_rounding;
+  };
+  return !(is_basic(op.code) || divides_by_power_of_two(kernel, id)) ||
+         !std::ranges::all_of(marker.model.flow.users[id], narrows_at_once);
+}
+
+void mark_fp64(Marker& marker) {
+  Choice choice{Freedom::fp64, Envelope::narrow};
+  bool needed = false;
+  for (const ValueId id : marker.ops) {
+    if (!marker.involves(id, Type::f64)) continue;
+    needed = true;
+    if (starts_difference(marker, id)) choice.ops.push_back(id);
+  }
+  choice.alternatives.push_back(
+      {.effect = "done in float, on a device without doubles", .behaviour = {narrows}});
+  if (needed) marker.model.choices.add(std::move(choice));
+}
+
+ValueId widened(Marker& marker, Writer& write, ValueId id, int depth) {
+  ir::Op op = marker.op(id);
+  if (depth == 0 || !(is_basic(op.code) || op.code == Opcode::fneg)) return write.convert(id, Type::f32);
+  for (ValueId& arg : op.args) arg = widened(marker, write, arg, depth - 1);
+  return write.apply(op.code, op.args);
+}
+
+void mark_half(Marker& marker, ValueId id) {
+  const ir::Op op = marker.op(id);
+  const bool converts =
+      (op.code == Opcode::fconvert || op.code == Opcode::int_to_float) && op.default_rounding;
+  const bool correctly_rounded = op.name == "fdim" || op.name == "fract" || op.name == "ldexp";
+  if (!is_basic(op.code) && op.code != Opcode::fma && !converts && !correctly_rounded &&
+      !divides_by_power_of_two(marker.model.kernel, id))
+    return;
+  std::vector<Alternative> offered{{.effect = "rounded toward zero", .behaviour = {truncates}}};
+  if (is_basic(op.code) &&
+      std::ranges::any_of(op.args, [&](ValueId arg) { return is_basic(marker.code(arg)); })) {
+    Writer write(marker, id);
+    offered.push_back({"done in float", write.finish(write.convert(
+                                            widened(marker, write, id, max_widened_depth), Type::f16))});
+  }
+  marker.add(id, Freedom::half, Envelope::half, std::move(offered));
+}
+
+// Any arithmetic may flush, comparisons and conversions included; loads, stores and bit casts do not.
+void mark_subnormals(Marker& marker, ValueId id) {
+  const ir::Op op = marker.op(id);
+  if (!ir::is_float_arithmetic(op.code) || op.internal || op.code == Opcode::int_to_float) return;
+  const auto flushable = [&](Type type) { return ir::is_float(type) && marker.latitude.flushes(type); };
+  const Type operand = marker.type(op.args[0]);
+  // A conversion between double and float flushes its float side, which is all that the quirk can then meet.
+  if (flushable(operand) || flushable(op.type))
+    marker.add(id, Freedom::subnormals, Envelope::flush,
+               {{.effect = "done with subnormals flushed to zero", .behaviour = {flushes}}});
+}
+
+}  // namespace
+
+void mark_precision(Marker& marker) {
+  if (marker.latitude.has(Freedom::fp64)) mark_fp64(marker);
+  for (const ValueId id : marker.ops) {
+    if (marker.type(id) == Type::f16 && marker.latitude.has(Freedom::half)) mark_half(marker, id);
+    mark_subnormals(marker, id);
+  }
+}
+
+}  // namespace cldrift::fp_models

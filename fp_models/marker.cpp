@@ -1,0 +1,155 @@
+#include "fp_models/marker.h"
+
+#include <algorithm>
+#include <set>
+
+namespace cldrift::fp_models {
+
+Marker::Marker(Model& target) : model(target), latitude(target.latitude), ops(target.kernel.placed()) {}
+
+bool Marker::involves(ValueId id, Type wanted) const {
+  const ir::Op& of = model.kernel[id];
+  return of.type == wanted || (!of.args.empty() && type(of.args[0]) == wanted);
+}
+
+void Marker::add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives) {
+  alternatives.insert(alternatives.begin(), Alternative{});
+  model.choices.add({freedom,
+                     envelope,
+                     {id},
+                     std::move(alternatives),
+                     envelope == Envelope::flush && latitude.assumes_no_subnormals});
+}
+
+ValueId Marker::constant(Type of, Real value) {
+  return model.kernel.ops.add({.code = Opcode::constant, .type = of, .bits = ir::round_to(of, value)});
+}
+
+ValueId Marker::place_before(ValueId anchor, ir::Op added) {
+  added.internal = true;
+  added.span = op(anchor).span;
+  const ValueId id = model.kernel.ops.add(std::move(added));
+  std::vector<ValueId>& list = model.kernel.locations[model.flow.home[anchor].value()].ops;
+  list.insert(std::ranges::find(list, anchor), id);
+  return id;
+}
+
+ValueId Marker::add_phi(ir::LocationId at, Type of) {
+  const ValueId id = model.kernel.ops.add({.code = Opcode::phi, .type = of, .internal = true});
+  model.kernel.locations[at].phis.push_back(id);
+  for (const ir::LocationId from : model.flow.predecessors[at])
+    for (ir::Edge& edge : model.kernel.locations[from].edges)
+      if (edge.target == at) edge.values.resize(model.kernel.locations[at].phis.size(), id);
+  return id;
+}
+
+void Marker::feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueId(ValueId)>& value_for) {
+  const ir::LocationId at = model.flow.home[model_phi].value();
+  const auto position = [&](ValueId id) {
+    const std::vector<ValueId>& phis = model.kernel.locations[at].phis;
+    return static_cast<std::size_t>(std::ranges::find(phis, id) - phis.begin());
+  };
+  for (const ir::LocationId from : model.flow.predecessors[at]) {
+    for (ir::Edge& edge : model.kernel.locations[from].edges) {
+      if (edge.target != at) continue;
+      const ValueId value = value_for(edge.values[position(model_phi)]);
+      edge.values[position(phi)] = value;
+    }
+  }
+}
+
+std::vector<ValueId> Marker::origins(ValueId id) const {
+  const ir::Kernel& kernel = model.kernel;
+  std::vector<ValueId> found;
+  std::set<ValueId> seen;
+  for (std::vector<ValueId> work{id}; !work.empty();) {
+    const ValueId at = work.back();
+    work.pop_back();
+    if (!seen.insert(at).second) continue;
+    const ir::Op& of = kernel[at];
+    const bool vanishes =
+        of.code == Opcode::fconvert && latitude.has(Freedom::fp64) && involves(at, Type::f64);
+    if (of.code == Opcode::phi || of.code == Opcode::fneg || of.code == Opcode::bitcast || vanishes) {
+      work.insert(work.end(), model.flow.sources[at].begin(), model.flow.sources[at].end());
+    } else if (of.code == Opcode::select) {
+      work.insert(work.end(), {of.args[1], of.args[2]});
+    } else if (of.code == Opcode::load) {
+      // A compiler forwards a store to a load of the same work-item. A barrier hides shared memory from it.
+      const bool shared = std::ranges::none_of(model.flow.targets[of.args[0]], [&](ir::ObjectId object) {
+        return kernel.objects[object].space == ir::Space::private_memory;
+      });
+      for (const ValueId write : ir::writes_seen_by(kernel, model.flow, at))
+        if (code(write) == Opcode::store && ir::has_path(kernel, model.flow, {write, at, shared}))
+          work.push_back(kernel[write].args[1]);
+    } else {
+      found.push_back(at);
+    }
+  }
+  return found;
+}
+
+ValueId Writer::step(ir::Op op) {
+  op.span = span_;
+  op.internal = true;
+  return steps_.emplace_back(marker_.model.kernel.ops.add(std::move(op)));
+}
+
+ValueId Writer::apply(Opcode code, std::vector<ValueId> args) {
+  const Type type = marker_.type(args.back());
+  return step({code, type, std::move(args)});
+}
+
+ValueId Writer::call(std::string name, std::vector<ValueId> args) {
+  const Type type = marker_.type(args[0]);
+  return step({.code = Opcode::call, .type = type, .args = std::move(args), .name = std::move(name)});
+}
+
+ValueId Writer::convert(ValueId value, Type to) {
+  const Type from = marker_.type(value);
+  if (from == to) return value;
+  return step({.code = ir::is_float(from) ? Opcode::fconvert : Opcode::int_to_float,
+               .type = to,
+               .args = {value},
+               .is_signed = true});
+}
+
+ValueId Writer::if_less(std::pair<ValueId, ValueId> test, ValueId then, ValueId otherwise) {
+  const ValueId below =
+      step({.code = Opcode::fcmp, .type = Type::i1, .args = {test.first, test.second}, .mask = ir::less});
+  return apply(Opcode::select, {below, then, otherwise});
+}
+
+const Choice* Model::find(ValueId op, Envelope envelope) const {
+  for (const ChoiceId id : choices_at[op])
+    if (choices[id].envelope == envelope && !choices[id].dormant) return &choices[id];
+  return nullptr;
+}
+
+Model mark(ir::Kernel kernel, const Overrides& overrides) {
+  for (ir::Op& op : kernel.ops)
+    if (op.code == Opcode::call && find_builtin(op.name) == nullptr)
+      op = {.code = Opcode::unsupported,
+            .type = op.type,
+            .name = "the function '" + op.name + "'",
+            .span = op.span};
+  ir::Flow flow(kernel);
+  const Latitude latitude(kernel, overrides);
+  Model model{std::move(kernel), std::move(flow), latitude};
+  model.definitions.resize(model.kernel.ops.size());
+  model.accuracy.resize(model.kernel.ops.size());
+  Marker marker(model);
+  // Where two choices at one operation both pick a formula, the later one's is used.
+  for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_precision,
+                           mark_special_values, mark_schedule})
+    rules(marker);
+  const std::size_t count = model.kernel.ops.size();
+  model.flow = ir::Flow(model.kernel);
+  model.definitions.resize(count);
+  model.accuracy.resize(count);
+  model.choices_at.resize(count);
+  for (const ChoiceId id : model.choices.ids())
+    for (const ValueId op : model.choices[id].ops) model.choices_at[op].push_back(id);
+  return model;
+}
+
+}  // namespace cldrift::fp_models

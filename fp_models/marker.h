@@ -1,0 +1,75 @@
+// What the parts of `mark` share. Each freedom's rules are in a file of their own.
+#pragma once
+
+#include <functional>
+
+#include "fp_models/model.h"
+
+namespace cldrift::fp_models {
+
+using ir::Opcode;
+
+class Marker {
+ public:
+  explicit Marker(Model& target);
+
+  Model& model;
+  const Latitude& latitude;
+  const std::vector<ValueId> ops;  // those of the source; the ones that marking adds carry no choices
+
+  // A copy, since adding operations moves them.
+  ir::Op op(ValueId id) const { return model.kernel[id]; }
+  Opcode code(ValueId id) const { return model.kernel[id].code; }
+  Type type(ValueId id) const { return model.kernel[id].type; }
+  bool involves(ValueId id, Type wanted) const;
+
+  void add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives = {});
+  ValueId constant(Type of, Real value);
+  // Adds an operation that runs just before `anchor`, and a phi with a value for each edge that enters `at`.
+  ValueId place_before(ValueId anchor, ir::Op added);
+  ValueId add_phi(ir::LocationId at, Type of);
+  void feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueId(ValueId incoming)>& value_for);
+
+  // The operations whose value may arrive here unchanged but for its sign: through phis, selects, and memory
+  // that a compiler can see through.
+  std::vector<ValueId> origins(ValueId id) const;
+};
+
+// Writes the steps of one formula.
+class Writer {
+ public:
+  Writer(Marker& marker, ValueId owner) : marker_(marker), span_(marker.op(owner).span) {}
+
+  ValueId step(ir::Op op);
+  ValueId apply(Opcode code, std::vector<ValueId> args);
+  ValueId call(std::string name, std::vector<ValueId> args);
+  ValueId convert(ValueId value, Type to);
+  ValueId add(ValueId a, ValueId b) { return apply(Opcode::fadd, {a, b}); }
+  ValueId sub(ValueId a, ValueId b) { return apply(Opcode::fsub, {a, b}); }
+  ValueId mul(ValueId a, ValueId b) { return apply(Opcode::fmul, {a, b}); }
+  ValueId div(ValueId a, ValueId b) { return apply(Opcode::fdiv, {a, b}); }
+  ValueId fma(ValueId a, ValueId b, ValueId c) { return apply(Opcode::fma, {a, b, c}); }
+  ValueId neg(ValueId a) { return apply(Opcode::fneg, {a}); }
+  // `left < right ? then : otherwise`
+  ValueId if_less(std::pair<ValueId, ValueId> test, ValueId then, ValueId otherwise);
+  // Hands over the steps so far, and starts afresh.
+  Formula finish(ValueId result) { return {std::exchange(steps_, {}), result}; }
+  Formula finish_guarded(ValueId result) { return {std::exchange(steps_, {}), result, true}; }
+
+ private:
+  Marker& marker_;
+  ir::SpanId span_;
+  std::vector<ValueId> steps_;
+};
+
+void mark_contraction(Marker& marker);
+void mark_reassociation(Marker& marker);
+void mark_builtins(Marker& marker);
+void mark_precision(Marker& marker);
+void mark_special_values(Marker& marker);
+void mark_schedule(Marker& marker);
+
+// Whether `id` divides by a constant power of two whose reciprocal is a normal number.
+bool divides_by_power_of_two(const ir::Kernel& kernel, ValueId id);
+
+}  // namespace cldrift::fp_models

@@ -1,0 +1,37 @@
+#include "fp_models/platform.h"
+
+namespace cldrift::fp_models {
+
+std::vector<ChoiceId> departures(const Platform& platform) {
+  std::vector<ChoiceId> found;
+  for (const ChoiceId id : platform.ids())
+    if (platform[id] != 0) found.push_back(id);
+  return found;
+}
+
+Plans::Plans(const Model& model, const Platform& platform) : model_(model), platform_(platform) {
+  for (const ChoiceId id : platform.ids())
+    narrow_ |= model.choices[id].alternatives[platform[id]].behaviour.has(narrows);
+}
+
+Plan Plans::at(ValueId op) const {
+  Plan plan;
+  for (const ChoiceId id : model_.choices_at[op]) {
+    const Alternative& picked = model_.choices[id].alternatives[platform_[id]];
+    plan.behaviour.quirks |= picked.behaviour.quirks;
+    if (picked.behaviour.ulps != 0) plan.behaviour.ulps = picked.behaviour.ulps;
+    if (picked.formula && (narrow_ || !picked.formula->needs_narrow)) plan.formula = &*picked.formula;
+  }
+  const ir::Op& of = model_.kernel[op];
+  if (narrow_ && (of.type == Type::f64 || (!of.args.empty() && model_.kernel[of.args[0]].type == Type::f64)))
+    plan.behaviour.quirks |= narrows;
+  if (plan.formula != nullptr) {
+    plan.behaviour.ulps = 0;
+  } else if (const std::optional<Formula>& definition = model_.definitions[op];
+             definition && plan.behaviour.ulps == 0) {
+    plan.formula = &*definition;
+  }
+  return plan;
+}
+
+}  // namespace cldrift::fp_models

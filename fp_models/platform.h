@@ -1,0 +1,32 @@
+// A platform: one alternative for every choice.
+#pragma once
+
+#include "fp_models/model.h"
+
+namespace cldrift::fp_models {
+
+using Platform = ir::IndexVector<ChoiceId, std::uint8_t>;
+
+inline Platform ieee(const Model& model) { return Platform(model.choices.size()); }
+
+// The choices at which a platform is not `ieee`.
+std::vector<ChoiceId> departures(const Platform& platform);
+
+// What a platform does at one operation.
+struct Plan {
+  Behaviour behaviour;
+  const Formula* formula = nullptr;  // its steps take the behaviour too
+};
+
+class Plans {
+ public:
+  Plans(const Model& model, const Platform& platform);
+  Plan at(ValueId op) const;
+
+ private:
+  const Model& model_;
+  const Platform& platform_;
+  bool narrow_ = false;
+};
+
+}  // namespace cldrift::fp_models

@@ -1,0 +1,178 @@
+#include "frontend/codegen.h"
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <fmt/core.h>
+
+#include "frontend/ast_reader.h"
+
+namespace cldrift::frontend {
+namespace {
+
+std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doubles) {
+  const unsigned version = options.language_version;
+  std::vector<std::string> words{
+      "-triple", "spir64", "-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10), "-w",
+      "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", CLDRIFT_CLANG_HEADERS,
+      "-O0", "-disable-O0-optnone", "-disable-llvm-passes", "-fgnu89-inline", "-ferror-limit", "20",
+      "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
+      // Under `on`, a product and a sum in two statements would look the same as under FP_CONTRACT OFF.
+      "-ffp-contract=fast",
+      // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
+      "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_subgroups,-cl_intel_subgroups_short,"
+      "-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64",
+      "-D__opencl_subgroup_builtins=1", fmt::format("-D__OPENCL_VERSION__={}", std::max(version, 120U))};
+  if (doubles == Doubles::absent) words.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
+  // Clang sees only the macros of the math options: with the options, it would fold what devices may keep.
+  if (options.math.fast_relaxed_math) words.emplace_back("-D__FAST_RELAXED_MATH__=1");
+  if (options.math.fast_relaxed_math || options.math.finite_math)
+    words.insert(words.end(), {"-U__FINITE_MATH_ONLY__", "-D__FINITE_MATH_ONLY__=1"});
+  words.insert(words.end(), options.for_clang.begin(), options.for_clang.end());
+  return words;
+}
+
+class ErrorCollector : public clang::DiagnosticConsumer {
+ public:
+  explicit ErrorCollector(std::vector<Error>& errors)
+      : errors_(errors), printer_(stream_, new clang::DiagnosticOptions) {}
+
+  void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
+    printer_.BeginSourceFile(language, preprocessor);
+  }
+  void EndSourceFile() override { printer_.EndSourceFile(); }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    if (level >= clang::DiagnosticsEngine::Error) {
+      llvm::SmallString<128> message;
+      diagnostic.FormatDiagnostic(message);
+      Error& error = errors_.emplace_back(Error{.message = message.str().str()});
+      if (diagnostic.getLocation().isValid()) {
+        const clang::PresumedLoc place =
+            diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+        if (place.isValid()) error = {error.message, place.getFilename(), place.getLine(), place.getColumn()};
+      }
+    }
+    printer_.HandleDiagnostic(level, diagnostic);
+    if (!errors_.empty()) errors_.back().rendered += text_;
+    text_.clear();
+  }
+
+ private:
+  std::vector<Error>& errors_;
+  std::string text_;
+  llvm::raw_string_ostream stream_{text_};
+  clang::TextDiagnosticPrinter printer_;
+};
+
+// Notices when the preprocessed text may depend on the device.
+class MacroWatcher : public clang::PPCallbacks {
+ public:
+  MacroWatcher(const clang::SourceManager& sources, SourceFacts& facts) : sources_(sources), facts_(facts) {}
+
+  void Ifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
+    tested(name);
+  }
+  void Ifndef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
+    used(name);
+  }
+  void Elifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
+    tested(name);
+  }
+  void Defined(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange) override {
+    tested(name);
+  }
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    used(name);
+  }
+  using PPCallbacks::Elifdef;
+
+ private:
+  // Any reserved name may be a vendor's. `#ifndef` is left out, since include guards are often named so.
+  void tested(const clang::Token& name) {
+    notice(name, {"__"});
+    used(name);
+  }
+  void used(const clang::Token& name) {
+    notice(name,
+           {"cl_", "cles_", "FP_FAST_FMA", "FP_ILOGB", "__opencl_c_", "__OPENCL_VERSION__",
+            "__ENDIAN_LITTLE__", "__IMAGE_SUPPORT__", "__EMBEDDED_PROFILE__", "__NV", "__AMD", "__APPLE__"});
+  }
+  void notice(const clang::Token& name, std::initializer_list<llvm::StringRef> prefixes) {
+    if (sources_.isInSystemHeader(name.getLocation())) return;
+    for (const llvm::StringRef prefix : prefixes)
+      facts_.tests_device_macros |= name.getIdentifierInfo()->getName().starts_with(prefix);
+  }
+
+  const clang::SourceManager& sources_;
+  SourceFacts& facts_;
+};
+
+void watch_token(const clang::Token& token, const clang::SourceManager& sources, SourceFacts& facts) {
+  if (token.is(clang::tok::annot_pragma_fp_contract)) {
+    // To Clang, an explicit ON means "within one expression" and drops the flag. In OpenCL it is the default.
+    auto& pragma = const_cast<clang::Token&>(token);
+    if (reinterpret_cast<std::uintptr_t>(token.getAnnotationValue()) == clang::tok::OOS_ON)
+      pragma.setAnnotationValue(
+          reinterpret_cast<void*>(clang::tok::OOS_DEFAULT));  // NOLINT(performance-no-int-to-ptr)
+  } else if (token.isOneOf(clang::tok::kw_double, clang::tok::identifier)) {
+    llvm::StringRef name = token.getIdentifierInfo()->getName();
+    const bool converts = name.starts_with("convert_double");
+    if ((converts || name.rtrim("0123456789") == "double") && !sources.isInSystemHeader(token.getLocation()))
+      facts.says_double = true;
+  }
+}
+
+class Action : public clang::EmitLLVMOnlyAction {
+ public:
+  Action(llvm::LLVMContext& context, SourceFacts& facts) : EmitLLVMOnlyAction(&context), facts_(facts) {}
+
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override {
+    const clang::SourceManager& sources = compiler.getSourceManager();
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<MacroWatcher>(sources, facts_));
+    compiler.getPreprocessor().setTokenWatcher(
+        [this, &sources](const clang::Token& token) { watch_token(token, sources, facts_); });
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_ast_reader(facts_));
+    consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+ private:
+  SourceFacts& facts_;
+};
+
+}  // namespace
+
+Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
+                   Doubles doubles) {
+  Generated generated;
+  ErrorCollector collector(generated.errors);
+  clang::CompilerInstance compiler;
+  compiler.setVerboseOutputStream(llvm::nulls());
+  const std::vector<std::string> words = arguments_for(options, doubles);
+  std::vector<const char*> pointers;
+  std::ranges::transform(words, std::back_inserter(pointers),
+                         [](const std::string& word) { return word.c_str(); });
+  compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
+  if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
+                                                 compiler.getDiagnostics()))
+    return generated;
+  compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);  // now with the options
+  compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(source.path, clang::Language::OpenCL)};
+  compiler.getPreprocessorOpts().addRemappedFile(
+      source.path, llvm::MemoryBuffer::getMemBufferCopy(source.text, source.path).release());
+  Action action(context, generated.facts);
+  if (compiler.ExecuteAction(action) && generated.errors.empty()) generated.module = action.takeModule();
+  return generated;
+}
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,132 @@
+#include "frontend/flatten.h"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <fmt/core.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "ir/question.h"
+
+namespace cldrift::frontend {
+namespace {
+
+constexpr std::uint64_t max_instructions = 1'000'000;
+constexpr std::uint64_t max_marked_bytes = 256;
+
+llvm::Function* defined_callee(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
+}
+
+// A function that is still being measured has no size yet, which is how recursion shows.
+using Sizes = std::map<const llvm::Function*, std::optional<std::uint64_t>>;
+
+std::uint64_t inlined_size(const llvm::Function& function, Sizes& sizes) {
+  if (const auto [known, fresh] = sizes.try_emplace(&function); !fresh) {
+    if (const std::optional<std::uint64_t> size = known->second) return *size;
+    throw ir::InputError(
+        fmt::format("calls '{}' recursively, which OpenCL C forbids", function.getName().str()));
+  }
+  std::uint64_t size = function.getInstructionCount();
+  for (const llvm::Instruction& instruction : llvm::instructions(function))
+    if (const llvm::Function* callee = defined_callee(instruction)) size += inlined_size(*callee, sizes);
+  if (size > max_instructions)
+    throw ir::InputError(
+        fmt::format("has more than {} instructions once its calls are inlined", max_instructions));
+  sizes[&function] = size;
+  return size;
+}
+
+// The inliner folds constants that reach a callee. Before SROA none does: arguments still pass through
+// memory.
+void inline_calls(llvm::Function& function) {
+  std::vector<llvm::CallBase*> calls;
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (defined_callee(instruction) != nullptr) calls.push_back(llvm::cast<llvm::CallBase>(&instruction));
+  while (!calls.empty()) {
+    llvm::CallBase* call = calls.back();
+    calls.pop_back();
+    llvm::InlineFunctionInfo info;
+    llvm::InlineFunction(*call, info, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr,
+                         /*InsertLifetime=*/false);
+    for (llvm::CallBase* inner : info.InlinedCallSites)
+      if (defined_callee(*inner) != nullptr) calls.push_back(inner);
+  }
+}
+
+// Nothing else can see private memory, and compilers fuse straight through a private `volatile`.
+void drop_private_volatile(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+    if (pointer == nullptr || !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer))) continue;
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(false);
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(false);
+  }
+}
+
+void store_undefined(llvm::IRBuilder<>& builder, llvm::Type* type, llvm::Value* address) {
+  if (!type->isAggregateType()) {
+    builder.CreateAlignedStore(builder.CreateFreeze(llvm::PoisonValue::get(type)), address, llvm::Align(1));
+    return;
+  }
+  const auto count =
+      static_cast<unsigned>(type->isArrayTy() ? type->getArrayNumElements() : type->getStructNumElements());
+  for (unsigned i = 0; i < count; ++i)
+    store_undefined(builder, llvm::GetElementPtrInst::getTypeAtIndex(type, i),
+                    builder.CreateConstInBoundsGEP2_32(type, address, 0, i));
+}
+
+// SROA would turn "x on one path, never set on the other" into x. A frozen poison keeps the read visible.
+void mark_uninitialised(llvm::Function& function) {
+  const llvm::DataLayout& layout = function.getParent()->getDataLayout();
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (variable == nullptr || variable->getName().contains(".addr")) continue;
+    llvm::Type* type = variable->getAllocatedType();
+    if (type->isTargetExtTy() || type->isPointerTy() || layout.getTypeAllocSize(type) > max_marked_bytes)
+      continue;
+    llvm::IRBuilder<> builder(variable->getNextNode());
+    builder.SetCurrentDebugLocation({});
+    store_undefined(builder, type, variable);
+  }
+}
+
+void promote_variables(llvm::Function& function) {
+  llvm::FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return llvm::AssumptionAnalysis(); });
+  analyses.registerPass([] { return llvm::TargetIRAnalysis(); });
+  llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
+}
+
+}  // namespace
+
+llvm::Function& flatten(llvm::Function& kernel) {
+  Sizes sizes;
+  inlined_size(kernel, sizes);
+  llvm::ValueToValueMapTy copies;
+  llvm::Function& function = *llvm::CloneFunction(&kernel, copies);
+  inline_calls(function);
+  llvm::EliminateUnreachableBlocks(function);
+  drop_private_volatile(function);
+  mark_uninitialised(function);
+  promote_variables(function);
+  return function;
+}
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,20 @@
+// The options of clBuildProgram.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/kernel.h"
+
+namespace cldrift::frontend {
+
+struct BuildOptions {
+  std::vector<std::string> for_clang;  // macros, folders and forced includes
+  ir::MathOptions math;
+  unsigned language_version = 120;
+};
+
+// Throws ir::InputError at a word that is no build option.
+BuildOptions parse_build_options(const std::vector<std::string>& words);
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,32 @@
+// What Clang knows about the source and LLVM's IR forgets: ranges, names and declared types.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "ir/kernel.h"
+
+namespace cldrift::frontend {
+
+struct KernelFacts {
+  std::string name;
+  std::string symbol;
+  ir::Span span;
+  std::vector<ir::Object> arguments;
+  std::optional<ir::Extent> required_local_size;
+};
+
+// File name without leading "./", line and column, as debug locations give them.
+using DebugPlace = std::tuple<std::string, unsigned, unsigned>;
+
+struct SourceFacts {
+  std::vector<KernelFacts> kernels;
+  std::map<DebugPlace, ir::Span> spans;
+  bool says_double = false;
+  bool tests_device_macros = false;
+};
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,133 @@
+#include "ir/kernel.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace cldrift::ir {
+
+std::string_view Span::text() const {
+  return file ? std::string_view(file->text).substr(begin, end - begin) : std::string_view();
+}
+
+const Field* Layout::field_at(std::uint64_t offset) const {
+  const std::uint64_t within = offset % size;
+  const auto after = std::ranges::upper_bound(fields, within, {}, &Field::offset);
+  if (after == fields.begin()) return nullptr;
+  const Field& field = *std::prev(after);
+  return within < field.offset + size_of(field.scalar.type) ? &field : nullptr;
+}
+
+std::string Object::element_name(std::uint64_t offset) const {
+  const Field* field = layout.field_at(offset);
+  const std::string suffix = field != nullptr ? field->suffix : "";
+  return size == layout.size ? name + suffix : fmt::format("{}[{}]{}", name, offset / layout.size, suffix);
+}
+
+std::optional<Bits> Kernel::constant(ValueId id) const {
+  return ops[id].code == Opcode::constant ? std::optional(ops[id].bits) : std::nullopt;
+}
+
+Type Kernel::access_type(const Op& op) const {
+  return op.code == Opcode::store || op.code == Opcode::image_write ? ops[op.args[1]].type : op.type;
+}
+
+std::vector<ValueId> Kernel::placed() const {
+  std::vector<ValueId> all;
+  for (const Location& location : locations) {
+    all.insert(all.end(), location.phis.begin(), location.phis.end());
+    all.insert(all.end(), location.ops.begin(), location.ops.end());
+  }
+  return all;
+}
+
+bool Kernel::contains(Opcode code) const {
+  return std::ranges::any_of(ops, [&](const Op& op) { return op.code == code; });
+}
+
+bool Kernel::asks_about(unsigned dimension) const {
+  if (required_local_size && (*required_local_size)[dimension] > 1) return true;
+  return std::ranges::any_of(ops, [&](const Op& op) {
+    if (op.code == Opcode::query && !op.args.empty() && !op.internal)
+      return constant(op.args[0]).value_or(dimension) == dimension;
+    // Linear ids, and all that work-items do together, show in one dimension as well as in three.
+    return dimension == 0 &&
+           (op.code == Opcode::query || op.code == Opcode::atomic || op.code == Opcode::collective);
+  });
+}
+
+bool Kernel::tests_for_nonfinite() const {
+  const auto is_nonfinite_constant = [&](ValueId id) {
+    return ops[id].code == Opcode::constant && !is_finite(ops[id].type, ops[id].bits);
+  };
+  // `x[i] != x[i]` loads twice, so equal source text counts as the same value.
+  const auto same = [&](ValueId a, ValueId b) {
+    return a == b || (ops[a].code == Opcode::load && !span_of(a).text().empty() &&
+                      span_of(a).text() == span_of(b).text() && ops[a].lane == ops[b].lane &&
+                      span_of(a).line == span_of(b).line && span_of(a).caller == span_of(b).caller &&
+                      span_of(a).point != span_of(b).point);
+  };
+  return std::ranges::any_of(ops, [&](const Op& op) {
+    if (op.internal) return false;
+    if (op.code != Opcode::fcmp) return op.code == Opcode::classify;
+    const bool equality = op.mask == equal || op.mask == (less | greater | unordered);
+    return op.mask == unordered || op.mask == (less | equal | greater) ||
+           (equality && same(op.args[0], op.args[1])) || std::ranges::any_of(op.args, is_nonfinite_constant);
+  });
+}
+
+namespace {
+
+IndexVector<ValueId, bool> find_live(const Kernel& kernel) {
+  IndexVector<ValueId, std::vector<ValueId>> incoming(kernel.ops.size());
+  std::vector<ValueId> work;
+  for (const Location& location : kernel.locations) {
+    for (const ValueId id : location.ops)
+      if (has_effect(kernel[id].code)) work.push_back(id);
+    for (const Edge& edge : location.edges) {
+      if (edge.guard) work.push_back(*edge.guard);
+      for (std::size_t i = 0; i < edge.values.size(); ++i)
+        incoming[kernel.locations[edge.target].phis[i]].push_back(edge.values[i]);
+    }
+  }
+  IndexVector<ValueId, bool> live(kernel.ops.size());
+  while (!work.empty()) {
+    const ValueId id = work.back();
+    work.pop_back();
+    if (live[id]) continue;
+    live[id] = true;
+    work.insert(work.end(), kernel[id].args.begin(), kernel[id].args.end());
+    work.insert(work.end(), incoming[id].begin(), incoming[id].end());
+  }
+  return live;
+}
+
+}  // namespace
+
+void prune(Kernel& kernel) {
+  const IndexVector<ValueId, bool> live = find_live(kernel);
+  IndexVector<ValueId, ValueId> renamed(kernel.ops.size());
+  IndexVector<ValueId, Op> kept;
+  for (const ValueId id : kernel.ops.ids())
+    if (live[id]) renamed[id] = kept.add(std::move(kernel.ops[id]));
+  for (Op& op : kept)
+    for (ValueId& arg : op.args) arg = renamed[arg];
+  for (Location& location : kernel.locations) {
+    for (Edge& edge : location.edges) {
+      if (edge.guard) edge.guard = renamed[*edge.guard];
+      std::vector<ValueId> values;
+      for (std::size_t i = 0; i < edge.values.size(); ++i)
+        if (live[kernel.locations[edge.target].phis[i]]) values.push_back(renamed[edge.values[i]]);
+      edge.values = std::move(values);
+    }
+  }
+  for (Location& location : kernel.locations) {
+    for (std::vector<ValueId>* list : {&location.phis, &location.ops}) {
+      std::erase_if(*list, [&](ValueId id) { return !live[id]; });
+      for (ValueId& id : *list) id = renamed[id];
+    }
+  }
+  kernel.ops = std::move(kept);
+}
+
+}  // namespace cldrift::ir

@@ -1,0 +1,156 @@
+// What a check found, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/kernel.h"
+
+namespace cldrift::report {
+
+enum class Control : std::uint8_t { stable, flips, undecided };
+enum class Results : std::uint8_t { identical, within_tolerance, differ, undecided };
+enum class Severity : std::uint8_t { low, medium, high };
+enum class Check : std::uint8_t {
+  branch_flip,
+  loop_count,
+  index_flip,
+  barrier_divergence,
+  nonfinite_flip,
+  result_drift
+};
+enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous };
+enum class Engine : std::uint8_t { search, bounds, z3, cvc5 };
+
+std::string_view name_of(Control control);
+std::string_view name_of(Results results);
+std::string_view name_of(Severity severity);
+std::string_view name_of(Check check);
+std::string_view name_of(Reason reason);
+std::string_view name_of(Engine engine);
+
+struct Place {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string source_line;
+  unsigned first_column = 0;  // the part of that line that the expression covers
+  unsigned end_column = 0;
+};
+Place place_of(const ir::Span& span);
+
+struct Note {
+  Place place;
+  std::string message;
+};
+
+struct Cause {
+  std::string freedom;
+  Place place;
+  std::string subject;  // "product"
+  std::string effect;   // "fused into the addition"
+};
+
+using Bytes = std::vector<std::uint8_t>;
+
+struct Image {
+  std::string type;  // "image2d"
+  std::vector<std::uint64_t> shape;
+  std::string channel_order;
+  std::string channel_type;
+};
+
+struct Argument {
+  std::string name;
+  ir::Role role = ir::Role::value;
+  Bytes bytes;
+  std::uint64_t size = 0;
+  std::optional<Image> image;
+};
+
+struct Run {
+  std::vector<std::uint64_t> global_size;
+  std::vector<std::uint64_t> local_size;
+  std::vector<std::string> choices;
+  std::string observed;
+  std::string ends;
+  std::vector<std::pair<std::string, Bytes>> outputs;
+};
+
+struct Witness {
+  std::vector<Argument> args;
+  std::vector<Run> runs;
+  std::vector<std::uint64_t> work_item;  // the global id at which the runs part
+};
+
+// In how many of the tries that reached the site two sane platforms disagreed there.
+struct Frequency {
+  unsigned hits = 0;
+  unsigned tries = 0;
+};
+
+struct Finding {
+  std::string id;
+  Check check = Check::result_drift;
+  Severity severity = Severity::low;
+  Place place;
+  std::string message;
+  std::vector<Note> notes;
+  std::vector<Cause> causes;
+  Engine engine = Engine::search;
+  Witness witness;
+  bool is_ordinary = false;  // its platforms are sane, and its inputs of no extreme size
+  Frequency on_random;
+  Frequency on_plain;
+};
+
+struct Undecided {
+  Place place;
+  Reason reason = Reason::budget;
+  std::string message;
+};
+
+struct SiteCounts {
+  unsigned proved = 0;
+  unsigned witnessed = 0;
+  unsigned undecided = 0;
+  std::map<Engine, unsigned> by_engine;
+};
+
+struct Kernel {
+  std::string name;
+  Place place;
+  Control control = Control::undecided;
+  Results results = Results::undecided;
+  std::vector<std::string> assumes;
+  SiteCounts sites;
+  std::vector<Undecided> undecided;
+  std::vector<Finding> findings;
+  std::vector<std::string> hints;  // what a freedom that is off would change
+};
+
+struct Error {
+  std::string message;
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string rendered;
+};
+
+struct File {
+  std::string path;
+  std::vector<Error> errors;
+  std::vector<Kernel> kernels;
+};
+
+struct Report {
+  std::vector<std::string> build_options;
+  std::vector<File> files;
+
+  bool has_errors() const;
+};
+
+}  // namespace cldrift::report

@@ -1,0 +1,37 @@
+find_package(Catch2 2 REQUIRED)
+include(Catch)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_compile_definitions(test_support PUBLIC
+  CLDRIFT_PROGRAM="$<TARGET_FILE:cldrift>" CLDRIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC driver)
+add_dependencies(test_support cldrift)
+
+# Makes one program of the Catch2 tests in a folder. The other arguments are what it links.
+function(cldrift_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}-tests ${sources})
+  target_link_libraries(${folder}-tests PRIVATE test_support Catch2::Catch2WithMain ${ARGN})
+  set_target_properties(${folder}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  catch_discover_tests(${folder}-tests TEST_PREFIX ${folder}/)
+endfunction()
+
+cldrift_tests(unit)
+
+# Every kernel under cases/ is a test. run_case.cpp says how it states its expectations.
+add_executable(run-case run_case.cpp)
+target_link_libraries(run-case PRIVATE test_support)
+set_target_properties(run-case PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.cl)
+foreach(case ${cases})
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${case})
+  add_test(NAME ${case} COMMAND run-case ${path})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(STRINGS ${path} solver_line REGEX "^// solvers-alone$")
+  if(solver_line)
+    foreach(solver z3 cvc5)
+      add_test(NAME ${solver}/${case} COMMAND run-case ${path} --engine smt --solver ${solver})
+    endforeach()
+  endif()
+endforeach()

@@ -1,0 +1,117 @@
+// Checks one kernel against the expectations in its comments: run-case FILE [OPTIONS-OF-CHECK...]
+//
+//   // options: -cl-fast-relaxed-math       build options
+//   // flags: --range 'a=[1,2]'             options of `cldrift check`
+//   // verdict: control=stable results=identical|within-tolerance
+//   // assumes: same-source                 assumptions that have to be listed
+//   // undecided: unsupported               a reason that has to be given
+//   // says: some words                     words of a hint, a note or a reason
+//   // expect-none: CHECK                   no such finding, at any severity
+//   // quiet                                no finding above low, even an expected one
+//   // solvers-alone                        it is also run with each solver as the only engine
+//   code(); // expect: CHECK [SEVERITY]     such a finding, at least that severe, at or caused by this line
+//
+// `a|b` accepts either. A warning that no line expects fails the case.
+#include <algorithm>
+#include <iostream>
+#include <regex>
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/support.h"
+
+namespace {
+
+using namespace cldrift::tests;
+using Json = nlohmann::json;
+
+bool accepts(const std::string& choices, const std::string& word) {
+  return ("|" + choices + "|").find("|" + word + "|") != std::string::npos;
+}
+int rank_of(const std::string& severity) { return severity == "high" ? 2 : (severity == "medium" ? 1 : 0); }
+
+bool concerns(const Json& finding, std::ptrdiff_t line) {
+  return finding["line"] == line ||
+         std::ranges::any_of(finding["causes"], [&](const Json& cause) { return cause["line"] == line; });
+}
+
+void check_kernel(const std::string& text, const Json& kernel, Words& faults) {
+  for (const std::string& pair : split_words(directive(text, "verdict"))) {
+    const std::string key = pair.substr(0, pair.find('='));
+    if (!accepts(pair.substr(key.size() + 1), kernel.at(key)))
+      faults.push_back(fmt::format("{} is {}, not {}", key, kernel[key].dump(), pair));
+  }
+  for (const std::string& name : split_words(directive(text, "assumes")))
+    if (std::ranges::count(kernel["assumes"], Json(name)) == 0)
+      faults.push_back("it does not assume " + name);
+  for (const std::string& reason : split_words(directive(text, "undecided")))
+    if (std::ranges::none_of(kernel["undecided"],
+                             [&](const Json& site) { return accepts(reason, site["reason"]); }))
+      faults.push_back("nothing is undecided as " + reason);
+  if (const std::string words = directive(text, "says"); kernel.dump().find(words) == std::string::npos)
+    faults.push_back("it does not say: " + words);
+}
+
+void check_findings(const std::string& text, const Json& findings, Words& faults) {
+  std::set<const Json*> expected;
+  const std::regex expectation(R"(// expect: ([a-z|-]+) ?(\w*))");
+  for (auto match = std::sregex_iterator(text.begin(), text.end(), expectation);
+       match != std::sregex_iterator(); ++match) {
+    const std::ptrdiff_t line = std::count(text.begin(), text.begin() + match->position(), '\n') + 1;
+    bool met = false;
+    for (const Json& finding : findings) {
+      if (!accepts((*match)[1], finding["check"]) || !concerns(finding, line)) continue;
+      expected.insert(&finding);
+      met |= rank_of(finding["severity"]) >= rank_of((*match)[2]);
+    }
+    if (!met) faults.push_back(fmt::format("line {} lacks {} {}", line, match->str(1), match->str(2)));
+  }
+  const bool quiet = text.find("\n// quiet\n") != std::string::npos;
+  const Words forbidden = split_words(directive(text, "expect-none"));
+  for (const Json& finding : findings) {
+    const std::string what = fmt::format("{} {} on line {}", finding["severity"].dump(),
+                                         finding["check"].dump(), finding["line"].dump());
+    const bool unexpected = finding["severity"] != "low" && (quiet || !expected.contains(&finding));
+    if (unexpected || std::ranges::count(forbidden, finding["check"].get<std::string>()) != 0)
+      faults.push_back("unexpected " + what);
+    const Json& runs = finding["witness"]["runs"];
+    if (runs[0]["observed"] == runs[1]["observed"] || finding["causes"].empty())
+      faults.push_back("no real witness of " + what);
+  }
+}
+
+Words faults_of(const std::string& path, const Words& extra) {
+  const std::string text = read_file(path);
+  Words command = split_words("check --format json " + directive(text, "flags"));
+  command.insert(command.end(), extra.begin(), extra.end());
+  command.insert(command.end(), {path, "--"});
+  std::ranges::copy(split_words(directive(text, "options")), std::back_inserter(command));
+  const Finished finished = run_cldrift(command);
+  if (finished.status != 0) return {fmt::format("exit status {}: {}", finished.status, finished.err)};
+  const Json kernels = Json::parse(finished.out)["files"][0]["kernels"];
+  if (kernels.size() != 1) return {"a case has exactly one kernel"};
+  if (!std::regex_search(text, std::regex("// (verdict|expect|expect-none): ")))
+    return {"it expects nothing"};
+  Words faults;
+  check_kernel(text, kernels[0], faults);
+  check_findings(text, kernels[0]["findings"], faults);
+  for (const auto& [engine, count] : kernels[0]["sites"]["by_engine"].items())
+    if (!extra.empty() && engine != extra.back()) faults.push_back("a site was decided by " + engine);
+  return faults;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const Words words(argv + 1, argv + argc);
+    const Words faults = faults_of(words.at(0), {words.begin() + 1, words.end()});
+    for (const std::string& fault : faults) std::cerr << words[0] << ": " << fault << '\n';
+    return faults.empty() ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}
