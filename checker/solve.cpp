@@ -54,11 +54,9 @@ class Solve {
       return;
     }
     try {
-      if (inquiry_.settings.solvers_only)
-        try_cubes(site);
-      else if (!inquiry_.reached[site])
-        try_reaching(site);
+      if (!inquiry_.settings.solvers_only && !inquiry_.reached[site]) try_reaching(site);
       if (ledger_.is_open(site) && ledger_.doubts.empty()) try_proving(site);
+      if (inquiry_.settings.solvers_only) try_cubes(site);
       if (ledger_.is_open(site)) try_witness(site, {.ordinary = true});
       if (ledger_.is_open(site) && thorough_) try_witness(site, {});
     } catch (const encoder::TooLarge&) {
@@ -130,9 +128,11 @@ class Solve {
     if (reply.answer.status == Status::sat) replay(product, reply, draw_sample(inquiry_.subject, random_, 1));
   }
 
-  // Solving for all inputs at once is often out of reach, most of all in double. One float at a time is not.
+  // Solving for all inputs at once is often out of reach, most of all in double. One float on one platform is not.
   void try_cubes(ValueId site) {
-    for (unsigned round = 0; round < cubes_per_site && ledger_.is_open(site); ++round) {
+    std::vector<Platform> platforms = typical_platforms(inquiry_.model);
+    std::erase_if(platforms, [&](const Platform& platform) { return !is_sane(inquiry_.model, platform); });
+    for (unsigned round = 0; round < cubes_per_site && ledger_.is_open(site) && !platforms.empty(); ++round) {
       const Sample sample = draw_sample(inquiry_.subject, random_, 1 + 2 * round);
       std::vector<Place> floats;
       inquiry_.bench.run_first(inquiry_.bench.ieee(), sample, inquiry_.bench.focus_of(sample));
@@ -146,8 +146,8 @@ class Solve {
         const bool solved = Place{object, offset} == open || (!ir::is_float(scalar.type) && round % 2 == 1);
         return solved ? std::nullopt : std::optional(sample.value({object, offset}, scalar));
       };
-      Product product(problem(Purpose::witness, {std::pair(sample.shape, sample.focus), pinned, true}));
-      if (const Reply reply = ask(product, {site}, effort_ / 8); reply.answer.status == Status::sat)
+      Product product(problem(Purpose::witness, {std::pair(sample.shape, sample.focus), pinned, platforms[round / floats.size() % platforms.size()], true}));
+      if (const Reply reply = ask(product, {site}, effort_ / 2); reply.answer.status == Status::sat)
         replay(product, reply, sample);
     }
   }

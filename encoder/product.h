@@ -30,6 +30,7 @@ struct Restriction {
   std::optional<std::pair<ir::Geometry, ir::Extent>> work_item;
   // The bits of an input, or nothing to leave it to the solver.
   std::function<std::optional<Bits>(ir::ObjectId, std::uint64_t offset, ir::Scalar)> pinned;
+  std::optional<fp_models::Platform> platform;
   bool ordinary = false;  // floats without a range are of moderate size, and ids are small
 };
 

@@ -44,7 +44,8 @@ Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
 
 Term Product::picks(ChoiceId choice, std::size_t alternative) {
   const auto [entry, fresh] = selectors_.try_emplace(choice);
-  if (fresh) entry->second = terms_.variable(Type::i8, name_of(problem_.model.choices[choice].freedom));
+  if (const auto& platform = problem_.restriction.platform; fresh)
+    entry->second = platform ? terms_.constant(Type::i8, (*platform)[choice]) : terms_.variable(Type::i8, name_of(problem_.model.choices[choice].freedom));
   const Term picked = terms_.same(entry->second, terms_.constant(Type::i8, alternative));
   offered_.insert({choice, alternative});
   return picked;

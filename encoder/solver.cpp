@@ -14,7 +14,7 @@ namespace {
 
 constexpr unsigned memory_megabytes = 900;
 constexpr double z3_resources_per_effort = 3e6;
-constexpr double cvc5_resources_per_effort = 1e5;
+constexpr double cvc5_resources_per_effort = 2e5;
 // Only for a solver that stops counting its resources.
 constexpr double seconds_per_effort = 20;
 
