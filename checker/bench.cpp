@@ -9,12 +9,13 @@ constexpr std::uint64_t price_of_instruction = 4;
 
 }  // namespace
 
-Bench::Bench(const Model& model, ValueSet watched, std::uint64_t steps_per_launch)
-    : model_(model),
+Bench::Bench(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch)
+    : model_(subject.model),
+      question_(subject.question),
       watched_(std::move(watched)),
       steps_per_launch_(steps_per_launch),
-      machines_{executor::Machine(model), executor::Machine(model)},
-      ieee_(prepare(fp_models::ieee(model))) {}
+      machines_{executor::Machine(model_), executor::Machine(model_)},
+      ieee_(prepare(fp_models::ieee(model_))) {}
 
 Rig Bench::prepare(Platform platform) { return prepare(std::move(platform), watched_); }
 
@@ -39,10 +40,10 @@ const executor::Outcome& Bench::run_first(const Rig& rig, const executor::Inputs
   return outcome;
 }
 
-std::vector<Parting> Bench::run_second(const Rig& rig) {
+Differences Bench::run_second(const Rig& rig) {
   spent += price_of_run + machines_[1].run(rig.tape, *inputs_, limits_).steps;
   spent += price_of_input * machines_[1].memory().inputs_read().size();
-  return compare(model_, machines_[0], machines_[1]);
+  return compare(model_, question_, machines_);
 }
 
 }  // namespace cldrift::checker

@@ -19,7 +19,7 @@ struct Rig {
 class Bench {
  public:
   // `watched` has to hold every decision that the platforms to come can change.
-  Bench(const Model& model, ValueSet watched, std::uint64_t steps_per_launch);
+  Bench(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch);
 
   Rig prepare(Platform platform);
   Rig prepare(Platform platform, const ValueSet& watched);
@@ -31,7 +31,7 @@ class Bench {
   // Each run of the second machine is compared with the latest of the first. The inputs must outlive both.
   const executor::Outcome& run_first(const Rig& rig, const executor::Inputs& inputs,
                                      const executor::Limits& limits);
-  std::vector<Parting> run_second(const Rig& rig);
+  Differences run_second(const Rig& rig);
   executor::Machine& machine(std::size_t index) { return machines_.at(index); }
 
   // In steps of the executor, with a fair price for all the rest.
@@ -39,6 +39,7 @@ class Bench {
 
  private:
   const Model& model_;
+  const ir::Question& question_;
   ValueSet watched_;
   std::uint64_t steps_per_launch_;
   std::array<executor::Machine, 2> machines_;

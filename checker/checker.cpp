@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "checker/inquiry.h"
+#include "checker/witness.h"
 
 namespace cldrift::checker {
 namespace {
@@ -10,11 +10,11 @@ namespace {
 Budget budget_for(Effort effort, const Model& model) {
   const std::uint64_t size = model.kernel.placed().size();
   switch (effort) {
-    case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 0, 0};
-    case Effort::normal: return {3'000'000 + 10'000 * size, 8'000'000, 256, 12, 1};
+    case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 10'000 + 4 * size, 0, 0};
+    case Effort::normal: return {3'000'000 + 10'000 * size, 8'000'000, 256, 200'000 + 16 * size, 12, 1};
     case Effort::deep: break;
   }
-  return {100'000'000 + 100'000 * size, 200'000'000, 2048, 400, 16};
+  return {100'000'000 + 100'000 * size, 200'000'000, 2048, 10'000'000, 400, 16};
 }
 
 void doubt_unsupported(Inquiry& inquiry) {
@@ -35,16 +35,24 @@ Inquiry::Inquiry(const Model& checked, const ir::Question& question, const Setti
       subject{checked, question},
       dependence(checked, Dormant::ignored),
       ledger(checked, dependence),
-      bench(checked, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
+      bench(subject, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
       scales(checked),
-      reached(checked.kernel.ops.size()) {}
+      reached(checked.kernel.ops.size()),
+      widest(checked.kernel.objects.size()) {}
 
 // Engines run cheapest first; each sees only the sites that are still open. Dependence has run already.
 report::Kernel check(const Model& model, const ir::Question& question, const Settings& settings) {
   Inquiry inquiry(model, question, settings);
   doubt_unsupported(inquiry);
-  if (!settings.solvers_only) search(inquiry);
+  bound(inquiry, Division::whole);  // the solvers take its ranges as lemmas, even when they work alone
+  if (!settings.solvers_only) {
+    search(inquiry);
+    search_compensation(inquiry);
+    bound(inquiry, Division::divided);
+  }
   solve(inquiry);
+  bound_flips(inquiry);
+  witness_widest_gaps(inquiry);
   probe(inquiry);
   return summarise(inquiry);
 }

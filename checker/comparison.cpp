@@ -29,10 +29,14 @@ bool agree(ir::Scalar scalar, ir::Bits a, ir::Bits b) {
 
 class Comparison {
  public:
-  Comparison(const Model& model, Machine& first, Machine& second)
+  Comparison(const Model& model, const ir::Question& question, std::array<Machine, 2>& machines)
       : model_(model),
-        machines_{&first, &second},
-        unit_size_(first.runs_in_groups() ? static_cast<Item>(first.geometry().items_per_group()) : 1) {}
+        question_(question),
+        machines_{&machines[0], &machines[1]},
+        unit_size_(machines[0].runs_in_groups() ? static_cast<Item>(machines[0].geometry().items_per_group())
+                                                : 1) {}
+
+  std::map<ir::ObjectId, ir::Real> widest;
 
   std::vector<Parting> run() {
     const executor::Outcome& first = machines_[0]->outcome();
@@ -77,6 +81,10 @@ class Comparison {
         if (a.bits == b.bits || a.undefined || b.undefined) continue;
         const Gap gap{written.place, scalar_of(model_, written), {a.bits, b.bits}, written.op};
         if (agree(gap.scalar, a.bits, b.bits)) continue;
+        ir::Real& most = widest[gap.place.object];
+        most =
+            std::max(most, gap.is_nonfinite_flip() ? ir::infinity : std::fabs(gap.value(0) - gap.value(1)));
+        if (question_.accepts(gap.place.object, gap.scalar, a.bits, b.bits)) continue;
         const bool fresh = seen.insert(written.place).second;
         if (const auto flip = flips_.find(written.item / unit_size_); flip != flips_.end())
           flip->second.gaps.push_back(gap);
@@ -95,6 +103,7 @@ class Comparison {
   }
 
   const Model& model_;
+  const ir::Question& question_;
   std::array<Machine*, 2> machines_;
   Item unit_size_;
   std::map<Item, Parting> flips_;
@@ -104,8 +113,10 @@ class Comparison {
 
 bool Gap::is_nonfinite_flip() const { return !std::isfinite(value(0)) || !std::isfinite(value(1)); }
 
-std::vector<Parting> compare(const Model& model, Machine& first, Machine& second) {
-  return Comparison(model, first, second).run();
+Differences compare(const Model& model, const ir::Question& question, std::array<Machine, 2>& machines) {
+  Comparison comparison(model, question, machines);
+  std::vector<Parting> partings = comparison.run();
+  return {std::move(partings), std::move(comparison.widest)};
 }
 
 }  // namespace cldrift::checker

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "checker/dependence.h"
@@ -9,7 +10,7 @@
 
 namespace cldrift::checker {
 
-// One place in a result that the two runs left different.
+// One place in a result that the two runs left further apart than is acceptable.
 struct Gap {
   executor::Place place;
   ir::Scalar scalar;
@@ -22,7 +23,12 @@ struct Gap {
 
 // The first difference in one work-item, or in one group if its work-items communicate.
 struct Parting {
-  enum class Kind : std::uint8_t { decision, nonfinite, drift };
+  enum class Kind : std::uint8_t {
+    decision,
+    nonfinite,
+    drift,
+    compensation
+  };  // `compare` never gives the last
 
   Kind kind = Kind::drift;
   ValueId site{};
@@ -32,8 +38,14 @@ struct Parting {
   executor::Ending consequence = executor::Ending::cleanly;
 };
 
+struct Differences {
+  std::vector<Parting> partings;
+  std::map<ir::ObjectId, ir::Real> widest;  // the largest gap in each result, acceptable or not
+};
+
 // Gives nothing unless the two runs could be a witness: one ends cleanly, and the other too, or because of a
 // flip.
-std::vector<Parting> compare(const Model& model, executor::Machine& first, executor::Machine& second);
+Differences compare(const Model& model, const ir::Question& question,
+                    std::array<executor::Machine, 2>& machines);
 
 }  // namespace cldrift::checker

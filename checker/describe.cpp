@@ -62,6 +62,11 @@ class Describer {
     add_launch();
     const std::string detail =
         parting_.kind == Parting::Kind::decision ? describe_decision() : describe_gap();
+    if (witness_.lost) {
+      at_ = *witness_.lost;
+      finding_.check = Check::lost_compensation;
+      finding_.message = "this relies on a rounding that some platforms leave out";
+    }
     finding_.place = report::place_of(kernel_.span_of(at_));
     finding_.notes.push_back({finding_.place, fmt::format("{}{}", named_inputs(), detail)});
     for (const ir::Span* span = &kernel_.span_of(at_); span->caller; span = &kernel_.spans[*span->caller])
@@ -178,7 +183,10 @@ class Describer {
     if (parting_.consequence == Ending::overrun) return "; one run then overruns an array";
     if (parting_.consequence == Ending::hang) return "; one run then never ends";
     if (parting_.gaps.empty())
-      return parting_.consequence == Ending::cleanly ? "; no result changes on this input" : "";
+      return parting_.consequence == Ending::cleanly
+                 ? fmt::format("; no result changes {}on this input",
+                               inquiry_.subject.question.has_tolerance() ? "by more than the tolerance " : "")
+                 : "";
     const Gap& gap = *std::ranges::max_element(parting_.gaps, {}, [&](const Gap& each) {
       return each.is_nonfinite_flip() ? 2 : inquiry_.scales.relative(each);
     });
@@ -194,7 +202,10 @@ class Describer {
     std::string detail = contrast(name_at(gap.place), first, second);
     finding_.check = parting_.kind == Parting::Kind::drift ? Check::result_drift : Check::nonfinite_flip;
     if (parting_.kind == Parting::Kind::drift) {
-      finding_.message = fmt::format("this stores {} on some platforms, {} on others", second, first);
+      finding_.message = fmt::format("this stores {} on some platforms, {} on others{}", second, first,
+                                     inquiry_.subject.question.tolerances(gap.place.object).empty()
+                                         ? ""
+                                         : ", which is beyond the tolerance");
       return detail;
     }
     const auto spelled = [](const std::string& number) {

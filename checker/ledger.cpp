@@ -25,12 +25,14 @@ Ledger::Ledger(const Model& model, const Dependence& dependence) : model_(model)
     stores[op].state = dependence.taint[op] == Taint::value ? State::open : State::proved;
 }
 
-void Ledger::prove(ValueId op, Engine engine) {
-  if (Site& site = sites_for(op).at(op); site.state == State::open) site = {State::proved, engine};
+void Ledger::prove(ValueId op, Proof proof) {
+  Site& site = sites_for(op).at(op);
+  if (site.state == State::open || (site.state == State::proved && proof.covers_flips))
+    site = {State::proved, proof};
 }
 
 void Ledger::witness(ValueId op, Engine engine) {
-  if (Site& site = sites_for(op)[op]; site.state != State::witnessed) site = {State::witnessed, engine};
+  if (Site& site = sites_for(op)[op]; site.state != State::witnessed) site = {State::witnessed, {engine}};
   witnessed_places_.insert(source_key(model_, op));
 }
 
@@ -71,9 +73,13 @@ report::Control Ledger::control() const {
 report::Results Ledger::results() const {
   if (any_in(stores, State::witnessed)) return report::Results::differ;
   const ValueSet doubtful = in_doubt();
-  const bool open = any_in(stores, State::open) ||
-                    std::ranges::any_of(stores, [&](const auto& entry) { return doubtful[entry.first]; });
-  return open || !doubts.empty() ? report::Results::undecided : report::Results::identical;
+  const bool open = any_in(stores, State::open) || std::ranges::any_of(stores, [&](const auto& entry) {
+                      return doubtful[entry.first] && !entry.second.proof.covers_flips;
+                    });
+  if (open || !doubts.empty()) return report::Results::undecided;
+  const bool inexact =
+      std::ranges::any_of(stores, [](const auto& entry) { return entry.second.proof.within_tolerance; });
+  return inexact ? report::Results::within_tolerance : report::Results::identical;
 }
 
 }  // namespace cldrift::checker

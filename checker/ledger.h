@@ -21,11 +21,17 @@ struct Obstacle {
   std::string message;
 };
 
+struct Proof {
+  Engine engine = Engine::search;
+  bool within_tolerance = false;  // and not identical
+  bool covers_flips = false;      // it holds even where earlier decisions differ
+};
+
 struct Site {
   enum class State : std::uint8_t { open, proved, witnessed };
 
   State state = State::open;
-  Engine engine = Engine::search;
+  Proof proof;                       // of a witnessed site, only its engine
   std::optional<Obstacle> obstacle;  // why the last engine to try left it open
 };
 
@@ -43,7 +49,7 @@ class Ledger {
 
   // A proof of a decision holds if earlier ones agreed; that of a store is about its value, under the same
   // condition.
-  void prove(ValueId op, Engine engine);
+  void prove(ValueId op, Proof proof);
   void witness(ValueId op, Engine engine);
   void leave_open(ValueId op, Obstacle obstacle);
   Record& record(ValueId op, Parting::Kind kind) { return records[{source_key(model_, op), kind}]; }
@@ -53,7 +59,7 @@ class Ledger {
   bool lacks_witness(ValueId op) const { return !witnessed_places_.contains(source_key(model_, op)); }
   std::vector<ValueId> open_decisions() const;
   std::vector<ValueId> open_stores() const;
-  // The stores whose value is proved, but that a decision which is not can reach.
+  // All that a decision which is not proved can change.
   ValueSet in_doubt() const;
 
   report::Control control() const;

@@ -7,6 +7,7 @@
 namespace cldrift::checker {
 namespace {
 
+constexpr std::uint64_t max_attempts = 16;
 constexpr std::uint64_t max_buffer_bytes = 1 << 21;
 constexpr std::uint64_t max_local_bytes = 1 << 15;  // what every full-profile device has
 
@@ -28,15 +29,8 @@ Real into_range(Real value, ir::Range range, Style style, Random& random) {
 
 }  // namespace
 
-bool Subject::has_range_at(Place place) const {
-  const ir::Field* field = model.kernel.objects[place.object].layout.field_at(place.offset);
-  return field != nullptr && question.range(place.object, *field);
-}
-
 ir::Range Subject::range_at(Place place, ir::Scalar scalar) const {
-  const ir::Field* field = model.kernel.objects[place.object].layout.field_at(place.offset);
-  return (field != nullptr ? question.range(place.object, *field) : std::nullopt)
-      .value_or(ir::Range{scalar.lowest(), scalar.highest()});
+  return question.range_at(place).value_or(ir::Range{scalar.lowest(), scalar.highest()});
 }
 
 std::uint64_t Sample::size(ir::ObjectId buffer) const {
@@ -141,10 +135,64 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
 Bits Sample::value(Place place, ir::Scalar scalar) const {
   if (const auto found = pinned.find(place); found != pinned.end())
     return found->second & ir::mask_of(scalar.type);
+  const ir::Question& question = subject_->question;
+  if (question.example.contains(place)) return constrained_value(place);
+  if (question.shape(place.object) == ir::Shape::increasing)
+    return scalar.bits(increasing_value(place, scalar));
+  if (question.shape(place.object) == ir::Shape::unit && ir::is_float(scalar.type))
+    return scalar.bits(unit_value(place));
+  return free_value(place, scalar, 1);
+}
+
+// The constrained inputs are drawn together, again and again, until all relations hold.
+Bits Sample::constrained_value(Place place) const {
+  const ir::Question& question = subject_->question;
+  for (std::uint64_t attempt = 1; attempt <= max_attempts; ++attempt) {
+    std::optional<Bits> own;
+    const auto holds = [&](const ir::Constraint& constraint) {
+      std::array<Bits, 2> bits{};
+      for (std::size_t side = 0; side < 2; ++side) {
+        bits[side] = free_value(constraint.places[side], constraint.scalars[side], attempt);
+        if (constraint.places[side] == place) own = bits[side];
+      }
+      return constraint.holds(bits[0], bits[1]);
+    };
+    if (std::ranges::all_of(question.constraints, holds)) return own.value();
+  }
+  return question.example.at(place);
+}
+
+Real Sample::unit_value(Place place) const {
+  const ir::Layout& layout = subject_->model.kernel.objects[place.object].layout;
+  const std::uint64_t start = place.offset - place.offset % layout.size;
+  Real own = 0;
+  Real squares = 0;
+  for (const ir::Field& field : layout.fields) {
+    const Real lane = field.scalar.value(free_value({place.object, start + field.offset}, field.scalar, 1));
+    if (start + field.offset == place.offset) own = lane;
+    squares += lane * lane;
+  }
+  return squares > 0 ? own / std::sqrt(squares) : (place.offset == start ? 1 : 0);
+}
+
+// Even steps from a start that the whole buffer shares, each but for plain inputs a little early.
+Real Sample::increasing_value(Place place, ir::Scalar scalar) const {
+  const ir::Range range = subject_->range_at(place, scalar);
+  const bool ranged = subject_->has_range_at(place);
+  Random shared{seed, ir::index_of(place.object), 2};
+  const std::uint64_t element = place.offset / ir::size_of(scalar.type);
+  const Real index = static_cast<Real>(element) -
+                     (is_plain(style) || element == 0 ? 0 : Random{seed, place.offset}.unit() / 2);
+  Real step = ir::is_float(scalar.type) ? shared.between(1, 10) / 10.0L : shared.between(1, 3);
+  if (ranged && ir::is_float(scalar.type)) step *= (range.high - range.low) / static_cast<Real>(width);
+  return std::clamp((ranged ? range.low : 0) + index * step, range.low, range.high);
+}
+
+Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const {
   const ir::Object& object = subject_->model.kernel.objects[place.object];
   const bool is_float = ir::is_float(scalar.type);
   const bool by_value = object.role == ir::Role::value || object.role == ir::Role::sampler;
-  Random random{by_value && !is_float ? setting : seed, ir::index_of(place.object), place.offset, 1};
+  Random random{by_value && !is_float ? setting : seed, ir::index_of(place.object), place.offset, attempt};
   Real value = 0;
   if (object.role == ir::Role::sampler)
     value = static_cast<Real>(random.pick(samplers));

@@ -31,7 +31,7 @@ struct Subject {
 
   // What the question allows at a place; for a float without a range, every finite value.
   ir::Range range_at(Place place, ir::Scalar scalar) const;
-  bool has_range_at(Place place) const;
+  bool has_range_at(Place place) const { return question.range_at(place).has_value(); }
 };
 
 class Sample : public executor::Inputs {
@@ -50,12 +50,16 @@ class Sample : public executor::Inputs {
   std::uint64_t size(ir::ObjectId buffer) const override;
   ir::Extent extent(ir::ObjectId image) const override;
   Bits value(Place place, ir::Scalar scalar) const override;
-  bool is_untyped(ir::ObjectId buffer) const override { return !subject_->question.has_range(buffer); }
+  bool is_untyped(ir::ObjectId buffer) const override { return !subject_->question.restricts(buffer); }
 
   // The same arguments in the smallest launch that still holds the focus.
   Sample trimmed() const;
 
  private:
+  Bits free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const;
+  Bits constrained_value(Place place) const;
+  Real unit_value(Place place) const;
+  Real increasing_value(Place place, ir::Scalar scalar) const;
   Real float_value(Place place, ir::Type type, Random& random) const;
   Real plain_float(Random& random) const;
   Real integer_argument(Place place, ir::Scalar scalar, Random& random) const;

@@ -152,6 +152,8 @@ class Search {
       }
       if (sample.style != Style::extreme) note_near_misses(sample);
     }
+    if (inquiry_.subject.question.restricts_any() || inquiry_.subject.question.has_tolerance())
+      widen(sample, origin);
     if (sample.style == Style::extreme) return;
     for (Record* record : reached) {
       report::Frequency& frequency =
@@ -163,6 +165,13 @@ class Search {
       if (origin == Origin::plain && worst->second.severity != Severity::low) ++record->tally.plain_warnings;
       if (origin == Origin::random && worst->second.loses_digits) ++record->tally.random_losses;
     }
+  }
+
+  // Two platforms that differ both differ from `ieee` or one does, but they can be twice as far apart.
+  void widen(const Sample& sample, Origin origin) {
+    const Rig& first = random_.pick(rigs_);
+    bench_.run_first(first, sample, bench_.focus_of(sample));
+    pursue(inquiry_, {sample, {&first, &random_.pick(rigs_)}, origin, Engine::search});
   }
 
   // Two typical platforms in turn and a random one, which is replaced as often as that is cheap.
@@ -225,8 +234,33 @@ class Search {
 }  // namespace
 
 void search(Inquiry& inquiry) {
-  if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.open_stores().empty()) return;
+  // With all sites proved, a tolerance still leaves a largest gap to look for.
+  if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.results() == report::Results::identical)
+    return;
   Search(inquiry).run(inquiry.budget.search_steps);
+}
+
+void search_compensation(Inquiry& inquiry) {
+  Random random{5};
+  for (const ChoiceId id : inquiry.model.choices.ids()) {
+    const fp_models::Choice& choice = inquiry.model.choices[id];
+    for (std::size_t i = 1; i < choice.alternatives.size(); ++i) {
+      if (!choice.alternatives[i].loses_compensation) continue;
+      const ValueId lost = choice.alternatives[i].blamed.value_or(choice.ops[0]);
+      Platform platform = fp_models::ieee(inquiry.model);
+      platform[id] = static_cast<std::uint8_t>(i);
+      const Rig rig = inquiry.bench.prepare(std::move(platform));
+      const std::uint64_t end = inquiry.bench.spent + inquiry.budget.search_steps / 8;
+      for (unsigned round = 25;
+           inquiry.bench.spent < end && !inquiry.ledger.record(lost, Kind::compensation).finding;
+           round += 2) {
+        const Sample sample = draw_sample(inquiry.subject, random, round);
+        if (sample.style == Style::extreme) continue;
+        inquiry.bench.run_first(inquiry.bench.ieee(), sample, inquiry.bench.focus_of(sample));
+        pursue(inquiry, {sample, {&inquiry.bench.ieee(), &rig}, Origin::random, Engine::search, lost});
+      }
+    }
+  }
 }
 
 void search_from(Inquiry& inquiry, const Sample& start) {

@@ -81,7 +81,10 @@ Real Scales::relative(const Gap& gap) const {
 
 Severity severity_of(const Evidence& evidence) {
   const Parting& parting = evidence.parting;
-  if (parting.kind == Parting::Kind::drift || !evidence.sane || has_extreme_input(evidence))
+  const bool was_asked = std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
+    return !evidence.subject.question.tolerances(gap.place.object).empty();
+  });
+  if ((parting.kind == Parting::Kind::drift && !was_asked) || !evidence.sane || has_extreme_input(evidence))
     return Severity::low;
   if (is_garbage_anyway(evidence) && !reads_ranged_input(evidence)) return Severity::low;
   if (parting.consequence != executor::Ending::cleanly) return Severity::high;
@@ -89,7 +92,7 @@ Severity severity_of(const Evidence& evidence) {
   const bool equality =
       op.code == Opcode::fcmp && ((op.mask & ir::less) != 0) == ((op.mask & ir::greater) != 0);
   if (equality && evidence.origin == Origin::steered) return Severity::low;
-  return std::ranges::any_of(parting.gaps, [&](const Gap& gap) { return jumps(evidence, gap); })
+  return was_asked || std::ranges::any_of(parting.gaps, [&](const Gap& gap) { return jumps(evidence, gap); })
              ? Severity::medium
              : Severity::low;
 }
@@ -106,6 +109,7 @@ Severity Tally::raise(Severity severity, Parting::Kind kind) const {
   if (kind == Parting::Kind::drift)
     return random_losses >= fewest_hits && 10 * random_losses >= on_random.tries ? Severity::medium
                                                                                  : severity;
+  if (kind == Parting::Kind::compensation) return Severity::high;
   return severity == Severity::medium && plain_warnings >= fewest_hits &&
                  50 * plain_warnings >= on_plain.tries
              ? Severity::high

@@ -69,8 +69,12 @@ class Solve {
   }
 
   encoder::Problem problem(Purpose purpose, encoder::Restriction restriction) const {
-    return {inquiry_.model, inquiry_.subject.question, inquiry_.dependence,
-            purpose,        std::move(restriction),    purpose == Purpose::proof ? 1U : 2U};
+    return {inquiry_.model,
+            inquiry_.subject.question,
+            inquiry_.dependence,
+            purpose,
+            std::move(restriction),
+            purpose == Purpose::proof && inquiry_.settings.effort != Effort::deep ? 1U : 2U};
   }
 
   // The solvers take turns, each with a little first, since neither wins everywhere.
@@ -128,7 +132,8 @@ class Solve {
     if (reply.answer.status == Status::sat) replay(product, reply, draw_sample(inquiry_.subject, random_, 1));
   }
 
-  // Solving for all inputs at once is often out of reach, most of all in double. One float on one platform is not.
+  // Solving for all inputs at once is often out of reach, most of all in double. One float on one platform is
+  // not.
   void try_cubes(ValueId site) {
     std::vector<Platform> platforms = typical_platforms(inquiry_.model);
     std::erase_if(platforms, [&](const Platform& platform) { return !is_sane(inquiry_.model, platform); });
@@ -146,7 +151,8 @@ class Solve {
         const bool solved = Place{object, offset} == open || (!ir::is_float(scalar.type) && round % 2 == 1);
         return solved ? std::nullopt : std::optional(sample.value({object, offset}, scalar));
       };
-      Product product(problem(Purpose::witness, {std::pair(sample.shape, sample.focus), pinned, platforms[round / floats.size() % platforms.size()], true}));
+      Product product(problem(Purpose::witness, {std::pair(sample.shape, sample.focus), pinned,
+                                                 platforms[round / floats.size() % platforms.size()], true}));
       if (const Reply reply = ask(product, {site}, effort_ / 2); reply.answer.status == Status::sat)
         replay(product, reply, sample);
     }
@@ -184,11 +190,25 @@ class Solve {
     return engine;
   }
 
+  bool has_tolerance(ValueId site) const {
+    return !inquiry_.dependence.is_decision[site] &&
+           std::ranges::any_of(
+               inquiry_.model.flow.targets[inquiry_.model.kernel[site].args[0]],
+               [&](ir::ObjectId object) { return !inquiry_.subject.question.tolerances(object).empty(); });
+  }
+
   void try_proving(ValueId site) {
-    if (!proof_) proof_ = std::make_unique<Product>(problem(Purpose::proof, {}));
+    if (!proof_) {
+      encoder::Problem proof = problem(Purpose::proof, {});
+      for (const bounds::Bound& bound : inquiry_.bounds)
+        proof.lemmas.add(bound.nan || bound.range.low > bound.range.high ? std::nullopt
+                                                                         : std::optional(bound.range));
+      proof_ = std::make_unique<Product>(std::move(proof));
+    }
     const std::optional<Engine> engine = prove_choices_dead(site);
     const Reply reply = engine ? Reply{{Status::unsat}, *engine} : ask(*proof_, {site}, effort_);
-    if (reply.answer.status == Status::unsat) ledger_.prove(site, reply.engine);
+    if (reply.answer.status == Status::unsat)
+      ledger_.prove(site, {reply.engine, !engine && has_tolerance(site)});
     if (reply.answer.status == Status::sat)
       ledger_.leave_open(site, {Reason::imprecise,
                                 "no input was found that makes this differ, but what platforms may do is too "

@@ -76,7 +76,9 @@ class Steering {
       const ir::Field* field =
           inquiry_.model.kernel.objects[datum.place.object].layout.field_at(datum.place.offset);
       return !ir::is_float(datum.scalar.type) || !ir::is_finite(datum.scalar.type, datum.bits) ||
-             allowed.low == allowed.high || !relevant[datum.place.object].contains(field);
+             allowed.low == allowed.high ||
+             inquiry_.subject.question.shape(datum.place.object) == ir::Shape::unit ||
+             !relevant[datum.place.object].contains(field);
     });
     return inputs;
   }

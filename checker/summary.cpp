@@ -63,7 +63,7 @@ std::vector<report::Finding> findings(const Ledger& ledger) {
                           return cause.freedom == name_of(fp_models::Freedom::native) ||
                                  cause.freedom == name_of(fp_models::Freedom::sampling);
                         });
-    if (!chosen) finding.severity = record.tally.raise(finding.severity, key.second);
+    finding.severity = chosen ? Severity::low : record.tally.raise(finding.severity, key.second);
     finding.on_random = record.tally.on_random;
     finding.on_plain = record.tally.on_plain;
   }
@@ -118,14 +118,16 @@ class Sites {
   Site settled(ValueId op, Site site) const {
     if (site.state != State::proved) return site;
     if (!inquiry_.ledger.doubts.empty()) return {.obstacle = inquiry_.ledger.doubts[0].second};
-    if (inquiry_.dependence.is_decision[op]) return site;
+    if (inquiry_.dependence.is_decision[op] || site.proof.covers_flips) return site;
     if (in_doubt_[op])
-      return {.obstacle =
-                  Obstacle{Reason::imprecise, "this store follows a decision that is not proved stable"}};
+      return {
+          .obstacle = Obstacle{
+              Reason::imprecise,
+              "this store follows a decision that is not proved stable, and the jump has no small bound"}};
     if (inquiry_.dependence.taint[op] == Taint::value) return site;
     const ValueSet upstream = inquiry_.dependence.upstream(op, Through::data_and_control);
     for (const auto& [decision, earlier] : inquiry_.ledger.decisions)
-      if (upstream[decision]) site.engine = earlier.engine;
+      if (upstream[decision]) site.proof.engine = earlier.proof.engine;
     return site;
   }
 
@@ -143,12 +145,15 @@ class Sites {
   void count(report::Kernel& kernel, ValueId op, const Site& site) const {
     if (site.state == State::open) {
       const Obstacle obstacle = obstacle_at(op, site);
-      kernel.undecided.push_back({place_of(op), obstacle.reason, obstacle.message});
+      const std::string advice = obstacle.reason == Reason::budget || obstacle.reason == Reason::imprecise
+                                     ? "; " + remedy(inquiry_, op)
+                                     : "";
+      kernel.undecided.push_back({place_of(op), obstacle.reason, obstacle.message + advice});
       ++kernel.sites.undecided;
       return;
     }
     ++(site.state == State::proved ? kernel.sites.proved : kernel.sites.witnessed);
-    ++kernel.sites.by_engine[site.engine];
+    ++kernel.sites.by_engine[site.proof.engine];
   }
 
   const Inquiry& inquiry_;
@@ -165,6 +170,7 @@ report::Kernel summarise(const Inquiry& inquiry) {
                         inquiry.ledger.results()};
   Sites(inquiry).add_to(kernel);
   kernel.findings = findings(inquiry.ledger);
+  kernel.outputs = gaps_of_outputs(inquiry);
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
       kernel.sites.proved > 0)
     kernel.assumes = assumptions(inquiry);

@@ -22,6 +22,7 @@ void put(ir::Argument& argument, const executor::Datum& datum) {
 // allows.
 ir::Launch launch_from(Inquiry& inquiry, const Sample& sample) {
   ir::Launch launch{sample.shape};
+  const ir::Question& question = inquiry.subject.question;
   const std::array memories{&inquiry.bench.machine(0).memory(), &inquiry.bench.machine(1).memory()};
   for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
     const ir::Object& object = inquiry.model.kernel.objects[id];
@@ -35,12 +36,17 @@ ir::Launch launch_from(Inquiry& inquiry, const Sample& sample) {
       argument.extent = sample.extent(id);
       elements = argument.extent[0] * argument.extent[1] * argument.extent[2];
     }
+    for (const auto& [place, bits] : question.example)
+      if (place.object == id) elements = std::max(elements, place.offset / object.layout.size + 1);
     argument.size = elements * object.layout.size;
-    for (std::uint64_t element = 0; element < elements && inquiry.subject.question.has_range(id); ++element) {
+    for (std::uint64_t element = 0; element < elements && question.restricts(id); ++element) {
       for (const ir::Field& field : object.layout.fields) {
         const Place place{id, element * object.layout.size + field.offset};
         const ir::Range range = inquiry.subject.range_at(place, field.scalar);
-        put(argument, {place, field.scalar, field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
+        const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place);
+        put(argument, {place, field.scalar,
+                       tied ? sample.value(place, field.scalar)
+                            : field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
       }
     }
     if (object.role == ir::Role::sampler)
@@ -51,6 +57,17 @@ ir::Launch launch_from(Inquiry& inquiry, const Sample& sample) {
     for (const executor::Datum& datum : memory->inputs_read())
       put(launch.arguments[datum.place.object], datum);
   return launch;
+}
+
+// The launch of the two runs on the bench, if it is all that the question states.
+std::optional<ir::Launch> admitted_launch(Inquiry& inquiry, const Sample& sample) {
+  ir::Launch launch = launch_from(inquiry, sample);
+  return inquiry.subject.question.admits(launch) ? std::optional(std::move(launch)) : std::nullopt;
+}
+
+void note_witnessed(Inquiry& inquiry, const Differences& differences) {
+  for (const auto& [object, gap] : differences.widest)
+    inquiry.widest[object].witnessed = std::max(inquiry.widest[object].witnessed, gap);
 }
 
 class Pursuit {
@@ -94,7 +111,8 @@ class Pursuit {
                                std::array<const Rig*, 2> rigs) {
     const Ending ending = bench_.run_first(*rigs[0], inputs, limits).ending;
     if (ending != Ending::cleanly && !executor::is_consequence(ending)) return std::nullopt;
-    return among(bench_.run_second(*rigs[1]), inputs);
+    last_ = bench_.run_second(*rigs[1]);
+    return among(std::move(last_.partings), inputs);
   }
 
   // Returns choices to `ieee`, in ever smaller batches, for as long as the runs still part.
@@ -136,10 +154,12 @@ class Pursuit {
   // its last.
   std::optional<report::Finding> replay(const Sample& sample, std::array<const Rig*, 2> rigs) {
     if (!parts(sample, bench_.whole_launch(), rigs)) return std::nullopt;
-    const ir::Launch launch = launch_from(inquiry_, sample);
-    const executor::LaunchInputs inputs(launch);
+    const std::optional<ir::Launch> launch = admitted_launch(inquiry_, sample);
+    if (!launch) return std::nullopt;
+    const executor::LaunchInputs inputs(*launch);
     const std::optional<Parting> parting = parts(inputs, bench_.whole_launch(), rigs);
     if (!parting) return std::nullopt;
+    note_witnessed(inquiry_, last_);
     inquiry_.ledger.witness(parting->site, lead_.engine);
     for (const Gap& gap : parting->gaps) inquiry_.ledger.witness(gap.store, lead_.engine);
     if (parting->consequence !=
@@ -148,7 +168,7 @@ class Pursuit {
       for (const ValueId store : inquiry_.dependence.stores)
         if (affected[store]) inquiry_.ledger.witness(store, lead_.engine);
     }
-    report::Finding finding = describe(inquiry_, {launch, rigs, *parting});
+    report::Finding finding = describe(inquiry_, {*launch, rigs, *parting, lead_.lost});
     finding.severity = severity_;
     finding.engine = lead_.engine;
     finding.is_ordinary = rigs[0]->sane && rigs[1]->sane && lead_.sample.style != Style::extreme;
@@ -160,6 +180,7 @@ class Pursuit {
   const Lead& lead_;
   const Parting& wanted_;
   Severity severity_;
+  Differences last_;
 };
 
 // Graver first; then one that changes a result, from a sane platform, on plain inputs.
@@ -172,7 +193,10 @@ int merit_of(const Parting& parting, Severity severity, const Lead& lead) {
 }  // namespace
 
 std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
-  const std::vector<Parting> partings = inquiry.bench.run_second(*lead.rigs[1]);
+  const auto [partings, widest] = inquiry.bench.run_second(*lead.rigs[1]);
+  for (const auto& [object, gap] : widest)
+    if (Widest& held = inquiry.widest[object]; gap > held.seen)
+      held = {held.witnessed, gap, lead.sample, {lead.rigs[0]->platform, lead.rigs[1]->platform}};
   std::vector<Sighting> sightings;
   for (const Parting& parting : partings) {
     const Evidence evidence{inquiry.subject, inquiry.scales, inquiry.bench,
@@ -183,7 +207,9 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
   bool disturbed = false;
   for (std::size_t i = 0; i < partings.size(); ++i) {
     const Parting& parting = partings[i];
-    Record& record = inquiry.ledger.record(parting.site, parting.kind);
+    if (lead.lost && parting.gaps.empty()) continue;
+    Record& record = lead.lost ? inquiry.ledger.record(*lead.lost, Parting::Kind::compensation)
+                               : inquiry.ledger.record(parting.site, parting.kind);
     const int merit = merit_of(parting, sightings[i].severity, lead);
     const bool first_gap = !parting.gaps.empty() && std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
       return inquiry.ledger.lacks_witness(gap.store);
@@ -201,6 +227,21 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
   }
   if (disturbed) inquiry.bench.run_first(*lead.rigs[0], lead.sample, inquiry.bench.focus_of(lead.sample));
   return sightings;
+}
+
+void witness_widest_gaps(Inquiry& inquiry) {
+  Bench& bench = inquiry.bench;
+  for (const Widest& widest : inquiry.widest) {
+    if (widest.seen <= widest.witnessed || !widest.sample) continue;
+    const std::array rigs{bench.prepare(widest.platforms[0]), bench.prepare(widest.platforms[1])};
+    for (const Sample& sample : {widest.sample->trimmed(), *widest.sample}) {
+      if (widest.seen <= widest.witnessed || sample.shape.items() > max_items) continue;
+      bench.run_first(rigs[0], sample, bench.whole_launch());
+      const Differences differences = bench.run_second(rigs[1]);
+      if (!differences.widest.empty() && admitted_launch(inquiry, sample))
+        note_witnessed(inquiry, differences);
+    }
+  }
 }
 
 }  // namespace cldrift::checker

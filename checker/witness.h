@@ -11,6 +11,7 @@ struct Lead {
   std::array<const Rig*, 2> rigs;
   Origin origin;
   Engine engine;
+  std::optional<ValueId> lost;  // the second platform does nothing but destroy the compensation here
 };
 
 // Runs the lead's second platform against the first, which has just run, and follows up each parting that
@@ -23,11 +24,15 @@ struct Sighting {
 };
 std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead);
 
+// Runs the launches that showed the largest gaps whole, so that those count as witnessed.
+void witness_widest_gaps(Inquiry& inquiry);
+
 // A witness that has just been replayed: its two runs are on the bench.
 struct Replayed {
   const ir::Launch& launch;
   std::array<const Rig*, 2> rigs;
   const Parting& parting;
+  std::optional<ValueId> lost;
 };
 report::Finding describe(Inquiry& inquiry, const Replayed& witness);
 

@@ -18,10 +18,8 @@ struct Compiled {
   std::vector<ir::Kernel> kernels;  // those that the job asks for
 };
 
-report::Error error_in(const report::Place& place, const std::string& message) {
-  const std::string where =
-      place.line != 0 ? fmt::format("{}:{}:{}", place.file, place.line, place.column) : place.file;
-  return {message, place.file, place.line, place.column, fmt::format("{}: error: {}\n", where, message)};
+void add_error(report::File& file, const frontend::Error& error) {
+  file.errors.push_back({error.message, error.file, error.line, error.column, error.rendered});
 }
 
 Compiled compile(const std::string& path, const Job& job) {
@@ -29,13 +27,12 @@ Compiled compile(const std::string& path, const Job& job) {
   Compiled compiled{{path}};
   const auto contents = llvm::MemoryBuffer::getFile(path);
   if (!contents) {
-    compiled.file.errors.push_back(
-        error_in({path}, "cannot read this file: " + contents.getError().message()));
+    add_error(compiled.file,
+              frontend::error_at(path, 0, "cannot read this file: " + contents.getError().message()));
     return compiled;
   }
   frontend::Program program = frontend::compile({path, (*contents)->getBuffer().str()}, options);
-  for (const frontend::Error& error : program.errors)
-    compiled.file.errors.push_back({error.message, error.file, error.line, error.column, error.rendered});
+  for (const frontend::Error& error : program.errors) add_error(compiled.file, error);
   compiled.kernels = std::move(program.kernels);
   std::erase_if(compiled.kernels, [&](const ir::Kernel& kernel) {
     return !job.kernels.empty() && std::ranges::count(job.kernels, kernel.name) == 0;
@@ -57,10 +54,10 @@ void verify_names(const Job& job, const std::vector<Compiled>& all) {
   }
   for (const std::string& name : job.kernels)
     if (!kernels.contains(name)) throw ir::InputError(fmt::format("no kernel is named '{}'", name));
-  for (const std::string& name : job.request.argument_names())
-    if (!arguments.contains(name))
-      throw ir::InputError(
-          fmt::format("no kernel has an argument '{}'; there are {}", name, fmt::join(arguments, ", ")));
+  for (const ir::Name& name : job.request.names())
+    if (!arguments.contains(name.argument))
+      throw ir::InputError(fmt::format("no kernel has an argument '{}'; there are {}", name.argument,
+                                       fmt::join(arguments, ", ")));
 }
 
 std::vector<Compiled> compile_all(const Job& job) {
@@ -94,7 +91,9 @@ report::Report check(const Job& job) {
       try {
         compiled.file.kernels.push_back(check_kernel(kernel, job));
       } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
-        compiled.file.errors.push_back(error_in(report::place_of(kernel.spans[kernel.span]), error.what()));
+        const ir::Span& span = kernel.spans[kernel.span];
+        add_error(compiled.file, frontend::error_at(span.file->path, error.line != 0 ? error.line : span.line,
+                                                    error.what()));
       }
     }
     report.files.push_back(std::move(compiled.file));

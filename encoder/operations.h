@@ -24,6 +24,9 @@ class Operations {
   }
   // Equal as results are: NaNs alike, and zeros alike.
   Term agree(Term a, Term b);
+  // It holds only where the tolerance accepts two floats, and fails elsewhere only by a rounding of the
+  // limit.
+  Term accepts(const ir::Tolerance& tolerance, Term a, Term b);
   // Whether a conversion of `value` to an integer is defined.
   Term fits(const ir::Op& conversion, Term value);
   Term bitcast(Term value, Type to);

@@ -1,6 +1,7 @@
 // Floating-point operations as terms.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -90,6 +91,31 @@ Term Operations::agree(Term a, Term b) {
   const Term same = terms_.same(a, b);
   return ir::is_float(terms_.type(a)) && a != b ? terms_.either(same, terms_.both(is_zero(a), is_zero(b)))
                                                 : same;
+}
+
+Term Operations::accepts(const ir::Tolerance& tolerance, Term a, Term b) {
+  const Type type = terms_.type(a);
+  const Term finite = terms_.both(is_finite(a), is_finite(b));
+  if (tolerance.kind == ir::Tolerance::Kind::ulp) {
+    const Type word = ir::integer_type(ir::width_of(type));
+    const auto rank = [&](Term value) {
+      const Term size =
+          integer(Opcode::bit_and, bitcast(value, word), terms_.constant(word, ir::sign_bit(type) - 1));
+      return terms_.choose(terms_.test("fp.isNegative", {value}),
+                           integer(Opcode::sub, terms_.constant(word, 0), size), size);
+    };
+    const Term steps = terms_.choose(compare({type}, ir::less, a, b), integer(Opcode::sub, rank(b), rank(a)),
+                                     integer(Opcode::sub, rank(a), rank(b)));
+    return terms_.both(finite, compare({word}, ir::less | ir::equal, steps,
+                                       terms_.number(word, std::floor(tolerance.amount))));
+  }
+  Term limit = terms_.constant(type, ir::round_to(type, tolerance.amount, Rounding::down));
+  if (tolerance.kind == ir::Tolerance::Kind::rel)
+    limit = terms_.apply(type, "(fp.mul RTN {0} (fp.max (fp.abs {1}) (fp.abs {2})))", {limit, a, b});
+  return terms_.both(
+      finite,
+      terms_.apply(Type::i1, "(and (fp.leq (fp.sub RTP {0} {1}) {2}) (fp.leq (fp.sub RTP {1} {0}) {2}))",
+                   {a, b, limit}));
 }
 
 Term Operations::moved_outward(Term value, Term steps) {

@@ -103,8 +103,7 @@ Term Operations::compare(ir::Scalar scalar, std::uint8_t relations, Term left, T
   if (terms_.value(left) && terms_.value(right)) {
     const ir::Real a = scalar.value(terms_[left].bits);
     const ir::Real b = scalar.value(terms_[right].bits);
-    return terms_.truth(
-        (relations & (a < b ? ir::less : (a > b ? ir::greater : (a == b ? ir::equal : ir::unordered)))) != 0);
+    return terms_.truth((relations & ir::relation_of(a, b)) != 0);
   }
   if (scalar.type == Type::i1)
     return compare({Type::i8, scalar.is_signed}, relations, resize(left, {Type::i8, scalar.is_signed}),

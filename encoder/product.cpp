@@ -94,7 +94,8 @@ void Product::iterate(const ir::Loop& loop, std::map<ValueId, Pair>& final_value
 // is about something earlier leave the assumed iterations out.
 void Product::forget(const ir::Loop& loop) {
   Arrival any{terms_.both(merge(arrivals_[loop.header]).guard, terms_.variable(Type::i1, "goes_on"))};
-  for (const ValueId phi : kernel_.locations[loop.header].phis) any.values.push_back(unknown(phi));
+  for (const ValueId phi : kernel_.locations[loop.header].phis)
+    apply_lemma(phi, any.values.emplace_back(unknown(phi)), any.guard);
   for (const LocationId at : loop.body)
     for (const ValueId id : kernel_.locations[at].ops)
       if (ir::writes_memory(kernel_[id].code)) writes_.push_back({id, any.guard});
@@ -152,6 +153,21 @@ Product::Pair Product::unknown(ValueId id) {
   return {first, second};
 }
 
+void Product::apply_lemma(ValueId id, const Pair& values, Term guard) {
+  const Type type = kernel_[id].type;
+  if (problem_.lemmas.empty() || !problem_.lemmas[id] || type == Type::ptr || type == Type::i1) return;
+  ir::Range range = *problem_.lemmas[id];
+  const ir::Scalar scalar{type, range.low < 0};
+  if (ir::is_float(type))
+    range = {ir::float_value(type, ir::round_to(type, range.low, ir::Rounding::down)),
+             ir::float_value(type, ir::round_to(type, range.high, ir::Rounding::up))};
+  else if (range.low < scalar.lowest() || range.high > scalar.highest())
+    return;
+  for (const Term value : values)
+    if (!terms_.value(value))
+      terms_.add_fact(value, terms_.implies(guard, operations_.within(scalar, value, range)));
+}
+
 void Product::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
   const bool decides = problem_.exposure.is_decision[id];
@@ -172,6 +188,13 @@ void Product::execute(ValueId id) {
   } else if (op.type != Type::none) {
     values = unknown(id);
   }
+  // Only what the terms leave open gains from a lemma.
+  const bool loose = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId at) {
+    return !problem_.model.choices[at].dormant &&
+           problem_.model.choices[at].envelope != fp_models::Envelope::listed;
+  });
+  if (ir::is_float(op.type) && (loose || !problem_.exposure.earlier_writes[id].empty()))
+    apply_lemma(id, values, guard_);
   values_[id] = decides && op.code != Opcode::image_read ? Pair{values[0], values[0]} : values;
   if (op.code == Opcode::image_read) values[1] = values[0];  // what it decides is the texel
   if (ir::writes_memory(op.code)) {

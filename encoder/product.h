@@ -41,6 +41,8 @@ struct Problem {
   Purpose purpose = Purpose::proof;
   Restriction restriction;
   unsigned depth = 1;  // the iterations unrolled of a loop whose trip count is unknown; the k of k-induction
+  // For a proof: ranges that values are known to keep to, and not be NaN, whenever they are computed.
+  ir::IndexVector<ValueId, std::optional<ir::Range>> lemmas;
 };
 
 struct Goal {
@@ -109,6 +111,7 @@ class Product {
   void execute(ValueId id);
   Pair pair_of(ValueId id);
   Pair unknown(ValueId id);
+  void apply_lemma(ValueId id, const Pair& values, Term guard);
 
   // product_choices.cpp: arithmetic under choices.
   Term compute(ValueId id, std::size_t run);
@@ -123,12 +126,14 @@ class Product {
   Term work_item_query(const ir::Op& op);
   Pair load(ValueId id);
   Term initial_value(ValueId id, ir::ObjectId object, Term pointer);
-  Term input_fact(ValueId id, ir::ObjectId object, Term bits);
+  Term input_fact(ValueId id, ir::ObjectId object, std::optional<Bits> offset, Term bits);
   Pair read_image(ValueId id, Term& moves);
   bool others_may_write(ValueId read) const;
 
   // product_query.cpp.
   std::vector<Term> launch_terms() const;
+  Term acceptable(ValueId store, Pair values);
+  std::vector<Term> stated_relations(const std::vector<Read>& reads);
   std::vector<Term> consistency(const std::vector<Read>& reads);
 
   Problem problem_;

@@ -45,7 +45,8 @@ Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
 Term Product::picks(ChoiceId choice, std::size_t alternative) {
   const auto [entry, fresh] = selectors_.try_emplace(choice);
   if (const auto& platform = problem_.restriction.platform; fresh)
-    entry->second = platform ? terms_.constant(Type::i8, (*platform)[choice]) : terms_.variable(Type::i8, name_of(problem_.model.choices[choice].freedom));
+    entry->second = platform ? terms_.constant(Type::i8, (*platform)[choice])
+                             : terms_.variable(Type::i8, name_of(problem_.model.choices[choice].freedom));
   const Term picked = terms_.same(entry->second, terms_.constant(Type::i8, alternative));
   offered_.insert({choice, alternative});
   return picked;
@@ -57,8 +58,9 @@ Term Product::in_alternatives(ValueId id, Behaviour common) {
     const Choice& choice = problem_.model.choices[at];
     if (choice.dormant || choice.envelope == Envelope::narrow) continue;
     for (std::size_t i = 1; i < choice.alternatives.size(); ++i) {
-      const auto& [effect, formula, behaviour, blamed, sane] = choice.alternatives[i];
-      if (!sane || !Operations::can_encode(kernel_[id], behaviour)) continue;
+      const std::optional<fp_models::Formula>& formula = choice.alternatives[i].formula;
+      const Behaviour behaviour = choice.alternatives[i].behaviour;
+      if (!choice.alternatives[i].sane || !Operations::can_encode(kernel_[id], behaviour)) continue;
       if (formula && (formula->guarded || (formula->needs_narrow && !common.has(fp_models::narrows))))
         continue;
       const Behaviour both{static_cast<std::uint16_t>(behaviour.quirks | common.quirks), behaviour.ulps};

@@ -82,14 +82,16 @@ Term Product::work_item_query(const ir::Op& op) {
 }
 
 // What is known of an input that is read as its field is declared.
-Term Product::input_fact(ValueId id, ObjectId object, Term bits) {
+Term Product::input_fact(ValueId id, ObjectId object, std::optional<Bits> offset, Term bits) {
   const Type type = kernel_[id].type;
   const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel_, problem_.model.flow, id, object);
   Term fact = terms_.truth(!ir::reads_whole_fields(kernel_, problem_.model.flow, id, object));
   for (const ir::Field* field : fields) {
     if (ir::size_of(field->scalar.type) != ir::size_of(type)) return terms_.truth(true);
     const Term value = operations_.bitcast(bits, field->scalar.type);
-    const std::optional<ir::Range> range = problem_.question.range(object, *field);
+    if (offset && kernel_.objects[object].layout.field_at(*offset) != field) continue;
+    const std::optional<ir::Range> range =
+        offset ? problem_.question.range_at({object, *offset}) : problem_.question.range(object, *field);
     Term own = terms_.truth(true);
     if (range) {
       own = operations_.within(field->scalar, value, *range);
@@ -101,7 +103,7 @@ Term Product::input_fact(ValueId id, ObjectId object, Term bits) {
     }
     fact = terms_.either(fact, own);
   }
-  return fact;
+  return terms_.value(fact) == 0U ? terms_.truth(true) : fact;  // an address that no field starts at
 }
 
 Term Product::initial_value(ValueId id, ObjectId at, Term pointer) {
@@ -130,7 +132,7 @@ Term Product::initial_value(ValueId id, ObjectId at, Term pointer) {
   if (const ir::Field* field = known ? object.layout.field_at(*known) : nullptr;
       field != nullptr && ir::size_of(field->scalar.type) == size) {
     // A zero that is stated may have either sign.
-    const std::optional<ir::Range> range = problem_.question.range(at, *field);
+    const std::optional<ir::Range> range = problem_.question.range_at({at, *known});
     if (range && range->low == range->high && (range->low != 0 || !ir::is_float(field->scalar.type)))
       return terms_.constant(type, field->scalar.bits(range->low));
     if (problem_.restriction.pinned)
@@ -138,7 +140,7 @@ Term Product::initial_value(ValueId id, ObjectId at, Term pointer) {
         return terms_.constant(type, *pinned);
   }
   if (terms_[bits].facts.empty()) {
-    terms_.add_fact(bits, input_fact(id, at, bits));
+    terms_.add_fact(bits, input_fact(id, at, known, bits));
     reads_.push_back({at, offset, bits});
   }
   return operations_.bitcast(bits, type);
@@ -212,8 +214,8 @@ Product::Pair Product::read_image(ValueId id, Term& moves) {
   const Term border = terms_.same(bits, terms_.constant(terms_.type(bits), 0));
   const bool has_border = !sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border;
   if (terms_[bits].facts.empty())
-    terms_.add_fact(bits,
-                    terms_.either(input_fact(id, image, bits), has_border ? border : terms_.truth(false)));
+    terms_.add_fact(bits, terms_.either(input_fact(id, image, std::nullopt, bits),
+                                        has_border ? border : terms_.truth(false)));
   const Term value = operations_.bitcast(bits, op.type);
   return {value, value};
 }

@@ -37,6 +37,49 @@ std::vector<Term> Product::consistency(const std::vector<Read>& reads) {
   return facts;
 }
 
+std::vector<Term> Product::stated_relations(const std::vector<Read>& reads) {
+  std::vector<Term> facts;
+  for (const Read& left : reads) {
+    for (const Read& right : std::span(reads).first(std::min(reads.size(), max_compared_reads))) {
+      const auto related = [&](ir::Scalar scalar, std::uint8_t relations) {
+        if (ir::size_of(terms_.type(left.bits)) != ir::size_of(scalar.type) ||
+            terms_.type(right.bits) != terms_.type(left.bits))
+          return terms_.truth(true);
+        return operations_.compare(scalar, relations, operations_.bitcast(left.bits, scalar.type),
+                                   operations_.bitcast(right.bits, scalar.type));
+      };
+      if (left.object == right.object && left.bits != right.bits &&
+          problem_.question.shape(left.object) == ir::Shape::increasing)
+        facts.push_back(terms_.implies(
+            operations_.compare({Type::i64, true}, ir::less, left.offset, right.offset),
+            related(kernel_.objects[left.object].layout.fields[0].scalar, ir::less | ir::equal)));
+      const auto reads_at = [&](const Read& read, ir::Place place) {
+        return read.object == place.object && terms_.value(read.offset) == place.offset;
+      };
+      for (const auto& [places, scalars, relations] : problem_.question.constraints)
+        if (reads_at(left, places[0]) && reads_at(right, places[1]) && scalars[0].type == scalars[1].type &&
+            scalars[0].is_signed == scalars[1].is_signed)
+          facts.push_back(related(scalars[0], relations));
+    }
+  }
+  return facts;
+}
+
+// The two values of a store agree, or are within a tolerance of every result that it may write.
+Term Product::acceptable(ValueId store, Pair values) {
+  Term everywhere = terms_.truth(true);
+  for (const ir::ObjectId object : problem_.model.flow.targets[kernel_[store].args[0]]) {
+    Term accepted = terms_.truth(false);
+    for (const ir::Tolerance& tolerance : problem_.question.tolerances(object))
+      if (ir::is_float(terms_.type(values[0])))
+        accepted = terms_.either(accepted, operations_.accepts(tolerance, values[0], values[1]));
+    everywhere = terms_.both(everywhere, accepted);
+  }
+  const bool has_target = !problem_.model.flow.targets[kernel_[store].args[0]].empty();
+  return terms_.either(operations_.agree(values[0], values[1]),
+                       terms_.both(terms_.truth(has_target), everywhere));
+}
+
 Query Product::query(Goal goal) {
   Term violated = terms_.truth(false);
   std::vector<Term> asserted;
@@ -44,7 +87,7 @@ Query Product::query(Goal goal) {
     Term violation = instance.guard;
     if (goal.kind == Goal::Kind::differs) {
       const auto [first, second] = instance.values;
-      const Term equal = ir::writes_memory(kernel_[goal.op].code) ? operations_.agree(first, second)
+      const Term equal = ir::writes_memory(kernel_[goal.op].code) ? acceptable(goal.op, instance.values)
                                                                   : terms_.same(first, second);
       violation = terms_.both(violation, terms_.either(terms_.negate(equal), instance.also_differs));
     }
@@ -61,6 +104,7 @@ Query Product::query(Goal goal) {
   std::ranges::copy_if(reads_, std::back_inserter(reads),
                        [&](const Read& read) { return mentioned(read.bits); });
   std::ranges::copy(consistency(reads), std::back_inserter(asserted));
+  std::ranges::copy(stated_relations(reads), std::back_inserter(asserted));
   std::erase(asserted, terms_.truth(true));
 
   Query query{.is_false = terms_.value(violated) == 0U};

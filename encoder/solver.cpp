@@ -23,6 +23,8 @@ std::vector<std::string> command_for(Solver solver, const Query& query, double e
     return {"z3", "-smt2", "-in", fmt::format("rlimit={:.0f}", effort * z3_resources_per_effort)};
   std::vector<std::string> words{"cvc5", "--lang=smt2",
                                  fmt::format("--rlimit-per={:.0f}", effort * cvc5_resources_per_effort)};
+  // Its fast SAT solver counts no resources, so only the time limit would stop it. That is left to long runs.
+  if (effort < 4) words.emplace_back("--bv-solver=bitblast-internal");
   if (query.uses_half) words.emplace_back("--fp-exp");
   return words;
 }

@@ -20,9 +20,7 @@ Bits result_bits(double value) { return std::isnan(value) ? ir::nan_bits(Type::f
 
 template <class Number>
 Bits related(std::uint8_t mask, Number a, Number b) {
-  const std::uint8_t relation =
-      a < b ? ir::less : (a > b ? ir::greater : (a == b ? ir::equal : ir::unordered));
-  return (mask & relation) != 0 ? 1 : 0;
+  return (mask & ir::relation_of(a, b)) != 0 ? 1 : 0;
 }
 
 }  // namespace

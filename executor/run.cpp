@@ -5,11 +5,7 @@
 namespace cldrift::executor {
 
 Bits LaunchInputs::value(Place place, ir::Scalar scalar) const {
-  const std::vector<std::uint8_t>& bytes = launch_.arguments[place.object].bytes;
-  Bits bits = 0;
-  for (unsigned i = 0; i < ir::size_of(scalar.type) && place.offset + i < bytes.size(); ++i)
-    bits |= Bits{bytes[place.offset + i]} << (8 * i);
-  return bits;
+  return launch_.arguments[place.object].read(place.offset, scalar.type);
 }
 
 std::string_view name_of(Ending ending) {

@@ -11,15 +11,8 @@ namespace cldrift::executor {
 
 using ir::Bits;
 using ir::ObjectId;
+using ir::Place;
 using ir::ValueId;
-
-// One scalar of an argument.
-struct Place {
-  ObjectId object{};
-  std::uint64_t offset = 0;
-
-  auto operator<=>(const Place&) const = default;
-};
 
 struct Datum {
   Place place;

@@ -44,6 +44,16 @@ const Builtin* builtin_of(const ir::Op& op) {
   return op.code == ir::Opcode::call ? find_builtin(op.name) : nullptr;
 }
 
+bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id) {
+  const ir::Op& op = kernel[id];
+  const std::optional<Bits> divisor =
+      op.code == ir::Opcode::fdiv ? kernel.constant(op.args[1]) : std::nullopt;
+  if (!divisor) return false;
+  int exponent = 0;
+  const double fraction = std::frexp(std::fabs(ir::float_value(op.type, *divisor)), &exponent);
+  return fraction == 0.5 && std::abs(exponent - 1) <= -ir::format_of(op.type).min_exponent;
+}
+
 Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude) {
   const Builtin* builtin = builtin_of(op);
   if (builtin == nullptr || builtin->rule == Rule::exact) return {};

@@ -20,6 +20,9 @@ struct Accuracy {
 // The row for a `call`, an `fdiv` or a `sqrt`; null for any other operation, and for an unknown function.
 const Builtin* builtin_of(const ir::Op& op);
 
+// Whether `id` divides by a constant power of two whose reciprocal is a normal number.
+bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id);
+
 // `type` is the one that the device computes in.
 Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude);
 

@@ -144,15 +144,6 @@ class Contraction {
 
 }  // namespace
 
-bool divides_by_power_of_two(const ir::Kernel& kernel, ValueId id) {
-  const ir::Op& op = kernel[id];
-  const std::optional<Bits> divisor = op.code == Opcode::fdiv ? kernel.constant(op.args[1]) : std::nullopt;
-  if (!divisor) return false;
-  int exponent = 0;
-  const double fraction = std::frexp(std::fabs(ir::float_value(op.type, *divisor)), &exponent);
-  return fraction == 0.5 && std::abs(exponent - 1) <= -ir::format_of(op.type).min_exponent;
-}
-
 void mark_contraction(Marker& marker) {
   Contraction contraction(marker);
   for (const ValueId id : marker.ops)

@@ -139,8 +139,8 @@ Model mark(ir::Kernel kernel, const Overrides& overrides) {
   model.accuracy.resize(model.kernel.ops.size());
   Marker marker(model);
   // Where two choices at one operation both pick a formula, the later one's is used.
-  for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_precision,
-                           mark_special_values, mark_schedule})
+  for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_compensation,
+                           mark_precision, mark_special_values, mark_schedule})
     rules(marker);
   const std::size_t count = model.kernel.ops.size();
   model.flow = ir::Flow(model.kernel);

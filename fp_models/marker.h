@@ -64,12 +64,10 @@ class Writer {
 
 void mark_contraction(Marker& marker);
 void mark_reassociation(Marker& marker);
+void mark_compensation(Marker& marker);
 void mark_builtins(Marker& marker);
 void mark_precision(Marker& marker);
 void mark_special_values(Marker& marker);
 void mark_schedule(Marker& marker);
-
-// Whether `id` divides by a constant power of two whose reciprocal is a normal number.
-bool divides_by_power_of_two(const ir::Kernel& kernel, ValueId id);
 
 }  // namespace cldrift::fp_models

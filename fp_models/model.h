@@ -25,8 +25,9 @@ struct Alternative {
   std::string_view effect;  // completes "this product may be ..."
   std::optional<Formula> formula;
   Behaviour behaviour;
-  std::optional<ValueId> blamed;  // if not the choice's own operation
-  bool sane = true;               // within 2 ulps, or a textbook formula
+  std::optional<ValueId> blamed;    // if not the choice's own operation
+  bool sane = true;                 // within 2 ulps, or a textbook formula
+  bool loses_compensation = false;  // it destroys arithmetic that measures or uses its own rounding
 };
 
 // All that a choice may do. It is chosen afresh for each evaluation.

@@ -120,6 +120,7 @@ class AstReader : public clang::ASTConsumer {
         continue;
       read_spans(*function->getBody());
       if (function->hasAttr<clang::OpenCLKernelAttr>()) read_kernel(*function);
+      previous_end_ = span_at(function->getEndLoc(), function->getEndLoc());
     }
     return true;
   }
@@ -133,6 +134,17 @@ class AstReader : public clang::ASTConsumer {
       kernel.arguments.push_back(read_argument(*context_, *parameter));
     if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
       kernel.required_local_size = ir::Extent{size->getXDim(), size->getYDim(), size->getZDim()};
+    // A kernel's annotations stand inside it, or between it and the function before.
+    const std::string& file = kernel.span.file->path;
+    const unsigned after = previous_end_.file == kernel.span.file ? previous_end_.line : 0;
+    const unsigned last = span_at(function.getEndLoc(), function.getEndLoc()).line;
+    std::erase_if(facts_.loose_annotations, [&](const Annotation& annotation) {
+      const bool own = llvm::sys::path::remove_leading_dotslash(annotation.file) ==
+                           llvm::sys::path::remove_leading_dotslash(file) &&
+                       annotation.line > after && annotation.line <= last;
+      if (own) kernel.annotations.push_back(annotation);
+      return own;
+    });
     facts_.kernels.push_back(std::move(kernel));
   }
 
@@ -196,6 +208,7 @@ class AstReader : public clang::ASTConsumer {
 
   SourceFacts& facts_;
   clang::ASTContext* context_ = nullptr;
+  ir::Span previous_end_;
   std::map<DebugPlace, int> claims_;
   std::map<clang::FileID, std::shared_ptr<const ir::SourceFile>> files_;
 };

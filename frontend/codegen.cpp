@@ -8,6 +8,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "frontend/ast_reader.h"
 
@@ -114,6 +115,31 @@ class MacroWatcher : public clang::PPCallbacks {
   SourceFacts& facts_;
 };
 
+class AnnotationReader : public clang::CommentHandler {
+ public:
+  explicit AnnotationReader(SourceFacts& facts) : facts_(facts) {}
+
+  bool HandleComment(clang::Preprocessor& preprocessor, clang::SourceRange range) override {
+    const clang::SourceManager& sources = preprocessor.getSourceManager();
+    const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
+    llvm::StringRef comment = sources.getBufferData(file).slice(begin, sources.getFileOffset(range.getEnd()));
+    if (!comment.contains("cldrift:")) return false;
+    comment.consume_back("*/");
+    unsigned line = sources.getLineNumber(file, begin);
+    for (llvm::StringRef text : llvm::split(comment, '\n')) {
+      text = text.ltrim("/*! \t");
+      if (text.consume_front("cldrift:"))
+        facts_.loose_annotations.push_back(
+            {text.split("//").first.trim().str(), sources.getBufferName(range.getBegin()).str(), line});
+      ++line;
+    }
+    return false;
+  }
+
+ private:
+  SourceFacts& facts_;
+};
+
 void watch_token(const clang::Token& token, const clang::SourceManager& sources, SourceFacts& facts) {
   if (token.is(clang::tok::annot_pragma_fp_contract)) {
     // To Clang, an explicit ON means "within one expression" and drops the flag. In OpenCL it is the default.
@@ -131,7 +157,8 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
 
 class Action : public clang::EmitLLVMOnlyAction {
  public:
-  Action(llvm::LLVMContext& context, SourceFacts& facts) : EmitLLVMOnlyAction(&context), facts_(facts) {}
+  Action(llvm::LLVMContext& context, SourceFacts& facts)
+      : EmitLLVMOnlyAction(&context), facts_(facts), annotation_reader_(facts) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -140,6 +167,7 @@ class Action : public clang::EmitLLVMOnlyAction {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<MacroWatcher>(sources, facts_));
     compiler.getPreprocessor().setTokenWatcher(
         [this, &sources](const clang::Token& token) { watch_token(token, sources, facts_); });
+    compiler.getPreprocessor().addCommentHandler(&annotation_reader_);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(make_ast_reader(facts_));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
@@ -148,6 +176,7 @@ class Action : public clang::EmitLLVMOnlyAction {
 
  private:
   SourceFacts& facts_;
+  AnnotationReader annotation_reader_;
 };
 
 }  // namespace

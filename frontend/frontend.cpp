@@ -11,6 +11,24 @@
 
 namespace cldrift::frontend {
 
+namespace {
+
+void annotate(ir::Kernel& kernel, const KernelFacts& facts) {
+  for (const Annotation& annotation : facts.annotations)
+    ir::parse_annotation(annotation.text, annotation.line, kernel.annotations);
+  for (const auto& [name, shape] : kernel.annotations.shapes)
+    for (ir::Object& object : kernel.objects)
+      object.is_scratch |=
+          shape == ir::Shape::scratch && object.is_argument() && object.name == name.argument;
+}
+
+}  // namespace
+
+Error error_at(const std::string& file, unsigned line, const std::string& message) {
+  return {message, file, line, line != 0 ? 1U : 0U,
+          fmt::format("{}{}: error: {}\n", file, line != 0 ? fmt::format(":{}:1", line) : "", message)};
+}
+
 Program compile(const ir::SourceFile& source, const BuildOptions& options) {
   llvm::LLVMContext context;
   Generated generated = generate(context, source, options, Doubles::available);
@@ -28,15 +46,19 @@ Program compile(const ir::SourceFile& source, const BuildOptions& options) {
       ir::Kernel kernel = lower(flatten(*function), facts, generated.facts);
       kernel.options = options.math;
       kernel.language_version = options.language_version;
+      annotate(kernel, facts);
       program.kernels.push_back(std::move(kernel));
     } catch (const ir::InputError& error) {
-      const ir::Span& at = facts.span;
-      const std::string message = fmt::format("kernel '{}' {}", facts.name, error.what());
+      const bool in_annotation = error.line != 0;
       program.errors.push_back(
-          {message, at.file->path, at.line, at.column,
-           fmt::format("{}:{}:{}: error: {}\n", at.file->path, at.line, at.column, message)});
+          error_at(facts.span.file->path, in_annotation ? error.line : facts.span.line,
+                   in_annotation ? error.what() : fmt::format("kernel '{}' {}", facts.name, error.what())));
     }
   }
+  for (const Annotation& loose : generated.facts.loose_annotations)
+    program.errors.push_back(
+        error_at(loose.file, loose.line,
+                 "this annotation belongs to no kernel; put it just before one, or inside it"));
   return program;
 }
 

@@ -17,6 +17,9 @@ struct Error {
   std::string rendered;  // as Clang prints it, with its notes
 };
 
+// An error of cldrift's own, in the same form. A line of zero is the whole file.
+Error error_at(const std::string& file, unsigned line, const std::string& message);
+
 struct Program {
   std::vector<ir::Kernel> kernels;  // in the order of the source
   std::vector<Error> errors;

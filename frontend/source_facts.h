@@ -11,12 +11,20 @@
 
 namespace cldrift::frontend {
 
+// What follows "cldrift:" on a line of a comment.
+struct Annotation {
+  std::string text;
+  std::string file;
+  unsigned line = 0;
+};
+
 struct KernelFacts {
   std::string name;
   std::string symbol;
   ir::Span span;
   std::vector<ir::Object> arguments;
   std::optional<ir::Extent> required_local_size;
+  std::vector<Annotation> annotations;
 };
 
 // File name without leading "./", line and column, as debug locations give them.
@@ -25,6 +33,7 @@ using DebugPlace = std::tuple<std::string, unsigned, unsigned>;
 struct SourceFacts {
   std::vector<KernelFacts> kernels;
   std::map<DebugPlace, ir::Span> spans;
+  std::vector<Annotation> loose_annotations;  // those that no kernel has claimed
   bool says_double = false;
   bool tests_device_macros = false;
 };

@@ -10,6 +10,7 @@
 
 #include "ir/index.h"
 #include "ir/op.h"
+#include "ir/request.h"
 
 namespace cldrift::ir {
 
@@ -66,10 +67,11 @@ struct Object {
   Layout layout;           // of an image, its texel
   ImageKind image;
   std::optional<std::vector<std::uint8_t>> initial;
+  bool is_scratch = false;
 
   bool is_argument() const { return role != Role::variable; }
   bool is_input() const { return is_argument() && role != Role::local_buffer; }
-  bool is_result() const { return space == Space::global; }
+  bool is_result() const { return space == Space::global && !is_scratch; }
   // "in[3].x", or "scale".
   std::string element_name(std::uint64_t offset) const;
 };
@@ -110,7 +112,13 @@ struct MathOptions {
   bool correctly_rounded = false;
 };
 
-using Extent = std::array<std::uint64_t, 3>;
+// One scalar of an object.
+struct Place {
+  ObjectId object{};
+  std::uint64_t offset = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
 
 struct Kernel {
   std::string name;
@@ -121,6 +129,7 @@ struct Kernel {
   IndexVector<SpanId, Span> spans;
   std::optional<Extent> required_local_size;
   MathOptions options;
+  Request annotations;
   unsigned language_version = 120;
   bool says_double = false;
   bool tests_device_macros = false;

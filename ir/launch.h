@@ -22,6 +22,13 @@ struct Argument {
   std::vector<std::uint8_t> bytes;  // zeros follow, up to `size`
   std::uint64_t size = 0;
   Extent extent{1, 1, 1};  // of an image; an array's layers follow its last dimension
+
+  Bits read(std::uint64_t offset, Type type) const {
+    Bits bits = 0;
+    for (unsigned i = 0; i < size_of(type) && offset + i < bytes.size(); ++i)
+      bits |= Bits{bytes[offset + i]} << (8 * i);
+    return bits;
+  }
 };
 
 struct Launch {

@@ -62,6 +62,17 @@ enum class Collective : std::uint8_t {
 };
 // clang-format on
 
+template <class Number>
+constexpr Relation relation_of(Number a, Number b) {
+  if (a == b) return equal;
+  return a < b ? less : (a > b ? greater : unordered);
+}
+// The relations of b to a, given those of a to b.
+constexpr std::uint8_t mirrored(std::uint8_t relations) {
+  return (relations & (equal | unordered)) | ((relations & less) != 0 ? greater : 0) |
+         ((relations & greater) != 0 ? less : 0);
+}
+
 enum class Scope : std::uint8_t { work_item, sub_group, work_group, device };
 enum class MemoryOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
 enum FenceFlag : std::uint8_t { local_fence = 1, global_fence = 2, image_fence = 4 };

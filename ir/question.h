@@ -1,9 +1,8 @@
-// What a kernel is asked about: which inputs and launches count, and what a proof may assume.
+// What a kernel is asked about: which inputs and launches count, which gaps do, and what a proof may assume.
 #pragma once
 
+#include <map>
 #include <optional>
-#include <stdexcept>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,65 +10,84 @@
 
 namespace cldrift::ir {
 
-// A mistake in what the user wrote. Its message names the cause.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 // Both ends belong to it.
 struct Range {
   Real low = 0;
   Real high = 0;
 
   bool contains(Real value) const { return low <= value && value <= high; }
+  bool operator==(const Range&) const = default;
 };
 
-// `x=[0,1]` as written. Its decimals stay text until the type that they are rounded to is known.
-struct RangeRequest {
-  std::string argument;
-  std::string low;
-  std::string high;
-};
-RangeRequest parse_range(std::string_view text);
+// How far the sum of squares of a `unit` vector may be from 1: what rounding each lane can do, and a little
+// more.
+inline Real unit_slack(Type type) { return 8 * ulp_at(type, 1); }
 
-// `64`, `16x16` or `4x4x4`.
-struct Size {
-  unsigned dimensions = 1;
-  Extent extent{1, 1, 1};
-};
-Size parse_size(std::string_view text);
+// A relation that holds between two inputs.
+struct Constraint {
+  std::array<Place, 2> places;
+  std::array<Scalar, 2> scalars;
+  std::uint8_t relations = 0;
 
-// The same for every kernel of a run.
-struct Request {
-  std::vector<RangeRequest> ranges;
-  std::optional<Size> local_size;
-  std::optional<Size> global_size;
-
-  std::vector<std::string> argument_names() const;
+  bool holds(Bits left, Bits right) const {
+    return (relations & relation_of(scalars[0].value(left), scalars[1].value(right))) != 0;
+  }
 };
 
-// A request bound to one kernel.
+// A kernel's annotations and a run's request, bound to that kernel's arguments.
 class Question {
  public:
-  // Ranges that name no argument of this kernel are ignored: they may be meant for another.
+  // The request wins where both speak. Names in it that are no argument are ignored: they may be another
+  // kernel's. Throws InputError if an annotation names no argument, or if no input meets all that is stated.
   Question(const Kernel& kernel, const Request& request);
 
-  // The stated range of a field of an input.
+  // The stated range of one input, and one that covers that field of every element.
+  std::optional<Range> range_at(Place place) const;
   std::optional<Range> range(ObjectId object, const Field& field) const;
-  bool has_range(ObjectId object) const { return !ranges_[object].empty(); }
+  bool restricts(ObjectId object) const;
+  bool restricts_any() const;
+  Shape shape(ObjectId object) const { return stated_[object].shape; }
+  // A gap is acceptable if any one of them accepts it. Without any, none is.
+  const std::vector<Tolerance>& tolerances(ObjectId object) const { return stated_[object].tolerances; }
+  bool accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const;
+  bool has_tolerance() const;
+  // Whether every byte of a launch is as stated.
+  bool admits(const Launch& launch) const;
 
   unsigned dimensions = 1;
   std::array<bool, 3> varies{};  // along the other dimensions, a size that is not stated is 1
   std::optional<Extent> local_size;
   std::optional<Extent> global_size;
   bool nonfinite_inputs = false;  // floats without a range may be NaN or infinite
+  std::vector<Constraint> constraints;
+  std::map<Place, Bits> example;  // values of the constrained inputs that meet all constraints
 
  private:
-  struct FieldRange {
-    std::uint32_t offset;
-    Range range;
+  struct Stated {
+    std::map<std::uint64_t, Range> every_element;  // by the field's offset
+    std::map<std::uint64_t, Range> one_element;    // by the offset in the buffer
+    Shape shape = Shape::any;
+    std::vector<Tolerance> tolerances;
   };
-  IndexVector<ObjectId, std::vector<FieldRange>> ranges_;
+  // The fields that a name stands for.
+  struct Target {
+    ObjectId object{};
+    std::optional<std::uint64_t> element;
+    std::vector<const Field*> fields;
+  };
+
+  std::optional<ObjectId> argument_named(const Name& name) const;
+  Target resolve(const Name& name) const;
+  void narrow(const Name& name, const Target& target, const Field& field, Range range);
+  void bind_sizes(const Request& request);
+  void bind_shape(const ShapeRequest& request);
+  void bind_tolerances(const Request& request);
+  void bind_relation(const RelationRequest& request);
+  void solve_constraints(unsigned line);
+  bool admits(ObjectId object, const Argument& argument) const;
+
+  const Kernel* kernel_;
+  IndexVector<ObjectId, Stated> stated_;
 };
 
 enum class Assumption : std::uint8_t {

@@ -90,6 +90,11 @@ Json from_kernel(const Kernel& kernel) {
   json["assumes"] = kernel.assumes;
   json["hints"] = kernel.hints;
   json["sites"] = from_sites(kernel.sites);
+  // JSON has no infinity, and the library writes null for it.
+  json["outputs"] = array_of(kernel.outputs, [](const Output& output) {
+    return Json{
+        {"name", output.name}, {"proved_gap", output.proved_gap}, {"witnessed_gap", output.witnessed_gap}};
+  });
   json["undecided"] = array_of(kernel.undecided, [](const Undecided& site) {
     return at(site.place, {{"reason", name_of(site.reason)}, {"message", site.message}});
   });

@@ -23,7 +23,7 @@ std::string_view name_of(Reason reason) {
 std::string_view name_of(Engine engine) { return pick(engine, {"search", "bounds", "z3", "cvc5"}); }
 std::string_view name_of(Check check) {
   return pick(check, {"branch-flip", "loop-count", "index-flip", "barrier-divergence", "nonfinite-flip",
-                      "result-drift"});
+                      "lost-compensation", "result-drift"});
 }
 
 Place place_of(const ir::Span& span) {

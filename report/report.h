@@ -20,6 +20,7 @@ enum class Check : std::uint8_t {
   index_flip,
   barrier_divergence,
   nonfinite_flip,
+  lost_compensation,
   result_drift
 };
 enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous };
@@ -120,6 +121,14 @@ struct SiteCounts {
   std::map<Engine, unsigned> by_engine;
 };
 
+// The largest gap that any two platforms can leave in one result lies between these two. Either may be
+// infinite.
+struct Output {
+  std::string name;
+  double proved_gap = 0;
+  double witnessed_gap = 0;
+};
+
 struct Kernel {
   std::string name;
   Place place;
@@ -127,6 +136,7 @@ struct Kernel {
   Results results = Results::undecided;
   std::vector<std::string> assumes;
   SiteCounts sites;
+  std::vector<Output> outputs;
   std::vector<Undecided> undecided;
   std::vector<Finding> findings;
   std::vector<std::string> hints;  // what a freedom that is off would change

@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/color.h>
 #include <fmt/format.h>
@@ -107,6 +108,14 @@ class Printer {
         line(site.place, "remark", fmt::format("undecided: {} [{}]", site.message, name_of(site.reason)));
       else
         ++hidden_sites_;
+    }
+    for (const Output& output : kernel.outputs) {
+      const bool bounded = std::isfinite(output.proved_gap);
+      if (output.proved_gap > 0 && (bounded || style_.all))
+        line(kernel.place, "remark",
+             fmt::format("the gap in '{}' reaches {}, and {}", output.name, output.witnessed_gap,
+                         bounded ? fmt::format("is proved to be at most {}", output.proved_gap)
+                                 : "no bound is proved"));
     }
     for (const std::string& hint : kernel.hints)
       line(kernel.place, "remark", fmt::format("'{}' is {}", kernel.name, hint));

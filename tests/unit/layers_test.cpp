@@ -16,8 +16,9 @@ TEST_CASE("each folder includes only the layers below it") {
       {"fp_models", {"ir"}},
       {"executor", {"ir", "fp_models"}},
       {"encoder", {"ir", "fp_models", "llvm"}},
+      {"bounds", {"ir", "fp_models"}},
       {"report", {"ir"}},
-      {"checker", {"ir", "fp_models", "executor", "encoder", "report"}},
+      {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "report"}},
       {"driver", {"ir", "frontend", "fp_models", "executor", "encoder", "report", "checker", "llvm"}}};
   const std::regex include(R"(#include (?:"(\w+)/|<(clang|llvm)/))");
   for (const auto& [folder, allowed] : may_use) {

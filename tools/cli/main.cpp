@@ -25,6 +25,7 @@ constexpr int exit_wrong_call = 2;
 struct Options {
   driver::Job job;
   Words ranges;
+  Words tolerances;
   Words allow;
   Words forbid;
   std::string local_size;
@@ -67,6 +68,8 @@ void add_question_options(CLI::App& command, Options& options) {
   list("--kernel", options.job.kernels, "NAME", "Only these kernels")->delimiter(',');
   list("--range", options.ranges, "RANGE",
        "The values of a scalar, or of every element of a buffer or image: 'x=[0,1]', n=64");
+  list("--tolerance", options.tolerances, "GAP",
+       "The gap that is acceptable: abs:1e-6, rel:1e-5, ulp:4 or 0; out=abs:1e-6 for one buffer");
   command.add_option("--local-size", options.local_size, "Fix the size of a work-group, as 64 or 16x16")
       ->type_name("SIZE");
   command.add_option("--global-size", options.global_size, "Fix the size of the launch")->type_name("SIZE");
@@ -103,6 +106,7 @@ void add_check_options(CLI::App& command, Options& options) {
 void complete_job(Options& options) {
   driver::Job& job = options.job;
   std::ranges::transform(options.ranges, std::back_inserter(job.request.ranges), ir::parse_range);
+  std::ranges::transform(options.tolerances, std::back_inserter(job.request.tolerances), ir::parse_tolerance);
   if (!options.local_size.empty()) job.request.local_size = ir::parse_size(options.local_size);
   if (!options.global_size.empty()) job.request.global_size = ir::parse_size(options.global_size);
   std::ranges::transform(options.allow, std::back_inserter(job.overrides.allow), fp_models::parse_freedom);

@@ -1,0 +1,97 @@
+// One pass of the abstract interpreter, over one box of inputs.
+#pragma once
+
+#include <map>
+
+#include "bounds/bounds.h"
+#include "bounds/transfer.h"
+
+namespace cldrift::bounds {
+
+// Parts of the ranges of some inputs, each by the load that stands for it.
+using Box = std::map<ValueId, Range>;
+
+// For each value, the first that is sure to equal it: `a[i] * a[i]` loads twice, and is still a square.
+ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model);
+
+class Analysis {
+ public:
+  Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box);
+
+  Bounds bounds;
+  std::uint64_t work = 0;
+
+ private:
+  // What the guards on the way here add to the facts.
+  struct Narrowed {
+    Range range;
+    bool nan;
+  };
+  using Path = std::map<ValueId, Narrowed>;
+  struct Arrival {
+    Path path;
+    std::vector<Fact> values;
+  };
+  // All that each write has stored so far, in any work-item.
+  using Stored = std::map<ValueId, Fact>;
+  struct State {
+    Arrival arrival;
+    Stored stored;
+  };
+
+  // analysis.cpp: control.
+  void find_divergence();
+  void walk(const std::vector<ir::LocationId>& locations, const ir::Loop* inside);
+  void enter(ir::LocationId at);
+  void execute(ValueId id);
+  void record(ValueId id, const Fact& fact);
+  Fact fact_of(ValueId id, const Path& path);
+  Operands operands_of(ValueId id);
+  Fact select(ValueId id);
+  void jump(ValueId id, Fact& fact);
+  bool leaves_apart(ir::LocationId at) const;
+  std::uint8_t known_relations(ValueId a, ValueId b) const;
+  void arrive(ir::LocationId at, Arrival arrival);
+  bool is_shaken(ValueId id) const { return !task_.shaken.empty() && task_.shaken[id]; }
+
+  // guards.cpp. Both give false if the path has become impossible.
+  bool assume(ValueId guard, bool holds, Path& path);
+  bool narrow(ValueId id, Narrowed to, Path& path);
+
+  // loops.cpp.
+  void walk_loop(const ir::Loop& loop);
+  void iterate(const ir::Loop& loop, std::map<ValueId, Fact>* final_facts);
+  bool is_counting(const ir::Loop& loop);
+  State invariant(const ir::Loop& loop, const State& start);
+  State successor(const ir::Loop& loop, const State& start, const State& state);
+
+  // memory.cpp: inputs, loads and stores.
+  Fact unknown(ValueId id) const;
+  Fact query(ValueId id);
+  Fact load(ValueId id);
+  Fact initial(ValueId id, ir::ObjectId object) const;
+  Fact read_image(ValueId id);
+  void store(ValueId id);
+  Agreement judge(ir::ObjectId object, Type type, const Fact& fact) const;
+
+  const Task& task_;
+  const ir::Kernel& kernel_;
+  const ir::Flow& flow_;
+  const ir::IndexVector<ValueId, ValueId>& numbers_;
+  const Box& box_;
+  Transfer transfer_;
+  ir::IndexVector<ValueId, Fact> facts_;
+  ir::IndexVector<ir::LocationId, std::optional<Arrival>> arrivals_;
+  ir::IndexVector<ir::LocationId, bool> divergent_;  // one run may get here and the other not
+  Path path_;
+  Stored stored_;
+  // The loops whose invariants are being sought. Meanwhile they are not left, and nothing is recorded.
+  std::vector<const ir::Loop*> sealed_;
+  std::uint64_t arrivals_made_ = 0;
+  ir::IndexVector<ir::LocationId, std::uint64_t> last_arrival_;
+};
+
+// The range that the question gives to all that a load may read of an input; nothing if it gives none.
+std::optional<Range> stated_range(const Task& task, ValueId load, ir::ObjectId object);
+
+}  // namespace cldrift::bounds

@@ -1,0 +1,259 @@
+// Division, square root and the built-ins: the true function over ranges, and then the accuracy around it.
+#include <array>
+#include <map>
+#include <numbers>
+
+#include "bounds/transfer.h"
+
+namespace cldrift::bounds {
+namespace {
+
+using fp_models::Rule;
+
+constexpr Real pi = std::numbers::pi_v<Real>;
+
+// A function of one argument that is monotone on its domain. The magnitude of its slope is largest at an end
+// of any range, or at zero.
+struct Monotone {
+  Range domain;
+  Real (*steepness)(Real x);
+};
+
+constexpr Range positive{0, infinity};
+// clang-format off
+const std::map<std::string_view, Monotone> monotone{
+    {"sqrt", {positive, [](Real x) { return 0.5L / std::sqrt(x); }}},
+    {"rsqrt", {positive, [](Real x) { return 0.5L / (x * std::sqrt(x)); }}},
+    {"cbrt", {everything, [](Real x) { return 1 / (3 * std::cbrt(x * x)); }}},
+    {"exp", {everything, [](Real x) { return std::exp(x); }}},
+    {"expm1", {everything, [](Real x) { return std::exp(x); }}},
+    {"exp2", {everything, [](Real x) { return std::exp2(x) * std::numbers::ln2_v<Real>; }}},
+    {"exp10", {everything, [](Real x) { return std::pow(10.0L, x) * std::numbers::ln10_v<Real>; }}},
+    {"log", {positive, [](Real x) { return 1 / x; }}},
+    {"log2", {positive, [](Real x) { return std::numbers::log2e_v<Real> / x; }}},
+    {"log10", {positive, [](Real x) { return std::numbers::log10e_v<Real> / x; }}},
+    {"log1p", {{-1, infinity}, [](Real x) { return 1 / (1 + x); }}},
+    {"asin", {{-1, 1}, [](Real x) { return 1 / std::sqrt((1 - x) * (1 + x)); }}},
+    {"acos", {{-1, 1}, [](Real x) { return 1 / std::sqrt((1 - x) * (1 + x)); }}},
+    {"asinpi", {{-1, 1}, [](Real x) { return 1 / (pi * std::sqrt((1 - x) * (1 + x))); }}},
+    {"acospi", {{-1, 1}, [](Real x) { return 1 / (pi * std::sqrt((1 - x) * (1 + x))); }}},
+    {"atan", {everything, [](Real x) { return 1 / (1 + x * x); }}},
+    {"atanpi", {everything, [](Real x) { return 1 / (pi * (1 + x * x)); }}},
+    {"sinh", {everything, [](Real x) { return std::cosh(x); }}},
+    {"tanh", {everything, [](Real x) { return 1 / (std::cosh(x) * std::cosh(x)); }}},
+    {"asinh", {everything, [](Real x) { return 1 / std::sqrt(1 + x * x); }}},
+    {"acosh", {{1, infinity}, [](Real x) { return 1 / std::sqrt((x - 1) * (x + 1)); }}},
+    {"atanh", {{-1, 1}, [](Real x) { return 1 / ((1 - x) * (1 + x)); }}},
+    {"erf", {everything, [](Real x) { return 2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x); }}},
+    {"erfc", {everything, [](Real x) { return 2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x); }}},
+    {"degrees", {everything, [](Real) { return 180 / pi; }}},
+    {"radians", {everything, [](Real) { return pi / 180; }}},
+};
+// clang-format on
+
+// Covers the error of the C library's long double functions, which only ever give slopes here.
+Real generously(Real slope) { return std::fabs(slope) * (1 + 0x1p-40L); }
+
+// The true function, with how far it moves for a unit move of each argument.
+struct Shape {
+  Range range = everything;
+  bool nan = true;
+  std::vector<Real> slopes;  // without them, it may jump
+};
+
+class Shapes {
+ public:
+  Shapes(const fp_models::Builtin& builtin, const Operands& operands, Type type)
+      : name_(builtin.computes.empty() ? builtin.name : builtin.computes),
+        function_(fp_models::function_of(builtin)),
+        operands_(operands),
+        type_(type),
+        x_(operands[0].range),
+        y_(operands.facts.back().range),
+        finite_(std::ranges::none_of(operands.facts, &Fact::may_be_nonfinite)) {}
+
+  Shape find() const {
+    if (const auto row = monotone.find(name_); row != monotone.end()) return of_monotone(row->second);
+    if (name_ == "sign")
+      return {{x_.low < 0 ? -1.0L : (x_.low > 0 && finite_ ? 1.0L : 0.0L),
+               x_.high > 0 ? 1.0L : (x_.high < 0 && finite_ ? -1.0L : 0.0L)},
+              false};
+    if (!finite_) return {};
+    if (name_ == "sin" || name_ == "cos" || name_ == "sinpi" || name_ == "cospi") return of_wave();
+    if (name_ == "pow" || name_ == "powr" || name_ == "pown") return of_power();
+    if (name_ == "hypot" || name_ == "length" || name_ == "distance") return of_length();
+    if (name_ == "cosh")
+      return {hull(at({smallest(x_)}), at({largest(x_)})), false, {generously(std::sinh(largest(x_)))}};
+    if (name_ == "tan" && largest(x_) < 1.57L)
+      return {hull(at({x_.low}), at({x_.high})), false, {generously(1 + std::pow(std::tan(largest(x_)), 2))}};
+    if (name_ == "atan2" || name_ == "atan2pi") return of_angle();
+    if (name_ == "normalize") return {{-1, 1}, false};
+    if (name_ == "smoothstep") return {{0, 1}, x_.high >= operands_[1].range.low};
+    if (name_ == "fdim") return {{0, std::max(up(x_.high - y_.low), 0.0L)}, false, {1, 1}};
+    if (name_ == "fract") return {{0, 1}, false};
+    if (name_ == "modf" || name_ == "frexp") return {{-1, 1}, false};
+    if (name_ == "fmod") return {meet(hull(x_, {}), {-largest(y_), largest(y_)}), y_.contains(0)};
+    if (name_ == "remainder") return {{-largest(y_) / 2, largest(y_) / 2}, y_.contains(0)};
+    if (name_ == "maxmag" || name_ == "minmag") return {hull(x_, y_), false};
+    return {};
+  }
+
+ private:
+  Range at(std::initializer_list<Real> args) const {
+    const Real value = fp_models::reference(function_, {{args.begin(), args.size()}, type_}, Type::f64).value;
+    return outward({value, value});
+  }
+
+  Shape of_monotone(const Monotone& row) const {
+    const Range x = meet(x_, row.domain);
+    if (is_empty(x)) return {nothing};
+    Shape shape{hull(at({x.low}), at({x.high})), operands_[0].nan || !covers(row.domain, x_)};
+    if (name_ == "rsqrt" && x.low == 0) shape.range = everything;  // of -0, it is -Inf
+    shape.slopes = {generously(std::max({std::fabs(row.steepness(x.low)), std::fabs(row.steepness(x.high)),
+                                         x.contains(0) ? row.steepness(0) : 0}))};
+    return shape;
+  }
+
+  // Between its ends, a wave reaches 1 or -1 where the range holds a crest or a trough.
+  Shape of_wave() const {
+    const Real half_turn = name_.ends_with("pi") ? 1 : pi;
+    const Range turns = widened(plus(times(x_, {1 / half_turn, 1 / half_turn}),
+                                     name_.starts_with("sin") ? Range{-0.5, -0.5} : Range{}),
+                                0x1p-20L);
+    Shape shape{{-1, 1}, false, {generously(pi / half_turn)}};
+    if (largest(turns) > 0x1p30L || width(turns) >= 2) return shape;
+    shape.range = hull(at({x_.low}), at({x_.high}));
+    for (auto n = static_cast<long>(std::ceil(turns.low)); static_cast<Real>(n) <= turns.high; ++n)
+      shape.range = hull(shape.range, n % 2 == 0 ? Range{1, 1} : Range{-1, -1});
+    return shape;
+  }
+
+  // For a positive base, it is monotone in each argument. A whole exponent also takes a negative one.
+  Shape of_power() const {
+    const bool whole = is_point(y_) && y_.low == std::floor(y_.low) && name_ != "powr";
+    const Range base = whole ? magnitudes(x_) : x_;
+    if (base.low < 0 || (base.low == 0 && y_.low <= 0)) return {};
+    const auto power = [&](Range exponent) {
+      return widened_by_share(corners(base, exponent, [](Real x, Real y) { return std::pow(x, y); }));
+    };
+    Shape shape{power(y_), false, {generously(largest(times(y_, power(plus(y_, {-1, -1})))))}};
+    shape.slopes.push_back(generously(
+        shape.range.high * std::max(std::fabs(std::log(base.low)), std::fabs(std::log(base.high)))));
+    if (whole && x_.low < 0 && std::fmod(y_.low, 2) != 0)
+      shape.range = hull(negated(shape.range), x_.high < 0 ? nothing : shape.range);
+    return shape;
+  }
+  static Range widened_by_share(Range range) { return times(range, {1 - 0x1p-58L, 1 + 0x1p-58L}); }
+
+  Shape of_length() const {
+    const std::size_t lanes = operands_.facts.size() / (name_ == "distance" ? 2 : 1);
+    Range squares;
+    for (std::size_t i = 0; i < lanes; ++i) {
+      const Range lane =
+          magnitudes(name_ == "distance" ? plus(operands_[i].range, negated(operands_[lanes + i].range))
+                                         : operands_[i].range);
+      squares = plus(squares, times(lane, lane));
+    }
+    return {outward({std::sqrt(squares.low), std::sqrt(squares.high)}), false,
+            std::vector<Real>(operands_.facts.size(), 1)};
+  }
+
+  // It jumps across the negative x axis, and nowhere else.
+  Shape of_angle() const {
+    const Real half_turn = name_ == "atan2pi" ? 1 : up(pi);
+    if (y_.low <= 0 && x_.contains(0)) return {{-half_turn, half_turn}, false};
+    const Real slope = generously(half_turn / pi / std::max(smallest(x_), smallest(y_)));
+    Range range = nothing;
+    for (const Real first : {x_.low, x_.high})
+      for (const Real second : {y_.low, y_.high}) range = hull(range, at({first, second}));
+    return {range, false, {slope, slope}};
+  }
+
+  std::string_view name_;
+  const fp_models::Function& function_;
+  const Operands& operands_;
+  Type type_;
+  Range x_;
+  Range y_;
+  bool finite_;
+};
+
+}  // namespace
+
+Fact Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type) {
+  if (builtin.name.ends_with("divide")) return exact_quotient(operands[0], operands[1]);
+  if (builtin.name.ends_with("recip")) return exact_quotient(constant_fact(Type::i32, 1), operands[0]);
+  const Shape shape = Shapes(builtin, operands, type).find();
+  Fact result{.range = shape.range, .nan = shape.nan, .digits = -Fact::no_quantum};
+  for (std::size_t i = 0; i < operands.facts.size(); ++i) {
+    result.zero_sign |= operands[i].zero_sign;
+    if (operands[i].gap == 0) continue;
+    const Real slope = i < shape.slopes.size() && !std::isnan(shape.slopes[i]) ? shape.slopes[i] : infinity;
+    result.gap = std::isinf(slope) || std::isinf(operands[i].gap) ? infinity
+                                                                  : up(result.gap + slope * operands[i].gap);
+    result.relative = infinity;
+  }
+  // A root is steep at zero, but never moves further than the root of the move; and it keeps a relative gap.
+  if (builtin.name == "sqrt" && result.gap > 0 && !shape.nan) {
+    result.gap = std::min(result.gap, up(std::sqrt(operands[0].gap)));
+    result.relative = operands[0].relative;
+  }
+  return result;
+}
+
+Fact Transfer::inexact(ValueId id, const Operands& operands, Precision precision) {
+  const ir::Op& op = kernel_[id];
+  const Type type = precision.type;
+  const bool narrowed = type != op.type;
+  const fp_models::Accuracy accuracy =
+      narrowed ? fp_models::accuracy_of(op, type, model_.latitude) : model_.accuracy[id];
+  const bool has_formula = model_.definitions[id].has_value();
+  Fact result =
+      has_formula ? defined(id, operands) : exact_function(*fp_models::builtin_of(op), operands, type);
+  if (accuracy.rule == Rule::exact || fp_models::divides_by_power_of_two(kernel_, id))
+    return has_formula ? result : rounded(result, precision);
+
+  std::vector<Range> args;
+  for (const Fact& fact : operands.facts) args.push_back(fact.nan ? everything : fact.range);
+  const auto error_within = [&](Range part) {
+    return accuracy.binding ? fp_models::allowed_error(accuracy, type, {args, outward(part)}) : infinity;
+  };
+  // A formula is itself only within the bound of the true value.
+  const Real error = (has_formula ? 2 : 1) * error_within(result.range);
+  if (std::isinf(error) || (result.nan && !accuracy.exact_edges)) {
+    result = any_fact(op.type);
+    result.lose_gap(op.type);
+    return result;
+  }
+  // An error in ulps is smaller at the small end of a range. Twice the ulp there covers the next power of
+  // two.
+  const bool in_ulps = accuracy.rule == Rule::ulps && !has_formula;
+  const auto error_at = [&](Real end) {
+    return in_ulps ? std::min(error, 2 * error_within({end, end})) : error;
+  };
+  if (!is_empty(result.range)) {
+    const Real limit = ir::largest_finite(type);
+    result.range = {down(std::min(result.range.low, limit) - error_at(result.range.low)),
+                    up(std::max(result.range.high, -limit) + error_at(result.range.high))};
+    if (result.range.high > limit) result.range.high = infinity;
+    if (result.range.low < -limit) result.range.low = -infinity;
+  }
+  // Only the root of zero is near zero, and that is exact.
+  if (op.code == ir::Opcode::sqrt && accuracy.exact_edges) result.range = meet(result.range, positive);
+  const bool equal_args = std::ranges::all_of(operands.facts, [](const Fact& fact) { return fact.gap == 0; });
+  const Real own = has_formula && equal_args && !precision.varies ? error : 2 * error;
+  const bool normal = model_.latitude.assumes_no_subnormals ||
+                      smallest(result.range) > std::ldexp(1.0L, ir::format_of(type).min_exponent);
+  result.form = form_of(result).plus(noise(own));
+  result.gap = up(result.gap + own);
+  result.relative = in_ulps && normal && result.relative < 1
+                        ? up(result.relative + 4 * std::max(accuracy.ulps, 0.5L) * ir::ulp_at(type, 1))
+                        : infinity;
+  result.quantum = Fact::no_quantum;
+  result.digits = precision.varies ? 64 : ir::format_of(type).precision;
+  result.slack = is_finite(result.range) ? ir::ulp_at(type, up(largest(result.range))) / 2 : infinity;
+  result.tighten(type);
+  return result;
+}
+
+}  // namespace cldrift::bounds

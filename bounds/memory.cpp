@@ -1,0 +1,208 @@
+// Inputs, loads and stores.
+//
+// Each write keeps one fact for all that it has stored, and a load joins those that it may see. That covers
+// other work-items too: without a race their stores come by way of a barrier, and the analysis passes a
+// barrier only after every path that leads to it.
+#include <cstring>
+
+#include "bounds/analysis.h"
+
+namespace cldrift::bounds {
+namespace {
+
+using fp_models::Envelope;
+using ir::ObjectId;
+using ir::Opcode;
+
+constexpr std::uint64_t max_table_bytes = 1 << 14;
+
+Fact input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
+  Fact fact = any_fact(scalar.type);
+  if (range && is_point(*range) && range->low != 0)
+    return constant_fact(scalar.type, scalar.bits(range->low));
+  if (range || (ir::is_float(scalar.type) && !nonfinite)) {
+    fact.range = range.value_or(Range{scalar.lowest(), scalar.highest()});
+    fact.nan = false;
+  }
+  return fact;
+}
+
+}  // namespace
+
+std::optional<Range> stated_range(const Task& task, ValueId load, ObjectId object) {
+  const ir::Kernel& kernel = task.model.kernel;
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel, task.model.flow, load, object);
+  const auto fits = [&](const ir::Field* field) { return field->scalar.type == kernel[load].type; };
+  if (fields.empty() || !std::ranges::all_of(fields, fits) ||
+      !ir::reads_whole_fields(kernel, task.model.flow, load, object))
+    return std::nullopt;
+  if (const std::optional<ir::Bits> address = kernel.constant(kernel[load].args[0]);
+      address && kernel[load].code == Opcode::load)
+    return task.question.range_at({object, *address - ir::address_of(object)});
+  Range all = nothing;
+  for (const ir::Field* field : fields) {
+    const std::optional<Range> range = task.question.range(object, *field);
+    if (!range || field->scalar.is_signed != fields[0]->scalar.is_signed) return std::nullopt;
+    all = hull(all, *range);
+  }
+  return all;
+}
+
+Fact Analysis::unknown(ValueId id) const {
+  Fact fact = any_fact(kernel_[id].type);
+  fact.lose_gap(kernel_[id].type);  // `execute` takes this back where no choice can reach
+  return fact;
+}
+
+Fact Analysis::query(ValueId id) {
+  using ir::Query;
+  const ir::Op& op = kernel_[id];
+  const std::optional<ir::Bits> dimension = op.args.empty() ? std::nullopt : kernel_.constant(op.args[0]);
+  if (!dimension || *dimension > 2) return unknown(id);
+  const ir::Question& question = task_.question;
+  const auto fixed = [&](const std::optional<ir::Extent>& size, Range otherwise) {
+    const auto value = static_cast<Real>(size.value_or(ir::Extent{})[*dimension]);
+    return size ? Range{value, value} : otherwise;
+  };
+  const Range any{1, 0x1p63L - 1};
+  const Range global =
+      fixed(question.global_size, question.varies[*dimension] ? any : fixed(question.local_size, {1, 1}));
+  const Range local = fixed(question.local_size, {1, global.high});
+  const Real groups = std::floor(global.high / local.low);
+  Fact fact = any_fact(op.type);
+  switch (static_cast<Query>(op.mask)) {
+    case Query::global_id: fact.range = {0, question.global_size ? global.high - 1 : any.high}; break;
+    case Query::local_id: fact.range = {0, local.high - 1}; break;
+    case Query::group_id: fact.range = {0, groups - 1}; break;
+    case Query::global_size: fact.range = global; break;
+    case Query::local_size: fact.range = local; break;
+    case Query::num_groups: fact.range = {1, groups}; break;
+    default: break;
+  }
+  return fact;
+}
+
+// What a read finds before any store. Memory that was never set is not read, so it adds nothing.
+Fact Analysis::initial(ValueId id, ObjectId at) const {
+  const ir::Op& op = kernel_[id];
+  const ir::Object& object = kernel_.objects[at];
+  const std::uint64_t size = ir::size_of(op.type);
+  if (object.initial) {
+    if (object.space != ir::Space::constant || object.size > max_table_bytes) return any_fact(op.type);
+    Fact all;
+    for (std::uint64_t start = 0; start + size <= object.size; start += std::min(size, op.bits)) {
+      ir::Bits bits = 0;
+      std::memcpy(&bits, &(*object.initial)[start], size);
+      if (flow_.offsets[op.args[0]].meets(1, {static_cast<std::int64_t>(start)}, 1))
+        all = join(all, constant_fact(op.type, bits));
+    }
+    return all;
+  }
+  if (!object.is_input()) return {};
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel_, flow_, id, at);
+  const auto fits = [&](const ir::Field* field) { return field->scalar.type == op.type; };
+  if (fields.empty() || !std::ranges::all_of(fields, fits) || !ir::reads_whole_fields(kernel_, flow_, id, at))
+    return any_fact(op.type);
+  const auto part = box_.find(numbers_[id]);
+  Fact fact = input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(task_, id, at),
+                         task_.question.nonfinite_inputs);
+  fact.tighten(op.type);
+  return fact;
+}
+
+Fact Analysis::load(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  Fact fact;
+  for (const ObjectId object : flow_.targets[op.args[0]]) fact = join(fact, initial(id, object));
+  bool apart = is_shaken(op.args[0]) || fact_of(op.args[0], path_).gap > 0;
+  for (const ValueId write : task_.exposure.earlier_writes[id]) {
+    const ir::Op& store = kernel_[write];
+    if (store.code == Opcode::atomic) return unknown(id);
+    const auto stored = stored_.find(write);
+    if (stored == stored_.end()) continue;
+    const bool whole =
+        kernel_.access_type(store) == op.type && std::min(op.bits, store.bits) >= ir::size_of(op.type);
+    if (!whole) return unknown(id);
+    fact = join(fact, stored->second);
+    apart |= divergent_[flow_.home[write].value()] || is_shaken(store.args[0]);
+  }
+  if (fact.is_unreached()) fact = any_fact(op.type);
+  fact.form = {};
+  if (apart) fact.lose_gap(op.type);
+  return fact;
+}
+
+Fact Analysis::read_image(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
+  const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
+  const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
+  const bool sampled = task_.model.find(id, Envelope::any) != nullptr;
+  // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
+  // too.
+  const bool moves = sampled || std::ranges::any_of(op.args, [&](ValueId arg) {
+                       const Fact fact = fact_of(arg, path_);
+                       const bool inside = nearest && !ir::Sampler{*sampler}.normalised() && !fact.nan &&
+                                           std::floor(fact.range.low) == std::floor(fact.range.high) &&
+                                           std::rint(fact.range.low) == std::rint(fact.range.high);
+                       return fact.gap > 0 && !inside;
+                     });
+  if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
+  const bool blends = !nearest && ir::is_float(kernel_[op.args[2]].type);
+  if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
+  Fact fact = initial(id, image);
+  if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
+    fact = join(fact, constant_fact(op.type, 0));
+  if (is_shaken(id)) fact.lose_gap(op.type);
+  return fact;
+}
+
+Agreement Analysis::judge(ObjectId object, Type type, const Fact& fact) const {
+  if (fact.gap == 0) return Agreement::same;
+  const auto accepts = [&](const ir::Tolerance& tolerance) {
+    if (tolerance.kind == ir::Tolerance::Kind::abs ||
+        (tolerance.kind == ir::Tolerance::Kind::ulp && !ir::is_float(type)))
+      return fact.gap <= tolerance.amount;
+    if (!ir::is_float(type) || std::isinf(fact.gap)) return false;
+    if (tolerance.kind == ir::Tolerance::Kind::rel) return fact.relative <= tolerance.amount;
+    // Floats are spaced by at least the ulp at the smaller one, and by a 2^-precision part of it.
+    const Real by_share =
+        fact.relative < 1 ? up(fact.relative / (1 - fact.relative) / ir::ulp_at(type, 1)) : infinity;
+    return std::floor(std::min(by_share, up(fact.gap / ir::ulp_at(type, smallest(fact.range))))) <=
+           tolerance.amount;
+  };
+  return std::ranges::any_of(task_.question.tolerances(object), accepts) ? Agreement::within_tolerance
+                                                                         : Agreement::open;
+}
+
+void Analysis::store(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const Type type = kernel_.access_type(op);
+  Fact fact = fact_of(op.args[1], path_);
+  fact.form = {};
+  stored_[id] = join(stored_[id], fact);
+  if (!sealed_.empty()) return;
+  const bool moves = std::ranges::any_of(op.args, [&](ValueId arg) {
+    return arg != op.args[1] && (is_shaken(arg) || fact_of(arg, path_).gap > 0);
+  });
+  record(id, fact);
+  Bound& bound = bounds[id];
+  for (const ObjectId object : flow_.targets[op.args[0]]) {
+    if (!kernel_.objects[object].is_result()) continue;
+    // An integer's gap is the width of its range, as its field reads it.
+    const std::vector<ir::Field>& fields = kernel_.objects[object].layout.fields;
+    const bool uniform = !fields.empty() && std::ranges::all_of(fields, [&](const ir::Field& field) {
+      return field.scalar.type == type && field.scalar.is_signed == fields[0].scalar.is_signed;
+    });
+    Fact left = fact;
+    if (!ir::is_float(type) && fact.gap > 0 && uniform)
+      left.gap = std::floor(width(values_as(fields[0].scalar, fact.range)));
+    if (moves || divergent_[flow_.home[id].value()] ||
+        (op.code == Opcode::atomic && (task_.exposure.taint[id] == fp_models::Taint::value || is_shaken(id))))
+      left.gap = left.relative = infinity;
+    bound.gap = std::max(bound.gap, left.gap);
+    bound.agreement = std::max(bound.agreement, judge(object, type, left));
+  }
+}
+
+}  // namespace cldrift::bounds

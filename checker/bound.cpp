@@ -1,0 +1,85 @@
+// The bounds engine, and the gaps that a report gives for each result.
+#include <cmath>
+
+#include "checker/witness.h"
+
+namespace cldrift::checker {
+namespace {
+
+using bounds::Agreement;
+
+bool can_bound(const Inquiry& inquiry) {
+  return inquiry.model.flow.reducible && !inquiry.model.kernel.contains(ir::Opcode::unsupported) &&
+         !(inquiry.dependence.decisions.empty() && inquiry.dependence.stores.empty());
+}
+
+bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted) {
+  return bounds::analyse({inquiry.model, inquiry.subject.question, inquiry.dependence, std::move(shaken),
+                          std::move(wanted), inquiry.budget.bounds_work});
+}
+
+void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_flips) {
+  const ValueSet scheduled = inquiry.dependence.scheduled();
+  for (const ValueId site : sites)
+    if (const Agreement agreement = inquiry.bounds[site].agreement;
+        agreement != Agreement::open && !scheduled[site])
+      inquiry.ledger.prove(site, {Engine::bounds, agreement == Agreement::within_tolerance, covers_flips});
+}
+
+}  // namespace
+
+void bound(Inquiry& inquiry, Division division) {
+  if (!can_bound(inquiry)) return;
+  std::vector<ValueId> sites = inquiry.ledger.open_decisions();
+  std::ranges::copy(inquiry.ledger.open_stores(), std::back_inserter(sites));
+  if (division == Division::divided) {
+    // Without a range there is nothing to divide, and the first pass has said all.
+    if (!inquiry.subject.question.restricts_any()) return;
+    sites = inquiry.ledger.open_decisions();
+    std::ranges::copy(inquiry.dependence.stores, std::back_inserter(sites));
+  }
+  inquiry.bounds = analyse(inquiry, {}, division == Division::divided ? sites : std::vector<ValueId>{});
+  if (!inquiry.settings.solvers_only) record(inquiry, sites, false);
+}
+
+void bound_flips(Inquiry& inquiry) {
+  if (!can_bound(inquiry)) return;
+  ValueSet shaken = inquiry.ledger.in_doubt();
+  std::vector<ValueId> stores = inquiry.dependence.stores;
+  if (std::ranges::none_of(stores, [&](ValueId store) { return shaken[store]; })) return;
+  const bounds::Bounds before = std::move(inquiry.bounds);
+  inquiry.bounds = analyse(inquiry, shaken, stores);
+  for (const ValueId store : stores)
+    if (!shaken[store]) inquiry.bounds[store] = before[store];
+  std::erase_if(stores, [&](ValueId store) { return !shaken[store]; });
+  if (!inquiry.settings.solvers_only) record(inquiry, stores, true);
+}
+
+std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
+  const ValueSet scheduled = inquiry.dependence.scheduled();
+  const ValueSet doubtful = inquiry.ledger.in_doubt();
+  std::vector<report::Output> outputs;
+  for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
+    const ir::Object& object = inquiry.model.kernel.objects[id];
+    if (!object.is_result() || inquiry.model.flow.writers[id].empty()) continue;
+    Real proved = inquiry.ledger.doubts.empty() ? 0 : ir::infinity;
+    for (const ValueId store : inquiry.model.flow.writers[id]) {
+      const auto site = inquiry.ledger.stores.find(store);
+      if (site == inquiry.ledger.stores.end()) continue;
+      const bool same = site->second.state == Site::State::proved && !site->second.proof.within_tolerance &&
+                        !doubtful[store];
+      if (!same)
+        proved = std::max(
+            proved, inquiry.bounds.empty() || scheduled[store] ? ir::infinity : inquiry.bounds[store].gap);
+    }
+    // A gap above the bound is one that the proof assumes away, as flushing is.
+    const Real witnessed = inquiry.widest[id].witnessed;
+    outputs.push_back({object.name,
+                       ir::as_double(ir::round_to(ir::Type::f64, witnessed > proved ? ir::infinity : proved,
+                                                  ir::Rounding::up)),
+                       ir::as_double(ir::round_to(ir::Type::f64, witnessed, ir::Rounding::down))});
+  }
+  return outputs;
+}
+
+}  // namespace cldrift::checker

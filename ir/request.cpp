@@ -1,0 +1,172 @@
+#include "ir/request.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <regex>
+
+#include <fmt/core.h>
+
+#include "ir/op.h"
+
+namespace cldrift::ir {
+namespace {
+
+constexpr std::uint64_t max_size = std::uint64_t{1} << 32;
+constexpr std::size_t max_length = 400;
+constexpr std::string_view name_form = R"(([A-Za-z_]\w*)((?:\[\d{1,9}\]|\.\w+)*))";
+
+// The groups of a whole match, or nothing.
+std::vector<std::string> match(std::string_view text, const std::string& form) {
+  std::cmatch groups;
+  if (text.size() > max_length || !std::regex_match(text.data(), text.data() + text.size(), groups,
+                                                    std::regex(R"(\s*(?:)" + form + R"()\s*)")))
+    return {};
+  return {groups.begin(), groups.end()};
+}
+
+bool is_number(const std::string& text) {
+  char* end = nullptr;
+  const Real value = std::strtold(text.c_str(), &end);
+  return !text.empty() && *end == '\0' && !std::isnan(value);
+}
+
+// Drops the suffix of an OpenCL literal, so that `0.5f` can be pasted from the source.
+std::string number_in(std::string text, std::string_view whole) {
+  const std::string written = text;
+  if (!is_number(text) && !text.empty() &&
+      std::string_view("fFuU").find(text.back()) != std::string_view::npos)
+    text.pop_back();
+  if (!is_number(text)) throw InputError(fmt::format("'{}' in '{}' is not a number", written, whole));
+  return text;
+}
+
+RelationRequest parse_relation(std::string_view text) {
+  static const std::map<std::string, std::uint8_t> masks{{"<", less},    {"<=", less | equal},
+                                                         {">", greater}, {">=", greater | equal},
+                                                         {"==", equal},  {"!=", less | greater}};
+  const std::string side = fmt::format(R"((?:{}|([-+.\d][^\s<>=!]*)))", name_form);
+  const std::vector<std::string> groups = match(text, side + R"(\s*(<=|>=|==|!=|<|>)\s*)" + side);
+  if (groups.empty() || (groups[1].empty() && groups[5].empty()))
+    throw InputError(fmt::format(
+        "'{}' is not a relation; compare an argument with another or with a number, as in 'lo < hi'", text));
+  const std::uint8_t mask = masks.at(groups[4]);
+  if (groups[1].empty())
+    return {{groups[5], groups[6]}, mirrored(mask), std::nullopt, number_in(groups[3], text)};
+  if (groups[5].empty()) return {{groups[1], groups[2]}, mask, std::nullopt, number_in(groups[7], text)};
+  return {{groups[1], groups[2]}, mask, Name{groups[5], groups[6]}};
+}
+
+void add_annotation(std::string_view text, unsigned line, Request& request) {
+  static const std::map<std::string, Shape> shapes{
+      {"unit", Shape::unit}, {"increasing", Shape::increasing}, {"scratch", Shape::scratch}};
+  const std::vector<std::string> words = match(text, R"(([\w-]+)\s+(.*\S))");
+  const std::string verb = words.empty() ? "" : words[1];
+  // Beside a kernel, a space may stand for the `=` of the command line.
+  const auto assignment = [&] {
+    const std::vector<std::string> parts = match(words[2], fmt::format(R"({}\s+([^=\s].*))", name_form));
+    return parts.empty() ? words[2] : parts[1] + parts[2] + "=" + parts[3];
+  };
+  if (verb == "range") {
+    request.ranges.emplace_back(parse_range(assignment())).name.line = line;
+  } else if (verb == "tolerance") {
+    request.tolerances.emplace_back(parse_tolerance(assignment())).buffer.line = line;
+  } else if (verb == "assume") {
+    RelationRequest& relation = request.relations.emplace_back(parse_relation(words[2]));
+    relation.left.line = line;
+    if (relation.right) relation.right->line = line;
+  } else if (verb == "local-size" || verb == "global-size") {
+    std::optional<Size>& size = verb == "local-size" ? request.local_size : request.global_size;
+    const Size stated = parse_size(words[2]);
+    if (size && size->extent != stated.extent)
+      throw InputError(fmt::format("this contradicts an earlier {}", verb));
+    size = stated;
+  } else if (shapes.contains(verb)) {
+    request.shapes.push_back({{words[2], "", line}, shapes.at(verb)});
+  } else {
+    throw InputError(fmt::format(
+        "'{}' is not an annotation; write range, assume, tolerance, local-size, global-size, unit, "
+        "increasing or scratch, and then what it applies to",
+        text));
+  }
+}
+
+}  // namespace
+
+bool Tolerance::accepts(Scalar scalar, Bits a, Bits b) const {
+  const Real first = scalar.value(a);
+  const Real second = scalar.value(b);
+  if (!std::isfinite(first) || !std::isfinite(second)) return false;
+  if (kind == Kind::ulp && is_float(scalar.type))
+    return std::fabs(static_cast<Real>(rank_of(scalar.type, a)) -
+                     static_cast<Real>(rank_of(scalar.type, b))) <= amount;
+  return std::fabs(first - second) <=
+         amount * (kind == Kind::rel ? std::max(std::fabs(first), std::fabs(second)) : 1);
+}
+
+std::vector<Name> Request::names() const {
+  std::vector<Name> all;
+  for (const RangeRequest& range : ranges) all.push_back(range.name);
+  for (const ShapeRequest& shape : shapes) all.push_back(shape.name);
+  for (const ToleranceRequest& tolerance : tolerances)
+    if (!tolerance.buffer.argument.empty()) all.push_back(tolerance.buffer);
+  for (const RelationRequest& relation : relations)
+    all.insert(all.end(), {relation.left, relation.right.value_or(relation.left)});
+  return all;
+}
+
+RangeRequest parse_range(std::string_view text) {
+  const std::vector<std::string> groups =
+      match(text, fmt::format(R"({}\s*=\s*(?:\[\s*([^\s,]+)\s*,\s*([^\s\]]+)\s*\]|([^\s\[]+)))", name_form));
+  if (groups.empty())
+    throw InputError(fmt::format("'{}' is not a range; write NAME=[LOW,HIGH] or NAME=VALUE", text));
+  const bool single = !groups[5].empty();
+  RangeRequest request{{groups[1], groups[2]},
+                       number_in(groups[single ? 5 : 3], text),
+                       number_in(groups[single ? 5 : 4], text)};
+  if (std::strtold(request.low.c_str(), nullptr) > std::strtold(request.high.c_str(), nullptr))
+    throw InputError(fmt::format("the range '{}' is empty: its lower end is above its upper end", text));
+  return request;
+}
+
+Size parse_size(std::string_view text) {
+  const std::vector<std::string> groups = match(text, R"((\d{1,10})(?:x(\d{1,10}))?(?:x(\d{1,10}))?)");
+  if (groups.empty()) throw InputError(fmt::format("'{}' is not a size; write 64, 16x16 or 4x4x4", text));
+  Size size;
+  Real items = 1;
+  for (unsigned d = 0; d < 3 && !groups[d + 1].empty(); ++d) {
+    size.dimensions = d + 1;
+    size.extent[d] = std::stoull(groups[d + 1]);
+    items *= static_cast<Real>(size.extent[d]);
+  }
+  if (items < 1 || items > max_size)
+    throw InputError(fmt::format("the size '{}' must hold between 1 and {} work-items", text, max_size));
+  return size;
+}
+
+ToleranceRequest parse_tolerance(std::string_view text) {
+  const std::vector<std::string> groups =
+      match(text, R"((?:([A-Za-z_]\w*)\s*=\s*)?(?:(abs|rel|ulp)\s*:\s*(\S+)|0))");
+  if (groups.empty())
+    throw InputError(fmt::format(
+        "'{}' is not a tolerance; write abs:1e-6, rel:1e-5, ulp:4 or 0, after BUFFER= for one buffer", text));
+  ToleranceRequest request{{groups[1]}};
+  if (groups[2].empty()) return request;
+  if (groups[2] != "abs")
+    request.tolerance.kind = groups[2] == "rel" ? Tolerance::Kind::rel : Tolerance::Kind::ulp;
+  request.tolerance.amount = std::strtold(number_in(groups[3], text).c_str(), nullptr);
+  if (request.tolerance.amount < 0 || std::isinf(request.tolerance.amount))
+    throw InputError(fmt::format("the tolerance '{}' has to be finite, and not negative", text));
+  return request;
+}
+
+void parse_annotation(std::string_view text, unsigned line, Request& request) {
+  try {
+    add_annotation(text, line, request);
+  } catch (const InputError& error) {
+    throw InputError(error.what(), line);
+  }
+}
+
+}  // namespace cldrift::ir

@@ -1,0 +1,88 @@
+// What a user states about inputs, launches and results, as written: on the command line, or beside a kernel.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/number.h"
+
+namespace cldrift::ir {
+
+// A mistake in what the user wrote. Its message names the cause.
+struct InputError : std::runtime_error {
+  explicit InputError(const std::string& message, unsigned at = 0) : std::runtime_error(message), line(at) {}
+  unsigned line;  // of the annotation at fault, if it is one
+};
+
+// `x`, `params[3]` or `s.dt`.
+struct Name {
+  std::string argument;
+  std::string path;
+  unsigned line = 0;
+
+  std::string text() const { return argument + path; }
+};
+
+// Its decimals stay text until the type that they are rounded to is known.
+struct RangeRequest {
+  Name name;
+  std::string low;
+  std::string high;
+};
+
+// `lo < hi`, or `n > 0`.
+struct RelationRequest {
+  Name left;
+  std::uint8_t relations = 0;  // a mask of ir::Relation
+  std::optional<Name> right;
+  std::string number;  // in its place
+};
+
+enum class Shape : std::uint8_t { any, unit, increasing, scratch };
+struct ShapeRequest {
+  Name name;
+  Shape shape = Shape::any;
+};
+
+struct Tolerance {
+  enum class Kind : std::uint8_t { abs, rel, ulp };
+
+  Kind kind = Kind::abs;
+  Real amount = 0;
+
+  bool accepts(Scalar scalar, Bits a, Bits b) const;
+};
+struct ToleranceRequest {
+  Name buffer;  // every buffer, if its argument is empty
+  Tolerance tolerance;
+};
+
+using Extent = std::array<std::uint64_t, 3>;
+struct Size {
+  unsigned dimensions = 1;
+  Extent extent{1, 1, 1};
+};
+
+struct Request {
+  std::vector<RangeRequest> ranges;
+  std::vector<RelationRequest> relations;
+  std::vector<ShapeRequest> shapes;
+  std::vector<ToleranceRequest> tolerances;
+  std::optional<Size> local_size;
+  std::optional<Size> global_size;
+
+  std::vector<Name> names() const;
+};
+
+// These throw InputError.
+RangeRequest parse_range(std::string_view text);          // x=[0,1] or n=64
+Size parse_size(std::string_view text);                   // 64 or 16x16
+ToleranceRequest parse_tolerance(std::string_view text);  // abs:1e-6, out=ulp:4 or 0
+// Adds what follows "cldrift:" in a comment.
+void parse_annotation(std::string_view text, unsigned line, Request& request);
+
+}  // namespace cldrift::ir
