@@ -143,10 +143,10 @@ class Image {
       if (weight == 0) continue;
       const Value value = fetch(texel);
       if (!ir::is_finite(op_.type, value.bits)) fail();
-      undefined |= value.undefined;
+      undefined |= value.undefined != 0;
       sum += weight * static_cast<float>(ir::float_value(op_.type, value.bits));
     }
-    return {ir::round_to(op_.type, sum), undefined};
+    return {ir::round_to(op_.type, sum), all_if(undefined)};
   }
 
   const fp_models::Operation& operation_;

@@ -25,11 +25,34 @@ Bits related(std::uint8_t mask, Number a, Number b) {
   return (mask & relation) != 0 ? 1 : 0;
 }
 
+// Masks and shifts, which pack small values into a word, keep its defined bytes apart from the others.
+Value with_undefined(Opcode code, Type type, Value a, Value b) {
+  const Bits open_a = bits_in(a.undefined) & ir::mask_of(type);
+  const Bits open_b = bits_in(b.undefined) & ir::mask_of(type);
+  const Bits count = b.bits & (ir::width_of(type) - 1);
+  Bits bits = 0;
+  Bits open = ~Bits{0};
+  if (code == Opcode::bit_and) {
+    bits = a.bits & b.bits;
+    open = (open_a | open_b) & (open_a | a.bits) & (open_b | b.bits);
+  } else if (code == Opcode::bit_or) {
+    bits = a.bits | b.bits;
+    open = open_a | open_b;
+  } else if ((code == Opcode::shl || code == Opcode::lshr) && open_b == 0) {
+    bits = code == Opcode::shl ? a.bits << count : a.bits >> count;
+    open = code == Opcode::shl ? open_a << count : open_a >> count;
+  }
+  Value result{bits & ~open & ir::mask_of(type)};
+  for (unsigned i = 0; i < ir::size_of(type); ++i)
+    if ((open >> (8 * i) & 0xff) != 0) result.undefined |= static_cast<ByteMask>(1U << i);
+  return result;
+}
+
 }  // namespace
 
 void Machine::advance(Frame& frame) {
   Bits* const bits = frame.bits.data();
-  std::uint8_t* const undefined = frame.undefined.data();
+  ByteMask* const undefined = frame.undefined.data();
   const Instruction* const code = tape_->code.data();
   for (std::uint32_t at = frame.next;;) {
     const Instruction& in = code[at++];
@@ -37,14 +60,21 @@ void Machine::advance(Frame& frame) {
     const Bits b = bits[in.b];
     const auto give = [&](Bits value) {
       bits[in.result] = value;
-      undefined[in.result] = undefined[in.a] | undefined[in.b] | undefined[in.c];
+      undefined[in.result] = all_if((undefined[in.a] | undefined[in.b] | undefined[in.c]) != 0);
     };
     switch (in.kind) {
-      case Kind::copy: give(a & in.width_mask); continue;
+      case Kind::copy:
+        bits[in.result] = a & in.width_mask;
+        undefined[in.result] = undefined[in.a] & in.mask;
+        continue;
       case Kind::add: give((a + b) & in.width_mask); continue;
       case Kind::sub: give((a - b) & in.width_mask); continue;
       case Kind::mul: give((a * b) & in.width_mask); continue;
-      case Kind::bit_and: give(a & b); continue;
+      case Kind::bit_and:
+        give(a & b);
+        if (undefined[in.result] != 0)
+          frame.set(in.result, with_undefined(Opcode::bit_and, in.type, frame.get(in.a), frame.get(in.b)));
+        continue;
       case Kind::sext: give(static_cast<Bits>(ir::signed_value(in.type, a)) & in.width_mask); continue;
       case Kind::icmp: give(related(in.mask, a ^ in.width_mask, b ^ in.width_mask)); continue;
       case Kind::offset: give(ir::object_at(a + b) == ir::object_at(a) ? a + b : 1); continue;
@@ -62,7 +92,7 @@ void Machine::advance(Frame& frame) {
         continue;
       case Kind::select:
         bits[in.result] = bits[a != 0 ? in.b : in.c];
-        undefined[in.result] = undefined[in.a] | undefined[a != 0 ? in.b : in.c];
+        undefined[in.result] = all_if(undefined[in.a] != 0) | undefined[a != 0 ? in.b : in.c];
         continue;
       case Kind::jump: at = in.extra; continue;
       case Kind::jump_unless:
@@ -121,7 +151,7 @@ void Machine::perform(const Instruction& in, Frame& frame) {
       const ObjectId object = ir::object_at(a.bits);
       const bool inside = ir::index_of(object) < model_.kernel.objects.size() &&
                           memory_.object(object).space == static_cast<ir::Space>(in.mask);
-      frame.set(in.result, {inside ? 1U : 0U, a.undefined});
+      frame.set(in.result, {inside ? 1U : 0U, all_if(a.undefined != 0)});
       break;
     }
     case Kind::image: {
@@ -150,14 +180,14 @@ void Machine::evaluate(const Instruction& in, Frame& frame) {
   }
   const ir::Op& op = *detail.operation.op;
   if (undefined)
-    frame.set(in.result, {0, true});
+    frame.set(in.result, with_undefined(op.code, op.type, frame.get(in.a), frame.get(in.b)));
   else if (in.kind == Kind::guard)
     frame.set(in.result, frame.get(frame.bits[in.a] == frame.bits[in.b] ||
                                            fp_models::permits(detail.operation, args, frame.bits[in.a])
                                        ? in.a
                                        : in.b));
   else if (op.code >= Opcode::udiv && op.code <= Opcode::srem && !fp_models::is_defined_division(op, args))
-    frame.set(in.result, {0, true});  // an unspecified value, and no trap
+    frame.set(in.result, {0, all_bytes});  // an unspecified value, and no trap
   else
     frame.set(in.result, {fp_models::evaluate(detail.operation, args)});
 }
@@ -170,8 +200,9 @@ void Machine::perform_atomic(const Instruction& in, Frame& frame) {
   const bool compares = op.combine == ir::Combine::compare_exchange;
   if (compares && (old.undefined || frame.get(in.c).undefined)) memory_.fault = Ending::uninitialised;
   if (op.combine != ir::Combine::keep && (!compares || old.bits == frame.bits[in.c]))
-    memory_.store(access, {fp_models::combine(op, old.bits, operand.bits),
-                           operand.undefined || (old.undefined && op.combine != ir::Combine::replace)});
+    memory_.store(access,
+                  {fp_models::combine(op, old.bits, operand.bits),
+                   all_if(operand.undefined || (old.undefined && op.combine != ir::Combine::replace))});
   frame.set(in.result, old);
 }
 

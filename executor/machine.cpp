@@ -51,7 +51,8 @@ const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits
   for (Frame& frame : std::span(frames_).first(in_groups_ ? size : 1)) {
     frame.bits.resize(tape.registers);
     frame.undefined.resize(tape.registers);
-    for (const Tape::Preset& preset : tape.presets) frame.set(preset.target, {preset.bits, preset.undefined});
+    for (const Tape::Preset& preset : tape.presets)
+      frame.set(preset.target, {preset.bits, all_if(preset.undefined)});
   }
   if (limits.only && !in_groups_) {
     run_group(*limits.only, 1);
@@ -164,7 +165,7 @@ void Machine::compute_collective(const Instruction& instruction, const Frames& m
       const Value own = (*at)->get(instruction.a);
       const Value before = total;
       total = {at == begin ? own.bits : fp_models::combine(op, total.bits, own.bits),
-               total.undefined || own.undefined};
+               all_if(total.undefined != 0 || own.undefined != 0)};
       (*at)->set(instruction.result, kind == Collective::scan_exclusive ? before : total);
     }
     for (auto at = begin;
@@ -174,7 +175,7 @@ void Machine::compute_collective(const Instruction& instruction, const Frames& m
         const Value wanted = kind == Collective::first ? Value{lane_of(*begin)} : (*at)->get(instruction.b);
         const auto source = std::ranges::lower_bound(members, wanted.bits, {}, lane_of);
         const bool present = !wanted.undefined && source != members.end() && lane_of(*source) == wanted.bits;
-        result = present ? (*source)->get(instruction.a) : Value{0, true};
+        result = present ? (*source)->get(instruction.a) : Value{0, all_bytes};
       }
       (*at)->set(instruction.result, result);
     }

@@ -23,16 +23,16 @@ class Machine {
  private:
   struct Frame {
     std::vector<Bits> bits;
-    std::vector<std::uint8_t> undefined;
+    std::vector<ByteMask> undefined;
     Item item = 0;
     std::uint32_t next = 0;  // while it waits, the instruction that it waits at
     enum class State : std::uint8_t { ready, waiting, done } state = State::ready;
     std::optional<Bits> texel;
 
-    Value get(Register at) const { return {bits[at], undefined[at] != 0}; }
+    Value get(Register at) const { return {bits[at], undefined[at]}; }
     void set(Register at, Value value) {
       bits[at] = value.bits;
-      undefined[at] = value.undefined ? 1 : 0;
+      undefined[at] = value.undefined;
     }
   };
   using Frames = std::vector<Frame*>;

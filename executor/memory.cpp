@@ -102,8 +102,10 @@ void Memory::fill(Store& store, Place place, std::uint64_t base, Type wanted) {
   }
   const std::uint64_t at = base + datum.place.offset;
   std::memcpy(&store.bytes[at], &datum.bits, ir::size_of(datum.scalar.type));
-  std::fill_n(&store.cells[at >> store.shift], ir::size_of(datum.scalar.type) >> store.shift,
-              Cell{.stamp = stamp, .undefined = !object.is_input() && !object.initial});
+  std::fill_n(
+      &store.cells[at >> store.shift], ir::size_of(datum.scalar.type) >> store.shift,
+      Cell{.stamp = stamp,
+           .undefined = object.is_input() || object.initial ? ByteMask{0} : first_bytes(1U << store.shift)});
 }
 
 Memory::Found Memory::locate(Place place, Type type) {
@@ -142,16 +144,23 @@ Memory::Found Memory::locate(const Access& access) {
   return {};
 }
 
+Value Memory::value_at(Found found, Type type) {
+  const Store& store = *found.store;
+  Value value;
+  std::memcpy(&value.bits, &store.bytes[found.at], sizeof(Bits));
+  value.bits &= ir::mask_of(type);
+  for (unsigned byte = 0; byte < ir::size_of(type); byte += 1U << store.shift)
+    value.undefined |= static_cast<ByteMask>(store.cells[(found.at + byte) >> store.shift].undefined << byte);
+  return value;
+}
+
 Value Memory::load(const Access& access) {
   const auto [store, at] = locate(access);
   if (store == nullptr) return {};
-  Value value;
-  std::memcpy(&value.bits, &store->bytes[at], sizeof(Bits));
-  value.bits &= ir::mask_of(access.type);
+  const Value value = value_at({store, at}, access.type);
+  if (!store->shared) return value;
   for (Cell& cell :
        std::span(store->cells).subspan(at >> store->shift, ir::size_of(access.type) >> store->shift)) {
-    value.undefined |= cell.undefined;
-    if (!store->shared) continue;
     // A plain read of what atomics write is how every compare-and-swap loop begins, so it is no race.
     if (!cell.atomic && !precedes(cell.write, *store)) fault = Ending::race;
     if (precedes(cell.first_read, *store)) cell.first_read = {item_, time_};
@@ -165,7 +174,7 @@ void Memory::store(const Access& access, Value value) {
   if (store == nullptr) return;
   if (store->object->space == ir::Space::constant) fault = Ending::undefined;
   const unsigned size = ir::size_of(access.type);
-  if (value.undefined) value.bits = 0;
+  value.bits &= ~bits_in(value.undefined);
   const bool same = std::memcmp(&store->bytes[at], &value.bits, size) == 0;
   changes += same ? 0 : 1;
   std::memcpy(&store->bytes[at], &value.bits, size);
@@ -179,7 +188,7 @@ void Memory::store(const Access& access, Value value) {
       fault = Ending::race;
     if (cell.write.time == 0 && store->object->is_result())
       written_.push_back({ir::object_at(access.pointer), offset});
-    cell.undefined = value.undefined;
+    cell.undefined = value.undefined >> (offset - at) & first_bytes(1U << store->shift);
     cell.atomic = access.atomic;
     cell.starts_store = offset == at;
     cell.op = access.op;
@@ -207,13 +216,7 @@ Value Memory::peek(Place place, Type type) {
   const Ending ended = fault;
   const auto [store, at] = locate(place, type);
   fault = ended;
-  if (store == nullptr) return {0, true};
-  Value value;
-  std::memcpy(&value.bits, &store->bytes[at], ir::size_of(type));
-  for (const Cell& cell :
-       std::span(store->cells).subspan(at >> store->shift, ir::size_of(type) >> store->shift))
-    value.undefined |= cell.undefined;
-  return value;
+  return store != nullptr ? value_at({store, at}, type) : Value{0, all_bytes};
 }
 
 }  // namespace cldrift::executor

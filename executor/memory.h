@@ -11,9 +11,20 @@ namespace cldrift::executor {
 
 using ir::Type;
 
+// A bit for each byte. Padding, unions and vectors of three put defined and undefined bytes in one word.
+using ByteMask = std::uint8_t;
+inline constexpr ByteMask all_bytes = 0xff;
+constexpr ByteMask first_bytes(unsigned count) { return static_cast<ByteMask>((1U << count) - 1); }
+constexpr ByteMask all_if(bool undefined) { return undefined ? all_bytes : 0; }
+constexpr Bits bits_in(ByteMask bytes) {
+  Bits bits = 0;
+  for (unsigned i = 0; bytes >> i != 0; ++i) bits |= (bytes >> i & 1) != 0 ? Bits{0xff} << (8 * i) : 0;
+  return bits;
+}
+
 struct Value {
   Bits bits = 0;
-  bool undefined = false;
+  ByteMask undefined = 0;
 };
 
 struct Access {
@@ -69,7 +80,7 @@ class Memory {
   // The state of one granule. It counts only while its stamp is that of the current run, group or work-item.
   struct Cell {
     std::uint32_t stamp = 0;
-    bool undefined = false;
+    ByteMask undefined = 0;
     bool atomic = false;
     bool starts_store = false;
     ValueId op{};
@@ -94,6 +105,7 @@ class Memory {
   Found locate(Place place, Type type);
   Found locate(const Access& access);
   void fill(Store& store, Place place, std::uint64_t base, Type wanted);
+  static Value value_at(Found found, Type type);
   bool precedes(Visit visit, const Store& store) const;
 
   const fp_models::Model& model_;

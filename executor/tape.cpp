@@ -92,7 +92,7 @@ class Compiler {
   }
 
   void move(Register to, Register from) {
-    tape_.code.push_back({.kind = Kind::copy, .result = to, .a = from, .width_mask = ~Bits{0}});
+    tape_.code.push_back({.kind = Kind::copy, .mask = 0xff, .result = to, .a = from, .width_mask = ~Bits{0}});
   }
 
   std::uint32_t detail(ValueId id, Behaviour behaviour) {
@@ -118,6 +118,9 @@ class Compiler {
     if (instruction.kind == Kind::evaluate || instruction.kind == Kind::image)
       instruction.extra = detail(id, behaviour);
     if (instruction.kind == Kind::sext || instruction.kind == Kind::icmp) instruction.type = operand;
+    if (instruction.kind == Kind::copy)  // a bit for each byte that comes from the operand
+      instruction.mask =
+          static_cast<std::uint8_t>((1U << std::min(ir::size_of(operand), ir::size_of(op.type))) - 1);
     if (instruction.kind == Kind::icmp) instruction.width_mask = op.is_signed ? ir::sign_bit(operand) : 0;
     tape_.code.push_back(instruction);
   }

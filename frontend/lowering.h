@@ -50,6 +50,9 @@ class Lowering {
   Lanes lower_constant(const llvm::Constant& constant);
   Lanes lower_instruction(const llvm::Instruction& instruction);
   Lanes lower_arithmetic(const llvm::Instruction& instruction);
+  // SROA cuts structs and unions into integers of 3, 5, 6 or more bytes. Each byte of one is a lane.
+  static bool is_byte_string(const llvm::Type& type);
+  Lanes lower_byte_string(const llvm::Instruction& instruction);
   Lanes lower_rearrangement(const llvm::Instruction& instruction);
   Lanes lower_cast(unsigned opcode, const llvm::Value* value, llvm::Type* to);
   Lanes lower_call(const llvm::CallInst& call);

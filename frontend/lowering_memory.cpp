@@ -37,6 +37,11 @@ ir::Object variable_named(llvm::StringRef name, ir::Space space, std::uint64_t s
 
 }  // namespace
 
+bool Lowering::is_byte_string(const llvm::Type& type) {
+  const unsigned width = type.isIntegerTy() ? type.getIntegerBitWidth() : 1;
+  return width % 8 == 0 && ir::width_of(ir::integer_type(width)) != width;
+}
+
 std::vector<Lowering::Leaf> Lowering::leaves_of(llvm::Type* type) const {
   std::vector<Leaf> leaves;
   const auto append = [&](const std::vector<Leaf>& part, std::uint64_t start) {
@@ -51,6 +56,8 @@ std::vector<Lowering::Leaf> Lowering::leaves_of(llvm::Type* type) const {
     const std::uint64_t count = type->isArrayTy() ? type->getArrayNumElements()
                                                   : llvm::cast<llvm::FixedVectorType>(type)->getNumElements();
     for (std::uint64_t i = 0; i < count; ++i) append(part, i * layout_.getTypeAllocSize(element));
+  } else if (is_byte_string(*type)) {
+    for (unsigned i = 0; i < type->getIntegerBitWidth() / 8; ++i) leaves.push_back({Type::i8, i});
   } else {
     leaves.push_back({scalar_type(*type), 0});
   }

@@ -33,7 +33,23 @@ const std::map<llvm::Intrinsic::ID, const char*> intrinsics{
     {llvm::Intrinsic::floor, "floor"}, {llvm::Intrinsic::ceil, "ceil"},
     {llvm::Intrinsic::trunc, "trunc"}, {llvm::Intrinsic::rint, "rint"},
     {llvm::Intrinsic::round, "round"}, {llvm::Intrinsic::ctpop, "popcount"},
+    {llvm::Intrinsic::ctlz, "clz"},    {llvm::Intrinsic::cttz, "ctz"},
+    {llvm::Intrinsic::sin, "sin"},     {llvm::Intrinsic::cos, "cos"},
+    {llvm::Intrinsic::exp, "exp"},     {llvm::Intrinsic::exp2, "exp2"},
+    {llvm::Intrinsic::log, "log"},     {llvm::Intrinsic::log2, "log2"},
+    {llvm::Intrinsic::log10, "log10"}, {llvm::Intrinsic::pow, "pow"},
     {llvm::Intrinsic::fmuladd, "mad"}};
+
+// What `__builtin_isnan` and its like ask of llvm.is.fpclass.
+const char* test_named(const llvm::CallInst& call) {
+  switch (llvm::cast<llvm::ConstantInt>(call.getArgOperand(1))->getZExtValue()) {
+    case llvm::fcNan: return "isnan";
+    case llvm::fcInf: return "isinf";
+    case llvm::fcNormal: return "isnormal";
+    case llvm::fcFinite: return "isfinite";
+    default: throw Unsupported("a test for an unusual class of floats");
+  }
+}
 
 Comparison comparison_of(const llvm::CmpInst& compare) {
   // LLVM numbers its float predicates by the same bits as ir::Relation.
@@ -68,11 +84,16 @@ Lanes Lowering::lower_constant(const llvm::Constant& constant) {
                             lanes_of(expression->getOperand(1))[0])};
   }
   const std::vector<Leaf> leaves = leaves_of(constant.getType());
-  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant))
-    return {builder_.constant(leaves[0].type, integer->getZExtValue())};
+  Lanes lanes;
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant)) {
+    for (const Leaf& leaf : leaves)
+      lanes.push_back(
+          builder_.constant(leaf.type, integer->getValue().extractBitsAsZExtValue(
+                                           ir::width_of(leaf.type), static_cast<unsigned>(8 * leaf.offset))));
+    return lanes;
+  }
   if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&constant))
     return {builder_.constant(leaves[0].type, real->getValue().bitcastToAPInt().getZExtValue())};
-  Lanes lanes;
   if (llvm::isa<llvm::UndefValue>(constant) || constant.isNullValue()) {
     for (const Leaf& leaf : leaves)
       lanes.push_back(constant.isNullValue() ? builder_.constant(leaf.type, 0)
@@ -92,6 +113,9 @@ Lanes Lowering::lower_instruction(const Instruction& instruction) {
   if (const auto* address = llvm::dyn_cast<llvm::GEPOperator>(&instruction)) return {lower_address(*address)};
   if (llvm::isa<llvm::AllocaInst, llvm::LoadInst, llvm::StoreInst>(instruction))
     return lower_access(instruction);
+  if (llvm::isa<llvm::CastInst, llvm::BinaryOperator, llvm::CmpInst>(instruction) &&
+      (is_byte_string(*instruction.getType()) || is_byte_string(*instruction.getOperand(0)->getType())))
+    return lower_byte_string(instruction);
   if (instruction.isCast())
     return lower_cast(instruction.getOpcode(), instruction.getOperand(0), instruction.getType());
   if (llvm::isa<llvm::FreezeInst>(instruction)) return lanes_of(instruction.getOperand(0));
@@ -121,6 +145,28 @@ Lanes Lowering::lower_arithmetic(const Instruction& instruction) {
     }
   }
   return lanes;
+}
+
+Lanes Lowering::lower_byte_string(const Instruction& instruction) {
+  if (instruction.isBitwiseLogicOp()) return lower_arithmetic(instruction);
+  if (!llvm::isa<llvm::ZExtInst, llvm::TruncInst, llvm::BitCastInst>(instruction) &&
+      !instruction.isLogicalShift())
+    throw Unsupported("arithmetic on an integer of unusual width");
+  Lanes bytes = builder_.bitcast(lanes_of(instruction.getOperand(0)), Type::i8);
+  const ValueId zero = builder_.constant(Type::i8, 0);
+  if (instruction.isLogicalShift()) {
+    const auto* count = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1));
+    if (count == nullptr || count->getLimitedValue(8 * bytes.size()) % 8 != 0)
+      throw Unsupported("a shift of an integer of unusual width");
+    const std::uint64_t by = count->getLimitedValue(8 * bytes.size()) / 8;
+    if (instruction.getOpcode() == Instruction::Shl)
+      bytes.insert(bytes.begin(), by, zero);
+    else
+      bytes.erase(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(by));
+  }
+  const std::vector<Leaf> leaves = leaves_of(instruction.getType());
+  bytes.resize(leaves.size() * ir::size_of(leaves[0].type), zero);
+  return builder_.bitcast(bytes, leaves[0].type);
 }
 
 Lanes Lowering::lower_rearrangement(const Instruction& instruction) {
@@ -219,6 +265,8 @@ Lanes Lowering::lower_call(const llvm::CallInst& call) {
   if (const auto intrinsic = intrinsics.find(callee->getIntrinsicID()); intrinsic != intrinsics.end()) {
     builtin.name = intrinsic->second;
     builtin.parameters.assign(builtin.args.size(), {{builtin.type}});
+  } else if (callee->getIntrinsicID() == llvm::Intrinsic::is_fpclass) {
+    builtin.name = test_named(call);
   } else if (builtin.parameters.size() != builtin.args.size() && !builtin.name.starts_with("__t")) {
     throw Unsupported(fmt::format("the function '{}', which has no body here", builtin.name));
   }
