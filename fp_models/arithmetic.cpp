@@ -50,7 +50,7 @@ class Evaluation {
     if (result == truth.rounded || (ir::is_nan(type_, result) && ir::is_nan(type_, truth.rounded)))
       return true;
     if (operation_.accuracy.rule == Rule::exact) return false;
-    if (is_edge_case(truth) && operation_.accuracy.exact_edges) return false;
+    if (is_edge_case(truth) && !underflows(truth) && operation_.accuracy.exact_edges) return false;
     const Real limit = error_limit(truth);
     // An infinity stands for the first value past the largest.
     const Real past = ir::largest_finite(type_) + ir::ulp_at(type_, ir::infinity);
@@ -127,6 +127,13 @@ class Evaluation {
     if (!finite_ || std::isinf(truth.value) || std::isnan(truth.value) || truth.value == 0) return true;
     const bool of_one = op_.name.find("pow") != std::string::npos && values_[0] == 1;
     return lanes_of(op_) == 1 && (values_[0] == 0 || values_[count_ - 1] == 0 || of_one);
+  }
+
+  // These functions are zero at no finite argument but zero, so the reference has only run out of range.
+  bool underflows(const Reference& truth) const {
+    const auto is = [&](std::string_view part) { return op_.name.find(part) != std::string::npos; };
+    return truth.value == 0 && finite_ && values_[0] != 0 &&
+           (is("exp") || is("pow") || is("erfc") || is("tgamma"));
   }
 
   Real error_limit(const Reference& truth) const {

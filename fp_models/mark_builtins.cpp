@@ -212,6 +212,9 @@ void mark_builtins(Marker& marker) {
       marker.model.definitions[id] = body.finish(recipe->second(body));
     }
     if (builtin->name == "mad") mark_mad(marker, id);
+    // The gamma function has no sign at NaN or -Inf, and OpenCL prescribes none.
+    if (builtin->name == "lgamma_r.sign" && marker.latitude.has(Freedom::unspecified))
+      marker.add(id, Freedom::unspecified, Envelope::nonfinite);
     mark_inexact(marker, id, *builtin);
   }
 }

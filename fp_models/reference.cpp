@@ -180,7 +180,10 @@ Real minmag(Real x, Real y) {
   return std::isless(std::fabs(y), std::fabs(x)) ? y : std::fmin(x, y);
 }
 
-double quick_pow(double x, double y) { return x > 0 && std::isfinite(y) ? std::pow(x, y) : NAN; }
+// pow and powr differ at the edges, which are left to MPFR.
+double quick_pow(double x, double y) {
+  return x > 0 && std::isfinite(x) && std::isfinite(y) ? std::pow(x, y) : NAN;
+}
 
 }  // namespace
 
