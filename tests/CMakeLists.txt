@@ -19,6 +19,16 @@ endfunction()
 
 cldrift_tests(unit)
 
+find_package(OpenCL REQUIRED)
+add_executable(pocl-host conformance/host/main.cpp)
+target_link_libraries(pocl-host PRIVATE ir nlohmann_json::nlohmann_json OpenCL::OpenCL)
+target_compile_definitions(pocl-host PRIVATE CLDRIFT_POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
+set_target_properties(pocl-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+cldrift_tests(conformance)
+target_compile_definitions(conformance-tests PRIVATE CLDRIFT_POCL_HOST="$<TARGET_FILE:pocl-host>")
+target_compile_options(conformance-tests PRIVATE -O0) # it only compares, and compiles in half the time
+add_dependencies(conformance-tests pocl-host)
+
 # Every kernel under cases/ is a test. run_case.cpp says how it states its expectations.
 add_executable(run-case run_case.cpp)
 target_link_libraries(run-case PRIVATE test_support)
