@@ -120,10 +120,14 @@ class Evaluation {
            ir::mask_of(type_);
   }
 
+  // normalize goes on with ones in their place, and so with its usual error.
+  bool replaces_infinities() const { return op_.name.ends_with("normalize"); }
+
   // Covers every result that C99's Annex F or OpenCL prescribes, and a few that they do not.
   bool is_edge_case(const Reference& truth) const {
     const Rule rule = operation_.accuracy.rule;
     if (rule == Rule::products || rule == Rule::mix || rule == Rule::smoothstep) return false;
+    if (replaces_infinities() && std::isnormal(truth.value)) return false;
     if (!finite_ || std::isinf(truth.value) || std::isnan(truth.value) || truth.value == 0) return true;
     const bool of_one = op_.name.find("pow") != std::string::npos && values_[0] == 1;
     return lanes_of(op_) == 1 && (values_[0] == 0 || values_[count_ - 1] == 0 || of_one);
@@ -139,7 +143,7 @@ class Evaluation {
   Real error_limit(const Reference& truth) const {
     std::array<ir::Range, max_args> args;
     for (std::size_t i = 0; i < count_; ++i) args[i] = {values_[i], values_[i]};
-    if (!finite_ || std::isnan(truth.value)) return ir::infinity;
+    if (!(finite_ || replaces_infinities()) || std::isnan(truth.value)) return ir::infinity;
     return allowed_error(operation_.accuracy, type_, {{args.data(), count_}, {truth.value, truth.value}});
   }
 

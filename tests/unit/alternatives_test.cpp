@@ -86,8 +86,13 @@ std::size_t check_builtin(const fp_models::Builtin& builtin, const Probe& probe,
         if (has_steps && builtin.name == "mad" && choice.envelope == Envelope::flush &&
             std::fabs(x(0) * x(1)) < 0x1p-14L)
           return true;
-        return holds(model, choice, point) || (has_steps && builtin.rule != fp_models::Rule::exact &&
-                                               fp_models::permits(operation, point.args, point.result));
+        // A comparison in place of min or max also picks a zero, which the same freedom's other choice
+        // covers.
+        const bool covered = std::ranges::any_of(model.choices_at[call], [&](fp_models::ChoiceId id) {
+          return model.choices[id].freedom == choice.freedom && holds(model, model.choices[id], point);
+        });
+        return covered || (has_steps && builtin.rule != fp_models::Rule::exact &&
+                           fp_models::permits(operation, point.args, point.result));
       });
 }
 
