@@ -50,7 +50,7 @@ class Evaluation {
     if (result == truth.rounded || (ir::is_nan(type_, result) && ir::is_nan(type_, truth.rounded)))
       return true;
     if (operation_.accuracy.rule == Rule::exact) return false;
-    if (is_edge_case(truth) && operation_.accuracy.exact_edges) return false;
+    if (is_edge_case(truth) && !underflows(truth) && operation_.accuracy.exact_edges) return false;
     const Real limit = error_limit(truth);
     // An infinity stands for the first value past the largest.
     const Real past = ir::largest_finite(type_) + ir::ulp_at(type_, ir::infinity);
@@ -120,19 +120,30 @@ class Evaluation {
            ir::mask_of(type_);
   }
 
+  // normalize goes on with ones in their place, and so with its usual error.
+  bool replaces_infinities() const { return op_.name.ends_with("normalize"); }
+
   // Covers every result that C99's Annex F or OpenCL prescribes, and a few that they do not.
   bool is_edge_case(const Reference& truth) const {
     const Rule rule = operation_.accuracy.rule;
     if (rule == Rule::products || rule == Rule::mix || rule == Rule::smoothstep) return false;
+    if (replaces_infinities() && std::isnormal(truth.value)) return false;
     if (!finite_ || std::isinf(truth.value) || std::isnan(truth.value) || truth.value == 0) return true;
     const bool of_one = op_.name.find("pow") != std::string::npos && values_[0] == 1;
     return lanes_of(op_) == 1 && (values_[0] == 0 || values_[count_ - 1] == 0 || of_one);
   }
 
+  // These functions are zero at no finite argument but zero, so the reference has only run out of range.
+  bool underflows(const Reference& truth) const {
+    const auto is = [&](std::string_view part) { return op_.name.find(part) != std::string::npos; };
+    return truth.value == 0 && finite_ && values_[0] != 0 &&
+           (is("exp") || is("pow") || is("erfc") || is("tgamma"));
+  }
+
   Real error_limit(const Reference& truth) const {
     std::array<ir::Range, max_args> args;
     for (std::size_t i = 0; i < count_; ++i) args[i] = {values_[i], values_[i]};
-    if (!finite_ || std::isnan(truth.value)) return ir::infinity;
+    if (!(finite_ || replaces_infinities()) || std::isnan(truth.value)) return ir::infinity;
     return allowed_error(operation_.accuracy, type_, {{args.data(), count_}, {truth.value, truth.value}});
   }
 
