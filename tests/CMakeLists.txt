@@ -26,7 +26,7 @@ target_compile_definitions(pocl-host PRIVATE CLDRIFT_POCL_CACHE="${CMAKE_CURRENT
 set_target_properties(pocl-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 cldrift_tests(conformance)
 target_compile_definitions(conformance-tests PRIVATE CLDRIFT_POCL_HOST="$<TARGET_FILE:pocl-host>")
-target_compile_options(conformance-tests PRIVATE -O0) # it only compares, and compiles in half the time
+target_compile_options(conformance-tests PRIVATE -O0) # it only compares, so building fast matters more
 add_dependencies(conformance-tests pocl-host)
 
 # Every kernel under cases/ is a test. run_case.cpp says how it states its expectations.

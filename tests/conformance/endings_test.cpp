@@ -92,7 +92,8 @@ TEST_CASE("every family of built-ins is supported") {
   for (const fp_models::Model& model : models)
     for (const ir::Op& op : model.kernel.ops)
       if (op.code == ir::Opcode::unsupported) missing.push_back(op.name);
-  CHECK(missing == Words{});
+  CAPTURE(missing);
+  CHECK(missing.empty());
   CHECK(ending_of("int elsewhere(int); out[id] = elsewhere(id);") == "unsupported");
 }
 

@@ -111,12 +111,13 @@ struct Counts {
 void compare_witness(const fp_models::Model& model, const PoclProgram& program, const Json& witness) {
   const ir::Launch launch = first_launch(witness);
   Execution execution(model, launch);
-  REQUIRE(execution.ending() == "cleanly");
+  CHECK(execution.ending() == "cleanly");
   Outputs reported(launch.arguments.size());
   for (const ir::ObjectId id : reported.ids())
     reported[id] = from_hex(witness["runs"][0]["outputs"].value(model.kernel.objects[id].name, ""));
-  CHECK(compare(model.kernel, execution, reported).differences == Words{});
-  CHECK(compare(model.kernel, execution, program.run(model.kernel, launch)).differences == Words{});
+  CHECK_THAT(compare(model.kernel, execution, reported).differences, Catch::Equals(Words{}));
+  CHECK_THAT(compare(model.kernel, execution, program.run(model.kernel, launch)).differences,
+             Catch::Equals(Words{}));
 }
 
 void replay_case(const std::filesystem::path& path, Counts& counts) {
@@ -127,7 +128,7 @@ void replay_case(const std::filesystem::path& path, Counts& counts) {
   command.insert(command.end(), {source.path, "--"});
   command.insert(command.end(), options.begin(), options.end());
   const Finished finished = run_cldrift(command);
-  REQUIRE(finished.status == 0);
+  if (finished.status != 0) throw std::runtime_error(finished.err);
   const Json report = Json::parse(finished.out);
 
   Words for_model = strict(options, path.parent_path());
