@@ -138,7 +138,8 @@ Fact extrapolate(Type type, const Fact& old, const Fact& grown, Real factor) {
   if (!ir::is_float(type) && result.range != old.range) {
     // A counter that starts at zero is first taken to stay a signed number.
     const ir::Scalar as_signed{type, type != Type::i1};
-    const Range limits = hull(hull(old.range, grown.range), {as_signed.lowest(), as_signed.highest()});
+    const bool is_signed = std::max(old.range.high, grown.range.high) <= as_signed.highest();
+    const Range limits{as_signed.lowest(), is_signed ? as_signed.highest() : ir::Scalar{type}.highest()};
     result.range = meet({std::floor(result.range.low), std::ceil(result.range.high)}, limits);
   }
   if (result.chain) {

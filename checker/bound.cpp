@@ -1,4 +1,5 @@
 // The bounds engine, and the gaps that a report gives for each result.
+#include <algorithm>
 #include <cmath>
 
 #include "checker/witness.h"

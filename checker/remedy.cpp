@@ -1,4 +1,5 @@
 // What would probably settle a site that is left open.
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
