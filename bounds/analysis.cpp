@@ -214,6 +214,19 @@ std::uint8_t Analysis::known_relations(ValueId a, ValueId b) const {
            kernel_.constant(kernel_[id].args[0]) == ir::address_of(place.object) + place.offset;
   };
   std::uint8_t relations = 15;
+  const auto address = [&](ValueId id) {
+    const bool plain = kernel_[id].code == Opcode::load && ir::is_float(kernel_[id].type) &&
+                       task_.exposure.earlier_writes[id].empty();
+    return plain && flow_.targets[kernel_[id].args[0]].size() == 1 ? kernel_.constant(kernel_[id].args[0])
+                                                                   : std::nullopt;
+  };
+  if (const auto first = address(a), second = address(b);
+      first && second && ir::object_at(*first) == ir::object_at(*second)) {
+    const ir::ObjectId object = ir::object_at(*first);
+    if (task_.question.shape(object) == ir::Shape::increasing &&
+        kernel_.objects[object].layout.fields[0].scalar.type == kernel_[a].type)
+      relations = ir::equal | ir::relation_of(*first, *second);
+  }
   for (const auto& [places, scalars, stated] : task_.question.constraints) {
     if (!ir::is_float(scalars[0].type)) continue;  // an integer may be compared with the other signedness
     if (reads(a, places[0], scalars[0]) && reads(b, places[1], scalars[1])) relations &= stated;

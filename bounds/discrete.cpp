@@ -97,6 +97,8 @@ Fact Transfer::integer(const ir::Op& op, const Operands& operands) const {
              covers(any_fact(op.type).range, range) || covers({0, ir::Scalar{op.type}.highest()}, range)) {
     result.range = range;
   }
+  if (op.code >= Opcode::zext && op.code <= Opcode::trunc)
+    result.quantum = std::max(result.quantum, a.quantum);
   if (op.code == Opcode::bit_and) result.quantum = std::max({result.quantum, a.quantum, b.quantum});
   if (op.code == Opcode::shl && is_point(b.range) && b.range.low >= 0 && b.range.low < ir::width_of(op.type))
     result.quantum = std::max(result.quantum, static_cast<int>(b.range.low));

@@ -38,6 +38,7 @@ struct Site {
 // All that concerns one kind of parting at one place in the source.
 struct Record {
   std::optional<report::Finding> finding;
+  ValueId site{};  // where its runs part
   int merit = -1;  // of its witness; a better one replaces it
   unsigned failures = 0;
   Tally tally;

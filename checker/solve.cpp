@@ -36,6 +36,9 @@ class Solve {
     const ValueSet scheduled = inquiry_.dependence.scheduled();
     for (const ValueId site : ledger_.open_decisions())
       if (!scheduled[site] && (thorough_ || ledger_.control() == report::Control::undecided)) settle(site);
+    stuck_ = false;
+    queries_left_ =
+        std::max(queries_left_, inquiry_.budget.solver_queries / 2);  // the second verdict gets a share too
     for (const ValueId site : ledger_.open_stores())
       if (!scheduled[site] && (thorough_ || ledger_.results() == report::Results::undecided)) settle(site);
   }
@@ -55,9 +58,14 @@ class Solve {
     }
     try {
       if (!inquiry_.settings.solvers_only && !inquiry_.reached[site]) try_reaching(site);
-      if (ledger_.is_open(site) && ledger_.doubts.empty()) try_proving(site);
+      if (ledger_.is_open(site) && ledger_.doubts.empty() && (thorough_ || !stuck_)) {
+        try_proving(site);
+        stuck_ |= ledger_.is_open(site);
+      }
       if (inquiry_.settings.solvers_only) try_cubes(site);
-      if (ledger_.is_open(site)) try_witness(site, {.ordinary = true});
+      // Where the search has been and failed, a solver on a small budget does no better.
+      if (ledger_.is_open(site) && (thorough_ || !inquiry_.reached[site]))
+        try_witness(site, {.ordinary = true});
       if (ledger_.is_open(site) && thorough_) try_witness(site, {});
     } catch (const encoder::TooLarge&) {
       ledger_.leave_open(
@@ -82,11 +90,12 @@ class Solve {
     const encoder::Query query = product.query(goal);
     if (query.is_false) return {{Status::unsat}, inquiry_.settings.solvers[0]};
     if (queries_left_ == 0 || static_cast<double>(query.size) > terms_per_effort * effort_) return {};
-    --queries_left_;
+
     const std::vector<Engine>& solvers = inquiry_.settings.solvers;
     for (const double share : {0.125, 1.0}) {
       for (const Engine engine : solvers) {
-        if (share < 1 && (solvers.size() == 1 || effort < 4)) continue;
+        if (queries_left_ == 0 || (share < 1 && (solvers.size() == 1 || effort < 4))) continue;
+        --queries_left_;
         encoder::Answer answer = encoder::ask(
             engine == Engine::z3 ? encoder::Solver::z3 : encoder::Solver::cvc5, query, share * effort);
         if (answer.status != Status::unknown) return {std::move(answer), engine};
@@ -223,6 +232,7 @@ class Solve {
   Random random_{4};
   std::unique_ptr<Product> proof_;
   std::string trouble_;
+  bool stuck_ = false;  // one site has resisted a proof, so proving the others would not prove their verdict
 };
 
 }  // namespace

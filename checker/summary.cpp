@@ -53,10 +53,15 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   return names;
 }
 
-std::vector<report::Finding> findings(const Ledger& ledger) {
+std::vector<report::Finding> findings(const Model& model, const Ledger& ledger) {
+  // The drift that a lost compensation causes is no finding of its own.
+  std::set<SourceKey> explained;
+  for (const auto& [key, record] : ledger.records)
+    if (record.finding && key.second == Parting::Kind::compensation)
+      explained.insert(source_key(model, record.site));
   std::vector<report::Finding> all;
   for (const auto& [key, record] : ledger.records) {
-    if (!record.finding) continue;
+    if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
     report::Finding& finding = all.emplace_back(*record.finding);
     const bool chosen = key.second == Parting::Kind::drift &&
                         std::ranges::any_of(finding.causes, [](const report::Cause& cause) {
@@ -169,7 +174,7 @@ report::Kernel summarise(const Inquiry& inquiry) {
   report::Kernel kernel{source.name, report::place_of(source.spans[source.span]), inquiry.ledger.control(),
                         inquiry.ledger.results()};
   Sites(inquiry).add_to(kernel);
-  kernel.findings = findings(inquiry.ledger);
+  kernel.findings = findings(inquiry.model, inquiry.ledger);
   kernel.outputs = gaps_of_outputs(inquiry);
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
       kernel.sites.proved > 0)

@@ -223,6 +223,7 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
       continue;
     }
     record.finding = std::move(finding);
+    record.site = parting.site;
     record.merit = merit;
   }
   if (disturbed) inquiry.bench.run_first(*lead.rigs[0], lead.sample, inquiry.bench.focus_of(lead.sample));

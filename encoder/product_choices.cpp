@@ -33,7 +33,17 @@ Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
     operation.behaviour = plan.behaviour;
     std::vector<Term> args;
     for (const ValueId arg : kernel_[at].args) args.push_back(pair_of(arg)[run]);
-    return operations_.encode(operation, std::move(args));
+    const Term value = operations_.encode(operation, args);
+    if (kernel_[at].code != Opcode::fma || at == id || problem_.purpose != Purpose::proof ||
+        terms_.value(value))
+      return value;
+    // Fusing an exact product changes nothing. A solver finds that hard to see in two circuits, so it is
+    // spelled out.
+    const Type type = kernel_[at].type;
+    const Term exact =
+        terms_.apply(Type::i1, "(fp.eq (fp.mul RTP {0} {1}) (fp.mul RTN {0} {1}))", {args[0], args[1]});
+    const Term product = terms_.apply(type, "(fp.mul RNE {0} {1})", {args[0], args[1]});
+    return terms_.choose(exact, terms_.apply(type, "(fp.add RNE {0} {1})", {product, args[2]}), value);
   };
   if (const auto& definition = problem_.model.definitions[id]; definition && plan.formula == nullptr)
     plan.formula = &*definition;

@@ -11,6 +11,15 @@ namespace {
 constexpr std::size_t max_compared_reads = 32;
 constexpr Bits max_witness_offset = 1 << 20;
 
+// Roughly the size of an operation's circuit, which solvers build before they count any resources.
+std::size_t cost_of(std::string_view form) {
+  if (form.starts_with("(fp.div") || form.starts_with("(fp.sqrt") || form.starts_with("(fp.fma")) return 120;
+  if (form.starts_with("(fp.mul") || form.find("div") != std::string_view::npos ||
+      form.find("rem") != std::string_view::npos)
+    return 60;
+  return form.starts_with("(fp.add") || form.starts_with("(fp.sub") || form.starts_with("(bvmul") ? 25 : 1;
+}
+
 }  // namespace
 
 std::vector<Term> Product::launch_terms() const {
@@ -119,7 +128,7 @@ Query Product::query(Goal goal) {
       if (mentioned(term) && !terms_.value(term)) query.asked.push_back(terms_.name(term));
   }
   query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
-  query.size = cone.size();
+  for (const Term term : cone) query.size += cost_of(terms_[term].text);
   query.text = terms_.define(cone);
   for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
   return query;

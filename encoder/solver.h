@@ -14,7 +14,7 @@ enum class Solver : std::uint8_t { z3, cvc5 };
 struct Query {
   std::string text;                // declarations and assertions
   std::vector<std::string> asked;  // the bit-vectors whose values a model should give
-  std::size_t size = 0;            // in terms
+  std::size_t size = 0;            // in terms, weighted by how hard they are
   bool uses_half = false;
   bool is_false = false;  // as it stands, with nothing to solve
 };

@@ -7,6 +7,7 @@ namespace cldrift::fp_models {
 namespace {
 
 constexpr int max_widened_depth = 6;
+constexpr int max_merges = 3;
 
 bool is_basic(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub || code == Opcode::fmul; }
 
@@ -16,6 +17,17 @@ bool rounds_nothing(const ir::Op& op) {
     return op.name == "min" || op.name == "max" || op.name == "clamp" || op.name == "sign";
   return (op.code >= Opcode::fneg && op.code <= Opcode::fcmp) || op.code == Opcode::float_to_int ||
          (op.code == Opcode::classify && (op.mask & ir::normal_class) == ((op.mask & ir::tiny_class) >> 1));
+}
+
+// Whether nothing sees a double before it is converted to float, though it may pass a few phis and selects on
+// the way.
+bool is_narrowed_at_once(const Marker& marker, ValueId id, int merges) {
+  return std::ranges::all_of(marker.model.flow.users[id], [&](ValueId user) {
+    const ir::Op& op = marker.model.kernel[user];
+    if (op.code == Opcode::phi || op.code == Opcode::select)
+      return merges > 0 && is_narrowed_at_once(marker, user, merges - 1);
+    return op.code == Opcode::fconvert && op.type == Type::f32 && op.default_rounding;
+  });
 }
 
 // Whether a double operation can give another result when doubles are floats, if its operands are the same.
@@ -32,12 +44,8 @@ bool starts_difference(const Marker& marker, ValueId id) {
   if (!ir::is_float_arithmetic(op.code) || op.code == Opcode::fconvert || rounds_nothing(op)) return false;
   if (op.code == Opcode::int_to_float) return ir::width_of(marker.type(op.args[0])) > 16;
   // Rounding one sum or product of floats to double, and then to float, is rounding it to float.
-  const auto narrows_at_once = [&](ValueId user) {
-    return marker.code(user) == Opcode::fconvert && marker.type(user) == Type::f32 &&
-           kernel[user].default_rounding;
-  };
   return !(is_basic(op.code) || divides_by_power_of_two(kernel, id)) ||
-         !std::ranges::all_of(marker.model.flow.users[id], narrows_at_once);
+         !is_narrowed_at_once(marker, id, max_merges);
 }
 
 void mark_fp64(Marker& marker) {

@@ -18,6 +18,15 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+// Rounded so that what is said of it stays true.
+std::string three_digits(double value, ir::Rounding rounding) {
+  std::string nearest = fmt::format("{:.3g}", value);
+  const double shown = std::strtod(nearest.c_str(), nullptr);
+  if (rounding == ir::Rounding::up ? shown >= value : shown <= value) return nearest;
+  return fmt::format("{:.3g}",
+                     shown + std::copysign(std::pow(10.0, std::floor(std::log10(value)) - 2), value - shown));
+}
+
 // The freedoms behind the findings, in the order that they first appear.
 std::vector<std::string> freedoms_of(const Kernel& kernel) {
   std::vector<std::string> names;
@@ -113,8 +122,10 @@ class Printer {
       const bool bounded = std::isfinite(output.proved_gap);
       if (output.proved_gap > 0 && (bounded || style_.all))
         line(kernel.place, "remark",
-             fmt::format("the gap in '{}' reaches {}, and {}", output.name, output.witnessed_gap,
-                         bounded ? fmt::format("is proved to be at most {}", output.proved_gap)
+             fmt::format("the gap in '{}' reaches {}, and {}", output.name,
+                         three_digits(output.witnessed_gap, ir::Rounding::down),
+                         bounded ? fmt::format("is proved to be at most {}",
+                                               three_digits(output.proved_gap, ir::Rounding::up))
                                  : "no bound is proved"));
     }
     for (const std::string& hint : kernel.hints)

@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "driver/driver.h"
@@ -87,20 +87,22 @@ void add_question_options(CLI::App& command, Options& options) {
 
 void add_check_options(CLI::App& command, Options& options) {
   const auto one_of = [&](const char* name, std::string& value, const Words& values, const char* help) {
-    command.add_option(name, value, help)->check(CLI::IsMember(values))->capture_default_str()->type_name("");
+    command.add_option(name, value, help)
+        ->check(CLI::IsMember(values))
+        ->option_text(fmt::format("{}", fmt::join(values, "|")));
   };
   one_of("--effort", options.effort, {"quick", "normal", "deep"},
-         "For an editor, for every day, or overnight");
+         "For an editor, for every day (the default), or overnight");
   one_of("--engine", options.engine, {"auto", "smt"},
          "'smt' leaves every exposed site to the solvers, as a cross-check");
   one_of("--solver", options.solver, {"z3", "cvc5", "both"}, "The solvers to ask");
   one_of("--format", options.format, {"text", "json"}, "JSON always holds every finding, with its witness");
   command.add_flag("--all", options.all,
                    "Also show low findings, every undecided site, and what proofs assume");
-  command.add_option("-j", options.jobs, "Check at most this many kernels at a time")
+  command.add_option("-j", options.jobs, "Accepted; kernels are checked one at a time")
       ->check(CLI::Range(1, 4096))
-      ->type_name("N");
-  command.add_flag("--no-cache")->description("Use no stored results");
+      ->option_text("N");
+  command.add_flag("--no-cache")->description("Accepted; nothing is cached");
 }
 
 void complete_job(Options& options) {

@@ -1,0 +1,9 @@
+// The same step inside the tolerance.
+// flags: --range 'a=[1,2]' --range 'b=[1,2]' --range 'c=[1,2]' --tolerance abs:0.51
+// verdict: control=flips results=within-tolerance
+// quiet
+kernel void jump_is_bounded(global const float *a, global const float *b, global const float *c, global float *out)
+{
+    size_t i = get_global_id(0);
+    out[i] = a[i] * b[i] + c[i] > 4.0f ? 1.0f : 0.5f;
+}
