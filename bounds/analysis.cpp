@@ -113,6 +113,7 @@ void Analysis::enter(LocationId at) {
   }
   for (const ValueId id : location.ops) execute(id);
   work += location.ops.size() + location.phis.size() + path_.size() / 8 + 1;
+  if (work > std::max(4 * task_.work, least_work_limit)) throw Exhausted{};
   for (const ir::Edge& edge : location.edges) {
     Arrival next{path_};
     if (!edge.guard || assume(*edge.guard, true, next.path)) {
@@ -194,10 +195,11 @@ Fact Analysis::fact_of(ValueId id, const Path& path) {
   Fact fact = facts_[id];
   if (const auto found = path.find(numbers_[id]); found != path.end()) {
     const Narrowed narrowed = found->second;
-    fact.range = meet(ir::is_float(op.type) || covers(fact.range, narrowed.range)
-                          ? fact.range
-                          : values_as({op.type, narrowed.range.low < 0}, fact.range),
-                      narrowed.range);
+    // Two ranges of an integer can be met only when both read it with one signedness.
+    const ir::Scalar scalar{op.type, narrowed.range.low < 0};
+    fact.range = ir::is_float(op.type) || covers(fact.range, narrowed.range)
+                     ? meet(fact.range, narrowed.range)
+                     : meet(values_as(scalar, fact.range), values_as(scalar, narrowed.range));
     fact.nan &= narrowed.nan;
     // Two runs that have parted are not both on this path.
     if (!is_shaken(id)) fact.tighten(op.type);

@@ -14,6 +14,10 @@ using Box = std::map<ValueId, Range>;
 // For each value, the first that is sure to equal it: `a[i] * a[i]` loads twice, and is still a square.
 ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model);
 
+// Thrown when one pass takes several times the task's work, as deeply nested loops make it do.
+struct Exhausted {};
+inline constexpr std::uint64_t least_work_limit = 100'000;
+
 class Analysis {
  public:
   Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box);
@@ -69,6 +73,7 @@ class Analysis {
   Fact unknown(ValueId id) const;
   Fact query(ValueId id);
   Fact load(ValueId id);
+  bool is_shared(ValueId load) const;
   Fact initial(ValueId id, ir::ObjectId object) const;
   Fact read_image(ValueId id);
   void store(ValueId id);
@@ -79,6 +84,7 @@ class Analysis {
   const ir::Flow& flow_;
   const ir::IndexVector<ValueId, ValueId>& numbers_;
   const Box& box_;
+  bool has_atomics_ = kernel_.contains(ir::Opcode::atomic);
   Transfer transfer_;
   ir::IndexVector<ValueId, Fact> facts_;
   ir::IndexVector<ir::LocationId, std::optional<Arrival>> arrivals_;

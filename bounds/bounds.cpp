@@ -58,9 +58,7 @@ std::array<Range, 2> halves(Type type, Range range) {
            {ir::float_value(type, ir::from_rank(type, ir::rank_of(type, below) + 1)), range.high}}};
 }
 
-}  // namespace
-
-Bounds analyse(const Task& task) {
+Bounds subdivide(const Task& task) {
   const ir::IndexVector<ValueId, ValueId> numbers = number_values(task.model);
   std::uint64_t work = 0;
   std::map<ValueId, Real> whole_gaps;
@@ -103,6 +101,16 @@ Bounds analyse(const Task& task) {
     }
   }
   return all;
+}
+
+}  // namespace
+
+Bounds analyse(const Task& task) {
+  try {
+    return subdivide(task);
+  } catch (const Exhausted&) {
+    return Bounds(task.model.kernel.ops.size(), {Agreement::open, infinity, everything, true});
+  }
 }
 
 }  // namespace cldrift::bounds

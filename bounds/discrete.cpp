@@ -153,6 +153,10 @@ Fact Transfer::bitcast(const ir::Op& op, const Fact& value) const {
       result = {.range = {to_float(bits.low), to_float(bits.high)}};
     result.digits = std::max(ir::format_of(op.type).precision - value.quantum, 1);
   }
+  // A compiler sees through a cast to bits and back, and may go on regrouping.
+  if (value.chain || (ir::is_float(op.type) && model_.latitude.has(fp_models::Freedom::reassociation) &&
+                      kernel_[op.args[0]].code != Opcode::load))
+    result.chain = {everything, infinity, infinity, infinity};
   if (!value.is_same()) result.lose_gap(op.type);
   return result;
 }

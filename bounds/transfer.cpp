@@ -47,9 +47,24 @@ Precision Transfer::precision_of(ValueId id) const {
   return {op.type, op.rounding == ir::Rounding::nearest ? 0.5L : 1};
 }
 
+// Whether a value may come by a way, such as memory or a cast to bits, on which facts forget how it was
+// computed.
+bool Transfer::hides_origin(ValueId id) const {
+  const ir::Op& op = kernel_[id];
+  if (op.code == Opcode::fneg || op.code == Opcode::fconvert) return hides_origin(op.args[0]);
+  if (op.code == Opcode::load) return !ir::writes_seen_by(kernel_, model_.flow, id).empty();
+  return op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::bitcast;
+}
+
 // A fused sum sees an operand before its rounding. Each run may or may not, for each operand.
 Fact Transfer::contracted(ValueId id, const Operands& operands, Precision precision) {
   std::array sides{operands[0], kernel_[id].code == Opcode::fsub ? negated(operands[1]) : operands[1]};
+  for (std::size_t i = 0; i < 2 && model_.find(id, Envelope::unrounded) != nullptr; ++i)
+    if (hides_origin(kernel_[id].args[i]))
+      sides[i].slack =
+          std::max(sides[i].slack, sides[i].may_be_nonfinite()
+                                       ? infinity
+                                       : ir::ulp_at(precision.type, up(largest(sides[i].range))) / 2);
   if (sides[0].slack + sides[1].slack == 0) return sum(sides[0], sides[1], precision);
   for (Fact& side : sides) {
     if (side.slack == 0) continue;
@@ -216,8 +231,12 @@ Fact Transfer::apply_float(ValueId id, const Operands& operands) {
     result.slack = op.type > kernel_[op.args[0]].type ? operands[0].slack : result.slack + operands[0].slack;
   if (op.code != Opcode::fmul && op.code != Opcode::fdiv && !passes_through) result.slack = 0;
   if (op.code != Opcode::fneg) result.chain.reset();
+  // Where doubles are floats, a conversion between them is nothing, and a chain goes on through it.
+  const bool vanishes = op.code == Opcode::fconvert && model_.latitude.has(Freedom::fp64) &&
+                        std::min(op.type, kernel_[op.args[0]].type) == Type::f32;
+  if (vanishes && (result.chain = operands[0].chain)) result.chain->roundings += 1;
   // A difference has the sign of the relation between its operands.
-  if (op.code == Opcode::fsub && operands[0].slack + operands[1].slack == 0) {
+  if (op.code == Opcode::fsub && result.gap == 0) {
     if ((operands.relations & ir::less) == 0) result.range = meet(result.range, {0, infinity});
     if ((operands.relations & ir::greater) == 0) result.range = meet(result.range, {-infinity, 0});
   }

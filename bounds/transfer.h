@@ -42,6 +42,7 @@ class Transfer {
  private:
   // transfer.cpp: envelopes.
   Precision precision_of(ValueId id) const;
+  bool hides_origin(ValueId id) const;
   Fact apply_float(ValueId id, const Operands& operands);
   Fact contracted(ValueId id, const Operands& operands, Precision precision);
   Fact defined(ValueId id, const Operands& operands);

@@ -23,7 +23,9 @@ void doubt_unsupported(Inquiry& inquiry) {
     if (const ir::Op& op = inquiry.model.kernel[id];
         op.code == ir::Opcode::unsupported && places.insert(source_key(inquiry.model, id)).second)
       inquiry.ledger.doubts.push_back(
-          {id, {report::Reason::unsupported, fmt::format("{} is not modelled", op.name)}});
+          {id,
+           {report::Reason::unsupported,
+            fmt::format("{} is not modelled; replace it under a macro for this check", op.name)}});
 }
 
 }  // namespace

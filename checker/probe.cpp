@@ -33,16 +33,19 @@ void look_for_clean_launch(Inquiry& inquiry) {
       inquiry.ledger.doubts.push_back({failures[ending], {reason, message}});
   };
   doubt(Ending::race, report::Reason::unsupported,
-        "work-items race here in every launch tried, and their order is not modelled");
+        "work-items race here in every launch tried, and their order is not modelled; state the sizes and "
+        "ranges that avoid it");
   // These may only mean that the search did not find the sizes that a host would pass.
   if (failures.contains(Ending::steps_spent) || failures.contains(Ending::out_of_bounds) ||
       failures.contains(Ending::cleanly))
     return;
   doubt(Ending::barrier_divergence, report::Reason::vacuous,
-        "part of a group skips this barrier in every launch tried");
+        "part of a group skips this barrier in every launch tried; state the local size that it needs");
   doubt(Ending::uninitialised, report::Reason::vacuous,
-        "this uses an uninitialised or unspecified value in every launch tried");
-  doubt(Ending::overrun, report::Reason::vacuous, "this overruns an array in every launch tried");
+        "this uses an uninitialised or unspecified value in every launch tried; set the value, or state the "
+        "sizes that do");
+  doubt(Ending::overrun, report::Reason::vacuous,
+        "this overruns an array in every launch tried; state the sizes and ranges that avoid it");
 }
 
 // Proofs assume that no subnormal arises. On plain inputs that has to be true.

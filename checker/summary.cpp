@@ -139,7 +139,8 @@ class Sites {
   Obstacle obstacle_at(ValueId op, const Site& site) const {
     if (scheduled_[op])
       return {Reason::unsupported,
-              "this depends on the order of work-items or the width of a sub-group, which is not modelled"};
+              "this depends on the order of work-items or the width of a sub-group, which is not modelled; "
+              "--forbid schedule supposes a fixed one"};
     if (!inquiry_.ledger.doubts.empty()) return inquiry_.ledger.doubts[0].second;
     if (site.obstacle) return *site.obstacle;
     return {Reason::budget, inquiry_.reached[op]

@@ -21,6 +21,7 @@ Product::Product(Problem problem)
       values_(kernel_.ops.size()),
       arrivals_(kernel_.locations.size()) {
   terms_.constant(Type::none, 0);  // `never`
+  agreed_ = terms_.truth(true);
   declare_launch();
   arrivals_[ir::Kernel::entry].push_back({terms_.truth(true)});
   walk(problem_.model.flow.order, nullptr);
@@ -165,13 +166,14 @@ void Product::apply_lemma(ValueId id, const Pair& values, Term guard) {
     return;
   for (const Term value : values)
     if (!terms_.value(value))
-      terms_.add_fact(value, terms_.implies(guard, operations_.within(scalar, value, range)));
+      terms_.add_fact(value,
+                      terms_.implies(terms_.both(guard, agreed_), operations_.within(scalar, value, range)));
 }
 
 void Product::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
   const bool decides = problem_.exposure.is_decision[id];
-  Instance instance{guard_, {}, terms_.truth(false), assuming_ > 0};
+  Instance instance{terms_.both(guard_, agreed_), {}, terms_.truth(false), assuming_ > 0};
   Pair& values = instance.values;
   if (ir::is_pure(op.code)) {
     const bool twice = decides || problem_.exposure.taint[id] != Taint::none;
@@ -214,6 +216,8 @@ void Product::execute(ValueId id) {
           terms_.either(instance.also_differs, terms_.negate(terms_.same(values_[id][0], values_[id][1])));
   }
   instances_[id].push_back(instance);
+  if (decides && !problem_.lemmas.empty())
+    agreed_ = terms_.both(agreed_, terms_.variable(Type::i1, "agreed"));
 }
 
 }  // namespace cldrift::encoder

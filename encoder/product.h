@@ -143,6 +143,9 @@ class Product {
   ir::IndexVector<ValueId, Pair> values_;
   ir::IndexVector<ir::LocationId, std::vector<Arrival>> arrivals_;
   Term guard_{};
+  // Lemmas hold only until a decision differs. After each one, a query may set this false and leave the rest
+  // out.
+  Term agreed_{};
   unsigned assuming_ = 0;
   std::map<ValueId, std::vector<Instance>> instances_;
   std::vector<Write> writes_;

@@ -38,7 +38,8 @@ Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
         terms_.value(value))
       return value;
     // Fusing an exact product changes nothing. A solver finds that hard to see in two circuits, so it is
-    // spelled out.
+    // spelled out where that is cheap: for a constant factor.
+    if (!terms_.value(args[0]) && !terms_.value(args[1])) return value;
     const Type type = kernel_[at].type;
     const Term exact =
         terms_.apply(Type::i1, "(fp.eq (fp.mul RTP {0} {1}) (fp.mul RTN {0} {1}))", {args[0], args[1]});
