@@ -214,6 +214,7 @@ Fact Transfer::inexact(ValueId id, const Operands& operands, Precision precision
     return has_formula ? result : rounded(result, precision);
 
   std::vector<Range> args;
+  args.reserve(operands.facts.size());
   for (const Fact& fact : operands.facts) args.push_back(fact.nan ? everything : fact.range);
   const auto error_within = [&](Range part) {
     return accuracy.binding ? fp_models::allowed_error(accuracy, type, {args, outward(part)}) : infinity;

@@ -234,7 +234,7 @@ Fact Transfer::apply_float(ValueId id, const Operands& operands) {
   // Where doubles are floats, a conversion between them is nothing, and a chain goes on through it.
   const bool vanishes = op.code == Opcode::fconvert && model_.latitude.has(Freedom::fp64) &&
                         std::min(op.type, kernel_[op.args[0]].type) == Type::f32;
-  if (vanishes && (result.chain = operands[0].chain)) result.chain->roundings += 1;
+  if (vanishes && operands[0].chain) ++result.chain.emplace(*operands[0].chain).roundings;
   // A difference has the sign of the relation between its operands.
   if (op.code == Opcode::fsub && result.gap == 0) {
     if ((operands.relations & ir::less) == 0) result.range = meet(result.range, {0, infinity});

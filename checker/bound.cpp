@@ -78,7 +78,8 @@ std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
     outputs.push_back({object.name,
                        ir::as_double(ir::round_to(ir::Type::f64, witnessed > proved ? ir::infinity : proved,
                                                   ir::Rounding::up)),
-                       ir::as_double(ir::round_to(ir::Type::f64, witnessed, ir::Rounding::down))});
+                       ir::as_double(ir::round_to(ir::Type::f64, witnessed, ir::Rounding::down)),
+                       inquiry.subject.question.restricts_any() || inquiry.subject.question.has_tolerance()});
   }
   return outputs;
 }

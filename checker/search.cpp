@@ -29,11 +29,16 @@ class Search {
   void run(std::uint64_t steps) {
     const std::uint64_t end = bench_.spent + steps;
     while (bench_.spent < end && !is_finished()) {
-      const std::uint64_t turn = std::min(end, bench_.spent + steps / 8);
+      const std::uint64_t start = bench_.spent;
+      const std::uint64_t turn = std::min(end, start + steps / 8);
       do {
         visit(next_sample());
       } while (bench_.spent < turn && (round_ % 32 != 0 || round_ < inquiry_.budget.fewest_samples));
-      steer_all(std::min(end, bench_.spent + steps / 4));
+      results_open_ = inquiry_.ledger.results() == report::Results::undecided;
+      // Every decision gets one try, and then more for as long as the sampling took.
+      const std::uint64_t even = std::min(end, 2 * bench_.spent - start);
+      for (bool steered = steer_all(std::min(end, bench_.spent + steps / 4)); steered && bench_.spent < even;)
+        steered = steer_all(even);
     }
   }
 
@@ -48,8 +53,9 @@ class Search {
     if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
       return false;
     const std::optional<report::Finding>& finding = inquiry_.ledger.record(decision, Kind::decision).finding;
-    return !finding || (finding->severity == Severity::low &&
-                        retries_[source_key(inquiry_.model, decision)] < tries_after_witness);
+    return !finding || results_open_ ||
+           (finding->severity == Severity::low &&
+            retries_[source_key(inquiry_.model, decision)] < tries_after_witness);
   }
 
   bool is_finished() {
@@ -190,7 +196,9 @@ class Search {
     return rigs;
   }
 
-  void steer_all(std::uint64_t end) {
+  // Says whether there was anything to steer.
+  bool steer_all(std::uint64_t end) {
+    const std::uint64_t start = bench_.spent;
     const std::vector<ValueId>& decisions = inquiry_.dependence.decisions;
     for (std::size_t count = 0; count < decisions.size() && bench_.spent < end; ++count) {
       const ValueId decision = decisions[next_decision_++ % decisions.size()];
@@ -211,6 +219,7 @@ class Search {
               return record.merit == merit;
             });
     }
+    return bench_.spent > start;
   }
 
   Inquiry& inquiry_;
@@ -222,6 +231,7 @@ class Search {
   std::uint64_t next_draw_ = 0;
   unsigned round_ = 0;
   bool confined_ = false;
+  bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries
   std::vector<Sample> pool_;
   ir::IndexVector<ir::LocationId, bool> covered_;
   std::map<ValueId, std::vector<Sample>> starts_;

@@ -31,8 +31,16 @@ class Steering {
 
   void run(const std::function<bool(const Sample&)>& visit) {
     const std::vector<Datum> inputs = choose_instance();
+    std::vector<ir::ObjectId> objects;
+    for (const Datum& datum : inputs)
+      if (std::ranges::count(objects, datum.place.object) == 0) objects.push_back(datum.place.object);
     for (unsigned moved = 0; moved < max_inputs_moved && !inputs.empty(); ++moved) {
-      input_ = random_.pick(inputs);
+      // An object first and then a place in it, so that a lone threshold is not lost among the elements of an
+      // array.
+      const ir::ObjectId object = random_.pick(objects);
+      do {
+        input_ = random_.pick(inputs);
+      } while (input_.place.object != object);
       const std::optional<Reading> here =
           read_at(input_.scalar.value(sample_.value(input_.place, input_.scalar)));
       if (!here) return;

@@ -62,6 +62,7 @@ void verify_names(const Job& job, const std::vector<Compiled>& all) {
 
 std::vector<Compiled> compile_all(const Job& job) {
   std::vector<Compiled> all;
+  all.reserve(job.paths.size());
   for (const std::string& path : job.paths) all.push_back(compile(path, job));
   verify_names(job, all);
   return all;

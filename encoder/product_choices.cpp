@@ -107,6 +107,7 @@ Term Product::near(ValueId id, const std::vector<Term>& args, Term rounded) {
 Term Product::in_envelopes(ValueId id, std::size_t run) {
   const ir::Op& op = kernel_[id];
   std::vector<Term> args;
+  args.reserve(op.args.size());
   for (const ValueId arg : op.args) args.push_back(pair_of(arg)[run]);
   Term value = follow(id, run, {});
   Term open = terms_.truth(false);  // when the result may be anything

@@ -25,9 +25,9 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       // Under `on`, a product and a sum in two statements would look the same as under FP_CONTRACT OFF.
       "-ffp-contract=fast",
       // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
-      "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_subgroups,-cl_intel_subgroups_short,"
-      "-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64",
-      "-D__opencl_subgroup_builtins=1", fmt::format("-D__OPENCL_VERSION__={}", std::max(version, 120U))};
+      "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_subgroups,-cl_intel_subgroups_short",
+      "-cl-ext=-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64", "-D__opencl_subgroup_builtins=1",
+      fmt::format("-D__OPENCL_VERSION__={}", std::max(version, 120U))};
   if (doubles == Doubles::absent) words.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
   // Clang sees only the macros of the math options: with the options, it would fold what devices may keep.
   if (options.math.fast_relaxed_math) words.emplace_back("-D__FAST_RELAXED_MATH__=1");

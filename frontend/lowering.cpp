@@ -47,9 +47,9 @@ ir::SpanId Lowering::span_of(const llvm::DILocation* place) {
   if (const auto known = spans_.find(place); known != spans_.end()) return known->second;
   const std::string file = llvm::sys::path::remove_leading_dotslash(place->getFilename()).str();
   // Not every place is a node's own, such as a closing brace: the nearest one before it stands in.
-  auto found = source_.spans.upper_bound({file, place->getLine(), place->getColumn()});
-  const bool in_file = found != source_.spans.begin() && std::get<0>((--found)->first) == file;
-  ir::Span span = in_file ? found->second : facts_.span;
+  const auto found = source_.spans.upper_bound({file, place->getLine(), place->getColumn()});
+  const bool in_file = found != source_.spans.begin() && std::get<0>(std::prev(found)->first) == file;
+  ir::Span span = in_file ? std::prev(found)->second : facts_.span;
   span.function = place->getScope()->getSubprogram()->getName().str();
   if (place->getInlinedAt() != nullptr) span.caller = span_of(place->getInlinedAt());
   return spans_[place] = kernel_.spans.add(std::move(span));

@@ -170,9 +170,10 @@ void Question::bind_shape(const ShapeRequest& request) {
     if (object.role != Role::buffer || target.fields.size() != 1)
       refuse("is no buffer of single numbers, so it cannot be increasing");
     Real least = -infinity;
-    for (const auto& [offset, range] : stated_[id].one_element)
-      if ((least = std::max(least, range.low)) > range.high)
-        refuse("cannot be increasing with the ranges stated for its elements");
+    for (const auto& [offset, range] : stated_[id].one_element) {
+      least = std::max(least, range.low);
+      if (least > range.high) refuse("cannot be increasing with the ranges stated for its elements");
+    }
     return;
   }
   if (target.fields.size() < 2 ||

@@ -107,6 +107,7 @@ bool Tolerance::accepts(Scalar scalar, Bits a, Bits b) const {
 
 std::vector<Name> Request::names() const {
   std::vector<Name> all;
+  all.reserve(ranges.size());
   for (const RangeRequest& range : ranges) all.push_back(range.name);
   for (const ShapeRequest& shape : shapes) all.push_back(shape.name);
   for (const ToleranceRequest& tolerance : tolerances)

@@ -127,6 +127,7 @@ struct Output {
   std::string name;
   double proved_gap = 0;
   double witnessed_gap = 0;
+  bool was_asked = false;  // ranges or a tolerance were stated, so the bound is likely to mean something
 };
 
 struct Kernel {

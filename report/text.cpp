@@ -120,7 +120,7 @@ class Printer {
     }
     for (const Output& output : kernel.outputs) {
       const bool bounded = std::isfinite(output.proved_gap);
-      if (output.proved_gap > 0 && (bounded || style_.all))
+      if (output.proved_gap > 0 && ((bounded && output.was_asked) || style_.all))
         line(kernel.place, "remark",
              fmt::format("the gap in '{}' reaches {}, and {}", output.name,
                          three_digits(output.witnessed_gap, ir::Rounding::down),

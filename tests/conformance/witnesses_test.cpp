@@ -156,7 +156,7 @@ TEST_CASE("witnesses replay on PoCL") {
     INFO(entry.path().string());
     CHECK_NOTHROW(replay_case(entry.path(), counts));
   }
-  CHECK(counts.compared >= 8);
+  CHECK(counts.compared >= 25);
   CHECK(counts.compared * 2 >= counts.left_out);
 }
 

@@ -2,6 +2,7 @@
 #include <regex>
 
 #include <catch2/catch.hpp>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "encoder/solver.h"
@@ -116,7 +117,7 @@ TEST_CASE("a wrong annotation is an error at its line, and never a proof") {
   };
   for (const auto& [annotation, cause] : annotations) {
     INFO(annotation);
-    const Finished finished = check_text("\n// cldrift: " + annotation + "\n" + multiply_add);
+    const Finished finished = check_text(fmt::format("\n// cldrift: {}\n{}", annotation, multiply_add));
     check_refused(finished, cause);
     CHECK_THAT(finished.out,
                Contains("k.cl:" + std::to_string(2 + std::ranges::count(annotation, '\n')) + ":1: error") &&
