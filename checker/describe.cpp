@@ -270,7 +270,9 @@ class Describer {
     executor::Limits limits = inquiry_.bench.whole_launch();
     limits.only = parting_.item;
     inquiry_.bench.run_first(*witness_.rigs[0], inputs_, limits);
-    std::vector<executor::Datum> read = inquiry_.bench.machine(0).memory().inputs_read();
+    const executor::Memory& memory = inquiry_.bench.machine(0).memory();
+    std::vector<executor::Datum> read = memory.inputs_read();
+    std::erase_if(read, [&](const executor::Datum& datum) { return memory.was_only_written(datum.place); });
     std::erase_if(read, [&](const executor::Datum& datum) {
       return std::ranges::none_of(inquiry_.model.flow.readers[datum.place.object],
                                   [&](ValueId reader) { return upstream[reader]; });

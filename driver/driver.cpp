@@ -31,7 +31,9 @@ Compiled compile(const std::string& path, const Job& job) {
               frontend::error_at(path, 0, "cannot read this file: " + contents.getError().message()));
     return compiled;
   }
-  frontend::Program program = frontend::compile({path, (*contents)->getBuffer().str()}, options);
+  llvm::StringRef text = (*contents)->getBuffer();
+  text.consume_front("\xef\xbb\xbf");  // Clang takes a byte-order mark too, but counts it as three columns
+  frontend::Program program = frontend::compile({path, text.str()}, options);
   for (const frontend::Error& error : program.errors) add_error(compiled.file, error);
   compiled.kernels = std::move(program.kernels);
   std::erase_if(compiled.kernels, [&](const ir::Kernel& kernel) {

@@ -212,6 +212,11 @@ std::vector<Written> Memory::results() const {
   return found;
 }
 
+bool Memory::was_only_written(Place input) const {
+  const Store& store = stores_[input.object];
+  return store.shared && store.cells[input.offset >> store.shift].last_read.time == 0;
+}
+
 Value Memory::peek(Place place, Type type) {
   const Ending ended = fault;
   const auto [store, at] = locate(place, type);

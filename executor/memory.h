@@ -69,6 +69,7 @@ class Memory {
   // These are for after the run, while its inputs still exist.
   const std::vector<Datum>& inputs_read() const { return read_; }
   std::vector<Written> results() const;
+  bool was_only_written(Place input) const;
   Value peek(Place place, Type type);
   std::uint64_t bytes_used(ObjectId object) const { return stores_[object].used; }
 

@@ -52,6 +52,12 @@ TEST_CASE("the examples show what their comments say") {
              Contains("(high) [lost-compensation]"));
 }
 
+TEST_CASE("a note names the inputs that were read, and not what was only written") {
+  const std::string text =
+      check_text("kernel void k(global float *x) { x[0] = sqrt(x[1] * x[1] - x[2] * x[2]); }").out;
+  CHECK_THAT(text, Contains("with x[1] = ") && Contains(" and x[2] = ") && !Contains("x[0] = 0"));
+}
+
 TEST_CASE("a terminal gets colour") {
   const std::string command = "env -u NO_COLOR '" CLDRIFT_PROGRAM "' check '" + examples + "ray_sphere.cl'";
   CHECK_THAT(run_program({"script", "-qec", command, "/dev/null"}).out, Contains("\x1b["));
@@ -69,6 +75,7 @@ TEST_CASE("a report is the same on every run, and ids survive reformatting") {
   CHECK(moved["line"] == clean["line"].get<int>() + 1);
   CHECK(moved["id"] == clean["id"]);
   CHECK(moved["witness"]["args"] == clean["witness"]["args"]);
+  CHECK(kernel_of("\xef\xbb\xbf" + multiply_add)["column"] == kernel_of(multiply_add)["column"]);
 }
 
 TEST_CASE("a wrong call names its cause") {
