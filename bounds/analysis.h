@@ -73,7 +73,6 @@ class Analysis {
   Fact unknown(ValueId id) const;
   Fact query(ValueId id);
   Fact load(ValueId id);
-  bool is_shared(ValueId load) const;
   Fact initial(ValueId id, ir::ObjectId object) const;
   Fact read_image(ValueId id);
   void store(ValueId id);

@@ -15,12 +15,12 @@ bool may_be_infinite(const Fact& fact) { return !is_empty(fact.range) && !is_fin
 template <class Operation>
 Range machine_corners(Type type, Range a, Range b, Operation operation) {
   const auto representable = [&](Range r) {
-    return Range{ir::float_value(type, ir::round_to(type, r.low, ir::Rounding::down)),
-                 ir::float_value(type, ir::round_to(type, r.high, ir::Rounding::up))};
+    return Range{ir::rounded_value(type, r.low, ir::Rounding::down),
+                 ir::rounded_value(type, r.high, ir::Rounding::up)};
   };
   return corners(representable(a), representable(b), [&](Real x, Real y) -> Real {
     if (type == Type::f64) return operation(static_cast<double>(x), static_cast<double>(y));
-    return ir::float_value(type, ir::round_to(type, operation(x, y)));
+    return ir::rounded_value(type, operation(x, y));
   });
 }
 
@@ -164,7 +164,7 @@ Fact Transfer::rounded(Fact result, Precision precision) {
     // neighbour.
     const bool nearest = exact || (!precision.varies && precision.ulps == 0.5L);
     const auto round = [&](Real value, ir::Rounding rounding) -> Real {
-      return ir::float_value(type, ir::round_to(type, value, nearest ? ir::Rounding::nearest : rounding));
+      return ir::rounded_value(type, value, nearest ? ir::Rounding::nearest : rounding);
     };
     result.range = {round(result.range.low, ir::Rounding::down), round(result.range.high, ir::Rounding::up)};
   }

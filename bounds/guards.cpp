@@ -13,8 +13,8 @@ Range related(Type type, Range own, std::uint8_t relations, Range other) {
   const auto next = [&](Real value, int direction) -> Real {
     if ((relations & ir::equal) != 0 || std::isinf(value)) return value;
     if (!ir::is_float(type)) return value + direction;
-    return ir::float_value(type, ir::round_to(type, std::nextafter(value, direction * infinity),
-                                              direction > 0 ? ir::Rounding::up : ir::Rounding::down));
+    return ir::rounded_value(type, std::nextafter(value, direction * infinity),
+                             direction > 0 ? ir::Rounding::up : ir::Rounding::down);
   };
   if ((relations & ir::less) == 0 || (is_point(other) && own.low == other.low))
     own.low = std::max(own.low, next(other.low, 1));

@@ -110,12 +110,6 @@ Fact Analysis::initial(ValueId id, ObjectId at) const {
   return fact;
 }
 
-bool Analysis::is_shared(ValueId load) const {
-  return std::ranges::any_of(flow_.targets[kernel_[load].args[0]], [&](ObjectId object) {
-    return kernel_.objects[object].space != ir::Space::private_memory;
-  });
-}
-
 Fact Analysis::load(ValueId id) {
   const ir::Op& op = kernel_[id];
   Fact fact;
@@ -124,7 +118,8 @@ Fact Analysis::load(ValueId id) {
   for (const ValueId write : task_.exposure.earlier_writes[id]) {
     const ir::Op& store = kernel_[write];
     // Atomics can order another work-item's store before this load, wherever the two stand in the kernel.
-    if (store.code == Opcode::atomic || (has_atomics_ && is_shared(id))) return unknown(id);
+    if (store.code == Opcode::atomic || (has_atomics_ && ir::may_be_shared(kernel_, flow_, id)))
+      return unknown(id);
     const auto stored = stored_.find(write);
     if (stored == stored_.end()) continue;
     const bool whole =

@@ -30,16 +30,14 @@ void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_fli
 }  // namespace
 
 void bound(Inquiry& inquiry, Division division) {
-  if (!can_bound(inquiry)) return;
+  const bool divided = division == Division::divided;
+  // Without a range there is nothing to divide, and the first pass has said all.
+  if (!can_bound(inquiry) || (divided && !inquiry.subject.question.restricts_any())) return;
   std::vector<ValueId> sites = inquiry.ledger.open_decisions();
-  std::ranges::copy(inquiry.ledger.open_stores(), std::back_inserter(sites));
-  if (division == Division::divided) {
-    // Without a range there is nothing to divide, and the first pass has said all.
-    if (!inquiry.subject.question.restricts_any()) return;
-    sites = inquiry.ledger.open_decisions();
-    std::ranges::copy(inquiry.dependence.stores, std::back_inserter(sites));
-  }
-  inquiry.bounds = analyse(inquiry, {}, division == Division::divided ? sites : std::vector<ValueId>{});
+  // Dividing also tightens the gaps of the stores that are settled.
+  std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.ledger.open_stores(),
+                    std::back_inserter(sites));
+  inquiry.bounds = analyse(inquiry, {}, divided ? sites : std::vector<ValueId>{});
   if (!inquiry.settings.solvers_only) record(inquiry, sites, false);
 }
 
@@ -79,7 +77,7 @@ std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
                        ir::as_double(ir::round_to(ir::Type::f64, witnessed > proved ? ir::infinity : proved,
                                                   ir::Rounding::up)),
                        ir::as_double(ir::round_to(ir::Type::f64, witnessed, ir::Rounding::down)),
-                       inquiry.subject.question.restricts_any() || inquiry.subject.question.has_tolerance()});
+                       inquiry.subject.question.asks_for_gaps()});
   }
   return outputs;
 }

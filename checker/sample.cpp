@@ -86,8 +86,7 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
     case Style::parallel: {
       Random lane{seed, place.offset % object.layout.size};
       Random element{seed, ir::index_of(place.object), place.offset / object.layout.size, 0};
-      return ir::float_value(type, ir::round_to(type, plain_float(lane))) *
-             element.pick(std::array{0, 1, 1, 2, 2, 3, 4, -1});
+      return ir::rounded_value(type, plain_float(lane)) * element.pick(std::array{0, 1, 1, 2, 2, 3, 4, -1});
     }
     case Style::extreme: break;
   }

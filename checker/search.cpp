@@ -158,8 +158,7 @@ class Search {
       }
       if (sample.style != Style::extreme) note_near_misses(sample);
     }
-    if (inquiry_.subject.question.restricts_any() || inquiry_.subject.question.has_tolerance())
-      widen(sample, origin);
+    if (inquiry_.subject.question.asks_for_gaps()) widen(sample, origin);
     if (sample.style == Style::extreme) return;
     for (Record* record : reached) {
       report::Frequency& frequency =

@@ -152,7 +152,7 @@ Term Operations::fits(const ir::Op& conversion, Term value) {
   const ir::Scalar target{conversion.type, conversion.is_signed};
   const Type type = terms_.type(value);
   const auto inward = [&](ir::Real limit) -> ir::Real {
-    return ir::float_value(type, ir::round_to(type, limit, Rounding::toward_zero));
+    return ir::rounded_value(type, limit, Rounding::toward_zero);
   };
   return within({type}, round(value, conversion.rounding),
                 {inward(target.lowest()), inward(target.highest())});

@@ -160,8 +160,8 @@ void Product::apply_lemma(ValueId id, const Pair& values, Term guard) {
   ir::Range range = *problem_.lemmas[id];
   const ir::Scalar scalar{type, range.low < 0};
   if (ir::is_float(type))
-    range = {ir::float_value(type, ir::round_to(type, range.low, ir::Rounding::down)),
-             ir::float_value(type, ir::round_to(type, range.high, ir::Rounding::up))};
+    range = {ir::rounded_value(type, range.low, ir::Rounding::down),
+             ir::rounded_value(type, range.high, ir::Rounding::up)};
   else if (range.low < scalar.lowest() || range.high > scalar.highest())
     return;
   for (const Term value : values)

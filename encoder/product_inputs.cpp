@@ -148,12 +148,9 @@ Term Product::initial_value(ValueId id, ObjectId at, Term pointer) {
 
 // Without a race, another work-item's store can be seen only by way of a barrier or of atomics.
 bool Product::others_may_write(ValueId read) const {
-  const std::vector<ObjectId>& targets = problem_.model.flow.targets[kernel_[read].args[0]];
   return !problem_.exposure.earlier_writes[read].empty() &&
          (kernel_.contains(Opcode::barrier) || kernel_.contains(Opcode::atomic)) &&
-         std::ranges::any_of(targets, [&](ObjectId object) {
-           return kernel_.objects[object].space != ir::Space::private_memory;
-         });
+         ir::may_be_shared(kernel_, problem_.model.flow, read);
 }
 
 Product::Pair Product::load(ValueId id) {

@@ -59,6 +59,9 @@ std::vector<const Field*> fields_read_by(const Kernel& kernel, const Flow& flow,
 // Whether it always reads exactly one of them: no padding, and no part of a field.
 bool reads_whole_fields(const Kernel& kernel, const Flow& flow, ValueId read, ObjectId object);
 
+// Whether an access may touch memory that other work-items can reach.
+bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access);
+
 // Fills in the members of `flow` that concern pointers.
 void follow_pointers(const Kernel& kernel, Flow& flow);
 

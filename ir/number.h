@@ -94,6 +94,9 @@ Real largest_finite(Type type);
 Real ulp_at(Type type, Real value);
 // Every NaN becomes `nan_bits`.
 Bits round_to(Type type, Real value, Rounding rounding = Rounding::nearest);
+inline Real rounded_value(Type type, Real value, Rounding rounding = Rounding::nearest) {
+  return float_value(type, round_to(type, value, rounding));
+}
 Real round_to_whole(Real value, Rounding rounding);
 
 // A type as the source declares it: unlike the operations, declarations know their signedness.

@@ -151,6 +151,12 @@ std::vector<const Field*> fields_read_by(const Kernel& kernel, const Flow& flow,
   return fields;
 }
 
+bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access) {
+  return std::ranges::any_of(flow.targets[kernel[access].args[0]], [&](ObjectId object) {
+    return kernel.objects[object].space != Space::private_memory;
+  });
+}
+
 bool reads_whole_fields(const Kernel& kernel, const Flow& flow, ValueId read, ObjectId object) {
   const Op& op = kernel[read];
   const Layout& layout = kernel.objects[object].layout;

@@ -51,6 +51,8 @@ class Question {
   const std::vector<Tolerance>& tolerances(ObjectId object) const { return stated_[object].tolerances; }
   bool accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const;
   bool has_tolerance() const;
+  // With ranges or a tolerance, the size of a gap is of interest, and not only that there is one.
+  bool asks_for_gaps() const { return restricts_any() || has_tolerance(); }
   // Whether every byte of a launch is as stated.
   bool admits(const Launch& launch) const;
 

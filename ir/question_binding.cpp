@@ -15,7 +15,7 @@ Real read_as(Type type, const std::string& text) {
   if (type == Type::f32) return std::strtof(text.c_str(), nullptr);
   if (type == Type::f64) return std::strtod(text.c_str(), nullptr);
   const Real value = std::strtold(text.c_str(), nullptr);
-  return type == Type::f16 ? float_value(type, round_to(type, value)) : value;
+  return type == Type::f16 ? rounded_value(type, value) : value;
 }
 
 // The values of a type in `range` that stand in one of these relations to some value of `other`.
@@ -23,7 +23,7 @@ Range related_to(Scalar scalar, Range range, std::uint8_t relations, Range other
   const auto inward = [&](Real value, int direction, bool strictly) -> Real {
     if (strictly) value = std::nextafter(value, direction * infinity);
     const Rounding rounding = direction > 0 ? Rounding::up : Rounding::down;
-    return is_float(scalar.type) ? float_value(scalar.type, round_to(scalar.type, value, rounding))
+    return is_float(scalar.type) ? rounded_value(scalar.type, value, rounding)
                                  : round_to_whole(value, rounding);
   };
   const bool strict = (relations & equal) == 0;
