@@ -95,6 +95,8 @@ class Truth {
   ir::Request request;
   ir::Range range{ir::infinity, -ir::infinity};
   Real gap = 0;
+  Real relative_gap = 0;
+  Real gap_in_ulps = 0;
   bool flips = false;
 
  private:
@@ -122,7 +124,11 @@ class Truth {
       const Real value = ir::float_value(Type::f16, results[i]);
       spread_[i] = {std::min(spread_[i].low, value), std::max(spread_[i].high, value)};
       range = {std::min(range.low, value), std::max(range.high, value)};
-      if (spread_[i].low < spread_[i].high) gap = std::max(gap, spread_[i].high - spread_[i].low);
+      const auto [low, high] = spread_[i];
+      if (!(low < high)) continue;
+      gap = std::max(gap, high - low);
+      relative_gap = std::max(relative_gap, (high - low) / std::max(std::fabs(low), std::fabs(high)));
+      gap_in_ulps = std::max(gap_in_ulps, static_cast<Real>(rank_of(high) - rank_of(low)));
     }
   }
 
@@ -169,6 +175,26 @@ TEST_CASE("bounds hold on every input and platform") {
       INFO(example.body);
       check_bounds(Truth(example, {.forbid = {Freedom::half}}));
       check_bounds(Truth(example, {}));
+    }
+  }
+}
+
+TEST_CASE("neither engine proves a relative or ulp tolerance just below the true gap") {
+  using Kind = ir::Tolerance::Kind;
+  for (const Example& example : fused_only) {
+    INFO(example.body);
+    const Truth truth(example, {.forbid = {Freedom::half}});
+    if (!truth.dependence.decisions.empty() || truth.gap == 0 || std::isinf(truth.gap)) continue;
+    for (const ir::Tolerance tolerance : {ir::Tolerance{Kind::rel, truth.relative_gap * 0.99L},
+                                          ir::Tolerance{Kind::ulp, truth.gap_in_ulps - 1}}) {
+      ir::Request request = truth.request;
+      request.tolerances.push_back({{}, tolerance});
+      const ir::Question question(truth.model.kernel, request);
+      CHECK(bounds::analyse({truth.model, question, truth.dependence, {}, {truth.store}, 20'000})[truth.store]
+                .agreement == bounds::Agreement::open);
+      const encoder::Query query =
+          encoder::Product({truth.model, question, truth.dependence}).query({truth.store});
+      CHECK(encoder::ask(encoder::Solver::z3, query, 30).status == Status::sat);
     }
   }
 }
