@@ -21,9 +21,10 @@ std::string_view name_of(Reason reason) {
   return pick(reason, {"unsupported", "budget", "imprecise", "vacuous"});
 }
 std::string_view name_of(Engine engine) { return pick(engine, {"search", "bounds", "z3", "cvc5"}); }
+std::string_view name_of(Repair repair) { return pick(repair, {"proved", "witness-gone", "advice"}); }
 std::string_view name_of(Check check) {
   return pick(check, {"branch-flip", "loop-count", "index-flip", "barrier-divergence", "nonfinite-flip",
-                      "lost-compensation", "result-drift"});
+                      "lost-compensation", "result-drift", "order-dependence"});
 }
 
 Place place_of(const ir::Span& span) {

@@ -1,6 +1,7 @@
 // What a check found, as plain data.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -21,7 +22,8 @@ enum class Check : std::uint8_t {
   barrier_divergence,
   nonfinite_flip,
   lost_compensation,
-  result_drift
+  result_drift,
+  order_dependence
 };
 enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous };
 enum class Engine : std::uint8_t { search, bounds, z3, cvc5 };
@@ -51,8 +53,9 @@ struct Note {
 struct Cause {
   std::string freedom;
   Place place;
-  std::string subject;  // "product"
-  std::string effect;   // "fused into the addition"
+  std::string subject;       // "product"
+  std::string effect;        // "fused into the addition"
+  std::vector<Place> calls;  // the calls through which it was inlined, innermost first
 };
 
 using Bytes = std::vector<std::uint8_t>;
@@ -93,6 +96,36 @@ struct Frequency {
   unsigned tries = 0;
 };
 
+// The value at the site on both platforms, as one input moves across the boundary.
+struct Sweep {
+  std::string input;  // "leg[0]"
+  std::vector<double> at;
+  std::array<std::vector<double>, 2> values;  // NaN where a run has no value there
+};
+
+// Replaces text from one line and column up to, but not including, another. Columns count bytes.
+struct Edit {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+  unsigned end_line = 0;
+  unsigned end_column = 0;
+  std::string text;
+};
+
+// What checking the edited kernel showed. Advice has no edit to check.
+enum class Repair : std::uint8_t { proved, witness_gone, advice };
+std::string_view name_of(Repair repair);
+
+struct Fix {
+  std::string message;
+  Place place;
+  Repair result = Repair::advice;
+  std::vector<Edit> edits;
+  std::vector<std::string> add_options;
+  std::vector<std::string> drop_options;
+};
+
 struct Finding {
   std::string id;
   Check check = Check::result_drift;
@@ -106,6 +139,8 @@ struct Finding {
   bool is_ordinary = false;  // its platforms are sane, and its inputs of no extreme size
   Frequency on_random;
   Frequency on_plain;
+  std::optional<Sweep> sweep;
+  std::vector<Fix> fixes;
 };
 
 struct Undecided {
