@@ -13,6 +13,8 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-
 # Clang 19 warns of a deprecated call inside libstdc++ 12's own stable_sort.
 add_compile_options(-Wno-deprecated-declarations)
 
+include(GNUInstallDirs)
+
 find_package(Clang 19.1 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -42,14 +44,25 @@ cldrift_library(executor fp_models)
 cldrift_library(report ir nlohmann_json::nlohmann_json)
 cldrift_library(encoder fp_models llvm_support)
 cldrift_library(bounds fp_models)
-cldrift_library(checker bounds encoder executor report PkgConfig::XXHASH)
+if(EXISTS ${PROJECT_SOURCE_DIR}/symmetry)
+  cldrift_library(symmetry bounds encoder executor)
+endif()
+cldrift_library(checker bounds encoder executor report $<TARGET_NAME_IF_EXISTS:symmetry> PkgConfig::XXHASH)
 cldrift_library(driver checker frontend)
 
-add_executable(cldrift tools/cli/main.cpp)
-target_compile_definitions(cldrift PRIVATE CLDRIFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cldrift PRIVATE driver CLI11::CLI11)
+# Adds each folder that matches the pattern and has a CMakeLists.txt.
+function(cldrift_add_folders pattern)
+  file(GLOB lists CONFIGURE_DEPENDS ${pattern}/CMakeLists.txt)
+  foreach(list ${lists})
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+cldrift_add_folders(tools/*)
 
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  cldrift_add_folders(bench)
 endif()

@@ -6,15 +6,15 @@
 #include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "driver/what_if.h"
+#include "driver/examine.h"
 #include "frontend/frontend.h"
-#include "ir/print.h"
 
 namespace cldrift::driver {
 namespace {
 
 struct Compiled {
   report::File file;
+  Task task;
   std::vector<ir::Kernel> kernels;  // those that the job asks for
 };
 
@@ -24,7 +24,9 @@ void add_error(report::File& file, const frontend::Error& error) {
 
 Compiled compile(const std::string& path, const Job& job) {
   const frontend::BuildOptions options = frontend::parse_build_options(job.build_options);
-  Compiled compiled{{path}};
+  Resolved resolved{{.build_options = job.build_options}};
+  driver::apply(job.statements, resolved);
+  Compiled compiled{{.path = path, .build_options = job.build_options}, resolved.task};
   const auto contents = llvm::MemoryBuffer::getFile(path);
   if (!contents) {
     add_error(compiled.file,
@@ -33,7 +35,8 @@ Compiled compile(const std::string& path, const Job& job) {
   }
   llvm::StringRef text = (*contents)->getBuffer();
   text.consume_front("\xef\xbb\xbf");  // Clang takes a byte-order mark too, but counts it as three columns
-  frontend::Program program = frontend::compile({path, text.str()}, options);
+  compiled.task.source = {path, text.str()};
+  frontend::Program program = frontend::compile(compiled.task.source, options);
   for (const frontend::Error& error : program.errors) add_error(compiled.file, error);
   compiled.kernels = std::move(program.kernels);
   std::erase_if(compiled.kernels, [&](const ir::Kernel& kernel) {
@@ -56,7 +59,7 @@ void verify_names(const Job& job, const std::vector<Compiled>& all) {
   }
   for (const std::string& name : job.kernels)
     if (!kernels.contains(name)) throw ir::InputError(fmt::format("no kernel is named '{}'", name));
-  for (const ir::Name& name : job.request.names())
+  for (const ir::Name& name : all.at(0).task.request.names())
     if (!arguments.contains(name.argument))
       throw ir::InputError(fmt::format("no kernel has an argument '{}'; there are {}", name.argument,
                                        fmt::join(arguments, ", ")));
@@ -70,21 +73,6 @@ std::vector<Compiled> compile_all(const Job& job) {
   return all;
 }
 
-report::Kernel check_kernel(const ir::Kernel& kernel, const Job& job) {
-  const ir::Question question(kernel, job.request);
-  report::Kernel report = checker::check(fp_models::mark(kernel, job.overrides), question, job.settings);
-  if (const std::optional<std::string> hint = overturning_option(kernel, job, report))
-    report.hints.push_back(*hint);
-  return report;
-}
-
-std::string freedoms_at(const fp_models::Model& model, ir::ValueId op) {
-  std::string text;
-  for (const fp_models::ChoiceId id : model.choices_at[op])
-    if (!model.choices[id].dormant) text += fmt::format(" [{}]", name_of(model.choices[id].freedom));
-  return text;
-}
-
 }  // namespace
 
 report::Report check(const Job& job) {
@@ -92,7 +80,8 @@ report::Report check(const Job& job) {
   for (Compiled& compiled : compile_all(job)) {
     for (const ir::Kernel& kernel : compiled.kernels) {
       try {
-        compiled.file.kernels.push_back(check_kernel(kernel, job));
+        compiled.task.kernel = kernel.name;
+        compiled.file.kernels.push_back(examine(kernel, compiled.task));
       } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
         const ir::Span& span = kernel.spans[kernel.span];
         add_error(compiled.file, frontend::error_at(span.file->path, error.line != 0 ? error.line : span.line,
@@ -104,22 +93,17 @@ report::Report check(const Job& job) {
   return report;
 }
 
-std::string dump(const Job& job, Form form) {
-  std::string text;
-  for (const Compiled& compiled : compile_all(job)) {
+void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit) {
+  for (Compiled& compiled : compile_all(job)) {
     std::string errors;
     for (const report::Error& error : compiled.file.errors)
       errors += "\n" + error.rendered.substr(0, error.rendered.size() - 1);
     if (!errors.empty()) throw ir::InputError(fmt::format("cannot compile {}{}", compiled.file.path, errors));
     for (const ir::Kernel& kernel : compiled.kernels) {
-      const fp_models::Model model = fp_models::mark(kernel, job.overrides);
-      if (!text.empty()) text += '\n';
-      text += form == Form::smt
-                  ? checker::proof_queries(model, ir::Question(kernel, job.request))
-                  : ir::print(model.kernel, [&](ir::ValueId op) { return freedoms_at(model, op); });
+      compiled.task.kernel = kernel.name;
+      visit(kernel, compiled.task);
     }
   }
-  return text;
 }
 
 }  // namespace cldrift::driver

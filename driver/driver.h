@@ -1,27 +1,24 @@
 // Runs the stages, file by file.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
-#include "checker/checker.h"
+#include "driver/settings.h"
 
 namespace cldrift::driver {
 
 struct Job {
-  std::vector<std::string> paths;
-  std::vector<std::string> build_options;
-  std::vector<std::string> kernels;  // all, if empty
-  ir::Request request;
-  fp_models::Overrides overrides;
-  checker::Settings settings;
+  Words paths;
+  Words kernels;  // all, if empty
+  Words build_options;
+  Statements statements;  // of the command line
 };
 
 // A file that cannot be checked has errors in the report. A wrong job throws ir::InputError.
 report::Report check(const Job& job);
 
-enum class Form : std::uint8_t { ir, smt };
-// Throws ir::InputError, also when a file does not compile.
-std::string dump(const Job& job, Form form);
+// Compiles in this process, and visits each kernel that the job asks for. Throws ir::InputError, also when a
+// file does not compile.
+void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit);
 
 }  // namespace cldrift::driver

@@ -17,18 +17,18 @@ constexpr std::array options{Option{"-cl-mad-enable", &ir::MathOptions::mad_enab
 
 }  // namespace
 
-std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Job& job,
+std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Task& task,
                                               const report::Kernel& as_built) {
   const bool results_proved = as_built.results < report::Results::differ;
   // The option defines a macro too, and a source that tests such macros would have to be compiled again.
   if ((!results_proved && as_built.control != report::Control::stable) || kernel.tests_device_macros)
     return std::nullopt;
-  const ir::Question question(kernel, job.request);
-  std::size_t choices = fp_models::mark(kernel, job.overrides).choices.size();
+  const ir::Question question(kernel, task.request);
+  std::size_t choices = fp_models::mark(kernel, task.overrides).choices.size();
   for (const Option& option : options) {
     ir::Kernel relaxed = kernel;
     relaxed.options.*option.flag = true;
-    const fp_models::Model model = fp_models::mark(std::move(relaxed), job.overrides);
+    const fp_models::Model model = fp_models::mark(std::move(relaxed), task.overrides);
     if (std::exchange(choices, model.choices.size()) == model.choices.size()) continue;
     report::Kernel report = checker::check(model, question, {.effort = checker::Effort::quick});
     std::ranges::stable_sort(report.findings, std::greater(), &report::Finding::severity);

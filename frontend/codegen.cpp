@@ -199,6 +199,9 @@ Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, con
   compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(source.path, clang::Language::OpenCL)};
   compiler.getPreprocessorOpts().addRemappedFile(
       source.path, llvm::MemoryBuffer::getMemBufferCopy(source.text, source.path).release());
+  for (const ir::SourceFile& header : options.edited_headers)
+    compiler.getPreprocessorOpts().addRemappedFile(
+        header.path, llvm::MemoryBuffer::getMemBufferCopy(header.text, header.path).release());
   Action action(context, generated.facts);
   if (compiler.ExecuteAction(action) && generated.errors.empty()) generated.module = action.takeModule();
   return generated;

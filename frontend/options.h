@@ -12,6 +12,7 @@ struct BuildOptions {
   std::vector<std::string> for_clang;  // macros, folders and forced includes
   ir::MathOptions math;
   unsigned language_version = 120;
+  std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
 };
 
 // Throws ir::InputError at a word that is no build option.

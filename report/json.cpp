@@ -1,4 +1,9 @@
+// Each type lists its fields once, and that list is both written and read.
 #include "report/json.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,116 +13,357 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-template <class Item, class Convert>
-Json array_of(const std::vector<Item>& items, Convert convert) {
-  Json array = Json::array();
-  for (const Item& item : items) array.push_back(convert(item));
-  return array;
+// The members of one JSON object. A member that is absent keeps its default, unless it is needed.
+class Fields {
+ public:
+  explicit Fields(Json& target) : target_(&target) {}
+  explicit Fields(const Json& source) : source_(&source) {}
+
+  bool reads() const { return source_ != nullptr; }
+  bool has(const std::string& key) const { return reads() && source_->contains(key); }
+
+  template <class T>
+  void operator()(const std::string& key, T& value);
+  template <class T>
+  void operator()(const std::string& key, std::optional<T>& value) {
+    if (has(key)) value.emplace();
+    if (value) (*this)(key, *value);
+  }
+  void operator()(const std::string& key, std::string& text);
+
+  template <class T>
+  void needed(const std::string& key, T& value) {
+    if (reads() && !has(key)) throw ir::InputError(fmt::format("the field '{}' is missing", key));
+    (*this)(key, value);
+  }
+  // For readers' convenience: it follows from other fields.
+  template <class T>
+  void derived(const std::string& key, T value) {
+    if (!reads()) (*this)(key, value);
+  }
+  // An infinite gap is null.
+  void gap(const std::string& key, double& value) {
+    if (!reads()) (*target_)[key] = value;
+    if (has(key)) value = source_->at(key).is_null() ? INFINITY : source_->at(key).get<double>();
+  }
+  template <class List>
+  void object(const std::string& key, List list) {
+    if (reads() && !has(key)) return;
+    Fields inner = reads() ? Fields(source_->at(key)) : Fields((*target_)[key] = Json::object());
+    list(inner);
+  }
+
+ private:
+  Json* target_ = nullptr;
+  const Json* source_ = nullptr;
+};
+
+void fields(Fields& field, Place& place) {
+  field("file", place.file);
+  field("line", place.line);
+  field("column", place.column);
+  field("source_line", place.source_line);
+  field("first_column", place.first_column);
+  field("end_column", place.end_column);
 }
 
-std::string hex(const Bytes& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
-
-Json at(const Place& place, Json fields) {
-  fields.update({{"file", place.file}, {"line", place.line}, {"column", place.column}});
-  return fields;
+void fields(Fields& field, Note& note) {
+  field("message", note.message);
+  fields(field, note.place);
 }
 
-Json from_argument(const Argument& argument) {
-  Json json{{"name", argument.name}};
-  if (argument.role == ir::Role::local_buffer) {
-    json["local_size"] = argument.size;
+void fields(Fields& field, Cause& cause) {
+  field("freedom", cause.freedom);
+  field.derived("message", cause.message());
+  field("subject", cause.subject);
+  field("effect", cause.effect);
+  fields(field, cause.place);
+  field("calls", cause.calls);
+}
+
+void fields(Fields& field, Image& image) {
+  field("type", image.type);
+  field("shape", image.shape);
+  field("channel_order", image.channel_order);
+  field("channel_type", image.channel_type);
+}
+
+// The role shows in which fields are there.
+void fields(Fields& field, Argument& argument) {
+  using ir::Role;
+  if (field.has("size")) argument.role = field.has("image") ? Role::image : Role::buffer;
+  if (field.has("local_size")) argument.role = Role::local_buffer;
+  if (field.has("sampler")) argument.role = Role::sampler;
+  field("name", argument.name);
+  if (argument.role == Role::local_buffer) return field("local_size", argument.size);
+  if (argument.role == Role::buffer || argument.role == Role::image) field("size", argument.size);
+  field("hex", argument.bytes);
+  if (argument.role == Role::sampler) field.derived("sampler", true);
+  if (field.reads() && !field.has("size")) argument.size = argument.bytes.size();
+  field("image", argument.image);
+}
+
+void fields(Fields& field, Run& run) {
+  field("global_size", run.global_size);
+  field("local_size", run.local_size);
+  field("choices", run.choices);
+  field("observed", run.observed);
+  field("ends", run.ends);
+  field("outputs", run.outputs);
+}
+
+void fields(Fields& field, Witness& witness) {
+  field("args", witness.args);
+  field("work_item", witness.work_item);
+  field("runs", witness.runs);
+}
+
+void fields(Fields& field, Frequency& frequency) {
+  field("hits", frequency.hits);
+  field("tries", frequency.tries);
+}
+
+void fields(Fields& field, Sweep& sweep) {
+  field("input", sweep.input);
+  field("at", sweep.at);
+  field("first", sweep.values[0]);
+  field("second", sweep.values[1]);
+}
+
+void fields(Fields& field, Edit& edit) {
+  field("file", edit.file);
+  field("line", edit.line);
+  field("column", edit.column);
+  field("end_line", edit.end_line);
+  field("end_column", edit.end_column);
+  field("text", edit.text);
+}
+
+void fields(Fields& field, Fix& fix) {
+  field("message", fix.message);
+  field("result", fix.result);
+  fields(field, fix.place);
+  field("edits", fix.edits);
+  field("add_options", fix.add_options);
+  field("drop_options", fix.drop_options);
+}
+
+void fields(Fields& field, Finding& finding) {
+  field.needed("id", finding.id);
+  field.needed("check", finding.check);
+  field.needed("severity", finding.severity);
+  fields(field, finding.place);
+  field("message", finding.message);
+  field("silenced", finding.silenced);
+  field("fails_gate", finding.fails_gate);
+  field("notes", finding.notes);
+  field("causes", finding.causes);
+  field("engine", finding.engine);
+  field("ordinary", finding.is_ordinary);
+  field.object("frequency", [&](Fields& inner) {
+    inner("random", finding.on_random);
+    inner("plain", finding.on_plain);
+  });
+  field("witness", finding.witness);
+  field("sweep", finding.sweep);
+  field("fixes", finding.fixes);
+}
+
+void fields(Fields& field, Undecided& site) {
+  field("reason", site.reason);
+  field("message", site.message);
+  fields(field, site.place);
+}
+
+void fields(Fields& field, SiteCounts& sites) {
+  field.derived("exposed", sites.proved + sites.witnessed + sites.undecided);
+  field("proved", sites.proved);
+  field("witnessed", sites.witnessed);
+  field("undecided", sites.undecided);
+  field.object("by_engine", [&](Fields& inner) {
+    for (const std::string_view name : names_of(Engine{}))
+      if (const Engine engine = *named<Engine>(name);
+          inner.has(std::string(name)) || sites.by_engine.contains(engine))
+        inner(std::string(name), sites.by_engine[engine]);
+  });
+}
+
+void fields(Fields& field, Output& output) {
+  field("name", output.name);
+  field.gap("proved_gap", output.proved_gap);
+  field.gap("witnessed_gap", output.witnessed_gap);
+  field("asked", output.was_asked);
+}
+
+void fields(Fields& field, WhatIf& what_if) {
+  field("option", what_if.option);
+  field("control", what_if.control);
+  field("results", what_if.results);
+  field("warnings", what_if.warnings);
+  field("guards", what_if.guards);
+  field("as_built", what_if.as_built);
+  field("widened", what_if.widened);
+  field("inputs", what_if.inputs);
+}
+
+void fields(Fields& field, Kernel& kernel) {
+  field.needed("name", kernel.name);
+  fields(field, kernel.place);
+  field.needed("control", kernel.control);
+  field.needed("results", kernel.results);
+  field("assumes", kernel.assumes);
+  field("hints", kernel.hints);
+  if (field.reads() || !kernel.what_if.empty()) field("what_if", kernel.what_if);
+  field("failures", kernel.failures);
+  field("repeatable", kernel.is_repeatable);
+  field("sites", kernel.sites);
+  field("outputs", kernel.outputs);
+  field("undecided", kernel.undecided);
+  field.needed("findings", kernel.findings);
+}
+
+void fields(Fields& field, Error& error) {
+  field("message", error.message);
+  field("file", error.file);
+  field("line", error.line);
+  field("column", error.column);
+  field("rendered", error.rendered);
+  field("missing", error.missing);
+  if (error.missing) field("missing_name", error.missing_name);
+}
+
+void fields(Fields& field, Suppression& suppression) {
+  field("check", suppression.check);
+  field("used", suppression.is_used);
+  fields(field, suppression.place);
+}
+
+void fields(Fields& field, File& file) {
+  field.needed("path", file.path);
+  field("variant", file.variant);
+  field("build_options", file.build_options);
+  field.needed("errors", file.errors);
+  field("notices", file.notices);
+  field("suppressions", file.suppressions);
+  field.needed("kernels", file.kernels);
+}
+
+void fields(Fields& field, Shard& shard) {
+  field.needed("index", shard.index);
+  field.needed("count", shard.count);
+  field("run", shard.run);
+  field("unmatched", shard.unmatched);
+}
+
+void fields(Fields& field, Report& report) {
+  int schema = json_schema;
+  field.needed("schema", schema);
+  if (schema != json_schema)
+    throw ir::InputError(
+        fmt::format("it has schema {}, and this cldrift reads schema {}", schema, json_schema));
+  field("build_options", report.build_options);
+  field("shard", report.shard);
+  field.needed("files", report.files);
+}
+
+template <class T>
+concept Listed = requires(Fields field, T value) { fields(field, value); };
+using Buffers = decltype(Run::outputs);
+
+template <class T>
+Json written(T& value) {
+  if constexpr (Listed<T>) {
+    Json json = Json::object();
+    Fields field(json);
+    fields(field, value);
+    return json;
+  } else if constexpr (Named<T>) {
+    return name_of(value);
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : fmt::to_string(value));
+  } else if constexpr (std::is_same_v<T, Bytes>) {
+    return fmt::format("{:02x}", fmt::join(value, ""));
+  } else if constexpr (std::is_same_v<T, Buffers>) {
+    Json json = Json::object();
+    for (auto& [name, bytes] : value) json[name] = written(bytes);
+    return json;
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    return value;
+  } else {
+    Json json = Json::array();
+    for (auto& item : value) json.push_back(written(item));
     return json;
   }
-  if (argument.role == ir::Role::buffer || argument.role == ir::Role::image) json["size"] = argument.size;
-  json["hex"] = hex(argument.bytes);
-  if (argument.role == ir::Role::sampler) json["sampler"] = true;
-  if (const std::optional<Image>& image = argument.image)
-    json["image"] = {{"type", image->type},
-                     {"shape", image->shape},
-                     {"channel_order", image->channel_order},
-                     {"channel_type", image->channel_type}};
-  return json;
 }
 
-Json from_run(const Run& run) {
-  Json outputs = Json::object();
-  for (const auto& [name, bytes] : run.outputs) outputs[name] = hex(bytes);
-  return {{"global_size", run.global_size},
-          {"local_size", run.local_size},
-          {"choices", run.choices},
-          {"observed", run.observed},
-          {"ends", run.ends},
-          {"outputs", outputs}};
+Bytes from_hex(const std::string& hex) {
+  Bytes bytes((hex.size() + 1) / 2);
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    if (std::from_chars(&hex[2 * i], &hex[2 * i] + 2, bytes[i], 16).ptr != &hex[2 * i] + 2)
+      throw ir::InputError("some bytes are not in hexadecimal");
+  return bytes;
 }
 
-Json from_frequency(Frequency frequency) { return {{"hits", frequency.hits}, {"tries", frequency.tries}}; }
-
-Json from_finding(const Finding& finding) {
-  Json json =
-      at(finding.place,
-         {{"id", finding.id}, {"check", name_of(finding.check)}, {"severity", name_of(finding.severity)}});
-  json["message"] = finding.message;
-  json["notes"] =
-      array_of(finding.notes, [](const Note& note) { return at(note.place, {{"message", note.message}}); });
-  json["causes"] = array_of(finding.causes, [](const Cause& cause) {
-    return at(cause.place, {{"freedom", cause.freedom},
-                            {"message", fmt::format("this {} may be {}", cause.subject, cause.effect)}});
-  });
-  json["engine"] = name_of(finding.engine);
-  json["frequency"] = {{"random", from_frequency(finding.on_random)},
-                       {"plain", from_frequency(finding.on_plain)}};
-  json["witness"] = {{"args", array_of(finding.witness.args, from_argument)},
-                     {"work_item", finding.witness.work_item},
-                     {"runs", array_of(finding.witness.runs, from_run)}};
-  json["fixes"] = Json::array();
-  return json;
+template <class T>
+void read(const Json& json, T& value) {
+  if constexpr (Listed<T>) {
+    Fields field(json);
+    fields(field, value);
+  } else if constexpr (Named<T>) {
+    const std::optional<T> known = named<T>(json.get<std::string>());
+    if (!known)
+      throw ir::InputError(fmt::format("{} is not one of {}", json.dump(), fmt::join(names_of(value), ", ")));
+    value = *known;
+  } else if constexpr (std::is_same_v<T, double>) {
+    value = json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr) : json.get<double>();
+  } else if constexpr (std::is_same_v<T, Bytes>) {
+    value = from_hex(json.get_ref<const std::string&>());
+  } else if constexpr (std::is_same_v<T, Buffers>) {
+    for (const auto& [name, hex] : json.items()) read(hex, value.emplace_back(name, Bytes()).second);
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    json.get_to(value);
+  } else {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, value.emplace_back());
+  }
 }
 
-Json from_sites(const SiteCounts& sites) {
-  Json by_engine = Json::object();
-  for (const auto& [engine, count] : sites.by_engine) by_engine[std::string(name_of(engine))] = count;
-  return {{"exposed", sites.proved + sites.witnessed + sites.undecided},
-          {"proved", sites.proved},
-          {"witnessed", sites.witnessed},
-          {"undecided", sites.undecided},
-          {"by_engine", by_engine}};
+template <class T>
+void Fields::operator()(const std::string& key, T& value) {
+  if (!reads()) (*target_)[key] = written(value);
+  if (has(key)) read(source_->at(key), value);
 }
 
-Json from_kernel(const Kernel& kernel) {
-  Json json = at(kernel.place, {{"name", kernel.name}});
-  json["control"] = name_of(kernel.control);
-  json["results"] = name_of(kernel.results);
-  json["assumes"] = kernel.assumes;
-  json["hints"] = kernel.hints;
-  json["sites"] = from_sites(kernel.sites);
-  // JSON has no infinity, and the library writes null for it.
-  json["outputs"] = array_of(kernel.outputs, [](const Output& output) {
-    return Json{
-        {"name", output.name}, {"proved_gap", output.proved_gap}, {"witnessed_gap", output.witnessed_gap}};
-  });
-  json["undecided"] = array_of(kernel.undecided, [](const Undecided& site) {
-    return at(site.place, {{"reason", name_of(site.reason)}, {"message", site.message}});
-  });
-  json["findings"] = array_of(kernel.findings, from_finding);
-  return json;
+bool is_utf8(const std::string& text) {
+  const auto dumped = [&](Json::error_handler_t handler) { return Json(text).dump(-1, ' ', false, handler); };
+  return std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; }) ||
+         dumped(Json::error_handler_t::replace) == dumped(Json::error_handler_t::ignore);
 }
 
-Json from_file(const File& file) {
-  const auto from_error = [](const Error& error) {
-    return at({error.file, error.line, error.column}, {{"message", error.message}});
-  };
-  return {{"path", file.path},
-          {"errors", array_of(file.errors, from_error)},
-          {"kernels", array_of(file.kernels, from_kernel)}};
+// JSON cannot hold text that is not UTF-8, so its true bytes stand beside it.
+void Fields::operator()(const std::string& key, std::string& text) {
+  operator()<std::string>(key, text);
+  if (reads() ? !has(key + "_hex") : is_utf8(text)) return;
+  Bytes bytes(text.begin(), text.end());
+  (*this)(key + "_hex", bytes);
+  if (reads()) text.assign(bytes.begin(), bytes.end());
 }
 
 }  // namespace
 
 std::string to_json(const Report& report) {
-  const Json json{{"schema", json_schema},
-                  {"build_options", report.build_options},
-                  {"files", array_of(report.files, from_file)}};
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  // One list of fields serves both directions, and so is not const. Writing changes nothing.
+  return written(const_cast<Report&>(report)).dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Report from_json(std::string_view text) {
+  try {
+    Report report;
+    read(Json::parse(text), report);
+    return report;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw ir::InputError(std::string(message.substr(message.find(' ') + 1)));
+  }
 }
 
 }  // namespace cldrift::report

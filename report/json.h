@@ -11,5 +11,7 @@ namespace cldrift::report {
 inline constexpr int json_schema = 1;
 
 std::string to_json(const Report& report);
+// Gives back all that was written. Throws ir::InputError if the text is no report, or is of a newer schema.
+Report from_json(std::string_view text);
 
 }  // namespace cldrift::report

@@ -3,28 +3,46 @@
 #include <algorithm>
 
 namespace cldrift::report {
-namespace {
 
-template <class Enum>
-std::string_view pick(Enum value, std::initializer_list<std::string_view> names) {
-  return names.begin()[static_cast<std::size_t>(value)];
+Names names_of(Control) {
+  static constexpr auto names = std::to_array<std::string_view>({"stable", "flips", "undecided"});
+  return names;
 }
-
-}  // namespace
-
-std::string_view name_of(Control control) { return pick(control, {"stable", "flips", "undecided"}); }
-std::string_view name_of(Results results) {
-  return pick(results, {"identical", "within-tolerance", "differ", "undecided"});
+Names names_of(Results) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"identical", "within-tolerance", "differ", "undecided"});
+  return names;
 }
-std::string_view name_of(Severity severity) { return pick(severity, {"low", "medium", "high"}); }
-std::string_view name_of(Reason reason) {
-  return pick(reason, {"unsupported", "budget", "imprecise", "vacuous"});
+Names names_of(Severity) {
+  static constexpr auto names = std::to_array<std::string_view>({"low", "medium", "high"});
+  return names;
 }
-std::string_view name_of(Engine engine) { return pick(engine, {"search", "bounds", "z3", "cvc5"}); }
-std::string_view name_of(Repair repair) { return pick(repair, {"proved", "witness-gone", "advice"}); }
-std::string_view name_of(Check check) {
-  return pick(check, {"branch-flip", "loop-count", "index-flip", "barrier-divergence", "nonfinite-flip",
-                      "lost-compensation", "result-drift", "order-dependence"});
+Names names_of(Check) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"branch-flip", "loop-count", "index-flip", "barrier-divergence", "nonfinite-flip", "lost-compensation",
+       "result-drift", "order-dependence"});
+  return names;
+}
+Names names_of(Reason) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"unsupported", "budget", "imprecise", "vacuous"});
+  return names;
+}
+Names names_of(Engine) {
+  static constexpr auto names = std::to_array<std::string_view>({"search", "bounds", "z3", "cvc5"});
+  return names;
+}
+Names names_of(Repair) {
+  static constexpr auto names = std::to_array<std::string_view>({"proved", "witness-gone", "advice"});
+  return names;
+}
+Names names_of(Silence) {
+  static constexpr auto names = std::to_array<std::string_view>({"check-off", "nolint", "baseline"});
+  return names;
+}
+Names names_of(Missing) {
+  static constexpr auto names = std::to_array<std::string_view>({"header", "macro", "type", "function"});
+  return names;
 }
 
 Place place_of(const ir::Span& span) {
@@ -36,6 +54,24 @@ Place place_of(const ir::Span& span) {
   };
   return {span.file->path,       span.line,          span.column, text.substr(start, end - start),
           column_at(span.begin), column_at(span.end)};
+}
+
+std::string Fix::heading() const {
+  if (result == Repair::advice) return "advice: " + message;
+  return "fix, checked: " + message + (result == Repair::proved ? " (proved)" : " (witness gone)");
+}
+
+bool Report::fails_gate() const {
+  for (const File& file : files)
+    for (const Kernel& kernel : file.kernels)
+      if (!kernel.failures.empty() || std::ranges::any_of(kernel.findings, &Finding::fails_gate)) return true;
+  return false;
+}
+
+std::size_t Report::kernel_count() const {
+  std::size_t count = 0;
+  for (const File& file : files) count += file.kernels.size();
+  return count;
 }
 
 bool Report::has_errors() const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,12 +29,39 @@ enum class Check : std::uint8_t {
 enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous };
 enum class Engine : std::uint8_t { search, bounds, z3, cvc5 };
 
-std::string_view name_of(Control control);
-std::string_view name_of(Results results);
-std::string_view name_of(Severity severity);
-std::string_view name_of(Check check);
-std::string_view name_of(Reason reason);
-std::string_view name_of(Engine engine);
+// What checking an edited kernel showed. Advice has no edit to check.
+enum class Repair : std::uint8_t { proved, witness_gone, advice };
+// Why a finding is no warning, and does not count at the gate.
+enum class Silence : std::uint8_t { check_off, nolint, baseline };
+enum class Missing : std::uint8_t { header, macro, type, function };
+
+// The names of all values of the argument's type, in order.
+using Names = std::span<const std::string_view>;
+Names names_of(Control);
+Names names_of(Results);
+Names names_of(Severity);
+Names names_of(Check);
+Names names_of(Reason);
+Names names_of(Engine);
+Names names_of(Repair);
+Names names_of(Silence);
+Names names_of(Missing);
+
+template <class Enum>
+concept Named = requires(Enum value) { names_of(value); };
+
+template <Named Enum>
+std::string_view name_of(Enum value) {
+  return names_of(value)[static_cast<std::size_t>(value)];
+}
+
+template <Named Enum>
+std::optional<Enum> named(std::string_view name) {
+  const Names names = names_of(Enum{});
+  for (std::size_t i = 0; i < names.size(); ++i)
+    if (names[i] == name) return static_cast<Enum>(i);
+  return std::nullopt;
+}
 
 struct Place {
   std::string file;
@@ -56,6 +84,8 @@ struct Cause {
   std::string subject;       // "product"
   std::string effect;        // "fused into the addition"
   std::vector<Place> calls;  // the calls through which it was inlined, innermost first
+
+  std::string message() const { return "this " + subject + " may be " + effect; }
 };
 
 using Bytes = std::vector<std::uint8_t>;
@@ -113,10 +143,6 @@ struct Edit {
   std::string text;
 };
 
-// What checking the edited kernel showed. Advice has no edit to check.
-enum class Repair : std::uint8_t { proved, witness_gone, advice };
-std::string_view name_of(Repair repair);
-
 struct Fix {
   std::string message;
   Place place;
@@ -124,6 +150,9 @@ struct Fix {
   std::vector<Edit> edits;
   std::vector<std::string> add_options;
   std::vector<std::string> drop_options;
+
+  // The message, after a word on how far it was checked.
+  std::string heading() const;
 };
 
 struct Finding {
@@ -141,6 +170,8 @@ struct Finding {
   Frequency on_plain;
   std::optional<Sweep> sweep;
   std::vector<Fix> fixes;
+  std::optional<Silence> silenced;
+  bool fails_gate = false;
 };
 
 struct Undecided {
@@ -165,6 +196,18 @@ struct Output {
   bool was_asked = false;  // ranges or a tolerance were stated, so the bound is likely to mean something
 };
 
+// What one more build option would change.
+struct WhatIf {
+  std::string option;
+  Control control = Control::undecided;
+  Results results = Results::undecided;
+  std::vector<Note> warnings;
+  std::vector<Note> guards;
+  std::vector<Output> as_built;  // as_built[i] and widened[i] are of one result
+  std::vector<Output> widened;
+  std::string inputs;  // the range that was supposed for floats without one
+};
+
 struct Kernel {
   std::string name;
   Place place;
@@ -176,6 +219,9 @@ struct Kernel {
   std::vector<Undecided> undecided;
   std::vector<Finding> findings;
   std::vector<std::string> hints;  // what a freedom that is off would change
+  std::vector<WhatIf> what_if;
+  std::vector<std::string> failures;  // why it fails the gate, other than by a finding
+  bool is_repeatable = true;          // false if something outside, such as a killed solver, had a part in it
 };
 
 struct Error {
@@ -184,19 +230,43 @@ struct Error {
   unsigned line = 0;
   unsigned column = 0;
   std::string rendered;
+  std::optional<Missing> missing;  // what the host probably supplies
+  std::string missing_name;
+};
+
+// A NOLINT comment that names a check.
+struct Suppression {
+  Place place;
+  std::string check;
+  bool is_used = false;
 };
 
 struct File {
   std::string path;
   std::vector<Error> errors;
   std::vector<Kernel> kernels;
+  std::string variant;                     // a file with several builds has one entry for each
+  std::vector<std::string> build_options;  // from the command line and from configuration
+  std::vector<Note> notices;
+  std::vector<Suppression> suppressions;
+};
+
+// One part of a run. File i of the whole run belongs to the shard with index i % count + 1.
+struct Shard {
+  unsigned index = 1;
+  unsigned count = 1;
+  std::string run;                     // a digest of what all its parts have in common
+  std::vector<std::string> unmatched;  // complaints about names, which stand if every part makes them
 };
 
 struct Report {
   std::vector<std::string> build_options;
   std::vector<File> files;
+  std::optional<Shard> shard;
 
   bool has_errors() const;
+  bool fails_gate() const;
+  std::size_t kernel_count() const;
 };
 
 }  // namespace cldrift::report

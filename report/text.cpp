@@ -92,8 +92,9 @@ class Printer {
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {
       const Cause& cause = finding.causes[i];
-      line(cause.place, "note",
-           fmt::format("this {} may be {} [{}]", cause.subject, cause.effect, cause.freedom));
+      line(cause.place, "note", fmt::format("{} [{}]", cause.message(), cause.freedom));
+      if (!cause.calls.empty() && cause.place.file != finding.place.file)
+        line(cause.calls.back(), "note", "which is reached through this call");
     }
     if (finding.causes.size() > max_causes_shown)
       line(finding.place, "note",
@@ -103,6 +104,7 @@ class Printer {
       line(finding.place, "note",
            fmt::format("seen on {} of {} random inputs and {} of {} plain ones", finding.on_random.hits,
                        finding.on_random.tries, finding.on_plain.hits, finding.on_plain.tries));
+    for (const Fix& fix : finding.fixes) line(fix.place, "note", fix.heading());
   }
 
   void print_kernel(const Kernel& kernel) {

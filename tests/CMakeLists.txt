@@ -8,16 +8,18 @@ target_compile_definitions(test_support PUBLIC
 target_link_libraries(test_support PUBLIC driver)
 add_dependencies(test_support cldrift)
 
-# Makes one program of the Catch2 tests in a folder. The other arguments are what it links.
+# Makes one program of the Catch2 tests in a folder of tests/. The other arguments are what it links.
 function(cldrift_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp)
   add_executable(${folder}-tests ${sources})
+  target_compile_options(${folder}-tests PRIVATE -O0) # they mostly compare, so building fast matters more
   target_link_libraries(${folder}-tests PRIVATE test_support Catch2::Catch2WithMain ${ARGN})
   set_target_properties(${folder}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   catch_discover_tests(${folder}-tests TEST_PREFIX ${folder}/)
 endfunction()
 
 cldrift_tests(unit)
+target_compile_options(unit-tests PRIVATE -O2) # some enumerate every input
 
 find_package(OpenCL REQUIRED)
 add_executable(pocl-host conformance/host/main.cpp)
@@ -26,8 +28,9 @@ target_compile_definitions(pocl-host PRIVATE CLDRIFT_POCL_CACHE="${CMAKE_CURRENT
 set_target_properties(pocl-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 cldrift_tests(conformance)
 target_compile_definitions(conformance-tests PRIVATE CLDRIFT_POCL_HOST="$<TARGET_FILE:pocl-host>")
-target_compile_options(conformance-tests PRIVATE -O0) # it only compares, so building fast matters more
 add_dependencies(conformance-tests pocl-host)
+
+cldrift_add_folders(*)
 
 # Every kernel under cases/ is a test. run_case.cpp says how it states its expectations.
 add_executable(run-case run_case.cpp)

@@ -18,8 +18,11 @@ TEST_CASE("each folder includes only the layers below it") {
       {"encoder", {"ir", "fp_models", "llvm"}},
       {"bounds", {"ir", "fp_models"}},
       {"report", {"ir"}},
-      {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "report"}},
-      {"driver", {"ir", "frontend", "fp_models", "executor", "encoder", "report", "checker", "llvm"}}};
+      {"symmetry", {"ir", "fp_models", "executor", "bounds", "encoder"}},
+      {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "symmetry", "report"}},
+      {"driver",
+       {"ir", "frontend", "fp_models", "executor", "bounds", "encoder", "symmetry", "report", "checker",
+        "llvm"}}};
   const std::regex include(R"(#include (?:"(\w+)/|<(clang|llvm)/))");
   for (const auto& [folder, allowed] : may_use) {
     for (const auto& entry :

@@ -1,0 +1,32 @@
+// All that decides the report on one kernel, as plain data that can be edited and run again.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/checker.h"
+#include "frontend/frontend.h"
+
+namespace cldrift::driver {
+
+using Words = std::vector<std::string>;
+
+struct Task {
+  ir::SourceFile source;                       // without a byte-order mark; a raw string's wrapper is blanked
+  std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
+  Words build_options;
+  std::string config;  // the path of the cldrift.toml in force, if there is one
+  std::string variant;
+  std::string kernel;
+  ir::Request request;
+  fp_models::Overrides overrides;
+  checker::Settings settings;
+};
+
+frontend::BuildOptions options_of(const Task& task);
+// Compiles the source and lowers the task's kernel alone. Gives nothing if that fails.
+std::optional<ir::Kernel> compile(const Task& task);
+// Verdicts and findings only. Throws ir::InputError if what is asked does not fit the kernel.
+report::Kernel check(const ir::Kernel& kernel, const Task& task);
+
+}  // namespace cldrift::driver
