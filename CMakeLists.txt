@@ -36,7 +36,7 @@ function(cldrift_library name)
 endfunction()
 
 cldrift_library(ir fmt::fmt)
-cldrift_library(frontend ir clang-cpp llvm_support)
+cldrift_library(frontend ir clang-cpp llvm_support PkgConfig::XXHASH)
 set_source_files_properties(frontend/codegen.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 cldrift_library(fp_models ir PkgConfig::MPFR)

@@ -1,5 +1,7 @@
 #include "driver/task.h"
 
+#include <algorithm>
+
 namespace cldrift::driver {
 
 frontend::BuildOptions options_of(const Task& task) {
@@ -9,8 +11,11 @@ frontend::BuildOptions options_of(const Task& task) {
 }
 
 std::optional<ir::Kernel> compile(const Task& task) {
-  for (ir::Kernel& kernel : frontend::compile(task.source, options_of(task)).kernels)
-    if (kernel.name == task.kernel) return std::move(kernel);
+  frontend::Translation translation(task.source, options_of(task));
+  const auto found = std::ranges::find(translation.kernels, task.kernel, &frontend::KernelOutline::name);
+  if (found == translation.kernels.end()) return std::nullopt;
+  auto lowered = translation.lower(found - translation.kernels.begin());
+  if (auto* kernel = std::get_if<ir::Kernel>(&lowered)) return std::move(*kernel);
   return std::nullopt;
 }
 

@@ -1,6 +1,8 @@
 #include "frontend/codegen.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -11,6 +13,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "frontend/ast_reader.h"
+#include "frontend/token_reader.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -21,7 +24,7 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       "-triple", "spir64", "-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10), "-w",
       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", CLDRIFT_CLANG_HEADERS,
       "-O0", "-disable-O0-optnone", "-disable-llvm-passes", "-fgnu89-inline", "-ferror-limit", "20",
-      "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
+      "-fno-spell-checking", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
       // Under `on`, a product and a sum in two statements would look the same as under FP_CONTRACT OFF.
       "-ffp-contract=fast",
       // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
@@ -35,6 +38,22 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
     words.insert(words.end(), {"-U__FINITE_MATH_ONLY__", "-D__FINITE_MATH_ONLY__=1"});
   words.insert(words.end(), options.for_clang.begin(), options.for_clang.end());
   return words;
+}
+
+Error::Missing missing_in(const clang::Diagnostic& diagnostic) {
+  namespace diag = clang::diag;
+  switch (diagnostic.getID()) {
+    case diag::err_pp_file_not_found: return Error::Missing::header;
+    case diag::err_undeclared_var_use: {
+      // OpenCL C has no implicit declarations, so a call gets this error too.
+      const clang::SourceManager& sources = diagnostic.getSourceManager();
+      const std::optional<clang::Token> next =
+          clang::Lexer::findNextToken(sources.getSpellingLoc(diagnostic.getLocation()), sources, {});
+      return next && next->is(clang::tok::l_paren) ? Error::Missing::function : Error::Missing::macro;
+    }
+    case diag::err_unknown_typename: return Error::Missing::type;
+    default: return Error::Missing::nothing;
+  }
 }
 
 class ErrorCollector : public clang::DiagnosticConsumer {
@@ -58,6 +77,11 @@ class ErrorCollector : public clang::DiagnosticConsumer {
             diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
         if (place.isValid()) error = {error.message, place.getFilename(), place.getLine(), place.getColumn()};
       }
+      error.hides_text = level == clang::DiagnosticsEngine::Fatal &&
+                         diagnostic.getID() != clang::diag::fatal_too_many_errors;
+      error.missing = missing_in(diagnostic);
+      if (error.missing != Error::Missing::nothing)
+        error.missing_name = message.str().split('\'').second.split('\'').first;
     }
     printer_.HandleDiagnostic(level, diagnostic);
     if (!errors_.empty()) errors_.back().rendered += text_;
@@ -157,33 +181,49 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
 
 class Action : public clang::EmitLLVMOnlyAction {
  public:
-  Action(llvm::LLVMContext& context, SourceFacts& facts)
-      : EmitLLVMOnlyAction(&context), facts_(facts), annotation_reader_(facts) {}
+  Action(llvm::LLVMContext& context, Generated& generated)
+      : EmitLLVMOnlyAction(&context), generated_(generated), annotation_reader_(generated.facts) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     const clang::SourceManager& sources = compiler.getSourceManager();
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<MacroWatcher>(sources, facts_));
-    compiler.getPreprocessor().setTokenWatcher(
-        [this, &sources](const clang::Token& token) { watch_token(token, sources, facts_); });
-    compiler.getPreprocessor().addCommentHandler(&annotation_reader_);
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    auto token_reader = std::make_unique<TokenReader>(preprocessor, generated_.tokens);
+    preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(sources, generated_.facts));
+    preprocessor.setTokenWatcher([this, &sources, &reader = *token_reader](const clang::Token& token) {
+      generated_.says_kernel |= token.is(clang::tok::kw___kernel);
+      watch_token(token, sources, generated_.facts);
+      reader.read(const_cast<clang::Token&>(token));
+    });
+    preprocessor.addCommentHandler(&annotation_reader_);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(make_ast_reader(facts_));
+    consumers.push_back(std::move(token_reader));
+    consumers.push_back(make_ast_reader(generated_.facts));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
  private:
-  SourceFacts& facts_;
+  Generated& generated_;
   AnnotationReader annotation_reader_;
 };
 
-}  // namespace
+class ParseAction : public clang::ASTFrontendAction {
+ public:
+  explicit ParseAction(std::unique_ptr<clang::ASTConsumer> consumer) : consumer_(std::move(consumer)) {}
 
-Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
-                   Doubles doubles) {
-  Generated generated;
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
+    return std::move(consumer_);
+  }
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> consumer_;
+};
+
+bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const BuildOptions& options,
+             Doubles doubles, Generated& generated) {
   ErrorCollector collector(generated.errors);
   clang::CompilerInstance compiler;
   compiler.setVerboseOutputStream(llvm::nulls());
@@ -194,17 +234,35 @@ Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, con
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
                                                  compiler.getDiagnostics()))
-    return generated;
+    return false;
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);  // now with the options
+  compiler.createFileManager(recording_file_system(generated.lookups));
   compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(source.path, clang::Language::OpenCL)};
-  compiler.getPreprocessorOpts().addRemappedFile(
-      source.path, llvm::MemoryBuffer::getMemBufferCopy(source.text, source.path).release());
-  for (const ir::SourceFile& header : options.edited_headers)
+  const auto stand_in = [&](const ir::SourceFile& file) {
     compiler.getPreprocessorOpts().addRemappedFile(
-        header.path, llvm::MemoryBuffer::getMemBufferCopy(header.text, header.path).release());
-  Action action(context, generated.facts);
-  if (compiler.ExecuteAction(action) && generated.errors.empty()) generated.module = action.takeModule();
+        file.path, llvm::MemoryBuffer::getMemBufferCopy(file.text, file.path).release());
+  };
+  stand_in(source);
+  std::ranges::for_each(options.edited_headers, stand_in);
+  return compiler.ExecuteAction(action) && generated.errors.empty();
+}
+
+}  // namespace
+
+Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
+                   Doubles doubles) {
+  Generated generated;
+  Action action(context, generated);
+  if (execute(action, source, options, doubles, generated)) generated.module = action.takeModule();
+  generated.lookups.erase(source.path);  // what is on disk there was not read
   return generated;
+}
+
+bool parse(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles,
+           std::unique_ptr<clang::ASTConsumer> consumer) {
+  Generated generated;
+  ParseAction action(std::move(consumer));
+  return execute(action, source, options, doubles, generated);
 }
 
 }  // namespace cldrift::frontend

@@ -8,6 +8,10 @@
 #include "frontend/frontend.h"
 #include "frontend/source_facts.h"
 
+namespace clang {
+class ASTConsumer;
+}  // namespace clang
+
 namespace cldrift::frontend {
 
 enum class Doubles : std::uint8_t { available, absent };
@@ -15,11 +19,18 @@ enum class Doubles : std::uint8_t { available, absent };
 struct Generated {
   std::unique_ptr<llvm::Module> module;  // null after an error
   SourceFacts facts;
+  Tokens tokens;
+  Lookups lookups;
   std::vector<Error> errors;
+  bool says_kernel = false;
 };
 
 // An operation carries LLVM's `contract` flag exactly where no FP_CONTRACT OFF is in force.
 Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
                    Doubles doubles);
+
+// Gives the syntax tree of the same compilation to a consumer. False after an error.
+bool parse(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles,
+           std::unique_ptr<clang::ASTConsumer> consumer);
 
 }  // namespace cldrift::frontend

@@ -1,0 +1,138 @@
+#include "frontend/sources.h"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "frontend/digest.h"
+#include "ir/request.h"
+
+namespace cldrift::frontend {
+namespace {
+
+namespace vfs = llvm::vfs;
+
+// Visits each token with its offset, as C++ would split the text.
+template <class Visit>
+void lex(const std::string& text, Visit visit) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.LineComment = language.RawStringLiterals = true;
+  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
+    const std::size_t offset = lexer.getBufferLocation() - text.data() - token.getLength();
+    visit(token, llvm::StringRef(text).substr(offset, token.getLength()), offset);
+  }
+}
+
+struct Loaded {
+  vfs::Status status;
+  std::string text;
+
+  std::string summary() const { return status.isDirectory() ? "folder" : digest_of(text); }
+};
+
+llvm::ErrorOr<Loaded> load(const std::string& path) {
+  const llvm::ErrorOr<vfs::Status> status = vfs::getRealFileSystem()->status(path);
+  if (!status) return status.getError();
+  if (status->isDirectory()) return Loaded{*status};
+  if (!status->isRegularFile()) return std::make_error_code(std::errc::not_supported);
+  if (status->getSize() > max_file_size) return std::make_error_code(std::errc::file_too_large);
+  const auto contents = llvm::MemoryBuffer::getFile(path, false, true, /*IsVolatile=*/true);
+  if (!contents) return contents.getError();
+  std::string text = as_compiled((*contents)->getBuffer());
+  return Loaded{vfs::Status::copyWithNewSize(*status, text.size()), std::move(text)};
+}
+
+class LoadedFile : public vfs::File {
+ public:
+  explicit LoadedFile(const Loaded& loaded) : loaded_(loaded) {}
+
+  llvm::ErrorOr<vfs::Status> status() override { return loaded_.status; }
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t, bool,
+                                                               bool) override {
+    return llvm::MemoryBuffer::getMemBufferCopy(loaded_.text, name);
+  }
+  std::error_code close() override { return {}; }
+
+ private:
+  const Loaded& loaded_;
+};
+
+// It reads each path once, so the record is of the very text that was compiled.
+class RecordingFileSystem : public vfs::ProxyFileSystem {
+ public:
+  explicit RecordingFileSystem(Lookups& record)
+      : ProxyFileSystem(vfs::getRealFileSystem()), record_(record) {}
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    const llvm::ErrorOr<Loaded>& loaded = at(path.str());
+    if (!loaded) return loaded.getError();
+    return loaded->status;
+  }
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    const llvm::ErrorOr<Loaded>& loaded = at(path.str());
+    if (!loaded) return loaded.getError();
+    return std::make_unique<LoadedFile>(*loaded);
+  }
+
+ private:
+  const llvm::ErrorOr<Loaded>& at(const std::string& path) {
+    if (const auto known = files_.find(path); known != files_.end()) return known->second;
+    const llvm::ErrorOr<Loaded>& loaded = files_.emplace(path, load(path)).first->second;
+    record_[path] = loaded ? loaded->summary() : "";
+    return loaded;
+  }
+
+  Lookups& record_;
+  std::map<std::string, llvm::ErrorOr<Loaded>> files_;
+};
+
+}  // namespace
+
+std::string as_compiled(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);  // Clang would count it as three columns
+  std::string source(text);
+  if (source.find("R\"") == std::string::npos) return source;
+  std::string unwrapped = source;
+  std::ranges::replace_if(unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
+  bool is_wrapped = false;
+  lex(source, [&](const clang::Token& token, llvm::StringRef spelling, std::size_t offset) {
+    if (token.isNot(clang::tok::string_literal) || !spelling.starts_with("R\"")) return;
+    const std::size_t begin = spelling.find('(') + 1;
+    const llvm::StringRef contents = spelling.slice(begin, spelling.rfind(')'));
+    unwrapped.replace(offset + begin, contents.size(), contents);
+    is_wrapped = true;
+  });
+  return is_wrapped ? unwrapped : source;
+}
+
+std::string read_source(const std::string& path) {
+  const auto refuse_if_large = [](std::uint64_t size) {
+    if (size > max_file_size)
+      throw ir::InputError(fmt::format("this file is larger than the limit of {} MiB", max_file_size >> 20));
+  };
+  if (std::uint64_t size = 0; !llvm::sys::fs::file_size(path, size)) refuse_if_large(size);
+  const auto contents = path == "-" ? llvm::MemoryBuffer::getSTDIN() : llvm::MemoryBuffer::getFile(path);
+  if (!contents) throw ir::InputError("cannot read this file: " + contents.getError().message());
+  refuse_if_large((*contents)->getBufferSize());
+  return as_compiled((*contents)->getBuffer());
+}
+
+bool mentions_kernels(const std::string& text) {
+  bool found = false;
+  lex(text, [&](const clang::Token& token, llvm::StringRef spelling, std::size_t) {
+    found |= token.is(clang::tok::raw_identifier) && spelling.contains_insensitive("kernel");
+  });
+  return found;
+}
+
+std::string look_up(const std::string& path) {
+  const llvm::ErrorOr<Loaded> loaded = load(path);
+  return loaded ? loaded->summary() : "";
+}
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> recording_file_system(Lookups& record) {
+  return llvm::makeIntrusiveRefCnt<RecordingFileSystem>(record);
+}
+
+}  // namespace cldrift::frontend
