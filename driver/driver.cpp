@@ -1,109 +1,81 @@
 #include "driver/driver.h"
 
-#include <algorithm>
-#include <set>
+#include <fmt/core.h>
 
-#include <fmt/format.h>
-#include <llvm/Support/MemoryBuffer.h>
-
-#include "driver/examine.h"
-#include "frontend/frontend.h"
+#include "driver/gate.h"
+#include "driver/unmatched.h"
 
 namespace cldrift::driver {
 namespace {
 
-struct Compiled {
-  report::File file;
-  Task task;
-  std::vector<ir::Kernel> kernels;  // those that the job asks for
-};
-
-void add_error(report::File& file, const frontend::Error& error) {
-  file.errors.push_back({error.message, error.file, error.line, error.column, error.rendered});
+void add_advice(const Plan& plan, Checked& checked) {
+  report::File& file = checked.file;
+  for (report::Error& error : file.errors)
+    if (error.missing == report::Missing::header)
+      error.found_in = plan.folder_with(error.missing_name, file.path);
+  if (file.errors.empty() && checked.outline.kernels.empty() && !checked.outline.is_fragment)
+    file.notices.push_back(
+        {{file.path, 1, 1}, "this file speaks of kernels, but has none under these build options"});
 }
 
-Compiled compile(const std::string& path, const Job& job) {
-  const frontend::BuildOptions options = frontend::parse_build_options(job.build_options);
-  Resolved resolved{{.build_options = job.build_options}};
-  driver::apply(job.statements, resolved);
-  Compiled compiled{{.path = path, .build_options = job.build_options}, resolved.task};
-  const auto contents = llvm::MemoryBuffer::getFile(path);
-  if (!contents) {
-    add_error(compiled.file,
-              frontend::error_at(path, 0, "cannot read this file: " + contents.getError().message()));
-    return compiled;
+using Visit = std::function<void(const ir::Kernel&, const Task&)>;
+
+Checked visit_unit(const Plan& plan, const Unit& unit, const Visit& visit) {
+  Task task = plan.resolve(unit).task;
+  Checked checked;
+  try {
+    task.source.text = plan.text_of(unit);
+  } catch (const ir::InputError& error) {
+    checked.file.errors = {to_report(frontend::error_at(unit.path, 0, error.what()))};
+    return checked;
   }
-  llvm::StringRef text = (*contents)->getBuffer();
-  text.consume_front("\xef\xbb\xbf");  // Clang takes a byte-order mark too, but counts it as three columns
-  compiled.task.source = {path, text.str()};
-  frontend::Program program = frontend::compile(compiled.task.source, options);
-  for (const frontend::Error& error : program.errors) add_error(compiled.file, error);
-  compiled.kernels = std::move(program.kernels);
-  std::erase_if(compiled.kernels, [&](const ir::Kernel& kernel) {
-    return !job.kernels.empty() && std::ranges::count(job.kernels, kernel.name) == 0;
-  });
-  return compiled;
-}
-
-// A misspelt name would otherwise check something else than was meant, without a word.
-void verify_names(const Job& job, const std::vector<Compiled>& all) {
-  std::set<std::string> kernels;
-  std::set<std::string> arguments;
-  for (const Compiled& compiled : all) {
-    if (!compiled.file.errors.empty()) return;  // the name may be in there
-    for (const ir::Kernel& kernel : compiled.kernels) {
-      kernels.insert(kernel.name);
-      for (const ir::Object& object : kernel.objects)
-        if (object.is_argument()) arguments.insert(object.name);
-    }
+  frontend::Translation translation(task.source, options_of(task));
+  checked.outline = unpack_outline(pack(translation));
+  if (unit.was_named || !translation.is_fragment) checked.file.errors = checked.outline.errors;
+  for (std::size_t i = 0; i < translation.kernels.size(); ++i) {
+    if (!plan.job.wants(translation.kernels[i].name)) continue;
+    const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(i);
+    if (const auto* kernel = std::get_if<ir::Kernel>(&lowered))
+      visit(*kernel, plan.task_for(unit, task.source, *kernel));
+    else
+      checked.file.errors.push_back(to_report(std::get<frontend::Error>(lowered)));
   }
-  for (const std::string& name : job.kernels)
-    if (!kernels.contains(name)) throw ir::InputError(fmt::format("no kernel is named '{}'", name));
-  for (const ir::Name& name : all.at(0).task.request.names())
-    if (!arguments.contains(name.argument))
-      throw ir::InputError(fmt::format("no kernel has an argument '{}'; there are {}", name.argument,
-                                       fmt::join(arguments, ", ")));
-}
-
-std::vector<Compiled> compile_all(const Job& job) {
-  std::vector<Compiled> all;
-  all.reserve(job.paths.size());
-  for (const std::string& path : job.paths) all.push_back(compile(path, job));
-  verify_names(job, all);
-  return all;
+  return checked;
 }
 
 }  // namespace
 
 report::Report check(const Job& job) {
-  report::Report report{job.build_options};
-  for (Compiled& compiled : compile_all(job)) {
-    for (const ir::Kernel& kernel : compiled.kernels) {
-      try {
-        compiled.task.kernel = kernel.name;
-        compiled.file.kernels.push_back(examine(kernel, compiled.task));
-      } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
-        const ir::Span& span = kernel.spans[kernel.span];
-        add_error(compiled.file, frontend::error_at(span.file->path, error.line != 0 ? error.line : span.line,
-                                                    error.what()));
-      }
-    }
-    report.files.push_back(std::move(compiled.file));
+  const Plan plan(job);
+  Gate gate(plan);
+  report::Report report{.build_options = job.build_options, .shard = job.shard};
+  if (report.shard) report.shard->run = plan.digest;
+  std::vector<Checked> all = check_units(plan, [&](const std::vector<Checked>& outlined) {
+    Unmatched unmatched = find_unmatched(plan, outlined);
+    if (!report.shard && !unmatched.errors.empty()) throw ir::InputError(unmatched.errors[0]);
+    if (report.shard) report.shard->unmatched = std::move(unmatched.errors);
+    report.notices = std::move(unmatched.notices);
+  });
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    add_advice(plan, all[i]);
+    gate.judge(plan.units[i], all[i]);
+    report.files.push_back(std::move(all[i].file));
   }
   return report;
 }
 
-void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit) {
-  for (Compiled& compiled : compile_all(job)) {
+void for_each_kernel(const Job& job, const Visit& visit, Broken broken) {
+  const Plan plan(job);
+  std::vector<Checked> all;
+  for (const Unit& unit : plan.units) {
     std::string errors;
-    for (const report::Error& error : compiled.file.errors)
+    for (const report::Error& error : all.emplace_back(visit_unit(plan, unit, visit)).file.errors)
       errors += "\n" + error.rendered.substr(0, error.rendered.size() - 1);
-    if (!errors.empty()) throw ir::InputError(fmt::format("cannot compile {}{}", compiled.file.path, errors));
-    for (const ir::Kernel& kernel : compiled.kernels) {
-      compiled.task.kernel = kernel.name;
-      visit(kernel, compiled.task);
-    }
+    if (!errors.empty() && broken == Broken::refused)
+      throw ir::InputError(fmt::format("cannot compile {}{}", unit.path, errors));
   }
+  if (const Words errors = find_unmatched(plan, all).errors; !errors.empty() && !job.shard)
+    throw ir::InputError(errors[0]);
 }
 
 }  // namespace cldrift::driver

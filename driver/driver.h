@@ -1,24 +1,18 @@
-// Runs the stages, file by file.
+// Runs a job: finds its files, checks their kernels in workers, and applies the gate.
 #pragma once
 
-#include <functional>
-
-#include "driver/settings.h"
+#include "driver/job.h"
 
 namespace cldrift::driver {
 
-struct Job {
-  Words paths;
-  Words kernels;  // all, if empty
-  Words build_options;
-  Statements statements;  // of the command line
-};
-
-// A file that cannot be checked has errors in the report. A wrong job throws ir::InputError.
+// A file that cannot be checked has errors in the report. A wrong job throws ir::InputError, and a signal
+// Interrupted.
 report::Report check(const Job& job);
 
-// Compiles in this process, and visits each kernel that the job asks for. Throws ir::InputError, also when a
-// file does not compile.
-void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit);
+// What becomes of a file or kernel that does not compile.
+enum class Broken : std::uint8_t { refused, skipped };
+// Compiles in this process, and visits each kernel that the job asks for. Throws ir::InputError.
+void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit,
+                     Broken broken = Broken::refused);
 
 }  // namespace cldrift::driver

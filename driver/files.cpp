@@ -48,6 +48,11 @@ std::string read_file(const std::string& path) {
   return (*contents)->getBuffer().str();
 }
 
+std::string read_text(const std::string& path) {
+  const std::string text = read_file(path);
+  return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 void write_file(const std::string& path, std::string_view text) {
   const bool is_special = path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
                           (fs::exists(path) && !fs::is_regular_file(path));

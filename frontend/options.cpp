@@ -45,6 +45,15 @@ unsigned parse_version(std::string_view name) {
 
 }  // namespace
 
+bool is_build_option(const std::string& word) {
+  try {
+    parse_build_options({word});
+    return true;
+  } catch (const ir::InputError&) {
+    return false;
+  }
+}
+
 BuildOptions parse_build_options(const std::vector<std::string>& words) {
   BuildOptions options;
   for (auto at = words.begin(); at != words.end(); ++at) {

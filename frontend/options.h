@@ -15,6 +15,8 @@ struct BuildOptions {
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
 };
 
+// Whether the word is one by itself, without a value after it.
+bool is_build_option(const std::string& word);
 // Throws ir::InputError at a word that is no build option.
 BuildOptions parse_build_options(const std::vector<std::string>& words);
 

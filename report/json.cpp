@@ -137,6 +137,8 @@ void fields(Fields& field, Edit& edit) {
   field("end_line", edit.end_line);
   field("end_column", edit.end_column);
   field("text", edit.text);
+  field("character", edit.character);
+  field("end_character", edit.end_character);
 }
 
 void fields(Fields& field, Fix& fix) {
@@ -215,7 +217,6 @@ void fields(Fields& field, Kernel& kernel) {
   field("hints", kernel.hints);
   if (field.reads() || !kernel.what_if.empty()) field("what_if", kernel.what_if);
   field("failures", kernel.failures);
-  field("repeatable", kernel.is_repeatable);
   field("sites", kernel.sites);
   field("outputs", kernel.outputs);
   field("undecided", kernel.undecided);
@@ -230,6 +231,7 @@ void fields(Fields& field, Error& error) {
   field("rendered", error.rendered);
   field("missing", error.missing);
   if (error.missing) field("missing_name", error.missing_name);
+  field("found_in", error.found_in);
 }
 
 void fields(Fields& field, Suppression& suppression) {
@@ -263,6 +265,7 @@ void fields(Fields& field, Report& report) {
         fmt::format("it has schema {}, and this cldrift reads schema {}", schema, json_schema));
   field("build_options", report.build_options);
   field("shard", report.shard);
+  field("notices", report.notices);
   field.needed("files", report.files);
 }
 
@@ -348,6 +351,18 @@ void Fields::operator()(const std::string& key, std::string& text) {
   if (reads()) text.assign(bytes.begin(), bytes.end());
 }
 
+void rewrite(Json& json, const Rewriter& rewriter) {
+  if (json.is_string()) json = rewriter.message(json.get_ref<const std::string&>());
+  if (!json.is_structured()) return;
+  for (const auto& [key, value] : json.items()) {
+    const bool is_source = key == "file" || key == "source_line" || key == "text" || key.ends_with("hex");
+    if (key == "line" || key == "end_line")
+      value = value == 0 ? 0 : rewriter.line(json.value("file", ""), value);
+    else if (!is_source)
+      rewrite(value, rewriter);
+  }
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -355,10 +370,12 @@ std::string to_json(const Report& report) {
   return written(const_cast<Report&>(report)).dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-Report from_json(std::string_view text) {
+Report from_json(std::string_view text, const Rewriter& rewriter) {
   try {
+    Json json = Json::parse(text);
+    if (rewriter.line) rewrite(json, rewriter);
     Report report;
-    read(Json::parse(text), report);
+    read(json, report);
     return report;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

@@ -56,6 +56,12 @@ Place place_of(const ir::Span& span) {
           column_at(span.begin), column_at(span.end)};
 }
 
+unsigned character_at(std::string_view line, unsigned column) {
+  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
+  return column -
+         static_cast<unsigned>(std::ranges::count_if(line.substr(0, std::max(column, 1U) - 1), continues));
+}
+
 std::string Fix::heading() const {
   if (result == Repair::advice) return "advice: " + message;
   return "fix, checked: " + message + (result == Repair::proved ? " (proved)" : " (witness gone)");
@@ -72,6 +78,25 @@ std::size_t Report::kernel_count() const {
   std::size_t count = 0;
   for (const File& file : files) count += file.kernels.size();
   return count;
+}
+
+std::vector<Note> Report::all_notices() const {
+  std::vector<Note> all = notices;
+  std::map<std::tuple<std::string, unsigned, std::string>, Suppression> comments;
+  for (const File& file : files) {
+    all.insert(all.end(), file.notices.begin(), file.notices.end());
+    for (const Suppression& each : file.suppressions)
+      comments.try_emplace({each.place.file, each.place.line, each.check}, each).first->second.is_used |=
+          each.is_used;
+  }
+  for (const auto& [key, comment] : comments)
+    if (!comment.is_used)
+      all.push_back(
+          {comment.place,
+           named<Check>(comment.check)
+               ? "this NOLINT(" + comment.check + ") matches no finding"
+               : "'" + comment.check + "' in this NOLINT is not a check; `cldrift explain` lists them"});
+  return all;
 }
 
 bool Report::has_errors() const {

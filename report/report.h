@@ -72,6 +72,8 @@ struct Place {
   unsigned end_column = 0;
 };
 Place place_of(const ir::Span& span);
+// The column in characters of UTF-8, for one in bytes.
+unsigned character_at(std::string_view line, unsigned column);
 
 struct Note {
   Place place;
@@ -141,6 +143,8 @@ struct Edit {
   unsigned end_line = 0;
   unsigned end_column = 0;
   std::string text;
+  unsigned character = 0;  // the two columns in characters, where the driver has counted them
+  unsigned end_character = 0;
 };
 
 struct Fix {
@@ -221,7 +225,6 @@ struct Kernel {
   std::vector<std::string> hints;  // what a freedom that is off would change
   std::vector<WhatIf> what_if;
   std::vector<std::string> failures;  // why it fails the gate, other than by a finding
-  bool is_repeatable = true;          // false if something outside, such as a killed solver, had a part in it
 };
 
 struct Error {
@@ -232,6 +235,7 @@ struct Error {
   std::string rendered;
   std::optional<Missing> missing;  // what the host probably supplies
   std::string missing_name;
+  std::optional<std::string> found_in;  // a folder that has the missing header
 };
 
 // A NOLINT comment that names a check.
@@ -263,10 +267,25 @@ struct Report {
   std::vector<std::string> build_options;
   std::vector<File> files;
   std::optional<Shard> shard;
+  std::vector<Note> notices;  // about the configuration
 
   bool has_errors() const;
   bool fails_gate() const;
   std::size_t kernel_count() const;
+  // Nothing was checked. That is no fault of one shard.
+  bool is_empty() const { return kernel_count() == 0 && !shard; }
+  // Its own, its files', and one for each suppression that no file has used.
+  std::vector<Note> all_notices() const;
+};
+
+// Which findings a person is shown.
+struct Selection {
+  Severity least = Severity::medium;
+  bool all = false;  // also silenced findings, every undecided site, and what proofs assume
+
+  bool shows(const Finding& finding) const {
+    return finding.fails_gate || (finding.severity >= least && (all || !finding.silenced));
+  }
 };
 
 }  // namespace cldrift::report

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include <fmt/color.h>
 #include <fmt/format.h>
+
+#include "report/missing.h"
+#include "report/summary.h"
 
 namespace cldrift::report {
 namespace {
@@ -13,10 +16,7 @@ using Colour = fmt::terminal_color;
 
 constexpr std::size_t max_causes_shown = 4;
 constexpr std::size_t max_line_shown = 400;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+constexpr std::size_t max_names_shown = 4;
 
 // Rounded so that what is said of it stays true.
 std::string three_digits(double value, ir::Rounding rounding) {
@@ -27,42 +27,75 @@ std::string three_digits(double value, ir::Rounding rounding) {
                      shown + std::copysign(std::pow(10.0, std::floor(std::log10(value)) - 2), value - shown));
 }
 
-// The freedoms behind the findings, in the order that they first appear.
-std::vector<std::string> freedoms_of(const Kernel& kernel) {
-  std::vector<std::string> names;
-  for (const Finding& finding : kernel.findings)
-    for (const Cause& cause : finding.causes)
-      if (std::ranges::count(names, cause.freedom) == 0) names.push_back(cause.freedom);
-  return names;
+std::string some_of(const std::vector<std::string>& names) {
+  const std::size_t shown = std::min(names.size(), max_names_shown);
+  return fmt::format("{}{}", fmt::join(names.begin(), names.begin() + shown, ", "),
+                     names.size() > shown ? fmt::format(" and {} more", names.size() - shown) : "");
 }
 
 class Printer {
  public:
-  Printer(const Report& report, TextStyle style) : report_(report), style_(style) {}
+  Printer(const Report& report, TextStyle style)
+      : report_(report), style_(style), is_brief_(is_large(report) && !style.all) {
+    for (const File& file : report.files)
+      for (const Kernel& kernel : file.kernels)
+        for (const Finding& finding : kernel.findings)
+          if (style.shows(finding)) shared(finding).add(finding, label_of(file, kernel));
+  }
 
   std::string print() {
     for (const File& file : report_.files) {
-      for (const Error& error : file.errors) text_ += error.rendered;
-      errors_ += file.errors.size();
-      for (const Kernel& kernel : file.kernels) print_kernel(kernel);
+      print_errors(file);
+      for (const Kernel& kernel : file.kernels) print_kernel(file, kernel);
     }
+    for (const Note& notice : report_.all_notices()) line(notice.place, "remark", notice.message);
+    print_lacks();
     if (!text_.empty()) text_ += '\n';
-    print_table();
-    print_totals();
+    return text_ + summary(report_, style_, tally_);
+  }
+
+  std::string print_problems() {
+    for (const File& file : report_.files) {
+      print_errors(file);
+      for (const Kernel& kernel : file.kernels) {
+        for (const Finding& finding : kernel.findings)
+          if (finding.fails_gate && shared(finding).worst == &finding) headline(finding);
+        print_failures(file, kernel);
+      }
+    }
+    print_lacks();
     return std::move(text_);
   }
 
  private:
+  // A place in a helper is shown once, for all the kernels and variants that have a finding there.
+  struct Shared {
+    const Finding* worst = nullptr;
+    std::vector<std::string> kernels;
+
+    void add(const Finding& finding, std::string kernel) {
+      const auto weight = [](const Finding& each) {
+        return std::tuple(each.fails_gate, !each.silenced, each.severity);
+      };
+      if (worst == nullptr || weight(finding) > weight(*worst)) worst = &finding;
+      if (kernels.empty() || kernels.back() != kernel) kernels.push_back(std::move(kernel));
+    }
+  };
+  Shared& shared(const Finding& finding) {
+    return shared_[{finding.place.file, finding.place.line, finding.place.column, finding.check}];
+  }
+
   std::string painted(std::string_view text, fmt::text_style style) const {
-    return style_.colour ? fmt::format(style, "{}", text) : std::string(text);
+    return style_.painted(text, style);
   }
 
   void line(const Place& place, std::string_view level, std::string_view message) {
-    const bool warns = level == "warning";
+    const bool warns = level == "warning" || level == "error";
+    const Colour colour = level == "error" ? Colour::red : (warns ? Colour::magenta : Colour::cyan);
     text_ += fmt::format(
         "{} {} {}\n",
         painted(fmt::format("{}:{}:{}:", place.file, place.line, place.column), fmt::emphasis::bold),
-        painted(fmt::format("{}:", level), fmt::emphasis::bold | fg(warns ? Colour::magenta : Colour::cyan)),
+        painted(fmt::format("{}:", level), fmt::emphasis::bold | fg(colour)),
         warns ? painted(message, fmt::emphasis::bold) : std::string(message));
   }
 
@@ -85,10 +118,48 @@ class Printer {
                          painted(marker, fmt::emphasis::bold | fg(Colour::green)));
   }
 
-  void print_finding(const Finding& finding) {
-    line(finding.place, finding.severity == Severity::low ? "remark" : "warning",
-         fmt::format("{} ({}) [{}]", finding.message, name_of(finding.severity), name_of(finding.check)));
+  // In a large audit, a file that lacks something is only listed under that, since its other errors may
+  // follow from it.
+  void print_errors(const File& file) {
+    if (is_brief_ && !lacks_of({&file, 1}).empty()) return;
+    for (const Error& error : file.errors) text_ += error.rendered;
+    if (!file.errors.empty() && !file.variant.empty())
+      text_ += fmt::format("{}: note: in the variant '{}'\n", file.path, file.variant);
+  }
+
+  void print_lacks() {
+    const std::vector<Lack> lacks = lacks_of(report_.files);
+    for (const Lack& lack : lacks) {
+      text_ += fmt::format("cldrift: {} the {} '{}' is missing in {}; {}\n",
+                           painted(is_brief_ ? "error:" : "note:",
+                                   fmt::emphasis::bold | fg(is_brief_ ? Colour::red : Colour::cyan)),
+                           name_of(lack.kind), lack.name, some_of(lack.files), lack.remedy());
+    }
+    if (!lacks.empty())
+      text_ +=
+          "cldrift: note: `cldrift init` writes a cldrift.toml to hold these, and `cldrift capture` records "
+          "what a host supplies\n";
+  }
+
+  void headline(const Finding& finding) {
+    const bool warns = finding.severity != Severity::low && !finding.silenced;
+    line(finding.place, finding.fails_gate ? "error" : (warns ? "warning" : "remark"),
+         fmt::format("{} ({}{}{}) [{}]", finding.message, name_of(finding.severity),
+                     finding.silenced ? ", silenced: " : "",
+                     finding.silenced ? name_of(*finding.silenced) : "", name_of(finding.check)));
+    ++(finding.fails_gate ? tally_.failures : (warns ? tally_.warnings : tally_.remarks));
+  }
+
+  void print_finding(const File& file, const Finding& finding) {
+    headline(finding);
+    if (is_brief_ && finding.severity < Severity::high && !finding.fails_gate) {
+      ++tally_.shortened;
+      return;
+    }
     excerpt(finding.place);
+    if (const std::vector<std::string>& kernels = shared(finding).kernels;
+        kernels.size() > 1 || !file.variant.empty())
+      line(finding.place, "note", "found in " + some_of(kernels));
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {
       const Cause& cause = finding.causes[i];
@@ -107,19 +178,32 @@ class Printer {
     for (const Fix& fix : finding.fixes) line(fix.place, "note", fix.heading());
   }
 
-  void print_kernel(const Kernel& kernel) {
+  void print_failures(const File& file, const Kernel& kernel) {
+    for (const std::string& failure : kernel.failures)
+      line(kernel.place, "error",
+           file.variant.empty() ? failure : fmt::format("{} (in the variant '{}')", failure, file.variant));
+    tally_.failures += kernel.failures.size();
+  }
+
+  void print_kernel(const File& file, const Kernel& kernel) {
     for (const Finding& finding : kernel.findings) {
-      ++(finding.severity == Severity::low ? low_ : warnings_);
-      if (finding.severity != Severity::low || style_.all) print_finding(finding);
+      if (!style_.shows(finding))
+        ++(finding.silenced ? tally_.silenced
+                            : (finding.severity == Severity::low ? tally_.low : tally_.medium));
+      else if (shared(finding).worst == &finding)
+        print_finding(file, finding);
     }
-    // An undecided verdict always comes with a reason; the other open sites wait for --all.
+    print_failures(file, kernel);
+    const bool is_terse = is_brief_ && kernel.failures.empty();
+    // An undecided verdict comes with a reason; the other open sites wait for --all.
     const bool open = kernel.control == Control::undecided || kernel.results == Results::undecided;
     for (const Undecided& site : kernel.undecided) {
-      if (style_.all || (open && &site == kernel.undecided.data()))
+      if (style_.all || (open && !is_terse && &site == kernel.undecided.data()))
         line(site.place, "remark", fmt::format("undecided: {} [{}]", site.message, name_of(site.reason)));
       else
-        ++hidden_sites_;
+        ++tally_.sites;
     }
+    if (is_terse) return;
     for (const Output& output : kernel.outputs) {
       const bool bounded = std::isfinite(output.proved_gap);
       if (output.proved_gap > 0 && ((bounded && output.was_asked) || style_.all))
@@ -137,68 +221,18 @@ class Printer {
            fmt::format("what is proved of '{}' assumes {}", kernel.name, fmt::join(kernel.assumes, ", ")));
   }
 
-  std::string verdict(std::string_view name, std::size_t width) const {
-    const Colour good_or_bad = name == "flips" || name == "differ" ? Colour::red : Colour::green;
-    return painted(name, fg(name == "undecided" ? Colour::yellow : good_or_bad)) +
-           std::string(std::max(width, name.size()) - name.size(), ' ');
-  }
-
-  void print_table() {
-    const auto where = [](const Kernel& kernel) {
-      return fmt::format("{}:{}", kernel.place.file, kernel.place.line);
-    };
-    std::vector<const Kernel*> kernels;
-    std::size_t place_width = 0;
-    std::size_t name_width = 0;
-    for (const File& file : report_.files) {
-      for (const Kernel& kernel : file.kernels) {
-        kernels.push_back(&kernel);
-        place_width = std::max(place_width, where(kernel).size());
-        name_width = std::max(name_width, kernel.name.size());
-      }
-    }
-    if (kernels.empty()) {
-      text_ += "no kernel was checked\n";
-      return;
-    }
-    text_ += painted(fmt::format("{:<{}}   control flow   results", "kernel", place_width + 1 + name_width),
-                     fmt::emphasis::bold) +
-             "\n";
-    for (const Kernel* kernel : kernels) {
-      text_ += fmt::format("{:<{}} {:<{}}   {}{}", where(*kernel), place_width, kernel->name, name_width,
-                           verdict(name_of(kernel->control), 15), verdict(name_of(kernel->results), 0));
-      if (kernel->results == Results::differ)
-        text_ += fmt::format(" ({})", fmt::join(freedoms_of(*kernel), ", "));
-      text_ += '\n';
-    }
-  }
-
-  void print_totals() {
-    const std::vector<std::string>& options = report_.build_options;
-    text_ += options.empty() ? "checked with no build options"
-                             : fmt::format("checked with {}", fmt::join(options, " "));
-    if (errors_ > 0) text_ += "; " + counted(errors_, "error");
-    text_ += "; " + counted(warnings_, "warning");
-    std::vector<std::string> hidden;
-    if (low_ > 0) hidden.push_back(counted(low_, "low finding"));
-    if (hidden_sites_ > 0) hidden.push_back(counted(hidden_sites_, "undecided site"));
-    if (!hidden.empty()) text_ += fmt::format("; {}", fmt::join(hidden, " and "));
-    if (!hidden.empty() && !style_.all)
-      text_ += fmt::format(" {} shown by --all", low_ + hidden_sites_ == 1 ? "is" : "are");
-    text_ += '\n';
-  }
-
   const Report& report_;
   TextStyle style_;
+  bool is_brief_;
+  std::map<std::tuple<std::string, unsigned, unsigned, Check>, Shared> shared_;
   std::string text_;
-  std::size_t errors_ = 0;
-  std::size_t warnings_ = 0;
-  std::size_t low_ = 0;
-  std::size_t hidden_sites_ = 0;
+  Tally tally_;
 };
 
 }  // namespace
 
 std::string to_text(const Report& report, TextStyle style) { return Printer(report, style).print(); }
+
+std::string problems(const Report& report) { return Printer(report, {}).print_problems(); }
 
 }  // namespace cldrift::report

@@ -44,6 +44,7 @@ Finished run_program(const Words& command) {
   const std::string err = scratch.write("err", "");
   const auto program = llvm::sys::findProgramByName(command.at(0));
   if (!program) throw std::runtime_error(command[0] + " is not installed");
+  setenv("CLDRIFT_CACHE_DIR", "", /*replace=*/0);  // no test sees another's results, or the user's
   const int status = llvm::sys::ExecuteAndWait(
       *program, std::vector<llvm::StringRef>(command.begin(), command.end()), std::nullopt,
       {llvm::StringRef(""), llvm::StringRef(out), llvm::StringRef(err)});

@@ -2,12 +2,29 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iostream>
 
 #include <fmt/core.h>
+#include <llvm/Support/Threading.h>
+
+#include "driver/cache.h"
+#include "tools/cli/progress_line.h"
 
 namespace cldrift::cli {
 
 using driver::Setting;
+
+driver::Job default_job() {
+  const auto line = std::make_shared<ProgressLine>();
+  return {.workers = llvm::hardware_concurrency().compute_thread_count(),
+          .cache_folder = driver::default_cache_folder(),
+          .progress = [line](const driver::Progress& progress) { line->show(progress); },
+          .warn =
+              [line](const std::string& message) {
+                line->clear();
+                std::cerr << "cldrift: warning: " << message << '\n';
+              }};
+}
 
 void JobOptions::declare(Command& command, Setting::Scope scope) {
   for (const Setting& setting : driver::settings()) {
@@ -21,7 +38,13 @@ void JobOptions::declare(Command& command, Setting::Scope scope) {
 }
 
 void JobOptions::declare_question(Command& command) {
-  command.options.push_back({"paths", &job_.paths, "PATH", "OpenCL C files", true});
+  command.options.push_back({"paths", &job_.paths, "PATH",
+                             "OpenCL C files, folders to search for them, or - for standard input", true});
+  command.options.push_back({"--assume-filename", &job_.stdin_path, "FILE",
+                             "The path of standard input, for its settings, its headers and the report"});
+  command.options.push_back({"-p", &job_.build_folder, "FOLDER",
+                             "Where compile_commands.json or compile_flags.txt is; by default they are "
+                             "looked for above each file"});
   command.options.push_back({"--kernel", &job_.kernels, "NAME", "Only these kernels", false, true});
   declare(command, Setting::Scope::build);
   declare(command, Setting::Scope::question);
@@ -34,14 +57,21 @@ void JobOptions::declare_question(Command& command) {
 
 void JobOptions::declare_effort(Command& command) {
   declare(command, Setting::Scope::effort);
-  command.options.push_back({"-j", &jobs_, "N", "Accepted; kernels are checked one at a time"});
-  command.options.push_back({"--no-cache", &no_cache_, "", "Accepted; nothing is cached"});
+  command.options.insert(
+      command.options.end(),
+      {{"-j", &job_.workers, "N", "Workers at a time; one for each core by default"},
+       {"--timeout", &job_.seconds, "SECONDS", "Give up on a kernel after this long"},
+       {"--memory-limit", &job_.megabytes, "MIB", "Give up on a kernel that needs more; 4096 by default"},
+       {"--cache-dir", &job_.cache_folder, "FOLDER",
+        "Keep results here; $CLDRIFT_CACHE_DIR or ~/.cache/cldrift by default"},
+       {"--no-cache", &no_cache_, "", "Neither read nor write the cache"}});
 }
 
 void JobOptions::declare_policy(Command& command) { declare(command, Setting::Scope::policy); }
 
 driver::Job JobOptions::job() const {
   driver::Job job = job_;
+  if (no_cache_) job.cache_folder.clear();
   Words allowed;
   for (const auto& [setting, flag, words] : given_) {
     if (flag) job.statements.push_back({setting, {"true"}});
@@ -58,7 +88,7 @@ driver::Job JobOptions::job() const {
 void refuse_to_overwrite(const driver::Job& job, const std::string& output) {
   for (const std::string& path : job.paths)
     if (std::error_code ignored; std::filesystem::equivalent(path, output, ignored))
-      throw ir::InputError(fmt::format("-o would overwrite {}, which is being checked", path));
+      throw ir::InputError(fmt::format("-o would overwrite {}, which is being read", path));
 }
 
 }  // namespace cldrift::cli

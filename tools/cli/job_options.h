@@ -8,6 +8,9 @@
 
 namespace cldrift::cli {
 
+// On all cores, with the cache, and with progress and warnings on standard error.
+driver::Job default_job();
+
 class JobOptions {
  public:
   // Paths, kernels, build options, and what is asked of the kernels.
@@ -28,13 +31,12 @@ class JobOptions {
   };
   void declare(Command& command, driver::Setting::Scope scope);
 
-  driver::Job job_;
+  driver::Job job_ = default_job();
   std::deque<Given> given_;
-  unsigned jobs_ = 1;
   bool no_cache_ = false;
 };
 
-// Throws ir::InputError if the output is a file that the job checks.
+// Throws ir::InputError if the output is one of the job's paths.
 void refuse_to_overwrite(const driver::Job& job, const std::string& output);
 
 }  // namespace cldrift::cli

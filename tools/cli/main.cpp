@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "driver/files.h"
+#include "driver/workers.h"
 #include "ir/request.h"
 #include "tools/cli/command.h"
 
@@ -30,8 +31,15 @@ void write(const std::string& text, const std::string& path) {
 
 int main(int argc, char** argv) {
   using namespace cldrift::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   try {
     return parse_and_run(all_commands(), {argv + 1, argv + argc});
+  } catch (const cldrift::driver::Interrupted& interrupted) {
+    std::cerr << "cldrift: interrupted; no report was written\n";
+    std::signal(interrupted.signal,
+                SIG_DFL);  // a shell stops its script only if its child dies of the signal
+    std::raise(interrupted.signal);
+    return exit_wrong_call;
   } catch (const std::exception& error) {
     std::cerr << "cldrift: error: " << error.what() << '\n';
     return exit_wrong_call;

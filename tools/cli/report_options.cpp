@@ -5,27 +5,56 @@
 
 #include <unistd.h>
 
+#include "driver/baseline.h"
 #include "report/json.h"
-#include "report/text.h"
+#include "report/sarif.h"
+#include "report/summary.h"
 
 namespace cldrift::cli {
 
 void ReportOptions::declare(Command& command) {
-  command.options.push_back(
-      {"--format", &format, "text|json", "JSON always holds every finding, with its witness"});
-  command.options.push_back({"-o", &output, "FILE", "Write to this file instead of standard output"});
-  command.options.push_back(
-      {"--all", &all, "", "Also show low findings, every undecided site, and what proofs assume"});
+  command.options.insert(
+      command.options.end(),
+      {{"--format", &format, "text|json|sarif", "JSON always holds every finding, with its witness"},
+       {"-o", &output, "FILE", "Write to this file instead of standard output"},
+       {"--severity", &severity, "low|medium|high", "The least severity to show; medium by default"},
+       {"--all", &all, "",
+        "Show everything in full: low and silenced findings, undecided sites, and what proofs assume"},
+       {"--write-baseline", &new_baseline, "FILE",
+        "Record these findings and verdicts as accepted, instead of applying the gate"}});
 }
 
-int ReportOptions::deliver(const report::Report& report) const {
-  const bool colour = output.empty() && isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  write(format == "json" ? report::to_json(report) : report::to_text(report, {colour, all}), output);
+std::string ReportOptions::rendered(const report::Report& report) const {
+  using report::Severity;
+  const report::Selection selection{
+      report::named<Severity>(severity).value_or(all ? Severity::low : Severity::medium), all};
+  if (format == "json") return report::to_json(report);
+  if (format == "sarif") return report::to_sarif(report, selection, CLDRIFT_VERSION);
+  return report::to_text(report, {selection, output.empty() && isatty(STDOUT_FILENO) != 0 &&
+                                                 std::getenv("NO_COLOR") == nullptr});
+}
+
+void ReportOptions::write_baseline(const report::Report& report, Covers covers) const {
+  driver::Baseline baseline(new_baseline, driver::Baseline::IfAbsent::start_empty);
+  for (const report::File& file : report.files)
+    if (covers == Covers::whole_files && file.errors.empty()) baseline.forget(file);
+  baseline.record(report);
+  std::cerr << "cldrift: recorded " << report::counted(report.kernel_count(), "kernel") << " in "
+            << new_baseline << '\n';
+}
+
+int ReportOptions::deliver(const report::Report& report, Covers covers) const {
+  write(rendered(report), output);
   // Where the report is not text on standard output, a person still has to learn what went wrong.
-  if (format != "text" || !output.empty())
-    for (const report::File& file : report.files)
-      for (const report::Error& error : file.errors) std::cerr << error.rendered;
-  return report.has_errors() ? exit_wrong_call : exit_ran;
+  if (format != "text" || !output.empty()) std::cerr << report::problems(report);
+  if (report.is_empty() && !report.has_errors())
+    std::cerr << "cldrift: error: nothing to check: "
+              << (report.files.empty()
+                      ? "there is no .cl, .ocl or .opencl file, or cldrift.toml excludes them all\n"
+                      : "no file has a kernel\n");
+  if (!new_baseline.empty() && !report.is_empty()) write_baseline(report, covers);
+  if (report.has_errors() || report.is_empty()) return exit_wrong_call;
+  return report.fails_gate() && new_baseline.empty() ? exit_gate_failed : exit_ran;
 }
 
 }  // namespace cldrift::cli

@@ -1,4 +1,4 @@
-// The options that say how to show a report, which `check` and `merge` share.
+// The options that say what to do with a report, which `check` and `merge` share.
 #pragma once
 
 #include "report/report.h"
@@ -9,11 +9,19 @@ namespace cldrift::cli {
 struct ReportOptions {
   std::string format = "text";
   std::string output;
+  std::string severity;
+  std::string new_baseline;
   bool all = false;
 
   void declare(Command& command);
+  // Whether the report has every kernel of its files.
+  enum class Covers : std::uint8_t { whole_files, some_kernels };
   // Writes the report, and gives the exit status.
-  int deliver(const report::Report& report) const;
+  int deliver(const report::Report& report, Covers covers = Covers::whole_files) const;
+
+ private:
+  std::string rendered(const report::Report& report) const;
+  void write_baseline(const report::Report& report, Covers covers) const;
 };
 
 }  // namespace cldrift::cli

@@ -1,0 +1,22 @@
+// NOLINT and NOLINTNEXTLINE comments, read as clang-tidy reads them.
+#pragma once
+
+#include <optional>
+
+#include "report/report.h"
+
+namespace cldrift::driver {
+
+struct Nolint {
+  report::Place place;
+  unsigned line = 0;  // the one that it speaks of
+  std::string glob;   // one of the names in its brackets, or "*" if it has none
+
+  bool covers(report::Check check) const;
+  // Whether it is meant for cldrift, even if misspelt, rather than for another linter or for all.
+  bool is_for_cldrift() const;
+};
+
+std::vector<Nolint> find_nolints(const std::string& path, const std::vector<std::string_view>& lines);
+
+}  // namespace cldrift::driver

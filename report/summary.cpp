@@ -1,0 +1,158 @@
+#include "report/summary.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace cldrift::report {
+namespace {
+
+using Colour = fmt::terminal_color;
+
+constexpr std::size_t max_small_files = 5;
+constexpr std::size_t max_small_kernels = 20;
+
+// The freedoms behind the findings, in the order that they first appear.
+std::vector<std::string> freedoms_of(const Kernel& kernel) {
+  std::vector<std::string> names;
+  for (const Finding& finding : kernel.findings)
+    for (const Cause& cause : finding.causes)
+      if (std::ranges::count(names, cause.freedom) == 0) names.push_back(cause.freedom);
+  return names;
+}
+
+std::string verdict(const TextStyle& style, std::string_view name, std::size_t width) {
+  const Colour good_or_bad = name == "flips" || name == "differ" ? Colour::red : Colour::green;
+  return style.painted(name, fg(name == "undecided" ? Colour::yellow : good_or_bad)) +
+         std::string(std::max(width, name.size()) - name.size(), ' ');
+}
+
+std::string kernel_table(const Report& report, const TextStyle& style) {
+  const auto where = [](const Kernel& kernel) {
+    return fmt::format("{}:{}", kernel.place.file, kernel.place.line);
+  };
+  std::size_t place_width = 0;
+  std::size_t name_width = 0;
+  for (const File& file : report.files) {
+    for (const Kernel& kernel : file.kernels) {
+      place_width = std::max(place_width, where(kernel).size());
+      name_width = std::max(name_width, label_of(file, kernel).size());
+    }
+  }
+  std::string text =
+      style.painted(fmt::format("{:<{}}   control flow   results", "kernel", place_width + 1 + name_width),
+                    fmt::emphasis::bold) +
+      "\n";
+  for (const File& file : report.files) {
+    for (const Kernel& kernel : file.kernels) {
+      text += fmt::format("{:<{}} {:<{}}   {}{}", where(kernel), place_width, label_of(file, kernel),
+                          name_width, verdict(style, name_of(kernel.control), 15),
+                          verdict(style, name_of(kernel.results), 0));
+      if (kernel.results == Results::differ)
+        text += fmt::format(" ({})", fmt::join(freedoms_of(kernel), ", "));
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+std::string file_label(const File& file) {
+  return file.variant.empty() ? file.path : fmt::format("{} ({})", file.path, file.variant);
+}
+
+// Each column counts kernels.
+std::string file_table(const Report& report, const TextStyle& style) {
+  constexpr std::string_view row = "{:<{}} {:>8} {:>7} {:>6} {:>10} {:>11} {:>7} {:>10}";
+  std::size_t width = 0;
+  for (const File& file : report.files) width = std::max(width, file_label(file).size());
+  using Counts = std::array<unsigned, 7>;
+  const auto line = [&](const std::string& label, const Counts& n) {
+    return fmt::format(row, label, width, n[0], n[1], n[2], n[3], n[4], n[5], n[6]) + "\n";
+  };
+  std::string text = style.painted(fmt::format(row, "file", width, "kernels", "stable", "flips", "identical",
+                                               "within-tol.", "differ", "undecided"),
+                                   fmt::emphasis::bold) +
+                     "\n";
+  Counts total{};
+  for (const File& file : report.files) {
+    Counts counts{};
+    for (const Kernel& kernel : file.kernels) {
+      const std::array holds{true,
+                             kernel.control == Control::stable,
+                             kernel.control == Control::flips,
+                             kernel.results == Results::identical,
+                             kernel.results == Results::within_tolerance,
+                             kernel.results == Results::differ,
+                             kernel.control == Control::undecided || kernel.results == Results::undecided};
+      for (Counts* sum : {&counts, &total}) std::ranges::transform(*sum, holds, sum->begin(), std::plus());
+    }
+    if (!file.kernels.empty()) text += line(file_label(file), counts);
+  }
+  return text + line("all", total);
+}
+
+// The most common options come last, in the line of totals. Each other set gets a line before that.
+std::string options_assumed(const Report& report) {
+  std::map<std::vector<std::string>, std::vector<std::string>> files;
+  for (const File& file : report.files)
+    if (!file.kernels.empty() || !file.errors.empty()) files[file.build_options].push_back(file_label(file));
+  if (files.empty()) files[report.build_options];
+  const auto with = [](const std::vector<std::string>& options) {
+    return options.empty() ? "checked with no build options"
+                           : fmt::format("checked with {}", fmt::join(options, " "));
+  };
+  const auto usual =
+      std::ranges::max_element(files, {}, [](const auto& entry) { return entry.second.size(); });
+  std::string text;
+  for (const auto& [options, labels] : files)
+    if (options != usual->first)
+      text += fmt::format("{}{} {}\n", labels[0],
+                          labels.size() > 1 ? " and " + counted(labels.size() - 1, "other file") : "",
+                          with(options));
+  return text + (text.empty() ? "" : "the rest ") + with(usual->first);
+}
+
+std::string totals(const Report& report, const TextStyle& style, const Tally& tally) {
+  std::string text = options_assumed(report);
+  if (const auto broken =
+          std::ranges::count_if(report.files, [](const File& file) { return !file.errors.empty(); }))
+    text += fmt::format("; {} with errors", counted(broken, "file"));
+  if (tally.failures > 0)
+    text += fmt::format("; {} the gate",
+                        counted(tally.failures, "error") + (tally.failures == 1 ? " fails" : " fail"));
+  text += "; " + counted(tally.warnings, "warning");
+  if (tally.remarks > 0) text += "; " + counted(tally.remarks, "lesser finding");
+  std::vector<std::string> hidden;
+  if (tally.medium > 0) hidden.push_back(counted(tally.medium, "medium finding"));
+  if (tally.low > 0) hidden.push_back(counted(tally.low, "low finding"));
+  if (tally.silenced > 0) hidden.push_back(counted(tally.silenced, "silenced finding"));
+  if (tally.sites > 0) hidden.push_back(counted(tally.sites, "undecided site"));
+  if (tally.shortened > 0) hidden.push_back("the details of " + counted(tally.shortened, "finding"));
+  if (hidden.empty()) return text + "\n";
+  const bool is_one = tally.medium + tally.low + tally.silenced + tally.sites == 1 && tally.shortened == 0;
+  return text + fmt::format("; {}{}{} {} {}\n", fmt::join(hidden.begin(), hidden.end() - 1, ", "),
+                            hidden.size() > 1 ? " and " : "", hidden.back(), is_one ? "is" : "are",
+                            style.all ? "below --severity" : "shown by --all");
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string label_of(const File& file, const Kernel& kernel) {
+  return file.variant.empty() ? kernel.name : fmt::format("{} ({})", kernel.name, file.variant);
+}
+
+bool is_large(const Report& report) {
+  return report.files.size() > max_small_files || report.kernel_count() > max_small_kernels;
+}
+
+std::string summary(const Report& report, const TextStyle& style, const Tally& tally) {
+  const bool by_file = is_large(report) && !style.all && report.files.size() > 1;
+  if (report.kernel_count() == 0) return "no kernel was checked\n" + totals(report, style, tally);
+  return (by_file ? file_table(report, style) : kernel_table(report, style)) + totals(report, style, tally);
+}
+
+}  // namespace cldrift::report

@@ -1,0 +1,29 @@
+// The table and the totals that end a text report.
+#pragma once
+
+#include "report/text.h"
+
+namespace cldrift::report {
+
+// What the text before the summary showed, and what it left out.
+struct Tally {
+  std::size_t failures = 0;
+  std::size_t warnings = 0;
+  std::size_t remarks = 0;
+  std::size_t shortened = 0;
+  std::size_t medium = 0;
+  std::size_t low = 0;
+  std::size_t silenced = 0;
+  std::size_t sites = 0;
+};
+
+std::string summary(const Report& report, const TextStyle& style, const Tally& tally);
+
+// Whether it is an audit that needs a shorter form.
+bool is_large(const Report& report);
+// "blur", or "blur (double)" in a variant.
+std::string label_of(const File& file, const Kernel& kernel);
+// "2 warnings".
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace cldrift::report
