@@ -14,6 +14,7 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-
 add_compile_options(-Wno-deprecated-declarations)
 
 include(GNUInstallDirs)
+include(cmake/embed.cmake)
 
 find_package(Clang 19.1 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
@@ -43,13 +44,17 @@ set_source_files_properties(frontend/codegen.cpp PROPERTIES
 cldrift_library(fp_models ir PkgConfig::MPFR)
 cldrift_library(executor fp_models)
 cldrift_library(report ir nlohmann_json::nlohmann_json)
+file(GLOB pages CONFIGURE_DEPENDS docs/checks/*.md)
+cldrift_embed(report pages ${pages})
+cldrift_embed(report assets report/page.css report/page.js)
 cldrift_library(encoder fp_models llvm_support)
 cldrift_library(bounds fp_models)
 if(EXISTS ${PROJECT_SOURCE_DIR}/symmetry)
   cldrift_library(symmetry bounds encoder executor)
 endif()
 cldrift_library(checker bounds encoder executor report $<TARGET_NAME_IF_EXISTS:symmetry> PkgConfig::XXHASH)
-cldrift_library(driver checker frontend)
+cldrift_library(repair frontend fp_models report)
+cldrift_library(driver checker repair)
 target_link_libraries(driver PRIVATE tomlplusplus::tomlplusplus)
 
 # Adds each folder that matches the pattern and has a CMakeLists.txt.

@@ -21,6 +21,8 @@ struct Task {
   ir::Request request;
   fp_models::Overrides overrides;
   checker::Settings settings;
+  bool asks_what_if = false;
+  bool wants_fixes = true;
 };
 
 frontend::BuildOptions options_of(const Task& task);

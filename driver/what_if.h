@@ -1,4 +1,4 @@
-// What a build option that is off would do to a verdict.
+// What a build option that is off would do to a kernel.
 #pragma once
 
 #include "driver/task.h"
@@ -8,5 +8,9 @@ namespace cldrift::driver {
 // One line, if the mildest option that would overturn a proof can be shown to. The line rests on a witness.
 std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Task& task,
                                               const report::Kernel& as_built);
+
+// One entry for each relaxing option that the build neither has nor implies.
+std::vector<report::WhatIf> what_if(const ir::Kernel& kernel, const Task& task,
+                                    const report::Kernel& as_built);
 
 }  // namespace cldrift::driver

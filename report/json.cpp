@@ -101,6 +101,7 @@ void fields(Fields& field, Argument& argument) {
   if (argument.role == Role::sampler) field.derived("sampler", true);
   if (field.reads() && !field.has("size")) argument.size = argument.bytes.size();
   field("image", argument.image);
+  field("scalar", argument.scalar);
 }
 
 void fields(Fields& field, Run& run) {
@@ -206,6 +207,7 @@ void fields(Fields& field, WhatIf& what_if) {
   field("as_built", what_if.as_built);
   field("widened", what_if.widened);
   field("inputs", what_if.inputs);
+  field("permits_more", what_if.permits_more);
 }
 
 void fields(Fields& field, Kernel& kernel) {

@@ -105,6 +105,7 @@ struct Argument {
   Bytes bytes;
   std::uint64_t size = 0;
   std::optional<Image> image;
+  std::string scalar;  // "float" or "uchar", if all of it has one type
 };
 
 struct Run {
@@ -210,6 +211,7 @@ struct WhatIf {
   std::vector<Output> as_built;  // as_built[i] and widened[i] are of one result
   std::vector<Output> widened;
   std::string inputs;  // the range that was supposed for floats without one
+  bool permits_more = true;
 };
 
 struct Kernel {

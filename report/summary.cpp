@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -139,6 +140,14 @@ std::string totals(const Report& report, const TextStyle& style, const Tally& ta
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string three_digits(double value, ir::Rounding rounding) {
+  std::string nearest = fmt::format("{:.3g}", value);
+  const double shown = std::strtod(nearest.c_str(), nullptr);
+  if (rounding == ir::Rounding::up ? shown >= value : shown <= value) return nearest;
+  return fmt::format("{:.3g}",
+                     shown + std::copysign(std::pow(10.0, std::floor(std::log10(value)) - 2), value - shown));
 }
 
 std::string label_of(const File& file, const Kernel& kernel) {

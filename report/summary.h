@@ -25,5 +25,7 @@ bool is_large(const Report& report);
 std::string label_of(const File& file, const Kernel& kernel);
 // "2 warnings".
 std::string counted(std::size_t count, std::string_view noun);
+// Rounded so that what is said of it stays true.
+std::string three_digits(double value, ir::Rounding rounding);
 
 }  // namespace cldrift::report

@@ -8,6 +8,7 @@
 
 #include "report/missing.h"
 #include "report/summary.h"
+#include "report/what_if.h"
 
 namespace cldrift::report {
 namespace {
@@ -17,15 +18,6 @@ using Colour = fmt::terminal_color;
 constexpr std::size_t max_causes_shown = 4;
 constexpr std::size_t max_line_shown = 400;
 constexpr std::size_t max_names_shown = 4;
-
-// Rounded so that what is said of it stays true.
-std::string three_digits(double value, ir::Rounding rounding) {
-  std::string nearest = fmt::format("{:.3g}", value);
-  const double shown = std::strtod(nearest.c_str(), nullptr);
-  if (rounding == ir::Rounding::up ? shown >= value : shown <= value) return nearest;
-  return fmt::format("{:.3g}",
-                     shown + std::copysign(std::pow(10.0, std::floor(std::log10(value)) - 2), value - shown));
-}
 
 std::string some_of(const std::vector<std::string>& names) {
   const std::size_t shown = std::min(names.size(), max_names_shown);
@@ -51,7 +43,7 @@ class Printer {
     for (const Note& notice : report_.all_notices()) line(notice.place, "remark", notice.message);
     print_lacks();
     if (!text_.empty()) text_ += '\n';
-    return text_ + summary(report_, style_, tally_);
+    return text_ + what_if_table(report_) + summary(report_, style_, tally_);
   }
 
   std::string print_problems() {

@@ -20,9 +20,10 @@ TEST_CASE("each folder includes only the layers below it") {
       {"report", {"ir"}},
       {"symmetry", {"ir", "fp_models", "executor", "bounds", "encoder"}},
       {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "symmetry", "report"}},
+      {"repair", {"ir", "frontend", "fp_models", "report", "llvm"}},
       {"driver",
        {"ir", "frontend", "fp_models", "executor", "bounds", "encoder", "symmetry", "report", "checker",
-        "llvm"}}};
+        "repair", "llvm"}}};
   const std::regex include(R"(#include (?:"(\w+)/|<(clang|llvm)/))");
   for (const auto& [folder, allowed] : may_use) {
     for (const auto& entry :

@@ -1,21 +1,37 @@
 #include "tools/cli/report_options.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 #include <unistd.h>
 
 #include "driver/baseline.h"
+#include "frontend/sources.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
 #include "report/summary.h"
 
 namespace cldrift::cli {
 
+namespace {
+
+std::optional<std::string> source_at_hand(const std::string& path) {
+  try {
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+      return frontend::read_source(path);
+  } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): the page says that the file is missing
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 void ReportOptions::declare(Command& command) {
   command.options.insert(
       command.options.end(),
-      {{"--format", &format, "text|json|sarif", "JSON always holds every finding, with its witness"},
+      {{"--format", &format, "text|json|sarif|html", "JSON always holds every finding, with its witness"},
        {"-o", &output, "FILE", "Write to this file instead of standard output"},
        {"--severity", &severity, "low|medium|high", "The least severity to show; medium by default"},
        {"--all", &all, "",
@@ -24,12 +40,16 @@ void ReportOptions::declare(Command& command) {
         "Record these findings and verdicts as accepted, instead of applying the gate"}});
 }
 
-std::string ReportOptions::rendered(const report::Report& report) const {
+report::Severity ReportOptions::least() const {
   using report::Severity;
-  const report::Selection selection{
-      report::named<Severity>(severity).value_or(all ? Severity::low : Severity::medium), all};
+  return report::named<Severity>(severity).value_or(all ? Severity::low : Severity::medium);
+}
+
+std::string ReportOptions::rendered(const report::Report& report) const {
+  const report::Selection selection{least(), all};
   if (format == "json") return report::to_json(report);
   if (format == "sarif") return report::to_sarif(report, selection, CLDRIFT_VERSION);
+  if (format == "html") return report::to_html(report, {selection, source_at_hand});
   return report::to_text(report, {selection, output.empty() && isatty(STDOUT_FILENO) != 0 &&
                                                  std::getenv("NO_COLOR") == nullptr});
 }

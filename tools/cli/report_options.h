@@ -14,6 +14,7 @@ struct ReportOptions {
   bool all = false;
 
   void declare(Command& command);
+  report::Severity least() const;
   // Whether the report has every kernel of its files.
   enum class Covers : std::uint8_t { whole_files, some_kernels };
   // Writes the report, and gives the exit status.

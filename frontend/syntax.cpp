@@ -1,0 +1,351 @@
+#include "frontend/syntax.h"
+
+#include <algorithm>
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "frontend/codegen.h"
+
+namespace cldrift::frontend {
+namespace {
+
+using clang::Expr;
+using clang::SourceLocation;
+using Kind = Expression::Kind;
+
+// Finds the text behind locations, through any macros.
+class Speller {
+ public:
+  Speller(const clang::ASTContext& context, Syntax& syntax)
+      : sources_(context.getSourceManager()), language_(context.getLangOpts()), syntax_(syntax) {}
+
+  Stretch expanded(clang::SourceRange range) {
+    const clang::CharSourceRange tokens = sources_.getExpansionRange(range);
+    return between(tokens.getBegin(), tokens.getEnd()).value_or(Stretch{});
+  }
+  Point point(SourceLocation at) { return expanded({at, at}).start(); }
+  std::optional<Stretch> token(SourceLocation at) { return between(at, at); }
+
+  // The text of each range, all in the file or the macro definition that holds `anchor`; or none.
+  std::vector<Stretch> together(SourceLocation anchor, std::vector<clang::SourceRange> ranges) {
+    for (; sources_.isMacroArgExpansion(anchor); anchor = sources_.getImmediateSpellingLoc(anchor)) {
+      for (clang::SourceRange& range : ranges) {
+        if (!in_same_argument(anchor, range.getBegin()) || !in_same_argument(anchor, range.getEnd()))
+          return {};
+        range = {sources_.getImmediateSpellingLoc(range.getBegin()),
+                 sources_.getImmediateSpellingLoc(range.getEnd())};
+      }
+    }
+    std::vector<Stretch> found;
+    for (const clang::SourceRange range : ranges) {
+      SourceLocation begin = range.getBegin();
+      SourceLocation end = range.getEnd();
+      while (sources_.getFileID(begin) != sources_.getFileID(anchor))
+        if (!leaves_start(begin)) return {};
+      while (sources_.getFileID(end) != sources_.getFileID(anchor))
+        if (!leaves_end(end)) return {};
+      const std::optional<Stretch> stretch = between(begin, end);
+      if (!stretch) return {};
+      found.push_back(*stretch);
+    }
+    return found;
+  }
+
+  // The use of a macro that is only another name for this token.
+  SourceLocation alias_of(SourceLocation at) const {
+    for (;;) {
+      SourceLocation begin = at;
+      SourceLocation end = at;
+      if (!sources_.isMacroBodyExpansion(at) || !leaves_start(begin) || !leaves_end(end) || begin != end)
+        return at;
+      at = begin;
+    }
+  }
+  // Whether it is spelled in the definition of a macro, and not merely passed to one.
+  bool in_definition(SourceLocation at) const { return sources_.getTopMacroCallerLoc(at).isMacroID(); }
+
+ private:
+  bool in_same_argument(SourceLocation a, SourceLocation b) const {
+    return sources_.isMacroArgExpansion(b) && sources_.getImmediateExpansionRange(a).getBegin() ==
+                                                  sources_.getImmediateExpansionRange(b).getBegin();
+  }
+  unsigned length(SourceLocation at) const {
+    return clang::Lexer::MeasureTokenLength(sources_.getSpellingLoc(at), sources_, language_);
+  }
+  bool leaves_start(SourceLocation& at) const {
+    return at.isMacroID() && sources_.isAtStartOfImmediateMacroExpansion(at, &at);
+  }
+  bool leaves_end(SourceLocation& at) const {
+    return at.isMacroID() &&
+           sources_.isAtEndOfImmediateMacroExpansion(at.getLocWithOffset(static_cast<int>(length(at))), &at);
+  }
+
+  // From the start of one token to the end of another, if that is text of the user's.
+  std::optional<Stretch> between(SourceLocation first, SourceLocation last) {
+    const auto [file, begin] = sources_.getDecomposedSpellingLoc(first);
+    const auto [last_file, end] = sources_.getDecomposedSpellingLoc(last);
+    if (file != last_file || end < begin || !sources_.getFileEntryRefForID(file) ||
+        sources_.isInSystemHeader(sources_.getSpellingLoc(first)))
+      return std::nullopt;
+    std::string& identity = identities_[file];
+    if (identity.empty()) {
+      const llvm::StringRef name = sources_.getBufferName(sources_.getLocForStartOfFile(file));
+      const std::string path(
+          file == sources_.getMainFileID() ? name : llvm::sys::path::remove_leading_dotslash(name));
+      identity = identity_of(path);
+      syntax_.files.try_emplace(identity, ir::SourceFile{path, sources_.getBufferData(file).str()});
+    }
+    return Stretch{identity, begin, end + length(last)};
+  }
+
+  const clang::SourceManager& sources_;
+  const clang::LangOptions& language_;
+  Syntax& syntax_;
+  std::map<clang::FileID, std::string> identities_;
+};
+
+const clang::BinaryOperator* as_product(const Expr& expression) {
+  const auto* product = llvm::dyn_cast<clang::BinaryOperator>(expression.IgnoreParens());
+  return product != nullptr && product->getOpcode() == clang::BO_Mul ? product : nullptr;
+}
+
+// Whether any expression can stand as this child. The arguments of calls and the operands of sums do not
+// count, since a repair may move them beside an operator.
+bool leaves_alone(const clang::Stmt& parent, const clang::Stmt* child) {
+  if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&parent))
+    return binary->isAssignmentOp() && binary->getRHS() == child;
+  return llvm::isa<clang::DeclStmt, clang::ReturnStmt, clang::ParenExpr>(parent);
+}
+
+class SyntaxReader : public clang::ASTConsumer {
+ public:
+  explicit SyntaxReader(Syntax& syntax) : syntax_(syntax) {}
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    context_ = &context;
+    speller_.emplace(context, syntax_);
+    for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
+      if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+          function != nullptr && function->doesThisDeclarationHaveABody())
+        read_function(*function);
+  }
+
+ private:
+  struct Visit {
+    const clang::Stmt* node;
+    std::optional<std::size_t> block;
+    const clang::Stmt* statement = nullptr;
+    unsigned depth = 0;
+    bool stands_alone = false;
+    bool is_switch_body = false;  // no place for a pragma, since control jumps past its start
+  };
+
+  void read_function(const clang::FunctionDecl& function) {
+    for (std::vector<Visit> work{{function.getBody()}}; !work.empty();) {
+      Visit visit = work.back();
+      work.pop_back();
+      const clang::Stmt& node = *visit.node;
+      if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(&node))
+        visit = {&node, visit.is_switch_body ? visit.block : add_block(function, *block, visit.block)};
+      if (visit.statement == nullptr && llvm::isa<Expr, clang::DeclStmt, clang::ReturnStmt>(node))
+        visit.statement = &node;
+      if (const auto* expression = llvm::dyn_cast<Expr>(&node)) read_expression(*expression, visit);
+      for (const clang::Stmt* child : node.children())
+        if (child != nullptr)
+          work.push_back(
+              {child, visit.block, visit.statement, visit.depth + 1,
+               llvm::isa<clang::ImplicitCastExpr>(node) ? visit.stands_alone : leaves_alone(node, child),
+               llvm::isa<clang::SwitchStmt>(node)});
+    }
+  }
+
+  // Of the blocks that macros make, only the body of a function counts: all of a macro has one place.
+  std::optional<std::size_t> add_block(const clang::FunctionDecl& function, const clang::CompoundStmt& block,
+                                       std::optional<std::size_t> parent) {
+    const bool in_macro = block.getLBracLoc().isMacroID();
+    const std::optional<Stretch> brace = speller_->token(block.getLBracLoc());
+    if (!brace || block.body_empty() || (in_macro && parent)) return parent;
+    Stretch lead{brace->file, brace->end, brace->end};
+    if (const Point first = speller_->point(block.body_front()->getBeginLoc());
+        !in_macro && first.file == lead.file)
+      lead.end = std::max(lead.end, first.offset);
+    syntax_.blocks.push_back(
+        {function.getNameAsString(), speller_->expanded(block.getSourceRange()), lead, in_macro, parent});
+    return syntax_.blocks.size() - 1;
+  }
+
+  void read_expression(const Expr& node, const Visit& visit) {
+    std::optional<Expression> read;
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) read = read_call(*call);
+    if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(&node)) read = read_sum(*sum);
+    if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(&node)) read = read_literal(*literal);
+    if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node)) read = read_conversion(*cast);
+    if (!read) return;
+    // As in the spans of the IR, an operator in a macro's argument has its own place.
+    read->point =
+        speller_->point(read->kind == Kind::sum ? context_->getSourceManager().getFileLoc(node.getExprLoc())
+                                                : node.getExprLoc());
+    read->type = name_of(node.getType());
+    read->statement = speller_->expanded(visit.statement->getSourceRange());
+    read->stands_alone = visit.stands_alone && node.getBeginLoc().isFileID() && node.getEndLoc().isFileID();
+    read->depth = visit.depth;
+    syntax_.expressions.push_back(std::move(*read));
+  }
+
+  std::optional<Expression> read_call(const clang::CallExpr& call) {
+    const clang::FunctionDecl* callee = call.getDirectCallee();
+    if (callee == nullptr || callee->hasBody()) return std::nullopt;
+    const SourceLocation name = speller_->alias_of(call.getCallee()->getExprLoc());
+    Expression read{
+        .kind = Kind::call, .name = callee->getNameAsString(), .name_text = speller_->token(name)};
+    spell(read, name, call, {call.arg_begin(), call.arg_end()});
+    return read;
+  }
+
+  std::optional<Expression> read_sum(const clang::BinaryOperator& sum) {
+    const bool assigns = sum.getOpcode() == clang::BO_AddAssign || sum.getOpcode() == clang::BO_SubAssign;
+    if ((!assigns && !sum.isAdditiveOp()) || !sum.getType()->hasFloatingRepresentation()) return std::nullopt;
+    const clang::BinaryOperator* left = assigns ? nullptr : as_product(*sum.getLHS());
+    const clang::BinaryOperator* product = left != nullptr ? left : as_product(*sum.getRHS());
+    if (product == nullptr || name_of(product->getType()) != name_of(sum.getType())) return std::nullopt;
+    Expression read{.kind = Kind::sum, .name = "c" + sum.getOpcodeStr().str() + "ab"};
+    if (left != nullptr || sum.getOpcode() == clang::BO_Add)
+      read.name = "ab" + sum.getOpcodeStr().str() + "c";
+    spell(read, sum.getOperatorLoc(), sum,
+          {product->getLHS(), product->getRHS(), left != nullptr ? sum.getRHS() : sum.getLHS()});
+    return read;
+  }
+
+  std::optional<Expression> read_conversion(const clang::CastExpr& cast) {
+    if (cast.getCastKind() != clang::CK_FloatingToIntegral) return std::nullopt;
+    Expression read{.kind = Kind::conversion};
+    // An implicit conversion has no token of its own, so it is spelled where all of its operand is.
+    SourceLocation anchor = cast.getBeginLoc();
+    if (llvm::isa<clang::ImplicitCastExpr>(cast))
+      anchor = context_->getSourceManager().getExpansionLoc(anchor);
+    spell(read, anchor, cast, {cast.getSubExpr()});
+    return read;
+  }
+
+  Expression read_literal(const clang::FloatingLiteral& literal) {
+    Expression read{.kind = Kind::literal,
+                    .value = literal.getValueAsApproximateDouble(),
+                    .whole = speller_->token(literal.getLocation())};
+    if (read.whole) return read;
+    read.name_text = speller_->token(speller_->alias_of(literal.getLocation()));
+    if (read.name_text) read.name = syntax_.text(*read.name_text);
+    return read;
+  }
+
+  void spell(Expression& read, SourceLocation anchor, const Expr& node,
+             const std::vector<const Expr*>& operands) {
+    std::vector<clang::SourceRange> ranges{node.getSourceRange()};
+    std::ranges::transform(operands, std::back_inserter(ranges), &Expr::getSourceRange);
+    const std::vector<Stretch> texts = speller_->together(anchor, ranges);
+    if (texts.empty()) return;
+    read.whole = texts[0];
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      read.operands.push_back(read_operand(*operands[i]->IgnoreImpCasts(), texts[i + 1], anchor));
+  }
+
+  Operand read_operand(const Expr& node, const Stretch& text, SourceLocation anchor) {
+    // A macro's parameter can stand for anything, and in a header also for what other files pass.
+    const clang::SourceManager& sources = context_->getSourceManager();
+    const bool varies = speller_->in_definition(anchor);
+    const bool shared = varies && !sources.isWrittenInMainFile(sources.getSpellingLoc(anchor));
+    Operand operand{text, name_of(node.getType())};
+    operand.in_parentheses = llvm::isa<clang::ParenExpr>(node) && syntax_.text(text).starts_with('(') &&
+                             sources.getFileID(node.getBeginLoc()) == sources.getFileID(anchor);
+    operand.is_primary =
+        operand.in_parentheses ||
+        (!varies && llvm::isa<clang::DeclRefExpr, clang::ParenExpr, clang::CallExpr,
+                              clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr,
+                              clang::FloatingLiteral, clang::IntegerLiteral>(node));
+    operand.is_pure = !shared && !node.HasSideEffects(*context_) && !node.getType().isVolatileQualified();
+    if (varies) return operand;
+    if (Expr::EvalResult result; node.EvaluateAsRValue(result, *context_) && !result.HasSideEffects) {
+      if (result.Val.isFloat()) operand.constant = result.Val.getFloat().convertToDouble();
+      if (result.Val.isInt())
+        operand.constant = result.Val.getInt().roundToDouble(result.Val.getInt().isSigned());
+    }
+    const Expr& inner = *node.IgnoreParenCasts();
+    const auto* cast = llvm::dyn_cast<clang::ExplicitCastExpr>(node.IgnoreParens());
+    const bool fits =
+        inner.getType()->isIntegerType() &&
+        context_->getIntWidth(inner.getType()) < (inner.getType()->isSignedIntegerType() ? 33 : 32);
+    if (fits && (&inner == &node || (cast != nullptr && cast->getSubExpr()->IgnoreParenImpCasts() == &inner)))
+      for (const Stretch& found : speller_->together(anchor, {inner.getSourceRange()}))
+        operand.integer = found;
+    return operand;
+  }
+
+  TypeName name_of(clang::QualType type) const {
+    TypeName name;
+    if (const auto* vector = type->getAs<clang::VectorType>()) {
+      name.lanes = vector->getNumElements();
+      type = vector->getElementType();
+    }
+    if (!type->isRealFloatingType() && !type->isIntegerType()) return name;
+    const std::uint64_t bits = context_->getTypeSize(type);
+    static const std::map<std::uint64_t, std::string> floats{{16, "half"}, {32, "float"}, {64, "double"}};
+    static const std::map<std::uint64_t, std::string> integers{
+        {8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}};
+    const auto& names = type->isIntegerType() ? integers : floats;
+    if (const auto found = names.find(bits); found != names.end())
+      name.scalar = (type->isUnsignedIntegerType() ? "u" : "") + found->second;
+    return name;
+  }
+
+  Syntax& syntax_;
+  const clang::ASTContext* context_ = nullptr;
+  std::optional<Speller> speller_;
+};
+
+// One text that macros expand several times can be repeated only if it means the same in all of them.
+void reconcile_expansions(Syntax& syntax) {
+  std::map<std::pair<Stretch, Kind>, std::vector<Expression*>> expansions;
+  for (Expression& expression : syntax.expressions)
+    if (expression.whole) expansions[{*expression.whole, expression.kind}].push_back(&expression);
+  const auto alike = [](const Operand& a, const Operand& b) {
+    return a.type == b.type && a.is_pure == b.is_pure;
+  };
+  for (const auto& [text, all] : expansions) {
+    const bool agree = std::ranges::all_of(all, [&, &first = *all[0]](const Expression* other) {
+      return other->name == first.name && other->type == first.type &&
+             std::ranges::equal(other->operands, first.operands, alike);
+    });
+    if (agree) continue;
+    for (Expression* expression : all) {
+      expression->whole.reset();
+      expression->operands.clear();
+    }
+  }
+}
+
+}  // namespace
+
+std::string identity_of(const std::string& path) {
+  llvm::SmallString<256> real;
+  return llvm::sys::fs::real_path(path, real) ? path : real.str().str();
+}
+
+std::string_view Syntax::text(const Stretch& stretch) const {
+  return std::string_view(files.at(stretch.file).text).substr(stretch.begin, stretch.end - stretch.begin);
+}
+
+Syntax read_syntax(const ir::SourceFile& source, const BuildOptions& options) {
+  Syntax read;
+  for (const Doubles doubles : {Doubles::available, Doubles::absent})
+    if (parse(source, options, doubles, std::make_unique<SyntaxReader>(read))) break;
+  reconcile_expansions(read);
+  return read;
+}
+
+}  // namespace cldrift::frontend

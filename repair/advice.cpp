@@ -1,0 +1,124 @@
+#include "repair/advice.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "fp_models/builtins.h"
+
+namespace cldrift::repair {
+namespace {
+
+using fp_models::Freedom;
+
+std::string on_builtin(const Culprit& culprit) {
+  const std::string& name = culprit.name;
+  if (name == "mad" || name == "dot" || name == "cross" || name == "mix" || name == "length" ||
+      name == "distance")
+    return fmt::format(
+        "no pragma or option fixes '{}'; put its arguments in variables and write its formula out under "
+        "FP_CONTRACT OFF",
+        name);
+  if (name == "normalize" || name == "hypot" || name == "smoothstep")
+    return fmt::format(
+        "no pragma or option fixes '{}'; write its formula out under FP_CONTRACT OFF, with the special cases "
+        "that you need",
+        name);
+  return fmt::format(
+      "OpenCL does not require '{}' to be correctly rounded; take its values from the host, or compute it by "
+      "a polynomial of your own with fma",
+      name);
+}
+
+std::string on_order(const Culprit& culprit) {
+  switch (culprit.code) {
+    case ir::Opcode::collective:
+    case ir::Opcode::query:
+      return "the width of a sub-group and the order inside a collective are the device's own; reduce "
+             "through "
+             "local memory in a tree of fixed shape, with a barrier after each step";
+    case ir::Opcode::load:
+    case ir::Opcode::store:
+      return "work-items need not run in lock step; put a barrier between each write and the reads of other "
+             "work-items, or order them with release and acquire atomics";
+    default:
+      return "work-items arrive in any order; add in fixed point with integer atomics, or store the terms "
+             "and "
+             "add them in a tree of fixed shape";
+  }
+}
+
+}  // namespace
+
+std::string advice_on(const Culprit& culprit) {
+  switch (culprit.freedom) {
+    case Freedom::contraction:
+      return "turn contraction off around this with FP_CONTRACT OFF, or fix it with an explicit fma";
+    case Freedom::reassociation:
+      return "build without unsafe math, and remove any '#pragma clang fp reassociate(on)'";
+    case Freedom::division:
+      return culprit.type == ir::Type::f16
+                 ? "no option makes half division or sqrt exact; do it in float, correctly rounded"
+                 : "only a build option makes float division and sqrt exact; or do them in double, or "
+                   "multiply "
+                   "by a factor that the host computes";
+    case Freedom::builtin: return on_builtin(culprit);
+    case Freedom::native: {
+      const fp_models::Builtin* builtin = fp_models::find_builtin(culprit.name);
+      return fmt::format(
+          "'{}' has {} bound on its error; the standard function is within a few ulp, though not the same "
+          "everywhere either",
+          culprit.name, builtin != nullptr && builtin->family == fp_models::Family::half ? "a wide" : "no");
+    }
+    case Freedom::sampling:
+      return "OpenCL puts no bound on this sampling; read texels at unnormalised integer coordinates, and "
+             "filter in the kernel";
+    case Freedom::subnormals:
+      return "no option forbids flushing floats to zero; scale the data, or keep it at FLT_MIN or above";
+    case Freedom::finite_math:
+      return "build without finite math, or test the operands before NaN or Inf arises";
+    case Freedom::signed_zero: return "build without -cl-no-signed-zeros, or test for zero explicitly";
+    case Freedom::conversion: return "convert with a convert_*_sat function, or clamp the value first";
+    case Freedom::half:
+      return "half arithmetic may round toward zero; compute in float, and store with vstore_half_rte";
+    case Freedom::fp64:
+      return "give every constant an 'f' suffix, or declare a double so that the kernel needs them";
+    case Freedom::unspecified:
+      return "OpenCL leaves this result open for NaN, Inf or zero; handle those arguments explicitly";
+    case Freedom::schedule: return on_order(culprit);
+    case Freedom::group_size: break;
+  }
+  return "the order of this sum follows the size of the group; fix the size with reqd_work_group_size, or "
+         "give "
+         "each partial sum a fixed number of terms";
+}
+
+// The order of work-items is blamed on all the operations that it passes through, and one cure serves them
+// all.
+std::vector<Culprit> foremost(std::vector<Culprit> causes) {
+  const auto rank = [](const Culprit& cause) {
+    if (cause.freedom != Freedom::schedule) return 0;
+    if (cause.code == ir::Opcode::collective || cause.code == ir::Opcode::query) return 4;
+    if (cause.code == ir::Opcode::atomic) return 3;
+    return cause.code == ir::Opcode::load || cause.code == ir::Opcode::store ? 2 : 1;
+  };
+  if (const auto best = std::ranges::max_element(causes, {}, rank); best != causes.end() && rank(*best) > 0)
+    return {*best};
+  std::ranges::stable_sort(causes, {}, &Culprit::freedom);
+  causes.erase(std::ranges::unique(causes, {}, &Culprit::freedom).begin(), causes.end());
+  return causes;
+}
+
+std::string advice_on(report::Check check, const std::vector<Culprit>& culprits) {
+  if (check == report::Check::barrier_divergence)
+    return "let the whole group take this decision, through local memory or work_group_any; or keep every "
+           "work-item in the loop and skip only its work";
+  const bool divides = std::ranges::any_of(culprits, [](const Culprit& culprit) {
+    return culprit.freedom == Freedom::division && culprit.code == ir::Opcode::fdiv;
+  });
+  if (check == report::Check::index_flip && divides)
+    return "if the operands are whole numbers, divide them as integers, which is exact on every device";
+  return "";
+}
+
+}  // namespace cldrift::repair

@@ -1,0 +1,206 @@
+#include "repair/formulas.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include <fmt/format.h>
+
+namespace cldrift::repair {
+namespace {
+
+using frontend::Operand;
+using Kind = Expression::Kind;
+
+// An operand that is longer than this would make a formula that repeats it unreadable.
+constexpr unsigned max_repeated = 80;
+
+std::string literal(const Expression& expression, std::string_view digits) {
+  const std::string& scalar = expression.type.scalar;
+  if (scalar == "half") return fmt::format("(half){}f", digits);
+  return fmt::format("{}{}", digits, scalar == "float" ? "f" : "");
+}
+
+// Operands go in as `$1`, beside an operator; as `#1`, as an argument; and as `@1`, as an argument of the
+// expression's own type.
+Parts operand_parts(const Expression& expression, char form, const Operand& operand) {
+  const bool converts = form == '@' ? operand.type != expression.type
+                                    : form == '$' && operand.type.scalar != expression.type.scalar;
+  const bool bare = operand.is_primary || (form != '$' && !converts);
+  const std::string type = form == '@' ? expression.type.text() : expression.type.scalar;
+  if (converts)
+    return {fmt::format("({}){}", type, operand.in_parentheses ? "" : "("), operand.text,
+            operand.in_parentheses ? "" : ")"};
+  return bare ? Parts{operand.text} : Parts{"(", operand.text, ")"};
+}
+
+std::optional<Step> rewritten(const Expression& expression, std::string message, std::string_view pattern) {
+  if (!expression.whole) return std::nullopt;
+  Parts parts;
+  std::vector<unsigned> uses(expression.operands.size());
+  for (std::size_t at = pattern.find_first_of("$#@"); at != std::string_view::npos;
+       at = pattern.find_first_of("$#@")) {
+    const std::size_t index = pattern[at + 1] - '1';
+    const Operand& operand = expression.operands.at(index);
+    if (++uses[index] > 1 && (!operand.is_pure || operand.text.end - operand.text.begin > max_repeated))
+      return std::nullopt;
+    // Arguments that stay in order keep the line breaks and comments between them.
+    const bool follows = expression.kind == Kind::call && index > 0 && pattern.substr(0, at).ends_with(", ");
+    parts.emplace_back(std::string(pattern.substr(0, follows ? at - 2 : at)));
+    if (follows)
+      parts.emplace_back(
+          Stretch{operand.text.file, expression.operands[index - 1].text.end, operand.text.begin});
+    std::ranges::move(operand_parts(expression, pattern[at], operand), std::back_inserter(parts));
+    pattern.remove_prefix(at + 2);
+  }
+  parts.emplace_back(std::string(pattern));
+  const unsigned anchor =
+      expression.whole->contains(expression.point) ? expression.point.offset : expression.whole->begin;
+  return Step{std::move(message), Rewrite{*expression.whole, std::move(parts), anchor, 2 * expression.depth}};
+}
+
+std::string enclosed(const Expression& expression, const std::string& pattern) {
+  return expression.stands_alone ? pattern : "(" + pattern + ")";
+}
+
+std::optional<Step> renamed(const Expression& expression, const std::string& name) {
+  if (!expression.name_text) return std::nullopt;
+  return Step{fmt::format("use '{}' for '{}'", name, expression.name),
+              Rewrite{*expression.name_text, {name}, expression.name_text->begin, 2 * expression.depth + 1}};
+}
+
+// `term` for each lane, with `{0}` as the lane's selector.
+std::string sum_of_lanes(const Expression& call, std::string_view term) {
+  const unsigned lanes = call.operands[0].type.lanes;
+  Words terms;
+  terms.reserve(lanes);
+  for (unsigned lane = 0; lane < lanes; ++lane)
+    terms.push_back(fmt::format(fmt::runtime(term), lanes == 1 ? "" : fmt::format(".{}", "xyzw"[lane])));
+  return fmt::format("{}", fmt::join(terms, " + "));
+}
+
+// Empty if there is none. Each is the formula that `ieee` follows.
+std::string formula_of(const Expression& call) {
+  const std::string& name = call.name;
+  const bool spread = std::ranges::any_of(
+      call.operands, [&](const Operand& operand) { return operand.type.lanes == call.type.lanes; });
+  if (name == "mad" && spread) return enclosed(call, "$1 * $2 + $3");
+  if (name == "mix" && spread) return enclosed(call, "$1 + ($2 - $1) * $3");
+  if (call.operands.size() == 2 && call.operands[0].type != call.operands[1].type) return "";
+  const std::string cross = "$1.yzx * $2.zxy - $1.zxy * $2.yzx";
+  if (name == "cross" && call.type.lanes == 3) return enclosed(call, cross);
+  if (name == "cross") return fmt::format("(({})({}, {}))", call.type.text(), cross, literal(call, "0.0"));
+  if (name == "dot") return enclosed(call, sum_of_lanes(call, "$1{0} * $2{0}"));
+  if (name == "length") return fmt::format("sqrt({})", sum_of_lanes(call, "$1{0} * $1{0}"));
+  if (name == "distance") return fmt::format("sqrt({})", sum_of_lanes(call, "($1 - $2){0} * ($1 - $2){0}"));
+  if (name == "rsqrt") return enclosed(call, literal(call, "1.0") + " / sqrt(#1)");
+  if (name == "radians") return enclosed(call, "$1 * " + literal(call, "0.017453292519943295"));
+  if (name == "degrees") return enclosed(call, "$1 * " + literal(call, "57.29577951308232"));
+  return "";
+}
+
+std::optional<Step> exact_power(const Expression& call) {
+  const bool is_power = call.name.ends_with("powr") || call.name == "pow" || call.name == "pown";
+  if (is_power && call.operands[1].constant == 2 && call.operands[0].type == call.type)
+    return rewritten(call, fmt::format("write this '{}' as a product", call.name), enclosed(call, "$1 * $1"));
+  const bool of_two = is_power ? call.operands[0].constant == 2 : call.name.ends_with("exp2");
+  if (!of_two || !call.operands.back().integer || call.type.lanes != 1) return std::nullopt;
+  Expression scaled = call;
+  scaled.operands = {{.text = *call.operands.back().integer}};
+  return rewritten(scaled, fmt::format("use 'ldexp' for this '{}'", call.name),
+                   fmt::format("ldexp({}, #1)", literal(call, "1.0")));
+}
+
+}  // namespace
+
+std::optional<Formula> written_out(const Expression& call) {
+  if (call.operands.empty()) return std::nullopt;
+  if (std::optional<Step> power = exact_power(call)) return Formula{std::move(*power)};
+  const std::string pattern = formula_of(call);
+  if (pattern.empty()) return std::nullopt;
+  const bool squares = call.name == "length" || call.name == "distance";
+  std::optional<Step> step = rewritten(
+      call, fmt::format("write out '{}'{}", call.name, squares ? ", whose squares can then overflow" : ""),
+      pattern);
+  if (!step) return std::nullopt;
+  return Formula{std::move(*step), pattern.find(" + ") != std::string::npos || call.name == "cross"};
+}
+
+std::optional<Step> precise(const Expression& call) {
+  if (!call.name.starts_with("native_") && !call.name.starts_with("half_") && !call.name.starts_with("fast_"))
+    return std::nullopt;
+  const std::string name = call.name.substr(call.name.find('_') + 1);
+  if (name != "divide" && name != "recip") return renamed(call, name);
+  return rewritten(call, fmt::format("use '/' for '{}'", call.name),
+                   enclosed(call, name == "divide" ? "$1 / $2" : literal(call, "1.0") + " / $1"));
+}
+
+std::optional<Step> fused(const Expression& expression) {
+  if (expression.kind == Kind::call)
+    return expression.name == "mad" ? renamed(expression, "fma") : std::nullopt;
+  static const std::map<std::string, std::string_view> patterns{{"ab+c", "fma(@1, @2, @3)"},
+                                                                {"ab-c", "fma(@1, @2, -(@3))"},
+                                                                {"c-ab", "fma(-(@1), @2, @3)"},
+                                                                {"c+=ab", "#3 = fma(@1, @2, @3)"},
+                                                                {"c-=ab", "#3 = fma(-(@1), @2, @3)"}};
+  if (!expression.whole) return std::nullopt;
+  std::string pattern(patterns.at(expression.name));
+  if (const std::size_t at = pattern.find("-(@"); at != std::string::npos)
+    if (const Operand& negated = expression.operands[pattern[at + 3] - '1']; negated.is_primary)
+      pattern.erase(at + 4, 1).erase(at + 1, 1);
+  return rewritten(expression, "write this sum as 'fma'", pattern);
+}
+
+std::optional<Step> saturated(const Expression& conversion) {
+  if (conversion.operands.size() != 1 || !conversion.operands[0].type.is_float() ||
+      conversion.type.is_float() || conversion.type.scalar.empty())
+    return std::nullopt;
+  const std::string name = fmt::format("convert_{}_sat", conversion.type.text());
+  if (conversion.kind == Kind::call) {
+    const std::size_t rounding = conversion.name.find("_rt");
+    if (!conversion.name.starts_with("convert_") || conversion.name.find("_sat") != std::string::npos)
+      return std::nullopt;
+    return renamed(conversion,
+                   name + (rounding != std::string::npos ? conversion.name.substr(rounding) : ""));
+  }
+  return rewritten(conversion, fmt::format("convert with '{}'", name),
+                   name + (conversion.operands[0].in_parentheses ? "#1" : "(#1)"));
+}
+
+std::optional<Step> defined_everywhere(const Expression& call) {
+  // The text of a macro may be used with integers too, and then it has no `whole`.
+  if (!call.type.is_float() || !call.whole) return std::nullopt;
+  if (call.name == "clamp")
+    return rewritten(call, "write 'clamp' as 'fmin' of 'fmax'", "fmin(fmax(#1, #2), #3)");
+  return call.name == "min" || call.name == "max" ? renamed(call, "f" + call.name) : std::nullopt;
+}
+
+std::optional<Step> suffixed(const Expression& literal) {
+  const bool fits = literal.value == 0 || (literal.value >= FLT_MIN && literal.value <= FLT_MAX);
+  if (literal.type.scalar != "double" || !fits) return std::nullopt;
+  if (literal.name.starts_with("M_")) return renamed(literal, literal.name + "_F");
+  if (!literal.whole) return std::nullopt;
+  return Step{"add an 'f' suffix",
+              Rewrite{*literal.whole, {*literal.whole, "f"}, literal.whole->begin, 2 * literal.depth}};
+}
+
+std::optional<Step> made_normal(const Expression& literal) {
+  if (literal.value == 0 || literal.value >= FLT_MIN || literal.type.scalar != "float") return std::nullopt;
+  return rewritten(literal, "use FLT_MIN for this subnormal constant", "FLT_MIN");
+}
+
+std::optional<Step> clamped(const Expression& call) {
+  if (call.operands.size() != 1 || call.operands[0].type != call.type) return std::nullopt;
+  const std::string one = literal(call, "1.0");
+  Parts parts{"fmax(", call.operands[0].text,
+              fmt::format(", {})", call.name == "acosh" ? one : literal(call, "0.0"))};
+  if (call.name == "acos" || call.name == "asin" || call.name == "acospi" || call.name == "asinpi")
+    parts = {"clamp(", call.operands[0].text, fmt::format(", -{0}, {0})", one)};
+  else if (call.name != "acosh" && call.name != "sqrt" && !call.name.ends_with("_sqrt"))
+    return std::nullopt;
+  return Step{
+      fmt::format("clamp the argument of '{}'", call.name),
+      Rewrite{call.operands[0].text, std::move(parts), call.operands[0].text.begin, 2 * call.depth + 1}};
+}
+
+}  // namespace cldrift::repair

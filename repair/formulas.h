@@ -1,0 +1,31 @@
+// Other ways to write one expression, which leave platforms fewer choices.
+#pragma once
+
+#include "repair/plan.h"
+
+namespace cldrift::repair {
+
+using frontend::Expression;
+
+struct Formula {
+  Step step;
+  bool can_fuse = false;  // it has products that feed sums, and so needs a pragma
+};
+
+// Each gives nothing for an expression that it does not apply to, or cannot rewrite safely.
+
+// `mad`, `dot`, `cross`, `mix`, `length`, a square and the like, in correctly rounded operations.
+std::optional<Formula> written_out(const Expression& call);
+// The standard function for a `native_`, `half_` or `fast_` one.
+std::optional<Step> precise(const Expression& call);
+// `fma` for `mad`, or for a sum with a product.
+std::optional<Step> fused(const Expression& expression);
+std::optional<Step> saturated(const Expression& conversion);
+// `min`, `max` and `clamp` in functions that are defined for every argument.
+std::optional<Step> defined_everywhere(const Expression& call);
+std::optional<Step> suffixed(const Expression& literal);
+// The least normal number for a subnormal literal.
+std::optional<Step> made_normal(const Expression& literal);
+std::optional<Step> clamped(const Expression& call);
+
+}  // namespace cldrift::repair

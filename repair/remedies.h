@@ -1,0 +1,41 @@
+// The steps that take a choice away from platforms. Whether one works is for a trial to say.
+#pragma once
+
+#include "fp_models/freedom.h"
+#include "repair/plan.h"
+
+namespace cldrift::repair {
+
+inline constexpr const char* correctly_rounded = "-cl-fp32-correctly-rounded-divide-sqrt";
+
+// A choice, at its place in the unedited source.
+struct Culprit {
+  fp_models::Freedom freedom = fp_models::Freedom::contraction;
+  Point point;
+  ir::Opcode code = ir::Opcode::undefined;
+  std::string name;  // of the built-in, if it is one
+  ir::Type type = ir::Type::none;
+
+  auto operator<=>(const Culprit&) const = default;
+};
+
+struct Style {
+  // `fma` is as fast as what it replaces, but rounds otherwise than the source as written.
+  bool may_fuse = false;
+  bool whole_functions = false;  // where pragmas go
+};
+
+// Whether pinning it can take more than a build option.
+bool may_edit(const Culprit& culprit);
+
+// `options` are those of the build that has these culprits.
+std::vector<Step> pin(const Syntax& syntax, const ir::MathOptions& options,
+                      const std::vector<Culprit>& culprits, Style style);
+
+// Turns contraction off at these points, in few and small blocks.
+std::vector<Step> pragmas_for(const Syntax& syntax, const std::vector<Point>& points, Style style);
+
+// Keeps the argument of the function that is called here inside that function's domain.
+std::vector<Step> clamp_argument(const Syntax& syntax, const Point& point);
+
+}  // namespace cldrift::repair

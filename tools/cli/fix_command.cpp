@@ -1,0 +1,72 @@
+// `cldrift fix`.
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include "driver/fix.h"
+#include "report/text.h"
+#include "tools/cli/job_options.h"
+#include "tools/cli/report_options.h"
+
+namespace cldrift::cli {
+namespace {
+
+// Programs that apply a patch skip the lines before it.
+std::string notes_of(const driver::Repaired& repaired, bool applied) {
+  std::string text;
+  for (const auto& [place, message] : repaired.notes)
+    text += fmt::format("{}:{}:{}: {}\n", place.file, place.line, place.column, message);
+  for (const std::string& reminder : repaired.reminders) text += reminder + "\n";
+  const std::string warnings =
+      fmt::format("{} warning{}", repaired.warnings_before, repaired.warnings_before == 1 ? "" : "s");
+  const std::size_t files = repaired.changes.size();
+  if (files == 0) return text + fmt::format("{}; nothing to change\n", warnings);
+  return text + fmt::format("{} before, {} after; {} {} file{}\n\n", warnings, repaired.warnings_after,
+                            applied ? "wrote" : "--apply would write", files, files == 1 ? "" : "s");
+}
+
+struct Fix {
+  JobOptions what;
+  ReportOptions how;
+  std::string until = "no-warning";
+  bool apply = false;
+
+  int run() const {
+    const driver::Job job = what.job();
+    if (!how.new_baseline.empty()) throw ir::InputError("give --write-baseline to `cldrift check`");
+    refuse_to_overwrite(job, how.output);
+    const driver::Repaired repaired = driver::fix(job, {how.least(), until == "identical"});
+    for (const report::File& file : repaired.report.files)
+      refuse_to_overwrite({.paths = {file.path}}, how.output);
+    for (const driver::Change& change : repaired.changes)
+      refuse_to_overwrite({.paths = {change.path}}, how.output);
+    if (apply) driver::write_changes(repaired.changes);
+    std::string text = notes_of(repaired, apply);
+    const report::Report& report = repaired.report;
+    if (how.format != "text" || (report.is_empty() && !report.has_errors())) {
+      if (!report.is_empty()) std::cerr << text;
+      return how.deliver(report) == exit_wrong_call ? exit_wrong_call : exit_ran;
+    }
+    for (const driver::Change& change : repaired.changes) text += driver::diff_of(change);
+    if (report.has_errors()) std::cerr << report::problems(report);
+    write(text, how.output);
+    return report.has_errors() ? exit_wrong_call : exit_ran;
+  }
+};
+
+}  // namespace
+
+Command fix_command() {
+  const auto fix = std::make_shared<Fix>();
+  Command command{"fix", "Show checked repairs as a diff, or write them", {}, [fix] { return fix->run(); }};
+  fix->what.declare_question(command);
+  command.options.push_back({"--apply", &fix->apply, "", "Write the repairs: to every file, or to none"});
+  command.options.push_back({"--until", &fix->until, "no-warning|identical",
+                             "'identical' pins every choice that an edit can, and lists what still blocks"});
+  fix->what.declare_effort(command);
+  fix->what.declare_policy(command);
+  fix->how.declare(command);
+  return command;
+}
+
+}  // namespace cldrift::cli
