@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -56,6 +57,7 @@ bool is_build_option(const std::string& word) {
 
 BuildOptions parse_build_options(const std::vector<std::string>& words) {
   BuildOptions options;
+  std::set<std::string> forced;
   for (auto at = words.begin(); at != words.end(); ++at) {
     const std::string& word = *at;
     if (const auto math = math_options.find(word); math != math_options.end()) {
@@ -64,7 +66,9 @@ BuildOptions parse_build_options(const std::vector<std::string>& words) {
       options.language_version = parse_version(std::string_view(word).substr(word.find('=') + 1));
     } else if (word == "-D" || word == "-U" || word == "-I" || word == "-include") {
       if (++at == words.end()) throw ir::InputError(fmt::format("the build option {} needs a value", word));
-      options.for_clang.insert(options.for_clang.end(), {word, *at});
+      // An editor passes on the compilation database's options, which cldrift has read too.
+      if (word != "-include" || forced.insert(*at).second)
+        options.for_clang.insert(options.for_clang.end(), {word, *at});
     } else if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I")) {
       options.for_clang.insert(options.for_clang.end(), {word.substr(0, 2), word.substr(2)});
     } else if (word == "-cl-single-precision-constant") {

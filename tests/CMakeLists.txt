@@ -18,6 +18,18 @@ function(cldrift_tests folder)
   catch_discover_tests(${folder}-tests TEST_PREFIX ${folder}/)
 endfunction()
 
+# Makes a test of each test_*.py in a folder of tests/. Only Debian's own Python sees Debian's modules.
+function(cldrift_python_tests folder)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tests/${folder}/test_*.py)
+  foreach(script ${scripts})
+    add_test(NAME ${script} COMMAND /usr/bin/python3 -B -m pytest -q tests/${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${script} PROPERTIES ENVIRONMENT CLDRIFT_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600)
+  endforeach()
+endfunction()
+
+cldrift_python_tests(audit)
+cldrift_python_tests(clangd)
+
 cldrift_tests(unit)
 target_compile_options(unit-tests PRIVATE -O2) # some enumerate every input
 
