@@ -67,6 +67,7 @@ function(cldrift_add_folders pattern)
 endfunction()
 
 cldrift_add_folders(tools/*)
+include(cmake/packaging.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

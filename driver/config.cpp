@@ -38,10 +38,13 @@ Words read_globs(const Toml& table, std::string_view key) {
 // `x = [0, 1]` in a table says what `x=[0,1]` says on the command line. The key may be dotted.
 void add_assignments(const Toml& table, const std::string& prefix, Words& words) {
   for (const Toml& item : table.items) {
+    const bool is_range =
+        item.kind == Kind::array && !item.items.empty() && item.items[0].text.find(':') == std::string::npos;
+    if (is_range && item.items.size() != 2)
+      item.fail(fmt::format("'{}' needs two ends, as in [0, 1]", item.key));
     if (item.kind == Kind::table)
       add_assignments(item, prefix + item.key + ".", words);
-    else if (item.kind == Kind::array && item.items.size() == 2 &&
-             item.items[0].text.find(':') == std::string::npos)
+    else if (is_range)
       words.push_back(fmt::format("{}{}=[{}]", prefix, item.key, fmt::join(item.words(), ",")));
     else
       for (const std::string& word : item.words())

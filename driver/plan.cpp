@@ -179,7 +179,7 @@ std::string dump_config(const Plan& plan) {
     const auto lines_of = [](const Statements& statements) {
       std::string lines;
       for (const Statement& statement : statements)
-        if (statement.setting->scope != Setting::Scope::build && !statement.setting->key.empty())
+        if (!statement.setting->option.empty() && !statement.setting->key.empty())
           lines += to_toml(statement);
       return lines;
     };

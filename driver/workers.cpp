@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Signals.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -98,6 +99,11 @@ Workers::~Workers() {
 // A worker leads a process group with its solver, and ends that group if its parent dies.
 void Workers::become_worker(const std::function<void(Channel&)>& body, int socket, int parent) const {
   setpgid(0, 0);
+  // LLVM installs its handlers once, with its first temporary file, and they let a worker run on after a
+  // fatal signal.
+  llvm::sys::SetInterruptFunction(nullptr);
+  for (int number = 1; number < SIGRTMIN; ++number)
+    std::signal(number, number == SIGXFSZ ? SIG_IGN : SIG_DFL);
   std::signal(SIGUSR2, [](int) { kill(0, SIGKILL); });
   prctl(PR_SET_PDEATHSIG, SIGUSR2);
   if (getppid() != parent) _exit(1);

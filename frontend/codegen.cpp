@@ -11,6 +11,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "frontend/ast_reader.h"
 #include "frontend/token_reader.h"
@@ -24,7 +25,9 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       "-triple", "spir64", "-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10), "-w",
       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", CLDRIFT_CLANG_HEADERS,
       "-O0", "-disable-O0-optnone", "-disable-llvm-passes", "-fgnu89-inline", "-ferror-limit", "20",
-      "-fno-spell-checking", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
+      "-fno-spell-checking",
+      // Otherwise Clang would search the host's headers, and a folder `include` in the working one.
+      "-nostdsysteminc", "-nobuiltininc", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
       // Under `on`, a product and a sum in two statements would look the same as under FP_CONTRACT OFF.
       "-ffp-contract=fast",
       // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
@@ -56,6 +59,17 @@ Error::Missing missing_in(const clang::Diagnostic& diagnostic) {
   }
 }
 
+// `#error` on the line after `#ifndef NAME` or `#if !defined(NAME)` asks for that macro.
+llvm::StringRef macro_demanded(const clang::Diagnostic& diagnostic) {
+  if (diagnostic.getID() != clang::diag::err_pp_hash_error) return {};
+  const auto [file, offset] = diagnostic.getSourceManager().getDecomposedLoc(diagnostic.getLocation());
+  const llvm::StringRef before =
+      diagnostic.getSourceManager().getBufferData(file).take_front(offset).rtrim("# \t\r\n");
+  llvm::SmallVector<llvm::StringRef, 3> groups;
+  const llvm::Regex test(R"(^ *# *(ifndef|if *! *defined)[ (]+([A-Za-z0-9_]+)[ )]*$)");
+  return test.match(before.substr(before.rfind('\n') + 1).trim(), &groups) ? groups[2] : "";
+}
+
 class ErrorCollector : public clang::DiagnosticConsumer {
  public:
   explicit ErrorCollector(std::vector<Error>& errors)
@@ -82,6 +96,10 @@ class ErrorCollector : public clang::DiagnosticConsumer {
       error.missing = missing_in(diagnostic);
       if (error.missing != Error::Missing::nothing)
         error.missing_name = message.str().split('\'').second.split('\'').first;
+      if (const llvm::StringRef macro = macro_demanded(diagnostic); !macro.empty()) {
+        error.missing = Error::Missing::macro;
+        error.missing_name = macro;
+      }
     }
     printer_.HandleDiagnostic(level, diagnostic);
     if (!errors_.empty()) errors_.back().rendered += text_;

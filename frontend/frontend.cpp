@@ -42,7 +42,7 @@ Translation::Translation(const ir::SourceFile& source, const BuildOptions& optio
   lookups = generated.lookups;
   const bool is_cut_short = std::ranges::any_of(generated.errors, &Error::hides_text);
   // `fmax(x, 0.0)` and `float4 * 0.1` compile only on a device without doubles, so that is the one meant.
-  if (!generated.module && !generated.facts.says_double) {
+  if (!generated.module && !generated.facts.says_double && !is_cut_short) {
     Generated single = generate(state_->context, source, options, Doubles::absent);
     lookups.insert(single.lookups.begin(), single.lookups.end());
     if (single.module) generated = std::move(single);

@@ -47,7 +47,7 @@ class TokenReader : public clang::ASTConsumer {
   }
 
  private:
-  static constexpr std::size_t max_tokens = 5'000'000;
+  static constexpr std::size_t max_tokens = 2'000'000;
   static constexpr std::size_t max_run = 50'000;
   static constexpr std::ptrdiff_t max_stack = 6 << 20;
 

@@ -12,3 +12,17 @@ target_compile_definitions(cldrift PRIVATE CLDRIFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cldrift PRIVATE driver CLI11::CLI11)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1) # halves the time that CLI11 takes to compile
 install(TARGETS cldrift)
+
+# Installs what `cldrift ARGN` prints as this file of the data folder.
+function(cldrift_printed file)
+  get_filename_component(folder ${file} DIRECTORY)
+  get_filename_component(name ${file} NAME)
+  set(printed ${CMAKE_CURRENT_BINARY_DIR}/printed/${name})
+  add_custom_command(TARGET cldrift POST_BUILD COMMAND cldrift ${ARGN} > ${printed} BYPRODUCTS ${printed})
+  install(FILES ${printed} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endfunction()
+
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/printed)
+cldrift_printed(man/man1/cldrift.1 manual)
+cldrift_printed(bash-completion/completions/cldrift completion bash)
+cldrift_printed(zsh/vendor-completions/_cldrift completion zsh)

@@ -24,6 +24,8 @@ struct Option {
 
   bool is_positional() const { return !name.starts_with('-'); }
   Words choices() const;
+  // The type, with dots if there may be several.
+  std::string value_text() const;
 };
 
 // `run` owns what the options point to.

@@ -39,14 +39,18 @@ void declare(CLI::App& app, const Option& option) {
   const bool is_list = std::holds_alternative<Words*>(option.target);
   if (is_list && !option.is_positional()) added->allow_extra_args(false);
   if (!is_list && !option.is_positional()) added->take_last();
-  added->option_text(option.type +
-                     (option.splits_at_commas ? ",..." : (is_list && option.is_positional() ? "..." : "")));
+  added->option_text(option.value_text());
 }
 
 }  // namespace
 
 Words Option::choices() const {
   return type.find('|') == std::string::npos ? Words() : CLI::detail::split(type, '|');
+}
+
+std::string Option::value_text() const {
+  return type + (splits_at_commas ? ",..."
+                                  : (std::holds_alternative<Words*>(target) && is_positional() ? "..." : ""));
 }
 
 int parse_and_run(const std::vector<Command>& commands, Words words) {

@@ -1,0 +1,125 @@
+"""A report is the same whatever the cache holds, however many workers there are, and however it is sharded."""
+import re
+import shutil
+
+import pytest
+
+from project import CLDRIFT, SOURCE, copy, drift, leg
+
+HELPER = "float root(float h, float l)\n{\n    return sqrt(h * h - l * l);\n}\n"
+CALLER = "kernel void caller(global float *x)\n{\n    *x = root(x[1], x[2]);\n}\n"
+
+
+def rechecked(project, *words):
+    """How many kernels a run checks anew. Its report has to be that of a run without the cache."""
+    expected = project.check("--format", "json", "--no-cache", *words)
+    project.check("--format", "json", "--statistics", *words)
+    assert project.out == expected
+    kernels, cached = re.search(r"kernels: (\d+), from the cache: (\d+)", project.err).groups()
+    return int(kernels) - int(cached)
+
+
+def test_an_edit_costs_the_kernels_that_it_touches(project):
+    text = "#define GAIN 2\n" + drift().replace("+ b", "+ b * GAIN") + HELPER + CALLER + leg()
+    edits = [("", "", 3), ("", "", 0), ("#define", "// A comment\n\n#define", 0), ("* GAIN;", "* GAIN;\n\n", 1),
+             ("GAIN 2", "GAIN 3", 1), ("return", "\nreturn", 1), ("float root", copy() + "float root", 1),
+             ("kernel void leg", "// cldrift: range l 0\nkernel void leg", 1),
+             ("#define", "#pragma OPENCL FP_CONTRACT OFF\n#define", 4), ("CONTRACT OFF", "CONTRACT ON", 4)]
+    for old, new, cost in edits:
+        text = text.replace(old, new, 1)
+        project.write("k.cl", text)
+        assert rechecked(project, "k.cl") == cost, new
+
+
+def test_cached_reports_move_with_their_lines(project):
+    shutil.copytree(SOURCE / "examples", project.root / "examples")
+    for case in sorted((SOURCE / "tests/cases").rglob("*.cl"))[::4]:
+        if "-D" not in case.read_text() and "-cl-std" not in case.read_text() and "#include" not in case.read_text():
+            project.write(f"{case.parent.name}/{case.name}", case.read_bytes())
+    count = len(project.kernels(".", "--effort", "quick"))
+    for path in project.root.rglob("*.cl"):
+        path.write_text("\n" * 100 + path.read_text())
+    assert rechecked(project, ".", "--effort", "quick") < count / 4
+
+
+def test_all_that_can_change_a_result_is_in_the_key(project):
+    project.write("k.cl", '#include "root.h"\n' + CALLER)
+    project.write("far/root.h", HELPER)
+    assert rechecked(project, "k.cl", "-Ifar") == 1
+    for words in (["-cl-fast-relaxed-math"], ["--range", "x=1"], ["--effort", "quick"], ["--forbid", "contraction"],
+                  ["--tolerance", "ulp:9"], ["--subnormals"], ["--solver", "z3"], ["--local-size", "1"]):
+        assert rechecked(project, "k.cl", "-Ifar", *words) == 1, words
+    assert rechecked(project, "k.cl", "-Ifar", "--checks=-loop-count", "--all") == 0
+    for name, text in [("far/root.h", HELPER.replace(" - ", " + ")), ("root.h", HELPER),
+                       ("cldrift.toml", "ranges.x = 1"), ("cldrift.toml", "ranges.x = 2")]:
+        project.write(name, text)
+        assert rechecked(project, "k.cl", "-Ifar") == 1, name
+    project.script("z3", "echo unknown")
+    assert rechecked(project, "k.cl", "-Ifar") == 1
+
+
+@pytest.mark.parametrize("damage", [lambda own, other: b"", lambda own, other: own[:len(own) // 2],
+                                    lambda own, other: own.replace(b'"high"', b'"low" '), lambda own, other: other])
+def test_a_damaged_cache_is_ignored_and_mended(project, damage):
+    project.write("k.cl", leg() + copy())
+    expected = project.check("k.cl", "--fail-on", "high", status=1)
+    entries = {path: path.read_bytes() for path in project.cache.glob("llvmcache-*")}
+    for (path, own), other in zip(entries.items(), [*entries.values()][1:] + [*entries.values()]):
+        path.write_bytes(damage(own, other))
+    project.check("k.cl", "--fail-on", "high", status=1)
+    assert project.out == expected and "damaged entries of the cache" in project.err
+    assert project.check("k.cl", "--fail-on", "high", status=1) == expected
+
+
+def fill(project):
+    project.write("many.cl", "".join(leg(f"leg{number}") + drift(f"drift{number}") for number in range(4)))
+    project.write("broken.cl", drift().replace("+ b", "+ BIAS"))
+    project.write("fragment.cl", HELPER)
+    for number in range(4):
+        project.write(f"src/k{number}.cl", '#include "../fragment.cl"\n' + CALLER)
+    project.write("cldrift.toml", 'effort = "quick"\nfail-on = "high"\n[[override]]\nfiles = "gone.cl"\n'
+                  '[[override]]\nfiles = "broken.cl"\noptions = "-DBIAS=1"')
+
+
+def test_workers_and_concurrent_runs_change_nothing(project):
+    fill(project)
+    project.check(".", "--format", "json", "--no-cache", "-j", "1", status=1)
+    runs = [project.start(CLDRIFT, "check", ".", "--format", "json", "-j", jobs) for jobs in ("2", "3", "16")]
+    assert [run.communicate() for run in runs] == [(project.out, project.err)] * 3
+    assert not list(project.cache.glob("*.part"))
+
+
+def shards(project, count, *words):
+    names = [f"../{index}-of-{count}.json" for index in range(1, count + 1)]
+    for index, name in enumerate(names, 1):
+        project.start(CLDRIFT, "check", ".", "--shard", f"{index}/{count}", "--format", "json", "-o", name,
+                      *words).communicate()
+    return names
+
+
+@pytest.mark.parametrize("count", [3, 9])
+def test_merged_shards_are_the_whole_run(project, count):
+    fill(project)
+    names = shards(project, count)
+    for form in "json", "sarif", "text":
+        whole = project.check(".", "--format", form, status=1)
+        assert project.run("merge", *reversed(names), "--format", form, status=1) == whole
+    project.run("merge", *names, "--write-baseline", "base.json")
+    project.check(".", "--baseline", "base.json")
+
+
+def test_only_all_the_shards_of_one_run_merge(project):
+    fill(project)
+    first, second = shards(project, 2)
+    assert "shard 2/2 is missing" in project.run("merge", first, status=2)
+    assert "too many" in project.run("merge", first, second, first, status=2)
+    kept = project.write("../kept.json", project.read(first))
+    project.write("many.cl", copy())
+    shards(project, 2)
+    assert "of different runs" in project.run("merge", kept, second, status=2)
+    project.write(first, project.read(first)[:100])
+    assert "as a JSON report" in project.run("merge", first, second, status=2)
+    project.write(first, '{"schema": 2}')
+    assert "has schema 2" in project.run("merge", first, status=2)
+    assert "no kernel has an argument 'y'" in project.run("merge", *shards(project, 2, "--range", "y=1"), status=2)
+    assert "is not a shard" in project.check(".", "--shard", "0/2", status=2)

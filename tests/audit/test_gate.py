@@ -1,0 +1,120 @@
+"""What fails the gate, what silences a finding, and how SARIF tells it."""
+import json
+
+import pytest
+
+from project import copy, drift, leg
+
+GAP = ["--range", "x=[1,2]", "--tolerance", "0"]
+# No engine knows what this function does.
+UNKNOWN = "float vendor(float);\nkernel void unknown(global float *x) { *x = vendor(*x); }\n"
+
+
+def test_fail_on(project):
+    project.write("leg.cl", leg())
+    project.write("drift.cl", drift())
+    project.write("unknown.cl", UNKNOWN)
+    assert "warning: NaN" in project.check(".")
+    assert "leg.cl:4:12: error: NaN" in project.check(".", "--fail-on", "high", status=1)
+    project.check("drift.cl", "unknown.cl", "--fail-on", "medium")
+    assert "error: this stores" in project.check("drift.cl", "--fail-on", "low", "--severity", "high", status=1)
+    assert "'unknown' is undecided" in project.check("unknown.cl", "--fail-on", "high,undecided", status=1)
+    project.check(".", "--fail-on", "high", "--format", "json", status=1)
+    assert project.err.startswith("leg.cl:4:12: error: NaN")
+    project.write("broken.cl", "kernel void k() { oops }")
+    project.check("broken.cl", "drift.cl", "--fail-on", "high", status=2)
+
+
+def test_a_required_proof_is_not_waived(project):
+    project.write("k.cl", copy() + drift().replace("b;", "b; // NOLINT"))
+    project.write("cldrift.toml", '[[override]]\nkernels = "copy"\nrequire = "identical"')
+    project.check(".")
+    project.check(".", "--write-baseline", "base.json")
+    text = project.check(".", "--require", "identical", "--baseline", "base.json", status=1)
+    assert "k.cl:5:13: error: the verdict on the results of 'drift' is differ, and 'identical' is required" in text
+
+
+def test_a_baseline_survives_moves_and_catches_what_is_new(project):
+    project.write("src/k.cl", leg())
+    project.write("cldrift.toml", 'baseline = "base.json"')
+    project.check(".", "--write-baseline", "base.json")
+    reformatted = leg().replace(" * ", "*").replace(" - ", "\n\t- ").replace("\n", "\r\n")
+    project.write("src/k.cl", "// moved\n\n" + copy() + reformatted)
+    assert "silenced finding" in project.check("k.cl", cwd=project.root / "src")
+    project.write("src/k.cl", leg() + leg("second"))
+    text = project.check(".", status=1)
+    assert "k.cl:9:12: error" in text and "k.cl:4:12" not in text
+
+
+def test_a_baseline_catches_a_rise_and_a_lost_proof(project):
+    project.write("k.cl", drift())
+    project.write("proved.cl", copy())
+    project.write("unknown.cl", UNKNOWN)
+    project.check(".", "--write-baseline", "base.json")
+    project.check(".", "--baseline", "base.json", "--fail-on", "low,undecided")
+    assert "the baseline has this as low" in project.check("k.cl", "--baseline", "base.json", *GAP, status=1)
+    project.write("proved.cl", copy().replace("x[1]", "exp(x[1])"))
+    assert "the baseline has a proof of 'identical'" in project.check(".", "--baseline", "base.json", status=1)
+
+
+def test_writing_a_baseline_loses_nothing(project):
+    project.write("a.cl", leg("one") + leg("two"))
+    project.write("b.cl", leg())
+    project.write("gone.cl", leg())
+    project.check(".", "--write-baseline", "base.json")
+    (project.root / "gone.cl").unlink()
+    project.check("a.cl", "--kernel", "one", "--write-baseline", "base.json")
+    assert [entry["kernel"] for entry in json.loads(project.read("base.json"))["kernels"]] == ["one", "two", "leg"]
+    assert "cannot read b.cl as a baseline" in project.check(".", "--write-baseline", "b.cl", status=2)
+    assert project.read("b.cl") == leg()
+    project.write("base.json", '{"cldrift-baseline": 2}')
+    assert "has version 2" in project.check(".", "--baseline", "base.json", status=2)
+
+
+@pytest.mark.parametrize("old, new, status", [
+    ("(square);", "(square); // NOLINT(nonfinite-flip)", 0),
+    ("l * l;", "l * l; /* NOLINT(bugprone-x, nonfinite-*): the host checks */", 0),
+    ("{", "{ // NOLINTNEXTLINE(nonfinite-flip)", 0),
+    ("(square);", "(square); // NOLINT", 0),
+    ("(square);", "(square); // NOLINT(branch-flip)", 1),
+    ("(square);", "(square); // NOLINTNEXTLINE", 1),
+    ("(square);", "(square); // NOLINTBEGIN", 1),
+    ("(square);", "(square); int NOLINT;", 1)])
+def test_nolint_at_a_site_or_its_cause(project, old, new, status):
+    project.write("k.cl", leg().replace(old, new))
+    project.check("k.cl", "--fail-on", "high", status=status)
+
+
+def test_a_nolint_that_matches_nothing_gets_a_notice(project):
+    project.write("root.h", "float root(float h, float l) { return sqrt(h * h - l * l); } // NOLINT(nonfinite-flip)\n")
+    project.write("a.cl", '#include "root.h"\nkernel void a(global float *x) { *x = root(x[1], x[2]); }')
+    project.write("b.cl", '#include "root.h"\nkernel void b(global float *x) { *x = root(x[1], 0); }')
+    project.write("c.cl", copy().replace("x[1];", "x[1]; // NOLINT(index-flip, result-drfit, bugprone-other)"))
+    text = project.check(".", "--fail-on", "high")
+    assert "c.cl:3:21: remark: this NOLINT(index-flip) matches no finding" in text
+    assert "'result-drfit' in this NOLINT is not a check" in text
+    assert "bugprone" not in text and "root.h" not in text
+
+
+def test_sarif(project):
+    project.write("my kernels/é.cl", leg().replace("*out =", "/* é */ *out =") + drift())
+    project.write("broken.cl", "kernel void k() { oops; }")
+
+    def log(*words):
+        project.check(".", "--format", "sarif", *words, status=2)
+        return json.loads(project.out)["runs"][0]
+    run = log("--fail-on", "high")
+    [result] = run["results"]
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "nonfinite-flip"
+    assert result["level"] == "error"
+    place = result["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"]["uri"] == "my%20kernels/%C3%A9.cl"
+    line = project.read("my kernels/é.cl").splitlines()[place["region"]["startLine"] - 1]
+    assert line[place["region"]["startColumn"] - 1:place["region"]["endColumn"] - 1] == "sqrt(square)"
+    assert any("contraction" in each["message"]["text"] for each in result["relatedLocations"])
+    assert not run["invocations"][0]["executionSuccessful"]
+    project.write("my kernels/é.cl", "\n\n" + leg().replace("(square);", "(square); // NOLINT"))
+    assert log()["results"] == []
+    [silenced] = log("--all", "--severity", "high")["results"]
+    assert silenced["suppressions"][0]["kind"] == "inSource"
+    assert silenced["partialFingerprints"] == result["partialFingerprints"]

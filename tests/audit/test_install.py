@@ -1,0 +1,44 @@
+"""The installed programs, the package, and the recipes that need no server."""
+import os
+
+from project import BUILD, SOURCE, copy, leg
+
+
+def test_an_installation_can_be_moved_and_used_from_cmake(project):
+    project.execute("cmake", "--install", BUILD, "--prefix", project.root / "../first")
+    prefix = (project.root / "../first").rename(project.root / "../my tools")
+    project.write("k.cl", copy())
+    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(host NONE)\nenable_testing()\n"
+                  "find_package(cldrift REQUIRED)\ncldrift_add_test(kernels . --fail-on high)\n")
+    project.execute("cmake", "-G", "Ninja", "-B", "../build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    project.execute("ctest", "--test-dir", "../build", "--no-tests=error")
+    project.write("k.cl", leg())
+    assert "error: NaN" in project.execute("ctest", "--test-dir", "../build", "--output-on-failure", status=8)
+    plugin = prefix / "lib/cldrift/libcldrift-plugin.so"
+    assert "[nonfinite-flip]" in project.execute("clang-19", "-fsyntax-only", f"-fplugin={plugin}", "k.cl")
+    assert "clangd version 19" in project.execute(prefix / "bin/cldrift-clangd", "--version")
+    assert r"\-\-write\-baseline" in (prefix / "share/man/man1/cldrift.1").read_text()
+
+
+def test_the_package_names_what_it_needs_and_nothing_of_the_checkout(project):
+    project.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
+    [package] = project.root.glob("cldrift_*.deb")
+    depends = project.execute("dpkg-deb", "--field", package, "Depends")
+    assert all(name in depends for name in ("libclang-common-19-dev", "libclang-cpp19", "z3", "cvc5"))
+    project.execute("dpkg-deb", "--extract", package, "files")
+    for path in (project.root / "files").rglob("*"):
+        assert path.is_dir() or os.fsencode(f"{SOURCE}/") not in path.read_bytes(), path
+    assert "[branch-flip]" in project.execute("files/usr/bin/cldrift", "check", "files/usr/share/doc/cldrift/examples")
+
+
+def test_completion(project):
+    project.write("completion", project.run("completion", "bash"))
+
+    def offers(*words):
+        script = ('. ./completion; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); '
+                  '_cldrift "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
+        return project.execute("bash", "-c", script, "bash", "cldrift", *words).split()
+    assert offers("ch") == ["check"]
+    assert offers("check", "k.cl", "--fail") == ["--fail-on"]
+    assert offers("check", "--effort", "") == ["quick", "normal", "deep"]
+    assert offers("dump", "i") == ["ir"] and offers("check", "src") == []
