@@ -15,8 +15,7 @@ report::Kernel examine(const ir::Kernel& kernel, const Task& task) {
   for (report::Finding& finding : report.findings)
     for (report::Argument& argument : finding.witness.args)
       for (const ir::Object& object : kernel.objects)
-        if (object.is_argument() && object.name == argument.name)
-          argument.scalar = report::scalar_of(object.layout);
+        if (object.is_argument() && object.name == argument.name) report::name_type(argument, object.layout);
   return report;
 }
 

@@ -189,9 +189,9 @@ class Fixer {
 
   static std::vector<report::Note> verdict_of(Workshop& workshop, const report::Kernel& kernel,
                                               report::Results results, const Plan& plan) {
+    if (kernel.results == report::Results::identical && results == kernel.results) return {};
     if (results == report::Results::identical)
-      return {{kernel.place, fmt::format("'{}' is {}proved identical", kernel.name,
-                                         kernel.results == results ? "" : "now ")}};
+      return {{kernel.place, fmt::format("'{}' is now proved identical", kernel.name)}};
     std::vector<report::Note> notes{
         {kernel.place,
          fmt::format("'{}' is not proved identical; its results are '{}'", kernel.name, name_of(results))}};

@@ -28,8 +28,8 @@ struct Attempt {
 
 class Search {
  public:
-  Search(Workshop& workshop, Target target, const Plan& base, Care care)
-      : workshop_(workshop), target_(std::move(target)), base_(base), care_(care) {
+  Search(Workshop& workshop, Target target, const Plan& seen, const Plan& base, Care care)
+      : workshop_(workshop), target_(std::move(target)), seen_(seen), base_(base), care_(care) {
     // Where plain inputs land on the boundary, the source as written gives the answer that its author meant,
     // and fma would give the other one on every device.
     style_.may_fuse = target_.severity != Severity::high && target_.check != Check::nonfinite_flip &&
@@ -76,11 +76,16 @@ class Search {
     return plan.options_from(given) != base_.options_from(given);
   }
 
-  // A quick search that finds nothing says little of a finding that took more effort.
+  // A search that finds nothing counts only if it has the effort that the finding took, and if the same
+  // search does show the finding before the edit.
   Trial confirmed(const Plan& plan, Trial quick) {
     const Effort effort = workshop_.task().settings.effort;
-    if (quick.is_proved || !is_removed(quick) || effort == Effort::quick) return quick;
-    return workshop_.trial(plan, target_, effort);
+    if (quick.is_proved || !is_removed(quick)) return quick;
+    Trial trial = effort == Effort::quick ? std::move(quick) : workshop_.trial(plan, target_, effort);
+    if (trial.is_proved || !is_removed(trial)) return trial;
+    if (!is_found_again_) is_found_again_ = !is_removed(workshop_.trial(seen_, target_, effort));
+    if (!*is_found_again_) trial.remaining = target_;
+    return trial;
   }
   Trial judge(const Plan& plan) { return confirmed(plan, workshop_.trial(plan, target_, Effort::quick)); }
 
@@ -130,11 +135,13 @@ class Search {
 
   Workshop& workshop_;
   Target target_;
+  const Plan& seen_;
   const Plan& base_;
   Care care_;
   repair::Style style_;
   std::vector<Culprit> blockers_;  // the causes of the last witness
   std::vector<Culprit> natives_;
+  std::optional<bool> is_found_again_;
 };
 
 report::Fix checked_fix(Workshop& workshop, const Plan& own, const Trial& trial, const report::Place& place) {
@@ -152,7 +159,7 @@ report::Fix checked_fix(Workshop& workshop, const Plan& own, const Trial& trial,
 Mended mend(Workshop& workshop, const report::Finding& finding, const Plan& seen, const Plan& base,
             Care care) {
   const Target target = workshop.target_of(finding, seen);
-  Search search(workshop, target, base, care);
+  Search search(workshop, target, seen, base, care);
   // No edit of an expression changes the order of work-items.
   const std::optional<Attempt> attempt =
       finding.check == Check::order_dependence ? std::nullopt : search.run();

@@ -158,14 +158,22 @@ class Workshop::Build {
     return {freedom, origin(id), op.code, op.name, op.type};
   }
 
-  // The sign of a zero is seldom to blame, and nothing pins it.
+  // Nothing pins the sign of a zero, which is seldom to blame; and constant limits that are in order stay so.
+  bool is_harmless(const Choice& choice) const {
+    if (choice.freedom != Freedom::unspecified) return false;
+    if (choice.envelope != fp_models::Envelope::crossed)
+      return choice.envelope == fp_models::Envelope::zero_sign;
+    const ir::Op& clamp = model.kernel[choice.ops[0]];
+    const std::optional<ir::Bits> low = model.kernel.constant(clamp.args[1]);
+    const std::optional<ir::Bits> high = model.kernel.constant(clamp.args[2]);
+    return low && high && ir::float_value(clamp.type, *low) <= ir::float_value(clamp.type, *high);
+  }
+
   std::vector<Culprit> culprits_of(const std::vector<const Choice*>& choices, const ValueSet& reach) const {
     std::set<Culprit> culprits;
     for (const Choice* choice : choices)
       for (const ValueId op : choice->ops)
-        if (reach[op] &&
-            (choice->freedom != Freedom::unspecified || choice->envelope != fp_models::Envelope::zero_sign))
-          culprits.insert(culprit(choice->freedom, op));
+        if (reach[op] && !is_harmless(*choice)) culprits.insert(culprit(choice->freedom, op));
     return {culprits.begin(), culprits.end()};
   }
 

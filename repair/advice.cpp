@@ -66,8 +66,8 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::native: {
       const fp_models::Builtin* builtin = fp_models::find_builtin(culprit.name);
       return fmt::format(
-          "'{}' has {} bound on its error; the standard function is within a few ulp, though not the same "
-          "everywhere either",
+          "'{}' has {} bound on its error; use the standard function, which is within a few ulp, though not "
+          "the same everywhere",
           culprit.name, builtin != nullptr && builtin->family == fp_models::Family::half ? "a wide" : "no");
     }
     case Freedom::sampling:

@@ -21,7 +21,7 @@ std::size_t next_line(std::string_view text, std::size_t offset) {
 }
 
 // An editor keeps the cursor and its marks in place if an edit spans only what changes.
-report::Edit edit_of(const ir::SourceFile& file, Stretch old, std::string_view text) {
+report::Edit edit_of(const ir::SourceFile& file, const Stretch& old, std::string_view text) {
   const auto splits = [&](unsigned at) { return (file.text[at] & 0xc0) == 0x80 || file.text[at] == '\n'; };
   const auto is_word = [&](unsigned at) {
     return std::isalnum(static_cast<unsigned char>(file.text[at])) != 0;

@@ -104,7 +104,7 @@ class Page {
 <select name="check" aria-label="Check"><option value="">every check</option>{}</select>
 <select name="file" aria-label="File"><option value="">every file</option>{}</select>
 <input type="search" name="words" placeholder="kernel or text" aria-label="Search">
-<label><input type="checkbox" name="quiet"{}>kernels without findings</label><output id="shown"></output></form>)",
+<label><input type="checkbox" name="quiet"{}>all kernels</label><output id="shown"></output></form>)",
                 boxes, checks, file_options_, kernel_count_ <= max_kernels_listed ? " checked" : "");
   }
 

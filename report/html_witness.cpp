@@ -45,14 +45,14 @@ Markup output_rows(const Witness& witness) {
     const auto other = std::ranges::find(others, name, [](const auto& entry) { return entry.first; });
     const auto argument = std::ranges::find(witness.args, name, &Argument::name);
     if (other == others.end()) continue;
-    const std::string scalar = argument != witness.args.end() ? argument->scalar : "";
-    const std::vector<std::string> first = values_of(output.second, scalar);
-    const std::vector<std::string> second = values_of(other->second, scalar);
+    const Argument variable{name};
+    const Argument& typed = argument != witness.args.end() ? *argument : variable;
+    const std::vector<std::string> first = values_of(output.second, typed.scalar);
+    const std::vector<std::string> second = values_of(other->second, typed.scalar);
     std::size_t differences = 0;
     for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i)
       if (first[i] != second[i] && ++differences <= max_differences)
-        rows += pair_row(fmt::format("{}, {} {}", name, scalar.empty() ? "word" : scalar, i),
-                         escaped(first[i]), escaped(second[i]));
+        rows += pair_row(name_of_value(typed, i), escaped(first[i]), escaped(second[i]));
     if (differences > max_differences)
       rows += html(R"(<tr><th>{}</th><td colspan="2">and {}</td></tr>)", name,
                    counted(differences - max_differences, "more difference"));

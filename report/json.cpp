@@ -102,6 +102,7 @@ void fields(Fields& field, Argument& argument) {
   if (field.reads() && !field.has("size")) argument.size = argument.bytes.size();
   field("image", argument.image);
   field("scalar", argument.scalar);
+  field("lanes", argument.lanes);
 }
 
 void fields(Fields& field, Run& run) {

@@ -106,6 +106,7 @@ struct Argument {
   std::uint64_t size = 0;
   std::optional<Image> image;
   std::string scalar;  // "float" or "uchar", if all of it has one type
+  unsigned lanes = 1;  // of those in each element
 };
 
 struct Run {

@@ -27,14 +27,21 @@ constexpr std::array<NamedScalar, 11> scalars{{{"char", {Type::i8, true}},
 
 }  // namespace
 
-std::string scalar_of(const ir::Layout& layout) {
+void name_type(Argument& argument, const ir::Layout& layout) {
   for (const auto& [name, scalar] : scalars) {
     const auto has_it = [&, &wanted = scalar](const ir::Field& field) {
       return field.scalar.type == wanted.type && field.scalar.is_signed == wanted.is_signed;
     };
-    if (!layout.fields.empty() && std::ranges::all_of(layout.fields, has_it)) return std::string(name);
+    if (layout.fields.empty() || !std::ranges::all_of(layout.fields, has_it)) continue;
+    argument.scalar = name;
+    argument.lanes = layout.size / ir::size_of(scalar.type);
   }
-  return "";
+}
+
+std::string name_of_value(const Argument& argument, std::size_t index) {
+  if (argument.scalar.empty()) return fmt::format("{}, byte {}", argument.name, 4 * index);
+  if (argument.lanes <= 1) return fmt::format("{}[{}]", argument.name, index);
+  return fmt::format("{}[{}], lane {}", argument.name, index / argument.lanes, index % argument.lanes);
 }
 
 std::vector<std::string> values_of(const Bytes& bytes, const std::string& scalar) {

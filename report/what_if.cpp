@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -47,9 +46,9 @@ std::string summary_of(const WhatIf& entry, const Kernel& kernel) {
                                     ? "widens the gap in"
                                     : "loosens the bound on",
                                 entry.widened[i].name));
-  if (entry.control != kernel.control)
+  if (kernel.control == Control::stable && entry.control != kernel.control)
     parts.push_back(fmt::format("control flow: {} -> {}", name_of(kernel.control), name_of(entry.control)));
-  if (entry.results != kernel.results)
+  if (kernel.results < Results::differ && entry.results != kernel.results)
     parts.push_back(fmt::format("results: {} -> {}", name_of(kernel.results), name_of(entry.results)));
   if (parts.empty()) return entry.permits_more ? "no change found" : "permits nothing new";
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -65,11 +64,12 @@ std::vector<Note> details_of(const WhatIf& entry, const Kernel& kernel) {
 
 std::string what_if_table(const Report& report) {
   struct Harm {
+    std::string option;
     std::size_t kernels = 0;
     std::size_t warned = 0;
     std::size_t widened = 0;
   };
-  std::map<std::string, Harm> harms;
+  std::vector<Harm> harms;
   std::string text;
   for (const File& file : report.files) {
     for (const Kernel& kernel : file.kernels) {
@@ -80,7 +80,8 @@ std::string what_if_table(const Report& report) {
         text += fmt::format("  {:<{}} {}\n", entry.option, option_width, summary_of(entry, kernel));
         for (const auto& [place, message] : details_of(entry, kernel))
           text += fmt::format("      {}:{}:{}: {}\n", place.file, place.line, place.column, message);
-        Harm& harm = harms[entry.option];
+        auto found = std::ranges::find(harms, entry.option, &Harm::option);
+        Harm& harm = found != harms.end() ? *found : harms.emplace_back(Harm{entry.option});
         ++harm.kernels;
         harm.warned += entry.warnings.empty() && entry.guards.empty() ? 0 : 1;
         harm.widened += entry.widened.empty() ? 0 : 1;
@@ -90,9 +91,10 @@ std::string what_if_table(const Report& report) {
   if (text.empty()) return text;
   if (report.kernel_count() == 1) return text + "\n";
   text += "over all kernels\n";
-  for (const auto& [option, harm] : harms)
-    text += fmt::format("  {:<{}} of {}, {} get a warning or lose a guard, and {} a wider gap or bound\n",
-                        option, option_width, counted(harm.kernels, "kernel"), harm.warned, harm.widened);
+  for (const Harm& harm : harms)
+    text +=
+        fmt::format("  {:<{}} of {}, {} get a warning or lose a guard, and {} a wider gap or bound\n",
+                    harm.option, option_width, counted(harm.kernels, "kernel"), harm.warned, harm.widened);
   return text + "\n";
 }
 

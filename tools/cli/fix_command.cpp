@@ -1,10 +1,11 @@
 // `cldrift fix`.
+#include <algorithm>
 #include <iostream>
 
 #include <fmt/core.h>
 
 #include "driver/fix.h"
-#include "report/text.h"
+#include "report/summary.h"
 #include "tools/cli/job_options.h"
 #include "tools/cli/report_options.h"
 
@@ -17,12 +18,14 @@ std::string notes_of(const driver::Repaired& repaired, bool applied) {
   for (const auto& [place, message] : repaired.notes)
     text += fmt::format("{}:{}:{}: {}\n", place.file, place.line, place.column, message);
   for (const std::string& reminder : repaired.reminders) text += reminder + "\n";
-  const std::string warnings =
-      fmt::format("{} warning{}", repaired.warnings_before, repaired.warnings_before == 1 ? "" : "s");
+  const auto is_broken = [](const report::File& file) { return !file.errors.empty(); };
+  if (const auto broken = std::ranges::count_if(repaired.report.files, is_broken); broken > 0)
+    text += fmt::format("{} could not be checked; ", report::counted(broken, "file"));
+  const std::string warnings = report::counted(repaired.warnings_before, "warning");
   const std::size_t files = repaired.changes.size();
   if (files == 0) return text + fmt::format("{}; nothing to change\n", warnings);
-  return text + fmt::format("{} before, {} after; {} {} file{}\n\n", warnings, repaired.warnings_after,
-                            applied ? "wrote" : "--apply would write", files, files == 1 ? "" : "s");
+  return text + fmt::format("{} before, {} after; {} {}\n\n", warnings, repaired.warnings_after,
+                            applied ? "wrote" : "--apply would write", report::counted(files, "file"));
 }
 
 struct Fix {
