@@ -107,6 +107,7 @@ void Analysis::enter(LocationId at) {
     const ValueId phi = location.phis[i];
     Fact& fact = facts_[phi] = std::move(arrival.values[i]);
     if (apart) jump(phi, fact);
+    if (is_reordered(phi)) fact = unknown(phi);
     fact.tighten(kernel_[phi].type);
     path_.erase(phi);
     record(phi, fact);
@@ -159,12 +160,14 @@ void Analysis::record(ValueId id, const Fact& fact) {
   Bound& bound = bounds[id];
   bound.range = hull(bound.range, fact.range);
   bound.nan |= fact.nan;
+  if (ir::is_float(kernel_.access_type(kernel_[id]))) bound.gap = std::max(bound.gap, fact.gap);
 }
 
 void Analysis::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
   if (numbers_[id] == id) path_.erase(id);
   if (ir::writes_memory(op.code)) store(id);
+  if (op.code == Opcode::barrier) wait(id);
   if (op.type == Type::none) return;
   Fact fact;
   if (op.code == Opcode::select)
@@ -175,8 +178,11 @@ void Analysis::execute(ValueId id) {
     fact = load(id);
   else if (op.code == Opcode::image_read)
     fact = read_image(id);
+  else if (op.code == Opcode::collective)
+    fact = collective(id);
   else
     fact = op.code == Opcode::query ? query(id) : unknown(id);
+  apply_closed_form(id, fact);
   if (task_.exposure.is_decision[id] && op.code != Opcode::image_read && fact.gap > 0 && sealed_.empty())
     bounds[id].agreement = Agreement::open;
   if (task_.exposure.taint[id] != Taint::value && !is_shaken(id)) {

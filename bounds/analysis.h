@@ -57,6 +57,8 @@ class Analysis {
   std::uint8_t known_relations(ValueId a, ValueId b) const;
   void arrive(ir::LocationId at, Arrival arrival);
   bool is_shaken(ValueId id) const { return !task_.shaken.empty() && task_.shaken[id]; }
+  // Of a phi or an access: whether the order of work-items decides what it holds.
+  bool is_reordered(ValueId id) const { return task_.model.find(id, fp_models::Envelope::any) != nullptr; }
 
   // guards.cpp. Both give false if the path has become impossible.
   bool assume(ValueId guard, bool holds, Path& path);
@@ -65,9 +67,13 @@ class Analysis {
   // loops.cpp.
   void walk_loop(const ir::Loop& loop);
   void iterate(const ir::Loop& loop, std::map<ValueId, Fact>* final_facts);
-  bool is_counting(const ir::Loop& loop);
+  bool is_counting(const ir::Loop& loop, std::map<ValueId, Real>& counters);
   State invariant(const ir::Loop& loop, const State& start);
   State successor(const ir::Loop& loop, const State& start, const State& state);
+
+  // sums.cpp.
+  Fact collective(ValueId id);
+  void apply_closed_form(ValueId id, Fact& fact) const;
 
   // memory.cpp: inputs, loads and stores.
   Fact unknown(ValueId id) const;
@@ -76,6 +82,7 @@ class Analysis {
   Fact initial(ValueId id, ir::ObjectId object) const;
   Fact read_image(ValueId id);
   void store(ValueId id);
+  void wait(ValueId id);
   Agreement judge(ir::ObjectId object, Type type, const Fact& fact) const;
 
   const Task& task_;
@@ -95,6 +102,9 @@ class Analysis {
   std::uint64_t arrivals_made_ = 0;
   ir::IndexVector<ir::LocationId, std::uint64_t> last_arrival_;
 };
+
+// For each of the task's sums, from bounds that hold for its leaves.
+std::map<ValueId, Fact> closed_forms(const Task& task, const Bounds& rough);
 
 // The range that the question gives to all that a load may read of an input; nothing if it gives none.
 std::optional<Range> stated_range(const Task& task, ValueId load, ir::ObjectId object);

@@ -93,23 +93,33 @@ Bounds subdivide(const Task& task) {
     }
   }
   Bounds all(task.model.kernel.ops.size());
-  for (; !parts.empty(); parts.pop()) {
-    for (const ValueId id : all.ids()) {
-      const Bound& bound = parts.top().bounds[id];
-      all[id] = {std::max(all[id].agreement, bound.agreement), std::max(all[id].gap, bound.gap),
-                 hull(all[id].range, bound.range), all[id].nan || bound.nan};
-    }
-  }
+  for (; !parts.empty(); parts.pop()) widen(all, parts.top().bounds);
   return all;
 }
 
 }  // namespace
 
+void widen(Bounds& bounds, const Bounds& others) {
+  for (const ValueId id : bounds.ids()) {
+    const Bound& other = others[id];
+    bounds[id] = {std::max(bounds[id].agreement, other.agreement), std::max(bounds[id].gap, other.gap),
+                  hull(bounds[id].range, other.range), bounds[id].nan || other.nan};
+  }
+}
+
+Bounds no_bounds(const fp_models::Model& model) {
+  return Bounds(model.kernel.ops.size(), {Agreement::open, infinity, everything, true});
+}
+
+// A first pass bounds the terms of the sums.
 Bounds analyse(const Task& task) {
   try {
-    return subdivide(task);
+    if (task.sums.empty()) return subdivide(task);
+    Task closed = task;
+    closed.closed_forms = closed_forms(task, Analysis(task, number_values(task.model), {}).bounds);
+    return subdivide(closed);
   } catch (const Exhausted&) {
-    return Bounds(task.model.kernel.ops.size(), {Agreement::open, infinity, everything, true});
+    return no_bounds(task.model);
   }
 }
 

@@ -1,6 +1,9 @@
 // Ranges and gaps by abstract interpretation, for every input, launch and trip count at once.
 #pragma once
 
+#include <map>
+
+#include "bounds/fact.h"
 #include "fp_models/exposure.h"
 #include "ir/question.h"
 
@@ -9,6 +12,33 @@ namespace cldrift::bounds {
 using ir::ValueId;
 
 enum class Agreement : std::uint8_t { same, within_tolerance, open };
+
+struct SumShape {
+  Real fewest_terms = 0;
+  Real most_terms = 0;
+  Real depth = 0;
+  Real weight = 0;       // the terms of each addition, summed over the tree
+  bool is_fixed = true;  // all platforms add in the same order
+};
+
+// Every result of an addition is a tree of at most this shape, over values of these operations.
+struct Sum {
+  SumShape shape;
+  std::vector<ValueId> leaves;
+};
+
+// The rest of the group, for an analysis of one work-item alone.
+class Peers {
+ public:
+  virtual ~Peers() = default;
+  virtual void store(ValueId write, Range address, const Fact& fact) = 0;
+  // What any work-item stored there before the last wait.
+  virtual Fact stored_earlier(ValueId write, Range address) const = 0;
+  virtual void wait(ValueId at) = 0;
+
+  std::optional<ir::Extent> global_id;
+  std::optional<ir::Extent> local_id;
+};
 
 struct Task {
   const fp_models::Model& model;
@@ -19,6 +49,9 @@ struct Task {
   ir::IndexVector<ValueId, bool> shaken;
   std::vector<ValueId> wanted;  // the sites that it is worth dividing the inputs' ranges for
   std::uint64_t work = 0;       // in operations analysed
+  std::map<ValueId, Sum> sums;
+  std::map<ValueId, Fact> closed_forms;  // `analyse` works these out from the sums
+  Peers* peers = nullptr;                // without them, one symbolic work-item stands for all
 };
 
 struct Bound {
@@ -32,5 +65,8 @@ using Bounds = ir::IndexVector<ValueId, Bound>;
 
 // The kernel's loops have to be reducible.
 Bounds analyse(const Task& task);
+// Makes the bounds cover others too.
+void widen(Bounds& bounds, const Bounds& others);
+Bounds no_bounds(const fp_models::Model& model);
 
 }  // namespace cldrift::bounds

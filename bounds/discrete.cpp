@@ -37,6 +37,7 @@ Range integer_range(const ir::Op& op, Type operand, Range a, Range b) {
   const auto floored = [](Real x, Real y) { return std::floor(x / y); };
   switch (op.code) {
     case Opcode::add: return {a.low + b.low, a.high + b.high};
+    case Opcode::offset: return {sa.low + sb.low, sa.high + sb.high};
     case Opcode::sub: return {a.low - b.high, a.high - b.low};
     case Opcode::mul: return corners(a, b, [](Real x, Real y) { return x * y; });
     case Opcode::shl: return corners(a, scale, [](Real x, Real y) { return x * y; });

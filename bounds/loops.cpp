@@ -15,10 +15,12 @@ constexpr unsigned shrinking_rounds = 4;
 
 void Analysis::walk_loop(const ir::Loop& loop) {
   std::map<ValueId, Fact> final_facts;
+  std::map<ValueId, Real> counters;
   unsigned count = 0;
   do {
     iterate(loop, &final_facts);
-  } while (arrivals_[loop.header] && ++count < max_unrolled && work < task_.work / 2 && is_counting(loop));
+  } while (arrivals_[loop.header] && ++count < max_unrolled && work < task_.work / 2 &&
+           is_counting(loop, counters));
   if (arrivals_[loop.header]) {
     State start{*std::exchange(arrivals_[loop.header], std::nullopt), stored_};
     std::erase_if(start.arrival.path,
@@ -57,8 +59,9 @@ void Analysis::iterate(const ir::Loop& loop, std::map<ValueId, Fact>* final_fact
         if (kernel_[id].type != Type::none) (*final_facts)[id] = join((*final_facts)[id], facts_[id]);
 }
 
-// Whether the loop compares an integer that is known exactly with a limit that is not far off.
-bool Analysis::is_counting(const ir::Loop& loop) {
+// Whether the loop compares a counter with a limit that is not far off. A counter is known exactly, or its
+// least value, which `counters` remembers, rises.
+bool Analysis::is_counting(const ir::Loop& loop, std::map<ValueId, Real>& counters) {
   return std::ranges::any_of(loop.body, [&](LocationId at) {
     return std::ranges::any_of(kernel_.locations[at].ops, [&](ValueId id) {
       const ir::Op& op = kernel_[id];
@@ -70,9 +73,12 @@ bool Analysis::is_counting(const ir::Loop& loop) {
       const Range a = fact_of(op.args[0], {}).range;
       const Range b = fact_of(op.args[1], {}).range;
       const auto counts = [&](ValueId value, Range range) {
-        return is_point(range) && flow_.home[value] && loop.contains[*flow_.home[value]];
+        if (!flow_.home[value] || !loop.contains[*flow_.home[value]]) return false;
+        const auto [last, fresh] = counters.try_emplace(value, range.low);
+        const Real step = fresh ? max_unrolled : range.low - std::exchange(last->second, range.low);
+        return width(hull(a, b)) <= max_unrolled * (is_point(range) ? std::max(step, 1.0L) : step);
       };
-      return decides && (counts(op.args[0], a) || counts(op.args[1], b)) && width(hull(a, b)) <= max_unrolled;
+      return decides && (counts(op.args[0], a) || counts(op.args[1], b));
     });
   });
 }

@@ -79,6 +79,13 @@ Fact Analysis::query(ValueId id) {
     case Query::num_groups: fact.range = {1, groups}; break;
     default: break;
   }
+  if (task_.peers == nullptr) return fact;
+  const auto what = static_cast<Query>(op.mask);
+  const std::optional<ir::Extent>& id_of =
+      what == Query::local_id ? task_.peers->local_id : task_.peers->global_id;
+  if (id_of && what <= Query::local_id) return constant_fact(op.type, (*id_of)[*dimension]);
+  if (id_of && what == Query::group_id && question.local_size)
+    return constant_fact(op.type, (*id_of)[*dimension] / (*question.local_size)[*dimension]);
   return fact;
 }
 
@@ -120,13 +127,15 @@ Fact Analysis::load(ValueId id) {
     // Atomics can order another work-item's store before this load, wherever the two stand in the kernel.
     if (store.code == Opcode::atomic || (has_atomics_ && ir::may_be_shared(kernel_, flow_, id)))
       return unknown(id);
-    const auto stored = stored_.find(write);
-    if (stored == stored_.end()) continue;
+    const auto own = stored_.find(write);
+    const bool of_peers = task_.peers != nullptr && ir::may_be_shared(kernel_, flow_, write);
+    if (own == stored_.end() && !of_peers) continue;
     const bool whole =
         kernel_.access_type(store) == op.type && std::min(op.bits, store.bits) >= ir::size_of(op.type);
     if (!whole) return unknown(id);
-    fact = join(fact, stored->second);
-    apart |= divergent_[flow_.home[write].value()] || is_shaken(store.args[0]);
+    if (own != stored_.end()) fact = join(fact, own->second);
+    if (of_peers) fact = join(fact, task_.peers->stored_earlier(write, fact_of(op.args[0], path_).range));
+    apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_shaken(store.args[0]);
   }
   if (fact.is_unreached()) fact = any_fact(op.type);
   fact.form = {};
@@ -177,6 +186,19 @@ Agreement Analysis::judge(ObjectId object, Type type, const Fact& fact) const {
                                                                          : Agreement::open;
 }
 
+// From here on the peers know what has been stored, and where. Barriers that cannot be counted defeat them.
+void Analysis::wait(ValueId id) {
+  if (task_.peers == nullptr) return;
+  if (!sealed_.empty()) throw Exhausted{};
+  task_.peers->wait(id);
+  std::erase_if(stored_, [&](const auto& entry) {
+    return std::ranges::none_of(
+               flow_.targets[kernel_[entry.first].args[0]],
+               [&](ObjectId object) { return kernel_.objects[object].space == ir::Space::private_memory; }) &&
+           !flow_.targets[kernel_[entry.first].args[0]].empty();
+  });
+}
+
 void Analysis::store(ValueId id) {
   const ir::Op& op = kernel_[id];
   const Type type = kernel_.access_type(op);
@@ -184,6 +206,7 @@ void Analysis::store(ValueId id) {
   fact.form = {};
   stored_[id] = join(stored_[id], fact);
   if (!sealed_.empty()) return;
+  if (task_.peers != nullptr) task_.peers->store(id, fact_of(op.args[0], path_).range, fact);
   const bool moves = std::ranges::any_of(op.args, [&](ValueId arg) {
     return arg != op.args[1] && (is_shaken(arg) || fact_of(arg, path_).gap > 0);
   });
@@ -199,7 +222,7 @@ void Analysis::store(ValueId id) {
     Fact left = fact;
     if (!ir::is_float(type) && fact.gap > 0 && uniform)
       left.gap = std::floor(width(values_as(fields[0].scalar, fact.range)));
-    if (moves || divergent_[flow_.home[id].value()] ||
+    if (moves || divergent_[flow_.home[id].value()] || is_reordered(id) ||
         (op.code == Opcode::atomic && (task_.exposure.taint[id] == fp_models::Taint::value || is_shaken(id))))
       left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);

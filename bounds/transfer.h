@@ -3,12 +3,10 @@
 
 #include <functional>
 
-#include "bounds/fact.h"
+#include "bounds/bounds.h"
 #include "fp_models/model.h"
 
 namespace cldrift::bounds {
-
-using ir::ValueId;
 
 struct Operands {
   std::vector<Fact> facts;
@@ -35,6 +33,8 @@ class Transfer {
   // For any pure operation but `select`.
   Fact apply(ValueId id, Operands operands);
   Fact constant(ValueId id) const;
+  // sums.cpp: the result of an addition or a collective, from a fact that covers each term.
+  Fact summed(ValueId id, const Fact& term, SumShape shape) const;
   // For a sum whose contraction is `listed`: the range of its fused forms, from the facts of the factors.
   Range fused_range(ValueId id, const std::function<Fact(ValueId)>& fact_of,
                     const std::function<bool(ValueId, ValueId)>& identical);

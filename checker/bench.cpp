@@ -27,6 +27,7 @@ Rig Bench::prepare(Platform platform, const ValueSet& watched) {
 }
 
 executor::Limits Bench::focus_of(const Sample& sample) const {
+  if (sample.whole) return {steps_per_launch_ / 8};
   const std::uint64_t share = machines_[0].runs_in_groups() ? 8 : 64;
   return {steps_per_launch_ / share, executor::item_at(sample.shape, sample.focus)};
 }

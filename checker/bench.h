@@ -14,6 +14,8 @@ struct Rig {
   Platform platform;
   executor::Tape tape;
   bool sane = true;
+
+  bool reorders() const { return tape.schedule != fp_models::Schedule{}; }
 };
 
 class Bench {
@@ -33,6 +35,7 @@ class Bench {
                                      const executor::Limits& limits);
   Differences run_second(const Rig& rig);
   executor::Machine& machine(std::size_t index) { return machines_.at(index); }
+  Machines& machines() { return machines_; }
 
   // In steps of the executor, with a fair price for all the rest.
   std::uint64_t spent = 0;
@@ -42,7 +45,7 @@ class Bench {
   const ir::Question& question_;
   ValueSet watched_;
   std::uint64_t steps_per_launch_;
-  std::array<executor::Machine, 2> machines_;
+  Machines machines_;
   Rig ieee_;
   const executor::Inputs* inputs_ = nullptr;
   executor::Limits limits_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "checker/witness.h"
+#include "symmetry/expansion.h"
 
 namespace cldrift::checker {
 namespace {
@@ -14,25 +15,28 @@ bool can_bound(const Inquiry& inquiry) {
          !(inquiry.dependence.decisions.empty() && inquiry.dependence.stores.empty());
 }
 
-bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted) {
-  return bounds::analyse({inquiry.model, inquiry.subject.question, inquiry.dependence, std::move(shaken),
-                          std::move(wanted), inquiry.budget.bounds_work});
-}
-
 void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_flips) {
-  const ValueSet scheduled = inquiry.dependence.scheduled();
   for (const ValueId site : sites)
-    if (const Agreement agreement = inquiry.bounds[site].agreement;
-        agreement != Agreement::open && !scheduled[site])
+    if (const Agreement agreement = inquiry.bounds[site].agreement; agreement != Agreement::open)
       inquiry.ledger.prove(site, {Engine::bounds, agreement == Agreement::within_tolerance, covers_flips});
 }
 
 }  // namespace
 
+bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted) {
+  const bounds::Task task{inquiry.model,     inquiry.subject.question, inquiry.dependence,
+                          std::move(shaken), std::move(wanted),        inquiry.budget.bounds_work,
+                          inquiry.sums};
+  if (inquiry.settings.symmetry) return bounds::analyse(task);
+  return symmetry::analyse_expanded(task).value_or(bounds::no_bounds(inquiry.model));
+}
+
 void bound(Inquiry& inquiry, Division division) {
   const bool divided = division == Division::divided;
   // Without a range there is nothing to divide, and the first pass has said all.
-  if (!can_bound(inquiry) || (divided && !inquiry.subject.question.restricts_any())) return;
+  if (!can_bound(inquiry) ||
+      (divided && !(inquiry.subject.question.restricts_any() && inquiry.settings.symmetry)))
+    return;
   std::vector<ValueId> sites = inquiry.ledger.open_decisions();
   // Dividing also tightens the gaps of the stores that are settled.
   std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.ledger.open_stores(),
@@ -55,7 +59,6 @@ void bound_flips(Inquiry& inquiry) {
 }
 
 std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
-  const ValueSet scheduled = inquiry.dependence.scheduled();
   const ValueSet doubtful = inquiry.ledger.in_doubt();
   std::vector<report::Output> outputs;
   for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
@@ -67,9 +70,7 @@ std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
       if (site == inquiry.ledger.stores.end()) continue;
       const bool same = site->second.state == Site::State::proved && !site->second.proof.within_tolerance &&
                         !doubtful[store];
-      if (!same)
-        proved = std::max(
-            proved, inquiry.bounds.empty() || scheduled[store] ? ir::infinity : inquiry.bounds[store].gap);
+      if (!same) proved = std::max(proved, inquiry.bounds.empty() ? ir::infinity : inquiry.bounds[store].gap);
     }
     // A gap above the bound is one that the proof assumes away, as flushing is.
     const Real witnessed = inquiry.widest[id].witnessed;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checker/witness.h"
+#include "symmetry/networks.h"
 
 namespace cldrift::checker {
 namespace {
@@ -40,22 +41,36 @@ Inquiry::Inquiry(const Model& checked, const ir::Question& question, const Setti
       bench(subject, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
       scales(checked),
       reached(checked.kernel.ops.size()),
-      widest(checked.kernel.objects.size()) {}
+      widest(checked.kernel.objects.size()) {
+  if (chosen.symmetry && !dependence.stores.empty()) sums = symmetry::sums_of(checked, question);
+}
 
 // Engines run cheapest first; each sees only the sites that are still open. Dependence has run already.
-report::Kernel check(const Model& model, const ir::Question& question, const Settings& settings) {
-  Inquiry inquiry(model, question, settings);
+void decide(Inquiry& inquiry) {
   doubt_unsupported(inquiry);
   bound(inquiry, Division::whole);  // the solvers take its ranges as lemmas, even when they work alone
-  if (!settings.solvers_only) {
+  if (!inquiry.settings.solvers_only) {
+    search_schedules(inquiry);
     search(inquiry);
     search_compensation(inquiry);
+    search_barriers(inquiry);
     bound(inquiry, Division::divided);
   }
   solve(inquiry);
   bound_flips(inquiry);
   witness_widest_gaps(inquiry);
-  probe(inquiry);
+  probe_flushing(inquiry);
+  probe_group_size(inquiry);
+
+  probe_launches(inquiry);
+  prove_race_free(inquiry);
+}
+
+report::Kernel check(const Model& model, const ir::Question& question, const Settings& settings,
+                     const Variation& variation) {
+  Inquiry inquiry(model, question, settings);
+  decide(inquiry);
+  compare_variants(inquiry, variation);
   return summarise(inquiry);
 }
 

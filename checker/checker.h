@@ -12,11 +12,29 @@ enum class Effort : std::uint8_t { quick, normal, deep };
 struct Settings {
   Effort effort = Effort::normal;
   bool solvers_only = false;
+  bool symmetry = true;  // otherwise proofs expand every work-item
   std::vector<report::Engine> solvers{report::Engine::z3,
                                       report::Engine::cvc5};  // they take turns in this order
 };
 
-report::Kernel check(const fp_models::Model& model, const ir::Question& question, const Settings& settings);
+// The same kernel, with the same arguments, built with another value of a macro.
+struct Variant {
+  std::string value;
+  fp_models::Model model;
+  std::optional<ir::Extent> local_size;
+};
+struct Variation {
+  std::string macro;
+  std::string own_value;
+  std::vector<Variant> others;
+};
+
+report::Kernel check(const fp_models::Model& model, const ir::Question& question, const Settings& settings,
+                     const Variation& variation = {});
+
+// The classes of work-items, the invariants of shared arrays, the sums, and whether races are ruled out.
+std::string symmetry_text(const fp_models::Model& model, const ir::Question& question,
+                          const Settings& settings);
 
 // The queries that would prove each exposed site, as one SMT-LIB script.
 std::string proof_queries(const fp_models::Model& model, const ir::Question& question);

@@ -10,6 +10,8 @@
 
 namespace cldrift::checker {
 
+using Machines = std::array<executor::Machine, 2>;
+
 // One place in a result that the two runs left further apart than is acceptable.
 struct Gap {
   executor::Place place;
@@ -27,8 +29,12 @@ struct Parting {
     decision,
     nonfinite,
     drift,
-    compensation
-  };  // `compare` never gives the last
+    ending,  // under another schedule, one run fails with no flip before it
+    // `compare` never gives these. They name findings by their cause.
+    compensation,
+    order,
+    tuning,
+  };
 
   Kind kind = Kind::drift;
   ValueId site{};
@@ -45,7 +51,9 @@ struct Differences {
 
 // Gives nothing unless the two runs could be a witness: one ends cleanly, and the other too, or because of a
 // flip.
-Differences compare(const Model& model, const ir::Question& question,
-                    std::array<executor::Machine, 2>& machines);
+Differences compare(const Model& model, const ir::Question& question, Machines& machines);
+
+// What the first run wrote at one place, if the second left something else there.
+std::optional<Gap> gap_at(const Model& model, Machines& machines, const executor::Written& written);
 
 }  // namespace cldrift::checker

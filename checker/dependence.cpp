@@ -9,18 +9,6 @@ namespace {
 using fp_models::shows_zero_sign;
 using ir::Opcode;
 
-bool is_discrete(const ir::Op& op) {
-  switch (op.code) {
-    case Opcode::fcmp:
-    case Opcode::classify:
-    case Opcode::float_to_int:
-    case Opcode::offset: return true;
-    case Opcode::icmp: return !op.internal;
-    case Opcode::call: return !ir::is_float(op.type);
-    default: return op.code == Opcode::bitcast && op.type == ir::Type::ptr;
-  }
-}
-
 Taint own_taint(const Model& model, ValueId id, Dormant dormant) {
   Taint taint = model.kernel[id].code == Opcode::unsupported ? Taint::value : Taint::none;
   for (const ChoiceId at : model.choices_at[id]) {
@@ -36,6 +24,18 @@ Taint own_taint(const Model& model, ValueId id, Dormant dormant) {
 }
 
 }  // namespace
+
+bool is_discrete(const ir::Op& op) {
+  switch (op.code) {
+    case Opcode::fcmp:
+    case Opcode::classify:
+    case Opcode::float_to_int:
+    case Opcode::offset: return true;
+    case Opcode::icmp: return !op.internal;
+    case Opcode::call: return !ir::is_float(op.type);
+    default: return op.code == Opcode::bitcast && op.type == ir::Type::ptr;
+  }
+}
 
 Dependence::Dependence(const Model& model, Dormant dormant)
     : Exposure{ValueSet(model.kernel.ops.size()), ir::IndexVector<ValueId, Taint>(model.kernel.ops.size()),
@@ -109,7 +109,7 @@ void Dependence::spread_taint(Dormant dormant) {
     const ir::Op& op = kernel[id];
     const Taint own = own_taint(model_, id, dormant);
     Taint now = std::max(own, incoming_taint(id));
-    if (is_discrete(op)) {
+    if (is_discrete(op) && std::ranges::count(model_.retries, id) == 0) {
       is_decision[id] = now == Taint::value;
       continue;
     }
@@ -160,8 +160,18 @@ ValueSet Dependence::upstream(ValueId op, Through through) const {
 ValueSet Dependence::scheduled() const {
   std::vector<ValueId> seeds;
   for (const fp_models::Choice& choice : model_.choices)
-    if (choice.freedom == fp_models::Freedom::schedule) seeds.push_back(choice.ops[0]);
+    if (choice.freedom == fp_models::Freedom::schedule)
+      seeds.insert(seeds.end(), choice.ops.begin(), choice.ops.end());
   return downstream(seeds);
+}
+
+bool Dependence::guards_barrier(ValueId decision) const {
+  const ValueSet affected = downstream(std::array{decision});
+  return std::ranges::any_of(model_.flow.order, [&](ir::LocationId at) {
+    return std::ranges::any_of(model_.kernel.locations[at].ops, [&](ValueId id) {
+      return ir::synchronises(model_.kernel[id].code) && model_.kernel[id].uniform && affected[id];
+    });
+  });
 }
 
 bool Dependence::ends_loop(ValueId decision) const {

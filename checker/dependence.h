@@ -17,6 +17,9 @@ using ValueSet = ir::IndexVector<ValueId, bool>;
 enum class Dormant : std::uint8_t { ignored, counted };
 enum class Through : std::uint8_t { data, data_and_control };
 
+// Whether two runs can part at such an operation.
+bool is_discrete(const ir::Op& op);
+
 class Dependence : public fp_models::Exposure {
  public:
   Dependence(const Model& model, Dormant dormant);
@@ -31,6 +34,8 @@ class Dependence : public fp_models::Exposure {
   ValueSet scheduled() const;
   // Whether a decision can end a loop.
   bool ends_loop(ValueId decision) const;
+  // Whether it may bear on a barrier, or on a collective that all have to reach.
+  bool guards_barrier(ValueId decision) const;
 
  private:
   // Operations and then locations. A location stands for "whether, and how often, control arrives here".

@@ -4,7 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "checker/launches.h"
 #include "checker/witness.h"
+#include "checker/wording.h"
 
 namespace cldrift::checker {
 namespace {
@@ -14,40 +16,6 @@ using executor::Event;
 using ir::Opcode;
 using report::Check;
 
-constexpr std::size_t max_inputs_named = 8;
-
-std::string subject_of(const ir::Op& op) {
-  switch (op.code) {
-    case Opcode::fadd:
-    case Opcode::fsub: return "sum";
-    case Opcode::fmul: return "product";
-    case Opcode::fdiv: return "division";
-    case Opcode::sqrt: return "square root";
-    case Opcode::fcmp: return "comparison";
-    case Opcode::classify: return "test";
-    case Opcode::fconvert:
-    case Opcode::int_to_float:
-    case Opcode::float_to_int: return "conversion";
-    case Opcode::bitcast: return "cast";
-    case Opcode::image_read: return "image";
-    case Opcode::call: return "call of " + op.name;
-    default: return "operation";
-  }
-}
-
-std::vector<std::uint64_t> leading(const ir::Extent& extent, unsigned count) {
-  return {extent.begin(), extent.begin() + count};
-}
-
-report::Image image_of(const ir::Object& object, const ir::Extent& extent) {
-  const ir::Scalar channel = object.layout.fields[0].scalar;
-  std::string type = channel.is_signed ? "CL_SIGNED_INT32" : "CL_UNSIGNED_INT32";
-  if (ir::is_float(channel.type)) type = channel.type == ir::Type::f32 ? "CL_FLOAT" : "CL_HALF_FLOAT";
-  return {fmt::format("image{}d{}", object.image.dimensions, object.image.is_array ? "_array" : ""),
-          leading(extent, object.image.dimensions + (object.image.is_array ? 1U : 0U)),
-          object.layout.fields.size() == 1 ? "CL_DEPTH" : "CL_RGBA", type};
-}
-
 class Describer {
  public:
   Describer(Inquiry& inquiry, const Replayed& witness)
@@ -56,68 +24,27 @@ class Describer {
         witness_(witness),
         parting_(witness.parting),
         inputs_(witness.launch),
+        schedule_(witness.rigs[1]->tape.schedule),
         at_(parting_.site) {}
 
   report::Finding run() {
-    add_launch();
-    const std::string detail =
-        parting_.kind == Parting::Kind::decision ? describe_decision() : describe_gap();
+    finding_.witness = witness_of(inquiry_.model, witness_.launch, inquiry_.bench.machines(), parting_.item);
+    std::string detail;
+    if (schedule_ != fp_models::Schedule{})
+      detail = describe_order();
+    else
+      detail = parting_.kind == Parting::Kind::decision ? describe_decision() : describe_gap();
     if (witness_.lost) {
       at_ = *witness_.lost;
       finding_.check = Check::lost_compensation;
       finding_.message = "this relies on a rounding that some platforms leave out";
     }
-    finding_.place = report::place_of(kernel_.span_of(at_));
-    finding_.notes.push_back({finding_.place, fmt::format("{}{}", named_inputs(), detail)});
-    for (const ir::Span* span = &kernel_.span_of(at_); span->caller; span = &kernel_.spans[*span->caller])
-      finding_.notes.push_back({report::place_of(kernel_.spans[*span->caller]),
-                                fmt::format("in the call of '{}' here", span->function)});
+    anchor(finding_, kernel_, at_, named_inputs() + detail);
     for (std::size_t run = 0; run < 2; ++run) add_causes(run);
-    std::string text(kernel_.span_of(at_).text());
-    std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
-    finding_.id = fmt::format("{} {} {} {}", kernel_.name, kernel_.span_of(at_).function,
-                              report::name_of(finding_.check), text);
     return std::move(finding_);
   }
 
  private:
-  report::Bytes contents(executor::Memory& memory, ir::ObjectId object) const {
-    const unsigned step = inquiry_.model.flow.granule[object];
-    const std::uint64_t size =
-        kernel_.objects[object].is_argument() ? inputs_.size(object) : kernel_.objects[object].size;
-    report::Bytes bytes;
-    for (std::uint64_t offset = 0; offset < size; offset += step) {
-      const Bits bits = memory.peek({object, offset}, ir::integer_type(8 * step)).bits;
-      for (unsigned i = 0; i < step; ++i) bytes.push_back(static_cast<std::uint8_t>(bits >> (8 * i)));
-    }
-    return bytes;
-  }
-
-  void add_launch() {
-    const ir::Geometry& geometry = witness_.launch.geometry;
-    for (const ir::ObjectId id : witness_.launch.arguments.ids()) {
-      const ir::Object& object = kernel_.objects[id];
-      const ir::Argument& given = witness_.launch.arguments[id];
-      report::Argument& argument = finding_.witness.args.emplace_back(
-          report::Argument{object.name, object.role, given.bytes, given.size});
-      if (object.size != 0) argument.bytes.resize(object.size);
-      if (object.role == ir::Role::image) argument.image = image_of(object, given.extent);
-    }
-    finding_.witness.work_item =
-        leading(executor::global_id_of(geometry, parting_.item), geometry.dimensions);
-    for (std::size_t i = 0; i < 2; ++i) {
-      executor::Machine& machine = inquiry_.bench.machine(i);
-      report::Run run{leading(geometry.global, geometry.dimensions),
-                      leading(geometry.local, geometry.dimensions)};
-      run.ends = executor::name_of(machine.outcome().ending);
-      for (const ir::ObjectId id : kernel_.objects.ids())
-        if (kernel_.objects[id].is_result() && !inquiry_.model.flow.writers[id].empty() &&
-            machine.outcome().ending == Ending::cleanly)
-          run.outputs.emplace_back(kernel_.objects[id].name, contents(machine.memory(), id));
-      finding_.witness.runs.push_back(std::move(run));
-    }
-  }
-
   void observe(const std::string& first, const std::string& second) {
     finding_.witness.runs[0].observed = first;
     finding_.witness.runs[1].observed = second;
@@ -125,6 +52,11 @@ class Describer {
 
   std::string contrast(std::string_view what, const std::string& first, const std::string& second) const {
     if (first == second) return fmt::format("{} is {} on both platforms", what, first);
+    if (schedule_.sub_group_size != 0)
+      return fmt::format("{} is {} in sub-groups of {} and {} in sub-groups of {}", what, first,
+                         executor::Limits{}.sub_group_size, second, schedule_.sub_group_size);
+    if (schedule_ != fp_models::Schedule{})
+      return fmt::format("{} is {} in one order and {} in another", what, first, second);
     const bool as_written = fp_models::departures(witness_.rigs[0]->platform).empty();
     return fmt::format("{} is {} {} and {} on another{}", what, first,
                        as_written ? "as written" : "on one platform", second, as_written ? " platform" : "");
@@ -150,8 +82,8 @@ class Describer {
       if (event.value == ~Bits{0}) return std::string("the border");
       const ir::ImageKind kind = kernel_.objects[ir::object_at(kernel_[op.args[0]].bits)].image;
       const ir::Extent texel{event.value & 0xffff, event.value >> 16 & 0xffff, event.value >> 32};
-      return fmt::format("texel ({})",
-                         fmt::join(leading(texel, kind.dimensions + (kind.is_array ? 1U : 0U)), ", "));
+      return fmt::format(
+          "texel ({})", fmt::join(std::span(texel).first(kind.dimensions + (kind.is_array ? 1U : 0U)), ", "));
     };
     observe(shown(events[0]), shown(events[1]));
     finding_.check = op.type == ir::Type::i1 ? Check::branch_flip : Check::index_flip;
@@ -179,6 +111,35 @@ class Describer {
     return detail + consequence();
   }
 
+  const Gap& widest_gap() const {
+    return *std::ranges::max_element(parting_.gaps, {}, [&](const Gap& each) {
+      return each.is_nonfinite_flip() ? 2 : inquiry_.scales.relative(each);
+    });
+  }
+
+  // That a lane's number changes with the width is no news, so there the result is what is shown.
+  std::string describe_order() {
+    const bool width = schedule_.sub_group_size != 0;
+    std::string detail;
+    if (parting_.kind == Parting::Kind::ending) {
+      observe(finding_.witness.runs[0].ends, finding_.witness.runs[1].ends);
+      detail = contrast("how the launch ends", finding_.witness.runs[0].ends, finding_.witness.runs[1].ends);
+    } else if (parting_.kind == Parting::Kind::decision && (!width || parting_.gaps.empty())) {
+      detail = describe_decision();
+    } else {
+      const Gap& gap = widest_gap();
+      at_ = gap.store;
+      observe(gap.scalar.show(gap.bits[0]), gap.scalar.show(gap.bits[1]));
+      detail = contrast(name_at(gap.place), gap.scalar.show(gap.bits[0]), gap.scalar.show(gap.bits[1]));
+    }
+    finding_.check = Check::order_dependence;
+    finding_.message = "this depends on the order in which work-items arrive";
+    if (schedule_.joining != fp_models::Joining::serial)
+      finding_.message = "this depends on the order in which a collective function joins its values";
+    if (width) finding_.message = "this depends on the width of a sub-group";
+    return detail;
+  }
+
   std::string consequence() const {
     if (parting_.consequence == Ending::overrun) return "; one run then overruns an array";
     if (parting_.consequence == Ending::hang) return "; one run then never ends";
@@ -187,9 +148,7 @@ class Describer {
                  ? fmt::format("; no result changes {}on this input",
                                inquiry_.subject.question.has_tolerance() ? "by more than the tolerance " : "")
                  : "";
-    const Gap& gap = *std::ranges::max_element(parting_.gaps, {}, [&](const Gap& each) {
-      return each.is_nonfinite_flip() ? 2 : inquiry_.scales.relative(each);
-    });
+    const Gap& gap = widest_gap();
     return fmt::format("; {} then goes from {} to {}", name_at(gap.place), gap.scalar.show(gap.bits[0]),
                        gap.scalar.show(gap.bits[1]));
   }
@@ -255,41 +214,46 @@ class Describer {
     return std::nullopt;
   }
 
-  std::string name_at(Place place) const {
-    const ir::Object& object = kernel_.objects[place.object];
-    if (object.role != ir::Role::image) return object.element_name(place.offset);
-    const std::uint64_t texel = place.offset / object.layout.size;
-    const std::uint64_t width = inputs_.extent(place.object)[0];
-    return fmt::format("{}({}, {}){}", object.name, texel % width, texel / width,
-                       object.layout.field_at(place.offset)->suffix);
+  std::string name_at(Place place) const { return checker::name_at(kernel_, witness_.launch, place); }
+
+  // The inputs that the parting work-item reads on its way to the site; or all, where their order is the
+  // cause.
+  std::string named_inputs() {
+    executor::Limits limits = inquiry_.bench.whole_launch();
+    if (schedule_.arrival == fp_models::Arrival::forward) limits.only = parting_.item;
+    inquiry_.bench.run_first(*witness_.rigs[0], inputs_, limits);
+    const std::string who =
+        limits.only.value_or(0) != 0
+            ? fmt::format("in work-item ({}), ", fmt::join(finding_.witness.work_item, ", "))
+            : "";
+    const ValueId site = schedule_ != fp_models::Schedule{} ? at_ : parting_.site;
+    return who + name_inputs(inquiry_.model, witness_.launch, inquiry_.bench.machine(0).memory(),
+                             inquiry_.dependence.upstream(site, Through::data));
   }
 
-  // The inputs that the parting work-item reads on its way to the site: floats, unless it has none.
-  std::string named_inputs() {
-    const ValueSet upstream = inquiry_.dependence.upstream(parting_.site, Through::data);
-    executor::Limits limits = inquiry_.bench.whole_launch();
-    limits.only = parting_.item;
-    inquiry_.bench.run_first(*witness_.rigs[0], inputs_, limits);
-    const executor::Memory& memory = inquiry_.bench.machine(0).memory();
-    std::vector<executor::Datum> read = memory.inputs_read();
-    std::erase_if(read, [&](const executor::Datum& datum) { return memory.was_only_written(datum.place); });
-    std::erase_if(read, [&](const executor::Datum& datum) {
-      return std::ranges::none_of(inquiry_.model.flow.readers[datum.place.object],
-                                  [&](ValueId reader) { return upstream[reader]; });
-    });
-    const auto is_float = [](const executor::Datum& datum) { return ir::is_float(datum.scalar.type); };
-    if (read.size() > max_inputs_named) std::ranges::stable_partition(read, is_float);
-    std::vector<std::string> parts;
-    for (const executor::Datum& datum : std::span(read).first(std::min(read.size(), max_inputs_named)))
-      parts.push_back(fmt::format("{} = {}", name_at(datum.place), datum.scalar.show(datum.bits)));
-    if (read.size() > parts.size()) parts.push_back(fmt::format("{} more", read.size() - parts.size()));
-    std::string text = parting_.item != 0
-                           ? fmt::format("in work-item ({}), ", fmt::join(finding_.witness.work_item, ", "))
-                           : "";
-    if (parts.empty()) return text;
-    const std::string last = parts.back();
-    parts.pop_back();
-    return text + fmt::format("with {}{}{}, ", fmt::join(parts, ", "), parts.empty() ? "" : " and ", last);
+  // Every atomic, access or call of the choice that bears on the site, and the sums between them.
+  std::vector<ValueId> involved_in(const fp_models::Choice& choice) const {
+    const ValueSet upstream = inquiry_.dependence.upstream(at_, Through::data_and_control);
+    const auto feeds_choice = [&](ValueId sum) {
+      const auto is_written = [&](ValueId value) {
+        return std::ranges::any_of(inquiry_.model.flow.users[value], [&](ValueId user) {
+          return ir::writes_memory(kernel_[user].code) && std::ranges::count(choice.ops, user) != 0;
+        });
+      };
+      return is_written(sum) || std::ranges::any_of(inquiry_.model.flow.users[sum], [&](ValueId user) {
+               return kernel_[user].code == Opcode::bitcast && is_written(user);
+             });
+    };
+    const ValueSet affected = inquiry_.dependence.downstream(choice.ops);
+    std::vector<ValueId> involved;
+    for (const ValueId id : kernel_.placed()) {
+      const Opcode code = kernel_[id].code;
+      const bool sums = (code == Opcode::fadd || code == Opcode::fsub) && affected[id] && feeds_choice(id);
+      const bool own = code != Opcode::phi && std::ranges::count(choice.ops, id) != 0 &&
+                       (code != Opcode::store || ir::may_be_shared(kernel_, inquiry_.model.flow, id));
+      if (upstream[id] && (sums || own)) involved.push_back(id);
+    }
+    return involved.empty() ? std::vector{at_} : involved;
   }
 
   void add_causes(std::size_t run) {
@@ -300,19 +264,12 @@ class Describer {
       const fp_models::Alternative& alternative = choice.alternatives[platform[id]];
       const auto nearest = std::ranges::find_if(
           choice.ops, [&](ValueId op) { return upstream[op] && kernel_[op].code != Opcode::phi; });
-      const ValueId op = alternative.blamed.value_or(
+      const ValueId own = alternative.blamed.value_or(
           nearest != choice.ops.end() ? *nearest : (choice.ops.empty() ? at_ : choice.ops[0]));
-      const report::Cause cause{std::string(name_of(choice.freedom)), report::place_of(kernel_.span_of(op)),
-                                subject_of(kernel_[op]), std::string(alternative.effect)};
-      const std::string lane = kernel_[op].lane != 0 ? fmt::format(" (lane {})", kernel_[op].lane) : "";
-      finding_.witness.runs[run].choices.push_back(fmt::format("{}:{}: {}: the {}{} is {}", cause.place.line,
-                                                               cause.place.column, cause.freedom,
-                                                               cause.subject, lane, cause.effect));
-      const auto same = [&](const report::Cause& other) {
-        return other.freedom == cause.freedom && other.place.file == cause.place.file &&
-               other.place.line == cause.place.line && other.place.column == cause.place.column;
-      };
-      if (std::ranges::none_of(finding_.causes, same)) finding_.causes.push_back(cause);
+      for (const ValueId op :
+           choice.freedom == fp_models::Freedom::schedule ? involved_in(choice) : std::vector{own})
+        finding_.witness.runs[run].choices.push_back(
+            add_cause(finding_, kernel_, op, choice.freedom, alternative.effect));
     }
   }
 
@@ -321,7 +278,8 @@ class Describer {
   const Replayed& witness_;
   const Parting& parting_;
   executor::LaunchInputs inputs_;
-  ValueId at_;  // where it is reported
+  fp_models::Schedule schedule_;  // of the second run
+  ValueId at_;                    // where it is reported
   report::Finding finding_;
 };
 

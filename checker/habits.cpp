@@ -31,6 +31,10 @@ void follow(const fp_models::Model& model, ValueId value, int depth, Habits::Use
     if (!known && (ordered || op.code == Opcode::mul || op.code == Opcode::smin || op.code == Opcode::umin))
       use.is_size = true;
     if (op.code >= Opcode::udiv && op.code <= Opcode::srem && op.args[1] == value) use.is_size = true;
+    if (op.code == Opcode::int_to_float)
+      use.is_size |= std::ranges::any_of(model.flow.users[id], [&](ValueId user) {
+        return model.kernel[user].code == Opcode::fmul || model.kernel[user].code == Opcode::fdiv;
+      });
     const bool resizes = op.code >= Opcode::zext && op.code <= Opcode::trunc;
     const bool shifts = (op.code == Opcode::add && known) || (op.code == Opcode::sub && op.args[0] == value);
     if (depth < max_depth && (resizes || shifts)) follow(model, id, depth + 1, use);
@@ -47,6 +51,8 @@ Habits::Habits(const fp_models::Model& model) : uses(model.kernel.objects.size()
     if (op.code == Opcode::load && !ir::is_float(op.type))
       for (const ir::ObjectId object : model.flow.targets[op.args[0]]) follow(model, id, 0, uses[object]);
     if (op.code == Opcode::query) follow(model, id, 0, ids);
+    if (op.code == Opcode::atomic)
+      for (const ir::ObjectId object : model.flow.targets[op.args[0]]) uses[object].is_atomic = true;
     for (const ValueId arg : op.args) {
       const std::optional<ir::Bits> known = kernel.constant(arg);
       const ir::Type type = kernel[arg].type;

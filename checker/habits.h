@@ -11,7 +11,8 @@ struct Habits {
   explicit Habits(const fp_models::Model& model);
 
   struct Use {
-    bool is_size = false;             // it limits an id or a counter, or scales an index
+    bool is_size = false;  // it limits an id or a counter, or scales an index or a coordinate
+    bool is_atomic = false;
     std::vector<ir::Real> landmarks;  // the integers that it is compared with
   };
   ir::IndexVector<ir::ObjectId, Use> uses;

@@ -4,6 +4,7 @@
 #include "bounds/bounds.h"
 #include "checker/checker.h"
 #include "checker/ledger.h"
+#include "encoder/solver.h"
 
 namespace cldrift::checker {
 
@@ -40,21 +41,42 @@ struct Inquiry {
   ValueSet reached;       // the sites that some run got to
   bounds::Bounds bounds;  // the latest
   ir::IndexVector<ir::ObjectId, Widest> widest;
+  std::vector<std::string> hints;
+  bool has_raced = false;  // in some launch
+  std::map<ValueId, bounds::Sum> sums;
+  std::optional<Engine> race_free;  // the solver that proved it
 };
 
-// Runs on every kernel: looks for one clean launch, and tries flushing on plain inputs.
-void probe(Inquiry& inquiry);
+// Runs all that follows, in order.
+void decide(Inquiry& inquiry);
+
+// The probes run whatever has been proved, since they test what proofs assume: that plain inputs give no
+// subnormal, that some launch is well defined and free of races, and that the local size stays the same.
+void probe_flushing(Inquiry& inquiry);
+void probe_launches(Inquiry& inquiry);
+void probe_group_size(Inquiry& inquiry);
+void compare_variants(Inquiry& inquiry, const Variation& variation);
+void prove_race_free(Inquiry& inquiry);
+
+// Varies the order of work-items and the width of sub-groups; and, apart from those, the arithmetic.
+void search_schedules(Inquiry& inquiry);
 void search(Inquiry& inquiry);
 // Searches on from launches that another engine found, whose pinned values stay as they are.
 void search_from(Inquiry& inquiry, const Sample& start);
 // Tries each alternative that would destroy a compensation, alone.
 void search_compensation(Inquiry& inquiry);
+// Tries to make part of a group skip a barrier.
+void search_barriers(Inquiry& inquiry);
 
+bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted);
 enum class Division : std::uint8_t { whole, divided };
 void bound(Inquiry& inquiry, Division division);
 // Bounds the results behind the decisions that stay unproved, jumps included.
 void bound_flips(Inquiry& inquiry);
 void solve(Inquiry& inquiry);
+inline encoder::Solver solver_of(Engine engine) {
+  return engine == Engine::z3 ? encoder::Solver::z3 : encoder::Solver::cvc5;
+}
 
 std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry);
 // What would probably settle an open site.

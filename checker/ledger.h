@@ -35,6 +35,8 @@ struct Site {
   std::optional<Obstacle> obstacle;  // why the last engine to try left it open
 };
 
+inline constexpr int max_merit = 1000;
+
 // All that concerns one kind of parting at one place in the source.
 struct Record {
   std::optional<report::Finding> finding;

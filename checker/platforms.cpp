@@ -19,7 +19,8 @@ template <class Pick>
 Platform platform_by(const Model& model, Pick pick) {
   Platform platform = fp_models::ieee(model);
   for (const ChoiceId id : model.choices.ids())
-    if (!model.choices[id].dormant) platform[id] = static_cast<std::uint8_t>(pick(model.choices[id]));
+    if (!model.choices[id].dormant && model.choices[id].freedom != Freedom::schedule)
+      platform[id] = static_cast<std::uint8_t>(pick(model.choices[id]));
   return platform;
 }
 
@@ -64,6 +65,16 @@ Platform random_platform(const Model& model, Random& random) {
     return sparse && !random.one_in(3) ? 0
                                        : random.below(sane ? sane_count(choice) : choice.alternatives.size());
   });
+}
+
+std::vector<Platform> other_schedules(const Model& model) {
+  std::vector<Platform> platforms;
+  for (const ChoiceId id : model.choices.ids()) {
+    if (model.choices[id].freedom != Freedom::schedule) continue;
+    for (std::size_t i = 1; i < model.choices[id].alternatives.size(); ++i)
+      platforms.emplace_back(fp_models::ieee(model))[id] = static_cast<std::uint8_t>(i);
+  }
+  return platforms;
 }
 
 Platform flushing_platform(const Model& model) {

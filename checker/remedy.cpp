@@ -34,6 +34,8 @@ std::vector<std::string> inputs_without_range(const Inquiry& inquiry, const Valu
 
 std::string remedy(const Inquiry& inquiry, ValueId site) {
   const Model& model = inquiry.model;
+  if (!inquiry.settings.symmetry)
+    return "--no-symmetry expands only a small launch of stated sizes, so state them, or leave it out";
   const ValueSet data = inquiry.dependence.upstream(site, Through::data);
   const ValueSet all = inquiry.dependence.upstream(site, Through::data_and_control);
   for (const fp_models::Choice& choice : model.choices) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace cldrift::checker {
 namespace {
@@ -191,12 +192,15 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
   const ir::Object& object = subject_->model.kernel.objects[place.object];
   const bool is_float = ir::is_float(scalar.type);
   const bool by_value = object.role == ir::Role::value || object.role == ir::Role::sampler;
-  Random random{by_value && !is_float ? setting : seed, ir::index_of(place.object), place.offset, attempt};
+  Random random{is_float ? seed + float_salt : (by_value ? setting : seed), ir::index_of(place.object),
+                place.offset, attempt};
   Real value = 0;
   if (object.role == ir::Role::sampler)
     value = static_cast<Real>(random.pick(samplers));
   else if (subject_->model.flow.readers[place.object].empty())
     value = seed % 8 == 7 ? 7 : 0;  // an output mostly starts as zeros, but a store of zero has to show too
+  else if (subject_->habits.uses[place.object].is_atomic && seed % 8 != 7)
+    value = 0;  // a lock, a counter or a total
   else if (is_float)
     value = float_value(place, scalar.type, random);
   else
@@ -208,7 +212,7 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
 
 Sample Sample::trimmed() const {
   Sample small = *this;
-  if (subject_->question.global_size) return small;
+  if (subject_->question.global_size || whole) return small;
   const ir::Kernel& kernel = subject_->model.kernel;
   const bool sees_groups =
       subject_->question.local_size || std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
@@ -257,6 +261,27 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     sample.focus = {random.pick(subject.habits.far_ids) + random.below(2), 0, 0};
     sample.width = shape.global[0] = (sample.focus[0] / shape.local[0] + 1) * shape.local[0];
   }
+  return sample;
+}
+
+Sample sample_of_groups(const Subject& subject, Random& random, Groups groups, unsigned variant) {
+  const ir::Question& question = subject.question;
+  const auto axes = std::max<std::ptrdiff_t>(std::ranges::count(question.varies, true), 1);
+  const std::uint64_t side =
+      std::max(std::uint64_t{1} << (std::countr_zero(groups.size) / axes), std::uint64_t{4});
+  Sample sample(subject);
+  sample.setting = 1 + 4 * variant;
+  sample.seed = 8 * random.bits();
+  sample.style = Style::mixed;
+  ir::Geometry& shape = sample.shape;
+  shape.dimensions = question.dimensions;
+  for (unsigned d = 0; d < 3; ++d) {
+    shape.local[d] = question.local_size ? (*question.local_size)[d] : (question.varies[d] ? side : 1);
+    if (question.global_size) shape.local[d] = std::gcd(shape.local[d], (*question.global_size)[d]);
+    shape.global[d] = question.global_size ? (*question.global_size)[d]
+                                           : shape.local[d] * (question.varies[d] ? groups.count : 1);
+  }
+  sample.width = variant % 4 < 2 ? 4 * shape.local[0] : shape.global[0];
   return sample;
 }
 

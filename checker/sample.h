@@ -39,10 +39,12 @@ class Sample : public executor::Inputs {
   explicit Sample(const Subject& subject) : subject_(&subject) {}
 
   ir::Geometry shape;
-  ir::Extent focus{};         // the global id of the work-item that a search watches
-  std::uint64_t width = 1;    // what a host would pass as a size
-  std::uint64_t setting = 0;  // seeds the integers passed by value
-  std::uint64_t seed = 0;     // and this all other values
+  ir::Extent focus{};            // the global id of the work-item that a search watches
+  bool whole = false;            // it watches all of them instead
+  std::uint64_t width = 1;       // what a host would pass as a size
+  std::uint64_t setting = 0;     // seeds the integers passed by value
+  std::uint64_t seed = 0;        // and this all other values
+  std::uint64_t float_salt = 0;  // changes the floats alone
   Style style = Style::positive;
   std::map<Place, Bits> pinned;
 
@@ -71,5 +73,13 @@ class Sample : public executor::Inputs {
 // Draws launches that look like a real host's. Those of a low `round` are small.
 Sample draw_sample(const Subject& subject, Random& random, unsigned round);
 void draw_focus(Sample& sample, Random& random);
+
+// A launch of so many groups of about this size, as far as the question leaves that open. Its integer
+// arguments are the likeliest, in four variants.
+struct Groups {
+  std::uint64_t size;
+  std::uint64_t count;
+};
+Sample sample_of_groups(const Subject& subject, Random& random, Groups groups, unsigned variant);
 
 }  // namespace cldrift::checker

@@ -14,14 +14,22 @@ constexpr std::size_t random_rigs = 3;
 constexpr std::size_t starts_per_decision = 4;
 constexpr unsigned tries_after_witness = 3;  // in case another input makes more of the flip
 
+constexpr std::uint64_t max_reordered_items = 1024;
+
+enum class Varied : std::uint8_t { arithmetic, schedule };
+
 class Search {
  public:
-  explicit Search(Inquiry& inquiry)
-      : inquiry_(inquiry), bench_(inquiry.bench), covered_(inquiry.model.kernel.locations.size()) {
-    for (Platform& platform : typical_platforms(inquiry.model))
+  Search(Inquiry& inquiry, Varied varied)
+      : inquiry_(inquiry),
+        bench_(inquiry.bench),
+        varied_(varied),
+        covered_(inquiry.model.kernel.locations.size()) {
+    const bool arithmetic = varied == Varied::arithmetic;
+    for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
       rigs_.push_back(bench_.prepare(std::move(platform)));
     typical_ = rigs_.size();
-    for (std::size_t i = 0; i < random_rigs; ++i)
+    for (std::size_t i = 0; i < random_rigs && arithmetic; ++i)
       rigs_.push_back(bench_.prepare(random_platform(inquiry.model, random_)));
   }
 
@@ -49,10 +57,14 @@ class Search {
   }
 
  private:
+  Record& record_of(ValueId site, Kind kind) {
+    return inquiry_.ledger.record(site, varied_ == Varied::schedule ? Kind::order : kind);
+  }
+
   bool wants_steering(ValueId decision) {
     if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
       return false;
-    const std::optional<report::Finding>& finding = inquiry_.ledger.record(decision, Kind::decision).finding;
+    const std::optional<report::Finding>& finding = record_of(decision, Kind::decision).finding;
     return !finding || results_open_ ||
            (finding->severity == Severity::low &&
             retries_[source_key(inquiry_.model, decision)] < tries_after_witness);
@@ -68,6 +80,12 @@ class Search {
   // A new launch, or one that reached something new with a part of it drawn again.
   Sample next_sample() {
     Sample fresh = draw_sample(inquiry_.subject, random_, round_++);
+    fresh.whole =
+        fresh.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
+          return rig.tape.schedule.arrival != fp_models::Arrival::forward;
+        });
+    // An order shows only among several work-items, which reaching something new does not need.
+    if (varied_ == Varied::schedule && !random_.one_in(4)) return fresh;
     if (pool_.empty() || (!confined_ && (round_ < 16 || random_.one_in(3)))) return fresh;
     Sample sample = random_.one_in(2)
                         ? random_.pick(pool_)
@@ -129,8 +147,8 @@ class Search {
         inquiry_.reached[site] = true;
         auto& [own, nonfinite] = records_[site];
         const bool decides = inquiry_.dependence.is_decision[site];
-        if (own == nullptr) own = &inquiry_.ledger.record(site, decides ? Kind::decision : Kind::drift);
-        if (nonfinite == nullptr) nonfinite = decides ? own : &inquiry_.ledger.record(site, Kind::nonfinite);
+        if (own == nullptr) own = &record_of(site, decides ? Kind::decision : Kind::drift);
+        if (nonfinite == nullptr) nonfinite = decides ? own : &record_of(site, Kind::nonfinite);
         records.insert({own, nonfinite});
       }
     }
@@ -140,7 +158,8 @@ class Search {
   void visit(const Sample& sample) {
     const executor::Outcome& outcome = bench_.run_first(bench_.ieee(), sample, bench_.focus_of(sample));
     if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
-    if (outcome.ending == Ending::cleanly) note_coverage(sample, outcome);
+    const bool is_clean = outcome.ending == Ending::cleanly;
+    if (is_clean) note_coverage(sample, outcome);
     if (sample.style < Style::plain) inquiry_.scales.learn(bench_.machine(0));
     const std::set<Record*> reached = records_reached(outcome);
     if (reached.empty()) return;
@@ -156,9 +175,9 @@ class Search {
         worst.severity = std::max(worst.severity, sighting.severity);
         worst.loses_digits |= sighting.loses_digits;
       }
-      if (sample.style != Style::extreme) note_near_misses(sample);
+      if (sample.style != Style::extreme && is_clean) note_near_misses(sample);
     }
-    if (inquiry_.subject.question.asks_for_gaps()) widen(sample, origin);
+    if (inquiry_.subject.question.asks_for_gaps() && varied_ == Varied::arithmetic) widen(sample, origin);
     if (sample.style == Style::extreme) return;
     for (Record* record : reached) {
       report::Frequency& frequency =
@@ -183,7 +202,7 @@ class Search {
   std::vector<const Rig*> rigs_to_try() {
     ++turn_;
     const std::size_t slot = typical_ + turn_ % random_rigs;
-    if (bench_.spent > next_draw_) {
+    if (bench_.spent > next_draw_ && slot < rigs_.size()) {
       const std::uint64_t before = bench_.spent;
       rigs_[slot] = bench_.prepare(random_platform(inquiry_.model, random_));
       next_draw_ = bench_.spent + 4 * (bench_.spent - before);
@@ -191,7 +210,7 @@ class Search {
     std::vector<const Rig*> rigs;
     for (std::size_t i = 0; i < std::min<std::size_t>(typical_, 2); ++i)
       rigs.push_back(&rigs_[(2 * (turn_ - 1) + i) % typical_]);
-    rigs.push_back(&rigs_[slot]);
+    if (slot < rigs_.size()) rigs.push_back(&rigs_[slot]);
     return rigs;
   }
 
@@ -202,16 +221,18 @@ class Search {
     for (std::size_t count = 0; count < decisions.size() && bench_.spent < end; ++count) {
       const ValueId decision = decisions[next_decision_++ % decisions.size()];
       if (!wants_steering(decision)) continue;
-      const Record& record = inquiry_.ledger.record(decision, Kind::decision);
+      const Record& record = record_of(decision, Kind::decision);
       if (record.finding) ++retries_[source_key(inquiry_.model, decision)];
       const int merit = record.merit;
-      steer(inquiry_, decision,
+      const Rig& other = rigs_[random_.below(std::max<std::size_t>(typical_, 1))];
+      steer(inquiry_, {decision, other},
             random_.pick(
                 (near_misses_.contains(decision) && !random_.one_in(4) ? near_misses_ : starts_)[decision]),
             random_, [&](const Sample& sample) {
               if (const executor::Outcome& outcome = bench_.machine(0).outcome();
                   outcome.ending == Ending::cleanly)
                 note_coverage(sample, outcome);
+              pursue(inquiry_, {sample, {&bench_.ieee(), &other}, Origin::steered, Engine::search});
               for (unsigned pass = 0; pass < 2; ++pass)
                 for (const Rig* rig : rigs_to_try())
                   pursue(inquiry_, {sample, {&bench_.ieee(), rig}, Origin::steered, Engine::search});
@@ -223,6 +244,7 @@ class Search {
 
   Inquiry& inquiry_;
   Bench& bench_;
+  Varied varied_;
   Random random_{1};
   std::vector<Rig> rigs_;  // the typical ones, and then the random ones
   std::size_t typical_ = 0;
@@ -237,6 +259,7 @@ class Search {
   std::map<ValueId, std::vector<Sample>> near_misses_;
   std::map<ValueId, std::pair<Record*, Record*>> records_;
   std::map<SourceKey, unsigned> retries_;
+
   std::size_t next_decision_ = 0;
 };
 
@@ -246,34 +269,17 @@ void search(Inquiry& inquiry) {
   // With all sites proved, a tolerance still leaves a largest gap to look for.
   if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.results() == report::Results::identical)
     return;
-  Search(inquiry).run(inquiry.budget.search_steps);
+  Search(inquiry, Varied::arithmetic).run(inquiry.budget.search_steps);
 }
 
-void search_compensation(Inquiry& inquiry) {
-  Random random{5};
-  for (const ChoiceId id : inquiry.model.choices.ids()) {
-    const fp_models::Choice& choice = inquiry.model.choices[id];
-    for (std::size_t i = 1; i < choice.alternatives.size(); ++i) {
-      if (!choice.alternatives[i].loses_compensation) continue;
-      const ValueId lost = choice.alternatives[i].blamed.value_or(choice.ops[0]);
-      Platform platform = fp_models::ieee(inquiry.model);
-      platform[id] = static_cast<std::uint8_t>(i);
-      const Rig rig = inquiry.bench.prepare(std::move(platform));
-      const std::uint64_t end = inquiry.bench.spent + inquiry.budget.search_steps / 8;
-      for (unsigned round = 25;
-           inquiry.bench.spent < end && !inquiry.ledger.record(lost, Kind::compensation).finding;
-           round += 2) {
-        const Sample sample = draw_sample(inquiry.subject, random, round);
-        if (sample.style == Style::extreme) continue;
-        inquiry.bench.run_first(inquiry.bench.ieee(), sample, inquiry.bench.focus_of(sample));
-        pursue(inquiry, {sample, {&inquiry.bench.ieee(), &rig}, Origin::random, Engine::search, lost});
-      }
-    }
-  }
+void search_schedules(Inquiry& inquiry) {
+  if (!other_schedules(inquiry.model).empty() &&
+      (!inquiry.ledger.open_decisions().empty() || inquiry.ledger.results() != report::Results::identical))
+    Search(inquiry, Varied::schedule).run(inquiry.budget.search_steps);
 }
 
 void search_from(Inquiry& inquiry, const Sample& start) {
-  Search search(inquiry);
+  Search search(inquiry, Varied::arithmetic);
   search.start_from(start);
   search.run(inquiry.budget.search_steps / 8);
 }

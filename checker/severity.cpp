@@ -84,10 +84,15 @@ Severity severity_of(const Evidence& evidence) {
   const bool was_asked = std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
     return !evidence.subject.question.tolerances(gap.place.object).empty();
   });
-  if ((parting.kind == Parting::Kind::drift && !was_asked) || !evidence.sane || has_extreme_input(evidence))
+  const fp_models::Schedule schedule = evidence.bench.machine(1).schedule();
+  // A width stays as it is on one device. An order changes from run to run.
+  const bool unrepeatable = schedule != fp_models::Schedule{} && schedule.sub_group_size == 0;
+  if ((parting.kind == Parting::Kind::drift && !was_asked && schedule == fp_models::Schedule{}) ||
+      !evidence.sane || has_extreme_input(evidence))
     return Severity::low;
   if (is_garbage_anyway(evidence) && !reads_ranged_input(evidence)) return Severity::low;
   if (parting.consequence != executor::Ending::cleanly) return Severity::high;
+  if (unrepeatable && !parting.gaps.empty()) return Severity::medium;
   const ir::Op& op = evidence.subject.model.kernel[parting.site];
   const bool equality =
       op.code == Opcode::fcmp && ((op.mask & ir::less) != 0) == ((op.mask & ir::greater) != 0);
@@ -110,6 +115,7 @@ Severity Tally::raise(Severity severity, Parting::Kind kind) const {
     return random_losses >= fewest_hits && 10 * random_losses >= on_random.tries ? Severity::medium
                                                                                  : severity;
   if (kind == Parting::Kind::compensation) return Severity::high;
+  if (kind == Parting::Kind::order) return severity;
   return severity == Severity::medium && plain_warnings >= fewest_hits &&
                  50 * plain_warnings >= on_plain.tries
              ? Severity::high

@@ -7,6 +7,7 @@
 
 #include "checker/witness.h"
 #include "encoder/product.h"
+#include "symmetry/races.h"
 
 namespace cldrift::checker {
 namespace {
@@ -20,6 +21,7 @@ using Status = encoder::Answer::Status;
 constexpr unsigned cubes_per_site = 24;
 constexpr std::size_t max_dead_choices = 4;
 constexpr double terms_per_effort = 4000;
+constexpr std::uint64_t max_expanded_items = 64;
 
 class Solve {
  public:
@@ -96,8 +98,7 @@ class Solve {
       for (const Engine engine : solvers) {
         if (queries_left_ == 0 || (share < 1 && (solvers.size() == 1 || effort < 4))) continue;
         --queries_left_;
-        encoder::Answer answer = encoder::ask(
-            engine == Engine::z3 ? encoder::Solver::z3 : encoder::Solver::cvc5, query, share * effort);
+        encoder::Answer answer = encoder::ask(solver_of(engine), query, share * effort);
         if (answer.status != Status::unknown) return {std::move(answer), engine};
         if (!answer.trouble.empty()) trouble_ = answer.trouble;
       }
@@ -192,7 +193,7 @@ class Solve {
     std::optional<Engine> engine;
     for (const ValueId op : sources) {
       if (inquiry_.model.kernel[op].code == ir::Opcode::phi) return std::nullopt;
-      const Reply reply = ask(*proof_, {op, Goal::Kind::runs}, effort_);
+      const Reply reply = ask_of_all({op, Goal::Kind::runs});
       if (reply.answer.status != Status::unsat) return std::nullopt;
       engine = reply.engine;
     }
@@ -206,16 +207,40 @@ class Solve {
                [&](ir::ObjectId object) { return !inquiry_.subject.question.tolerances(object).empty(); });
   }
 
-  void try_proving(ValueId site) {
-    if (!proof_) {
-      encoder::Problem proof = problem(Purpose::proof, {});
-      for (const bounds::Bound& bound : inquiry_.bounds)
-        proof.lemmas.add(bound.nan || bound.range.low > bound.range.high ? std::nullopt
-                                                                         : std::optional(bound.range));
-      proof_ = std::make_unique<Product>(std::move(proof));
+  // One symbolic work-item; or, without symmetry, each one of a launch whose sizes are stated.
+  void encode_proofs() {
+    const ir::Question& question = inquiry_.subject.question;
+    encoder::Problem proof = problem(Purpose::proof, {});
+    for (const bounds::Bound& bound : inquiry_.bounds)
+      proof.lemmas.add(bound.nan || bound.range.low > bound.range.high ? std::nullopt
+                                                                       : std::optional(bound.range));
+    if (inquiry_.settings.symmetry) {
+      proofs_.push_back(std::make_unique<Product>(std::move(proof)));
+      return;
     }
+    if (!question.global_size || !question.local_size) return;
+    const ir::Geometry shape{question.dimensions, *question.global_size, *question.local_size};
+    std::vector<std::unique_ptr<Product>> all;
+    for (executor::Item item = 0; item < shape.items() && shape.items() <= max_expanded_items; ++item) {
+      proof.restriction.work_item = {shape, executor::global_id_of(shape, item)};
+      all.push_back(std::make_unique<Product>(proof));
+    }
+    proofs_ = std::move(all);
+  }
+
+  Reply ask_of_all(Goal goal) {
+    Reply reply;
+    for (const std::unique_ptr<Product>& proof : proofs_) {
+      reply = ask(*proof, goal, effort_);
+      if (reply.answer.status != Status::unsat) break;
+    }
+    return reply;
+  }
+
+  void try_proving(ValueId site) {
+    if (proofs_.empty()) encode_proofs();
     const std::optional<Engine> engine = prove_choices_dead(site);
-    const Reply reply = engine ? Reply{{Status::unsat}, *engine} : ask(*proof_, {site}, effort_);
+    const Reply reply = engine ? Reply{{Status::unsat}, *engine} : ask_of_all({site});
     if (reply.answer.status == Status::unsat)
       ledger_.prove(site, {reply.engine, !engine && has_tolerance(site)});
     if (reply.answer.status == Status::sat)
@@ -230,7 +255,7 @@ class Solve {
   unsigned queries_left_;
   double effort_;
   Random random_{4};
-  std::unique_ptr<Product> proof_;
+  std::vector<std::unique_ptr<Product>> proofs_;
   std::string trouble_;
   bool stuck_ = false;  // one site has resisted a proof, so proving the others would not prove their verdict
 };
@@ -257,6 +282,9 @@ std::string proof_queries(const Model& model, const ir::Question& question) {
                           dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
                           product.query({site}).text);
     }
+    for (const encoder::Query& query : symmetry::race_queries(model, question, dependence))
+      text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
+                          query.text);
   } catch (const encoder::TooLarge&) {
     text += "; It is too large for the solvers.\n";
   }

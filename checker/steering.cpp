@@ -22,15 +22,17 @@ struct Reading {
 
 class Steering {
  public:
-  Steering(Inquiry& inquiry, ValueId decision, Sample start, Random& random)
+  Steering(Inquiry& inquiry, const Target& target, Sample start, Random& random)
       : inquiry_(inquiry),
-        decision_(decision),
-        op_(inquiry.model.kernel[decision]),
+        target_(target),
+        decision_(target.decision),
+        op_(inquiry.model.kernel[decision_]),
         sample_(std::move(start)),
         random_(random) {}
 
   void run(const std::function<bool(const Sample&)>& visit) {
-    const std::vector<Datum> inputs = choose_instance();
+    if (!choose_instance()) return;
+    const std::vector<Datum> inputs = movable_inputs();
     std::vector<ir::ObjectId> objects;
     for (const Datum& datum : inputs)
       if (std::ranges::count(objects, datum.place.object) == 0) objects.push_back(datum.place.object);
@@ -64,12 +66,40 @@ class Steering {
     return inquiry_.bench.run_first(inquiry_.bench.ieee(), sample_, inquiry_.bench.focus_of(sample_));
   }
 
-  // Picks one of the times that the decision runs, and gives the inputs that may bear on it.
-  std::vector<Datum> choose_instance() {
+  Real margin_of(const Event& event) const {
+    const ir::Scalar operand{inquiry_.model.kernel[op_.args[0]].type};
+    return operand.value(event.left) - operand.value(event.right);
+  }
+
+  // Picks one of the times that the decision runs. The one nearest to its boundary gets there before any
+  // other.
+  bool choose_instance() {
     const std::vector<Event>& events = run_ieee().events;
     const auto count = static_cast<std::uint64_t>(std::ranges::count(events, decision_, &Event::op));
-    if (count == 0) return {};
-    instance_ = random_.below(random_.one_in(2) ? count : std::min<std::uint64_t>(count, 2));
+    instance_ = 0;
+    if (count <= 1) return count == 1;
+    inquiry_.bench.run_second(target_.other);
+    const std::vector<Event>& others = inquiry_.bench.machine(1).outcome().events;
+    std::vector<Real> distances;
+    std::vector<std::uint64_t> moved;
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      if (events[i].op != decision_) continue;
+      if (i < others.size() && (events[i].left != others[i].left || events[i].right != others[i].right))
+        moved.push_back(distances.size());
+      distances.push_back(op_.code == Opcode::fcmp ? std::fmin(std::fabs(margin_of(events[i])), ir::infinity)
+                                                   : 0);
+    }
+    if (op_.code == Opcode::fcmp && random_.one_in(target_.guards_barrier ? 1 : 3)) {
+      instance_ = static_cast<std::uint64_t>(std::ranges::min_element(distances) - distances.begin());
+      return !target_.guards_barrier || std::ranges::count(moved, instance_) != 0;
+    }
+    instance_ = random_.below(random_.one_in(2) ? count : 2);
+    if (!moved.empty() && !random_.one_in(4)) instance_ = random_.one_in(2) ? moved[0] : random_.pick(moved);
+    return true;
+  }
+
+  // Those of the last run's inputs that may bear on the decision.
+  std::vector<Datum> movable_inputs() {
     const ValueSet upstream = inquiry_.dependence.upstream(decision_, Through::data);
     const ir::Flow& flow = inquiry_.model.flow;
     std::map<ir::ObjectId, std::set<const ir::Field*>> relevant;
@@ -104,8 +134,7 @@ class Steering {
     Reading reading{input_.scalar.value(bits), static_cast<std::int64_t>(event->value), std::nanl("")};
     if (op_.code == Opcode::fcmp) {
       // An equality has a boundary only where one side passes the other.
-      const ir::Scalar operand{inquiry_.model.kernel[op_.args[0]].type};
-      reading.margin = operand.value(event->left) - operand.value(event->right);
+      reading.margin = margin_of(*event);
       const bool equality = ((op_.mask & ir::less) != 0) == ((op_.mask & ir::greater) != 0);
       if (equality && !std::isnan(reading.margin)) reading.side = reading.margin > 0 ? 2 : 3;
     }
@@ -154,6 +183,7 @@ class Steering {
   }
 
   Inquiry& inquiry_;
+  const Target& target_;
   ValueId decision_;
   const ir::Op& op_;
   Sample sample_;
@@ -164,9 +194,9 @@ class Steering {
 
 }  // namespace
 
-void steer(Inquiry& inquiry, ValueId decision, Sample start, Random& random,
+void steer(Inquiry& inquiry, const Target& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit) {
-  Steering(inquiry, decision, std::move(start), random).run(visit);
+  Steering(inquiry, target, std::move(start), random).run(visit);
 }
 
 }  // namespace cldrift::checker

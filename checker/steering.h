@@ -7,9 +7,15 @@
 
 namespace cldrift::checker {
 
+struct Target {
+  ValueId decision;
+  const Rig& other;             // where this platform already gives it other operands, a flip is likeliest
+  bool guards_barrier = false;  // so the rest of the group has to stay on one side
+};
+
 // `visit` gets each sample on or next to a boundary, with its `ieee` run on the bench, and says whether to go
 // on.
-void steer(Inquiry& inquiry, ValueId decision, Sample start, Random& random,
+void steer(Inquiry& inquiry, const Target& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit);
 
 }  // namespace cldrift::checker

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "checker/inquiry.h"
+#include "checker/wording.h"
 
 namespace cldrift::checker {
 namespace {
@@ -22,7 +23,7 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   const auto count_objects = [&](auto test) { return std::ranges::count_if(kernel.objects, test); };
   const bool floats = any_op([](const ir::Op& op) { return ir::is_float(op.type); });
   const bool arithmetic = any_op([](const ir::Op& op) { return ir::is_float_arithmetic(op.code); });
-  const std::array<std::pair<Assumption, bool>, 12> used{{
+  const std::array<std::pair<Assumption, bool>, 14> used{{
       {Assumption::finite_inputs, arithmetic && !inquiry.subject.question.nonfinite_inputs},
       {Assumption::no_alias, count_objects([](const ir::Object& object) {
                                return object.role == ir::Role::buffer || object.role == ir::Role::image;
@@ -31,7 +32,12 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
       {Assumption::initialised,
        kernel.contains(Opcode::undefined) ||
            count_objects([](const ir::Object& object) { return !object.is_input() && !object.initial; }) > 0},
-      {Assumption::race_free, true},
+      {Assumption::race_free, !inquiry.race_free},
+      {Assumption::int_ids, inquiry.race_free && !inquiry.subject.question.global_size &&
+                                std::ranges::count(inquiry.subject.question.varies, true) > 0},
+      {Assumption::sub_group_widths, any_op([](const ir::Op& op) {
+         return op.code == Opcode::collective && op.scope == ir::Scope::sub_group;
+       })},
       {Assumption::full_profile, arithmetic},
       {Assumption::folded_constants, floats},
       {Assumption::same_source, kernel.tests_device_macros},
@@ -51,6 +57,27 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   for (const auto& [assumption, is_used] : used)
     if (is_used) names.emplace_back(ir::name_of(assumption));
   return names;
+}
+
+// One order is one finding, wherever it shows. The gravest stays, and takes over the causes of the others.
+void merge_orders(std::vector<report::Finding>& gravest_first) {
+  std::vector<report::Finding> kept;
+  for (report::Finding& finding : gravest_first) {
+    const auto same = std::ranges::find_if(kept, [&](const report::Finding& other) {
+      return finding.check == report::Check::order_dependence && other.check == finding.check &&
+             std::ranges::find_first_of(finding.causes, other.causes, same_cause) != finding.causes.end();
+    });
+    if (same == kept.end()) {
+      kept.push_back(std::move(finding));
+      continue;
+    }
+    for (const report::Cause& cause : finding.causes)
+      if (finding.severity == same->severity &&
+          std::ranges::none_of(same->causes,
+                               [&](const report::Cause& other) { return same_cause(cause, other); }))
+        same->causes.push_back(cause);
+  }
+  gravest_first = std::move(kept);
 }
 
 std::vector<report::Finding> findings(const Model& model, const Ledger& ledger) {
@@ -77,6 +104,7 @@ std::vector<report::Finding> findings(const Model& model, const Ledger& ledger) 
     return std::tuple_cat(order_of(finding.place), std::tie(finding.check));
   };
   std::ranges::stable_sort(all, std::greater(), &report::Finding::severity);
+  merge_orders(all);
   std::ranges::stable_sort(all, {}, identity);
   all.erase(std::ranges::unique(all, {}, identity).begin(), all.end());
   // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
@@ -137,12 +165,11 @@ class Sites {
   }
 
   Obstacle obstacle_at(ValueId op, const Site& site) const {
-    if (scheduled_[op])
-      return {Reason::unsupported,
-              "this depends on the order of work-items or the width of a sub-group, which is not modelled; "
-              "--forbid schedule supposes a fixed one"};
     if (!inquiry_.ledger.doubts.empty()) return inquiry_.ledger.doubts[0].second;
     if (site.obstacle) return *site.obstacle;
+    if (scheduled_[op] && inquiry_.reached[op])
+      return {Reason::imprecise,
+              "no order of the work-items was found that makes this differ, but none is ruled out"};
     return {Reason::budget, inquiry_.reached[op]
                                 ? "no input was found that makes this differ, and no proof that none does"
                                 : "no launch was found that gets here, and no proof that none does"};
@@ -177,6 +204,7 @@ report::Kernel summarise(const Inquiry& inquiry) {
   Sites(inquiry).add_to(kernel);
   kernel.findings = findings(inquiry.model, inquiry.ledger);
   kernel.outputs = gaps_of_outputs(inquiry);
+  kernel.hints = inquiry.hints;
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
       kernel.sites.proved > 0)
     kernel.assumes = assumptions(inquiry);

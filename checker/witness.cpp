@@ -1,7 +1,8 @@
 #include "checker/witness.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "checker/launches.h"
 
 namespace cldrift::checker {
 namespace {
@@ -9,61 +10,6 @@ namespace {
 using executor::Ending;
 
 constexpr unsigned max_failures = 12;
-constexpr std::uint64_t max_items = 1 << 22;
-
-void put(ir::Argument& argument, const executor::Datum& datum) {
-  const unsigned size = ir::size_of(datum.scalar.type);
-  if (datum.bits == 0 && argument.bytes.size() <= datum.place.offset) return;
-  argument.bytes.resize(std::max<std::size_t>(argument.bytes.size(), datum.place.offset + size));
-  std::memcpy(&argument.bytes[datum.place.offset], &datum.bits, size);
-}
-
-// The bytes that the two runs on the bench touched. All others are zero, or as near to it as their range
-// allows.
-ir::Launch launch_from(Inquiry& inquiry, const Sample& sample) {
-  ir::Launch launch{sample.shape};
-  const ir::Question& question = inquiry.subject.question;
-  const std::array memories{&inquiry.bench.machine(0).memory(), &inquiry.bench.machine(1).memory()};
-  for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
-    const ir::Object& object = inquiry.model.kernel.objects[id];
-    if (!object.is_argument()) break;
-    ir::Argument argument;
-    std::uint64_t elements =
-        (std::max({memories[0]->bytes_used(id), memories[1]->bytes_used(id), std::uint64_t{1}}) - 1) /
-            object.layout.size +
-        1;
-    if (object.role == ir::Role::image) {
-      argument.extent = sample.extent(id);
-      elements = argument.extent[0] * argument.extent[1] * argument.extent[2];
-    }
-    for (const auto& [place, bits] : question.example)
-      if (place.object == id) elements = std::max(elements, place.offset / object.layout.size + 1);
-    argument.size = elements * object.layout.size;
-    for (std::uint64_t element = 0; element < elements && question.restricts(id); ++element) {
-      for (const ir::Field& field : object.layout.fields) {
-        const Place place{id, element * object.layout.size + field.offset};
-        const ir::Range range = inquiry.subject.range_at(place, field.scalar);
-        const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place);
-        put(argument, {place, field.scalar,
-                       tied ? sample.value(place, field.scalar)
-                            : field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
-      }
-    }
-    if (object.role == ir::Role::sampler)
-      put(argument, {{id}, {ir::Type::i32}, sample.value({id}, {ir::Type::i32})});
-    launch.arguments.add(std::move(argument));
-  }
-  for (const executor::Memory* memory : memories)
-    for (const executor::Datum& datum : memory->inputs_read())
-      put(launch.arguments[datum.place.object], datum);
-  return launch;
-}
-
-// The launch of the two runs on the bench, if it is all that the question states.
-std::optional<ir::Launch> admitted_launch(Inquiry& inquiry, const Sample& sample) {
-  ir::Launch launch = launch_from(inquiry, sample);
-  return inquiry.subject.question.admits(launch) ? std::optional(std::move(launch)) : std::nullopt;
-}
 
 void note_witnessed(Inquiry& inquiry, const Differences& differences) {
   for (const auto& [object, gap] : differences.widest)
@@ -79,7 +25,7 @@ class Pursuit {
   std::optional<report::Finding> confirm() {
     const Sample trimmed = lead_.sample.trimmed();
     for (const Sample* sample : {&trimmed, &lead_.sample}) {
-      if (sample->shape.items() > max_items || (sample != &trimmed && sample->shape == trimmed.shape))
+      if (sample->shape.items() > max_witness_items || (sample != &trimmed && sample->shape == trimmed.shape))
         continue;
       if (!parts(*sample, bench_.whole_launch(), lead_.rigs)) continue;
       const std::array<Rig, 2> blamed = blame(*sample);
@@ -154,7 +100,7 @@ class Pursuit {
   // its last.
   std::optional<report::Finding> replay(const Sample& sample, std::array<const Rig*, 2> rigs) {
     if (!parts(sample, bench_.whole_launch(), rigs)) return std::nullopt;
-    const std::optional<ir::Launch> launch = admitted_launch(inquiry_, sample);
+    const std::optional<ir::Launch> launch = launch_from(inquiry_.subject, sample, bench_.machines());
     if (!launch) return std::nullopt;
     const executor::LaunchInputs inputs(*launch);
     const std::optional<Parting> parting = parts(inputs, bench_.whole_launch(), rigs);
@@ -166,7 +112,8 @@ class Pursuit {
         Ending::cleanly) {  // a run that never ends properly leaves no results to agree with
       const ValueSet affected = inquiry_.dependence.downstream(std::array{parting->site});
       for (const ValueId store : inquiry_.dependence.stores)
-        if (affected[store]) inquiry_.ledger.witness(store, lead_.engine);
+        if (affected[store] || parting->kind == Parting::Kind::ending)
+          inquiry_.ledger.witness(store, lead_.engine);
     }
     report::Finding finding = describe(inquiry_, {*launch, rigs, *parting, lead_.lost});
     finding.severity = severity_;
@@ -201,7 +148,8 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
   for (const Parting& parting : partings) {
     const Evidence evidence{inquiry.subject, inquiry.scales, inquiry.bench,
                             parting,         lead.origin,    lead.rigs[0]->sane && lead.rigs[1]->sane};
-    sightings.push_back({parting.site, parting.kind, severity_of(evidence),
+    sightings.push_back({parting.site, lead.rigs[1]->reorders() ? Parting::Kind::order : parting.kind,
+                         severity_of(evidence),
                          parting.kind == Parting::Kind::drift && loses_half_the_digits(evidence)});
   }
   bool disturbed = false;
@@ -209,7 +157,7 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
     const Parting& parting = partings[i];
     if (lead.lost && parting.gaps.empty()) continue;
     Record& record = lead.lost ? inquiry.ledger.record(*lead.lost, Parting::Kind::compensation)
-                               : inquiry.ledger.record(parting.site, parting.kind);
+                               : inquiry.ledger.record(parting.site, sightings[i].kind);
     const int merit = merit_of(parting, sightings[i].severity, lead);
     const bool first_gap = !parting.gaps.empty() && std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
       return inquiry.ledger.lacks_witness(gap.store);
@@ -236,10 +184,10 @@ void witness_widest_gaps(Inquiry& inquiry) {
     if (widest.seen <= widest.witnessed || !widest.sample) continue;
     const std::array rigs{bench.prepare(widest.platforms[0]), bench.prepare(widest.platforms[1])};
     for (const Sample& sample : {widest.sample->trimmed(), *widest.sample}) {
-      if (widest.seen <= widest.witnessed || sample.shape.items() > max_items) continue;
+      if (widest.seen <= widest.witnessed || sample.shape.items() > max_witness_items) continue;
       bench.run_first(rigs[0], sample, bench.whole_launch());
       const Differences differences = bench.run_second(rigs[1]);
-      if (!differences.widest.empty() && admitted_launch(inquiry, sample))
+      if (!differences.widest.empty() && launch_from(inquiry.subject, sample, bench.machines()))
         note_witnessed(inquiry, differences);
     }
   }

@@ -22,6 +22,18 @@ void add_prepended(Resolved& resolved, const Words& words) {
   for (const std::string& path : words) add_options(resolved, {"-include", path});
 }
 
+// The words are MACRO=FIRST and the other values.
+void set_vary(Resolved& resolved, const Words& words) {
+  const auto [macro, first] = llvm::StringRef(words[0]).split('=');
+  if (macro.empty() || first.empty() || words.size() < 2)
+    throw ir::InputError(
+        fmt::format("'{}' is not a macro with values, as in TILE=8,16", fmt::join(words, ",")));
+  resolved.task.vary = words;
+  resolved.task.vary[0] = first;
+  resolved.task.vary.insert(resolved.task.vary.begin(), macro.str());
+  add_options(resolved, {"-U" + macro.str(), "-D" + words[0]});
+}
+
 void set_ranges(Resolved& resolved, const Words& words) {
   std::vector<ir::RangeRequest>& ranges = resolved.task.request.ranges;
   for (const std::string& word : words)
@@ -102,6 +114,8 @@ const std::vector<Setting>& settings() {
          for (const std::string& word : words) std::erase(to.task.build_options, word);
        }},
       {"prepend", "", Takes::words, Scope::build, "FILE", "", add_prepended, true},
+      {"vary", "--vary", Takes::comma_words, Scope::build, "MACRO=A,B",
+       "Check with the first value, and report the sums whose order another one changes", set_vary},
       {"ranges", "--range", Takes::words, Scope::question, "RANGE",
        "The values of a scalar, or of every element of a buffer or image: 'x=[0,1]', n=64", set_ranges},
       {"tolerance", "--tolerance", Takes::words, Scope::question, "GAP",
@@ -136,6 +150,9 @@ const std::vector<Setting>& settings() {
        [](Resolved& to, const Words& words) { to.task.asks_what_if = words[0] == "true"; }},
       {"no-fixes", "--no-fixes", Takes::nothing, Scope::effort, "", "Do not look for a fix for each warning",
        [](Resolved& to, const Words& words) { to.task.wants_fixes = words[0] != "true"; }},
+      {"no-symmetry", "--no-symmetry", Takes::nothing, Scope::effort, "",
+       "Expand every work-item of the stated sizes, as a cross-check",
+       [](Resolved& to, const Words& words) { to.task.settings.symmetry = words[0] != "true"; }},
       {"checks", "--checks", Takes::comma_words, Scope::policy, "GLOB",
        "Turn checks off or on again, in order: --checks=-result-drift, --checks='-*,loop-count'", set_checks},
       {"fail-on", "--fail-on", Takes::comma_words, Scope::policy, "low|medium|high|undecided|none",

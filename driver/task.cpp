@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/vary.h"
+
 namespace cldrift::driver {
 
 frontend::BuildOptions options_of(const Task& task) {
@@ -21,7 +23,8 @@ std::optional<ir::Kernel> compile(const Task& task) {
 
 report::Kernel check(const ir::Kernel& kernel, const Task& task) {
   const ir::Question question(kernel, task.request);
-  return checker::check(fp_models::mark(kernel, task.overrides), question, task.settings);
+  return checker::check(fp_models::mark(kernel, task.overrides), question, task.settings,
+                        variation_of(kernel, task));
 }
 
 }  // namespace cldrift::driver

@@ -23,6 +23,7 @@ struct Task {
   checker::Settings settings;
   bool asks_what_if = false;
   bool wants_fixes = true;
+  Words vary;  // a macro, and then its values; the build options define it as the first
 };
 
 frontend::BuildOptions options_of(const Task& task);

@@ -23,8 +23,28 @@ Product::Product(Problem problem)
   terms_.constant(Type::none, 0);  // `never`
   agreed_ = terms_.truth(true);
   declare_launch();
-  arrivals_[ir::Kernel::entry].push_back({terms_.truth(true)});
+  if (problem_.purpose == Purpose::race) {
+    walk_two_work_items();
+    return;
+  }
+  const auto comes_from_others = [&](ValueId id) {
+    return kernel_[id].code == Opcode::load && others_may_write(id) &&
+           problem_.exposure.taint[id] == Taint::value;
+  };
+  if (problem_.purpose == Purpose::witness && std::ranges::any_of(kernel_.placed(), comes_from_others))
+    walk_neighbour();
+  walk_kernel();
+}
+
+void Product::walk_kernel() {
+  arrivals_[ir::Kernel::entry].push_back({terms_.truth(true), {}, terms_.constant(Type::i16, 0)});
   walk(problem_.model.flow.order, nullptr);
+}
+
+std::vector<std::size_t> Product::exits_of(const ir::Loop& loop) const {
+  std::vector<std::size_t> counts;
+  for (const LocationId at : arrivals_.ids()) counts.push_back(loop.contains[at] ? 0 : arrivals_[at].size());
+  return counts;
 }
 
 // An inner loop empties the arrivals of its own locations, so the outer walk then passes over them.
@@ -42,25 +62,20 @@ void Product::walk(const std::vector<LocationId>& locations, const ir::Loop* ins
 // the start, and then one that follows `depth` others from an arbitrary state. Those others are assumed to
 // meet the goal: if an iteration fails it, there is a first that does.
 void Product::walk_loop(const ir::Loop& loop) {
-  const auto exits = [&] {
-    std::vector<std::size_t> counts;
-    for (const LocationId at : arrivals_.ids())
-      counts.push_back(loop.contains[at] ? 0 : arrivals_[at].size());
-    return counts;
-  };
+  if (problem_.purpose == Purpose::race) return walk_loop_for_races(loop);
   std::map<ValueId, Pair> final_values;
   unsigned uncertain = 0;
   for (unsigned count = 0;
        !arrivals_[loop.header].empty() &&
        (count < problem_.depth || (uncertain < problem_.depth && count < max_known_iterations));
        ++count) {
-    const std::vector<std::size_t> before = exits();
+    const std::vector<std::size_t> before = exits_of(loop);
     iterate(loop, final_values);
-    if (exits() != before) ++uncertain;
+    if (exits_of(loop) != before) ++uncertain;
   }
   if (!arrivals_[loop.header].empty() && problem_.purpose == Purpose::proof) {
     forget(loop);
-    const std::vector<std::size_t> before = exits();
+    const std::vector<std::size_t> before = exits_of(loop);
     ++assuming_;
     std::map<ValueId, Pair> dropped;
     for (unsigned count = 0; count < problem_.depth && !arrivals_[loop.header].empty(); ++count)
@@ -94,7 +109,8 @@ void Product::iterate(const ir::Loop& loop, std::map<ValueId, Pair>& final_value
 // Replaces the state at the head of a loop by that of any later iteration. The fresh flag lets a query that
 // is about something earlier leave the assumed iterations out.
 void Product::forget(const ir::Loop& loop) {
-  Arrival any{terms_.both(merge(arrivals_[loop.header]).guard, terms_.variable(Type::i1, "goes_on"))};
+  Arrival any{
+      terms_.both(merge(arrivals_[loop.header]).guard, terms_.variable(Type::i1, "goes_on")), {}, phase_};
   for (const ValueId phi : kernel_.locations[loop.header].phis)
     apply_lemma(phi, any.values.emplace_back(unknown(phi)), any.guard);
   for (const LocationId at : loop.body)
@@ -107,6 +123,7 @@ Product::Arrival Product::merge(const std::vector<Arrival>& arrivals) {
   Arrival merged = arrivals.back();
   for (auto other = arrivals.rbegin() + 1; other != arrivals.rend(); ++other) {
     merged.guard = terms_.either(other->guard, merged.guard);
+    merged.phase = terms_.choose(other->guard, other->phase, merged.phase);
     for (std::size_t i = 0; i < merged.values.size(); ++i)
       for (std::size_t run = 0; run < 2; ++run)
         merged.values[i][run] = terms_.choose(other->guard, other->values[i][run], merged.values[i][run]);
@@ -118,6 +135,7 @@ void Product::enter(LocationId at) {
   const ir::Location& location = kernel_.locations[at];
   const Arrival arrival = merge(std::exchange(arrivals_[at], {}));
   guard_ = arrival.guard;
+  phase_ = arrival.phase;
   for (std::size_t i = 0; i < location.phis.size(); ++i) {
     const ValueId phi = location.phis[i];
     const bool narrows = problem_.purpose == Purpose::proof &&
@@ -127,7 +145,7 @@ void Product::enter(LocationId at) {
   for (const ValueId id : location.ops) execute(id);
   for (const ir::Edge& edge : location.edges) {
     const Term condition = edge.guard ? pair_of(*edge.guard)[0] : terms_.truth(true);
-    Arrival next{terms_.both(guard_, condition)};
+    Arrival next{terms_.both(guard_, condition), {}, phase_};
     guard_ = terms_.both(guard_, terms_.negate(condition));
     if (terms_.value(next.guard) == 0U) continue;
     for (const ValueId value : edge.values) next.values.push_back(pair_of(value));
@@ -147,7 +165,7 @@ Product::Pair Product::pair_of(ValueId id) {
 Product::Pair Product::unknown(ValueId id) {
   const Type type = kernel_[id].type;
   const Term first = terms_.variable(type, "any");
-  if (problem_.exposure.taint[id] == Taint::none) return {first, first};
+  if (problem_.exposure.taint[id] == Taint::none || problem_.purpose == Purpose::race) return {first, first};
   const Term second = terms_.variable(type, "any");
   if (problem_.exposure.taint[id] == Taint::zero_sign && ir::is_float(type))
     terms_.add_fact(second, operations_.agree(first, second));
@@ -172,13 +190,14 @@ void Product::apply_lemma(ValueId id, const Pair& values, Term guard) {
 
 void Product::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
+  if (problem_.purpose == Purpose::race) note_access(id);
   const bool decides = problem_.exposure.is_decision[id];
   Instance instance{terms_.both(guard_, agreed_), {}, terms_.truth(false), assuming_ > 0};
   Pair& values = instance.values;
   if (ir::is_pure(op.code)) {
     const bool twice = decides || problem_.exposure.taint[id] != Taint::none;
     values[0] = compute(id, 0);
-    values[1] = twice && problem_.purpose != Purpose::reach ? compute(id, 1) : values[0];
+    values[1] = twice && !ignores_floats() ? compute(id, 1) : values[0];
   } else if (op.code == Opcode::load) {
     values = load(id);
   } else if (op.code == Opcode::image_read) {

@@ -23,6 +23,7 @@ enum class Purpose : std::uint8_t {
   proof,    // both runs take envelopes, and loops are closed by induction: "unsat" covers everything
   witness,  // `ieee` against alternatives, with loops unrolled: only "sat" means something
   reach,    // a witness without its floats, to find the integers that lead to a site
+  race,     // two work-items without their floats, in one address space: "unsat" says that they cannot race
 };
 
 // Narrows a search for a witness to something that a solver can do quickly.
@@ -43,6 +44,9 @@ struct Problem {
   unsigned depth = 1;  // the iterations unrolled of a loop whose trip count is unknown; the k of k-induction
   // For a proof: ranges that values are known to keep to, and not be NaN, whenever they are computed.
   ir::IndexVector<ValueId, std::optional<ir::Range>> lemmas;
+  // For a race: the values that are the same throughout a group, and where to look.
+  ir::IndexVector<ValueId, bool> uniform;
+  ir::Space space = ir::Space::global;
 };
 
 struct Goal {
@@ -74,6 +78,7 @@ class Product {
   explicit Product(Problem problem);
 
   Query query(Goal goal);
+  Query race_query();
   Assignment read(const Answer& answer) const;
 
  private:
@@ -81,6 +86,7 @@ class Product {
   struct Arrival {
     Term guard;
     std::vector<Pair> values;
+    Term phase{};  // for a race, counts the barriers passed
   };
   // One time that an operation runs.
   struct Instance {
@@ -101,7 +107,20 @@ class Product {
     Term bits;
   };
 
+  struct Access {
+    ValueId op;
+    Term guard;
+    Term phase;
+    std::vector<Term> address;  // a pointer, or the coordinates of a texel
+  };
+
   // product.cpp: control.
+  bool covers_everything() const {
+    return problem_.purpose == Purpose::proof || problem_.purpose == Purpose::race;
+  }
+  bool ignores_floats() const { return problem_.purpose >= Purpose::reach; }
+  void walk_kernel();
+  std::vector<std::size_t> exits_of(const ir::Loop& loop) const;
   void walk(const std::vector<ir::LocationId>& locations, const ir::Loop* inside);
   void walk_loop(const ir::Loop& loop);
   void iterate(const ir::Loop& loop, std::map<ValueId, Pair>& final_values);
@@ -130,7 +149,20 @@ class Product {
   Pair read_image(ValueId id, Term& moves);
   bool others_may_write(ValueId read) const;
 
+  // product_pair.cpp: a second work-item.
+  void walk_neighbour();
+  void walk_two_work_items();
+  void walk_loop_for_races(const ir::Loop& loop);
+  bool separates(const ir::Op& op) const;
+  bool keeps_in_step(const ir::Loop& loop) const;
+  Term same_in_group(Type type);
+  void limit_halved(ValueId phi, Term start, Term later);
+  Term next_phase(Term phase);
+  void note_access(ValueId id);
+  Term meet(const Access& a, const Access& b);
+
   // product_query.cpp.
+  Query written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone) const;
   std::vector<Term> launch_terms() const;
   Term acceptable(ValueId store, Pair values);
   std::vector<Term> stated_relations(const std::vector<Read>& reads);
@@ -155,6 +187,15 @@ class Product {
       offered_;  // any other value of a selector means `ieee`
   // By ir::Query, as far as `global_offset`, and then by dimension.
   std::array<std::array<Term, 3>, 7> launch_{};
+
+  // For a race.
+  std::size_t work_item_ = 0;
+  Term phase_{};
+  Term same_group_{};
+  std::vector<Term> premises_;
+  std::array<std::vector<Access>, 2> accesses_;
+  std::vector<Term> shared_unknowns_;
+  std::size_t shared_unknowns_used_ = 0;
 };
 
 }  // namespace cldrift::encoder

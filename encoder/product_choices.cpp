@@ -14,7 +14,7 @@ using ir::Opcode;
 
 Term Product::compute(ValueId id, std::size_t run) {
   const ir::Op& op = kernel_[id];
-  if (problem_.purpose == Purpose::reach && !op.args.empty() && ir::is_float(kernel_[op.args[0]].type))
+  if (ignores_floats() && !op.args.empty() && ir::is_float(kernel_[op.args[0]].type))
     return terms_.variable(op.type, "float");
   if (problem_.purpose == Purpose::proof) return in_envelopes(id, run);
   if (run == 0) return follow(id, run, {});

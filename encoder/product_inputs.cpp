@@ -39,7 +39,7 @@ void Product::declare_launch() {
       if (!terms_.value(about)) terms_.add_fact(about, fact);
     };
     const Term zero = terms_.constant(Type::i64, 0);
-    const bool proof = problem_.purpose == Purpose::proof;
+    const bool proof = covers_everything();
     global_id[d] =
         term(proof && !question.global_size && question.varies[d] ? std::nullopt : fixed_id, "global_id");
     global_size[d] = term(fixed_global, "global_size");
@@ -70,7 +70,9 @@ void Product::declare_launch() {
 }
 
 Term Product::work_item_query(const ir::Op& op) {
-  if (op.mask >= launch_.size()) return terms_.opaque(op.type, "launch" + std::to_string(op.mask), {});
+  if (op.mask >= launch_.size())
+    return terms_.opaque(op.type, "launch" + std::to_string(op.mask),
+                         {terms_.constant(Type::i8, work_item_)});
   const auto what = static_cast<ir::Query>(op.mask);
   const Term dimension = pair_of(op.args[0])[0];
   Term value =
@@ -116,7 +118,7 @@ Term Product::initial_value(ValueId id, ObjectId at, Term pointer) {
   const std::optional<Bits> known = terms_.value(offset);
   const Term bits = terms_.opaque(word, object.name, {offset, terms_.constant(Type::i32, ir::index_of(at))});
   // A variable of the program may have been changed by an earlier launch.
-  if (object.initial && (object.space == ir::Space::constant || problem_.purpose != Purpose::proof)) {
+  if (object.initial && (object.space == ir::Space::constant || !covers_everything())) {
     Term value = bits;
     const std::uint64_t end = known ? std::min(*known + size, object.size)
                                     : (object.size <= max_table_entries * size ? object.size : 0);
@@ -159,6 +161,7 @@ Product::Pair Product::load(ValueId id) {
   const Pair pointer = pair_of(op.args[0]);
   const bool proof = problem_.purpose == Purpose::proof;
   if (targets.empty() || pointer[0] != pointer[1] ||
+      (problem_.purpose == Purpose::race && !problem_.exposure.earlier_writes[id].empty()) ||
       (proof && (others_may_write(id) || problem_.model.find(id, fp_models::Envelope::any) != nullptr)))
     return unknown(id);
   Term initial = initial_value(id, targets[0], pointer[0]);

@@ -89,6 +89,15 @@ Term Product::acceptable(ValueId store, Pair values) {
                        terms_.both(terms_.truth(has_target), everywhere));
 }
 
+Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone) const {
+  Query query;
+  query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
+  for (const Term term : cone) query.size += cost_of(terms_[term].text);
+  query.text = terms_.define(cone);
+  for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
+  return query;
+}
+
 Query Product::query(Goal goal) {
   Term violated = terms_.truth(false);
   std::vector<Term> asserted;
@@ -116,10 +125,11 @@ Query Product::query(Goal goal) {
   std::ranges::copy(stated_relations(reads), std::back_inserter(asserted));
   std::erase(asserted, terms_.truth(true));
 
-  Query query{.is_false = terms_.value(violated) == 0U};
   std::vector<Term> roots = asserted;
   if (problem_.purpose != Purpose::proof) std::ranges::copy(launch_terms(), std::back_inserter(roots));
   cone = terms_.cone(roots);
+  Query query = written_out(asserted, cone);
+  query.is_false = terms_.value(violated) == 0U;
   if (problem_.purpose != Purpose::proof) {
     std::vector<Term> wanted = launch_terms();
     for (const Read& read : reads_) wanted.insert(wanted.end(), {read.offset, read.bits});
@@ -127,10 +137,6 @@ Query Product::query(Goal goal) {
     for (const Term term : wanted)
       if (mentioned(term) && !terms_.value(term)) query.asked.push_back(terms_.name(term));
   }
-  query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
-  for (const Term term : cone) query.size += cost_of(terms_[term].text);
-  query.text = terms_.define(cone);
-  for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
   return query;
 }
 

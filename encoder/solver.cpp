@@ -1,6 +1,9 @@
 #include "encoder/solver.h"
 
 #include <array>
+#include <csignal>
+#include <cstring>
+#include <stdexcept>
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -63,18 +66,22 @@ Answer ask(Solver solver, const Query& query, double effort) {
   const llvm::FileRemover remove_input(input);
   if (!error) error = llvm::sys::fs::createTemporaryFile("cldrift", "reply", output);
   const llvm::FileRemover remove_output(output);
-  if (error) return trouble("no temporary file could be made for the solver: " + error.message());
+  if (error) throw std::runtime_error("no temporary file could be made for the solver: " + error.message());
   llvm::Error unwritten = llvm::writeToOutput(input, [&](llvm::raw_ostream& stream) {
     stream << "(set-option :produce-models true)\n(set-logic QF_BVFP)\n" << query.text << "(check-sat)\n";
     if (!query.asked.empty()) stream << fmt::format("(get-value ({}))\n", fmt::join(query.asked, " "));
     return llvm::Error::success();
   });
   if (unwritten)
-    return trouble("the solver's query could not be written: " + llvm::toString(std::move(unwritten)));
+    throw std::runtime_error("the solver's query could not be written: " +
+                             llvm::toString(std::move(unwritten)));
   const std::array<std::optional<llvm::StringRef>, 3> streams{input.str(), output.str(), ""};
+  std::string failure;
   llvm::sys::ExecuteAndWait(*program, std::vector<llvm::StringRef>(command.begin(), command.end()),
                             std::nullopt, streams, static_cast<unsigned>(10 + effort * seconds_per_effort),
-                            memory_megabytes);
+                            memory_megabytes, &failure);
+  for (const int signal : {SIGKILL, SIGTERM, SIGINT, SIGHUP})
+    if (failure == strsignal(signal)) throw std::runtime_error(command[0] + " was killed before it answered");
   const auto reply = llvm::MemoryBuffer::getFile(output);
   Answer answer = reply ? read_reply((*reply)->getBuffer()) : Answer{};
   if (!answer.trouble.empty()) answer.trouble = command[0] + " " + answer.trouble;

@@ -106,6 +106,10 @@ void Machine::advance(Frame& frame) {
         frame.next = at - 1;
         frame.state = Frame::State::waiting;
         return;
+      case Kind::yield:
+        frame.next = at;
+        frame.laps += in.extra;
+        return;
       case Kind::end: frame.state = Frame::State::done; return;
       default:
         perform(in, frame);
@@ -143,6 +147,7 @@ void Machine::perform(const Instruction& in, Frame& frame) {
     case Kind::load: frame.set(in.result, memory_.load({a.bits, in.type, in.op})); break;
     case Kind::store: memory_.store({a.bits, in.type, in.op}, frame.get(in.b)); break;
     case Kind::atomic: perform_atomic(in, frame); break;
+    case Kind::fence: memory_.ordering.fence(model_.kernel[in.op]); break;
     case Kind::query: frame.set(in.result, {query(in, frame) & in.width_mask}); break;
     case Kind::watch: watch(in, frame); break;
     case Kind::in_space: {
@@ -197,10 +202,14 @@ void Machine::perform_atomic(const Instruction& in, Frame& frame) {
   const Value operand = frame.get(in.b);
   const bool compares = op.combine == ir::Combine::compare_exchange;
   if (compares && (old.undefined || frame.get(in.c).undefined)) memory_.fault = Ending::uninitialised;
-  if (op.combine != ir::Combine::keep && (!compares || old.bits == frame.bits[in.c]))
+  if (memory_.fault != Ending::cleanly) return;
+  const bool writes = op.combine != ir::Combine::keep && (!compares || old.bits == frame.bits[in.c]);
+  if (writes)
     memory_.store(access,
                   {fp_models::combine(op, old.bits, operand.bits),
                    all_if(operand.undefined || (old.undefined && op.combine != ir::Combine::replace))});
+  memory_.ordering.atomic(op, access.pointer, memory_.object(ir::object_at(access.pointer)).space, writes);
+  outcome_.steps += std::exchange(memory_.ordering.work, 0);
   frame.set(in.result, old);
 }
 
@@ -217,28 +226,17 @@ void Machine::watch(const Instruction& in, const Frame& frame) {
 Bits Machine::query(const Instruction& in, const Frame& frame) const {
   using ir::Query;
   const auto what = static_cast<Query>(in.mask);
-  const Bits d = frame.bits[in.a];
-  if (what < Query::work_dim && d >= 3)
-    return what >= Query::global_size && what <= Query::num_groups ? 1 : 0;
+  if (what <= Query::work_dim) return ask(geometry_, frame.item, what, frame.bits[in.a]);
   const std::uint64_t size = geometry_.items_per_group();
   const std::uint64_t linear = frame.item % size;
   const std::uint64_t width = limits_.sub_group_size;
   switch (what) {
-    case Query::global_id: return global_id_of(geometry_, frame.item)[d];
-    case Query::local_id: return global_id_of(geometry_, frame.item)[d] % geometry_.local[d];
-    case Query::group_id: return global_id_of(geometry_, frame.item)[d] / geometry_.local[d];
-    case Query::global_size: return geometry_.global[d];
-    case Query::local_size: return geometry_.local[d];
-    case Query::num_groups: return geometry_.global[d] / geometry_.local[d];
-    case Query::global_offset: return 0;
-    case Query::work_dim: return geometry_.dimensions;
     case Query::sub_group_size: return std::min(width, size - linear / width * width);
     case Query::max_sub_group_size: return width;
     case Query::num_sub_groups: return (size + width - 1) / width;
     case Query::sub_group_id: return linear / width;
-    case Query::sub_group_local_id: return linear % width;
+    default: return linear % width;
   }
-  return 0;
 }
 
 }  // namespace cldrift::executor

@@ -1,11 +1,25 @@
-// The schedule: groups, barriers and collectives.
+// The schedule: which work-item runs when, and where it waits.
 #include "executor/machine.h"
 
 #include <algorithm>
 
 namespace cldrift::executor {
 
+namespace {
+
+using fp_models::Arrival;
 using ir::Opcode;
+
+// Work-items that spin this long without any change to memory wait for one that has not started.
+constexpr unsigned max_idle_turns = 256;
+
+// Which of `count` arrives at this turn.
+Item arriving(Arrival arrival, Item turn, Item count) {
+  if (arrival == Arrival::odd_first) return turn < count / 2 ? 2 * turn + 1 : 2 * (turn - count / 2);
+  return arrival == Arrival::backward ? count - 1 - turn : turn;
+}
+
+}  // namespace
 
 ir::Extent global_id_of(const ir::Geometry& geometry, Item item) {
   std::uint64_t group = item / geometry.items_per_group();
@@ -30,37 +44,56 @@ Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id) {
   return static_cast<Item>(group * geometry.items_per_group() + local);
 }
 
+Bits ask(const ir::Geometry& geometry, Item item, ir::Query what, Bits d) {
+  using ir::Query;
+  if (what == Query::work_dim) return geometry.dimensions;
+  if (d >= 3) return what >= Query::global_size && what <= Query::num_groups ? 1 : 0;
+  switch (what) {
+    case Query::global_id: return global_id_of(geometry, item)[d];
+    case Query::local_id: return global_id_of(geometry, item)[d] % geometry.local[d];
+    case Query::group_id: return global_id_of(geometry, item)[d] / geometry.local[d];
+    case Query::global_size: return geometry.global[d];
+    case Query::local_size: return geometry.local[d];
+    case Query::num_groups: return geometry.global[d] / geometry.local[d];
+    default: return 0;
+  }
+}
+
 Machine::Machine(const fp_models::Model& model)
     : model_(model),
-      in_groups_(model.kernel.contains(Opcode::barrier) || model.kernel.contains(Opcode::collective)),
+      in_groups_(
+          model.kernel.contains(Opcode::barrier) || model.kernel.contains(Opcode::collective) ||
+          std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) { return may_spin(model, loop); })),
       memory_(model) {}
 
 const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits& limits) {
   tape_ = &tape;
   geometry_ = inputs.geometry();
   limits_ = limits;
+  schedule_ = tape.schedule;
+  if (schedule_.sub_group_size != 0) limits_.sub_group_size = schedule_.sub_group_size;
   outcome_.ending = Ending::cleanly;
   outcome_.steps = 0;
   outcome_.events.clear();
   outcome_.reached.resize(0);
   outcome_.reached.resize(model_.kernel.locations.size());
   snapshot_.reset();
-  memory_.begin_run(inputs, limits.sub_group_size);
+  memory_.begin_run(inputs, limits_, schedule_);
   const auto size = static_cast<Item>(geometry_.items_per_group());
-  frames_.resize(std::max<std::size_t>(frames_.size(), in_groups_ ? size : 1));
-  for (Frame& frame : std::span(frames_).first(in_groups_ ? size : 1)) {
+  const Item frames = in_groups_ || schedule_.lock_step ? size : 1;
+  frames_.resize(std::max<std::size_t>(frames_.size(), frames));
+  for (Frame& frame : std::span(frames_).first(frames)) {
     frame.bits.resize(tape.registers);
     frame.undefined.resize(tape.registers);
     for (const Tape::Preset& preset : tape.presets)
       frame.set(preset.target, {preset.bits, all_if(preset.undefined)});
   }
-  if (limits.only && !in_groups_) {
-    run_group(*limits.only, 1);
-  } else if (limits.only) {
-    run_group(*limits.only - *limits.only % size, size);
+  if (limits.only) {
+    run_group(*limits.only - *limits.only % frames, frames);
   } else {
-    for (std::uint64_t first = 0; first < geometry_.items() && !stopped(); first += size)
-      run_group(static_cast<Item>(first), size);
+    const auto groups = static_cast<Item>(std::min<std::uint64_t>(geometry_.items() / size, ~Item{0}));
+    for (Item turn = 0; turn < groups && !stopped(); ++turn)
+      run_group(arriving(schedule_.arrival, turn, groups) * size, size);
   }
   return outcome_;
 }
@@ -74,15 +107,16 @@ void Machine::stop(Ending ending, ValueId op, Item item) {
 void Machine::start(Frame& frame, Item item) {
   frame.item = item;
   frame.next = 0;
+  frame.laps = 0;
   frame.state = Frame::State::ready;
 }
 
 void Machine::run_group(Item first, Item count) {
   memory_.begin_group(first);
-  if (!in_groups_) {
-    for (Item i = 0; i < count && !stopped(); ++i) {
-      start(frames_[0], first + i);
-      memory_.switch_to(first + i, 0);
+  if (!in_groups_ && !schedule_.lock_step) {
+    for (Item turn = 0; turn < count && !stopped(); ++turn) {
+      start(frames_[0], first + arriving(schedule_.arrival, turn, count));
+      memory_.switch_to(frames_[0].item, 0);
       memory_.renew_private_variables();
       advance(frames_[0]);
     }
@@ -91,12 +125,10 @@ void Machine::run_group(Item first, Item count) {
   const std::span<Frame> group = std::span(frames_).first(count);
   for (Item i = 0; i < count; ++i) start(group[i], first + i);
   while (!stopped()) {
+    take_turns(group);
     Frames waiting;
-    for (Item i = 0; i < count && !stopped(); ++i) {
-      memory_.switch_to(first + i, i);
-      if (group[i].state == Frame::State::ready) advance(group[i]);
-      if (group[i].state == Frame::State::waiting) waiting.push_back(&group[i]);
-    }
+    for (Frame& frame : group)
+      if (frame.state == Frame::State::waiting) waiting.push_back(&frame);
     if (waiting.empty() || stopped()) return;
     if (release_sub_groups(group)) continue;
     const bool together = std::ranges::all_of(group, [&](const Frame& frame) {
@@ -106,6 +138,50 @@ void Machine::run_group(Item first, Item count) {
       release(waiting);
     else
       stop(Ending::barrier_divergence, tape_->code[waiting[0]->next].op, waiting[0]->item);
+  }
+}
+
+// Runs until each work-item is done, or waits at a barrier or a collective.
+void Machine::take_turns(std::span<Frame> group) {
+  const auto count = static_cast<Item>(group.size());
+  if (schedule_.lock_step) {
+    const Item width = limits_.sub_group_size;
+    const Item sub_groups = (count + width - 1) / width;
+    for (Item turn = 0; turn < sub_groups; ++turn) {
+      const Item first = arriving(schedule_.arrival, turn, sub_groups) * width;
+      run_in_lock_step(group.subspan(first, std::min(width, count - first)), first);
+    }
+    return;
+  }
+  for (unsigned idle = 0; !stopped(); ++idle) {
+    const std::uint64_t changes = memory_.changes;
+    const Frame* spinning = nullptr;
+    for (Item turn = 0; turn < count && !stopped(); ++turn) {
+      const Item slot = arriving(schedule_.arrival, turn, count);
+      if (group[slot].state != Frame::State::ready) continue;
+      memory_.switch_to(group[slot].item, slot);
+      advance(group[slot]);
+      if (group[slot].state == Frame::State::ready) spinning = &group[slot];
+    }
+    if (spinning == nullptr) return;
+    if (changes != memory_.changes) idle = 0;
+    if (idle == max_idle_turns && !stopped()) stop(Ending::steps_spent, {}, spinning->item);
+  }
+}
+
+// The lanes that are furthest behind take their next access together.
+void Machine::run_in_lock_step(std::span<Frame> lanes, Item first_slot) {
+  const auto position = [](const Frame& lane) {
+    return std::tuple(lane.state != Frame::State::ready, lane.laps, lane.next);
+  };
+  while (!stopped()) {
+    const auto behind = position(*std::ranges::min_element(lanes, {}, position));
+    if (std::get<0>(behind)) return;
+    for (Item i = 0; i < lanes.size() && !stopped(); ++i) {
+      if (position(lanes[i]) != behind) continue;
+      memory_.switch_to(lanes[i].item, first_slot + i);
+      advance(lanes[i]);
+    }
   }
 }
 
@@ -129,6 +205,7 @@ bool Machine::release_sub_groups(std::span<Frame> group) {
       stop(Ending::barrier_divergence, op, members[0]->item);
     release(members);
     released = true;
+    if (schedule_.lock_step) break;  // and this sub-group runs ahead of the others
   }
   return released;
 }
@@ -137,49 +214,13 @@ void Machine::release(const Frames& members) {
   const Instruction& instruction = tape_->code[members[0]->next];
   const ir::Op& op = model_.kernel[instruction.op];
   if (op.code == Opcode::barrier)
-    memory_.synchronise(op, members[0]->item);
+    memory_.ordering.barrier(op, members[0]->item);
   else
     compute_collective(instruction, members);
   for (Frame* member : members) {
     member->state = Frame::State::ready;
+    member->laps = 0;
     ++member->next;
-  }
-}
-
-// Values are joined in the order of the work-items, which is one of the permitted orders.
-void Machine::compute_collective(const Instruction& instruction, const Frames& members) {
-  using ir::Collective;
-  const ir::Op& op = model_.kernel[instruction.op];
-  const auto kind = static_cast<Collective>(op.mask);
-  const std::uint64_t width =
-      op.scope == ir::Scope::sub_group ? limits_.sub_group_size : geometry_.items_per_group();
-  const auto lane_of = [&](const Frame* frame) { return frame->item % geometry_.items_per_group() % width; };
-  const Bits cluster =
-      kind == Collective::clustered_reduce ? std::max<Bits>(members[0]->bits[instruction.b], 1) : width;
-  for (auto begin = members.begin(); begin != members.end();) {
-    const auto end = std::find_if(begin, members.end(), [&](const Frame* frame) {
-      return lane_of(frame) / cluster != lane_of(*begin) / cluster;
-    });
-    Value total{fp_models::identity_of(op)};
-    for (auto at = begin; at != end; ++at) {
-      const Value own = (*at)->get(instruction.a);
-      const Value before = total;
-      total = {at == begin ? own.bits : fp_models::combine(op, total.bits, own.bits),
-               all_if(total.undefined != 0 || own.undefined != 0)};
-      (*at)->set(instruction.result, kind == Collective::scan_exclusive ? before : total);
-    }
-    for (auto at = begin;
-         at != end && kind != Collective::scan_inclusive && kind != Collective::scan_exclusive; ++at) {
-      Value result = total;
-      if (kind == Collective::shuffle || kind == Collective::first) {
-        const Value wanted = kind == Collective::first ? Value{lane_of(*begin)} : (*at)->get(instruction.b);
-        const auto source = std::ranges::lower_bound(members, wanted.bits, {}, lane_of);
-        const bool present = !wanted.undefined && source != members.end() && lane_of(*source) == wanted.bits;
-        result = present ? (*source)->get(instruction.a) : Value{0, all_bytes};
-      }
-      (*at)->set(instruction.result, result);
-    }
-    begin = end;
   }
 }
 

@@ -1,4 +1,4 @@
-// Runs launches, bit-exactly. Groups run in order, and within one each work-item runs until it has to wait.
+// Runs launches, bit-exactly. Groups run one after another, and their work-items as the tape's schedule says.
 #pragma once
 
 #include <span>
@@ -19,6 +19,7 @@ class Machine {
   const ir::Geometry& geometry() const { return geometry_; }
   // Whether the work-items of a group can see each other.
   bool runs_in_groups() const { return in_groups_; }
+  fp_models::Schedule schedule() const { return schedule_; }
 
  private:
   struct Frame {
@@ -26,6 +27,7 @@ class Machine {
     std::vector<ByteMask> undefined;
     Item item = 0;
     std::uint32_t next = 0;  // while it waits, the instruction that it waits at
+    std::uint32_t laps = 0;  // of any loop, since it last waited
     enum class State : std::uint8_t { ready, waiting, done } state = State::ready;
     std::optional<Bits> texel;
 
@@ -40,11 +42,16 @@ class Machine {
   // machine.cpp: the schedule.
   void run_group(Item first, Item count);
   void start(Frame& frame, Item item);
+  void take_turns(std::span<Frame> group);
+  void run_in_lock_step(std::span<Frame> lanes, Item first_slot);
   bool release_sub_groups(std::span<Frame> group);
   void release(const Frames& members);
-  void compute_collective(const Instruction& instruction, const Frames& members);
+
   void stop(Ending ending, ValueId op, Item item);
   bool stopped() const { return outcome_.ending != Ending::cleanly; }
+
+  // collectives.cpp.
+  void compute_collective(const Instruction& instruction, const Frames& members);
 
   // interpreter.cpp: one work-item.
   void advance(Frame& frame);
@@ -61,6 +68,7 @@ class Machine {
   const Tape* tape_ = nullptr;
   ir::Geometry geometry_;
   Limits limits_;
+  fp_models::Schedule schedule_;
   Outcome outcome_;
   std::vector<Frame> frames_;
   // The state of a work-item when the steps ran out, to see whether it comes round again.
@@ -70,5 +78,7 @@ class Machine {
 // The ids of a numbered work-item, and the reverse.
 ir::Extent global_id_of(const ir::Geometry& geometry, Item item);
 Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id);
+// The answer to any query but those about sub-groups, along a dimension.
+Bits ask(const ir::Geometry& geometry, Item item, ir::Query what, Bits d);
 
 }  // namespace cldrift::executor

@@ -16,7 +16,7 @@ constexpr std::size_t index_of(ir::Space space) { return static_cast<std::size_t
 
 }  // namespace
 
-Memory::Memory(const fp_models::Model& model) : model_(model) {
+Memory::Memory(const fp_models::Model& model) : ordering(model.kernel), model_(model) {
   for (const ObjectId id : model.kernel.objects.ids()) {
     const ir::Object& object = model.kernel.objects[id];
     stores_.add({&object, static_cast<unsigned>(std::countr_zero(model.flow.granule[id])),
@@ -24,12 +24,14 @@ Memory::Memory(const fp_models::Model& model) : model_(model) {
   }
 }
 
-void Memory::begin_run(const Inputs& inputs, unsigned sub_group_size) {
+void Memory::begin_run(const Inputs& inputs, const Limits& limits, fp_models::Schedule schedule) {
   inputs_ = &inputs;
-  sub_group_size_ = sub_group_size;
+  ordering.begin_run(static_cast<Item>(inputs.geometry().items_per_group()), limits.sub_group_size);
+  stops_at_race_ = limits.stops_at_race;
+  stale_reads_ = schedule.stale_reads;
   stamps_.fill(++last_stamp_);
   fault = Ending::cleanly;
-  time_ = 1;
+  races.clear();
   read_.clear();
   written_.clear();
   for (const ObjectId id : stores_.ids()) {
@@ -46,36 +48,24 @@ void Memory::begin_run(const Inputs& inputs, unsigned sub_group_size) {
 }
 
 void Memory::begin_group(Item first) {
-  group_start_ = first;
   stamps_[index_of(ir::Space::local)] = ++last_stamp_;
   renew_private_variables();
-  group_fenced_ = {};
-  sub_group_fenced_.clear();
+  ordering.begin_group(first);
 }
 
 void Memory::switch_to(Item item, std::uint32_t slot) {
-  item_ = item;
+  ordering.switch_to(item);
   slot_ = slot;
 }
 
-void Memory::synchronise(const ir::Op& barrier, Item member) {
-  const std::size_t sub_group = (member - group_start_) / sub_group_size_;
-  if (barrier.scope == ir::Scope::sub_group)
-    sub_group_fenced_.resize(std::max(sub_group_fenced_.size(), sub_group + 1));
-  Fenced& fenced = barrier.scope == ir::Scope::sub_group ? sub_group_fenced_[sub_group] : group_fenced_;
-  if ((barrier.mask & ir::local_fence) != 0) fenced[0] = time_;
-  if ((barrier.mask & (ir::global_fence | ir::image_fence)) != 0) fenced[1] = time_;
-  ++time_;
-}
-
-bool Memory::precedes(Visit visit, const Store& store) const {
-  if (visit.time == 0 || visit.item == item_) return true;
-  if (visit.item < group_start_) return false;  // nothing orders two groups
-  const std::size_t space = store.object->space == ir::Space::local ? 0 : 1;
-  const std::size_t sub_group = (item_ - group_start_) / sub_group_size_;
-  return visit.time <= group_fenced_[space] ||
-         ((visit.item - group_start_) / sub_group_size_ == sub_group &&
-          sub_group < sub_group_fenced_.size() && visit.time <= sub_group_fenced_[sub_group][space]);
+bool Memory::races_with(const Access& access, Visit earlier, ValueId op) {
+  const ObjectId id = ir::object_at(access.pointer);
+  if (ordering.precedes(earlier, object(id).space)) return false;
+  const Race race{
+      {id, access.pointer - ir::address_of(id)}, {op, access.op}, {earlier.item, ordering.now().item}};
+  if (std::ranges::count(races, race.ops, &Race::ops) == 0) races.push_back(race);
+  if (stops_at_race_) fault = Ending::race;
+  return true;
 }
 
 // Gives the granule at `place` its first value, with the rest of the field that it belongs to.
@@ -157,14 +147,22 @@ Value Memory::value_at(Found found, Type type) {
 Value Memory::load(const Access& access) {
   const auto [store, at] = locate(access);
   if (store == nullptr) return {};
-  const Value value = value_at({store, at}, access.type);
+  Value value = value_at({store, at}, access.type);
   if (!store->shared) return value;
-  for (Cell& cell :
-       std::span(store->cells).subspan(at >> store->shift, ir::size_of(access.type) >> store->shift)) {
+  const unsigned granule = 1U << store->shift;
+  for (unsigned byte = 0; byte < ir::size_of(access.type); byte += granule) {
+    Cell& cell = store->cells[(at + byte) >> store->shift];
     // A plain read of what atomics write is how every compare-and-swap loop begins, so it is no race.
-    if (!cell.atomic && !precedes(cell.write, *store)) fault = Ending::race;
-    if (precedes(cell.first_read, *store)) cell.first_read = {item_, time_};
-    cell.last_read = {item_, time_};
+    if (!cell.atomic && races_with(access, cell.write, cell.op) && stale_reads_) {
+      std::memcpy(reinterpret_cast<std::uint8_t*>(&value.bits) + byte, &store->older[at + byte], granule);
+      value.undefined |= static_cast<ByteMask>(cell.older_undefined << byte);
+    }
+    if (ordering.precedes(cell.first_read, store->object->space)) {
+      cell.first_read = ordering.now();
+      cell.first_read_op = access.op;
+    }
+    cell.last_read = ordering.now();
+    cell.last_read_op = access.op;
   }
   return value;
 }
@@ -177,22 +175,25 @@ void Memory::store(const Access& access, Value value) {
   value.bits &= ~bits_in(value.undefined);
   const bool same = std::memcmp(&store->bytes[at], &value.bits, size) == 0;
   changes += same ? 0 : 1;
+  if (stale_reads_) {
+    store->older.resize(store->bytes.size());
+    std::memcpy(&store->older[at], &store->bytes[at], size);
+  }
   std::memcpy(&store->bytes[at], &value.bits, size);
   for (std::uint64_t offset = at; offset < at + size; offset += std::uint64_t{1} << store->shift) {
     Cell& cell = store->cells[offset >> store->shift];
     // Storing what is there already cannot be seen, in any order.
-    if (store->shared && !same && !(access.atomic && cell.atomic) && !precedes(cell.write, *store))
-      fault = Ending::race;
-    if (store->shared && !same && !access.atomic &&
-        !(precedes(cell.first_read, *store) && precedes(cell.last_read, *store)))
-      fault = Ending::race;
+    if (store->shared && !same && !(access.atomic && cell.atomic)) races_with(access, cell.write, cell.op);
+    if (store->shared && !same && !access.atomic && !races_with(access, cell.first_read, cell.first_read_op))
+      races_with(access, cell.last_read, cell.last_read_op);
     if (cell.write.time == 0 && store->object->is_result())
       written_.push_back({ir::object_at(access.pointer), offset});
+    cell.older_undefined = cell.undefined;
     cell.undefined = value.undefined >> (offset - at) & first_bytes(1U << store->shift);
     cell.atomic = access.atomic;
     cell.starts_store = offset == at;
     cell.op = access.op;
-    cell.write = {item_, time_};
+    cell.write = ordering.now();
   }
 }
 

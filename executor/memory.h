@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "executor/run.h"
+#include "executor/ordering.h"
 #include "fp_models/model.h"
 
 namespace cldrift::executor {
@@ -42,27 +42,35 @@ struct Written {
   Item item = 0;
 };
 
+// Two accesses of one place, one of them a write, of which neither happens before the other.
+struct Race {
+  Place place;
+  std::array<ValueId, 2> ops{};  // the earlier and the later
+  std::array<Item, 2> items{};
+};
+
 class Memory {
  public:
   explicit Memory(const fp_models::Model& model);
 
-  void begin_run(const Inputs& inputs, unsigned sub_group_size);
+  void begin_run(const Inputs& inputs, const Limits& limits, fp_models::Schedule schedule);
   void begin_group(Item first);
   // The work-item that runs now, and which copy of the private variables is its own.
   void switch_to(Item item, std::uint32_t slot);
   void renew_private_variables() {
     stamps_[static_cast<std::size_t>(ir::Space::private_memory)] = ++last_stamp_;
   }
-  // Orders what a group, or the sub-group of `member`, did so far before what it does next.
-  void synchronise(const ir::Op& barrier, Item member);
+  Ordering ordering;
 
   // After a failure, `fault` says why.
   Value load(const Access& access);
   void store(const Access& access, Value value);
   Ending fault = Ending::cleanly;
   std::uint64_t changes = 0;  // counts the stores that changed something
+  std::vector<Race> races;    // the first of each pair of operations
 
   const ir::Object& object(ObjectId id) const { return *stores_[id].object; }
+  unsigned granule(ObjectId id) const { return 1U << stores_[id].shift; }
   Type access_type(const ir::Op& op) const { return model_.kernel.access_type(op); }
   ir::Extent extent(ObjectId image) const { return inputs_->extent(image); }
 
@@ -74,17 +82,16 @@ class Memory {
   std::uint64_t bytes_used(ObjectId object) const { return stores_[object].used; }
 
  private:
-  struct Visit {
-    Item item = 0;
-    std::uint32_t time = 0;  // zero: never
-  };
   // The state of one granule. It counts only while its stamp is that of the current run, group or work-item.
   struct Cell {
     std::uint32_t stamp = 0;
     ByteMask undefined = 0;
+    ByteMask older_undefined = 0;
     bool atomic = false;
     bool starts_store = false;
     ValueId op{};
+    ValueId first_read_op{};
+    ValueId last_read_op{};
     Visit write;
     Visit first_read;
     Visit last_read;
@@ -96,6 +103,7 @@ class Memory {
     std::uint64_t limit = 0;
     std::uint64_t used = 0;
     std::vector<std::uint8_t> bytes;
+    std::vector<std::uint8_t> older;  // before the last store; kept only for stale reads
     std::vector<Cell> cells;
   };
   struct Found {
@@ -107,7 +115,7 @@ class Memory {
   Found locate(const Access& access);
   void fill(Store& store, Place place, std::uint64_t base, Type wanted);
   static Value value_at(Found found, Type type);
-  bool precedes(Visit visit, const Store& store) const;
+  bool races_with(const Access& access, Visit earlier, ValueId op);
 
   const fp_models::Model& model_;
   const Inputs* inputs_ = nullptr;
@@ -116,15 +124,9 @@ class Memory {
   std::vector<Place> written_;
   std::array<std::uint32_t, 4> stamps_{};  // by ir::Space
   std::uint32_t last_stamp_ = 0;
-  Item item_ = 0;
-  Item group_start_ = 0;
   std::uint32_t slot_ = 0;
-  unsigned sub_group_size_ = 1;
-  std::uint32_t time_ = 1;
-  // When local and when global memory were last fenced: for the group, and for each of its sub-groups.
-  using Fenced = std::array<std::uint32_t, 2>;
-  Fenced group_fenced_{};
-  std::vector<Fenced> sub_group_fenced_;
+  bool stops_at_race_ = true;
+  bool stale_reads_ = false;
 };
 
 }  // namespace cldrift::executor

@@ -41,6 +41,7 @@ Kind kind_of(const ir::Op& op, Type operand, Behaviour behaviour) {
     case Opcode::load: return Kind::load;
     case Opcode::store: return Kind::store;
     case Opcode::atomic: return Kind::atomic;
+    case Opcode::fence: return Kind::fence;
     case Opcode::image_read:
     case Opcode::image_write:
     case Opcode::image_query: return Kind::image;
@@ -71,7 +72,7 @@ class Compiler {
                             .a = static_cast<Register>(location.ops.size() + 1),
                             .extra = ir::index_of(at)});
       for (const ValueId id : location.ops) compile(id);
-      for (const ir::Edge& edge : location.edges) compile(edge);
+      for (const ir::Edge& edge : location.edges) compile(at, edge);
       if (location.edges.empty())
         tape_.code.push_back({location.unreachable ? Kind::unreachable : Kind::end});
     }
@@ -131,8 +132,10 @@ class Compiler {
   }
 
   void compile(ValueId id) {
-    if (kernel_[id].code == Opcode::fence)
-      return;  // work-items run one at a time, so memory is always in order
+    if (const Opcode code = kernel_[id].code; tape_.schedule.lock_step &&
+                                              (ir::reads_memory(code) || ir::writes_memory(code)) &&
+                                              ir::may_be_shared(kernel_, model_.flow, id))
+      tape_.code.push_back({Kind::yield});
     const fp_models::Plan plan = plans_.at(id);
     if (plan.formula == nullptr) {
       emit(id, plan.behaviour);
@@ -152,7 +155,7 @@ class Compiler {
     if (watched_[id]) tape_.code.push_back(instruction_for(id, Kind::watch));
   }
 
-  void compile(const ir::Edge& edge) {
+  void compile(ir::LocationId from, const ir::Edge& edge) {
     const std::uint32_t test = here();
     if (edge.guard)
       tape_.code.push_back({.kind = Kind::jump_unless, .a = register_of(*edge.guard), .op = *edge.guard});
@@ -166,6 +169,9 @@ class Compiler {
       values.back() = tape_.registers++;
     }
     for (std::size_t i = 0; i < phis.size(); ++i) move(register_of(phis[i]), values[i]);
+    if (const ir::Loop* loop = model_.flow.loop_headed_by(edge.target);
+        loop != nullptr && loop->contains[from] && (tape_.schedule.lock_step || may_spin(model_, *loop)))
+      tape_.code.push_back({.kind = Kind::yield, .extra = 1});
     tape_.code.push_back({.kind = Kind::jump, .extra = ir::index_of(edge.target)});
     if (edge.guard) tape_.code[test].extra = here();
   }
@@ -180,8 +186,21 @@ class Compiler {
 
 }  // namespace
 
+bool may_spin(const fp_models::Model& model, const ir::Loop& loop) {
+  return std::ranges::any_of(loop.body, [&](ir::LocationId at) {
+    return std::ranges::any_of(model.kernel.locations[at].ops, [&](ValueId id) {
+      return model.kernel[id].code == Opcode::atomic && !model.flow.users[id].empty();
+    });
+  });
+}
+
 Tape::Tape(const fp_models::Model& model, const fp_models::Platform& platform,
-           const ir::IndexVector<ValueId, bool>& watched) {
+           const ir::IndexVector<ValueId, bool>& watched)
+    : Tape(model, platform, watched, fp_models::schedule_of(model, platform)) {}
+
+Tape::Tape(const fp_models::Model& model, const fp_models::Platform& platform,
+           const ir::IndexVector<ValueId, bool>& watched, fp_models::Schedule order)
+    : schedule(order) {
   Compiler(*this, model, platform, watched).run();
 }
 

@@ -19,7 +19,8 @@ enum class Kind : std::uint8_t {
   fadd32, fsub32, fmul32, fdiv32, fma32, fcmp32, fadd64, fsub64, fmul64, fma64,
   evaluate,  // any pure operation, with the behaviour of `details[extra]`
   guard,     // keeps `a` if the envelope of `details[extra]` holds it, and takes `b` otherwise
-  query, in_space, load, store, atomic, image, wait, unsupported,
+  query, in_space, load, store, atomic, image, fence, wait, unsupported,
+  yield,     // lets other work-items run; `extra` is 1 at the end of a lap of a loop
   watch,     // records an Event
   enter,     // of the location `extra`, which costs `a` steps
   jump, jump_unless,  // to the instruction `extra`
@@ -45,10 +46,18 @@ struct Detail {
   std::vector<Register> args;
 };
 
+// Whether a loop may be waiting for another work-item.
+bool may_spin(const fp_models::Model& model, const ir::Loop& loop);
+
 struct Tape {
   // An Event is recorded each time that a watched operation runs.
   Tape(const fp_models::Model& model, const fp_models::Platform& platform,
        const ir::IndexVector<ValueId, bool>& watched);
+  // With a schedule that is not the platform's own.
+  Tape(const fp_models::Model& model, const fp_models::Platform& platform,
+       const ir::IndexVector<ValueId, bool>& watched, fp_models::Schedule order);
+
+  fp_models::Schedule schedule;
 
   std::vector<Instruction> code;
   std::vector<Detail> details;

@@ -140,10 +140,11 @@ Model mark(ir::Kernel kernel, const Overrides& overrides) {
   Marker marker(model);
   // Where two choices at one operation both pick a formula, the later one's is used.
   for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_compensation,
-                           mark_precision, mark_special_values, mark_schedule})
+                           mark_precision, mark_special_values})
     rules(marker);
   const std::size_t count = model.kernel.ops.size();
   model.flow = ir::Flow(model.kernel);
+  mark_schedule(marker);  // it adds no operation, and has to see the phis that the others added
   model.definitions.resize(count);
   model.accuracy.resize(count);
   model.choices_at.resize(count);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fp_models/arithmetic.h"
+#include "fp_models/schedule.h"
 #include "ir/flow.h"
 
 namespace cldrift::fp_models {
@@ -28,6 +29,7 @@ struct Alternative {
   std::optional<ValueId> blamed;    // if not the choice's own operation
   bool sane = true;                 // within 2 ulps, or a textbook formula
   bool loses_compensation = false;  // it destroys arithmetic that measures or uses its own rounding
+  Schedule schedule;
 };
 
 // All that a choice may do. It is chosen afresh for each evaluation.
@@ -50,7 +52,7 @@ enum class Envelope : std::uint8_t {
 struct Choice {
   Freedom freedom = Freedom::contraction;
   Envelope envelope = Envelope::any;
-  std::vector<ValueId> ops;                   // where a difference can start: one operation, but for `fp64`
+  std::vector<ValueId> ops;  // where a difference can start: one operation, but for `fp64` and `schedule`
   std::vector<Alternative> alternatives{{}};  // the first is `ieee`'s
   bool dormant = false;                       // proofs assume it away; only the probe on plain inputs uses it
 };
@@ -64,6 +66,8 @@ struct Model {
   // What `ieee` computes for the built-ins that are defined by a formula, such as `dot` and `mad`.
   ir::IndexVector<ValueId, std::optional<Formula>> definitions;
   ir::IndexVector<ValueId, Accuracy> accuracy;
+  // The tests that send a spin or compare-and-swap loop round again. They are no sites.
+  std::vector<ValueId> retries;
 
   // The choice at this operation with that envelope, if proofs have to allow for it.
   const Choice* find(ValueId op, Envelope envelope) const;

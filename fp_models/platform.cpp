@@ -1,5 +1,7 @@
 #include "fp_models/platform.h"
 
+#include <algorithm>
+
 namespace cldrift::fp_models {
 
 std::vector<ChoiceId> departures(const Platform& platform) {
@@ -7,6 +9,17 @@ std::vector<ChoiceId> departures(const Platform& platform) {
   for (const ChoiceId id : platform.ids())
     if (platform[id] != 0) found.push_back(id);
   return found;
+}
+
+Schedule schedule_of(const Model& model, const Platform& platform) {
+  Schedule all;
+  for (const ChoiceId id : departures(platform)) {
+    const Schedule& own = model.choices[id].alternatives[platform[id]].schedule;
+    all.arrival = std::max(all.arrival, own.arrival);
+    all.joining = std::max(all.joining, own.joining);
+    all.sub_group_size = std::max(all.sub_group_size, own.sub_group_size);
+  }
+  return all;
 }
 
 Plans::Plans(const Model& model, const Platform& platform) : model_(model), platform_(platform) {

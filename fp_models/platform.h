@@ -12,6 +12,8 @@ inline Platform ieee(const Model& model) { return Platform(model.choices.size())
 // The choices at which a platform is not `ieee`.
 std::vector<ChoiceId> departures(const Platform& platform);
 
+Schedule schedule_of(const Model& model, const Platform& platform);
+
 // What a platform does at one operation.
 struct Plan {
   Behaviour behaviour;

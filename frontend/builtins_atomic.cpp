@@ -32,13 +32,15 @@ Lowered lower_barrier(Builder& builder, const Call& call) {
   const bool explicit_fence = call.name == "atomic_work_item_fence";
   if (!waits && !explicit_fence && !call.name.ends_with("mem_fence")) return std::nullopt;
   // Flags that are not a constant may be any, and a race is reported only where it is certain.
-  constexpr ir::Bits every_fence = ir::local_fence | ir::global_fence | ir::image_fence;
-  builder.emit({.code = waits ? Opcode::barrier : Opcode::fence,
-                .mask = static_cast<std::uint8_t>(builder.kernel.constant(call.arg(0)).value_or(every_fence)),
-                .scope = explicit_fence
-                             ? look_up(builder, scopes, call.arg(2))
-                             : (call.name.starts_with("sub") ? Scope::sub_group : Scope::work_group),
-                .order = explicit_fence ? look_up(builder, orders, call.arg(1)) : MemoryOrder::acq_rel});
+
+  builder.emit(
+      {.code = waits ? Opcode::barrier : Opcode::fence,
+       .mask = static_cast<std::uint8_t>(builder.kernel.constant(call.arg(0)).value_or(ir::unknown_fences)),
+       .scope = explicit_fence ? look_up(builder, scopes, call.arg(2))
+                               : (call.name.starts_with("sub") ? Scope::sub_group : Scope::work_group),
+       .fence_scope =
+           waits && call.args.size() > 1 ? look_up(builder, scopes, call.arg(1)) : Scope::work_group,
+       .order = explicit_fence ? look_up(builder, orders, call.arg(1)) : MemoryOrder::acq_rel});
   return Lanes{};
 }
 

@@ -75,7 +75,7 @@ constexpr std::uint8_t mirrored(std::uint8_t relations) {
 
 enum class Scope : std::uint8_t { work_item, sub_group, work_group, device };
 enum class MemoryOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
-enum FenceFlag : std::uint8_t { local_fence = 1, global_fence = 2, image_fence = 4 };
+enum FenceFlag : std::uint8_t { local_fence = 1, global_fence = 2, image_fence = 4, unknown_fences = 0xff };
 
 // The bits of a sampler, as opencl-c-base.h gives them.
 enum class Addressing : std::uint8_t { none = 0, edge = 2, border = 4, repeat = 6, mirrored = 8 };
@@ -103,6 +103,7 @@ struct Op {
   Rounding rounding = Rounding::nearest;
   Combine combine = Combine::keep;
   Scope scope = Scope::work_group;
+  Scope fence_scope = Scope::work_group;  // of a barrier, whose `scope` says who waits
   MemoryOrder order = MemoryOrder::relaxed;
   bool is_signed = false;
   bool saturates = false;

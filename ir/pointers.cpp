@@ -132,7 +132,8 @@ std::vector<ValueId> writes_seen_by(const Kernel& kernel, const Flow& flow, Valu
     for (const ValueId write : flow.writers[object]) {
       const Op& other = kernel[write];
       if (offsets_of(kernel, flow, op)
-              .meets(size_of(op.type), offsets_of(kernel, flow, other), size_of(kernel.access_type(other))))
+              .meets(size_of(kernel.access_type(op)), offsets_of(kernel, flow, other),
+                     size_of(kernel.access_type(other))))
         seen.push_back(write);
     }
   }

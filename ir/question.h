@@ -105,6 +105,8 @@ enum class Assumption : std::uint8_t {
   no_subnormals,
   exact_images,
   defined_division,
+  int_ids,
+  sub_group_widths,
 };
 std::string_view name_of(Assumption assumption);
 

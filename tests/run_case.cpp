@@ -4,6 +4,8 @@
 //   // flags: --range 'a=[1,2]'             options of `cldrift check`
 //   // verdict: control=stable results=identical|within-tolerance
 //   // assumes: same-source                 assumptions that have to be listed
+//   // proves: race-free                    `dump symmetry` has to say so, and no verdict may assume it
+//   // sums: Sklansky scan                  a network that `dump symmetry` has to recognise
 //   // undecided: unsupported               a reason that has to be given
 //   // says: some words                     words of a hint, a note or a reason
 //   // expect-none: CHECK                   no such finding, at any severity
@@ -11,7 +13,8 @@
 //   // solvers-alone                        it is also run with each solver as the only engine
 //   code(); // expect: CHECK [SEVERITY]     such a finding, at least that severe, at or caused by this line
 //
-// `a|b` accepts either. A warning that no line expects fails the case.
+// `a|b` accepts either. A warning that no line expects fails the case. So does a verdict that `--no-symmetry`
+// contradicts, in two groups of 4 or one of 8.
 #include <algorithm>
 #include <iostream>
 #include <regex>
@@ -82,13 +85,53 @@ void check_findings(const std::string& text, const Json& findings, Words& faults
   }
 }
 
-Words faults_of(const std::string& path, const Words& extra) {
+// Runs a command on a case, with its flags and build options.
+Finished run_on(const std::string& path, const std::string& verb, const Words& extra) {
   const std::string text = read_file(path);
-  Words command = split_words("check --format json " + directive(text, "flags"));
+  Words command = split_words(verb + " " + directive(text, "flags"));
   command.insert(command.end(), extra.begin(), extra.end());
   command.insert(command.end(), {path, "--"});
   std::ranges::copy(split_words(directive(text, "options")), std::back_inserter(command));
-  const Finished finished = run_cldrift(command);
+  return run_cldrift(command);
+}
+
+void check_model(const std::string& path, const Json& kernel, const Words& extra, Words& faults) {
+  const std::string proves = directive(read_file(path), "proves");
+  const std::string sums = directive(read_file(path), "sums");
+  if (proves.empty() && sums.empty()) return;
+  const std::string model = run_on(path, "dump symmetry", extra).out;
+  if (model.find(sums) == std::string::npos) faults.push_back("no " + sums + " in\n" + model);
+  if (!proves.empty() && (model.find(proves + ": proved") == std::string::npos ||
+                          std::ranges::count(kernel["assumes"], Json(proves)) != 0))
+    faults.push_back("it does not prove " + proves);
+}
+
+// At the same sizes, neither may prove what the other has a witness against, or bound a gap below a witnessed
+// one.
+void check_expansion(const std::string& path, Words& faults) {
+  for (const char* sizes : {"--local-size 4 --global-size 8", "--local-size 8 --global-size 8"}) {
+    std::vector<Json> kernels;
+    for (const char* mode : {"", " --no-symmetry"}) {
+      const Finished finished =
+          run_on(path, "check --format json", split_words(fmt::format("--effort quick {}{}", sizes, mode)));
+      if (finished.status != 0) return;  // it requires other sizes
+      kernels.push_back(Json::parse(finished.out)["files"][0]["kernels"][0]);
+    }
+    for (const auto& [own, other] : {std::tie(kernels[0], kernels[1]), std::tie(kernels[1], kernels[0])}) {
+      bool contradicts =
+          (own["control"] == "stable" && other["control"] == "flips") ||
+          (accepts("identical|within-tolerance", own["results"]) && other["results"] == "differ");
+      for (std::size_t i = 0; i < own["outputs"].size(); ++i)
+        contradicts |= own["outputs"][i]["proved_gap"].is_number() &&
+                       own["outputs"][i]["proved_gap"] < other["outputs"][i]["witnessed_gap"];
+      if (contradicts) faults.push_back(fmt::format("--no-symmetry contradicts it with {}", sizes));
+    }
+  }
+}
+
+Words faults_of(const std::string& path, const Words& extra) {
+  const std::string text = read_file(path);
+  const Finished finished = run_on(path, "check --format json", extra);
   if (finished.status != 0) return {fmt::format("exit status {}: {}", finished.status, finished.err)};
   const Json kernels = Json::parse(finished.out)["files"][0]["kernels"];
   if (kernels.size() != 1) return {"a case has exactly one kernel"};
@@ -97,6 +140,8 @@ Words faults_of(const std::string& path, const Words& extra) {
   Words faults;
   check_kernel(text, kernels[0], faults);
   check_findings(text, kernels[0]["findings"], faults);
+  check_model(path, kernels[0], extra, faults);
+  if (extra.empty()) check_expansion(path, faults);
   for (const auto& [engine, count] : kernels[0]["sites"]["by_engine"].items())
     if (!extra.empty() && engine != extra.back()) faults.push_back("a site was decided by " + engine);
   return faults;

@@ -21,6 +21,8 @@ struct Dump {
 
   std::string text_of(const ir::Kernel& kernel, const driver::Task& task) const {
     const fp_models::Model model = fp_models::mark(kernel, task.overrides);
+    if (form == "symmetry")
+      return checker::symmetry_text(model, ir::Question(kernel, task.request), task.settings);
     if (form == "smt") return checker::proof_queries(model, ir::Question(kernel, task.request));
     return ir::print(model.kernel, [&](ir::ValueId op) { return freedoms_at(model, op); });
   }
@@ -43,10 +45,12 @@ Command dump_command() {
   const auto dump = std::make_shared<Dump>();
   Command command{"dump",
                   "Show an intermediate form",
-                  {{"form", &dump->form, "ir|smt", "The transition system, or the solvers' queries", true},
+                  {{"form", &dump->form, "ir|symmetry|smt",
+                    "The transition system, the parametric model, or the solvers' queries", true},
                    {"-o", &dump->output, "FILE", "Write to this file instead of standard output"}},
                   [dump] { return dump->run(); }};
   dump->what.declare_question(command);
+  dump->what.declare_effort(command);
   return command;
 }
 

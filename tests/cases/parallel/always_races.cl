@@ -1,8 +1,7 @@
-// A proof that assumes no race would be empty here.
-// verdict: results=undecided
-// says: race
-kernel void always_races(global const float *a, global const float *b, global const float *c, global float *out)
+// No launch of several work-items avoids this race.
+// verdict: results=differ
+kernel void always_races(global const float *a, global float *out)
 {
     size_t i = get_global_id(0);
-    *out += a[i];
+    *out += a[i]; // expect: order-dependence high
 }

@@ -1,0 +1,112 @@
+// Sums in closed form: those of collective functions, and those that a skeleton has measured.
+#include "bounds/analysis.h"
+
+namespace cldrift::bounds {
+
+using ir::Combine;
+using ir::Opcode;
+
+// An addition over k terms of magnitude at most M errs by at most u k M (1 + u)^depth. Summed over the tree,
+// the k are its weight.
+Fact Transfer::summed(ValueId id, const Fact& term, SumShape shape) const {
+  const Type type = kernel_[id].type;
+  const Precision precision = precision_of(id);
+  const Real unit = 2 * precision.ulps * ir::ulp_at(precision.type, 1);
+  const Range terms = widened(term.range, term.slack);
+  const Real growth = 1 - shape.depth * unit;
+  const Real flushed =
+      model_.latitude.assumes_no_subnormals
+          ? 0
+          : 3 * shape.most_terms * std::ldexp(1.0L, ir::format_of(precision.type).min_exponent);
+  const Real error = up(unit * largest(terms) * shape.weight / growth + flushed);
+  Fact sum{.range = widened(times(terms, {shape.fewest_terms, shape.most_terms}), error),
+           .gap = up(shape.most_terms * (term.gap + 2 * term.slack) + 2 * error),
+           .relative = infinity,
+           .zero_sign = true};
+  if (term.may_be_nonfinite() || growth < 0.5L ||
+      !(up(shape.most_terms * largest(terms) + error) < ir::largest_finite(precision.type))) {
+    sum = any_fact(type);
+    sum.lose_gap(type);
+    return sum;
+  }
+  if (terms.low >= 0 || terms.high <= 0) {
+    sum.range = meet(sum.range, terms.low >= 0 ? Range{0, infinity} : Range{-infinity, 0});
+    if (flushed == 0 && term.slack == 0 && term.relative < 1)
+      sum.relative = up(term.relative + 2 * shape.depth * unit / growth);
+  }
+  if (shape.is_fixed && term.gap == 0) sum.gap = 0;
+  sum.tighten(type);
+  return sum;
+}
+
+std::map<ValueId, Fact> closed_forms(const Task& task, const Bounds& rough) {
+  const Transfer transfer(task.model);
+  std::map<ValueId, Fact> facts;
+  for (const auto& [id, sum] : task.sums) {
+    Fact term = constant_fact(task.model.kernel[id].type, 0);
+    for (const ValueId leaf : sum.leaves) {
+      const Opcode code = task.model.kernel[leaf].code;
+      const Bound& bound = rough[leaf];
+      term = join(term, code == Opcode::constant    ? transfer.constant(leaf)
+                        : code == Opcode::undefined ? Fact{}
+                                                    : Fact{bound.range, bound.nan, bound.gap, infinity});
+    }
+    // Behind a flip, one run may make a store that the other does not.
+    if (!task.shaken.empty() && task.shaken[id] && std::ranges::any_of(sum.leaves, [&](ValueId leaf) {
+          return task.model.kernel[leaf].code == Opcode::store;
+        }))
+      term.lose_gap(task.model.kernel[id].type);
+    facts[id] = transfer.summed(id, term, sum.shape);
+  }
+  return facts;
+}
+
+void Analysis::apply_closed_form(ValueId id, Fact& fact) const {
+  const auto found = task_.closed_forms.find(id);
+  if (found == task_.closed_forms.end() || found->second.may_be_nonfinite()) return;
+  fact.range = meet(fact.range, found->second.range);
+  fact.nan = false;
+  fact.gap = std::min(fact.gap, found->second.gap);
+  fact.tighten(kernel_[id].type);
+}
+
+// The fact of an operand covers every work-item that gets there, and so every member.
+Fact Analysis::collective(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  Fact term = fact_of(op.args[0], path_);
+  term.form = {};
+  if (task_.peers != nullptr) {
+    task_.peers->store(id, {}, term);
+    wait(id);
+    term = task_.peers->stored_earlier(id, {});
+  }
+  const std::optional<ir::Extent>& local = task_.question.local_size;
+  const Real size = local ? static_cast<Real>((*local)[0] * (*local)[1] * (*local)[2]) : infinity;
+  const bool whole_group = op.scope != ir::Scope::sub_group || size <= fp_models::narrowest_sub_group;
+  const auto kind = static_cast<ir::Collective>(op.mask);
+  if (!op.uniform || term.chain || !ir::is_float(op.type) || divergent_[flow_.home[id].value()])
+    return unknown(id);
+  Fact fact = term;
+  if (op.combine == Combine::add) {
+    // Of all orders, the serial one has the largest weight.
+    const Real most =
+        op.scope == ir::Scope::sub_group ? std::min<Real>(size, fp_models::widest_sub_group) : size;
+    const Real fewest = kind == ir::Collective::scan_exclusive
+                            ? 0
+                            : (kind == ir::Collective::reduce && whole_group ? most : 1);
+    if (std::isinf(most)) return unknown(id);
+    fact = transfer_.summed(id, term, {fewest, most, most - 1, most * (most + 1) / 2 - 1, false});
+  } else if (op.combine == Combine::min || op.combine == Combine::max) {
+    // No order changes an extreme, unless there is a NaN or the zeros are unlike.
+    if (term.nan || kind == ir::Collective::scan_exclusive || !task_.model.latitude.assumes_no_subnormals)
+      return unknown(id);
+    fact.zero_sign = true;
+  } else if (op.combine != Combine::keep || op.scope == ir::Scope::sub_group) {
+    return unknown(id);
+  }
+  if (!whole_group || fact_of(op.args[1], path_).gap > 0) fact.lose_gap(op.type);
+  fact.tighten(op.type);
+  return fact;
+}
+
+}  // namespace cldrift::bounds

@@ -1,0 +1,76 @@
+// The parts of the parametric model that need the checker: its proof of race freedom, and its dump.
+#include <fmt/core.h>
+
+#include "checker/inquiry.h"
+#include "symmetry/networks.h"
+#include "symmetry/print.h"
+#include "symmetry/races.h"
+
+namespace cldrift::checker {
+namespace {
+
+constexpr double terms_per_effort = 4000;
+constexpr unsigned examples_tried = 24;
+
+// A launch of one group, large enough to tell the networks apart, whose sums have the most terms.
+symmetry::Skeleton example_of(const Subject& subject) {
+  symmetry::Skeleton best;
+  double most = 0;
+  Random random{6};
+  for (unsigned round = 0; round < examples_tried; ++round) {
+    const std::uint64_t size = std::uint64_t{64} >> (round / 8);
+    const Sample sample = sample_of_groups(subject, random, {size, 1}, round % 8);
+    std::optional<symmetry::Skeleton> skeleton = symmetry::skeleton_of_launch(subject.model, sample);
+    if (!skeleton) continue;
+    for (const symmetry::Network& network : symmetry::networks_in(*skeleton)) {
+      if (network.widest.terms <= most) continue;
+      most = network.widest.terms;
+      best = *skeleton;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void prove_race_free(Inquiry& inquiry) {
+  const Settings& settings = inquiry.settings;
+  if (inquiry.has_raced || !inquiry.model.flow.reducible ||
+      inquiry.model.kernel.contains(ir::Opcode::unsupported))
+    return;
+  // Most of these queries are easy or hopeless, so by default one solver gets a little.
+  const bool thorough = settings.solvers_only || settings.effort == Effort::deep;
+  const double effort = thorough ? 8 : inquiry.budget.solver_effort / 2;
+  if (effort == 0) return;
+  try {
+    Engine last = settings.solvers[0];
+    for (const encoder::Query& query :
+         symmetry::race_queries(inquiry.model, inquiry.subject.question, inquiry.dependence)) {
+      if (static_cast<double>(query.size) > 4 * terms_per_effort * effort) return;
+      auto status = encoder::Answer::Status::unknown;
+      for (std::size_t i = 0;
+           i < (thorough ? settings.solvers.size() : 1) && status == encoder::Answer::Status::unknown; ++i) {
+        last = settings.solvers[i];
+        status = encoder::ask(solver_of(last), query, effort).status;
+      }
+      if (status != encoder::Answer::Status::unsat) return;
+    }
+    inquiry.race_free = last;
+  } catch (const encoder::TooLarge&) {
+    inquiry.race_free.reset();
+  }
+}
+
+std::string symmetry_text(const Model& model, const ir::Question& question, const Settings& settings) {
+  Inquiry inquiry(model, question, settings);
+  prove_race_free(inquiry);
+  bounds::Bounds invariants;
+  if (model.flow.reducible && !model.kernel.contains(ir::Opcode::unsupported))
+    invariants = analyse(inquiry, {}, {});
+  return symmetry::print(model, question, invariants, example_of(inquiry.subject)) +
+         (inquiry.race_free ? fmt::format("  race-free: proved for two symbolic work-items by {}\n",
+                                          name_of(*inquiry.race_free))
+                            : "  race-free: assumed\n");
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,156 @@
+#include "symmetry/classes.h"
+
+#include <algorithm>
+#include <set>
+
+namespace cldrift::symmetry {
+namespace {
+
+using fp_models::Model;
+using ir::LocationId;
+using ir::Opcode;
+using Variations = ir::IndexVector<ValueId, Variation>;
+
+constexpr std::size_t max_tests = 4;
+
+// What an operation adds to the variation of its operands. Two work-items may round one float differently.
+Variation own_variation(const Model& model, ValueId id) {
+  const ir::Op& op = model.kernel[id];
+  if (op.code == Opcode::query) {
+    using ir::Query;
+    const auto what = static_cast<Query>(op.mask);
+    const bool own = what == Query::global_id || what == Query::local_id || what >= Query::sub_group_size;
+    return own ? Variation::by_id : Variation::uniform;
+  }
+  if (op.code == Opcode::load)
+    return ir::writes_seen_by(model.kernel, model.flow, id).empty() ? Variation::uniform : Variation::by_data;
+  const bool exact = op.code == Opcode::phi || op.code == Opcode::image_query ||
+                     (ir::is_pure(op.code) && !ir::is_float_arithmetic(op.code));
+  return exact && model.choices_at[id].empty() ? Variation::uniform : Variation::by_data;
+}
+
+class Spread {
+ public:
+  explicit Spread(const Model& model)
+      : values(model.kernel.ops.size()),
+        model_(model),
+        kernel_(model.kernel),
+        flow_(model.flow),
+        control_(kernel_.locations.size()) {
+    for (const ValueId id : kernel_.ops.ids())
+      if (kernel_[id].code == Opcode::undefined) values[id] = Variation::by_data;
+    while (std::exchange(changed_, false))
+      for (const LocationId at : flow_.order) visit(at);
+  }
+
+  Variations values;
+
+ private:
+  void raise(Variation& held, Variation to) {
+    changed_ |= to > held;
+    held = std::max(held, to);
+  }
+
+  Variation of_exit(LocationId at) const {
+    Variation most = control_[at];
+    for (const ir::Edge& edge : kernel_.locations[at].edges)
+      if (edge.guard) most = std::max(most, values[*edge.guard]);
+    return most;
+  }
+
+  // A phi varies if the way to it does. That includes those of a loop that work-items leave at different
+  // times, and so all that such a loop computes.
+  void visit(LocationId at) {
+    for (const LocationId controller : flow_.controllers[at]) raise(control_[at], of_exit(controller));
+    const ir::Location& location = kernel_.locations[at];
+    for (const ValueId phi : location.phis)
+      for (const LocationId from : flow_.predecessors[at]) raise(values[phi], of_exit(from));
+    for (const std::vector<ValueId>* ids : {&location.phis, &location.ops}) {
+      for (const ValueId id : *ids) {
+        Variation most = own_variation(model_, id);
+        for (const ValueId source : flow_.sources[id]) most = std::max(most, values[source]);
+        if (ir::reads_memory(kernel_[id].code) && most != Variation::uniform) most = Variation::by_data;
+        raise(values[id], most);
+      }
+    }
+  }
+
+  const Model& model_;
+  const ir::Kernel& kernel_;
+  const ir::Flow& flow_;
+  ir::IndexVector<LocationId, Variation> control_;
+  bool changed_ = true;
+};
+
+class Splitter {
+ public:
+  explicit Splitter(const Model& model) : model_(model), variation_(variation_of(model)) {}
+
+  // Splits a class at the first id test that it can reach and has not decided.
+  void split(Phase& phase, Class whole) const {
+    const std::optional<ValueId> test = explore(phase.after, whole);
+    if (!test || whole.tests.size() == max_tests) {
+      phase.classes.push_back(std::move(whole));
+      return;
+    }
+    for (const bool holds : {true, false}) {
+      Class part{whole.tests};
+      part.tests.emplace_back(*test, holds);
+      split(phase, std::move(part));
+    }
+  }
+
+ private:
+  bool is_communication(ValueId id) const {
+    const Opcode code = model_.kernel[id].code;
+    return (ir::reads_memory(code) || ir::writes_memory(code)) &&
+           ir::may_be_shared(model_.kernel, model_.flow, id) &&
+           !ir::writes_seen_by(model_.kernel, model_.flow, id).empty();
+  }
+
+  std::optional<ValueId> explore(std::optional<ValueId> after, Class& members) const {
+    std::optional<ValueId> undecided;
+    std::set<LocationId> seen;
+    std::vector<LocationId> work{after ? model_.flow.home[*after].value() : ir::Kernel::entry};
+    for (std::size_t next = 0; next < work.size(); ++next) {
+      const ir::Location& location = model_.kernel.locations[work[next]];
+      const auto begin =
+          next == 0 && after ? std::ranges::find(location.ops, *after) + 1 : location.ops.begin();
+      const auto end = std::find_if(begin, location.ops.end(),
+                                    [&](ValueId id) { return ir::synchronises(model_.kernel[id].code); });
+      std::copy_if(begin, end, std::back_inserter(members.accesses),
+                   [&](ValueId id) { return is_communication(id); });
+      if (end != location.ops.end()) continue;
+      for (const ir::Edge& edge : location.edges) {
+        const auto decided =
+            std::ranges::find_if(members.tests, [&](auto test) { return test.first == edge.guard; });
+        if (decided != members.tests.end() && !decided->second) continue;
+        if (seen.insert(edge.target).second) work.push_back(edge.target);
+        if (decided != members.tests.end()) break;
+        const bool counts = model_.flow.loop_headed_by(work[next]) != nullptr;
+        if (!undecided && edge.guard && variation_[*edge.guard] == Variation::by_id && !counts)
+          undecided = edge.guard;
+      }
+    }
+    return undecided;
+  }
+
+  const Model& model_;
+  Variations variation_;
+};
+
+}  // namespace
+
+Variations variation_of(const Model& model) { return Spread(model).values; }
+
+std::vector<Phase> phases_of(const Model& model) {
+  std::vector<Phase> phases(1);
+  for (const LocationId at : model.flow.order)
+    for (const ValueId id : model.kernel.locations[at].ops)
+      if (ir::synchronises(model.kernel[id].code)) phases.push_back({id});
+  const Splitter splitter(model);
+  for (Phase& phase : phases) splitter.split(phase, {});
+  return phases;
+}
+
+}  // namespace cldrift::symmetry

@@ -1,0 +1,32 @@
+// How the work-items of a group differ from each other, and the classes that they fall into between barriers.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fp_models/model.h"
+
+namespace cldrift::symmetry {
+
+using ir::ValueId;
+
+enum class Variation : std::uint8_t {
+  uniform,  // the same in all work-items of a group, at the same iteration of each loop around it
+  by_id,    // a function of that and of the ids
+  by_data,
+};
+ir::IndexVector<ValueId, Variation> variation_of(const fp_models::Model& model);
+
+struct Class {
+  std::vector<std::pair<ValueId, bool>> tests;  // of ids, and how each comes out
+  std::vector<ValueId> accesses;                // of shared memory that some work-item writes
+};
+
+// All that can run from the start, or from one barrier or collective, up to the next.
+struct Phase {
+  std::optional<ValueId> after;
+  std::vector<Class> classes;
+};
+std::vector<Phase> phases_of(const fp_models::Model& model);
+
+}  // namespace cldrift::symmetry

@@ -1,0 +1,17 @@
+// Fences for the work-group order nothing between two groups.
+// options: -cl-std=CL2.0
+// flags: --global-size 2 --local-size 1 --range ready=0
+// verdict: results=differ
+kernel void narrow_handoff(float x, global float *mailbox, global atomic_int *ready, global float *out)
+{
+    if (get_group_id(0) == 0) {
+        *mailbox = x + 1.0f;
+        atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_work_group);
+        atomic_store_explicit(ready, 1, memory_order_relaxed, memory_scope_device);
+    } else {
+        while (atomic_load_explicit(ready, memory_order_relaxed, memory_scope_device) == 0) {
+        }
+        atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_work_group);
+        *out = *mailbox; // expect: order-dependence high
+    }
+}
