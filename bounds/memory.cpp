@@ -27,6 +27,17 @@ Fact input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
   return fact;
 }
 
+// An input that an earlier kernel wrote need not be the same on both platforms.
+Fact fed(Fact fact, const fp_models::Model& model, ObjectId object, Type type) {
+  const auto carried = model.carried_gaps.find(object);
+  if (carried == model.carried_gaps.end()) return fact;
+  const bool is_element = model.kernel.objects[object].layout.fields[0].scalar.type == type;
+  fact.lose_gap(type);
+  if (is_element) fact.gap = std::min(fact.gap, carried->second);
+  fact.tighten(type);
+  return fact;
+}
+
 }  // namespace
 
 std::optional<Range> stated_range(const Task& task, ValueId load, ObjectId object) {
@@ -120,7 +131,8 @@ Fact Analysis::initial(ValueId id, ObjectId at) const {
 Fact Analysis::load(ValueId id) {
   const ir::Op& op = kernel_[id];
   Fact fact;
-  for (const ObjectId object : flow_.targets[op.args[0]]) fact = join(fact, initial(id, object));
+  for (const ObjectId object : flow_.targets[op.args[0]])
+    fact = join(fact, fed(initial(id, object), task_.model, object, op.type));
   bool apart = is_shaken(op.args[0]) || fact_of(op.args[0], path_).gap > 0;
   for (const ValueId write : task_.exposure.earlier_writes[id]) {
     const ir::Op& store = kernel_[write];
@@ -161,7 +173,7 @@ Fact Analysis::read_image(ValueId id) {
   if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
   const bool blends = !nearest && ir::is_float(kernel_[op.args[2]].type);
   if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
-  Fact fact = initial(id, image);
+  Fact fact = fed(initial(id, image), task_.model, image, op.type);
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
     fact = join(fact, constant_fact(op.type, 0));
   if (is_shaken(id)) fact.lose_gap(op.type);

@@ -15,7 +15,7 @@ Bench::Bench(const Subject& subject, ValueSet watched, std::uint64_t steps_per_l
       watched_(std::move(watched)),
       steps_per_launch_(steps_per_launch),
       machines_{executor::Machine(model_), executor::Machine(model_)},
-      ieee_(prepare(fp_models::ieee(model_))) {}
+      ieee_(prepare(fp_models::first_side(model_))) {}
 
 Rig Bench::prepare(Platform platform) { return prepare(std::move(platform), watched_); }
 

@@ -21,7 +21,7 @@ Platform platform_by(const Model& model, Pick pick) {
   for (const ChoiceId id : model.choices.ids())
     if (!model.choices[id].dormant && model.choices[id].freedom != Freedom::schedule)
       platform[id] = static_cast<std::uint8_t>(pick(model.choices[id]));
-  return platform;
+  return moved_to_side(model, std::move(platform), 1);
 }
 
 // The alternative that is off by so many ulps, if the choice has one.
@@ -38,7 +38,7 @@ std::vector<Platform> typical_platforms(const Model& model) {
   std::vector<Platform> platforms;
   const auto add = [&](auto pick) {
     Platform platform = platform_by(model, pick);
-    if (platform != fp_models::ieee(model) && std::ranges::count(platforms, platform) == 0)
+    if (platform != fp_models::first_side(model) && std::ranges::count(platforms, platform) == 0)
       platforms.push_back(std::move(platform));
   };
   const auto nth_sane = [](const Choice& choice, std::size_t n) {
@@ -72,7 +72,7 @@ std::vector<Platform> other_schedules(const Model& model) {
   for (const ChoiceId id : model.choices.ids()) {
     if (model.choices[id].freedom != Freedom::schedule) continue;
     for (std::size_t i = 1; i < model.choices[id].alternatives.size(); ++i)
-      platforms.emplace_back(fp_models::ieee(model))[id] = static_cast<std::uint8_t>(i);
+      platforms.emplace_back(fp_models::first_side(model))[id] = static_cast<std::uint8_t>(i);
   }
   return platforms;
 }

@@ -140,6 +140,10 @@ int merit_of(const Parting& parting, Severity severity, const Lead& lead) {
 }  // namespace
 
 std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
+  for (const std::size_t side : {0U, 1U})
+    if (const Platform& platform = lead.rigs[side]->platform;
+        !lead.rigs[side]->reorders() && moved_to_side(inquiry.model, platform, side) != platform)
+      return {};
   const auto [partings, widest] = inquiry.bench.run_second(*lead.rigs[1]);
   for (const auto& [object, gap] : widest)
     if (Widest& held = inquiry.widest[object]; gap > held.seen)

@@ -1,6 +1,7 @@
 // A kernel with its choices marked. From here on, nothing knows of pragmas or build options.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -55,6 +56,8 @@ struct Choice {
   std::vector<ValueId> ops;  // where a difference can start: one operation, but for `fp64` and `schedule`
   std::vector<Alternative> alternatives{{}};  // the first is `ieee`'s
   bool dormant = false;                       // proofs assume it away; only the probe on plain inputs uses it
+  // Where two profiles are compared: the alternatives that each may take, the likeliest first.
+  std::array<std::vector<std::uint8_t>, 2> sides;
 };
 
 struct Model {
@@ -68,6 +71,8 @@ struct Model {
   ir::IndexVector<ValueId, Accuracy> accuracy;
   // The tests that send a spin or compare-and-swap loop round again. They are no sites.
   std::vector<ValueId> retries;
+  // How far apart two platforms may find the inputs that an earlier kernel wrote.
+  std::map<ir::ObjectId, Real> carried_gaps;
 
   // The choice at this operation with that envelope, if proofs have to allow for it.
   const Choice* find(ValueId op, Envelope envelope) const;

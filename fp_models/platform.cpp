@@ -4,6 +4,21 @@
 
 namespace cldrift::fp_models {
 
+Platform moved_to_side(const Model& model, Platform platform, std::size_t side) {
+  for (const ChoiceId id : platform.ids())
+    if (const std::vector<std::uint8_t>& taken = model.choices[id].sides.at(side);
+        !taken.empty() && std::ranges::count(taken, platform[id]) == 0)
+      platform[id] = taken[0];
+  return platform;
+}
+
+Platform first_side(const Model& model) {
+  Platform platform = ieee(model);
+  for (const ChoiceId id : platform.ids())
+    if (!model.choices[id].sides[0].empty()) platform[id] = model.choices[id].sides[0][0];
+  return platform;
+}
+
 std::vector<ChoiceId> departures(const Platform& platform) {
   std::vector<ChoiceId> found;
   for (const ChoiceId id : platform.ids())

@@ -9,6 +9,12 @@ using Platform = ir::IndexVector<ChoiceId, std::uint8_t>;
 
 inline Platform ieee(const Model& model) { return Platform(model.choices.size()); }
 
+// Wherever a side cannot take the platform's alternative, it gets its likeliest. Without sides nothing
+// changes.
+Platform moved_to_side(const Model& model, Platform platform, std::size_t side);
+// The platform that a search holds fixed: `ieee`, unless two profiles are compared.
+Platform first_side(const Model& model);
+
 // The choices at which a platform is not `ieee`.
 std::vector<ChoiceId> departures(const Platform& platform);
 

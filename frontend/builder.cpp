@@ -190,6 +190,7 @@ bool Builder::rewrites_loaded_value(ValueId pointer, ValueId value) const {
 }
 
 void Builder::store(ValueId pointer, ValueId value, std::uint64_t alignment) {
+  kernel.stores_undefined |= kernel[value].code == Opcode::undefined;
   if (kernel[value].code == Opcode::undefined || rewrites_loaded_value(pointer, value)) return;
   emit({.code = Opcode::store, .args = {pointer, value}, .bits = alignment});
 }

@@ -133,6 +133,7 @@ struct Kernel {
   unsigned language_version = 120;
   bool says_double = false;
   bool tests_device_macros = false;
+  bool stores_undefined = false;  // such a store is left out
 
   static constexpr LocationId entry{0};
 
