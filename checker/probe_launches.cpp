@@ -45,8 +45,8 @@ class Survey {
     const std::uint64_t start = inquiry_.bench.spent;
     const std::uint64_t end = start + inquiry_.budget.launch_steps / 2;
     for (unsigned round = 0; round < launches_tried && inquiry_.bench.spent < end; ++round) {
-      const bool suspects =
-          std::ranges::any_of(suspects_, [](const auto& entry) { return !entry.second.avoided; });
+      const bool suspects = std::ranges::any_of(
+          suspects_, [&](const auto& entry) { return !entry.second.avoided && !entry.second.is_up_to_host; });
       const bool surveyed =
           round >= launches_surveyed || inquiry_.bench.spent > start + inquiry_.budget.search_steps / 8;
       if (is_well_defined_ && !suspects && surveyed) break;
@@ -68,6 +68,7 @@ class Survey {
     Race race;
     std::vector<Sample> samples;  // in which it races
     bool avoided = false;
+    bool is_up_to_host = false;
   };
 
   executor::Tape tape() const {
@@ -95,6 +96,22 @@ class Survey {
     return false;
   }
 
+  // Where an input moves an address, a host may know of arguments that no search would find.
+  bool follows_inputs(ValueId access) const {
+    const ir::Op& op = kernel_[access];
+    const std::span address =
+        op.code == ir::Opcode::image_write ? std::span(op.args).subspan(2) : std::span(op.args).first(1);
+    return std::ranges::any_of(address, [&](ValueId part) {
+      const ValueSet upstream = inquiry_.dependence.upstream(part, Through::data);
+      for (const ir::ObjectId id : kernel_.objects.ids())
+        if (kernel_.objects[id].is_input() && !inquiry_.subject.question.restricts(id) &&
+            std::ranges::any_of(inquiry_.model.flow.readers[id],
+                                [&](ValueId read) { return upstream[read]; }))
+          return true;
+      return false;
+    });
+  }
+
   void visit(const Sample& sample) {
     const ir::Question& question = inquiry_.subject.question;
     const bool single = question.global_size ? *question.global_size == ir::Extent{1, 1, 1}
@@ -114,7 +131,9 @@ class Survey {
           suspect.avoided || (std::ranges::count(races, pair, pair_of) == 0 && exercises(suspect.race));
     const std::size_t known = suspects_.size();
     for (const Race& race : races) {
-      Suspect& suspect = suspects_.try_emplace(pair_of(race), Suspect{race}).first->second;
+      const auto [entry, fresh] = suspects_.try_emplace(pair_of(race), Suspect{race});
+      Suspect& suspect = entry->second;
+      if (fresh) suspect.is_up_to_host = follows_inputs(race.ops[0]) || follows_inputs(race.ops[1]);
       if (suspect.samples.size() < samples_kept) suspect.samples.push_back(sample);
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
@@ -159,7 +178,8 @@ class Survey {
   bool show_races() {
     std::map<ir::ObjectId, std::vector<const Suspect*>> by_object;
     for (const auto& [pair, suspect] : suspects_)
-      if (!suspect.avoided) by_object[suspect.race.place.object].push_back(&suspect);
+      if (!suspect.avoided && !suspect.is_up_to_host)
+        by_object[suspect.race.place.object].push_back(&suspect);
     for (const auto& [object, suspects] : by_object) {
       std::optional<Shown> shown = show_race(*suspects[0]);
       if (!shown) continue;
