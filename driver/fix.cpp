@@ -58,15 +58,16 @@ class Fixer {
 
  private:
   using BuildKey = std::pair<std::string, std::string>;  // a path and a variant
+  using Site = std::pair<report::Check, repair::Point>;
   struct Build {
     Task task;
     Plan options;
   };
   struct State {
     report::Kernel* before = nullptr;
-    std::string checked;                                     // the edits with which it was last checked
-    std::set<std::pair<report::Check, repair::Point>> left;  // beyond repair
-    std::set<std::pair<report::Check, repair::Point>> silenced;
+    std::string checked;  // the edits with which it was last checked
+    std::set<Site> left;  // beyond repair
+    std::set<Site> silenced;
     unsigned warnings = 0;
     std::vector<report::Note> verdict;
   };
@@ -128,25 +129,33 @@ class Fixer {
   // `report` is of the kernel as edited by `seen`.
   void review(Workshop& workshop, State& state, report::Kernel& report, const Plan& seen) {
     state.warnings = 0;
+    // What pinning everything leaves is for the next pass.
+    const bool waits =
+        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(workshop.task()), workshop).empty();
     std::vector<std::reference_wrapper<report::Finding>> gravest_first(report.findings.begin(),
                                                                        report.findings.end());
     std::ranges::stable_sort(gravest_first, std::greater(), &report::Finding::severity);
     for (report::Finding& finding : gravest_first) {
       if (finding.severity < std::min(goal_.least, Severity::medium)) continue;
-      const std::pair key(finding.check, workshop.target_of(finding, seen).point);
+      const Site key(finding.check, workshop.target_of(finding, seen).point);
       if (finding.silenced || checks_off_.contains(finding.check)) state.silenced.insert(key);
       if (state.silenced.contains(key)) continue;
       state.warnings += is_warning(finding) ? 1 : 0;
-      // What pinning everything leaves is for the next pass.
-      if (finding.severity < goal_.least || state.left.contains(key) || pass_ + 1 == max_passes ||
-          (pass_ == 0 && goal_.is_identical && grew_))
-        continue;
-      const Mended mended = mend(workshop, finding, seen, plan_for(workshop.task()), Care::thorough);
+      if (finding.severity < goal_.least || state.left.contains(key) || waits) continue;
+      const Plan base = plan_for(workshop.task());
+      const report::Place place = pass_ == 0 ? finding.place : workshop.place_of(key.second);
+      Mended mended;
+      if (pass_ + 1 < max_passes) mended = mend(workshop, finding, seen, base, Care::thorough);
       accept(workshop, mended.steps);
-      if (mended.steps.empty() && (pass_ > 0 || !mended.is_removed)) state.left.insert(key);
-      if (mended.is_removed && mended.steps.empty() && pass_ > 0) continue;
-      note(finding, pass_ == 0 ? finding.place : workshop.place_of(key.second), mended.fixes);
+      // With no step since the check that shows it, a search that misses it proves nothing.
+      const bool is_untouched = mended.steps.empty() && base.steps.size() == seen.steps.size();
+      if (!mended.is_removed || is_untouched) state.left.insert(key);
+      if (mended.fixes.empty() || (mended.is_removed && is_untouched))
+        mended.fixes = {{"this stays after the other edits; apply them, and check it again", place}};
       finding.fixes = mended.fixes;
+      // A site in a helper is found in each kernel that calls it, and mended in the first.
+      const bool is_first = !mended.is_removed || removed_.insert(key).second;
+      if (is_first || is_untouched || !mended.steps.empty()) note(finding, place, mended.fixes);
     }
     if (goal_.is_identical) state.verdict = verdict_of(workshop, *state.before, report.results, seen);
   }
@@ -218,8 +227,8 @@ class Fixer {
       const bool is_typed =
           std::ranges::find_first_of(job_.build_options, fix.drop_options) != job_.build_options.end();
       result_.reminders.push_back(fmt::format(
-          "{}: change the host{} to {}{}", key.first, is_typed ? ", and cldrift's command line," : "",
-          fix.message,
+          "{}{}: change the host{} to {}{}", key.first, key.second.empty() ? "" : " (" + key.second + ")",
+          is_typed ? ", and cldrift's command line," : "", fix.message,
           needs_device ? "; only a device with CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT takes that option" : ""));
     }
   }
@@ -229,6 +238,7 @@ class Fixer {
   Repaired result_;
   std::map<std::pair<BuildKey, std::string>, State> kernels_;
   std::set<report::Check> checks_off_;
+  std::set<Site> removed_;
   std::map<BuildKey, Build> builds_;
   std::map<BuildKey, std::set<std::string>> includes_;
   Plan edits_;

@@ -47,7 +47,8 @@ class Workshop::Build {
  public:
   Build(repair::Draft draft, ir::Kernel kernel, Task of)
       : task(std::move(of)),
-        model(fp_models::mark(std::move(kernel), task.overrides)),
+        unmarked(std::move(kernel)),
+        model(fp_models::mark(unmarked, task.overrides)),
         dependence_(model, checker::Dormant::ignored),
         draft_(std::move(draft)) {
     std::map<const ir::SourceFile*, std::string> identities;
@@ -59,6 +60,7 @@ class Workshop::Build {
   }
 
   const Task task;
+  const ir::Kernel unmarked;
   const Model model;
 
   Target target_of(const report::Finding& finding) const {
@@ -297,7 +299,7 @@ Trial Workshop::survey(const repair::Plan& plan) {
 std::optional<report::Kernel> Workshop::check(const repair::Plan& plan) {
   const Build* built = build(plan);
   if (built == nullptr) return std::nullopt;
-  return checker::check(built->model, ir::Question(built->model.kernel, task_.request), task_.settings);
+  return driver::check(built->unmarked, built->task);
 }
 
 Task edited(Task task, const repair::Files& files) {
