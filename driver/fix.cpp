@@ -205,7 +205,12 @@ class Fixer {
         {kernel.place,
          fmt::format("'{}' is not proved identical; its results are '{}'", kernel.name, name_of(results))}};
     std::set<std::pair<repair::Point, std::string>> said;
-    for (const repair::Culprit& culprit : workshop.survey(plan).culprits)
+    std::vector<repair::Culprit> culprits = workshop.survey(plan).culprits;
+    const std::vector<repair::Culprit> foremost = repair::foremost(culprits);
+    std::erase_if(culprits, [&](const repair::Culprit& culprit) {
+      return culprit.freedom == fp_models::Freedom::schedule && culprit != foremost[0];
+    });
+    for (const repair::Culprit& culprit : culprits)
       if (const std::string advice = repair::advice_on(culprit); said.emplace(culprit.point, advice).second)
         notes.push_back({workshop.place_of(culprit.point),
                          fmt::format("still blocks: {} [{}]", advice, name_of(culprit.freedom))});

@@ -83,7 +83,10 @@ class Workshop::Build {
         if (name_of(choice.freedom) != cause.freedom) continue;
         for (const ValueId op : involved(choice)) {
           const ValueId own = choice.ops.size() == 1 ? choice.ops[0] : op;
-          if (is_at(op, cause.place)) (reach[own] ? near : far).insert(culprit(choice.freedom, own));
+          if (!is_at(op, cause.place)) continue;
+          for (const Culprit& each : culprits_at(choice, own))
+            if (choice.freedom != Freedom::contraction || op == own || each.point == origin(op))
+              (reach[own] ? near : far).insert(each);
         }
       }
       // The order of work-items is blamed on operations that have no choice of their own.
@@ -107,8 +110,11 @@ class Workshop::Build {
       const Choice& choice = model.choices[id];
       const auto counts = [&](ValueId op) {
         const bool is_lost = target.check == Check::lost_compensation && std::ranges::count(site, op) != 0;
-        return is_lost || (reach[op] && std::ranges::count(choice.ops, op) != 0) ||
-               std::ranges::count(target.causes, culprit(choice.freedom, op)) != 0;
+        const auto is_here = [&](const Culprit& cause) {
+          return cause.freedom == choice.freedom && cause.sum.value_or(cause.point) == origin(op);
+        };
+        return is_lost || (std::ranges::count(choice.ops, op) != 0 &&
+                           (reach[op] || std::ranges::any_of(target.causes, is_here)));
       };
       if (!site.empty() && std::ranges::none_of(involved(choice), counts)) continue;
       kept.push_back(id);
@@ -160,6 +166,32 @@ class Workshop::Build {
     return {freedom, origin(id), op.code, op.name, op.type};
   }
 
+  // Contraction is pinned at each product that can reach the sum: NVIDIA's compiler fuses a product into a
+  // sum whose own block forbids it.
+  std::vector<Culprit> culprits_at(const Choice& choice, ValueId id) const {
+    if (choice.freedom != Freedom::contraction) return {culprit(choice.freedom, id)};
+    using ir::Opcode;
+    std::vector<Culprit> products;
+    std::set<ValueId> seen;
+    for (std::vector<ValueId> work = model.kernel[id].args; !work.empty();) {
+      const ValueId at = work.back();
+      work.pop_back();
+      if (!seen.insert(at).second) continue;
+      const ir::Op& op = model.kernel[at];
+      if ((op.code == Opcode::fmul || op.code == Opcode::fdiv) && model.latitude.contracts(op)) {
+        products.push_back(culprit(choice.freedom, at));
+        products.back().sum = origin(id);
+      } else if (op.code == Opcode::load) {
+        for (const ValueId write : dependence_.earlier_writes[at])
+          if (model.kernel[write].code == Opcode::store) work.push_back(model.kernel[write].args[1]);
+      } else if (op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::fneg ||
+                 op.code == Opcode::bitcast || op.code == Opcode::fconvert) {
+        std::ranges::copy(model.flow.sources[at], std::back_inserter(work));
+      }
+    }
+    return products;
+  }
+
   // Nothing pins the sign of a zero, which is seldom to blame; and constant limits that are in order stay so.
   bool is_harmless(const Choice& choice) const {
     if (choice.freedom != Freedom::unspecified) return false;
@@ -175,7 +207,8 @@ class Workshop::Build {
     std::set<Culprit> culprits;
     for (const Choice* choice : choices)
       for (const ValueId op : choice->ops)
-        if (reach[op] && !is_harmless(*choice)) culprits.insert(culprit(choice->freedom, op));
+        if (reach[op] && !is_harmless(*choice))
+          for (const Culprit& each : culprits_at(*choice, op)) culprits.insert(each);
     return {culprits.begin(), culprits.end()};
   }
 

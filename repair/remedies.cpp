@@ -87,7 +87,9 @@ class Pinner {
   // With -cl-mad-enable, a compiler may ignore the pragma.
   void pin_contraction(const Culprit& culprit) {
     const bool heeds_pragma = !options_.mad_enable && !is_relaxed();
-    if (!heeds_pragma && style_.may_fuse && take(at(culprit, Kind::sum), fused)) return;
+    if (!heeds_pragma && style_.may_fuse &&
+        take(at({.point = culprit.sum.value_or(culprit.point)}, Kind::sum), fused))
+      return;
     drop(options_.mad_enable, "-cl-mad-enable");
     contracted_.push_back(culprit.point);
   }

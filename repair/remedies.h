@@ -15,6 +15,7 @@ struct Culprit {
   ir::Opcode code = ir::Opcode::undefined;
   std::string name;  // of the built-in, if it is one
   ir::Type type = ir::Type::none;
+  std::optional<Point> sum;  // that a product may be fused into
 
   auto operator<=>(const Culprit&) const = default;
 };

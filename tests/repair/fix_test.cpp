@@ -82,7 +82,7 @@ TEST_CASE("applying fixes removes each field finding that contraction, mad or di
     CHECK_THAT(project.run("fix k.cl").out, Contains("0 warnings; nothing to change"));
     ++mended;
   }
-  CHECK(mended >= 4);
+  CHECK(mended >= 5);
 }
 
 TEST_CASE("the diff is a patch that does what --apply does") {
@@ -107,6 +107,12 @@ TEST_CASE("a pragma goes into the innermost block, and leaves the rest fast") {
   const Project project(source);
   CHECK(project.apply() == replaced(source, "leg\n", "leg\n\t\t" + pragma + "\n"));
   CHECK(!fs::exists(project.path / "cldrift.toml"));
+}
+
+TEST_CASE("a pragma covers the product, since some devices fuse it into a sum that has one") {
+  const std::string helper = "float square(float a)\n{\n    return a * a;\n}\n";
+  const std::string kernel = replaced(leg, "h * h - l * l", "square(h) - square(l)");
+  CHECK(Project(helper + kernel).apply() == replaced(helper, "{\n", "{\n    " + pragma + "\n") + kernel);
 }
 
 TEST_CASE("a fix holds against FP_CONTRACT ON in a header") {
