@@ -33,7 +33,7 @@ Checked visit_unit(const Plan& plan, const Unit& unit, const Visit& visit) {
   checked.outline = unpack_outline(pack(translation));
   if (unit.was_named || !translation.is_fragment) checked.file.errors = checked.outline.errors;
   for (std::size_t i = 0; i < translation.kernels.size(); ++i) {
-    if (!plan.job.wants(translation.kernels[i].name)) continue;
+    if (!plan.wants(unit, translation.kernels[i].name)) continue;
     const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(i);
     if (const auto* kernel = std::get_if<ir::Kernel>(&lowered))
       visit(*kernel, plan.task_for(unit, task.source, *kernel));

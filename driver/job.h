@@ -33,10 +33,6 @@ struct Job {
   std::string cache_folder;   // no cache, if empty
   std::function<void(const Progress&)> progress = [](const Progress&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};  // of what changes no result
-
-  bool wants(const std::string& kernel) const {
-    return kernels.empty() || std::ranges::count(kernels, kernel) != 0;
-  }
 };
 
 }  // namespace cldrift::driver

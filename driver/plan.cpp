@@ -85,6 +85,11 @@ class Finder {
   std::set<Path> seen_;
 };
 
+// Its effect shows in the resolved build options.
+bool is_among_options(const Setting& stated) {
+  return stated.scope == Setting::Scope::build && stated.option.empty();
+}
+
 // What stands beside a kernel is more particular than what a configuration says of many.
 void yield_to(const ir::Request& annotations, ir::Request& request) {
   for (const ir::RangeRequest& own : annotations.ranges)
@@ -146,6 +151,11 @@ Resolved Plan::resolve(const Unit& unit, const std::string& kernel, const ir::Re
   return resolved;
 }
 
+bool Plan::wants(const Unit& unit, const std::string& kernel) const {
+  return job.kernels.empty() ? !resolve(unit, kernel).policy.skips
+                             : std::ranges::count(job.kernels, kernel) != 0;
+}
+
 Task Plan::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
   Task task = resolve(unit, kernel.name, kernel.annotations).task;
   task.source = source;
@@ -179,7 +189,7 @@ std::string dump_config(const Plan& plan) {
     const auto lines_of = [](const Statements& statements) {
       std::string lines;
       for (const Statement& statement : statements)
-        if (!statement.setting->option.empty() && !statement.setting->key.empty())
+        if (!is_among_options(*statement.setting) && !statement.setting->key.empty())
           lines += to_toml(statement);
       return lines;
     };

@@ -33,6 +33,8 @@ struct Plan {
   // cldrift.toml, the kernel's annotations and the command line.
   Resolved resolve(const Unit& unit, const std::string& kernel = "",
                    const ir::Request& annotations = {}) const;
+  // A kernel that the command line names is checked even if the configuration skips it.
+  bool wants(const Unit& unit, const std::string& kernel) const;
   Task task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const;
   // A folder of the job in which `#include "name"` would find a file, as near to the including file as any.
   std::optional<std::string> folder_with(const std::string& header, const std::string& includer) const;

@@ -179,7 +179,7 @@ class Scheduler {
     if (!outline.is_fragment || plan_.units[index].was_named) checked_[index].file.errors = outline.errors;
     count_outline();
     for (std::size_t i = 0; i < outline.kernels.size() && !job_.only_compiles; ++i) {
-      if (!job_.wants(outline.kernels[i].name)) continue;
+      if (!plan_.wants(plan_.units[index], outline.kernels[i].name)) continue;
       std::optional<report::Report> report = cached(index, outline.kernels[i]);
       progress_.kernels_cached += report ? 1 : 0;
       if (report)

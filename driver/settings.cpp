@@ -153,6 +153,8 @@ const std::vector<Setting>& settings() {
       {"no-symmetry", "--no-symmetry", Takes::nothing, Scope::effort, "",
        "Expand every work-item of the stated sizes, as a cross-check",
        [](Resolved& to, const Words& words) { to.task.settings.symmetry = words[0] != "true"; }},
+      {"skip", "", Takes::nothing, Scope::policy, "", "",
+       [](Resolved& to, const Words& words) { to.policy.skips = words[0] == "true"; }},
       {"checks", "--checks", Takes::comma_words, Scope::policy, "GLOB",
        "Turn checks off or on again, in order: --checks=-result-drift, --checks='-*,loop-count'", set_checks},
       {"fail-on", "--fail-on", Takes::comma_words, Scope::policy, "low|medium|high|undecided|none",

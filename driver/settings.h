@@ -15,6 +15,7 @@ struct Policy {
   std::optional<report::Results> required_results;
   std::set<report::Check> checks_off;
   std::string baseline;
+  bool skips = false;
 };
 
 struct Resolved {

@@ -53,7 +53,7 @@ Unmatched find_unmatched(const Plan& plan, const std::vector<Checked>& all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!all[i].file.errors.empty() && all[i].outline.kernels.empty()) return {};
     for (const frontend::KernelOutline& kernel : all[i].outline.kernels) {
-      if (plan.job.wants(kernel.name)) wanted.add(kernel);
+      if (plan.wants(plan.units[i], kernel.name)) wanted.add(kernel);
       for (const Section* section : plan.units[i].sections)
         if (section->applies_to_kernel(kernel.name)) by_section[section].add(kernel);
     }

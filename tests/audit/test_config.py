@@ -71,6 +71,14 @@ def test_sizes_freedoms_and_checks(project):
     assert "no multiple" in project.check("k.cl", "--local-size", "2", status=2)
 
 
+def test_kernels_can_be_skipped(project):
+    project.write("k.cl", copy() + drift())
+    project.write("cldrift.toml", 'skip = true\n[[override]]\nkernels = "copy"\nskip = false')
+    assert list(project.kernels(".")) == ["copy"] and list(project.kernels(".", "--kernel", "drift")) == ["drift"]
+    project.write("cldrift.toml", "skip = true")
+    assert "nothing to check" in project.check(".", status=2)
+
+
 @pytest.mark.parametrize("text, message", [
     ("\n\ntolerence = 0", "cldrift.toml:3: unknown key 'tolerence'; did you mean 'tolerance'?"),
     ("[[override]]\nkernel = 'k'", "cldrift.toml:2: unknown key 'kernel'; did you mean 'kernels'?"),

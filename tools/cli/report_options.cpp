@@ -71,7 +71,7 @@ int ReportOptions::deliver(const report::Report& report, Covers covers) const {
     std::cerr << "cldrift: error: nothing to check: "
               << (report.files.empty()
                       ? "there is no .cl, .ocl or .opencl file, or cldrift.toml excludes them all\n"
-                      : "no file has a kernel\n");
+                      : "no file has a kernel, or cldrift.toml skips them all\n");
   if (!new_baseline.empty() && !report.is_empty()) write_baseline(report, covers);
   if (report.has_errors() || report.is_empty()) return exit_wrong_call;
   return report.fails_gate() && new_baseline.empty() ? exit_gate_failed : exit_ran;
