@@ -7,6 +7,10 @@
 namespace cldrift::report {
 
 std::string Lack::remedy() const {
+  for (const char* prefix :
+       {"atomic_", "memory_order", "memory_scope", "work_group_", "sub_group_", "get_sub_group_"})
+    if (kind != Missing::header && name.starts_with(prefix))
+      return "if it is a built-in of OpenCL 2.0, pass -cl-std=CL2.0";
   switch (kind) {
     case Missing::header:
       return found_in ? fmt::format("it is in {0}, so pass -I{0}", *found_in) : "pass -I with its folder";

@@ -1,4 +1,5 @@
 """A report is the same whatever the cache holds, however many workers there are, and however it is sharded."""
+import json
 import re
 import shutil
 
@@ -34,8 +35,11 @@ def test_an_edit_costs_the_kernels_that_it_touches(project):
 def test_cached_reports_move_with_their_lines(project):
     shutil.copytree(SOURCE / "examples", project.root / "examples")
     for case in sorted((SOURCE / "tests/cases").rglob("*.cl"))[::4]:
-        if "-D" not in case.read_text() and "-cl-std" not in case.read_text() and "#include" not in case.read_text():
-            project.write(f"{case.parent.name}/{case.name}", case.read_bytes())
+        project.write(f"{case.parent.name}/{case.name}", case.read_bytes())
+    for file in json.loads(project.start(CLDRIFT, "check", ".", "--effort", "quick", "--format", "json")
+                           .communicate()[0])["files"]:
+        if file["errors"]:  # it needs build options
+            (project.root / file["path"]).unlink()
     count = len(project.kernels(".", "--effort", "quick"))
     for path in project.root.rglob("*.cl"):
         path.write_text("\n" * 100 + path.read_text())

@@ -30,6 +30,7 @@ def stalled(project):
     ("worker", signal.SIGKILL, "its worker was killed"),
     ("worker", signal.SIGSEGV, "its worker died of a signal (Segmentation fault)"),
     ("worker", signal.SIGSTOP, "its worker took more than 3 s"),
+    ("solver", signal.SIGKILL, "z3 was killed before it answered"),
     ("solver", signal.SIGSTOP, "its worker took more than 3 s")])
 def test_a_fault_costs_one_kernel(project, stalled, victim, number, message):
     run, worker, solver = stalled("--timeout", "3" if number == signal.SIGSTOP else "60")

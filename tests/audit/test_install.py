@@ -28,7 +28,8 @@ def test_the_package_names_what_it_needs_and_nothing_of_the_checkout(project):
     project.execute("dpkg-deb", "--extract", package, "files")
     for path in (project.root / "files").rglob("*"):
         assert path.is_dir() or os.fsencode(f"{SOURCE}/") not in path.read_bytes(), path
-    assert "[branch-flip]" in project.execute("files/usr/bin/cldrift", "check", "files/usr/share/doc/cldrift/examples")
+    example = "files/usr/share/doc/cldrift/examples/ray_sphere.cl"
+    assert "[branch-flip]" in project.execute("files/usr/bin/cldrift", "check", example)
 
 
 def test_completion(project):

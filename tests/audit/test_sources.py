@@ -80,6 +80,7 @@ def test_errors_are_grouped_by_what_is_missing(project):
     for number in range(6):
         project.write(f"k{number}.cl", drift().replace("+ b", "+ BIAS"))
     project.write("typed.cl", "kernel void k(global REAL *x) { *x = blend(*x); }")
+    assert "pass -cl-std=CL2.0" in project.check("-", stdin="kernel void k(global atomic_int *n) {}", status=2)
     project.write("demands.cl", "#ifndef TILE\n#  error tell me the tile\n#endif\n" + copy())
     project.write("src/uses.cl", "#include <lib/types.h>\n" + copy())
     project.write("include/lib/types.h", "#include <more.h>\n")
