@@ -12,7 +12,8 @@ Budget budget_for(Effort effort, const Model& model) {
   const std::uint64_t size = model.kernel.placed().size();
   switch (effort) {
     case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 10'000 + 4 * size, 0, 0};
-    case Effort::normal: return {3'000'000 + 10'000 * size, 8'000'000, 256, 200'000 + 16 * size, 4, 0.4};
+    case Effort::normal:
+      return {3'000'000 + 10'000 * size, 8'000'000, 256, 200'000 + 16 * size, 2, 0.4, 4, 16};
     case Effort::deep: break;
   }
   return {100'000'000 + 100'000 * size, 200'000'000, 2048, 10'000'000, 400, 16};
@@ -50,16 +51,17 @@ void decide(Inquiry& inquiry) {
   doubt_unsupported(inquiry);
   bound(inquiry, Division::whole);  // the solvers take its ranges as lemmas, even when they work alone
   if (!inquiry.settings.solvers_only) {
+    bound(inquiry, Division::divided);
     search_schedules(inquiry);
     search(inquiry);
     search_compensation(inquiry);
     search_barriers(inquiry);
-    bound(inquiry, Division::divided);
   }
   solve(inquiry);
   bound_flips(inquiry);
   witness_widest_gaps(inquiry);
   probe_flushing(inquiry);
+  polish(inquiry);
   probe_group_size(inquiry);
 
   probe_launches(inquiry);

@@ -57,9 +57,14 @@ class Describer {
                          executor::Limits{}.sub_group_size, second, schedule_.sub_group_size);
     if (schedule_ != fp_models::Schedule{})
       return fmt::format("{} is {} in one order and {} in another", what, first, second);
-    const bool as_written = fp_models::departures(witness_.rigs[0]->platform).empty();
-    return fmt::format("{} is {} {} and {} on another{}", what, first,
-                       as_written ? "as written" : "on one platform", second, as_written ? " platform" : "");
+    if (!fp_models::departures(witness_.rigs[0]->platform).empty())
+      return fmt::format("{} is {} on one platform and {} on another", what, first, second);
+    const std::vector<ChoiceId> causes = fp_models::departures(witness_.rigs[1]->platform);
+    const bool fused = !causes.empty() && std::ranges::all_of(causes, [&](ChoiceId id) {
+      return inquiry_.model.choices[id].freedom == fp_models::Freedom::contraction;
+    });
+    return fmt::format("{} is {} as written and {} {}", what, first, second,
+                       fused ? "when fused" : "on another platform");
   }
 
   // The values of an argument of the operation at which the runs part.
@@ -67,7 +72,7 @@ class Describer {
                                std::size_t arg) const {
     const ir::Scalar scalar{kernel_[kernel_[at_].args.at(arg)].type, true};
     const auto shown = [&](const Event& event) { return scalar.show(arg == 1 ? event.right : event.left); };
-    return contrast(what, shown(events[0]), shown(events[1]));
+    return contrast(operand_name(kernel_, at_, arg, what), shown(events[0]), shown(events[1]));
   }
 
   std::string describe_decision() {

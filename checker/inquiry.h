@@ -16,6 +16,9 @@ struct Budget {
   std::uint64_t bounds_work;
   unsigned solver_queries;
   double solver_effort;  // of each query
+  // How many more times the search gets its steps, while a site is open; and while a verdict is.
+  unsigned rounds_for_sites = 0;
+  unsigned rounds_for_verdicts = 0;
 };
 
 // The largest gap in one result: that of a whole launch, and a larger one that only a part of a launch has
@@ -81,6 +84,7 @@ inline encoder::Solver solver_of(Engine engine) {
 std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry);
 // What would probably settle an open site.
 std::string remedy(const Inquiry& inquiry, ValueId site);
+std::vector<report::Finding> findings_of(const Inquiry& inquiry);
 report::Kernel summarise(const Inquiry& inquiry);
 
 }  // namespace cldrift::checker

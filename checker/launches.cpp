@@ -8,13 +8,6 @@
 namespace cldrift::checker {
 namespace {
 
-void put(ir::Argument& argument, const executor::Datum& datum) {
-  const unsigned size = ir::size_of(datum.scalar.type);
-  if (datum.bits == 0 && argument.bytes.size() <= datum.place.offset) return;
-  argument.bytes.resize(std::max<std::size_t>(argument.bytes.size(), datum.place.offset + size));
-  std::memcpy(&argument.bytes[datum.place.offset], &datum.bits, size);
-}
-
 std::vector<std::uint64_t> leading(const ir::Extent& extent, unsigned count) {
   return {extent.begin(), extent.begin() + count};
 }
@@ -39,6 +32,13 @@ report::Bytes contents(executor::Memory& memory, ir::ObjectId object, std::uint6
 }
 
 }  // namespace
+
+void put(ir::Argument& argument, const executor::Datum& datum) {
+  const unsigned size = ir::size_of(datum.scalar.type);
+  if (datum.bits == 0 && argument.bytes.size() <= datum.place.offset) return;
+  argument.bytes.resize(std::max<std::size_t>(argument.bytes.size(), datum.place.offset + size));
+  std::memcpy(&argument.bytes[datum.place.offset], &datum.bits, size);
+}
 
 std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& sample, Machines& machines) {
   ir::Launch launch{sample.shape};

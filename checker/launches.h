@@ -9,6 +9,8 @@ namespace cldrift::checker {
 
 inline constexpr std::uint64_t max_witness_items = 1 << 22;
 
+void put(ir::Argument& argument, const executor::Datum& datum);
+
 // The bytes that the two runs touched. All others are zero, or as near to it as their range allows. Gives
 // nothing unless the launch is all that the question states.
 std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& sample, Machines& machines);

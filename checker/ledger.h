@@ -35,6 +35,16 @@ struct Site {
   std::optional<Obstacle> obstacle;  // why the last engine to try left it open
 };
 
+// What a finding was made from, so that it can be made again from plainer inputs.
+struct Exhibit {
+  Sample sample;
+  std::array<Platform, 2> platforms;
+  Parting parting;
+  Origin origin;
+  std::optional<ValueId> lost;
+  bool loses_digits;
+};
+
 inline constexpr int max_merit = 1000;
 
 // All that concerns one kind of parting at one place in the source.
@@ -44,6 +54,7 @@ struct Record {
   int merit = -1;  // of its witness; a better one replaces it
   unsigned failures = 0;
   Tally tally;
+  std::optional<Exhibit> exhibit;
 };
 
 class Ledger {

@@ -1,5 +1,6 @@
 // Runs whole launches, to see whether any is well defined, and whether a host can avoid each race.
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -55,6 +56,7 @@ class Survey {
       if (sample.style >= Style::plain) sample.style = Style::positive;
       visit(sample);
     }
+    try_other_shapes();
     const bool shown = inquiry_.model.latitude.has(fp_models::Freedom::schedule) && show_races();
     if (schedule_.sub_group_size != 0 || shown) return;
     if (is_well_defined_)
@@ -138,6 +140,27 @@ class Survey {
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
     if (suspects_.size() > known) tape_ = tape();
+  }
+
+  // Many hosts launch groups that are one row, or only half as many rows as columns.
+  void try_other_shapes() {
+    const ir::Question& question = inquiry_.subject.question;
+    const auto suspect = std::ranges::find_if(
+        suspects_, [](const auto& entry) { return !entry.second.avoided && !entry.second.is_up_to_host; });
+    if (suspect == suspects_.end() || std::ranges::count(question.varies, true) < 2) return;
+    for (const Sample& racing : std::vector(suspect->second.samples)) {
+      for (unsigned d = 0; d < 3; ++d) {
+        Sample sample = racing;
+        ir::Geometry& shape = sample.shape;
+        if (!question.local_size) {
+          for (unsigned e = 0; e < 3; ++e)
+            shape.local[e] = e == d ? 1 : std::gcd(shape.global[e], std::uint64_t{8});
+          visit(sample);
+        }
+        for (; !question.global_size && shape.global[d] % (2 * shape.local[d]) == 0; visit(sample))
+          shape.global[d] /= 2;
+      }
+    }
   }
 
   // What the author is likeliest to have seen comes first: a GPU's lock step, or the order of the source.

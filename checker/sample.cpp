@@ -82,7 +82,9 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
     case Style::plain: return plain_float(random);
     case Style::repeated: {
       Random shared{seed, random.below(1 + seed / 2 % 3)};
-      return plain_float(shared) * (seed % 4 == 0 ? random.sign() : 1);
+      // Squares and products of tenths round, and those of whole numbers do not.
+      return (seed % 5 < 2 ? shared.between(1, 19) / 10.0L : plain_float(shared)) *
+             (seed % 4 == 0 ? random.sign() : 1);
     }
     case Style::parallel: {
       Random lane{seed, place.offset % object.layout.size};
@@ -91,6 +93,9 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
     }
     case Style::extreme: break;
   }
+  // Among many extremes everything overflows, so half the launches have only a few.
+  if (seed % 2 == 0 && !random.one_in(seed % 4 == 0 ? 3 : 8))
+    return seed % 8 < 4 ? 0 : 20 * random.unit() - 10;
   const ir::Format format = ir::format_of(type);
   const int exponent = random.pick(std::array{
       format.max_exponent, format.max_exponent - 1, random.between(format.min_exponent, format.max_exponent),
@@ -199,6 +204,8 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
     value = static_cast<Real>(random.pick(samplers));
   else if (subject_->model.flow.readers[place.object].empty())
     value = seed % 8 == 7 ? 7 : 0;  // an output mostly starts as zeros, but a store of zero has to show too
+  else if (blank && is_float && !by_value && subject_->range_at(place, scalar).contains(0))
+    return 0;
   else if (subject_->habits.uses[place.object].is_atomic && seed % 8 != 7)
     value = 0;  // a lock, a counter or a total
   else if (is_float)
@@ -239,6 +246,11 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
   sample.seed = random.bits();
   sample.style =
       round % 2 == 0 ? static_cast<Style>(random.between(5, 7)) : static_cast<Style>(random.between(0, 4));
+  if (round % 4 == 2 &&
+      round < 24) {  // equal operands come first: one number of tenths, then with either sign
+    sample.style = Style::repeated;
+    sample.seed = sample.seed / 60 * 60 + (round % 8 == 2 ? 6 : 0);
+  }
   if (round > 32 && random.one_in(8)) sample.style = Style::extreme;
   const auto axes = static_cast<int>(std::max<std::ptrdiff_t>(std::ranges::count(question.varies, true), 1));
   const int widest = std::min(axes == 1 ? 8 : (axes == 2 ? 5 : 3), static_cast<int>(round / 6));
@@ -246,13 +258,16 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
       std::uint64_t{1} << std::min(random.between(0, widest + 1), std::min(widest, random.between(2, 9)));
   const int group = random.between(0, 8 / axes);
   if (round > 16 && random.one_in(6)) sample.width = static_cast<std::uint64_t>(random.between(3, 48 / axes));
+  // Some kernels want their groups to be rows, or columns.
+  const std::uint64_t flat = axes > 1 && round > 16 && random.one_in(3) ? random.below(2) : 3;
   ir::Geometry& shape = sample.shape;
   shape.dimensions = question.dimensions;
   for (unsigned d = 0; d < 3; ++d) {
     const std::uint64_t wanted =
         question.global_size ? (*question.global_size)[d] : (question.varies[d] ? sample.width : 1);
-    shape.local[d] = question.local_size ? (*question.local_size)[d]
-                                         : std::min(wanted & -wanted, std::uint64_t{1} << group);
+    shape.local[d] = question.local_size
+                         ? (*question.local_size)[d]
+                         : std::min(wanted & -wanted, std::uint64_t{1} << (d == flat ? 0 : group));
     shape.global[d] = (wanted + shape.local[d] - 1) / shape.local[d] * shape.local[d];
   }
   if (question.varies[0]) sample.width = shape.global[0];

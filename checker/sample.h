@@ -45,6 +45,7 @@ class Sample : public executor::Inputs {
   std::uint64_t setting = 0;     // seeds the integers passed by value
   std::uint64_t seed = 0;        // and this all other values
   std::uint64_t float_salt = 0;  // changes the floats alone
+  bool blank = false;  // floats of buffers and images that are not pinned are zero, where they may be
   Style style = Style::positive;
   std::map<Place, Bits> pinned;
 

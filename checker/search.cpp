@@ -12,7 +12,7 @@ using Kind = Parting::Kind;
 
 constexpr std::size_t random_rigs = 3;
 constexpr std::size_t starts_per_decision = 4;
-constexpr unsigned tries_after_witness = 3;  // in case another input makes more of the flip
+constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
 
 constexpr std::uint64_t max_reordered_items = 1024;
 
@@ -50,6 +50,23 @@ class Search {
     }
   }
 
+  // Few kernels have a site that is still open by then, and fewer a verdict, so those can have much more.
+  void run_while_open(const Budget& budget) {
+    const Ledger& ledger = inquiry_.ledger;
+    const ValueSet scheduled = inquiry_.dependence.scheduled();
+    const auto is_mine = [&](ValueId site) { return varied_ == Varied::arithmetic || scheduled[site]; };
+    run(budget.search_steps);
+    for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
+      const bool decisions = std::ranges::any_of(ledger.open_decisions(), is_mine);
+      const bool stores = std::ranges::any_of(ledger.open_stores(), is_mine);
+      const bool verdict = (decisions && ledger.control() == report::Control::undecided) ||
+                           ((decisions || stores || varied_ == Varied::arithmetic) &&
+                            ledger.results() == report::Results::undecided);
+      if (!verdict && !((decisions || stores) && round < budget.rounds_for_sites)) return;
+      run(budget.search_steps);
+    }
+  }
+
   void start_from(const Sample& sample) {
     pool_.push_back(sample);
     confined_ = true;
@@ -66,8 +83,8 @@ class Search {
       return false;
     const std::optional<report::Finding>& finding = record_of(decision, Kind::decision).finding;
     return !finding || results_open_ ||
-           (finding->severity == Severity::low &&
-            retries_[source_key(inquiry_.model, decision)] < tries_after_witness);
+           (finding->severity == Severity::low && retries_[source_key(inquiry_.model, decision)] <
+                                                      (finding->is_ordinary ? 1 : 8) * tries_after_witness);
   }
 
   bool is_finished() {
@@ -269,13 +286,13 @@ void search(Inquiry& inquiry) {
   // With all sites proved, a tolerance still leaves a largest gap to look for.
   if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.results() == report::Results::identical)
     return;
-  Search(inquiry, Varied::arithmetic).run(inquiry.budget.search_steps);
+  Search(inquiry, Varied::arithmetic).run_while_open(inquiry.budget);
 }
 
 void search_schedules(Inquiry& inquiry) {
   if (!other_schedules(inquiry.model).empty() &&
       (!inquiry.ledger.open_decisions().empty() || inquiry.ledger.results() != report::Results::identical))
-    Search(inquiry, Varied::schedule).run(inquiry.budget.search_steps);
+    Search(inquiry, Varied::schedule).run_while_open(inquiry.budget);
 }
 
 void search_from(Inquiry& inquiry, const Sample& start) {

@@ -8,20 +8,26 @@ namespace cldrift::checker {
 
 using report::Severity;
 
-// The usual magnitude of what the kernel stores in each result, learnt from the runs so far.
+// The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
+// the runs so far.
 class Scales {
  public:
-  explicit Scales(const Model& model) : logs_(model.kernel.objects.size()) {}
+  explicit Scales(const Model& model)
+      : model_(model), results_(model.kernel.objects.size()), operands_(model.kernel.ops.size()) {}
   void learn(executor::Machine& machine);
   // The gap as a share of the larger value, or of the usual magnitude if that is larger still.
   Real relative(const Gap& gap) const;
 
+  Real usual_operand(ValueId decision) const { return usual(operands_[decision]); }
+
  private:
-  struct Mean {
-    long sum = 0;
-    long count = 0;
-  };
-  ir::IndexVector<ir::ObjectId, Mean> logs_;
+  // How often each binary exponent was seen.
+  using Exponents = std::map<int, std::uint64_t>;
+  static Real usual(const Exponents& exponents);
+
+  const Model& model_;
+  ir::IndexVector<ir::ObjectId, Exponents> results_;
+  ir::IndexVector<ValueId, Exponents> operands_;
 };
 
 enum class Origin : std::uint8_t { plain, random, steered };

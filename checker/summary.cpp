@@ -1,11 +1,9 @@
 // From the ledger to a kernel's report.
 #include <algorithm>
-#include <tuple>
 
 #include <fmt/format.h>
 
 #include "checker/inquiry.h"
-#include "checker/wording.h"
 
 namespace cldrift::checker {
 namespace {
@@ -14,8 +12,6 @@ using ir::Assumption;
 using ir::Opcode;
 using report::Reason;
 using State = Site::State;
-
-auto order_of(const report::Place& place) { return std::tie(place.file, place.line, place.column); }
 
 std::vector<std::string> assumptions(const Inquiry& inquiry) {
   const ir::Kernel& kernel = inquiry.model.kernel;
@@ -45,7 +41,7 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
          return ir::synchronises(op.code) ||
                 (op.code == Opcode::query && static_cast<ir::Query>(op.mask) != ir::Query::global_id);
        })},
-      {Assumption::no_subnormals, std::ranges::any_of(inquiry.model.choices, &fp_models::Choice::dormant) ||
+      {Assumption::no_subnormals, (arithmetic && inquiry.model.latitude.assumes_no_subnormals) ||
                                       (floats && kernel.contains(Opcode::image_read))},
       {Assumption::exact_images,
        count_objects([](const ir::Object& object) { return object.role == ir::Role::image; }) > 0},
@@ -57,63 +53,6 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   for (const auto& [assumption, is_used] : used)
     if (is_used) names.emplace_back(ir::name_of(assumption));
   return names;
-}
-
-// One order is one finding, wherever it shows. The gravest stays, and takes over the causes of the others.
-void merge_orders(std::vector<report::Finding>& gravest_first) {
-  std::vector<report::Finding> kept;
-  for (report::Finding& finding : gravest_first) {
-    const auto same = std::ranges::find_if(kept, [&](const report::Finding& other) {
-      return finding.check == report::Check::order_dependence && other.check == finding.check &&
-             std::ranges::find_first_of(finding.causes, other.causes, same_cause) != finding.causes.end();
-    });
-    if (same == kept.end()) {
-      kept.push_back(std::move(finding));
-      continue;
-    }
-    for (const report::Cause& cause : finding.causes)
-      if (finding.severity == same->severity &&
-          std::ranges::none_of(same->causes,
-                               [&](const report::Cause& other) { return same_cause(cause, other); }))
-        same->causes.push_back(cause);
-  }
-  gravest_first = std::move(kept);
-}
-
-std::vector<report::Finding> findings(const Model& model, const Ledger& ledger) {
-  // The drift that a lost compensation causes is no finding of its own.
-  std::set<SourceKey> explained;
-  for (const auto& [key, record] : ledger.records)
-    if (record.finding && key.second == Parting::Kind::compensation)
-      explained.insert(source_key(model, record.site));
-  std::vector<report::Finding> all;
-  for (const auto& [key, record] : ledger.records) {
-    if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
-    report::Finding& finding = all.emplace_back(*record.finding);
-    const bool chosen = key.second == Parting::Kind::drift &&
-                        std::ranges::any_of(finding.causes, [](const report::Cause& cause) {
-                          return cause.freedom == name_of(fp_models::Freedom::native) ||
-                                 cause.freedom == name_of(fp_models::Freedom::sampling);
-                        });
-    finding.severity = chosen ? Severity::low : record.tally.raise(finding.severity, key.second);
-    finding.on_random = record.tally.on_random;
-    finding.on_plain = record.tally.on_plain;
-  }
-  // A NaN that is born in one place and stored in several is one finding.
-  const auto identity = [](const report::Finding& finding) {
-    return std::tuple_cat(order_of(finding.place), std::tie(finding.check));
-  };
-  std::ranges::stable_sort(all, std::greater(), &report::Finding::severity);
-  merge_orders(all);
-  std::ranges::stable_sort(all, {}, identity);
-  all.erase(std::ranges::unique(all, {}, identity).begin(), all.end());
-  // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
-  // their order.
-  std::map<std::string, std::uint64_t> seen;
-  for (report::Finding& finding : all)
-    finding.id = fmt::format(
-        "{:08x}", XXH3_64bits_withSeed(finding.id.data(), finding.id.size(), seen[finding.id]++) >> 32);
-  return all;
 }
 
 class Sites {
@@ -202,7 +141,7 @@ report::Kernel summarise(const Inquiry& inquiry) {
   report::Kernel kernel{source.name, report::place_of(source.spans[source.span]), inquiry.ledger.control(),
                         inquiry.ledger.results()};
   Sites(inquiry).add_to(kernel);
-  kernel.findings = findings(inquiry.model, inquiry.ledger);
+  kernel.findings = findings_of(inquiry);
   kernel.outputs = gaps_of_outputs(inquiry);
   kernel.hints = inquiry.hints;
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/launches.h"
+#include "checker/shrink.h"
 
 namespace cldrift::checker {
 namespace {
@@ -18,8 +19,15 @@ void note_witnessed(Inquiry& inquiry, const Differences& differences) {
 
 class Pursuit {
  public:
-  Pursuit(Inquiry& inquiry, const Lead& lead, const Parting& parting, Severity severity)
-      : inquiry_(inquiry), bench_(inquiry.bench), lead_(lead), wanted_(parting), severity_(severity) {}
+  Pursuit(Inquiry& inquiry, const Lead& lead, const Parting& parting, Severity severity, bool loses_digits)
+      : inquiry_(inquiry),
+        bench_(inquiry.bench),
+        lead_(lead),
+        wanted_(parting),
+        severity_(severity),
+        loses_digits_(loses_digits) {}
+
+  std::array<Platform, 2> blamed_platforms;  // of the last finding
 
   // The smallest launch is tried first, and the causes are sought only once one stands.
   std::optional<report::Finding> confirm() {
@@ -35,6 +43,28 @@ class Pursuit {
     return std::nullopt;
   }
 
+  // The other work-items get zeros, if the launch stands that.
+  std::optional<report::Finding> confirm_shrunk(std::uint64_t steps) {
+    Shrinking how{
+        [&](const Sample& sample) { return parts(sample, bench_.focus_of(sample), lead_.rigs).has_value(); },
+        {},
+        steps};
+    if (lead_.origin == Origin::steered && wanted_.kind == Parting::Kind::decision &&
+        !lead_.rigs[1]->reorders())
+      how.boundary.emplace(
+          Target{wanted_.site, *lead_.rigs[1], wanted_.consequence == Ending::barrier_divergence});
+    Sample sample = shrink(inquiry_, lead_.sample, how);
+    const std::array<Rig, 2> blamed = blame(sample);
+    sweeps_ = severity_ != Severity::low && !lead_.rigs[1]->reorders();
+    for (const bool blank : {true, false}) {
+      sample.blank = blank;
+      for (const Sample& each : {sample.trimmed(), sample})
+        if (each.shape.items() <= max_witness_items)
+          if (std::optional<report::Finding> finding = replay(each, {&blamed[0], &blamed[1]})) return finding;
+    }
+    return std::nullopt;
+  }
+
  private:
   // The parting at the same site that is at least as grave, preferably in the work-item that showed it first.
   std::optional<Parting> among(std::vector<Parting> partings, const executor::Inputs& inputs) {
@@ -45,9 +75,9 @@ class Pursuit {
       if (parting.site != wanted_.site || parting.kind != wanted_.kind) continue;
       const bool harmless =
           parting.gaps.empty() && parting.consequence == Ending::cleanly && !wanted_.gaps.empty();
-      if (!harmless &&
-          (severity_ == Severity::low || severity_of({inquiry_.subject, inquiry_.scales, bench_, parting,
-                                                      lead_.origin, true}) >= severity_))
+      const Evidence evidence{inquiry_.subject, inquiry_.scales, bench_, parting, lead_.origin, true};
+      if (!harmless && (severity_ == Severity::low || severity_of(evidence) >= severity_) &&
+          (!loses_digits_ || loses_half_the_digits(evidence)))
         return std::move(parting);
     }
     return std::nullopt;
@@ -118,6 +148,8 @@ class Pursuit {
     report::Finding finding = describe(inquiry_, {*launch, rigs, *parting, lead_.lost});
     finding.severity = severity_;
     finding.engine = lead_.engine;
+    if (sweeps_) finding.sweep = sweep(inquiry_, {*launch, rigs, *parting});
+    blamed_platforms = {rigs[0]->platform, rigs[1]->platform};
     finding.is_ordinary = rigs[0]->sane && rigs[1]->sane && lead_.sample.style != Style::extreme;
     return finding;
   }
@@ -127,14 +159,17 @@ class Pursuit {
   const Lead& lead_;
   const Parting& wanted_;
   Severity severity_;
+  bool loses_digits_;
+  bool sweeps_ = false;
   Differences last_;
 };
 
 // Graver first; then one that changes a result, from a sane platform, on plain inputs.
-int merit_of(const Parting& parting, Severity severity, const Lead& lead) {
+int merit_of(const Parting& parting, const Sighting& sighting, const Lead& lead) {
+  const Severity severity = sighting.severity;
   const bool ordinary = lead.rigs[1]->sane && lead.sample.style != Style::extreme;
   return 8 * static_cast<int>(severity) + (parting.gaps.empty() ? 0 : 4) + (ordinary ? 2 : 0) +
-         (lead.origin == Origin::plain && severity != Severity::low ? 1 : 0);
+         ((lead.origin == Origin::plain && severity != Severity::low) || sighting.loses_digits ? 1 : 0);
 }
 
 }  // namespace
@@ -162,14 +197,15 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
     if (lead.lost && parting.gaps.empty()) continue;
     Record& record = lead.lost ? inquiry.ledger.record(*lead.lost, Parting::Kind::compensation)
                                : inquiry.ledger.record(parting.site, sightings[i].kind);
-    const int merit = merit_of(parting, sightings[i].severity, lead);
+    const int merit = merit_of(parting, sightings[i], lead);
     const bool first_gap = !parting.gaps.empty() && std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
       return inquiry.ledger.lacks_witness(gap.store);
     });
     if ((merit <= record.merit && !first_gap) || record.failures >= max_failures * (record.finding ? 1 : 4))
       continue;
     disturbed = true;
-    std::optional<report::Finding> finding = Pursuit(inquiry, lead, parting, sightings[i].severity).confirm();
+    Pursuit pursuit(inquiry, lead, parting, sightings[i].severity, sightings[i].loses_digits);
+    std::optional<report::Finding> finding = pursuit.confirm();
     if (!finding || merit <= record.merit) {
       ++record.failures;
       continue;
@@ -177,9 +213,31 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
     record.finding = std::move(finding);
     record.site = parting.site;
     record.merit = merit;
+    record.exhibit = {lead.sample, std::move(pursuit.blamed_platforms),
+                      parting,     lead.origin,
+                      lead.lost,   sightings[i].loses_digits};
   }
   if (disturbed) inquiry.bench.run_first(*lead.rigs[0], lead.sample, inquiry.bench.focus_of(lead.sample));
   return sightings;
+}
+
+// Warnings get most of the work, since people will read them.
+void polish(Inquiry& inquiry) {
+  Bench& bench = inquiry.bench;
+  const std::uint64_t start = bench.spent;
+  for (auto& [key, record] : inquiry.ledger.records) {
+    if (!record.exhibit || !record.finding) continue;
+    const Exhibit& exhibit = *record.exhibit;
+    const bool is_low = record.tally.raise(record.finding->severity, key.second) == Severity::low;
+    if (bench.spent > start + inquiry.budget.search_steps / (is_low ? 16 : 1)) continue;
+    const std::array rigs{bench.prepare(exhibit.platforms[0]), bench.prepare(exhibit.platforms[1])};
+    const Lead lead{
+        exhibit.sample, {&rigs[0], &rigs[1]}, exhibit.origin, record.finding->engine, exhibit.lost};
+    Pursuit pursuit(inquiry, lead, exhibit.parting, record.finding->severity, exhibit.loses_digits);
+    if (std::optional<report::Finding> finding =
+            pursuit.confirm_shrunk(inquiry.budget.search_steps / (is_low ? 64 : 4)))
+      record.finding = std::move(finding);
+  }
 }
 
 void witness_widest_gaps(Inquiry& inquiry) {

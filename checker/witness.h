@@ -24,6 +24,9 @@ struct Sighting {
 };
 std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead);
 
+// Shrinks the witness of each finding.
+void polish(Inquiry& inquiry);
+
 // Runs the launches that showed the largest gaps whole, so that those count as witnessed.
 void witness_widest_gaps(Inquiry& inquiry);
 
@@ -35,5 +38,6 @@ struct Replayed {
   std::optional<ValueId> lost;
 };
 report::Finding describe(Inquiry& inquiry, const Replayed& witness);
+std::optional<report::Sweep> sweep(Inquiry& inquiry, const Replayed& witness);
 
 }  // namespace cldrift::checker

@@ -10,6 +10,17 @@ namespace {
 using ir::Opcode;
 
 constexpr std::size_t max_inputs_named = 8;
+constexpr std::size_t max_quoted = 40;
+
+// Nothing, unless it is a short piece of one line with its brackets closed.
+std::string_view quotable(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  text.remove_suffix(text.size() - (text.find_last_not_of(" \t") + 1));
+  const bool is_whole =
+      std::ranges::count(text, '(') == std::ranges::count(text, ')') && !text.starts_with(')');
+  return text.size() <= max_quoted && is_whole && text.find_first_of("\r\n") == std::string_view::npos ? text
+                                                                                                       : "";
+}
 
 std::string subject_of(const ir::Op& op) {
   switch (op.code) {
@@ -45,6 +56,27 @@ std::string name_at(const ir::Kernel& kernel, const ir::Launch& launch, ir::Plac
   const std::uint64_t width = launch.arguments[place.object].extent[0];
   return fmt::format("{}({}, {}){}", object.name, texel % width, texel / width,
                      object.layout.field_at(place.offset)->suffix);
+}
+
+std::string operand_name(const ir::Kernel& kernel, ValueId op, std::size_t arg, std::string_view fallback) {
+  const ir::Span& span = kernel.span_of(op);
+  const std::string_view text = span.text();
+  const std::size_t point = span.point - span.begin;
+  std::string_view operand;
+  if (point > 0 && point < text.size() &&
+      std::string_view("<>=!+-*/").find(text[point]) != std::string_view::npos) {
+    operand = arg == 0 ? text.substr(0, point)
+                       : text.substr(std::min(text.find_first_not_of('=', point + 1), text.size()));
+  } else if (kernel[op].code == Opcode::float_to_int && !text.starts_with("convert_")) {
+    operand = text;  // a cast stands at its operand
+    if (text.starts_with('(') && text.find(')') + 1 < text.size() && text.find(' ') > text.find(')'))
+      operand.remove_prefix(text.find(')') + 1);
+  } else if (kernel[op].args.size() == 1 && text.ends_with(')') && text.find(',') == std::string_view::npos) {
+    operand = text.substr(text.find('(') + 1);
+    operand.remove_suffix(1);
+  }
+  operand = quotable(operand);
+  return operand.empty() ? std::string(fallback) : fmt::format("'{}'", operand);
 }
 
 // Of many, those that are not zero come first, and of those the floats.
@@ -91,6 +123,7 @@ std::string add_cause(report::Finding& finding, const ir::Kernel& kernel, ValueI
                       subject_of(kernel[op]), std::string(effect)};
   for (const ir::Span* span = &kernel.span_of(op); span->caller; span = &kernel.spans[*span->caller])
     cause.calls.push_back(report::place_of(kernel.spans[*span->caller]));
+  cause.expression = quotable(kernel.span_of(op).text());
   const std::string lane = kernel[op].lane != 0 ? fmt::format(" (lane {})", kernel[op].lane) : "";
   std::string line = fmt::format("{}:{}: {}: the {}{} is {}", cause.place.line, cause.place.column,
                                  cause.freedom, cause.subject, lane, cause.effect);

@@ -12,6 +12,9 @@ namespace cldrift::checker {
 // "in[3].x", or "picture(1, 0).x".
 std::string name_at(const ir::Kernel& kernel, const ir::Launch& launch, ir::Place place);
 
+// An operand as the source spells it, in quotes, if that is short. Otherwise `fallback`.
+std::string operand_name(const ir::Kernel& kernel, ValueId op, std::size_t arg, std::string_view fallback);
+
 // "with a = 1 and b[0] = 2, ", for the inputs that a run has read by these operations.
 std::string name_inputs(const Model& model, const ir::Launch& launch, const executor::Memory& memory,
                         const ValueSet& readers);

@@ -1,5 +1,5 @@
 // A lock removes the race and leaves the order open, so a float total changes from run to run. Integers commute, so a
-// total in fixed point needs no lock and is the same everywhere. Check it with -cl-std=CL2.0.
+// total in fixed point needs no lock and is the same everywhere.
 
 kernel void mutex_sum(global const float *partial, global atomic_int *lock, global float *total)
 {

@@ -117,6 +117,7 @@ class Image {
     const bool inexact = sampler_.linear() || sampler_.normalised();
     if (inexact && operation_.behaviour.has(fp_models::fixes_point) && std::fabs(coordinate) < 0x1p23F)
       coordinate = std::rint(coordinate * 256) / 256;
+    if (inexact && operation_.behaviour.ulps > 0) coordinate += 1;
     const std::int64_t low = floored(coordinate);
     return {{addressed(d, low), addressed(d, low + 1)},
             sampler_.linear() ? coordinate - std::floor(coordinate) : 0};

@@ -197,7 +197,10 @@ void mark_sampling(Marker& marker, ValueId id) {
     return;
   marker.add(id, Freedom::sampling, Envelope::any,
              {{.effect = "sampled at coordinates with 8 fractional bits, as GPU texture units do",
-               .behaviour = {fixes_point}}});
+               .behaviour = {fixes_point}},
+              {.effect = "sampled a texel further on, since OpenCL sets no bound",
+               .behaviour = {.ulps = Behaviour::farthest},
+               .sane = false}});
 }
 
 }  // namespace

@@ -39,10 +39,25 @@ class Contraction {
   }
 
  private:
+  // Halving, and the like, cannot overflow. If no subnormal arises it is exact, so fusing it changes nothing.
+  bool only_scales_down(ValueId id) const {
+    const ir::Op& op = kernel_[id];
+    const auto is_scale = [&](ValueId factor, bool divides) {
+      int exponent = 0;
+      const double value = std::fabs(ir::float_value(op.type, kernel_.constant(factor).value_or(0)));
+      return std::frexp(value, &exponent) == 0.5 && (divides ? value >= 1 : value <= 1) &&
+             std::abs(exponent) < 64;
+    };
+    if (!marker_.latitude.assumes_no_subnormals || op.type == Type::f16 || marker_.latitude.regroups(op))
+      return false;
+    if (op.code == Opcode::fdiv) return divides_by_power_of_two(kernel_, id) && is_scale(op.args[1], true);
+    return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
+  }
+
   // An inexact division may be a product with the reciprocal.
   bool is_product(ValueId id) const {
     const ir::Op& op = kernel_[id];
-    if (!marker_.latitude.contracts(op)) return false;
+    if (!marker_.latitude.contracts(op) || only_scales_down(id)) return false;
     if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
     const Type type = op.type == Type::f64 && marker_.latitude.has(Freedom::fp64) ? Type::f32 : op.type;
     return divides_by_power_of_two(kernel_, id) ||
@@ -147,9 +162,8 @@ class Contraction {
 void mark_contraction(Marker& marker) {
   Contraction contraction(marker);
   for (const ValueId id : marker.ops)
-    if ((marker.code(id) == Opcode::fadd || marker.code(id) == Opcode::fsub) &&
-        marker.latitude.contracts(marker.op(id)))
-      contraction.mark(id);
+    // A pragma counts where the product stands: NVIDIA's compiler fuses one into a sum that lies under OFF.
+    if (marker.code(id) == Opcode::fadd || marker.code(id) == Opcode::fsub) contraction.mark(id);
 }
 
 }  // namespace cldrift::fp_models

@@ -18,9 +18,7 @@ class SpecialValues {
 
   void mark(ValueId id) {
     const ir::Op op = marker_.op(id);
-    if (has(Freedom::conversion) && op.code == Opcode::float_to_int && !op.saturates)
-      marker_.add(id, Freedom::conversion, Envelope::in_range,
-                  {{.effect = "wrapped instead of saturated when out of range", .behaviour = {wraps}}});
+    if (has(Freedom::conversion) && op.code == Opcode::float_to_int && !op.saturates) mark_conversion(id, op);
     if (has(Freedom::unspecified)) mark_unspecified(id, op);
     if (!ir::is_float_arithmetic(op.code)) return;
     // Without signed zeros, a zero result may have either sign, and so may a zero operand.
@@ -39,6 +37,22 @@ class SpecialValues {
 
  private:
   bool has(Freedom freedom) const { return marker_.latitude.has(freedom); }
+
+  // Below the range of a signed type, wrapping and saturating both give its least value. Any other is
+  // permitted.
+  void mark_conversion(ValueId id, ir::Op op) {
+    std::vector<Alternative> offered{
+        {.effect = "wrapped instead of saturated when out of range", .behaviour = {wraps}}};
+    if (const Type type = marker_.type(op.args[0]); op.is_signed && type != Type::f16) {
+      Writer write(marker_, id);
+      const ValueId far_below = marker_.constant(type, 2 * ir::Scalar{op.type, true}.lowest());
+      op.args[0] = write.if_less({op.args[0], far_below}, marker_.constant(type, 1), op.args[0]);
+      offered.push_back({.effect = "given any value when out of range",
+                         .formula = write.finish(write.step(op)),
+                         .sane = false});
+    }
+    marker_.add(id, Freedom::conversion, Envelope::in_range, std::move(offered));
+  }
 
   void mark_unspecified(ValueId id, const ir::Op& op) {
     if (is_limit(op)) mark_limit(id, op);
@@ -74,6 +88,7 @@ class SpecialValues {
       const ValueId usual = write.apply(Opcode::fmin, {write.apply(Opcode::fmax, {x, y}), high});
       offered.push_back({"done upper limit first, which matters when the limits are crossed",
                          write.finish(write.if_less({high, y}, crossed, usual))});
+      offered.back().sane = false;  // no host passes such limits on purpose
       marker_.add(id, Freedom::unspecified, Envelope::crossed, std::move(offered));
       return;
     }

@@ -77,6 +77,7 @@ void fields(Fields& field, Cause& cause) {
   field.derived("message", cause.message());
   field("subject", cause.subject);
   field("effect", cause.effect);
+  field("expression", cause.expression);
   fields(field, cause.place);
   field("calls", cause.calls);
 }

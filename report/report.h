@@ -86,8 +86,11 @@ struct Cause {
   std::string subject;       // "product"
   std::string effect;        // "fused into the addition"
   std::vector<Place> calls;  // the calls through which it was inlined, innermost first
+  std::string expression;    // as the source spells it, if that is short
 
-  std::string message() const { return "this " + subject + " may be " + effect; }
+  std::string message() const {
+    return "this " + subject + (expression.empty() ? "" : ", '" + expression + "',") + " may be " + effect;
+  }
 };
 
 using Bytes = std::vector<std::uint8_t>;

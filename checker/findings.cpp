@@ -1,0 +1,94 @@
+// From the records of the ledger to a kernel's findings: their final severity, one for each cause, with ids.
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "checker/inquiry.h"
+#include "checker/wording.h"
+
+namespace cldrift::checker {
+namespace {
+
+using report::Check;
+using report::Finding;
+
+bool has_cause(const Finding& finding, const report::Cause& cause) {
+  return std::ranges::any_of(finding.causes,
+                             [&](const report::Cause& own) { return same_cause(own, cause); });
+}
+
+bool is_flip(const Finding& finding) { return finding.check <= Check::nonfinite_flip; }
+
+// One order is one finding, wherever it shows. So are the flips that pinning the causes of one would remove.
+bool explains(const Finding& graver, const Finding& other) {
+  const auto is_shared = [&](const report::Cause& cause) { return has_cause(graver, cause); };
+  if (graver.check == Check::order_dependence && other.check == graver.check)
+    return std::ranges::any_of(other.causes, is_shared);
+  return is_flip(graver) && is_flip(other) && other.severity != Severity::low &&
+         (graver.check == Check::nonfinite_flip) == (other.check == Check::nonfinite_flip) &&
+         std::ranges::any_of(other.causes, is_shared);
+}
+
+std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
+  std::vector<Finding> kept;
+  for (Finding& finding : gravest_first) {
+    const auto same =
+        std::ranges::find_if(kept, [&](const Finding& other) { return explains(other, finding); });
+    if (same == kept.end()) {
+      kept.push_back(std::move(finding));
+    } else if (is_flip(finding)) {
+      same->notes.push_back({finding.place, "the same cause also shows here"});
+    } else if (finding.severity == same->severity) {
+      for (const report::Cause& cause : finding.causes)
+        if (!has_cause(*same, cause)) same->causes.push_back(cause);
+    }
+  }
+  return kept;
+}
+
+// Whoever calls a native function or filters an image has chosen speed over the last digits.
+bool was_chosen(const Finding& finding) {
+  return finding.check == Check::result_drift &&
+         std::ranges::any_of(finding.causes, [](const report::Cause& cause) {
+           return cause.freedom == name_of(fp_models::Freedom::native) ||
+                  cause.freedom == name_of(fp_models::Freedom::sampling);
+         });
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Inquiry& inquiry) {
+  // The drift that a lost compensation causes is no finding of its own.
+  std::set<SourceKey> explained;
+  for (const auto& [key, record] : inquiry.ledger.records)
+    if (record.finding && key.second == Parting::Kind::compensation)
+      explained.insert(source_key(inquiry.model, record.site));
+  std::vector<Finding> all;
+  for (const auto& [key, record] : inquiry.ledger.records) {
+    if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
+    Finding& finding = all.emplace_back(*record.finding);
+    finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
+    finding.on_random = record.tally.on_random;
+    finding.on_plain = record.tally.on_plain;
+  }
+  // A NaN that is born in one place and stored in several is one finding.
+  const auto identity = [](const Finding& finding) {
+    return std::tie(finding.place.file, finding.place.line, finding.place.column, finding.check);
+  };
+  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
+  std::ranges::stable_sort(all, {}, identity);
+  all.erase(std::ranges::unique(all, {}, identity).begin(), all.end());
+  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
+  all = one_for_each_cause(std::move(all));
+  std::ranges::stable_sort(all, {}, identity);
+  // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
+  // their order.
+  std::map<std::string, std::uint64_t> seen;
+  for (Finding& finding : all)
+    finding.id = fmt::format(
+        "{:08x}", XXH3_64bits_withSeed(finding.id.data(), finding.id.size(), seen[finding.id]++) >> 32);
+  return all;
+}
+
+}  // namespace cldrift::checker

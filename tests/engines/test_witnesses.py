@@ -1,0 +1,54 @@
+"""Witnesses are shrunk, speak the author's language, and come one for each cause."""
+import struct
+
+
+def findings(project, body, parameters="global const float *a, global float *out", before=""):
+    project.write("k.cl", f"{before}kernel void k({parameters})\n{{\n    size_t i = get_global_id(0);\n{body}\n}}\n")
+    return project.kernels("k.cl", "--no-fixes")["k"]["findings"]
+
+
+def warnings(*arguments, **options):
+    return [finding for finding in findings(*arguments, **options) if finding["severity"] != "low"]
+
+
+def floats_of(argument):
+    data = bytes.fromhex(argument["hex"])
+    return struct.unpack(f"<{len(data) // 4}f", data)
+
+
+def is_plain(value):
+    return struct.pack("<f", float(f"{value:.3g}")) == struct.pack("<f", value)
+
+
+def test_a_steered_witness_has_one_long_number(project):
+    (finding,) = warnings(project, "    out[i] = a[4 * i] * a[4 * i + 1] + a[4 * i + 2] * a[4 * i + 3] > 0.123456f;")
+    assert sum(not is_plain(value) for value in floats_of(finding["witness"]["args"][0])) <= 1
+
+
+def test_a_long_sum_keeps_only_the_terms_that_matter(project):
+    (finding,) = findings(project, "    float s = 0;\n    for (int k = 0; k < 32; k++) s += 0.3f * a[32 * i + k];\n    out[i] = s;")
+    assert sum(value != 0 for value in floats_of(finding["witness"]["args"][0])) <= 3
+
+
+def test_names_calls_and_the_sweep(project):
+    (finding,) = warnings(project, "    float square = less(a[2 * i], a[2 * i + 1]);\n    out[i] = sqrt(square);",
+                          before="float less(float h, float l) { return h * h - l * l; }\n")
+    assert "'square' is 0 as written and -" in finding["notes"][0]["message"]
+    (cause,) = finding["causes"]
+    assert cause["expression"] in ("h * h", "l * l") and [call["line"] for call in cause["calls"]] == [5]
+    assert finding["sweep"]["at"] == sorted(set(finding["sweep"]["at"]))
+    assert finding["sweep"]["first"] != finding["sweep"]["second"]
+
+
+def test_one_cause_is_one_warning(project):
+    body = "    float v = a[2 * i] * 0.3f + a[2 * i + 1];\n    out[2 * i] = v > 0.7f;\n    out[2 * i + 1] = {} > 2.3f;"
+    (finding,) = warnings(project, body.format("v"))
+    assert finding["notes"][-1]["message"] == "the same cause also shows here"
+    assert len(warnings(project, body.format("a[2 * i] * 0.7f + a[2 * i + 1]"))) == 2
+
+
+def test_a_step_in_a_fine_table_is_low(project):
+    body = "    out[i] = table[(int)(a[i] / 3.0f * {}) & 1023];"
+    parameters = "global const float *a, global const float *table, global float *out"
+    assert [finding["check"] for finding in warnings(project, body.format("4.0f"), parameters)] == ["index-flip"]
+    assert not warnings(project, body.format("1023.0f"), parameters)
