@@ -11,7 +11,6 @@ using ir::LocationId;
 using ir::Opcode;
 
 constexpr unsigned max_known_iterations = 32;
-constexpr ir::Real largest_id = 0x1p31L - 1;
 
 enum Ids : std::uint8_t { global_id, local_id, group_id, global_size, local_size, num_groups, global_offset };
 
@@ -48,6 +47,9 @@ void Product::walk_neighbour() {
 
 // A group starts at some global id. That this is a product is said only where it is cheap or may be needed.
 void Product::walk_two_work_items() {
+  // Unless the global size is stated, ids are assumed to fit an `int`.
+  const std::optional<ir::Extent>& stated = problem_.question.global_size;
+  const ir::Real largest_id = stated ? static_cast<ir::Real>(std::ranges::max(*stated)) : 0x1p31L - 1;
   const auto small = [&](const char* name, ir::Real least) {
     const Term term = terms_.variable(Type::i64, name);
     terms_.add_fact(term, operations_.within({Type::i64}, term, {least, largest_id}));
@@ -99,9 +101,14 @@ void Product::walk_two_work_items() {
   }
 }
 
+// The barrier that stands for wait_group_events is internal: it completes copies, and orders no other access.
 bool Product::separates(const ir::Op& op) const {
-  return op.code == Opcode::barrier && op.scope == ir::Scope::work_group && op.mask != ir::unknown_fences &&
-         (op.mask & (problem_.space == ir::Space::local ? ir::local_fence : ir::global_fence)) != 0;
+  if (op.code != Opcode::barrier || op.internal || op.scope != ir::Scope::work_group ||
+      op.mask == ir::unknown_fences)
+    return false;
+  // A fence of local memory has the work-group for its scope, whichever it names.
+  if (problem_.space == ir::Space::local) return (op.mask & ir::local_fence) != 0;
+  return (op.mask & ir::global_fence) != 0 && op.fence_scope >= ir::Scope::work_group;
 }
 
 // Whether every way round the loop passes such a barrier.

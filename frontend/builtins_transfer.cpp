@@ -80,7 +80,7 @@ Lowered lower_transfer(Builder& builder, const Call& call) {
     return Lanes{builder.constant(call.type, 0)};
   }
   if (call.name == "wait_group_events") {
-    builder.emit({.code = Opcode::barrier, .mask = ir::local_fence | ir::global_fence});
+    builder.emit({.code = Opcode::barrier, .mask = ir::local_fence | ir::global_fence, .internal = true});
     return Lanes{};
   }
   if (const auto cast = space_casts.find(call.name); cast != space_casts.end())
