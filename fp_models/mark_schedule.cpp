@@ -1,6 +1,7 @@
 // What depends on the order of work-items, or on the width of a sub-group. Each is one choice for the kernel.
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "fp_models/marker.h"
 
@@ -23,20 +24,45 @@ bool commutes(const Model& model, ValueId id) {
   });
 }
 
-// The comparisons that decide a guard, if each of them tests what an atomic of this loop has found.
+// Whether float arithmetic can move a value, other than by way of what the atomic itself works on.
+bool follows_arithmetic(const Model& model, ValueId value, ValueId atomic) {
+  const std::vector<ValueId> own_writes = ir::writes_seen_by(model.kernel, model.flow, atomic);
+  std::set<ValueId> seen;
+  for (std::vector<ValueId> work{value}; !work.empty();) {
+    const ValueId at = work.back();
+    work.pop_back();
+    const Opcode code = model.kernel[at].code;
+    if (!seen.insert(at).second || code == Opcode::atomic) continue;
+    if (ir::is_float_arithmetic(code) || code == Opcode::collective || code == Opcode::image_read)
+      return true;
+    if (code != Opcode::load) {
+      std::ranges::copy(model.flow.sources[at], std::back_inserter(work));
+      continue;
+    }
+    std::ranges::copy_if(ir::writes_seen_by(model.kernel, model.flow, at), std::back_inserter(work),
+                         [&](ValueId write) { return std::ranges::count(own_writes, write) == 0; });
+  }
+  return false;
+}
+
+// The comparisons that decide a guard, if they test what an atomic of this loop has found. Against a value
+// that arithmetic can move, that is a decision like any other.
 std::vector<ValueId> tests_of_atomics(const Model& model, const ir::Loop& loop, ValueId guard) {
-  const auto is_found = [&](ValueId id) {
+  const auto is_found = [&](const ir::Op& test, ValueId id) {
     while (model.kernel[id].code >= Opcode::zext && model.kernel[id].code <= Opcode::bitcast)
       id = model.kernel[id].args[0];
     return model.kernel[id].code == Opcode::atomic && model.kernel[id].combine <= Combine::compare_exchange &&
-           loop.contains[model.flow.home[id].value()];
+           loop.contains[model.flow.home[id].value()] &&
+           std::ranges::none_of(test.args, [&](ValueId arg) { return follows_arithmetic(model, arg, id); });
   };
   // Truth values pass through negations, widenings and comparisons with constants.
   std::vector<ValueId> tests;
   for (ValueId at = guard; ir::is_pure(model.kernel[at].code);) {
     const ir::Op& op = model.kernel[at];
     if (op.code == Opcode::icmp || op.code == Opcode::fcmp) tests.push_back(at);
-    if (!tests.empty() && tests.back() == at && std::ranges::any_of(op.args, is_found)) return tests;
+    if (!tests.empty() && tests.back() == at &&
+        std::ranges::any_of(op.args, [&](ValueId arg) { return is_found(op, arg); }))
+      return tests;
     if (op.args.size() > 2 || (op.args.size() == 2 && !model.kernel.constant(op.args[1]))) break;
     at = op.args[0];
   }
@@ -70,21 +96,79 @@ void find_retries(Model& model, const ir::Loop& loop, std::set<ValueId>& ordered
   ordered.insert(carried.begin(), carried.end());
 }
 
+// For the start of the kernel, and for each barrier that orders local memory, all that can run before the
+// next.
+std::vector<std::set<ValueId>> local_phases(const Model& model) {
+  const auto ends_phase = [&](ValueId id) {
+    const ir::Op& op = model.kernel[id];
+    return op.code == Opcode::barrier && op.scope == ir::Scope::work_group && op.mask != ir::unknown_fences &&
+           (op.mask & ir::local_fence) != 0;
+  };
+  using Point = std::pair<ir::LocationId, std::size_t>;
+  std::vector<Point> starts{{ir::Kernel::entry, 0}};
+  for (const ir::LocationId at : model.flow.order)
+    for (std::size_t i = 0; i < model.kernel.locations[at].ops.size(); ++i)
+      if (ends_phase(model.kernel.locations[at].ops[i])) starts.emplace_back(at, i + 1);
+  std::vector<std::set<ValueId>> phases;
+  for (const Point& start : starts) {
+    std::set<ValueId>& phase = phases.emplace_back();
+    std::set<ir::LocationId> seen;
+    for (std::vector work{start}; !work.empty();) {
+      const ir::Location& location = model.kernel.locations[work.back().first];
+      const std::span ops = std::span(location.ops).subspan(work.back().second);
+      work.pop_back();
+      const auto end = std::ranges::find_if(ops, ends_phase);
+      phase.insert(ops.begin(), end);
+      for (const ir::Edge& edge : location.edges)
+        if (end == ops.end() && seen.insert(edge.target).second) work.emplace_back(edge.target, 0);
+    }
+  }
+  return phases;
+}
+
+// A plain read of what atomics write is no race, so it may come before or after any of them. Only in local
+// memory does a barrier settle which.
+bool meets_atomic(const Model& model, const std::vector<std::set<ValueId>>& phases, ValueId load) {
+  const bool is_local = std::ranges::all_of(
+      model.flow.targets[model.kernel[load].args[0]],
+      [&](ir::ObjectId id) { return model.kernel.objects[id].space == ir::Space::local; });
+  return std::ranges::any_of(ir::writes_seen_by(model.kernel, model.flow, load), [&](ValueId write) {
+    const auto has_both = [&](const std::set<ValueId>& phase) {
+      return phase.contains(load) && phase.contains(write);
+    };
+    return model.kernel[write].code == Opcode::atomic && model.kernel[write].combine != Combine::keep &&
+           (!is_local || std::ranges::any_of(phases, has_both));
+  });
+}
+
+// Any loop that looks at what an atomic has found may be waiting for a lock.
+bool may_wait(const Model& model, ValueId id) {
+  return model.kernel[id].code == Opcode::atomic && !model.flow.users[id].empty() &&
+         std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) {
+           return loop.contains[model.flow.home[id].value()];
+         });
+}
+
 std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
   Model& model = marker.model;
+  if (!model.kernel.contains(Opcode::atomic)) return {};
   std::set<ValueId> ordered;
   for (const ir::Loop& loop : model.flow.loops) find_retries(model, loop, ordered);
+  const std::vector<std::set<ValueId>> phases = local_phases(model);
+  std::vector<ValueId> waits;
+  std::ranges::copy_if(marker.ops, std::back_inserter(waits),
+                       [&](ValueId id) { return may_wait(model, id); });
   for (const ValueId id : marker.ops) {
     const Opcode code = marker.code(id);
     if (code == Opcode::atomic && !commutes(model, id)) ordered.insert(id);
     if (code == Opcode::atomic || (!ir::reads_memory(code) && !ir::writes_memory(code)) ||
-        !ir::may_be_shared(model.kernel, model.flow, id))
+        !ir::may_be_shared(model.kernel, model.flow, id) ||
+        ir::writes_seen_by(model.kernel, model.flow, id).empty())
       continue;
-    const std::vector<ValueId> writes = ir::writes_seen_by(model.kernel, model.flow, id);
-    // Such a loop may be a lock, behind which plain accesses come in any order without a race.
+    // Behind a lock, plain accesses come in any order without a race.
     const bool behind_lock = std::ranges::any_of(
-        model.retries, [&](ValueId retry) { return ir::has_path(model.kernel, model.flow, {retry, id}); });
-    if (behind_lock && !writes.empty()) ordered.insert(id);
+        waits, [&](ValueId wait) { return ir::has_path(model.kernel, model.flow, {wait, id}); });
+    if (behind_lock || (code == Opcode::load && meets_atomic(model, phases, id))) ordered.insert(id);
   }
   return {ordered.begin(), ordered.end()};
 }
