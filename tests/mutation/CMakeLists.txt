@@ -1,0 +1,1 @@
+cldrift_python_tests(mutation)
