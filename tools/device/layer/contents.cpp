@@ -1,0 +1,144 @@
+#include "contents.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <map>
+#include <string_view>
+
+#include <CL/cl_half.h>
+
+namespace cldrift::layer {
+namespace {
+
+enum class Kind : std::uint8_t { whole, natural, real };
+constexpr std::array<std::pair<unsigned, Kind>, Extremes::type_count> types{{{8, Kind::whole},
+                                                                             {8, Kind::natural},
+                                                                             {16, Kind::whole},
+                                                                             {16, Kind::natural},
+                                                                             {32, Kind::whole},
+                                                                             {32, Kind::natural},
+                                                                             {64, Kind::whole},
+                                                                             {64, Kind::natural},
+                                                                             {16, Kind::real},
+                                                                             {32, Kind::real},
+                                                                             {64, Kind::real}}};
+
+// A rank is an unsigned number in the order of the values.
+template <class Word, Kind Of>
+std::optional<Extremes::Pair> extreme_ranks(std::span<const std::uint8_t> bytes) {
+  constexpr Word all = std::numeric_limits<Word>::max();
+  constexpr Word sign = all - all / 2;
+  if (bytes.size() < sizeof(Word)) return std::nullopt;
+  Word least = all;
+  Word most = 0;
+  for (std::size_t i = 0; i < bytes.size() / sizeof(Word); ++i) {
+    Word word = 0;
+    std::memcpy(&word, &bytes[i * sizeof(Word)], sizeof(Word));
+    if (Of != Kind::natural) word ^= Of == Kind::real && word >= sign ? all : sign;
+    least = std::min(least, word);
+    most = std::max(most, word);
+  }
+  return Extremes::Pair{least, most};
+}
+
+template <class Channel>
+Channel channel_at(const std::uint8_t* at) {
+  Channel channel{};
+  std::memcpy(&channel, at, sizeof(Channel));
+  return channel;
+}
+template <class Channel>
+std::uint32_t whole(const std::uint8_t* at) {
+  return static_cast<std::uint32_t>(std::int64_t{channel_at<Channel>(at)});
+}
+template <class Channel>
+std::uint32_t normalised(const std::uint8_t* at) {
+  return std::bit_cast<std::uint32_t>(
+      std::max(-1.0F, static_cast<float>(channel_at<Channel>(at)) / std::numeric_limits<Channel>::max()));
+}
+std::uint32_t half(const std::uint8_t* at) {
+  return std::bit_cast<std::uint32_t>(cl_half_to_float(channel_at<cl_half>(at)));
+}
+
+struct Channel {
+  std::size_t size;
+  std::uint32_t (*read)(const std::uint8_t*);
+  std::uint32_t one;
+};
+constexpr std::uint32_t float_one = std::bit_cast<std::uint32_t>(1.0F);
+
+}  // namespace
+
+Extremes::Extremes(std::span<const std::uint8_t> bytes)
+    : ranks_{extreme_ranks<std::uint8_t, Kind::whole>(bytes),
+             extreme_ranks<std::uint8_t, Kind::natural>(bytes),
+             extreme_ranks<std::uint16_t, Kind::whole>(bytes),
+             extreme_ranks<std::uint16_t, Kind::natural>(bytes),
+             extreme_ranks<std::uint32_t, Kind::whole>(bytes),
+             extreme_ranks<std::uint32_t, Kind::natural>(bytes),
+             extreme_ranks<std::uint64_t, Kind::whole>(bytes),
+             extreme_ranks<std::uint64_t, Kind::natural>(bytes),
+             extreme_ranks<std::uint16_t, Kind::real>(bytes),
+             extreme_ranks<std::uint32_t, Kind::real>(bytes),
+             extreme_ranks<std::uint64_t, Kind::real>(bytes)} {}
+
+bool Extremes::include(const Extremes& other) {
+  const auto before = ranks_;
+  for (std::size_t type = 0; type < type_count; ++type) {
+    if (!other.ranks_[type]) continue;
+    const Pair added = *other.ranks_[type];
+    const Pair held = ranks_[type].value_or(added);
+    ranks_[type] = {std::min(held[0], added[0]), std::max(held[1], added[1])};
+  }
+  return ranks_ != before;
+}
+
+std::optional<Extremes::Pair> Extremes::bits(std::size_t type) const {
+  const auto [width, kind] = types.at(type);
+  const std::uint64_t sign = std::uint64_t{1} << (width - 1);
+  std::optional<Pair> pair = ranks_[type];
+  if (pair && kind != Kind::natural)
+    for (std::uint64_t& rank : *pair) rank ^= kind == Kind::real && rank < sign ? 2 * sign - 1 : sign;
+  return pair;
+}
+
+std::optional<Texels> texels_of(std::span<const std::uint8_t> bytes, cl_image_format format) {
+  // Where each of red, green, blue and alpha is stored; z is zero and u is one.
+  const std::map<cl_channel_order, std::pair<std::size_t, std::string_view>> orders{
+      {CL_R, {1, "0zzu"}},         {CL_A, {1, "zzz0"}},        {CL_RG, {2, "01zu"}},
+      {CL_RA, {2, "0zz1"}},        {CL_RGBA, {4, "0123"}},     {CL_BGRA, {4, "2103"}},
+      {CL_ARGB, {4, "1230"}},      {CL_ABGR, {4, "3210"}},     {CL_DEPTH, {1, "0000"}},
+      {CL_INTENSITY, {1, "0000"}}, {CL_LUMINANCE, {1, "000u"}}};
+  const std::map<cl_channel_type, Channel> channels{
+      {CL_SNORM_INT8, {1, normalised<std::int8_t>, float_one}},
+      {CL_SNORM_INT16, {2, normalised<std::int16_t>, float_one}},
+      {CL_UNORM_INT8, {1, normalised<std::uint8_t>, float_one}},
+      {CL_UNORM_INT16, {2, normalised<std::uint16_t>, float_one}},
+      {CL_SIGNED_INT8, {1, whole<std::int8_t>, 1}},
+      {CL_SIGNED_INT16, {2, whole<std::int16_t>, 1}},
+      {CL_SIGNED_INT32, {4, whole<std::int32_t>, 1}},
+      {CL_UNSIGNED_INT8, {1, whole<std::uint8_t>, 1}},
+      {CL_UNSIGNED_INT16, {2, whole<std::uint16_t>, 1}},
+      {CL_UNSIGNED_INT32, {4, whole<std::uint32_t>, 1}},
+      {CL_HALF_FLOAT, {2, half, float_one}},
+      {CL_FLOAT, {4, whole<std::uint32_t>, float_one}}};
+  if (!orders.contains(format.image_channel_order) || !channels.contains(format.image_channel_data_type))
+    return std::nullopt;
+  const auto [count, places] = orders.at(format.image_channel_order);
+  const Channel channel = channels.at(format.image_channel_data_type);
+  Texels texels{Bytes(bytes.size() / (count * channel.size) * 16)};
+  for (std::size_t i = 0; i < texels.bytes.size() / 4; ++i) {
+    const char place = places[i % 4];
+    std::uint32_t value = place == 'u' ? channel.one : 0;
+    if (place <= '3')
+      value = channel.read(&bytes[(i / 4 * count + static_cast<std::size_t>(place - '0')) * channel.size]);
+    std::memcpy(&texels.bytes[4 * i], &value, 4);
+  }
+  while (channel.size == 4 && texels.exact_channels < count && places[texels.exact_channels] <= '3')
+    ++texels.exact_channels;
+  return texels;
+}
+
+}  // namespace cldrift::layer

@@ -1,0 +1,42 @@
+// What a buffer or an image holds, summed up without knowing the type of its elements.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <CL/cl.h>
+
+namespace cldrift::layer {
+
+using Bytes = std::vector<std::uint8_t>;
+
+// The bits of the least and the greatest element, with the bytes read as each of char, uchar, short, ushort,
+// int, uint, long, ulong, half, float and double. NaNs lie beyond the infinities.
+class Extremes {
+ public:
+  static constexpr std::size_t type_count = 11;
+  using Pair = std::array<std::uint64_t, 2>;
+
+  Extremes() = default;
+  explicit Extremes(std::span<const std::uint8_t> bytes);
+
+  // Says whether anything grew.
+  bool include(const Extremes& other);
+  std::optional<Pair> bits(std::size_t type) const;
+
+ private:
+  std::array<std::optional<Pair>, type_count> ranks_;
+};
+
+// An image as a kernel reads it: four channels of 32 bits for each texel.
+struct Texels {
+  Bytes bytes;
+  unsigned exact_channels = 0;  // how many of the first channels keep every value that a kernel writes
+};
+// Gives nothing for the packed and sRGB formats.
+std::optional<Texels> texels_of(std::span<const std::uint8_t> bytes, cl_image_format format);
+
+}  // namespace cldrift::layer
