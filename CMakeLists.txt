@@ -54,6 +54,9 @@ cldrift_library(checker symmetry report)
 cldrift_library(repair frontend fp_models report)
 cldrift_library(driver checker repair)
 target_link_libraries(driver PRIVATE tomlplusplus::tomlplusplus)
+cldrift_library(devices driver)
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.json)
+cldrift_embed(driver profiles ${profiles})
 
 # Adds each folder that matches the pattern and has a CMakeLists.txt.
 function(cldrift_add_folders pattern)

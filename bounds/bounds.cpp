@@ -36,6 +36,8 @@ Box divisible_inputs(const Task& task, const ir::IndexVector<ValueId, ValueId>& 
     if ((op.code != ir::Opcode::load && op.code != ir::Opcode::image_read) || numbers[id] != id ||
         flow.targets[op.args[0]].size() != 1)
       continue;
+    // Two runs that were fed different values may lie in different parts.
+    if (task.model.carried_gaps.contains(flow.targets[op.args[0]][0])) continue;
     const bool fixed = op.code == ir::Opcode::load && kernel.constant(op.args[0]);
     const bool in_loop = std::ranges::any_of(
         flow.loops, [&](const ir::Loop& loop) { return loop.contains[flow.home[id].value()]; });

@@ -160,7 +160,8 @@ Fact Analysis::read_image(ValueId id) {
   const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
-  const bool sampled = task_.model.find(id, Envelope::any) != nullptr;
+  const fp_models::Choice* open = task_.model.find(id, Envelope::any);
+  const bool sampled = open != nullptr && open->freedom == fp_models::Freedom::sampling;
   // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
   // too.
   const bool moves = sampled || std::ranges::any_of(op.args, [&](ValueId arg) {

@@ -116,12 +116,15 @@ void Dependence::spread_taint(Dormant dormant) {
     if (op.code == Opcode::image_read) {
       // Nearest sampling decides on a texel and gives it as it is. Linear sampling decides nothing.
       const std::optional<ir::Bits> sampler = kernel.constant(op.args[1]);
-      const bool moves = own == Taint::value || std::ranges::any_of(op.args, [&](ValueId arg) {
-                           return taint[arg] == Taint::value;
-                         });
+      const bool sampled = std::ranges::any_of(model_.choices_at[id], [&](ChoiceId choice) {
+        return model_.choices[choice].freedom == fp_models::Freedom::sampling;
+      });
+      const bool moves =
+          sampled || std::ranges::any_of(op.args, [&](ValueId arg) { return taint[arg] == Taint::value; });
       is_decision[id] = moves && !(sampler && ir::Sampler{*sampler}.linear());
       if (sampler && !ir::Sampler{*sampler}.linear()) {
-        now = Taint::none;
+        const bool is_fed = model_.carried_gaps.contains(ir::object_at(kernel[op.args[0]].bits));
+        now = is_fed ? Taint::value : Taint::none;
         for (const ValueId write : earlier_writes[id]) now = std::max(now, taint[write]);
       }
     }

@@ -79,18 +79,23 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
   return question.admits(launch) ? std::optional(std::move(launch)) : std::nullopt;
 }
 
-report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
-                           executor::Item item) {
-  const ir::Kernel& kernel = model.kernel;
-  report::Witness witness;
+std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::Launch& launch) {
+  std::vector<report::Argument> args;
   for (const ir::ObjectId id : launch.arguments.ids()) {
     const ir::Object& object = kernel.objects[id];
     const ir::Argument& given = launch.arguments[id];
     report::Argument& argument =
-        witness.args.emplace_back(report::Argument{object.name, object.role, given.bytes, given.size});
+        args.emplace_back(report::Argument{object.name, object.role, given.bytes, given.size});
     if (object.size != 0) argument.bytes.resize(object.size);
     if (object.role == ir::Role::image) argument.image = image_of(object, given.extent);
   }
+  return args;
+}
+
+report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
+                           executor::Item item) {
+  const ir::Kernel& kernel = model.kernel;
+  report::Witness witness{arguments_of(kernel, launch)};
   witness.work_item = leading(executor::global_id_of(launch.geometry, item), launch.geometry.dimensions);
   for (executor::Machine& machine : machines) {
     const ir::Geometry& geometry = machine.geometry();

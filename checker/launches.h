@@ -15,6 +15,8 @@ void put(ir::Argument& argument, const executor::Datum& datum);
 // nothing unless the launch is all that the question states.
 std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& sample, Machines& machines);
 
+std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::Launch& launch);
+
 // Without each run's choices and what it observed.
 report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
                            executor::Item item);

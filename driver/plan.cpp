@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "driver/chains.h"
 #include "driver/compile_flags.h"
 #include "frontend/digest.h"
 
@@ -159,6 +160,7 @@ bool Plan::wants(const Unit& unit, const std::string& kernel) const {
 Task Plan::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
   Task task = resolve(unit, kernel.name, kernel.annotations).task;
   task.source = source;
+  resolve_feeders(task, job);
   return task;
 }
 

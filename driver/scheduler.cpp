@@ -225,7 +225,9 @@ class Scheduler {
       take_result(index, *kernel, unchecked(kernels[*kernel], "its worker " + event.ending));
     } else if (kernel) {
       report::File result = std::move(report::from_json(*event.message).files.at(0));
-      if (result.errors.empty())
+      // The key knows nothing of the kernels that feed this one.
+      if (result.errors.empty() &&
+          plan_.resolve(plan_.units[index], kernels[*kernel].name).task.feeders.empty())
         cache_.put(key_of(index, kernels[*kernel]),
                    pack(Words{state.whole, pack(kernels[*kernel].regions), *event.message}));
       take_result(index, *kernel, std::move(result));

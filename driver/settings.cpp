@@ -6,6 +6,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
 
+#include "driver/chains.h"
+#include "driver/profiles.h"
+
 namespace cldrift::driver {
 namespace {
 
@@ -54,6 +57,11 @@ void set_tolerances(Resolved& resolved, const Words& words) {
 
 void move_freedoms(const Words& words, std::vector<Freedom>& from, std::vector<Freedom>& to) {
   for (const std::string& word : words) std::erase(from, to.emplace_back(fp_models::parse_freedom(word)));
+}
+
+void set_platforms(Resolved& resolved, const Words& words) {
+  if (words.size() != 2) throw ir::InputError("name two profiles to compare, as in nvidia,pocl-cpu");
+  resolved.task.platforms = {profile_named(words[0]), profile_named(words[1])};
 }
 
 void set_effort(Resolved& resolved, const Words& words) {
@@ -139,6 +147,21 @@ const std::vector<Setting>& settings() {
       {"subnormals", "--subnormals", Takes::nothing, Scope::question, "",
        "Do not assume that no subnormal arises",
        [](Resolved& to, const Words& words) { to.task.overrides.subnormals = words[0] == "true"; }},
+      {"platforms", "--platforms", Takes::comma_words, Scope::question, "PROFILE",
+       "Compare only these two: ieee, nvidia, pocl-cpu, or a file from `cldrift probe`", set_platforms, true},
+      {"input", "--input", Takes::words, Scope::question, "NAME=FILE",
+       "Check one launch, with this NumPy or raw file for an argument; or the launch.json of a capture",
+       [](Resolved& to, const Words& words) { to.task.inputs = words; }, true},
+      {"observed", "--observed", Takes::words, Scope::question, "NAME=FILE",
+       "Explain what a device left in a result of that launch",
+       [](Resolved& to, const Words& words) { to.task.observed = words; }, true},
+      {"observed-ranges", "", Takes::words, Scope::question, "RANGE", "",
+       [](Resolved& to, const Words& words) {
+         set_ranges(to, words);
+         to.task.has_observed_ranges = true;
+       }},
+      {"fed-by", "", Takes::words, Scope::question, "FEEDER", "",
+       [](Resolved& to, const Words& words) { state_feeders(to.task, words); }, true},
       {"effort", "--effort", Takes::word, Scope::effort, "quick|normal|deep",
        "For an editor, for every day (the default), or overnight", set_effort},
       {"engine", "--engine", Takes::word, Scope::effort, "auto|smt",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/chains.h"
+#include "driver/given.h"
 #include "driver/vary.h"
 
 namespace cldrift::driver {
@@ -21,10 +23,25 @@ std::optional<ir::Kernel> compile(const Task& task) {
   return std::nullopt;
 }
 
+fp_models::Model model_of(const ir::Kernel& kernel, const Task& task) {
+  fp_models::Model model = fp_models::mark(kernel, task.overrides);
+  if (!task.platforms.empty()) confine(model, task.platforms[0], task.platforms[1]);
+  return model;
+}
+
 report::Kernel check(const ir::Kernel& kernel, const Task& task) {
-  const ir::Question question(kernel, task.request);
-  return checker::check(fp_models::mark(kernel, task.overrides), question, task.settings,
-                        variation_of(kernel, task));
+  report::Kernel report;
+  if (task.has_launch())
+    report = check_given(kernel, task);
+  else if (!task.feeders.empty())
+    report = check_chain(kernel, task);
+  else
+    report = checker::check(model_of(kernel, task), ir::Question(kernel, task.request), task.settings,
+                            variation_of(kernel, task));
+  if (report.assumes.empty()) return report;
+  if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
+  if (task.has_observed_ranges && !task.has_launch()) report.assumes.emplace_back("observed-ranges");
+  return report;
 }
 
 }  // namespace cldrift::driver

@@ -89,6 +89,11 @@ void fields(Fields& field, Image& image) {
   field("channel_type", image.channel_type);
 }
 
+void fields(Fields& field, Feed& feed) {
+  field("stage", feed.stage);
+  field("output", feed.output);
+}
+
 // The role shows in which fields are there.
 void fields(Fields& field, Argument& argument) {
   using ir::Role;
@@ -104,6 +109,7 @@ void fields(Fields& field, Argument& argument) {
   field("image", argument.image);
   field("scalar", argument.scalar);
   field("lanes", argument.lanes);
+  field("from", argument.from);
 }
 
 void fields(Fields& field, Run& run) {
@@ -115,7 +121,17 @@ void fields(Fields& field, Run& run) {
   field("outputs", run.outputs);
 }
 
+void fields(Fields& field, Stage& stage) {
+  field("path", stage.path);
+  field("build_options", stage.build_options);
+  field("kernel", stage.kernel);
+  field("args", stage.args);
+  field("global_size", stage.global_size);
+  field("local_size", stage.local_size);
+}
+
 void fields(Fields& field, Witness& witness) {
+  if (field.reads() || !witness.stages.empty()) field("stages", witness.stages);
   field("args", witness.args);
   field("work_item", witness.work_item);
   field("runs", witness.runs);
@@ -212,6 +228,15 @@ void fields(Fields& field, WhatIf& what_if) {
   field("permits_more", what_if.permits_more);
 }
 
+void fields(Fields& field, Observation& observation) {
+  field("verdict", observation.verdict);
+  field("element", observation.element);
+  field("message", observation.message);
+  fields(field, observation.place);
+  field("notes", observation.notes);
+  field("causes", observation.causes);
+}
+
 void fields(Fields& field, Kernel& kernel) {
   field.needed("name", kernel.name);
   fields(field, kernel.place);
@@ -220,6 +245,7 @@ void fields(Fields& field, Kernel& kernel) {
   field("assumes", kernel.assumes);
   field("hints", kernel.hints);
   if (field.reads() || !kernel.what_if.empty()) field("what_if", kernel.what_if);
+  field("observation", kernel.observation);
   field("failures", kernel.failures);
   field("sites", kernel.sites);
   field("outputs", kernel.outputs);

@@ -44,6 +44,11 @@ Names names_of(Missing) {
   static constexpr auto names = std::to_array<std::string_view>({"header", "macro", "type", "function"});
   return names;
 }
+Names names_of(Observation::Verdict) {
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"as-written", "explained", "inside", "unbounded", "undecided", "outside"});
+  return names;
+}
 
 Place place_of(const ir::Span& span) {
   const std::string& text = span.file->text;

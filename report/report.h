@@ -102,14 +102,21 @@ struct Image {
   std::string channel_type;
 };
 
+// An output of an earlier stage of a chain.
+struct Feed {
+  unsigned stage = 0;
+  std::string output;
+};
+
 struct Argument {
   std::string name;
   ir::Role role = ir::Role::value;
   Bytes bytes;
   std::uint64_t size = 0;
   std::optional<Image> image;
-  std::string scalar;  // "float" or "uchar", if all of it has one type
-  unsigned lanes = 1;  // of those in each element
+  std::string scalar;        // "float" or "uchar", if all of it has one type
+  unsigned lanes = 1;        // of those in each element
+  std::optional<Feed> from;  // then `bytes` are what that stage leaves in the first run
 };
 
 struct Run {
@@ -121,10 +128,21 @@ struct Run {
   std::vector<std::pair<std::string, Bytes>> outputs;
 };
 
+// A launch that comes before a witness's own.
+struct Stage {
+  std::string path;
+  std::vector<std::string> build_options;
+  std::string kernel;
+  std::vector<Argument> args;
+  std::vector<std::uint64_t> global_size;
+  std::vector<std::uint64_t> local_size;
+};
+
 struct Witness {
   std::vector<Argument> args;
   std::vector<Run> runs;
   std::vector<std::uint64_t> work_item;  // the global id at which the runs part
+  std::vector<Stage> stages;
 };
 
 // In how many of the tries that reached the site two sane platforms disagreed there.
@@ -218,6 +236,19 @@ struct WhatIf {
   bool permits_more = true;
 };
 
+// What became of the results that a device really left.
+struct Observation {
+  enum class Verdict : std::uint8_t { as_written, explained, inside, unbounded, undecided, outside };
+
+  Verdict verdict = Verdict::as_written;
+  Place place;
+  std::string element;  // the first that differs from `ieee`, or the first that is outside
+  std::string message;
+  std::vector<Note> notes;
+  std::vector<Cause> causes;  // these choices give exactly that element
+};
+Names names_of(Observation::Verdict);
+
 struct Kernel {
   std::string name;
   Place place;
@@ -230,6 +261,7 @@ struct Kernel {
   std::vector<Finding> findings;
   std::vector<std::string> hints;  // what a freedom that is off would change
   std::vector<WhatIf> what_if;
+  std::optional<Observation> observation;
   std::vector<std::string> failures;  // why it fails the gate, other than by a finding
 };
 

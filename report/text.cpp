@@ -177,6 +177,16 @@ class Printer {
     tally_.failures += kernel.failures.size();
   }
 
+  void print_observation(const Observation& observation) {
+    const bool is_outside = observation.verdict == Observation::Verdict::outside;
+    line(observation.place, is_outside ? "warning" : "remark", observation.message + " [observed]");
+    if (!observation.element.empty()) excerpt(observation.place);
+    for (const Cause& cause : observation.causes)
+      line(cause.place, "note",
+           fmt::format("this {} is {} [{}]", cause.subject, cause.effect, cause.freedom));
+    for (const Note& note : observation.notes) line(note.place, "note", note.message);
+  }
+
   void print_kernel(const File& file, const Kernel& kernel) {
     for (const Finding& finding : kernel.findings) {
       if (!style_.shows(finding))
@@ -186,6 +196,7 @@ class Printer {
         print_finding(file, finding);
     }
     print_failures(file, kernel);
+    if (kernel.observation) print_observation(*kernel.observation);
     const bool is_terse = is_brief_ && kernel.failures.empty();
     // An undecided verdict comes with a reason; the other open sites wait for --all.
     const bool open = kernel.control == Control::undecided || kernel.results == Results::undecided;

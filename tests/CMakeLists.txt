@@ -33,14 +33,9 @@ cldrift_python_tests(clangd)
 cldrift_tests(unit)
 target_compile_options(unit-tests PRIVATE -O2) # some enumerate every input
 
-find_package(OpenCL REQUIRED)
-add_executable(pocl-host conformance/host/main.cpp)
-target_link_libraries(pocl-host PRIVATE ir nlohmann_json::nlohmann_json OpenCL::OpenCL)
-target_compile_definitions(pocl-host PRIVATE CLDRIFT_POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
-set_target_properties(pocl-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-cldrift_tests(conformance)
-target_compile_definitions(conformance-tests PRIVATE CLDRIFT_POCL_HOST="$<TARGET_FILE:pocl-host>")
-add_dependencies(conformance-tests pocl-host)
+cldrift_tests(conformance devices)
+target_compile_definitions(conformance-tests PRIVATE
+  CLDRIFT_DEVICE="$<TARGET_FILE:cldrift-device>" CLDRIFT_POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 
 cldrift_add_folders(*)
 

@@ -2,58 +2,42 @@
 
 #include <cmath>
 #include <map>
-#include <regex>
 #include <set>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+
+#include "checker/launches.h"
+#include "checker/trial.h"
 
 namespace cldrift::tests {
-namespace {
-
-using Json = nlohmann::json;
-
-Json describe(const ir::Object& object, const ir::Argument& given) {
-  Bytes bytes = given.bytes;
-  bytes.resize(given.size);
-  Json argument{{"role", object.role},
-                {"is_result", object.is_result()},
-                {"bytes", Json::binary(std::move(bytes))},
-                {"extent", given.extent}};
-  if (object.role == ir::Role::image)
-    argument.update({{"dimensions", object.image.dimensions},
-                     {"is_array", object.image.is_array},
-                     {"channels", object.layout.fields.size()},
-                     {"channel_type", object.layout.fields[0].scalar.type},
-                     {"is_signed", object.layout.fields[0].scalar.is_signed}});
-  return argument;
-}
-
-}  // namespace
 
 PoclProgram::PoclProgram(const std::string& source, const Words& options)
-    : source_("#pragma OPENCL FP_CONTRACT OFF\n#line 1\n" +
-              std::regex_replace(source, std::regex("FP_CONTRACT +(ON|DEFAULT)"), "FP_CONTRACT OFF")),
-      options_(fmt::format("-w -cl-fp32-correctly-rounded-divide-sqrt {}", fmt::join(options, " "))) {}
+    : program_(devices::without_contraction(devices::self_contained({"test.cl", source}, options))) {
+  program_.options.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
+}
 
 Outputs PoclProgram::run(const ir::Kernel& kernel, const ir::Launch& launch) const {
-  Json job{{"source", source_},
-           {"options", options_},
-           {"kernel", kernel.name},
-           {"dimensions", launch.geometry.dimensions},
-           {"global", launch.geometry.global},
-           {"local", launch.geometry.local}};
+  const auto sizes = [&](const ir::Extent& extent) {
+    return std::vector(extent.begin(), extent.begin() + launch.geometry.dimensions);
+  };
+  devices::Bundle bundle;
+  devices::Stage stage{bundle.add(program_), kernel.name, checker::arguments_of(kernel, launch),
+                       sizes(launch.geometry.global), sizes(launch.geometry.local)};
   for (const ir::ObjectId id : launch.arguments.ids())
-    job["arguments"].push_back(describe(kernel.objects[id], launch.arguments[id]));
-  std::string encoded;
-  Json::to_cbor(job, encoded);
+    if (kernel.objects[id].is_result()) stage.outputs.push_back(kernel.objects[id].name);
+  const std::string id = bundle.add(devices::Launch{.stages = {stage}});
   const Scratch scratch;
-  const std::string result = scratch.write("result", "");
-  const Finished finished = run_program({CLDRIFT_POCL_HOST, scratch.write("job", encoded), result});
-  if (finished.status != 0)
-    throw std::runtime_error(fmt::format("'{}' failed on PoCL: {}", kernel.name, finished.err));
-  Outputs outputs;
-  for (const Json& bytes : Json::from_cbor(read_file(result))) outputs.add(bytes.get_binary());
+  bundle.write(scratch.path);
+  setenv("POCL_CACHE_DIR", CLDRIFT_POCL_CACHE, 1);
+  const Finished finished =
+      run_program({CLDRIFT_DEVICE, "--device", "Portable Computing Language", scratch.path});
+  if (finished.status != 0) throw std::runtime_error(finished.err);
+  const devices::Result result = bundle.read_results(scratch.path).at(0).launches.at(id);
+  if (result.ends != "cleanly")
+    throw std::runtime_error(fmt::format("'{}' on PoCL: {}: {}", kernel.name, result.ends, result.message));
+  Outputs outputs(launch.arguments.size());
+  for (auto& [object, bytes] : checker::contents_of(kernel, result.outputs))
+    outputs[object] = std::move(bytes);
   return outputs;
 }
 

@@ -1,6 +1,7 @@
 // Runs kernels on PoCL, an implementation of OpenCL that shares no arithmetic with the executor.
 #pragma once
 
+#include "devices/bundle.h"
 #include "tests/support/execution.h"
 
 namespace cldrift::tests {
@@ -18,8 +19,7 @@ class PoclProgram {
   Outputs run(const ir::Kernel& kernel, const ir::Launch& launch) const;
 
  private:
-  std::string source_;
-  std::string options_;
+  devices::Program program_;
 };
 
 // A line for each of the first few places where the outputs are not what the executor's run left. Padding

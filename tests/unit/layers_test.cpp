@@ -21,6 +21,7 @@ TEST_CASE("each folder includes only the layers below it") {
       {"symmetry", {"ir", "fp_models", "executor", "bounds", "encoder"}},
       {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "symmetry", "report"}},
       {"repair", {"ir", "frontend", "fp_models", "report", "llvm"}},
+      {"devices", {"ir", "frontend", "fp_models", "report", "checker", "driver", "llvm"}},
       {"driver",
        {"ir", "frontend", "fp_models", "executor", "bounds", "encoder", "symmetry", "report", "checker",
         "repair", "llvm"}}};

@@ -1,0 +1,258 @@
+#include "devices/replay.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "checker/platforms.h"
+#include "checker/prediction.h"
+#include "checker/wording.h"
+#include "driver/files.h"
+#include "frontend/frontend.h"
+#include "frontend/sources.h"
+#include "report/json.h"
+
+namespace cldrift::devices {
+namespace {
+
+namespace fs = std::filesystem;
+using checker::Contents;
+using checker::Standing;
+using checker::Trial;
+using executor::Ending;
+
+constexpr std::uint64_t max_steps = 400'000'000;  // more than any search gives a witness
+
+ir::Launch launch_of(const ir::Kernel& kernel, const Stage& stage) {
+  return checker::launch_of(kernel, stage.args, {stage.global_size, stage.local_size});
+}
+
+Outputs outputs_of_stage(const Result& result, std::size_t stage, bool is_last) {
+  const std::string prefix = is_last ? "" : fmt::format("{}:", stage);
+  Outputs outputs;
+  for (const auto& [name, bytes] : result.outputs)
+    if (name.starts_with(prefix)) outputs.emplace_back(name.substr(prefix.size()), bytes);
+  return outputs;
+}
+
+// Each stage is judged on what the device really fed it.
+Stage as_fed(Stage stage, const Result& result) {
+  for (report::Argument& argument : stage.args)
+    for (const auto& [name, bytes] : result.outputs)
+      if (argument.from && name == fmt::format("{}:{}", argument.from->stage, argument.from->output))
+        argument.bytes = bytes;
+  return stage;
+}
+
+bool ends_cleanly(const report::Witness& witness) {
+  return std::ranges::all_of(witness.runs, [](const report::Run& run) { return run.ends == "cleanly"; });
+}
+
+bool is_complete(const Contents& expected, const Contents& found) {
+  return std::ranges::equal(expected, found, [](const auto& a, const auto& b) {
+    return a.first == b.first && a.second.size() == b.second.size();
+  });
+}
+
+std::string message_of(const Trial& trial, const checker::Judgement& judgement) {
+  if (!judgement.worst) return judgement.reason;
+  const auto& [place, scalar, bits] = *judgement.worst;
+  const std::string found = fmt::format("{} is {}", checker::name_at(trial.model.kernel, trial.launch, place),
+                                        scalar.show(bits[1]));
+  if (judgement.standing == Standing::outside) return fmt::format("{}, but {}", found, judgement.reason);
+  return fmt::format("{}, against {} as written{}{}", found, scalar.show(bits[0]),
+                     judgement.reason.empty() ? "" : "; ", judgement.reason);
+}
+
+void find_match(const Trial& trial, const Contents& left, const report::Witness& witness, DeviceRun& run) {
+  for (std::size_t i = 0; i < witness.runs.size(); ++i) {
+    const report::Run& predicted = witness.runs[i];
+    if (predicted.ends != "cleanly" || predicted.local_size != run.local_size ||
+        !trial.mismatches(checker::contents_of(trial.model.kernel, predicted.outputs), left).empty())
+      continue;
+    run.message = run.matched_run ? "both runs, which leave the same results"
+                                  : fmt::format("run {} ({}{})", i + 1, predicted.observed,
+                                                predicted.choices.empty() ? ", as written" : "");
+    run.matched_run = run.matched_run.value_or(i);
+    run.verdict = "matches";
+  }
+}
+
+}  // namespace
+
+bool Replay::has_outside() const {
+  return std::ranges::any_of(witnesses, [](const Replayed& witness) {
+    return std::ranges::count(witness.runs, "outside", &DeviceRun::verdict) != 0;
+  });
+}
+
+// Changes the path and the options to those of the bundle's copy.
+std::size_t Witnesses::add_program(std::string& path, Words& options, const fs::path& folder) {
+  const std::string found = fs::exists(path) || !fs::exists(folder / path) ? path : (folder / path).string();
+  if (!fs::exists(found))
+    throw ir::InputError(fmt::format(
+        "the report names {}, which is not here; replay from the folder in which it was checked", path));
+  const std::size_t index = bundle_.add(self_contained({found, frontend::read_source(found)}, options));
+  path = bundle_.path_of(index);
+  options = bundle_.program(index).options;
+  return index;
+}
+
+Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t program, bool contracts) {
+  if (!contracts && !unfused_.contains(program))
+    unfused_[program] = bundle_.add(without_contraction(bundle_.program(program)));
+  if (!contracts) program = unfused_[program];
+  const Program& source = bundle_.program(program);
+  if (!compiled_.contains(program)) {
+    frontend::Program compiled =
+        frontend::compile({source.name + ".cl", source.text}, frontend::parse_build_options(source.options));
+    if (compiled.kernels.empty() && !compiled.errors.empty())
+      throw ir::InputError(fmt::format("it does not compile: {}", compiled.errors[0].message));
+    compiled_[program] = std::move(compiled.kernels);
+  }
+  const auto kernel = std::ranges::find(compiled_[program], stage.kernel, &ir::Kernel::name);
+  if (kernel == compiled_[program].end())
+    throw ir::InputError(fmt::format("it has no kernel '{}'", stage.kernel));
+  std::shared_ptr<const fp_models::Model>& model = models_[{program, stage.kernel}];
+  if (!model) model = std::make_shared<fp_models::Model>(fp_models::mark(*kernel, {.subnormals = true}));
+  Step step{model, {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
+  for (const ir::ObjectId id : launch_of(model->kernel, step.stage).arguments.ids())
+    if (model->kernel.objects[id].is_result() && !model->flow.writers[id].empty())
+      step.stage.outputs.push_back(model->kernel.objects[id].name);
+  return step;
+}
+
+// A device may go a way of its own, so the ways of the known ones have to end well too.
+bool Witnesses::is_risky(const Attempt& attempt, const report::Witness& witness) const {
+  const fp_models::Model& model = *attempt.steps.back().model;
+  const ir::Launch launch = launch_of(model.kernel, attempt.steps.back().stage);
+  Trial trial(model, launch);
+  std::vector<fp_models::Platform> platforms = checker::other_schedules(model);
+  for (const fp_models::Profile& profile : profiles_) platforms.push_back(likeliest_platform(model, profile));
+  return !ends_cleanly(witness) || std::ranges::any_of(platforms, [&](const fp_models::Platform& platform) {
+    return trial.run(platform, {.steps = max_steps, .stops_at_race = false}).ending != Ending::cleanly;
+  });
+}
+
+void Witnesses::add(report::Finding& finding, const report::Stage& last, std::size_t program,
+                    const fs::path& folder) {
+  report::Witness& witness = finding.witness;
+  std::vector<std::size_t> programs;
+  programs.reserve(witness.stages.size());
+  for (report::Stage& stage : witness.stages)
+    programs.push_back(add_program(stage.path, stage.build_options, folder));
+  Entry entry{{last.kernel, finding}};
+  for (const bool contracts : {true, false}) {
+    for (const report::Run& run : witness.runs) {
+      const report::Run& first = witness.runs[0];
+      if (&run != &first && run.global_size == first.global_size && run.local_size == first.local_size)
+        continue;
+      Attempt attempt{contracts};
+      for (std::size_t i = 0; i < programs.size(); ++i)
+        attempt.steps.push_back(step_for(witness.stages[i], programs[i], contracts));
+      attempt.steps.push_back(
+          step_for({{}, {}, last.kernel, witness.args, run.global_size, run.local_size}, program, contracts));
+      Launch launch{
+          fmt::format("{}:{}:{}: {} [{}]{}", finding.place.file, finding.place.line, finding.place.column,
+                      last.kernel, name_of(finding.check), contracts ? "" : ", contraction off"),
+          is_risky(attempt, witness)};
+      for (const Step& step : attempt.steps) launch.stages.push_back(step.stage);
+      for (std::size_t i = 0; i < witness.runs.size(); ++i)
+        if (witness.runs[i].ends == "cleanly")
+          launch.predictions.emplace_back(fmt::format("run {}", i + 1), witness.runs[i].outputs);
+      attempt.launch = bundle_.add(std::move(launch));
+      entry.attempts.push_back(std::move(attempt));
+    }
+  }
+  entries_.push_back(std::move(entry));
+}
+
+void Witnesses::add(report::Report report, const fs::path& folder) {
+  for (report::File& file : report.files) {
+    if (std::ranges::all_of(file.kernels,
+                            [](const report::Kernel& kernel) { return kernel.findings.empty(); }))
+      continue;
+    const std::string path = file.path;
+    if (file.build_options.empty()) file.build_options = report.build_options;
+    const std::size_t program = add_program(file.path, file.build_options, folder);
+    try {
+      for (report::Kernel& kernel : file.kernels)
+        for (report::Finding& finding : kernel.findings)
+          add(finding, {.kernel = kernel.name}, program, folder);
+    } catch (const ir::InputError& error) {
+      throw ir::InputError(
+          fmt::format("the report does not fit {}, so check it again: {}", path, error.what()));
+    }
+    exported_.files.push_back(std::move(file));
+  }
+}
+
+void Witnesses::export_to(const fs::path& folder) const {
+  bundle_.write(folder);
+  driver::write_file(folder / "report.json", report::to_json(exported_));
+}
+
+void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& results, Replayed& replayed) const {
+  const Step& last = attempt.steps.back();
+  std::vector<checker::Prediction> predictions;
+  if (attempt.steps.size() == 1 && ends_cleanly(replayed.finding.witness)) {
+    const ir::Launch launch = launch_of(last.model->kernel, last.stage);
+    Trial trial(*last.model, launch);
+    for (const fp_models::Profile& profile : profiles_) {
+      predictions.push_back(checker::predict(trial, profile));
+      for (std::size_t other = 0; other + 1 < predictions.size() && attempt.contracts; ++other)
+        replayed.by_contraction |= differ_by_contraction(trial, predictions[other], predictions.back());
+    }
+  }
+  for (std::size_t device = 0; device < results.size(); ++device) {
+    const auto found = results[device].launches.find(attempt.launch);
+    const Result result = found != results[device].launches.end()
+                              ? found->second
+                              : Result{"missing", "it was not in the bundle that ran"};
+    DeviceRun& run = replayed.runs.emplace_back(
+        DeviceRun{device, attempt.contracts, last.stage.local_size, result.ends, result.message});
+    Standing worst = Standing::as_written;
+    for (std::size_t i = 0; i < attempt.steps.size() && result.ends == "cleanly"; ++i) {
+      const fp_models::Model& model = *attempt.steps[i].model;
+      const ir::Launch launch = launch_of(model.kernel, as_fed(attempt.steps[i].stage, result));
+      const bool is_last = i + 1 == attempt.steps.size();
+      const Contents left = checker::contents_of(model.kernel, outputs_of_stage(result, i, is_last));
+      Trial trial(model, launch);
+      trial.run(fp_models::ieee(model), {.steps = max_steps});
+      if (!is_complete(trial.contents(), left))
+        throw ir::InputError(fmt::format("the results of {} for {} are damaged", results[device].device.name,
+                                         model.kernel.name));
+      const checker::Judgement judgement = checker::judge(trial, left);
+      if (judgement.standing >= worst) run.message = message_of(trial, judgement);
+      worst = std::max(worst, judgement.standing);
+      run.verdict = std::array{"matches", "inside", "unbounded", "undecided", "outside"}.at(
+          static_cast<std::size_t>(worst));
+      if (worst == Standing::as_written) run.message = "the run as written";
+      if (!is_last) continue;
+      for (std::size_t p = 0; p < predictions.size(); ++p) {
+        if (!profiles_[p].device || profiles_[p].device->platform != results[device].device.platform)
+          continue;
+        const bool agrees = predictions[p].ending == Ending::cleanly &&
+                            trial.mismatches(predictions[p].contents, left).empty();
+        run.profile = profiles_[p].name;
+        if (predictions[p].is_firm()) run.as_profile = agrees;
+        if (agrees && worst != Standing::outside)
+          std::tie(run.verdict, run.message) = std::pair("matches", "the profile " + run.profile);
+      }
+      if (worst != Standing::outside) find_match(trial, left, replayed.finding.witness, run);
+    }
+  }
+}
+
+Replay Witnesses::judge(const std::vector<Results>& results) const {
+  Replay replay;
+  std::ranges::transform(results, std::back_inserter(replay.devices), &Results::device);
+  for (const Entry& entry : entries_) {
+    Replayed& replayed = replay.witnesses.emplace_back(entry.replayed);
+    for (const Attempt& attempt : entry.attempts) judge(attempt, results, replayed);
+    std::ranges::stable_sort(replayed.runs, {}, &DeviceRun::device);
+  }
+  return replay;
+}
+
+}  // namespace cldrift::devices
