@@ -85,6 +85,16 @@ TEST_CASE("applying fixes removes each field finding that contraction, mad or di
   CHECK(mended >= 5);
 }
 
+TEST_CASE("low findings are fixed only on request") {
+  for (const char* name : {"blend_bytes.cl", "pair_term.cl"}) {
+    const std::string source = read_file(fs::path(CLDRIFT_SOURCE_DIR "/tests/cases/field") / name);
+    const Project project(source);
+    CHECK(project.apply("--severity high") == source);
+    CHECK_THAT(project.apply("--all"), Contains(pragma));
+    CHECK(project.checked().results == report::Results::identical);
+  }
+}
+
 TEST_CASE("the diff is a patch that does what --apply does") {
   const Project project(leg.substr(0, leg.size() - 1));
   project.write("a b/ratio.cl",
