@@ -95,13 +95,31 @@ class Search {
     return plan.add(repair::pin(needs_text ? workshop_.syntax() : none, trial.options, culprits, style_));
   }
 
+  std::size_t count_inexact(const std::vector<Culprit>& culprits) {
+    static const repair::Syntax none;
+    return std::ranges::count_if(culprits, [&](const Culprit& culprit) {
+      return repair::stays_inexact(culprit.name.empty() ? none : workshop_.syntax(), culprit);
+    });
+  }
+
   // Pins what a witness blames, and looks for the next witness.
   std::optional<Attempt> pin(Attempt attempt) {
     auto& [plan, trial] = attempt;
     for (unsigned round = 0; round < max_rounds && trial.compiles; ++round) {
       blockers_ = trial.remaining->causes;
-      if (!extend(plan, trial, blockers_)) return std::nullopt;
-      if (round >= (care_ == Care::thorough ? rounds_by_blame : 1)) extend(plan, trial, trial.culprits);
+      // A flip that takes steering needs no more than one ulp, which the standard function has too.
+      const bool is_steered = is_flip(target_.check) && trial.remaining->severity != Severity::high;
+      if ((is_steered && count_inexact(blockers_) == blockers_.size()) || !extend(plan, trial, blockers_))
+        return std::nullopt;
+      if (round >= (care_ == Care::thorough ? rounds_by_blame : 1)) {
+        // Where such a function reaches the flip, pinning all else would slow the kernel and only hide it.
+        if (is_steered && count_inexact(trial.culprits) > 0) {
+          blockers_ = trial.culprits;
+          std::erase_if(blockers_, [&](const Culprit& each) { return count_inexact({each}) == 0; });
+          return std::nullopt;
+        }
+        extend(plan, trial, trial.culprits);
+      }
       trial = workshop_.trial(plan, target_, Effort::quick);
       if (is_removed(trial) && !trial.is_proved)
         if (std::optional<Attempt> proof = prove(attempt)) return trimmed(std::move(*proof));
@@ -113,7 +131,7 @@ class Search {
 
   // Any choice before a decision can flip it on some input, so there a proof is worth a few more steps.
   std::optional<Attempt> prove(Attempt attempt) {
-    if (!is_flip(target_.check)) return std::nullopt;
+    if (!is_flip(target_.check) || count_inexact(attempt.trial.culprits) > 0) return std::nullopt;
     if (!extend(attempt.plan, attempt.trial, attempt.trial.culprits)) return std::nullopt;
     attempt.trial = workshop_.trial(attempt.plan, target_, std::nullopt);
     return attempt.trial.is_proved ? std::optional(std::move(attempt)) : std::nullopt;

@@ -150,6 +150,20 @@ bool may_edit(const Culprit& culprit) {
                             culprit.freedom) == 0;
 }
 
+bool stays_inexact(const Syntax& syntax, const Culprit& culprit) {
+  if (culprit.freedom != Freedom::builtin && culprit.freedom != Freedom::native)
+    return culprit.freedom == Freedom::sampling;
+  const std::string name =
+      culprit.freedom == Freedom::native ? culprit.name.substr(culprit.name.find('_') + 1) : culprit.name;
+  if (name == "mad" || name == "sqrt" || name == "divide" || name == "recip") return false;
+  return std::ranges::none_of(syntax.expressions, [&](const Expression& call) {
+    if (call.kind != Kind::call || call.point != culprit.point || !call.name.ends_with(name)) return false;
+    Expression standard = call;
+    standard.name = name;
+    return written_out(standard).has_value();
+  });
+}
+
 std::vector<Step> pin(const Syntax& syntax, const ir::MathOptions& options,
                       const std::vector<Culprit>& culprits, Style style) {
   Pinner pinner(syntax, options, style);

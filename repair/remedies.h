@@ -29,6 +29,9 @@ struct Style {
 // Whether pinning it can take more than a build option.
 bool may_edit(const Culprit& culprit);
 
+// Whether it is a call or a sampling that no step makes exact.
+bool stays_inexact(const Syntax& syntax, const Culprit& culprit);
+
 // `options` are those of the build that has these culprits.
 std::vector<Step> pin(const Syntax& syntax, const ir::MathOptions& options,
                       const std::vector<Culprit>& culprits, Style style);

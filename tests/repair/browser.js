@@ -24,6 +24,7 @@
 
   enter("check", "branch-flip");
   expect(kernels() === "ray_sphere", "the filter by check leaves " + kernels());
+  expect(visible("article svg circle").length > 4, "the flip has no plot");
   enter("check", "");
   enter("file", [...control("file").options].find((option) => option.text === "pythagoras.cl").value);
   expect(kernels() === "other_leg", "the filter by file leaves " + kernels());
