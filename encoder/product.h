@@ -156,7 +156,7 @@ class Product {
   bool separates(const ir::Op& op) const;
   bool keeps_in_step(const ir::Loop& loop) const;
   Term same_in_group(Type type);
-  void limit_halved(ValueId phi, Term start, Term later);
+  Term limit_halved(ValueId phi, Term start, Term later);
   Term next_phase(Term phase);
   void note_access(ValueId id);
   Term meet(const Access& a, const Access& b);

@@ -133,8 +133,9 @@ Term Product::same_in_group(Type type) {
   return terms_.choose(same_group_, shared_unknowns_.at(shared_unknowns_used_++), own);
 }
 
-// A counter that is only ever halved stays between zero and where it started.
-void Product::limit_halved(ValueId phi, Term start, Term later) {
+// A counter that is only ever halved stays between zero and where it started. That is no premise, since the
+// two work-items share `later` even where an outer loop has started them apart.
+Term Product::limit_halved(ValueId phi, Term start, Term later) {
   const std::vector<ValueId>& sources = problem_.model.flow.sources[phi];
   const auto step = std::ranges::find_if(sources, [&](ValueId id) {
     const ir::Op& op = kernel_[id];
@@ -143,11 +144,11 @@ void Product::limit_halved(ValueId phi, Term start, Term later) {
     return divides && op.args[0] == phi &&
            ir::signed_value(op.type, kernel_.constant(op.args[1]).value_or(0)) > 0;
   });
-  if (sources.size() != 2 || step == sources.end()) return;
+  if (sources.size() != 2 || step == sources.end()) return later;
   const Type type = kernel_[phi].type;
   const Term is_negative = operations_.compare({type, true}, ir::less, start, terms_.constant(type, 0));
-  premises_.push_back(
-      terms_.either(is_negative, operations_.compare({type}, ir::less | ir::equal, later, start)));
+  const Term is_within = operations_.compare({type}, ir::less | ir::equal, later, start);
+  return terms_.choose(terms_.either(is_negative, is_within), later, start);
 }
 
 // Two accesses that no barrier separates lie, in a loop that keeps its group in step, in one iteration or in
@@ -168,8 +169,8 @@ void Product::walk_loop_for_races(const ir::Loop& loop) {
       const Type type = kernel_[phis[i]].type;
       const Term later =
           in_step && problem_.uniform[phis[i]] ? same_in_group(type) : terms_.variable(type, "any");
-      limit_halved(phis[i], any.values[i][0], later);
-      any.values[i].fill(terms_.choose(is_later, later, any.values[i][0]));
+      const Term start = any.values[i][0];
+      any.values[i].fill(terms_.choose(is_later, limit_halved(phis[i], start, later), start));
     }
     const bool has_barrier = std::ranges::any_of(loop.body, [&](LocationId at) {
       return std::ranges::any_of(kernel_.locations[at].ops,
