@@ -51,9 +51,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"CLDRIFT_CACHE_DIR": scratch, "XDG_CONFIG_HOME": scratch}
         files = kernel_lines(args.folder.resolve(), environment)
+        clients = [Client(program, environment) for program in ("clangd-19", f"{PROGRAMS}/cldrift-clangd")]
         for path, lines in files.items():
             text = path.read_text(errors="replace")
-            clients = [Client(program, environment) for program in ("clangd-19", f"{PROGRAMS}/cldrift-clangd")]
             for client in clients:
                 client.open(path, text)
             for number in range(args.edits):
@@ -61,7 +61,9 @@ def main() -> int:
                 for client, own in zip(clients, times):
                     own.append(seconds_to_answer(client, path, new_text, extensions))
             for client in clients:
-                client.close()
+                client.send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": path.as_uri()}}})
+        for client in clients:
+            client.close()
     print(f"{len(times[0])} edits in {len(files)} files")
     are_met = True
     for name, index, target in ("median", 9, 4), ("95th percentile", 18, 10):
