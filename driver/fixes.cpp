@@ -176,6 +176,12 @@ report::Fix checked_fix(Workshop& workshop, const Plan& own, const Trial& trial,
 
 Mended mend(Workshop& workshop, const report::Finding& finding, const Plan& seen, const Plan& base,
             Care care) {
+  // A fix is checked on its kernel alone, which says nothing of a finding that an earlier stage causes.
+  if (!finding.witness.stages.empty())
+    return {
+        .fixes = {
+            {"this comes of a difference in an earlier kernel; 'cldrift fix --until identical' pins that one",
+             finding.place}}};
   const Target target = workshop.target_of(finding, seen);
   Search search(workshop, target, seen, base, care);
   // No edit of an expression changes the order of work-items.

@@ -48,7 +48,7 @@ class Workshop::Build {
   Build(repair::Draft draft, ir::Kernel kernel, Task of)
       : task(std::move(of)),
         unmarked(std::move(kernel)),
-        model(fp_models::mark(unmarked, task.overrides)),
+        model(model_of(unmarked, task)),
         dependence_(model, checker::Dormant::ignored),
         draft_(std::move(draft)) {
     std::map<const ir::SourceFile*, std::string> identities;
