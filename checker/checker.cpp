@@ -61,7 +61,7 @@ void decide(Inquiry& inquiry) {
   bound_flips(inquiry);
   witness_widest_gaps(inquiry);
   probe_flushing(inquiry);
-  polish(inquiry);
+  if (!inquiry.settings.is_trial) polish(inquiry);
   probe_group_size(inquiry);
 
   probe_launches(inquiry);

@@ -12,7 +12,8 @@ enum class Effort : std::uint8_t { quick, normal, deep };
 struct Settings {
   Effort effort = Effort::normal;
   bool solvers_only = false;
-  bool symmetry = true;  // otherwise proofs expand every work-item
+  bool symmetry = true;   // otherwise proofs expand every work-item
+  bool is_trial = false;  // of an edit or an option: nobody will read the witnesses or the assumptions
   std::vector<report::Engine> solvers{report::Engine::z3,
                                       report::Engine::cvc5};  // they take turns in this order
 };

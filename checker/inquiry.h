@@ -47,7 +47,7 @@ struct Inquiry {
   std::vector<std::string> hints;
   bool has_raced = false;  // in some launch
   std::map<ValueId, bounds::Sum> sums;
-  std::optional<Engine> race_free;  // the solver that proved it
+  std::optional<Engine> race_free;  // what proved it
 };
 
 // Runs all that follows, in order.

@@ -3,6 +3,7 @@
 
 #include "checker/inquiry.h"
 #include "symmetry/networks.h"
+#include "symmetry/ownership.h"
 #include "symmetry/print.h"
 #include "symmetry/races.h"
 
@@ -38,10 +39,14 @@ void prove_race_free(Inquiry& inquiry) {
   if (inquiry.has_raced || !inquiry.model.flow.reducible ||
       inquiry.model.kernel.contains(ir::Opcode::unsupported))
     return;
+  if (!settings.solvers_only && symmetry::keeps_to_own_elements(inquiry.model, inquiry.subject.question)) {
+    inquiry.race_free = Engine::bounds;
+    return;
+  }
   // Most of these queries are easy or hopeless, so by default one solver gets a little.
   const bool thorough = settings.solvers_only || settings.effort == Effort::deep;
   const double effort = thorough ? 8 : inquiry.budget.solver_effort / 2;
-  if (effort == 0) return;
+  if (effort == 0 || settings.is_trial) return;
   try {
     Engine last = settings.solvers[0];
     for (const encoder::Query& query :
@@ -67,10 +72,13 @@ std::string symmetry_text(const Model& model, const ir::Question& question, cons
   bounds::Bounds invariants;
   if (model.flow.reducible && !model.kernel.contains(ir::Opcode::unsupported))
     invariants = analyse(inquiry, {}, {});
-  return symmetry::print(model, question, invariants, example_of(inquiry.subject)) +
-         (inquiry.race_free ? fmt::format("  race-free: proved for two symbolic work-items by {}\n",
-                                          name_of(*inquiry.race_free))
-                            : "  race-free: assumed\n");
+  std::string races = "assumed";
+  if (inquiry.race_free == Engine::bounds)
+    races = "proved, since each work-item keeps to its own elements";
+  else if (inquiry.race_free)
+    races = fmt::format("proved for two symbolic work-items by {}", name_of(*inquiry.race_free));
+  return fmt::format("{}  race-free: {}\n",
+                     symmetry::print(model, question, invariants, example_of(inquiry.subject)), races);
 }
 
 }  // namespace cldrift::checker

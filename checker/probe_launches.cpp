@@ -176,7 +176,9 @@ class Survey {
         .lock_step = true};
     std::vector<std::array<Schedule, 2>> pairs{
         {schedule_, backward}, {schedule_, stale}, {schedule_, narrow}};
-    if (kernel_.objects[race.place.object].space == ir::Space::local)
+    if (kernel_.required_sub_group_size)
+      pairs.back()[1].sub_group_size = static_cast<std::uint8_t>(*kernel_.required_sub_group_size);
+    else if (kernel_.objects[race.place.object].space == ir::Space::local)
       pairs.insert(pairs.begin(), {{wide, narrow}, {wide, schedule_}});
     return pairs;
   }
@@ -303,7 +305,8 @@ class Survey {
 void probe_launches(Inquiry& inquiry) {
   Survey(inquiry, 0).run();
   // A barrier for sub-groups orders less where they are narrow.
-  if (std::ranges::any_of(inquiry.model.kernel.ops, [](const ir::Op& op) {
+  if (!inquiry.model.kernel.required_sub_group_size &&
+      std::ranges::any_of(inquiry.model.kernel.ops, [](const ir::Op& op) {
         return op.code == ir::Opcode::barrier && op.scope == ir::Scope::sub_group;
       }))
     Survey(inquiry, fp_models::narrowest_sub_group).run();

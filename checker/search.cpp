@@ -15,6 +15,7 @@ constexpr std::size_t starts_per_decision = 4;
 constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
 
 constexpr std::uint64_t max_reordered_items = 1024;
+constexpr std::uint64_t max_steps_of_round = 10'000'000;
 
 enum class Varied : std::uint8_t { arithmetic, schedule };
 
@@ -62,8 +63,10 @@ class Search {
       const bool verdict = (decisions && ledger.control() == report::Control::undecided) ||
                            ((decisions || stores || varied_ == Varied::arithmetic) &&
                             ledger.results() == report::Results::undecided);
-      if (!verdict && !((decisions || stores) && round < budget.rounds_for_sites)) return;
-      run(budget.search_steps);
+      if (!(verdict && !inquiry_.settings.is_trial) &&
+          !((decisions || stores) && round < budget.rounds_for_sites))
+        return;
+      run(std::min(budget.search_steps, max_steps_of_round));
     }
   }
 

@@ -129,6 +129,7 @@ class Workshop::Build {
     if (trial.is_proved || !effort) return trial;
     checker::Settings settings = task.settings;
     settings.effort = *effort;
+    settings.is_trial = true;
     const Model focused = with_only(model, kept);
     const report::Kernel report =
         checker::check(focused, ir::Question(focused.kernel, task.request), settings);

@@ -30,7 +30,8 @@ std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Ta
     relaxed.options.*option.flag = true;
     const fp_models::Model model = fp_models::mark(std::move(relaxed), task.overrides);
     if (std::exchange(choices, model.choices.size()) == model.choices.size()) continue;
-    report::Kernel report = checker::check(model, question, {.effort = checker::Effort::quick});
+    report::Kernel report =
+        checker::check(model, question, {.effort = checker::Effort::quick, .is_trial = true});
     std::ranges::stable_sort(report.findings, std::greater(), &report::Finding::severity);
     for (const report::Finding& finding : report.findings) {
       const bool overturns = results_proved ? report.results == report::Results::differ

@@ -72,6 +72,7 @@ const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits
   limits_ = limits;
   schedule_ = tape.schedule;
   if (schedule_.sub_group_size != 0) limits_.sub_group_size = schedule_.sub_group_size;
+  limits_.sub_group_size = model_.kernel.required_sub_group_size.value_or(limits_.sub_group_size);
   outcome_.ending = Ending::cleanly;
   outcome_.steps = 0;
   outcome_.events.clear();

@@ -54,7 +54,7 @@ struct Limits {
   // Runs only this work-item, with the rest of its group if they communicate. That is no whole launch, and no
   // witness.
   std::optional<Item> only;
-  unsigned sub_group_size = 32;  // unless the schedule has its own
+  unsigned sub_group_size = 32;  // unless the kernel or the schedule has its own
   bool stops_at_race = true;
 };
 

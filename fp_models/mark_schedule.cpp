@@ -141,8 +141,18 @@ bool meets_atomic(const Model& model, const std::vector<std::set<ValueId>>& phas
   });
 }
 
-// Any loop that looks at what an atomic has found may be waiting for a lock.
+// Any loop that looks at what an atomic has found may be waiting for a lock. Not so one that swaps a
+// computed value for another, if nothing in the kernel acquires: it orders no plain access.
 bool may_wait(const Model& model, ValueId id) {
+  const auto acquires = [](const ir::Op& op) {
+    return op.code == Opcode::barrier ? op.fence_scope == ir::Scope::device
+                                      : op.order != ir::MemoryOrder::relaxed;
+  };
+  if (const ir::Op& op = model.kernel[id];
+      op.code == Opcode::atomic && op.combine == Combine::compare_exchange &&
+      !model.kernel.constant(op.args[1]) && !model.kernel.constant(op.args[2]) &&
+      std::ranges::none_of(model.kernel.ops, acquires))
+    return false;
   return model.kernel[id].code == Opcode::atomic && !model.flow.users[id].empty() &&
          std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) {
            return loop.contains[model.flow.home[id].value()];
@@ -199,6 +209,7 @@ void mark_schedule(Marker& marker) {
   add(marker, std::move(joined),
       {{.effect = "computed as a tree", .schedule = {.joining = Joining::tree}},
        {.effect = "computed from the last value to the first", .schedule = {.joining = Joining::backward}}});
+  if (marker.model.kernel.required_sub_group_size) return;
   add(marker, std::move(of_sub_groups),
       {{.effect = "run in sub-groups of 16", .schedule = {.sub_group_size = 16}},
        {.effect = "run in sub-groups of 64", .schedule = {.sub_group_size = widest_sub_group}},

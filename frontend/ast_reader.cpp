@@ -134,6 +134,8 @@ class AstReader : public clang::ASTConsumer {
       kernel.arguments.push_back(read_argument(*context_, *parameter));
     if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
       kernel.required_local_size = ir::Extent{size->getXDim(), size->getYDim(), size->getZDim()};
+    if (const auto* width = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
+      kernel.required_sub_group_size = width->getSubGroupSize();
     // A kernel's annotations stand inside it, or between it and the function before.
     const std::string& file = kernel.span.file->path;
     const unsigned after = previous_end_.file == kernel.span.file ? previous_end_.line : 0;

@@ -27,6 +27,7 @@ ir::Kernel Lowering::run() {
   kernel_.name = facts_.name;
   kernel_.span = kernel_.spans.add(facts_.span);
   kernel_.required_local_size = facts_.required_local_size;
+  kernel_.required_sub_group_size = facts_.required_sub_group_size;
   kernel_.says_double = source_.says_double;
   kernel_.tests_device_macros = source_.tests_device_macros;
   // In this order every value is lowered before its uses, but for the phis, which are made first.

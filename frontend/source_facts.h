@@ -24,6 +24,7 @@ struct KernelFacts {
   ir::Span span;
   std::vector<ir::Object> arguments;
   std::optional<ir::Extent> required_local_size;
+  std::optional<unsigned> required_sub_group_size;
   std::vector<Annotation> annotations;
 };
 

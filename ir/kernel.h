@@ -128,6 +128,7 @@ struct Kernel {
   IndexVector<LocationId, Location> locations;
   IndexVector<SpanId, Span> spans;
   std::optional<Extent> required_local_size;
+  std::optional<unsigned> required_sub_group_size;
   MathOptions options;
   Request annotations;
   unsigned language_version = 120;

@@ -44,6 +44,15 @@ def test_two_work_items(project, body):
     project.write("k.cl", kernel_of(body))
     model = project.run("dump", "symmetry", "k.cl", "--engine", "smt", "--solver", "z3")
     assert ("race-free: proved" in model) == (body in RACE_FREE)
+    assert body in RACE_FREE or "race-free: assumed" in project.run("dump", "symmetry", "k.cl", "--effort", "quick")
+
+
+@pytest.mark.parametrize("body, is_own", [("out[i] += in[0];", True), ("((global float2 *)out)[(int)i] = 1;", True),
+                                          ("out[(ushort)i] = in[i];", False), ("out[i] = (out + i)[1];", False),
+                                          ("out[i] = ((global short *)out)[i];", False)])
+def test_own_elements_need_no_solver(project, body, is_own):
+    project.write("k.cl", kernel_of(body))
+    assert ("its own elements" in project.run("dump", "symmetry", "k.cl", "--effort", "quick")) == is_own
 
 
 def test_a_second_dimension_races_unless_the_sizes_rule_it_out(project):
