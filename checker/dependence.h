@@ -19,6 +19,9 @@ enum class Through : std::uint8_t { data, data_and_control };
 
 // Whether two runs can part at such an operation.
 bool is_discrete(const ir::Op& op);
+inline bool is_equality(const ir::Op& op) {
+  return op.code == ir::Opcode::fcmp && ((op.mask & ir::less) != 0) == ((op.mask & ir::greater) != 0);
+}
 
 class Dependence : public fp_models::Exposure {
  public:

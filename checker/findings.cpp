@@ -6,12 +6,16 @@
 
 #include "checker/inquiry.h"
 #include "checker/wording.h"
+#include "symmetry/classes.h"
 
 namespace cldrift::checker {
 namespace {
 
 using report::Check;
 using report::Finding;
+
+constexpr std::size_t many_parameters = 8;
+constexpr std::size_t parameters_of_arms = 3;
 
 bool has_cause(const Finding& finding, const report::Cause& cause) {
   return std::ranges::any_of(finding.causes,
@@ -47,6 +51,41 @@ std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
   return kept;
 }
 
+// The floats without a range that every work-item shares, and that reach an operation.
+std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Inquiry& inquiry, ValueId op,
+                                                          Through through) {
+  const Model& model = inquiry.model;
+  const ValueSet upstream = inquiry.dependence.upstream(op, through);
+  const auto variation = symmetry::variation_of(model);
+  std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
+  for (const ir::ObjectId id : model.kernel.objects.ids()) {
+    if (!model.kernel.objects[id].is_input() || inquiry.subject.question.restricts(id)) continue;
+    for (const ValueId read : model.flow.readers[id])
+      if (upstream[read] && ir::is_float(model.kernel[read].type) &&
+          variation[read] == symmetry::Variation::uniform)
+        parameters.emplace(id,
+                           model.kernel.constant(model.kernel[read].args[0]).value_or(ir::index_of(read)));
+  }
+  return parameters;
+}
+
+// A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
+// The search draws them one by one, and the more there are, the less its witness says about real use.
+bool rests_on_parameters(const Inquiry& inquiry, const Parting& parting) {
+  if (parting.gaps.empty() || inquiry.subject.question.has_tolerance()) return false;
+  const auto all = parameters_of(inquiry, parting.gaps[0].store, Through::data_and_control);
+  if (parting.kind != Parting::Kind::decision || all.size() > many_parameters)
+    return all.size() > many_parameters;
+  const ir::Op& op = inquiry.model.kernel[parting.site];
+  const auto is_parameter = [&](ValueId arg) {
+    return inquiry.model.kernel[arg].code == ir::Opcode::load &&
+           !parameters_of(inquiry, arg, Through::data).empty();
+  };
+  if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
+  return op.type == ir::Type::i1 &&
+         all.size() >= parameters_of(inquiry, parting.site, Through::data).size() + parameters_of_arms;
+}
+
 // Whoever calls a native function or filters an image has chosen speed over the last digits.
 bool was_chosen(const Finding& finding) {
   return finding.check == Check::result_drift &&
@@ -69,6 +108,13 @@ std::vector<Finding> findings_of(const Inquiry& inquiry) {
     if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
     finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
+    if (finding.severity == Severity::medium && is_flip(finding) && record.exhibit &&
+        rests_on_parameters(inquiry, record.exhibit->parting)) {
+      finding.severity = Severity::low;
+      finding.notes.push_back({finding.place,
+                               "this is low because it is rare and rests on parameters without a range; "
+                               "state theirs to rank it"});
+    }
     finding.on_random = record.tally.on_random;
     finding.on_plain = record.tally.on_plain;
   }

@@ -44,6 +44,7 @@ struct Inquiry {
   ValueSet reached;       // the sites that some run got to
   bounds::Bounds bounds;  // the latest
   ir::IndexVector<ir::ObjectId, Widest> widest;
+  std::uint64_t spent_on_witnesses = 0;  // a part of the bench's steps
   std::vector<std::string> hints;
   bool has_raced = false;  // in some launch
   std::map<ValueId, bounds::Sum> sums;

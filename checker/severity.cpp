@@ -47,8 +47,14 @@ bool is_garbage_anyway(const Evidence& evidence) {
       !(ir::is_finite(kernel[op.args[0]].type, parting.events[0].left) &&
         ir::is_finite(kernel[op.args[0]].type, parting.events[0].right)))
     return true;
-  return !parting.gaps.empty() &&
-         std::ranges::all_of(parting.gaps, [](const Gap& gap) { return !std::isfinite(gap.value(0)); });
+  const auto is_about_to_overflow = [&](const executor::Event& event) {
+    const Real size = std::fabs(ir::float_value(kernel[op.args[0]].type, event.left));
+    return std::isfinite(size) && size > ir::largest_finite(kernel[op.args[0]].type) / 2;
+  };
+  if (op.code == Opcode::classify && std::ranges::any_of(parting.events, is_about_to_overflow)) return true;
+  return !parting.gaps.empty() && std::ranges::all_of(parting.gaps, [](const Gap& gap) {
+    return ir::is_float(gap.scalar.type) && !(std::fabs(gap.value(0)) <= 0x1p30L);
+  });
 }
 
 // If the operands are far apart already, the jump is not the decision's doing: these inputs have blown up a
@@ -176,10 +182,8 @@ Severity severity_of(const Evidence& evidence) {
   if (is_garbage_anyway(evidence) && !reads_ranged_input(evidence)) return Severity::low;
   if (parting.consequence != executor::Ending::cleanly) return Severity::high;
   if (unrepeatable && !parting.gaps.empty()) return Severity::medium;
-  const ir::Op& op = evidence.subject.model.kernel[parting.site];
-  const bool equality =
-      op.code == Opcode::fcmp && ((op.mask & ir::less) != 0) == ((op.mask & ir::greater) != 0);
-  if (equality && evidence.origin == Origin::steered) return Severity::low;
+  if (is_equality(evidence.subject.model.kernel[parting.site]) && evidence.origin == Origin::steered)
+    return Severity::low;
 
   if (parting.kind == Parting::Kind::decision && !was_asked && schedule == fp_models::Schedule{} &&
       (follows_blow_up(evidence) || host_makes_it_smooth(evidence)))

@@ -135,8 +135,7 @@ class Steering {
     if (op_.code == Opcode::fcmp) {
       // An equality has a boundary only where one side passes the other.
       reading.margin = margin_of(*event);
-      const bool equality = ((op_.mask & ir::less) != 0) == ((op_.mask & ir::greater) != 0);
-      if (equality && !std::isnan(reading.margin)) reading.side = reading.margin > 0 ? 2 : 3;
+      if (is_equality(op_) && !std::isnan(reading.margin)) reading.side = reading.margin > 0 ? 2 : 3;
     }
     return reading;
   }

@@ -91,8 +91,10 @@ class Pursuit {
     return among(std::move(last_.partings), inputs);
   }
 
-  // Returns choices to `ieee`, in ever smaller batches, for as long as the runs still part.
+  // Returns choices to `ieee`, in ever smaller batches, for as long as the runs still part. Each try costs
+  // the length of the kernel, so a long chain of causes that all matter is not tried to its end.
   std::array<Rig, 2> blame(const Sample& sample) {
+    const std::uint64_t end = bench_.spent + inquiry_.budget.search_steps;
     std::array<Rig, 2> rigs{*lead_.rigs[0], *lead_.rigs[1]};
     const ValueSet upstream = inquiry_.dependence.upstream(wanted_.site, Through::data_and_control);
     const auto matters = [&](ChoiceId id) {
@@ -112,7 +114,7 @@ class Pursuit {
       if (!bystanders.empty() && drop(bystanders)) suspects.erase(bystanders.begin(), bystanders.end());
       for (std::size_t batch = suspects.size(); batch > 1;) {
         batch = (std::min(batch, suspects.size()) + 1) / 2;
-        for (std::size_t at = 0; at < suspects.size() && suspects.size() > 1;) {
+        for (std::size_t at = 0; at < suspects.size() && suspects.size() > 1 && bench_.spent < end;) {
           const std::span<const ChoiceId> part =
               std::span(suspects).subspan(at, std::min(batch, suspects.size() - at));
           const auto first = suspects.begin() + static_cast<std::ptrdiff_t>(at);
@@ -191,6 +193,7 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
                          severity_of(evidence),
                          parting.kind == Parting::Kind::drift && loses_half_the_digits(evidence)});
   }
+  const std::uint64_t searching = inquiry.budget.search_steps * (1 + inquiry.budget.rounds_for_verdicts);
   bool disturbed = false;
   for (std::size_t i = 0; i < partings.size(); ++i) {
     const Parting& parting = partings[i];
@@ -203,9 +206,13 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
     });
     if ((merit <= record.merit && !first_gap) || record.failures >= max_failures * (record.finding ? 1 : 4))
       continue;
+    // One launch can part at every site of a long kernel, and each witness costs several runs of all of it.
+    if (inquiry.spent_on_witnesses > (sightings[i].severity == Severity::low ? 4 : 8) * searching) continue;
     disturbed = true;
+    const std::uint64_t before = inquiry.bench.spent;
     Pursuit pursuit(inquiry, lead, parting, sightings[i].severity, sightings[i].loses_digits);
     std::optional<report::Finding> finding = pursuit.confirm();
+    inquiry.spent_on_witnesses += inquiry.bench.spent - before;
     if (!finding || merit <= record.merit) {
       ++record.failures;
       continue;

@@ -66,9 +66,7 @@ class Contraction {
   }
 
   std::optional<ValueId> first_product(ValueId id) const {
-    const std::vector<ValueId> origins = marker_.origins(id);
-    const auto found = std::ranges::find_if(origins, [&](ValueId origin) { return is_product(origin); });
-    return found != origins.end() ? std::optional(*found) : std::nullopt;
+    return marker_.first_origin(id, [&](ValueId origin) { return is_product(origin); }, barren_);
   }
   bool carries_product(ValueId id) const { return first_product(id).has_value(); }
 
@@ -155,6 +153,7 @@ class Contraction {
   Marker& marker_;
   const ir::Kernel& kernel_;
   std::map<ValueId, std::optional<Product>> products_;
+  mutable std::set<ValueId> barren_;
 };
 
 }  // namespace

@@ -208,12 +208,13 @@ void mark_reassociation(Marker& marker) {
     return (is_sum(marker.code(id)) || is_product(marker.code(id))) &&
            marker.latitude.regroups(marker.model.kernel[id]);
   };
+  std::set<ValueId> barren;
   for (const ValueId id : marker.ops) {
     if (!is_arithmetic(id)) continue;
     const ir::Op op = marker.op(id);
     // A lone sum or product has one order.
     const bool chained = std::ranges::any_of(
-        op.args, [&](ValueId arg) { return std::ranges::any_of(marker.origins(arg), is_arithmetic); });
+        op.args, [&](ValueId arg) { return marker.first_origin(arg, is_arithmetic, barren).has_value(); });
     if (!chained && (op.code != Opcode::fdiv || divides_by_power_of_two(marker.model.kernel, id))) continue;
     Chain chain(marker, id);
     marker.add(id, Freedom::reassociation, Envelope::regrouped,

@@ -58,14 +58,14 @@ void Marker::feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueI
   }
 }
 
-std::vector<ValueId> Marker::origins(ValueId id) const {
+std::optional<ValueId> Marker::first_origin(ValueId id, const std::function<bool(ValueId)>& is_wanted,
+                                            std::set<ValueId>& barren) const {
   const ir::Kernel& kernel = model.kernel;
-  std::vector<ValueId> found;
   std::set<ValueId> seen;
   for (std::vector<ValueId> work{id}; !work.empty();) {
     const ValueId at = work.back();
     work.pop_back();
-    if (!seen.insert(at).second) continue;
+    if (barren.contains(at) || !seen.insert(at).second) continue;
     const ir::Op& of = kernel[at];
     const bool vanishes =
         of.code == Opcode::fconvert && latitude.has(Freedom::fp64) && involves(at, Type::f64);
@@ -81,11 +81,12 @@ std::vector<ValueId> Marker::origins(ValueId id) const {
       for (const ValueId write : ir::writes_seen_by(kernel, model.flow, at))
         if (code(write) == Opcode::store && ir::has_path(kernel, model.flow, {write, at, shared}))
           work.push_back(kernel[write].args[1]);
-    } else {
-      found.push_back(at);
+    } else if (is_wanted(at)) {
+      return at;
     }
   }
-  return found;
+  barren.merge(seen);
+  return std::nullopt;
 }
 
 ValueId Writer::step(ir::Op op) {

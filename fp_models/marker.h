@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "fp_models/model.h"
 
@@ -31,8 +32,10 @@ class Marker {
   void feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueId(ValueId incoming)>& value_for);
 
   // The operations whose value may arrive here unchanged but for its sign: through phis, selects, and memory
-  // that a compiler can see through.
-  std::vector<ValueId> origins(ValueId id) const;
+  // that a compiler can see through. Gives the first that is wanted. `barren` keeps the values that are known
+  // to have none, so that a long chain of phis is walked once.
+  std::optional<ValueId> first_origin(ValueId id, const std::function<bool(ValueId)>& is_wanted,
+                                      std::set<ValueId>& barren) const;
 };
 
 // Writes the steps of one formula.

@@ -52,3 +52,11 @@ def test_a_step_in_a_fine_table_is_low(project):
     parameters = "global const float *a, global const float *table, global float *out"
     assert [finding["check"] for finding in warnings(project, body.format("4.0f"), parameters)] == ["index-flip"]
     assert not warnings(project, body.format("1023.0f"), parameters)
+
+
+def test_arms_that_the_host_may_make_meet_are_low_until_ranges_say_otherwise(project):
+    body = "    float x = a[2 * i] * 0.3f + a[2 * i + 1];\n    out[i] = x < 0.37f ? p : q + r;"
+    parameters = "global const float *a, float p, float q, float r, global float *out"
+    assert not warnings(project, body, parameters)
+    ranges = "".join(f"// cldrift: range {name} [1, 2]\n" for name in "pqr")
+    assert [finding["check"] for finding in warnings(project, body, parameters, before=ranges)] == ["branch-flip"]
