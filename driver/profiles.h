@@ -11,9 +11,8 @@ class Path;
 }  // namespace llvm::json
 
 namespace cldrift::fp_models {
-// LLVM finds it by this name.
-bool fromJSON(const llvm::json::Value& json, Device& device,
-              llvm::json::Path path);  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): LLVM finds it by this name
+bool fromJSON(const llvm::json::Value& json, Device& device, llvm::json::Path path);
 }  // namespace cldrift::fp_models
 
 namespace cldrift::driver {

@@ -36,10 +36,12 @@ std::string_view operand_kind(const Model& model, ValueId sum, ValueId operand) 
   const ir::Kernel& kernel = model.kernel;
   const bool negated = kernel[operand].code == Opcode::fneg;
   while (kernel[operand].code == Opcode::fneg) operand = kernel[operand].args[0];
-  if (kernel[operand].code == Opcode::fdiv) return "quotient";
-  if (kernel[operand].code != Opcode::fmul) return "merged product";
+  const bool divides = kernel[operand].code == Opcode::fdiv;
+  if (!divides && kernel[operand].code != Opcode::fmul) return "merged product";
   std::vector<ValueId> users = model.flow.users[operand];
   std::erase_if(users, [&](ValueId user) { return !model.flow.home[user]; });
+  // A device that fuses a quotient has made it a product, and treats it as one if it has other uses.
+  if (divides && users.size() == 1) return "quotient";
   const ir::Span& inner = kernel.span_of(operand);
   const ir::Span& outer = kernel.span_of(sum);
   if (users.size() == 1 && inner.file == outer.file && inner.caller == outer.caller &&

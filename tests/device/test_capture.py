@@ -38,7 +38,8 @@ def test_pyopencl(project):
     assert kernels["detect"]["control"] == "flips"
     assert any(hint.startswith("stable alone") for hint in kernels["detect"]["hints"])
 
-    kept = project.kernels("seen", "--kernel", "amplify", "--input", "seen/launch.json", "--observed", "seen/launch.json")
+    launch = "seen/launch.json"
+    kept = project.kernels("seen", "--kernel", "amplify", "--input", launch, "--observed", launch)
     assert kept["amplify"]["observation"]["verdict"] == "explained"
     assert [cause["freedom"] for cause in kept["amplify"]["observation"]["causes"]] == ["contraction"]
 

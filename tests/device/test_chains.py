@@ -45,7 +45,8 @@ def test_a_chain_flips_where_its_second_kernel_alone_is_stable(project):
     threshold = json.loads(project.read("report.json"))["files"][0]["kernels"][1]
     assert (threshold["control"], threshold["results"]) == ("flips", "differ")
     [finding] = threshold["findings"]
-    assert (finding["check"], finding["severity"], finding["line"], finding["fixes"]) == ("branch-flip", "medium", 10, [])
+    assert (finding["check"], finding["severity"], finding["line"]) == ("branch-flip", "medium", 10)
+    assert finding["fixes"] == []
     assert [(cause["file"], cause["line"], cause["freedom"]) for cause in finding["causes"]] == [
         ("scale.cl", 4, "contraction")]
     assert finding["witness"]["args"][0]["from"] == {"stage": 0, "output": "out"}
@@ -88,3 +89,22 @@ def test_a_kernel_may_feed_itself(project):
 def test_a_wrong_feeder_is_refused(project, feeder, complaint):
     declare(project, 1, feeder)
     assert complaint in project.check("later.cl", status=2)
+
+
+def test_a_gap_passes_through_an_image(project):
+    project.write("k.cl", """
+    kernel void paint(global const float4 *x, write_only image2d_t out, float a) {
+        int i = get_global_id(0);
+        write_imagef(out, (int2)(i, 0), a * x[i] + 0.1f);
+    }
+    kernel void cut(read_only image2d_t in, global int *mask) {
+        int i = get_global_id(0);
+        mask[i] = read_imagef(in, (int2)(i, 0)).x > 0.7f ? 255 : 0;
+    }""")
+    for highest, control in (1, "flips"), (0.2, "stable"):
+        project.write("cldrift.toml", f"""ranges = {{ x = [0, {highest}], a = [1, 2] }}
+            [[override]]
+            kernels = ["cut"]
+            fed-by.in = "k.cl:paint.out"
+            """)
+        assert project.kernels("k.cl")["cut"]["control"] == control

@@ -29,7 +29,8 @@ def on_pocl(project):
 
     args = [buffer(name, np.load(DATA / f"{name}.npy").tobytes()) for name in ("normal", "depth")]
     args += [buffer("light", bytes(1024)), {"name": "fog", "hex": np.float32(0.3).tobytes().hex()}]
-    stage = {"program": 0, "kernel": "shade", "args": args, "global_size": [256], "local_size": [64], "outputs": ["light"]}
+    stage = {"program": 0, "kernel": "shade", "args": args, "global_size": [256], "local_size": [64],
+             "outputs": ["light"]}
     project.write("bundle/bundle.json", json.dumps({
         "bundle": 1, "programs": [{"source": str(DATA / "shade.cl"), "options": ""}],
         "launches": [{"id": "shade", "title": "", "risky": False, "predictions": [], "stages": [stage]}]}))
@@ -71,7 +72,8 @@ def test_a_flip_explains_its_two_sides_and_nothing_between(project):
     project.write("h.bin", np.array([2, 0.1, 1], "f4").tobytes())
     save(project, "l.npy", np.array([1, 0.1, 2], ">f4"))
     given = ["pick.cl", "--input", "h=h.bin", "--input", "l=l.npy"]
-    for out, verdict in ([3, 3, 7], "as-written"), ([3, 7, 7], "explained"), ([3, 5, 7], "outside"), ([7, 3, 7], "outside"):
+    for out, verdict in [([3, 3, 7], "as-written"), ([3, 7, 7], "explained"), ([3, 5, 7], "outside"),
+                         ([7, 3, 7], "outside")]:
         save(project, "out.npy", np.array(out, "f4"))
         assert project.kernels(*given, "--observed", "out=out.npy")["pick"]["observation"]["verdict"] == verdict
     [finding] = project.kernels(*given)["pick"]["findings"]
