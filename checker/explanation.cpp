@@ -19,6 +19,7 @@ using ir::Real;
 using Verdict = report::Observation::Verdict;
 
 constexpr std::uint64_t max_steps = 200'000'000;
+constexpr std::uint64_t max_enclosed_steps = 100'000'000;
 constexpr unsigned max_runs = 20'000;
 
 // A search needs only a step each way and the extremes. To give a device's very bits takes the steps between.
@@ -136,7 +137,7 @@ class Explainer {
   report::Observation run(const Observed& observed, const std::vector<fp_models::Profile>& profiles) {
     const executor::Outcome& outcome = trial_.run(fp_models::ieee(model_));
     const Contents contents = completed(observed, trial_);
-    const Judgement judgement = judge(trial_, contents);
+    const Judgement judgement = judge(trial_, contents, max_enclosed_steps);
     result_.place = report::place_of(model_.kernel.spans[model_.kernel.span]);
     if (outcome.ending != Ending::cleanly) {
       const bool faults = judgement.standing == Standing::unbounded;

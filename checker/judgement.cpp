@@ -10,7 +10,6 @@ namespace {
 
 using executor::Item;
 
-constexpr std::uint64_t max_steps = 100'000'000;
 constexpr std::uint64_t max_steps_of_unit = 2'000'000;  // after its first path
 
 // What is known of one element so far.
@@ -23,10 +22,11 @@ struct Case {
 
 class Judge {
  public:
-  Judge(Trial& trial, const std::vector<Mismatch>& mismatches)
+  Judge(Trial& trial, const std::vector<Mismatch>& mismatches, std::uint64_t max_steps)
       : cases(mismatches.size()),
         trial_(trial),
         mismatches_(mismatches),
+        max_steps_(max_steps),
         transfer_(trial.model),
         unit_size_(trial.model.kernel.contains(ir::Opcode::barrier)
                        ? static_cast<Item>(trial.launch.geometry.items_per_group())
@@ -63,7 +63,7 @@ class Judge {
     Enclosure enclosure(trial_, transfer_, unit * unit_size_);
     bool complete = false;
     while (!open.empty() && !complete && enclosure.steps < max_steps_of_unit &&
-           steps_ + enclosure.steps < max_steps) {
+           steps_ + enclosure.steps < max_steps_) {
       const std::optional<Path> path = enclosure.next_path();
       complete = !path;
       if (path)
@@ -91,6 +91,7 @@ class Judge {
 
   Trial& trial_;
   const std::vector<Mismatch>& mismatches_;
+  std::uint64_t max_steps_;
   bounds::Transfer transfer_;
   Item unit_size_;
   ValueSet moved_;
@@ -123,7 +124,7 @@ std::string reason_for(const Trial& trial, const Mismatch& mismatch, const Case&
 
 }  // namespace
 
-Judgement judge(Trial& trial, const Contents& observed) {
+Judgement judge(Trial& trial, const Contents& observed, std::uint64_t max_steps) {
   Judgement judgement{.mismatches = trial.mismatches(trial.contents(), observed)};
   if (trial.ending() != executor::Ending::cleanly) {
     const bool unknown = trial.ending() >= executor::Ending::steps_spent;
@@ -133,7 +134,7 @@ Judgement judge(Trial& trial, const Contents& observed) {
   }
   if (judgement.mismatches.empty()) return judgement;
   const Dependence dependence(trial.model, Dormant::counted);
-  Judge judge(trial, judgement.mismatches);
+  Judge judge(trial, judgement.mismatches, max_steps);
   const auto is_exposed = [&](ValueId write) { return std::ranges::count(dependence.stores, write) != 0; };
   const bool ordered =
       trial.model.kernel.contains(ir::Opcode::atomic) || trial.model.kernel.contains(ir::Opcode::collective);

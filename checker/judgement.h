@@ -24,6 +24,6 @@ struct Judgement {
 };
 
 // The trial has run `ieee`, on a model that counts flushing among its choices.
-Judgement judge(Trial& trial, const Contents& observed);
+Judgement judge(Trial& trial, const Contents& observed, std::uint64_t max_steps);
 
 }  // namespace cldrift::checker

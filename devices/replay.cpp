@@ -21,7 +21,8 @@ using checker::Standing;
 using checker::Trial;
 using executor::Ending;
 
-constexpr std::uint64_t max_steps = 400'000'000;  // more than any search gives a witness
+constexpr std::uint64_t max_steps = 400'000'000;         // more than any search gives a witness
+constexpr std::uint64_t max_enclosed_steps = 4'000'000;  // a few seconds
 
 ir::Launch launch_of(const ir::Kernel& kernel, const Stage& stage) {
   return checker::launch_of(kernel, stage.args, {stage.global_size, stage.local_size});
@@ -222,7 +223,7 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
       if (!is_complete(trial.contents(), left))
         throw ir::InputError(fmt::format("the results of {} for {} are damaged", results[device].device.name,
                                          model.kernel.name));
-      const checker::Judgement judgement = checker::judge(trial, left);
+      const checker::Judgement judgement = checker::judge(trial, left, max_enclosed_steps);
       if (judgement.standing >= worst) run.message = message_of(trial, judgement);
       worst = std::max(worst, judgement.standing);
       run.verdict = std::array{"matches", "inside", "unbounded", "undecided", "outside"}.at(
