@@ -154,6 +154,6 @@ def test_in_the_compiler(project):
     project.write("k.cl", b"\xef\xbb\xbf" + leg().replace("\n", " ").encode())
     text = project.execute("clang-19", "-fsyntax-only", PLUGIN, "k.cl")
     column = leg().index("sqrt") + 4
-    assert f"k.cl:1:{column}: warning: NaN on some platforms" in text and "note: this product may be fused" in text
+    assert f"k.cl:1:{column}: warning: NaN on some platforms" in text and "may be fused into the subtraction" in text
     project.write("cldrift.toml", 'fail-on = "medium"')
     assert "error: NaN" in project.execute("clang-19", "-fsyntax-only", PLUGIN, "k.cl", status=1)
