@@ -30,6 +30,8 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       "-nostdsysteminc", "-nobuiltininc", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",
       // Under `on`, a product and a sum in two statements would look the same as under FP_CONTRACT OFF.
       "-ffp-contract=fast",
+      // `flatten` undoes this.
+      "-fno-strict-float-cast-overflow",
       // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
       "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_subgroups,-cl_intel_subgroups_short",
       "-cl-ext=-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64", "-D__opencl_subgroup_builtins=1",

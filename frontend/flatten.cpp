@@ -114,9 +114,36 @@ void promote_variables(llvm::Function& function) {
   llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
 }
 
+// Clang is asked for saturating casts, because it folds a plain one of a literal out of range to poison,
+// where OpenCL gives a value of the device's choosing. They become plain again; such a literal passes through
+// memory, which hides it from the inliner.
+void restore_casts(llvm::Module& module) {
+  for (llvm::Function& callee : module) {
+    const llvm::Intrinsic::ID id = callee.getIntrinsicID();
+    if (id != llvm::Intrinsic::fptosi_sat && id != llvm::Intrinsic::fptoui_sat) continue;
+    const auto opcode =
+        id == llvm::Intrinsic::fptosi_sat ? llvm::Instruction::FPToSI : llvm::Instruction::FPToUI;
+    while (!callee.use_empty()) {
+      auto* call = llvm::cast<llvm::CallInst>(callee.user_back());
+      llvm::IRBuilder<> builder(call);
+      llvm::Value* operand = call->getArgOperand(0);
+      llvm::Value* cast = builder.CreateCast(opcode, operand, call->getType());
+      if (llvm::isa<llvm::UndefValue>(cast)) {
+        llvm::BasicBlock& entry = call->getFunction()->getEntryBlock();
+        llvm::Value* slot = llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(operand->getType());
+        builder.CreateStore(operand, slot);
+        cast = builder.CreateCast(opcode, builder.CreateLoad(operand->getType(), slot), call->getType());
+      }
+      call->replaceAllUsesWith(cast);
+      call->eraseFromParent();
+    }
+  }
+}
+
 }  // namespace
 
 llvm::Function& flatten(llvm::Function& kernel) {
+  restore_casts(*kernel.getParent());
   Sizes sizes;
   inlined_size(kernel, sizes);
   llvm::ValueToValueMapTy copies;
