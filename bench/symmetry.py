@@ -1,4 +1,4 @@
-"""Measures how the cost of a proof grows with the launch, with and without symmetry. Ends with 1 if a target is missed."""
+"""Measures how the cost of a proof grows with the launch, with and without symmetry. Ends with 1 on a miss."""
 import json
 import statistics
 import sys

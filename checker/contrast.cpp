@@ -35,7 +35,8 @@ class Runs {
     }
     std::optional<Gap> widest;
     for (const executor::Written& written : machines[0].memory().results()) {
-      const std::optional<Gap> gap = gap_at(inquiry_.model, machines, written);
+      std::optional<Gap> gap = gap_at(inquiry_.model, machines, written);
+      if (!gap && contrast_.allows_races) gap = unset_in_one_run(written);
       if (!gap || gap->is_nonfinite_flip() ||
           !(contrast_.results.empty() || contrast_.results.contains(gap->place.object)) ||
           inquiry_.subject.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
@@ -48,6 +49,15 @@ class Runs {
   }
 
  private:
+  // A read that comes too early finds local memory unset. That may hold anything, and holds zeros here.
+  std::optional<Gap> unset_in_one_run(const executor::Written& written) {
+    const executor::Value a = machines[0].memory().peek(written.place, written.type);
+    const executor::Value b = machines[1].memory().peek(written.place, written.type);
+    const Gap gap{written.place, {written.type, ir::is_float(written.type)}, {a.bits, b.bits}, written.op};
+    return (a.undefined == 0) != (b.undefined == 0) && gap.value(0) != gap.value(1) ? std::optional(gap)
+                                                                                    : std::nullopt;
+  }
+
   Inquiry& inquiry_;
   const Contrast& contrast_;
 };

@@ -58,7 +58,7 @@ def test_own_elements_need_no_solver(project, body, is_own):
 def test_a_second_dimension_races_unless_the_sizes_rule_it_out(project):
     project.write("k.cl", kernel_of(RACE_FREE[-1]).replace("size_t i = get_global_id(0), me = get_local_id(0);", ""))
     assert "race-free: assumed" in project.run("dump", "symmetry", "k.cl")
-    assert "race-free: proved" in project.run("dump", "symmetry", "k.cl", "--global-size", "1024x1024")
+    assert "race-free: proved" in project.run("dump", "symmetry", "k.cl", "--global-size", "1024x1024", "--effort=deep")
 
 
 def test_classes(project):
@@ -69,7 +69,8 @@ def test_classes(project):
 
 @pytest.mark.parametrize("name", ["tree_dot", "tiled_stencil", "blelloch_scan", "brent_kung_scan"])
 def test_the_expansion_proves_a_bound_too(project, name):
-    words = [SOURCE / f"tests/cases/parallel/{name}.cl", "--local-size", "8", "--range", "in=[0,1]", "--tolerance", "abs:2e-5"]
+    words = [SOURCE / f"tests/cases/parallel/{name}.cl", "--local-size", "8",
+             "--range", "in=[0,1]", "--tolerance", "abs:2e-5"]
     for mode in [], ["--no-symmetry"]:
         kernel = project.kernels(*words, *mode)[name]
         assert kernel["results"] == "within-tolerance"

@@ -26,7 +26,8 @@ def test_a_steered_witness_has_one_long_number(project):
 
 
 def test_a_long_sum_keeps_only_the_terms_that_matter(project):
-    (finding,) = findings(project, "    float s = 0;\n    for (int k = 0; k < 32; k++) s += 0.3f * a[32 * i + k];\n    out[i] = s;")
+    body = "    float s = 0;\n    for (int k = 0; k < 32; k++) s += 0.3f * a[32 * i + k];\n    out[i] = s;"
+    (finding,) = findings(project, body)
     assert sum(value != 0 for value in floats_of(finding["witness"]["args"][0])) <= 3
 
 
