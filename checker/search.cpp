@@ -15,6 +15,7 @@ constexpr std::size_t starts_per_decision = 4;
 constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
 
 constexpr std::uint64_t max_reordered_items = 1024;
+constexpr std::uint64_t max_items_for_gaps = 1 << 16;
 constexpr std::uint64_t max_steps_of_round = 10'000'000;
 
 enum class Varied : std::uint8_t { arithmetic, schedule };
@@ -286,8 +287,13 @@ class Search {
 }  // namespace
 
 void search(Inquiry& inquiry) {
-  // With all sites proved, a tolerance still leaves a largest gap to look for.
-  if (inquiry.ledger.open_decisions().empty() && inquiry.ledger.results() == report::Results::identical)
+  // With all sites proved, a tolerance still leaves a largest gap to look for, if its launch could be
+  // replayed.
+  const ir::Geometry stated{.global = inquiry.subject.question.global_size.value_or(ir::Extent{1, 1, 1})};
+  const report::Results results = inquiry.ledger.results();
+  if (inquiry.ledger.open_decisions().empty() &&
+      (results == report::Results::identical ||
+       (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
     return;
   Search(inquiry, Varied::arithmetic).run_while_open(inquiry.budget);
 }
