@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace cldrift::checker {
 namespace {
@@ -97,6 +98,29 @@ bool is_scaled_up(const Model& model, ValueId id, int depth = 3) {
   });
 }
 
+// Whether a whole part picks an element, and is taken from the float again to weigh that against its
+// neighbour.
+bool interpolates(const Model& model, ValueId conversion) {
+  const ir::Kernel& kernel = model.kernel;
+  const ValueId position = kernel[conversion].args[0];
+  bool picks = false;
+  bool weighs = false;
+  std::set<ValueId> seen;
+  for (std::vector<ValueId> work{conversion}; !work.empty();) {
+    const ValueId at = work.back();
+    work.pop_back();
+    if (!seen.insert(at).second) continue;
+    for (const ValueId user : model.flow.users[at]) {
+      const ir::Op& op = kernel[user];
+      picks |= op.code == Opcode::offset || op.code == Opcode::image_read;
+      weighs |= op.code == Opcode::fsub && std::ranges::count(op.args, position) != 0;
+      const bool is_whole = ir::is_pure(op.code) && !ir::is_float(op.type) && op.type != ir::Type::i1;
+      if (is_whole || op.code == Opcode::int_to_float) work.push_back(user);
+    }
+  }
+  return picks && weighs;
+}
+
 // The search fills tables with noise, and a host with a curve. So a step to the next of hundreds of entries
 // is small, and a table meets the formula that takes over at its end. An image whose sampler the host picks
 // is probably filtered.
@@ -108,7 +132,7 @@ bool host_makes_it_smooth(const Evidence& evidence) {
   if (op.code == Opcode::float_to_int) {
     const auto [first, second] = evidence.parting.events;
     return (first.value + 1 == second.value || second.value + 1 == first.value) &&
-           is_scaled_up(model, op.args[0]);
+           (is_scaled_up(model, op.args[0]) || interpolates(model, evidence.parting.site));
   }
   if (op.code != Opcode::fcmp) return false;
   std::map<ir::LocationId, bool> arms;  // that use the compared value, and whether as an index

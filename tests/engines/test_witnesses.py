@@ -61,3 +61,10 @@ def test_arms_that_the_host_may_make_meet_are_low_until_ranges_say_otherwise(pro
     assert not warnings(project, body, parameters)
     ranges = "".join(f"// cldrift: range {name} [1, 2]\n" for name in "pqr")
     assert [finding["check"] for finding in warnings(project, body, parameters, before=ranges)] == ["branch-flip"]
+
+
+def test_an_index_whose_fraction_interpolates_is_low(project):
+    body = "    float x = fabs(a[i]) / 0.25001f;\n    int k = (int)x;\n    out[i] = table[k & 3] * {};"
+    parameters = "global const float *a, global const float *table, global float *out"
+    assert warnings(project, body.format("(x + k)"), parameters)
+    assert not warnings(project, body.format("(x - k)"), parameters)

@@ -63,8 +63,8 @@ std::scoped_lock<std::mutex> locked() { return std::scoped_lock(state().mutex); 
 template <class Value, class Get, class Object>
 Value info(Get get, Object object, cl_uint name) {
   Value value{};
-  get(object, name, sizeof(Value), static_cast<void*>(&value),
-      nullptr);  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+  get(object, name, sizeof(Value), static_cast<void*>(&value), nullptr);
   return value;
 }
 
