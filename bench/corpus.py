@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from audit import run, verdict
@@ -90,7 +91,7 @@ def main() -> int:
     rows = table("corpus.tsv")
     unpack({row["package"] for row in rows} | {"python3-silx"}, args.root)  # others include a header of silx
     os.chdir(args.root)
-    measures = {
+    measures: dict[str, Callable[[], bool]] = {
         "quick": lambda: at_effort(rows, "quick", {"decided%": 80}, {"x_clang": 4, "wrong": 0}),
         "normal": lambda: at_effort(rows, "normal", {"decided%": 95, "sites%": 85, "caught%": 98},
                                     {"x_clang": 40, "wrong": 0}),

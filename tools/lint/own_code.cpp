@@ -1,5 +1,5 @@
-// A module for clang-tidy that keeps its checks out of system headers. They report nothing there, and clang-tidy 19
-// spends most of its time on them.
+// A module for clang-tidy that keeps its checks out of system headers. They report nothing there, and
+// clang-tidy 19 spends most of its time on them.
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
 #include <clang-tidy/ClangTidyModuleRegistry.h>
