@@ -10,6 +10,7 @@
 #include "checker/judgement.h"
 #include "checker/platforms.h"
 #include "checker/wording.h"
+#include "report/summary.h"
 
 namespace cldrift::checker {
 namespace {
@@ -120,8 +121,6 @@ Contents completed(const Observed& observed, const Trial& trial) {
   return contents;
 }
 
-std::string counted(std::size_t count) { return fmt::format("{} element{}", count, count == 1 ? "" : "s"); }
-
 // How many of the device's elements a profile's likeliest platform does not give.
 struct Nearness {
   std::string name;
@@ -156,7 +155,8 @@ class Explainer {
       account_for(judgement, nearest);
       if (!nearest.empty() && nearest[0].missed < judgement.mismatches.size())
         note(fmt::format("the profile {} gives {} bit for bit", nearest[0].name,
-                         nearest[0].missed > 0 ? "all but " + counted(nearest[0].missed) : "every element"));
+                         nearest[0].missed > 0 ? "all but " + report::counted(nearest[0].missed, "element")
+                                               : "every element"));
     }
     return std::move(result_);
   }
@@ -179,7 +179,7 @@ class Explainer {
     note(fmt::format(
         "of {} that differ from ieee, {} outside the envelope: if the input is the device's own, this is a "
         "bug in the kernel or the driver",
-        counted(judgement.mismatches.size()),
+        report::counted(judgement.mismatches.size(), "element"),
         judgement.outside_count == 1 ? "1 lies" : fmt::format("{} lie", judgement.outside_count)));
   }
 
@@ -204,8 +204,8 @@ class Explainer {
                 alternative.effect);
     }
     result_.causes = std::move(causes.causes);
-    const std::string count =
-        fmt::format("it is the first of {} that differ from ieee", counted(judgement.mismatches.size()));
+    const std::string count = fmt::format("it is the first of {} that differ from ieee",
+                                          report::counted(judgement.mismatches.size(), "element"));
     if (judgement.standing == Standing::inside) return note(count + "; all lie inside the envelope");
     note(fmt::format("{}; none is shown to lie outside the envelope, but a bug could hide in {}: {}", count,
                      name_at(model_.kernel, launch_, judgement.worst->place), judgement.reason));

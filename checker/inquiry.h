@@ -21,6 +21,9 @@ struct Budget {
   unsigned rounds_for_verdicts = 0;
 };
 
+// The size of the largest query that is worth asking at a solver effort of one.
+inline constexpr double terms_per_effort = 4000;
+
 // The largest gap in one result: that of a whole launch, and a larger one that only a part of a launch has
 // shown.
 struct Widest {

@@ -10,7 +10,6 @@
 namespace cldrift::checker {
 namespace {
 
-constexpr double terms_per_effort = 4000;
 constexpr unsigned examples_tried = 24;
 
 // A launch of one group, large enough to tell the networks apart, whose sums have the most terms.

@@ -46,8 +46,8 @@ class Survey {
     const std::uint64_t start = inquiry_.bench.spent;
     const std::uint64_t end = start + inquiry_.budget.launch_steps / 2;
     for (unsigned round = 0; round < launches_tried && inquiry_.bench.spent < end; ++round) {
-      const bool suspects = std::ranges::any_of(
-          suspects_, [&](const auto& entry) { return !entry.second.avoided && !entry.second.is_up_to_host; });
+      const bool suspects =
+          std::ranges::any_of(suspects_, [&](const auto& entry) { return entry.second.stands(); });
       const bool surveyed =
           round >= launches_surveyed || inquiry_.bench.spent > start + inquiry_.budget.search_steps / 8;
       if (is_well_defined_ && !suspects && surveyed) break;
@@ -71,6 +71,8 @@ class Survey {
     std::vector<Sample> samples;  // in which it races
     bool avoided = false;
     bool is_up_to_host = false;
+
+    bool stands() const { return !avoided && !is_up_to_host; }
   };
 
   executor::Tape tape() const {
@@ -145,8 +147,8 @@ class Survey {
   // Many hosts launch groups that are one row, or only half as many rows as columns.
   void try_other_shapes() {
     const ir::Question& question = inquiry_.subject.question;
-    const auto suspect = std::ranges::find_if(
-        suspects_, [](const auto& entry) { return !entry.second.avoided && !entry.second.is_up_to_host; });
+    const auto suspect =
+        std::ranges::find_if(suspects_, [](const auto& entry) { return entry.second.stands(); });
     if (suspect == suspects_.end() || std::ranges::count(question.varies, true) < 2) return;
     for (const Sample& racing : std::vector(suspect->second.samples)) {
       for (unsigned d = 0; d < 3; ++d) {
@@ -203,8 +205,7 @@ class Survey {
   bool show_races() {
     std::map<ir::ObjectId, std::vector<const Suspect*>> by_object;
     for (const auto& [pair, suspect] : suspects_)
-      if (!suspect.avoided && !suspect.is_up_to_host)
-        by_object[suspect.race.place.object].push_back(&suspect);
+      if (suspect.stands()) by_object[suspect.race.place.object].push_back(&suspect);
     for (const auto& [object, suspects] : by_object) {
       std::optional<Shown> shown = show_race(*suspects[0]);
       if (!shown) continue;

@@ -20,7 +20,6 @@ using Status = encoder::Answer::Status;
 
 constexpr unsigned cubes_per_site = 24;
 constexpr std::size_t max_dead_choices = 4;
-constexpr double terms_per_effort = 4000;
 constexpr std::uint64_t max_expanded_items = 64;
 
 class Solve {

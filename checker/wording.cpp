@@ -134,8 +134,7 @@ std::string add_cause(report::Finding& finding, const ir::Kernel& kernel, ValueI
 }
 
 bool same_cause(const report::Cause& a, const report::Cause& b) {
-  return a.freedom == b.freedom && a.place.file == b.place.file && a.place.line == b.place.line &&
-         a.place.column == b.place.column;
+  return a.freedom == b.freedom && is_at(a.place, b.place);
 }
 
 }  // namespace cldrift::checker

@@ -5,6 +5,7 @@
 #include <llvm/Support/JSON.h>
 
 #include "driver/files.h"
+#include "driver/stored.h"
 
 namespace cldrift::driver {
 namespace {
@@ -40,8 +41,6 @@ struct Reader {
     throw ir::InputError(fmt::format("'{}' is missing or wrong", key));
   }
 };
-
-std::string in_json(const std::string& text) { return llvm::formatv("{0}", json::Value(text)); }
 
 }  // namespace
 
@@ -107,11 +106,11 @@ void Baseline::record(const report::Report& report) {
     for (const auto& [id, finding] : entry.findings)
       findings +=
           fmt::format(R"({}{}{{"id": {}, "check": {}, "severity": "{}"}})", findings.empty() ? "" : ",",
-                      "\n  ", in_json(id), in_json(finding.check), name_of(finding.severity));
+                      "\n  ", json_literal(id), json_literal(finding.check), name_of(finding.severity));
     const auto& [file, variant, kernel] = key;
     text += fmt::format(
         R"({}{}{{"file": {}, "variant": {}, "kernel": {}, "control": "{}", "results": "{}", "findings": [{}]}})",
-        text.empty() ? "" : ",", "\n ", in_json(file), in_json(variant), in_json(kernel),
+        text.empty() ? "" : ",", "\n ", json_literal(file), json_literal(variant), json_literal(kernel),
         name_of(entry.control), name_of(entry.results), findings);
   }
   write_file(path_,

@@ -165,8 +165,7 @@ class Fixer {
     for (const report::Fix& fix : fixes) {
       const report::Note added{place, fmt::format("{} [{}]", fix.heading(), name_of(finding.check))};
       const auto same = [&](const report::Note& held) {
-        return held.place.file == place.file && held.place.line == place.line &&
-               held.place.column == place.column && held.message == added.message;
+        return is_at(held.place, place) && held.message == added.message;
       };
       if (std::ranges::none_of(result_.notes, same)) result_.notes.push_back(added);
     }

@@ -71,14 +71,7 @@ std::string starting_config(Job job) {
   const auto relative = [folder = full_path(job.paths.at(0))](const std::string& path) {
     return full_path(path).lexically_relative(folder).string();
   };
-  Words options = job.build_options;
-  for (auto at = options.begin(); at != options.end(); ++at) {
-    if (at != options.begin() && (at[-1] == "-I" || at[-1] == "-include"))
-      *at = relative(*at);
-    else if (at->starts_with("-I") && at->size() > 2)
-      *at = "-I" + relative(at->substr(2));
-  }
-  std::string text = fmt::format(heading, config_version, to_toml(options));
+  std::string text = fmt::format(heading, config_version, to_toml(map_paths(job.build_options, relative)));
   for (const report::File& file : report.files)
     if (!file.errors.empty()) text += section_for(file, relative(file.path));
   return text;

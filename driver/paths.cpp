@@ -15,17 +15,22 @@ Path spelled_like(const Path& path, const Path& example) {
                                : full_path(path).lexically_relative(std::filesystem::current_path());
 }
 
-std::vector<std::string> rebase_options(std::vector<std::string> options, const Path& folder) {
-  const auto rebased = [&](const std::string& path) { return (folder / path).lexically_normal().string(); };
+std::vector<std::string> map_paths(std::vector<std::string> options,
+                                   const std::function<std::string(const std::string&)>& mapped) {
   for (auto at = options.begin(); at != options.end(); ++at) {
     if ((*at == "-I" || *at == "-include") && at + 1 != options.end()) {
       ++at;
-      *at = rebased(*at);
+      *at = mapped(*at);
     } else if (at->starts_with("-I") && at->size() > 2) {
-      *at = "-I" + rebased(at->substr(2));
+      *at = "-I" + mapped(at->substr(2));
     }
   }
   return options;
+}
+
+std::vector<std::string> rebase_options(std::vector<std::string> options, const Path& folder) {
+  return map_paths(std::move(options),
+                   [&](const std::string& path) { return (folder / path).lexically_normal().string(); });
 }
 
 std::vector<std::string> split_words(const std::string& text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ using Path = std::filesystem::path;
 Path full_path(const Path& path);
 // Relative to the working folder if the example is relative, and otherwise absolute.
 Path spelled_like(const Path& path, const Path& example);
+// Replaces each path that a build option names.
+std::vector<std::string> map_paths(std::vector<std::string> options,
+                                   const std::function<std::string(const std::string&)>& mapped);
 // The same options, for a compiler that does not run in `folder`.
 std::vector<std::string> rebase_options(std::vector<std::string> options, const Path& folder);
 // As a shell would split it.

@@ -41,8 +41,6 @@ Profile parse_profile(std::string_view text, const std::string& origin) {
   return profile;
 }
 
-std::string literal(const std::string& text) { return llvm::formatv("{0}", json_text(text)); }
-
 }  // namespace
 
 const std::vector<Profile>& shipped_profiles() {
@@ -77,14 +75,14 @@ std::string to_json(const Profile& profile) {
   std::vector<std::string> lines;
   lines.reserve(profile.habits.size());
   for (const auto& [situation, habit] : profile.habits)
-    lines.push_back(fmt::format(R"(  {}: {{"way": {}, "share": {}{}}})", literal(situation),
-                                literal(habit.way), habit.share,
+    lines.push_back(fmt::format(R"(  {}: {{"way": {}, "share": {}{}}})", json_literal(situation),
+                                json_literal(habit.way), habit.share,
                                 habit.ulps != 0 ? fmt::format(R"(, "ulps": {})", habit.ulps) : ""));
   return fmt::format(
       "{{\n \"profile\": 1,\n \"name\": {},\n \"device\": {{\"name\": {}, \"platform\": {}, \"driver\": "
       "{}}},\n \"habits\": {{\n{}\n }}\n}}\n",
-      literal(profile.name), literal(device.name), literal(device.platform), literal(device.driver),
-      fmt::join(lines, ",\n"));
+      json_literal(profile.name), json_literal(device.name), json_literal(device.platform),
+      json_literal(device.driver), fmt::join(lines, ",\n"));
 }
 
 }  // namespace cldrift::driver

@@ -107,10 +107,6 @@ bool needs_option(const Finding& finding, const fp_models::Model& as_built) {
   });
 }
 
-bool is_at(const report::Place& a, const report::Place& b) {
-  return a.file == b.file && a.line == b.line && a.column == b.column;
-}
-
 // What a check under one option found, and the gaps for inputs of moderate size.
 struct Outcome {
   report::Kernel report;

@@ -38,4 +38,7 @@ inline llvm::json::Value json_text(const std::string& text) {
   return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
 }
 
+// With its quotes, for a file whose lines are laid out by hand.
+inline std::string json_literal(const std::string& text) { return llvm::formatv("{0}", json_text(text)); }
+
 }  // namespace cldrift::driver

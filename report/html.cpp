@@ -25,10 +25,6 @@ Markup asset(std::string_view name) {
   return {std::string(assets.at(name))};
 }
 
-std::string title_of(const File& file) {
-  return file.variant.empty() ? file.path : fmt::format("{} ({})", file.path, file.variant);
-}
-
 std::size_t count_of(const Kernel& kernel, Severity severity) {
   return std::ranges::count_if(kernel.findings, [&](const Finding& finding) {
     return finding.severity == severity && !finding.silenced;
@@ -119,14 +115,14 @@ class Page {
   void add_file(const File& file) {
     ++file_count_;
     if (!file.kernels.empty())
-      file_options_ += html(R"(<option value="{}">{}</option>)", file_count_, title_of(file));
+      file_options_ += html(R"(<option value="{}">{}</option>)", file_count_, label_of(file));
     std::string errors;
     for (const Error& error : file.errors)
       errors += error.rendered.empty() ? error.message + "\n" : error.rendered;
     if (!errors.empty())
       problems_ += html(
           R"(<details class="error"><summary>{} could not be checked in full: {}</summary><pre>{}</pre></details>)",
-          title_of(file), file.errors[0].message, errors);
+          label_of(file), file.errors[0].message, errors);
     for (const Kernel& kernel : file.kernels) add_kernel(file, kernel);
   }
 
@@ -143,7 +139,7 @@ class Page {
     }
     rows_ +=
         html(R"(<tr id="r{0}"><td>{1}</td><td><a href="#k{0}">{2}</a></td><td>{3}</td><td>{4}</td>{5}</tr>)",
-             kernel_count_, title_of(file), kernel.name, verdict(name_of(kernel.control)),
+             kernel_count_, label_of(file), kernel.name, verdict(name_of(kernel.control)),
              verdict(name_of(kernel.results)), counts);
     // The listings number findings in the report's order, and the page shows the gravest first.
     std::map<Severity, Markup> cards;
@@ -151,7 +147,7 @@ class Page {
     kernels_ += html(
         R"(<section class="kernel" id="k{}" data-file="{}" data-name="{} {}"><h2>{} <small>{} · control flow {} · results {} · {}</small></h2>{}{}{}{}</section>)"
         "\n",
-        kernel_count_, file_count_, title_of(file), kernel.name, kernel.name, listings_.link(kernel.place),
+        kernel_count_, file_count_, label_of(file), kernel.name, kernel.name, listings_.link(kernel.place),
         verdict(name_of(kernel.control)), verdict(name_of(kernel.results)),
         file.build_options.empty() ? "no build options"
                                    : fmt::format("{}", fmt::join(file.build_options, " ")),

@@ -72,6 +72,10 @@ struct Place {
   unsigned end_column = 0;
 };
 Place place_of(const ir::Span& span);
+// Whether both start at one point.
+inline bool is_at(const Place& a, const Place& b) {
+  return a.file == b.file && a.line == b.line && a.column == b.column;
+}
 // The column in characters of UTF-8, for one in bytes.
 unsigned character_at(std::string_view line, unsigned column);
 

@@ -57,15 +57,11 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
   return text;
 }
 
-std::string file_label(const File& file) {
-  return file.variant.empty() ? file.path : fmt::format("{} ({})", file.path, file.variant);
-}
-
 // Each column counts kernels.
 std::string file_table(const Report& report, const TextStyle& style) {
   constexpr std::string_view row = "{:<{}} {:>8} {:>7} {:>6} {:>10} {:>11} {:>7} {:>10}";
   std::size_t width = 0;
-  for (const File& file : report.files) width = std::max(width, file_label(file).size());
+  for (const File& file : report.files) width = std::max(width, label_of(file).size());
   using Counts = std::array<unsigned, 7>;
   const auto line = [&](const std::string& label, const Counts& n) {
     return fmt::format(row, label, width, n[0], n[1], n[2], n[3], n[4], n[5], n[6]) + "\n";
@@ -87,7 +83,7 @@ std::string file_table(const Report& report, const TextStyle& style) {
                              kernel.control == Control::undecided || kernel.results == Results::undecided};
       for (Counts* sum : {&counts, &total}) std::ranges::transform(*sum, holds, sum->begin(), std::plus());
     }
-    if (!file.kernels.empty()) text += line(file_label(file), counts);
+    if (!file.kernels.empty()) text += line(label_of(file), counts);
   }
   return text + line("all", total);
 }
@@ -96,7 +92,7 @@ std::string file_table(const Report& report, const TextStyle& style) {
 std::string options_assumed(const Report& report) {
   std::map<std::vector<std::string>, std::vector<std::string>> files;
   for (const File& file : report.files)
-    if (!file.kernels.empty() || !file.errors.empty()) files[file.build_options].push_back(file_label(file));
+    if (!file.kernels.empty() || !file.errors.empty()) files[file.build_options].push_back(label_of(file));
   if (files.empty()) files[report.build_options];
   const auto with = [](const std::vector<std::string>& options) {
     return options.empty() ? "checked with no build options"
@@ -148,6 +144,10 @@ std::string three_digits(double value, ir::Rounding rounding) {
   if (rounding == ir::Rounding::up ? shown >= value : shown <= value) return nearest;
   return fmt::format("{:.3g}",
                      shown + std::copysign(std::pow(10.0, std::floor(std::log10(value)) - 2), value - shown));
+}
+
+std::string label_of(const File& file) {
+  return file.variant.empty() ? file.path : fmt::format("{} ({})", file.path, file.variant);
 }
 
 std::string label_of(const File& file, const Kernel& kernel) {

@@ -21,6 +21,8 @@ std::string summary(const Report& report, const TextStyle& style, const Tally& t
 
 // Whether it is an audit that needs a shorter form.
 bool is_large(const Report& report);
+// "blur.cl", or "blur.cl (double)" in a variant.
+std::string label_of(const File& file);
 // "blur", or "blur (double)" in a variant.
 std::string label_of(const File& file, const Kernel& kernel);
 // "2 warnings".

@@ -10,6 +10,7 @@
 #include <getopt.h>
 #include <nlohmann/json.hpp>
 
+#include "hex.h"
 #include "workers.h"
 
 namespace {
@@ -56,13 +57,6 @@ Bytes from_hex(const std::string& text) {
     if (std::from_chars(&text[2 * i], &text[2 * i + 2], bytes[i], 16).ptr != &text[2 * i + 2])
       throw std::runtime_error("'" + text.substr(2 * i, 2) + "' is no byte in hexadecimal");
   return bytes;
-}
-
-std::string to_hex(const Bytes& bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const std::uint8_t byte : bytes) text.append({digits[byte >> 4], digits[byte & 15]});
-  return text;
 }
 
 Argument argument_of(const Json& json) {
@@ -139,7 +133,7 @@ void write_results(const Path& path, const Identity& device, const Bundle& bundl
   for (std::size_t i = 0; i < results.size(); ++i) {
     Json& entry = launches[bundle.launches[i].id];
     entry = {{"ends", results[i].ends}, {"message", results[i].message}, {"outputs", Json::object()}};
-    for (const auto& [name, bytes] : results[i].outputs) entry["outputs"][name] = to_hex(bytes);
+    for (const auto& [name, bytes] : results[i].outputs) entry["outputs"][name] = cldrift::hex(bytes);
   }
   const Json json{
       {"results", format_version},

@@ -5,21 +5,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "../hex.h"
+
 namespace cldrift::layer {
 namespace {
 
 // Small arguments are kept whole, since they may be structs, whose fields each have a range of their own.
 constexpr std::size_t max_kept_size = 4096;
 constexpr std::size_t max_kept_count = 64;
-
-template <class Text>
-std::string hex(const Text& bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  text.reserve(2 * bytes.size());
-  for (const auto byte : bytes) text.append({digits[byte >> 4 & 15], digits[byte & 15]});
-  return text;
-}
 
 }  // namespace
 
