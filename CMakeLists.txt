@@ -16,7 +16,7 @@ add_compile_options(-Wno-deprecated-declarations)
 include(GNUInstallDirs)
 include(cmake/embed.cmake)
 
-find_package(Clang 19.1 REQUIRED CONFIG)
+include(cmake/clang.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -24,10 +24,6 @@ find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-
-add_library(llvm_support INTERFACE)
-target_include_directories(llvm_support SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(llvm_support INTERFACE LLVM)
 
 # Makes the library `name` from the folder `name`. The other arguments are what it links.
 function(cldrift_library name)
@@ -38,7 +34,7 @@ function(cldrift_library name)
 endfunction()
 
 cldrift_library(ir fmt::fmt)
-cldrift_library(frontend ir clang-cpp llvm_support PkgConfig::XXHASH)
+cldrift_library(frontend ir clang_codegen PkgConfig::XXHASH)
 set_source_files_properties(frontend/codegen.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 cldrift_library(fp_models ir PkgConfig::MPFR)

@@ -1,0 +1,16 @@
+# Clang and LLVM, linked statically and at a fixed address: loading their shared libraries takes four times as long as
+# all the rest of a start, and a check of a small kernel not much longer than that.
+find_package(Clang 19.1 REQUIRED CONFIG)
+
+add_library(llvm_support INTERFACE)
+target_include_directories(llvm_support SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(llvm_support INTERFACE LLVMSupport)
+target_link_options(llvm_support INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
+
+# By file, since each of Clang's own targets would bring in the shared LLVM.
+set(clang_parts CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex Basic Support)
+list(TRANSFORM clang_parts REPLACE ".+" "$<TARGET_FILE:clang\\0>")
+llvm_map_components_to_libnames(llvm_parts
+  coverage frontenddriver frontendhlsl frontendopenmp irprinter lto option passes windowsdriver)
+add_library(clang_codegen INTERFACE)
+target_link_libraries(clang_codegen INTERFACE ${clang_parts} ${llvm_parts} llvm_support)
