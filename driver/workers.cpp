@@ -113,7 +113,8 @@ void Workers::become_worker(const std::function<void(Channel&)>& body, int socke
   sigprocmask(SIG_SETMASK, &none, nullptr);
   if (!scratch_.empty()) setenv("TMPDIR", scratch_.c_str(), 1);
   set_limit(RLIMIT_STACK, stack_size);
-  set_limit(RLIMIT_DATA, rlim_t{megabytes_} << 20);
+  // ASan's shadow memory alone is past any limit.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD) set_limit(RLIMIT_DATA, rlim_t{megabytes_} << 20);
   std::set_new_handler([] { _exit(exit_out_of_memory); });
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { _exit(exit_out_of_memory); });
   try {
