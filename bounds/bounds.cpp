@@ -70,7 +70,7 @@ Bounds subdivide(const Task& task) {
     Part part{std::move(box), std::move(analysis.bounds), depth};
     for (const ValueId site : task.wanted) {
       const Bound& bound = part.bounds[site];
-      part.open |= bound.agreement == Agreement::open &&
+      part.open |= bound.agreement == Agreement::open && !task.refuted.contains(site) &&
                    (task.exposure.is_decision[site] || task.question.has_tolerance());
       const Real whole = whole_gaps.try_emplace(site, bound.gap).first->second;
       if (bound.gap > 0) part.worst = std::max(part.worst, std::isinf(whole) ? bound.gap : bound.gap / whole);

@@ -24,19 +24,23 @@ void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_fli
 }  // namespace
 
 bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted) {
-  const bounds::Task task{inquiry.model,     inquiry.subject.question, inquiry.dependence,
+  bounds::Task task{inquiry.model,     inquiry.subject.question, inquiry.dependence,
                           std::move(shaken), std::move(wanted),        inquiry.budget.bounds_work,
                           inquiry.sums};
+  for (const ValueId site : task.wanted)
+    if (!inquiry.ledger.lacks_witness(site)) task.refuted.insert(site);
   if (inquiry.settings.symmetry) return bounds::analyse(task);
   return symmetry::analyse_expanded(task).value_or(bounds::no_bounds(inquiry.model));
 }
 
+// Without a range there is nothing to divide, and the first pass has said all.
+bool can_divide(const Inquiry& inquiry) {
+  return can_bound(inquiry) && inquiry.subject.question.restricts_any() && inquiry.settings.symmetry;
+}
+
 void bound(Inquiry& inquiry, Division division) {
   const bool divided = division == Division::divided;
-  // Without a range there is nothing to divide, and the first pass has said all.
-  if (!can_bound(inquiry) ||
-      (divided && !(inquiry.subject.question.restricts_any() && inquiry.settings.symmetry)))
-    return;
+  if (!(divided ? can_divide(inquiry) : can_bound(inquiry))) return;
   std::vector<ValueId> sites = inquiry.ledger.open_decisions();
   // Dividing also tightens the gaps of the stores that are settled.
   std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.ledger.open_stores(),

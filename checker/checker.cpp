@@ -51,6 +51,7 @@ void decide(Inquiry& inquiry) {
   doubt_unsupported(inquiry);
   bound(inquiry, Division::whole);  // the solvers take its ranges as lemmas, even when they work alone
   if (!inquiry.settings.solvers_only) {
+    if (can_divide(inquiry)) glance(inquiry);
     bound(inquiry, Division::divided);
     search_schedules(inquiry);
     search(inquiry);

@@ -1,6 +1,7 @@
-// What a kernel's code suggests about the arguments that a real host would pass.
+// What a kernel's code suggests about the arguments and the launch that a real host would give it.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "fp_models/model.h"
@@ -14,8 +15,17 @@ struct Habits {
     bool is_size = false;  // it limits an id or a counter, or scales an index or a coordinate
     bool is_atomic = false;
     std::vector<ir::Real> landmarks;  // the integers that it is compared with
+    std::uint64_t alignment = 1;      // an address that it goes into needs a multiple of this
+    std::uint64_t block = 1;          // it is divided by this, so that less means no work
+  };
+  // What a kernel can tell apart along a dimension. A host launches no more than one of the rest.
+  struct Axis {
+    bool tells_items = false;  // of one group
+    bool tells_groups = false;
   };
   ir::IndexVector<ir::ObjectId, Use> uses;
+  std::array<Axis, 3> axes;
+  bool sees_groups = false;            // it can tell one local size from another
   std::vector<ir::Real> integers;      // all that anything is compared with
   std::vector<ir::Real> floats;        // the kernel's own constants, if they are of ordinary size
   std::vector<std::uint64_t> far_ids;  // work-items that it singles out by a constant

@@ -68,6 +68,8 @@ void prove_race_free(Inquiry& inquiry);
 // Varies the order of work-items and the width of sub-groups; and, apart from those, the arithmetic.
 void search_schedules(Inquiry& inquiry);
 void search(Inquiry& inquiry);
+// A short search, so that no ranges are divided for a site that has an easy witness.
+void glance(Inquiry& inquiry);
 // Searches on from launches that another engine found, whose pinned values stay as they are.
 void search_from(Inquiry& inquiry, const Sample& start);
 // Tries each alternative that would destroy a compensation, alone.
@@ -77,6 +79,7 @@ void search_barriers(Inquiry& inquiry);
 
 bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted);
 enum class Division : std::uint8_t { whole, divided };
+bool can_divide(const Inquiry& inquiry);
 void bound(Inquiry& inquiry, Division division);
 // Bounds the results behind the decisions that stay unproved, jumps included.
 void bound_flips(Inquiry& inquiry);

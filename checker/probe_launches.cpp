@@ -285,6 +285,8 @@ class Survey {
         Ending::uninitialised,
         "this uses an uninitialised or unspecified value in every launch tried; set the value, or state the "
         "sizes that do");
+    doubt_if(Ending::misaligned,
+             "this address is misaligned in every launch tried; use vload or vstore, or state the offsets");
     doubt_if(Ending::overrun,
              "this overruns an array in every launch tried; state the sizes and ranges that avoid it");
   }

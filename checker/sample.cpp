@@ -28,6 +28,32 @@ Real into_range(Real value, ir::Range range, Style style, Random& random) {
   return std::clamp(std::rint(inside / step) * step, range.low, range.high);
 }
 
+Real aligned(Real value, std::uint64_t alignment) {
+  return alignment == 1 || std::fmod(value, alignment) == 0 ? value : value * static_cast<Real>(alignment);
+}
+
+// The sizes of a host that counts in groups: a few of them, and as large as a GPU likes.
+void draw_groups(const Subject& subject, Random& random, unsigned round, Sample& sample) {
+  const ir::Question& question = subject.question;
+  const std::array<Habits::Axis, 3>& axes = subject.habits.axes;
+  auto sharing = static_cast<int>(std::ranges::count_if(axes, &Habits::Axis::tells_items));
+  int doublings = std::min(random.pick(std::array{2, 3, 4, 5, 5, 6, 6, 6, 7, 8}), 3 + static_cast<int>(round / 4));
+  ir::Geometry& shape = sample.shape;
+  for (unsigned d = 0; d < 3; ++d) {
+    int own = 0;
+    if (axes[d].tells_items) {
+      const int even = (doublings + sharing - 1) / sharing;
+      own = random.one_in(2) ? even : random.between(even, doublings);
+      doublings -= own;
+      --sharing;
+    }
+    const std::uint64_t groups = axes[d].tells_groups ? random.pick(std::array{1U, 1U, 2U, 3U}) : 1;
+    shape.local[d] = question.local_size ? (*question.local_size)[d] : (question.varies[d] ? 1U << own : 1);
+    shape.global[d] = shape.local[d] * (question.varies[d] ? groups : 1);
+  }
+  sample.width = random.one_in(4) ? 1U << random.between(0, 7) : shape.global[0] << random.pick(std::array{0, 0, 1, 2});
+}
+
 }  // namespace
 
 ir::Range Subject::range_at(Place place, ir::Scalar scalar) const {
@@ -105,10 +131,10 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
 
 Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) const {
   const Habits::Use& use = subject_->habits.uses[place.object];
-  const auto size = static_cast<Real>(width);
-  if (setting % 4 == 1 ||
-      (setting % 4 == 2 && !random.one_in(4))) {  // the commonest host: sizes, and no offsets
-    if (use.is_size) return size;
+  // Half the hosts count in whole blocks, and a stride in bytes spans a row.
+  const auto size = static_cast<Real>(width * std::max(use.alignment, setting / 8 % 2 == 1 ? use.block : 1));
+  if (setting % 4 == 1 || (setting % 4 == 2 && !random.one_in(4))) {  // the commonest host: sizes, and no offsets
+    if (use.is_size || use.block > 2) return size;
     if (use.landmarks.empty()) return setting % 8 < 4 ? 0 : 1;
   }
   if (!use.landmarks.empty() && !random.one_in(4))
@@ -211,7 +237,8 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
   else if (is_float)
     value = float_value(place, scalar.type, random);
   else
-    value = by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random);
+    value = aligned(by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random),
+ subject_->habits.uses[place.object].alignment);
   const ir::Range range = subject_->range_at(place, scalar);
   if (subject_->has_range_at(place)) return scalar.bits(into_range(value, range, style, random));
   return scalar.bits(std::isfinite(value) ? std::clamp(value, range.low, range.high) : value);
@@ -220,14 +247,7 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
 Sample Sample::trimmed() const {
   Sample small = *this;
   if (subject_->question.global_size || whole) return small;
-  const ir::Kernel& kernel = subject_->model.kernel;
-  const bool sees_groups =
-      subject_->question.local_size || std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
-        const auto what = static_cast<ir::Query>(op.mask);
-        return ir::synchronises(op.code) || (op.code == ir::Opcode::query && what != ir::Query::global_id &&
-                                             what != ir::Query::global_size);
-      });
-  if (!sees_groups) small.shape.local = {1, 1, 1};
+  if (!subject_->question.local_size && !subject_->habits.sees_groups) small.shape.local = {1, 1, 1};
   for (unsigned d = 0; d < 3; ++d)
     small.shape.global[d] = (focus[d] / small.shape.local[d] + 1) * small.shape.local[d];
   return small;
@@ -271,6 +291,7 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     shape.global[d] = (wanted + shape.local[d] - 1) / shape.local[d] * shape.local[d];
   }
   if (question.varies[0]) sample.width = shape.global[0];
+  if (subject.habits.sees_groups && !question.global_size && random.one_in(2)) draw_groups(subject, random, round, sample);
   draw_focus(sample, random);
   if (!subject.habits.far_ids.empty() && !question.global_size && question.varies[0] && random.one_in(8)) {
     sample.focus = {random.pick(subject.habits.far_ids) + random.below(2), 0, 0};

@@ -1,6 +1,7 @@
 // The search engine: plain and random launches under lifelike platforms, then steering to each boundary.
 #include <algorithm>
 
+#include "checker/explorer.h"
 #include "checker/steering.h"
 #include "checker/witness.h"
 
@@ -22,11 +23,8 @@ enum class Varied : std::uint8_t { arithmetic, schedule };
 
 class Search {
  public:
-  Search(Inquiry& inquiry, Varied varied)
-      : inquiry_(inquiry),
-        bench_(inquiry.bench),
-        varied_(varied),
-        covered_(inquiry.model.kernel.locations.size()) {
+  Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1) : inquiry_(inquiry), bench_(inquiry.bench), varied_(varied), random_{seed},
+        explorer_(inquiry, random_) {
     const bool arithmetic = varied == Varied::arithmetic;
     for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
       rigs_.push_back(bench_.prepare(std::move(platform)));
@@ -43,7 +41,7 @@ class Search {
       const std::uint64_t turn = std::min(end, start + steps / 8);
       do {
         visit(next_sample());
-      } while (bench_.spent < turn && (round_ % 32 != 0 || round_ < inquiry_.budget.fewest_samples));
+      } while (bench_.spent < turn && (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
       results_open_ = inquiry_.ledger.results() == report::Results::undecided;
       // Every decision gets one try, and then more for as long as the sampling took.
       const std::uint64_t even = std::min(end, 2 * bench_.spent - start);
@@ -72,8 +70,7 @@ class Search {
   }
 
   void start_from(const Sample& sample) {
-    pool_.push_back(sample);
-    confined_ = true;
+    explorer_.confine_to(sample);
     visit(sample);
   }
 
@@ -92,48 +89,23 @@ class Search {
   }
 
   bool is_finished() {
-    return round_ >= inquiry_.budget.fewest_samples && inquiry_.ledger.open_decisions().empty() &&
+    return explorer_.rounds() >= inquiry_.budget.fewest_samples && inquiry_.ledger.open_decisions().empty() &&
            inquiry_.ledger.open_stores().empty() && inquiry_.ledger.results() != report::Results::undecided &&
            std::ranges::none_of(inquiry_.dependence.decisions,
                                 [&](ValueId decision) { return wants_steering(decision); });
   }
 
-  // A new launch, or one that reached something new with a part of it drawn again.
   Sample next_sample() {
-    Sample fresh = draw_sample(inquiry_.subject, random_, round_++);
-    fresh.whole =
-        fresh.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
+    // An order shows only among several work-items, which reaching something new does not need.
+    Sample sample = varied_ == Varied::schedule && !random_.one_in(4) ? explorer_.fresh() : explorer_.next();
+    sample.whole = sample.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
           return rig.tape.schedule.arrival != fp_models::Arrival::forward;
         });
-    // An order shows only among several work-items, which reaching something new does not need.
-    if (varied_ == Varied::schedule && !random_.one_in(4)) return fresh;
-    if (pool_.empty() || (!confined_ && (round_ < 16 || random_.one_in(3)))) return fresh;
-    Sample sample = random_.one_in(2)
-                        ? random_.pick(pool_)
-                        : pool_[pool_.size() - 1 - random_.below(std::min<std::size_t>(pool_.size(), 4))];
-    const auto& objects = inquiry_.model.kernel.objects;
-    if (random_.one_in(4)) {  // one parameter changes, and the rest stay
-      const ir::ObjectId id{static_cast<std::uint32_t>(random_.below(objects.size()))};
-      if (objects[id].role == ir::Role::value && !objects[id].layout.fields.empty() && !confined_) {
-        const ir::Field& field = random_.pick(objects[id].layout.fields);
-        if (!ir::is_float(field.scalar.type))
-          sample.pinned[{id, field.offset}] = fresh.value({id, field.offset}, field.scalar);
-      }
-      if (random_.one_in(2) && !confined_) draw_focus(sample, random_);
-      if (random_.one_in(2)) return sample;
-    }
-    sample.seed = fresh.seed;
-    sample.style = fresh.style;
     return sample;
   }
 
   void note_coverage(const Sample& sample, const executor::Outcome& outcome) {
-    const auto is_new = [&](ir::LocationId at) { return outcome.reached[at] != 0 && !covered_[at]; };
-    if (std::ranges::any_of(inquiry_.model.flow.order, is_new)) {
-      pool_.push_back(sample);
-      for (const ir::LocationId at : inquiry_.model.flow.order)
-        covered_[at] = covered_[at] || outcome.reached[at] != 0;
-    }
+    explorer_.learn(sample, outcome);
     for (const ValueId decision : inquiry_.dependence.decisions) {
       if (outcome.reached[inquiry_.model.flow.home[decision].value()] == 0 || sample.style == Style::extreme)
         continue;
@@ -266,16 +238,15 @@ class Search {
   Inquiry& inquiry_;
   Bench& bench_;
   Varied varied_;
-  Random random_{1};
+  Random random_;
+  Explorer explorer_;
   std::vector<Rig> rigs_;  // the typical ones, and then the random ones
   std::size_t typical_ = 0;
   std::size_t turn_ = 0;
   std::uint64_t next_draw_ = 0;
-  unsigned round_ = 0;
-  bool confined_ = false;
+  
   bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries
-  std::vector<Sample> pool_;
-  ir::IndexVector<ir::LocationId, bool> covered_;
+  
   std::map<ValueId, std::vector<Sample>> starts_;
   std::map<ValueId, std::vector<Sample>> near_misses_;
   std::map<ValueId, std::pair<Record*, Record*>> records_;
@@ -296,6 +267,12 @@ void search(Inquiry& inquiry) {
        (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
     return;
   Search(inquiry, Varied::arithmetic).run_while_open(inquiry.budget);
+}
+
+void glance(Inquiry& inquiry) {
+  const Ledger& ledger = inquiry.ledger;
+  if (!ledger.open_decisions().empty() || (inquiry.subject.question.has_tolerance() && !ledger.open_stores().empty()))
+    Search(inquiry, Varied::arithmetic, 3).run(inquiry.budget.search_steps / 32);
 }
 
 void search_schedules(Inquiry& inquiry) {

@@ -139,8 +139,8 @@ void Machine::check_progress(const Frame& frame, std::uint32_t at) {
 void Machine::perform(const Instruction& in, Frame& frame) {
   const Value a = frame.get(in.a);
   const bool addresses = in.kind == Kind::load || in.kind == Kind::store || in.kind == Kind::atomic;
-  if (addresses && a.undefined) {
-    memory_.fault = Ending::uninitialised;
+  if (addresses && (a.undefined || (a.bits & in.extra) != 0)) {
+    memory_.fault = a.undefined ? Ending::uninitialised : Ending::misaligned;
     return;
   }
   switch (in.kind) {

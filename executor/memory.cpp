@@ -111,7 +111,7 @@ Memory::Found Memory::locate(Place place, Type type) {
   const std::uint64_t base =
       store.object->space == ir::Space::private_memory ? slot_ * ((store.limit + 7) & ~std::uint64_t{7}) : 0;
   if (((place.offset | size) & (granule - 1)) != 0 || base > max_private_bytes) {
-    fault = base > max_private_bytes ? Ending::steps_spent : Ending::undefined;
+    fault = base > max_private_bytes ? Ending::steps_spent : Ending::misaligned;
     return {};
   }
   if (const std::uint64_t needed = base + place.offset + 2 * sizeof(Bits); needed > store.bytes.size()) {

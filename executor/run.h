@@ -65,6 +65,7 @@ enum class Ending : std::uint8_t {
   hang,           // the work-item came back to an earlier state
   out_of_bounds,  // of anything else
   uninitialised,  // such a value decided a branch or an address
+  misaligned,
   undefined,
   race,
   steps_spent,

@@ -118,6 +118,8 @@ class Compiler {
     Instruction instruction = instruction_for(id, kind_of(op, operand, behaviour));
     if (instruction.kind == Kind::evaluate || instruction.kind == Kind::image)
       instruction.extra = detail(id, behaviour);
+    if (instruction.kind == Kind::load || instruction.kind == Kind::store)
+      instruction.extra = static_cast<std::uint32_t>(std::max<Bits>(op.bits, 1) - 1);
     if (instruction.kind == Kind::sext || instruction.kind == Kind::icmp) instruction.type = operand;
     if (instruction.kind == Kind::copy)  // a bit for each byte that comes from the operand
       instruction.mask =

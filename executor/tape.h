@@ -19,7 +19,8 @@ enum class Kind : std::uint8_t {
   fadd32, fsub32, fmul32, fdiv32, fma32, fcmp32, fadd64, fsub64, fmul64, fma64,
   evaluate,  // any pure operation, with the behaviour of `details[extra]`
   guard,     // keeps `a` if the envelope of `details[extra]` holds it, and takes `b` otherwise
-  query, in_space, load, store, atomic, image, fence, wait, unsupported,
+  load, store,  // `extra` has the bits that their alignment keeps clear in the address
+  query, in_space, atomic, image, fence, wait, unsupported,
   yield,     // lets other work-items run; `extra` is 1 at the end of a lap of a loop
   watch,     // records an Event
   enter,     // of the location `extra`, which costs `a` steps

@@ -55,6 +55,7 @@ Lowered lower_transfer(Builder& builder, const Call& call);
 Lowered lower_conversion(Builder& builder, const Call& call);
 Lowered lower_relational(Builder& builder, const Call& call);
 Lowered lower_integer(Builder& builder, const Call& call);
+Lowered lower_bit_field(Builder& builder, const Call& call);
 Lowered lower_math(Builder& builder, const Call& call);
 
 // The mode that a name such as `convert_int_rtn` ends in.

@@ -1,5 +1,8 @@
 // Integer functions, written out in the IR's primitives.
+#include <array>
 #include <map>
+
+
 
 #include "frontend/builtins.h"
 
@@ -70,6 +73,28 @@ ValueId upsample(const Lane& l) {
   return l.op(Opcode::bit_or, high, l.builder.resize(l.y, wide));
 }
 
+// cl_khr_integer_dot_product: four bytes with four bytes. A packed form names their signs, as in "_us_int".
+ValueId dot_product(Builder& builder, const Call& call) {
+  constexpr std::string_view packed = "4x8packed_";
+  const std::size_t signs = call.name.find(packed);
+  const auto is_signed = [&](std::size_t side) {
+    return signs == std::string::npos ? call.is_signed(side) : call.name.at(signs + packed.size() + side) == 's';
+  };
+  const std::array bytes{builder.bitcast(call.args[0], Type::i8), builder.bitcast(call.args[1], Type::i8)};
+  ValueId sum = builder.constant(Type::i32, 0);
+  for (std::size_t i = 0; i < bytes[0].size(); ++i)
+    sum = builder.binary(Opcode::add, sum,
+                         builder.binary(Opcode::mul, builder.resize(bytes[0][i], {Type::i32, is_signed(0)}),
+                                        builder.resize(bytes[1].at(i), {Type::i32, is_signed(1)})));
+  if (call.args.size() == 2) return sum;
+  return add_sat({builder, call.parameters[2].scalar, sum, call.arg(2), call.arg(2)});
+}
+
+bool is_dot_product(const Call& call) {
+  const bool is_named = call.name == "dot" || call.name.starts_with("dot_acc_sat") || call.name.starts_with("dot_4x8packed_");
+  return is_named && call.type == Type::i32 && call.parameters.size() >= 2;
+}
+
 const std::map<std::string_view, ValueId (*)(const Lane&)> functions{
     {"abs", [](const Lane& l) { return l.scalar.is_signed ? l.max(l.x, l.sub(l.number(0), l.x)) : l.x; }},
     {"abs_diff", [](const Lane& l) { return l.sub(l.max(l.x, l.y), l.min(l.x, l.y)); }},
@@ -95,6 +120,7 @@ const std::map<std::string_view, ValueId (*)(const Lane&)> functions{
 }  // namespace
 
 Lowered lower_integer(Builder& builder, const Call& call) {
+  if (is_dot_product(call)) return Lanes{dot_product(builder, call)};
   const auto function = functions.find(call.name);
   if (function == functions.end() || call.args.empty() || ir::is_float(call.type)) return std::nullopt;
   const std::size_t last = call.args.size() - 1;

@@ -12,9 +12,9 @@ Lanes move_vector(Builder& builder, const Call& call) {
   const Type element = call.parameters.back().scalar.type;
   const std::uint64_t size = ir::size_of(element);
   const std::size_t count = stores ? call.args[0].size() : call.count;
-  const bool padded = count == 3 && call.name.find("a_half") != std::string::npos;
-  const ValueId start =
-      builder.offset(call.args.back()[0], call.arg(stores ? 1 : 0), (padded ? 4 : count) * size);
+  const bool aligned = call.name.find("a_half") != std::string::npos;
+  const std::uint64_t room = (aligned && count == 3 ? 4 : count) * size;
+  const ValueId start = builder.offset(call.args.back()[0], call.arg(stores ? 1 : 0), room);
   // These conversions are correctly rounded and keep subnormals on every full-profile device.
   const auto convert = [&](ValueId value, Type to) {
     if (builder.type_of(value) == to) return value;
@@ -28,10 +28,11 @@ Lanes move_vector(Builder& builder, const Call& call) {
   Lanes loaded;
   for (std::size_t i = 0; i < count; ++i) {
     const ValueId address = builder.offset(start, static_cast<std::int64_t>(i * size));
+    const std::uint64_t alignment = aligned && i == 0 ? room : size;
     if (stores)
-      builder.store(address, convert(call.args[0][i], element), size);
+      builder.store(address, convert(call.args[0][i], element), alignment);
     else
-      loaded.push_back(convert(builder.load(element, address, size), call.type));
+      loaded.push_back(convert(builder.load(element, address, alignment), call.type));
   }
   return loaded;
 }

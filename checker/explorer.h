@@ -1,0 +1,41 @@
+// Chooses the launches that a search tries: new ones, and variations of those that reached something new.
+#pragma once
+
+#include "checker/inquiry.h"
+
+namespace cldrift::checker {
+
+class Explorer {
+ public:
+  Explorer(const Inquiry& inquiry, Random& random);
+
+  // From now on every launch is a variation of this one, with the same pinned values.
+  void confine_to(const Sample& start);
+  // Takes note of a launch that ended cleanly.
+  void learn(const Sample& sample, const executor::Outcome& outcome);
+
+  Sample fresh() { return draw_sample(inquiry_.subject, random_, round_++); }
+  Sample next();
+  unsigned rounds() const { return round_; }
+
+ private:
+  struct Parameter {
+    Place place;
+    ir::Scalar scalar;
+  };
+
+  std::optional<Sample> past_frontier(const Sample& donor);
+  const std::vector<Parameter>& parameters_that_steer(ir::LocationId from);
+  Bits another_value(const Sample& sample, const Sample& donor, Parameter parameter);
+
+  const Inquiry& inquiry_;
+  Random& random_;
+  unsigned round_ = 0;
+  bool confined_ = false;
+  std::vector<Sample> pool_;
+  ir::IndexVector<ir::LocationId, std::optional<std::size_t>> reached_by_;  // into the pool
+  std::vector<ir::LocationId> frontier_;                                    // reached, unlike a successor
+  std::map<ir::LocationId, std::vector<Parameter>> steering_;
+};
+
+}  // namespace cldrift::checker
