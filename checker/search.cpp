@@ -23,7 +23,11 @@ enum class Varied : std::uint8_t { arithmetic, schedule };
 
 class Search {
  public:
-  Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1) : inquiry_(inquiry), bench_(inquiry.bench), varied_(varied), random_{seed},
+  Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1)
+      : inquiry_(inquiry),
+        bench_(inquiry.bench),
+        varied_(varied),
+        random_{seed},
         explorer_(inquiry, random_) {
     const bool arithmetic = varied == Varied::arithmetic;
     for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
@@ -41,7 +45,8 @@ class Search {
       const std::uint64_t turn = std::min(end, start + steps / 8);
       do {
         visit(next_sample());
-      } while (bench_.spent < turn && (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
+      } while (bench_.spent < turn &&
+               (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
       results_open_ = inquiry_.ledger.results() == report::Results::undecided;
       // Every decision gets one try, and then more for as long as the sampling took.
       const std::uint64_t even = std::min(end, 2 * bench_.spent - start);
@@ -67,6 +72,19 @@ class Search {
         return;
       run(std::min(budget.search_steps, max_steps_of_round));
     }
+  }
+
+  // More plain inputs, while a severity hangs on a few hits.
+  void settle_severities(const Budget& budget) {
+    const auto is_close = [](const auto& entry) {
+      const auto& [key, record] = entry;
+      return record.finding && record.tally.is_close(record.finding->severity, key.second);
+    };
+    const std::uint64_t end = bench_.spent + budget.search_steps;
+    const unsigned last = explorer_.rounds() + 16 * budget.fewest_samples;
+    while (bench_.spent < end && explorer_.rounds() < last &&
+           std::ranges::any_of(inquiry_.ledger.records, is_close))
+      if (const Sample sample = next_sample(); is_plain(sample.style)) visit(sample);
   }
 
   void start_from(const Sample& sample) {
@@ -98,7 +116,8 @@ class Search {
   Sample next_sample() {
     // An order shows only among several work-items, which reaching something new does not need.
     Sample sample = varied_ == Varied::schedule && !random_.one_in(4) ? explorer_.fresh() : explorer_.next();
-    sample.whole = sample.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
+    sample.whole =
+        sample.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
           return rig.tape.schedule.arrival != fp_models::Arrival::forward;
         });
     return sample;
@@ -244,9 +263,9 @@ class Search {
   std::size_t typical_ = 0;
   std::size_t turn_ = 0;
   std::uint64_t next_draw_ = 0;
-  
+
   bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries
-  
+
   std::map<ValueId, std::vector<Sample>> starts_;
   std::map<ValueId, std::vector<Sample>> near_misses_;
   std::map<ValueId, std::pair<Record*, Record*>> records_;
@@ -266,12 +285,15 @@ void search(Inquiry& inquiry) {
       (results == report::Results::identical ||
        (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
     return;
-  Search(inquiry, Varied::arithmetic).run_while_open(inquiry.budget);
+  Search search(inquiry, Varied::arithmetic);
+  search.run_while_open(inquiry.budget);
+  search.settle_severities(inquiry.budget);
 }
 
 void glance(Inquiry& inquiry) {
   const Ledger& ledger = inquiry.ledger;
-  if (!ledger.open_decisions().empty() || (inquiry.subject.question.has_tolerance() && !ledger.open_stores().empty()))
+  if (!ledger.open_decisions().empty() ||
+      (inquiry.subject.question.has_tolerance() && !ledger.open_stores().empty()))
     Search(inquiry, Varied::arithmetic, 3).run(inquiry.budget.search_steps / 32);
 }
 

@@ -12,8 +12,14 @@ using ir::Opcode;
 constexpr Real smallest_jump = 1e-3L;
 constexpr Real smallest_steered_jump = 2e-2L;
 constexpr unsigned fewest_hits = 3;
+constexpr unsigned plain_tries_per_hit = 50;
 constexpr Real fine_levels = 255;
 constexpr std::size_t max_events_learnt = 256;
+
+bool rises_if_common(Severity severity, Parting::Kind kind) {
+  return severity == Severity::medium && kind != Parting::Kind::drift &&
+         kind != Parting::Kind::compensation && kind != Parting::Kind::order;
+}
 
 bool has_extreme_input(const Evidence& evidence) {
   return std::ranges::any_of(evidence.bench.machine(0).memory().inputs_read(),
@@ -230,11 +236,17 @@ Severity Tally::raise(Severity severity, Parting::Kind kind) const {
     return random_losses >= fewest_hits && 10 * random_losses >= on_random.tries ? Severity::medium
                                                                                  : severity;
   if (kind == Parting::Kind::compensation) return Severity::high;
-  if (kind == Parting::Kind::order) return severity;
-  return severity == Severity::medium && plain_warnings >= fewest_hits &&
-                 50 * plain_warnings >= on_plain.tries
+  return rises_if_common(severity, kind) && plain_warnings >= fewest_hits &&
+                 plain_tries_per_hit * plain_warnings >= on_plain.tries
              ? Severity::high
              : severity;
+}
+
+// A count of rare hits varies by about its square root.
+bool Tally::is_close(Severity severity, Parting::Kind kind) const {
+  const double line = static_cast<double>(on_plain.tries) / plain_tries_per_hit;
+  return rises_if_common(severity, kind) && plain_warnings > 0 &&
+         std::fabs(plain_warnings - line) < 2 * std::sqrt(line);
 }
 
 }  // namespace cldrift::checker

@@ -54,6 +54,8 @@ struct Tally {
   unsigned random_losses = 0;  // of half the digits
 
   Severity raise(Severity severity, Parting::Kind kind) const;
+  // Whether chance could have put the share of plain inputs on the wrong side of the line for `high`.
+  bool is_close(Severity severity, Parting::Kind kind) const;
 };
 
 }  // namespace cldrift::checker
