@@ -142,7 +142,8 @@ void Analysis::jump(ValueId id, Fact& fact) {
     if (forks.size() == 1 && edges.size() == 2 && !divergent_[*forks.begin()]) guard = edges[0].guard;
   }
   Real reach = infinity;
-  if (guard && kernel_[*guard].code == Opcode::fcmp && task_.model.find(*guard, Envelope::flush) == nullptr) {
+  if (guard && kernel_[*guard].code == Opcode::fcmp && task_.model.find(*guard, Envelope::flush) == nullptr &&
+      task_.model.find(*guard, Envelope::regrouped) == nullptr) {
     std::vector<ValueId> sides = kernel_[*guard].args;
     const Fact left = fact_of(sides[0], {});
     const Fact right = fact_of(sides[1], {});
@@ -250,6 +251,9 @@ Operands Analysis::operands_of(ValueId id) {
   };
   Operands operands;
   for (const ValueId arg : args) operands.facts.push_back(fact_of(arg, path_));
+  // Each use of a half may see it rounded or not, so two uses are not correlated.
+  for (std::size_t i = 0; i < args.size(); ++i)
+    if (kernel_[args[i]].type == Type::f16) operands.facts[i].form = {};
   if (args.size() > 1) {
     operands.relations = known_relations(args[args.size() - 2], args.back());
     operands.identical = identical(args[0], args[1]);

@@ -57,7 +57,7 @@ class Analysis {
   std::uint8_t known_relations(ValueId a, ValueId b) const;
   void arrive(ir::LocationId at, Arrival arrival);
   bool is_shaken(ValueId id) const { return !task_.shaken.empty() && task_.shaken[id]; }
-  // Of a phi or an access: whether the order of work-items decides what it holds.
+  // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
   bool is_reordered(ValueId id) const { return task_.model.find(id, fp_models::Envelope::any) != nullptr; }
 
   // guards.cpp. Both give false if the path has become impossible.

@@ -51,7 +51,7 @@ struct Task {
   std::vector<ValueId> wanted;  // the sites that it is worth dividing the inputs' ranges for
   std::uint64_t work = 0;       // in operations analysed
   std::map<ValueId, Sum> sums;
-  std::set<ValueId> refuted;  // wanted sites that have a witness: no division proves those
+  std::set<ValueId> refuted;             // wanted sites that have a witness: no division proves those
   std::map<ValueId, Fact> closed_forms;  // `analyse` works these out from the sums
   Peers* peers = nullptr;                // without them, one symbolic work-item stands for all
 };

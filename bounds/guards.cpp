@@ -64,8 +64,10 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
 
   const Type type = kernel_[op.args[0]].type;
   std::array sides{fact_of(op.args.front(), path), fact_of(op.args.back(), path)};
-  // A comparison that may flush, ignore a NaN, or see a half unrounded, says nothing certain of its operands.
-  const bool unsure = task_.model.find(guard, Envelope::flush) != nullptr || type == Type::f16 ||
+  // A comparison that may flush, be regrouped, ignore a NaN, or see a half unrounded, says nothing certain of
+  // its operands.
+  const bool unsure = task_.model.find(guard, Envelope::flush) != nullptr ||
+                      task_.model.find(guard, Envelope::regrouped) != nullptr || type == Type::f16 ||
                       type == Type::ptr || type == Type::i1 ||
                       (task_.model.find(guard, Envelope::nonfinite) != nullptr &&
                        std::ranges::any_of(sides, &Fact::may_be_nonfinite));

@@ -130,6 +130,7 @@ Fact Analysis::initial(ValueId id, ObjectId at) const {
 
 Fact Analysis::load(ValueId id) {
   const ir::Op& op = kernel_[id];
+  if (is_reordered(id) && !task_.exposure.earlier_writes[id].empty()) return unknown(id);
   Fact fact;
   for (const ObjectId object : flow_.targets[op.args[0]])
     fact = join(fact, fed(initial(id, object), task_.model, object, op.type));
@@ -172,7 +173,7 @@ Fact Analysis::read_image(ValueId id) {
                        return fact.gap > 0 && !inside;
                      });
   if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
-  const bool blends = !nearest && ir::is_float(kernel_[op.args[2]].type);
+  const bool blends = !nearest && (sampled || ir::is_float(kernel_[op.args[2]].type));
   if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
   Fact fact = fed(initial(id, image), task_.model, image, op.type);
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)

@@ -14,17 +14,6 @@ using ir::Opcode;
 
 bool is_sum(const ir::Op& op) { return op.code == Opcode::fadd || op.code == Opcode::fsub; }
 
-Chain sum_of(const Chain& a, const Chain& b) {
-  return {plus(a.exact, b.exact),         up(a.gap + b.gap), up(a.magnitude + b.magnitude),
-          std::max(a.ceiling, b.ceiling), a.terms + b.terms, std::max(a.roundings, b.roundings)};
-}
-
-Chain product_of(const Chain& a, const Chain& b) {
-  const Real gap = (a.gap > 0 ? a.gap * largest(b.exact) : 0) + (b.gap > 0 ? b.gap * largest(a.exact) : 0);
-  return {times(a.exact, b.exact),   up(gap),           up(a.magnitude * b.magnitude),
-          up(a.ceiling * b.ceiling), a.terms * b.terms, a.roundings + b.roundings + 1};
-}
-
 }  // namespace
 
 Fact Transfer::constant(ValueId id) const {
@@ -53,33 +42,36 @@ bool Transfer::hides_origin(ValueId id) const {
   const ir::Op& op = kernel_[id];
   if (op.code == Opcode::fneg || op.code == Opcode::fconvert) return hides_origin(op.args[0]);
   if (op.code == Opcode::load) return !ir::writes_seen_by(kernel_, model_.flow, id).empty();
-  return op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::bitcast;
+  return op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::bitcast ||
+         model_.relays.contains(id);
 }
 
-// A fused sum sees an operand before its rounding. Each run may or may not, for each operand.
+// Lets a sum see this operand before its rounding. Each run may or may not. Says whether that changes it.
+bool Transfer::unround(ValueId sum, std::size_t operand, Precision precision, Fact& side) {
+  const fp_models::Choice* hidden = model_.find(sum, Envelope::unrounded);
+  const Type type = hidden != nullptr ? std::min(precision.type, hidden->narrowest) : precision.type;
+  if (hidden != nullptr && hides_origin(kernel_[sum].args[operand]))
+    side.slack = std::max(side.slack,
+                          side.may_be_nonfinite() ? infinity : ir::ulp_at(type, up(largest(side.range))) / 2);
+  if (side.slack == 0) return false;
+  const Real extra = side.gap > 0 ? 2 * side.slack : side.slack;
+  const Real share = 2 * std::ldexp(1.0L, -ir::format_of(type).precision);
+  side.form = form_of(side).plus(noise(extra));
+  side.gap = up(side.gap + extra);
+  side.relative = model_.latitude.assumes_no_subnormals && !std::isinf(extra)
+                      ? up(side.relative + 2 * precision.ulps * share)
+                      : infinity;
+  const Range same_sign{side.range.low > 0 ? 0 : -infinity, side.range.high < 0 ? 0 : infinity};
+  side.range = meet(widened(side.range, side.slack), same_sign);
+  side.quantum = Fact::no_quantum;
+  side.digits = -Fact::no_quantum;
+  return true;
+}
+
 Fact Transfer::contracted(ValueId id, const Operands& operands, Precision precision) {
   std::array sides{operands[0], kernel_[id].code == Opcode::fsub ? negated(operands[1]) : operands[1]};
-  for (std::size_t i = 0; i < 2 && model_.find(id, Envelope::unrounded) != nullptr; ++i)
-    if (hides_origin(kernel_[id].args[i]))
-      sides[i].slack =
-          std::max(sides[i].slack, sides[i].may_be_nonfinite()
-                                       ? infinity
-                                       : ir::ulp_at(precision.type, up(largest(sides[i].range))) / 2);
-  if (sides[0].slack + sides[1].slack == 0) return sum(sides[0], sides[1], precision);
-  for (Fact& side : sides) {
-    if (side.slack == 0) continue;
-    const Real extra = side.gap > 0 ? 2 * side.slack : side.slack;
-    const Real share = 2 * std::ldexp(1.0L, -ir::format_of(precision.type).precision);
-    side.form = form_of(side).plus(noise(extra));
-    side.gap = up(side.gap + extra);
-    side.relative = model_.latitude.assumes_no_subnormals && !std::isinf(extra)
-                        ? up(side.relative + 2 * precision.ulps * share)
-                        : infinity;
-    const Range same_sign{side.range.low > 0 ? 0 : -infinity, side.range.high < 0 ? 0 : infinity};
-    side.range = meet(widened(side.range, side.slack), same_sign);
-    side.quantum = Fact::no_quantum;
-    side.digits = -Fact::no_quantum;
-  }
+  const std::array changed{unround(id, 0, precision, sides[0]), unround(id, 1, precision, sides[1])};
+  if (!changed[0] && !changed[1]) return sum(sides[0], sides[1], precision);
   Fact result = rounded(exact_sum(sides[0], sides[1]), precision);
   if (operands.fused)
     result.range =
@@ -126,60 +118,9 @@ Fact Transfer::defined(ValueId id, const Operands& operands) {
     const bool fuses = is_sum(kernel_[step]) && model_.find(id, Envelope::listed) != nullptr;
     facts[step] =
         fuses ? contracted(step, own, precision_of(id)) : primitive(kernel_[step], own, precision_of(id));
+    if (model_.find(id, Envelope::flush) != nullptr) flush(kernel_[step].type, facts[step]);
   }
   return facts.at(formula.result);
-}
-
-// However a sum of products is computed, each term passes through at most k roundings, where k counts its
-// factors and the other terms. So the error is at most k u / (1 - k u) of the sum of the terms' magnitudes,
-// if nothing overflows.
-void Transfer::regroup(ValueId id, const Operands& operands, Fact& result) {
-  const ir::Op& op = kernel_[id];
-  const Precision precision = precision_of(id);
-  Real limit = ir::largest_finite(precision.type) / 2;
-  Chain right = op.code == Opcode::fsub ? negated(operands[1]).as_chain() : operands[1].as_chain();
-  if (op.code == Opcode::fdiv) {
-    // The divisor becomes a factor. Were it a product itself, its parts could be divided by one at a time.
-    const fp_models::Accuracy& accuracy = model_.accuracy[id];
-    const Fact& divisor = operands[1];
-    const bool bounded = accuracy.binding && precision.type == op.type &&
-                         !(divisor.chain && divisor.chain->roundings > 0 && divisor.chain->terms == 1);
-    const Range factor = divisor.nan || !bounded ? everything : inverse(divisor.range);
-    right = {factor,
-             divisor.gap > 0 ? up(divisor.gap * largest(factor) * largest(factor)) : 0,
-             largest(factor),
-             std::max({largest(factor), largest(divisor.range), 1.0L}),
-             1,
-             4 * accuracy.ulps + 1};
-  }
-  const Chain chain =
-      is_sum(op) ? sum_of(operands[0].as_chain(), right) : product_of(operands[0].as_chain(), right);
-  if (divides_ && model_.latitude.relaxed)
-    limit = std::min(limit, 0x1p60L);  // the domain of relaxed division
-  if (model_.find(id, Envelope::regrouped) != nullptr) {
-    const Real count = chain.terms - 1 + chain.roundings;
-    const Real share = count * 2 * precision.ulps * ir::ulp_at(precision.type, 1);
-    // A product that underflows, or is flushed, loses an absolute amount, which later factors may magnify.
-    const Real tiny = model_.latitude.assumes_no_subnormals
-                          ? ir::ulp_at(precision.type, 0)
-                          : std::ldexp(1.0L, ir::format_of(precision.type).min_exponent);
-    const Real error =
-        up(share / (1 - share) * chain.magnitude + 2 * (count + 1) * chain.terms * chain.ceiling * tiny);
-    const bool bounded = share < 0.5L && chain.magnitude < limit && chain.terms * chain.ceiling < limit &&
-                         !std::isnan(chain.gap);
-    result = any_fact(op.type);
-    result.gap = result.relative = infinity;
-    result.digits = precision.varies ? 64 : result.digits;
-    if (bounded)
-      result = {.range = widened(chain.exact, error),
-                .gap = up(chain.gap + 2 * error),
-                .relative = infinity,
-                .digits = result.digits};
-    result.slack = bounded ? ir::ulp_at(precision.type, up(largest(result.range))) : infinity;
-  }
-  result.chain = chain;
-  if (std::isnan(chain.magnitude) || std::isnan(chain.gap))
-    result.chain = {everything, infinity, infinity, infinity, chain.terms, chain.roundings};
 }
 
 // Whether some choice lets the result be any value at all, for some of these operands.
@@ -222,7 +163,8 @@ Fact Transfer::apply_float(ValueId id, const Operands& operands) {
   Fact result;
   if (op.code == Opcode::call || op.code == Opcode::sqrt || op.code == Opcode::fdiv)
     result = inexact(id, operands, precision);
-  else if (model_.find(id, Envelope::listed) != nullptr || model_.find(id, Envelope::unrounded) != nullptr)
+  else if (is_sum(op) &&
+           (model_.find(id, Envelope::listed) != nullptr || model_.find(id, Envelope::unrounded) != nullptr))
     result = contracted(id, operands, precision);
   else
     result = primitive(op, operands, precision);
@@ -240,8 +182,7 @@ Fact Transfer::apply_float(ValueId id, const Operands& operands) {
     if ((operands.relations & ir::less) == 0) result.range = meet(result.range, {0, infinity});
     if ((operands.relations & ir::greater) == 0) result.range = meet(result.range, {-infinity, 0});
   }
-  if (op.code >= Opcode::fadd && op.code <= Opcode::fdiv && model_.latitude.regroups(op))
-    regroup(id, operands, result);
+  if (fp_models::is_polynomial(op) && model_.latitude.regroups(op)) regroup(id, operands, result);
   return result;
 }
 
@@ -260,6 +201,12 @@ Fact Transfer::apply(ValueId id, Operands operands) {
     if (op.code == Opcode::call && !ir::is_float(type)) fact.range = values_as({type, true}, fact.range);
   }
   if (flushes) operands = {std::move(operands.facts)};  // two uses of one value may flush apart
+  if (fp_models::is_multiply_add(op) && model_.find(id, Envelope::unrounded) != nullptr) {
+    operands = {std::move(operands.facts)};
+    for (std::size_t i = 0; i < op.args.size(); ++i) unround(id, i, precision_of(id), operands.facts[i]);
+  }
+  if (op.code == Opcode::fcmp && model_.find(id, Envelope::regrouped) != nullptr)
+    operands = regrouped_comparison(id, operands);
   Fact result;
   if (op.code == Opcode::bitcast)
     result = bitcast(op, operands[0]);

@@ -44,11 +44,19 @@ class Transfer {
   Precision precision_of(ValueId id) const;
   bool hides_origin(ValueId id) const;
   Fact apply_float(ValueId id, const Operands& operands);
+  bool unround(ValueId sum, std::size_t operand, Precision precision, Fact& side);
   Fact contracted(ValueId id, const Operands& operands, Precision precision);
   Fact defined(ValueId id, const Operands& operands);
-  void regroup(ValueId id, const Operands& operands, Fact& result);
+
   bool is_open(ValueId id, const Operands& operands, const Fact& result) const;
   void flush(Type type, Fact& fact);
+
+  // regrouping.cpp.
+  void regroup(ValueId id, const Operands& operands, Fact& result) const;
+  Operands regrouped_comparison(ValueId id, const Operands& operands) const;
+  Chain chain_of(ValueId id, const Operands& operands, const Fact& result) const;
+  Chain reciprocal_chain(ValueId id, const Fact& divisor) const;
+  Real error_of(const Chain& chain, Precision precision) const;
 
   // arithmetic.cpp: the primitive float operations, each rounded once.
   Fact primitive(const ir::Op& op, const Operands& operands, Precision precision);

@@ -28,6 +28,20 @@ void doubt_unsupported(Inquiry& inquiry) {
           {id,
            {report::Reason::unsupported,
             fmt::format("{} is not modelled; replace it under a macro for this check", op.name)}});
+  if (const std::optional<ValueId> access =
+          ir::access_by_host_pointer(inquiry.model.kernel, inquiry.model.flow))
+    inquiry.ledger.doubts.push_back({*access,
+                                     {report::Reason::unsupported,
+                                      "a pointer that comes in the bytes of an input is not modelled; pass "
+                                      "it as an argument for this check"}});
+  // Every other address is a decision.
+  for (const ValueId id : inquiry.dependence.stores)
+    if (const ir::Op& op = inquiry.model.kernel[id];
+        op.code == ir::Opcode::image_write && op.lane == 0 &&
+        std::ranges::any_of(std::span(op.args).subspan(2),
+                            [&](ValueId arg) { return inquiry.dependence.taint[arg] == Taint::value; }))
+      inquiry.ledger.doubts.push_back(
+          {id, {report::Reason::imprecise, "platforms may write different texels here"}});
 }
 
 }  // namespace

@@ -28,14 +28,16 @@ void Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
   pool_.push_back(sample);
   frontier_.clear();
   std::ranges::copy_if(order, std::back_inserter(frontier_), [&](ir::LocationId at) {
-    return reached_by_[at] && std::ranges::any_of(inquiry_.model.kernel.locations[at].edges,
-                                                  [&](const ir::Edge& edge) { return !reached_by_[edge.target]; });
+    return reached_by_[at] &&
+           std::ranges::any_of(inquiry_.model.kernel.locations[at].edges,
+                               [&](const ir::Edge& edge) { return !reached_by_[edge.target]; });
   });
 }
 
 Sample Explorer::next() {
   Sample donor = fresh();
-  if (pool_.empty() || (!confined_ && (round_ < rounds_without_variations || random_.one_in(3)))) return donor;
+  if (pool_.empty() || (!confined_ && (round_ < rounds_without_variations || random_.one_in(3))))
+    return donor;
   if (!confined_ && random_.one_in(3))
     if (std::optional<Sample> further = past_frontier(donor)) return *further;
   Sample sample = random_.one_in(2)
@@ -99,9 +101,11 @@ Bits Explorer::another_value(const Sample& sample, const Sample& donor, Paramete
   const Real present = scalar.value(sample.value(place, scalar));
   const auto step = static_cast<Real>(inquiry_.subject.habits.uses[place.object].alignment);
   const Real power = std::ldexp(step, random_.between(0, 9));
-  const Real value = random_.pick(std::array{Real{0}, power, power, 2 * present, present + step, present - step});
-  return !random_.one_in(4) && inquiry_.subject.range_at(place, scalar).contains(value) ? scalar.bits(value)
-                                                                                       : donor.value(place, scalar);
+  const Real value =
+      random_.pick(std::array{Real{0}, power, power, 2 * present, present + step, present - step});
+  return !random_.one_in(4) && inquiry_.subject.range_at(place, scalar).contains(value)
+             ? scalar.bits(value)
+             : donor.value(place, scalar);
 }
 
 }  // namespace cldrift::checker

@@ -78,8 +78,10 @@ void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId
     } else if (op.code == Opcode::shl) {
       work.emplace_back(op.args[0], multiple >> kernel.constant(op.args[1]).value_or(63) % 64);
     } else if (op.code == Opcode::mul) {  // one factor is enough, and a stride is mostly the second
-      const std::size_t own = kernel.constant(op.args[1]) || (is_input(op.args[0]) && !is_input(op.args[1])) ? 0 : 1;
-      work.emplace_back(op.args[own], multiple / std::gcd(multiple, kernel.constant(op.args[1 - own]).value_or(1)));
+      const std::size_t own =
+          kernel.constant(op.args[1]) || (is_input(op.args[0]) && !is_input(op.args[1])) ? 0 : 1;
+      work.emplace_back(op.args[own],
+                        multiple / std::gcd(multiple, kernel.constant(op.args[1 - own]).value_or(1)));
     } else if (op.code == Opcode::phi || op.code == Opcode::add || op.code == Opcode::sub || resizes(op) ||
                op.code == Opcode::offset || op.code == Opcode::select) {
       for (const ValueId source : model.flow.sources[id])

@@ -80,7 +80,8 @@ std::vector<Platform> other_schedules(const Model& model) {
 Platform flushing_platform(const Model& model) {
   Platform platform = fp_models::ieee(model);
   for (const ChoiceId id : model.choices.ids())
-    platform[id] = model.choices[id].freedom == Freedom::subnormals ? 1 : 0;
+    platform[id] =
+        model.choices[id].freedom == Freedom::subnormals && model.choices[id].alternatives.size() > 1 ? 1 : 0;
   return platform;
 }
 

@@ -54,6 +54,10 @@ std::string remedy(const Inquiry& inquiry, ValueId site) {
       return fmt::format("fast math leaves the operation on line {} without a bound, so build without it",
                          line);
   }
+  for (const ValueId id : model.kernel.placed())
+    if (all[id] && model.kernel[id].code == ir::Opcode::in_space && model.kernel[id].mask == ir::any_space)
+      return fmt::format("no witness passes NULL, so decide the test on line {} by a macro for this check",
+                         model.kernel.span_of(id).line);
   std::vector<std::string> names = inputs_without_range(inquiry, all, true);
   if (names.empty() && (!model.flow.loops.empty() || !inquiry.reached[site]))
     names = inputs_without_range(inquiry, all, false);

@@ -37,7 +37,8 @@ void draw_groups(const Subject& subject, Random& random, unsigned round, Sample&
   const ir::Question& question = subject.question;
   const std::array<Habits::Axis, 3>& axes = subject.habits.axes;
   auto sharing = static_cast<int>(std::ranges::count_if(axes, &Habits::Axis::tells_items));
-  int doublings = std::min(random.pick(std::array{2, 3, 4, 5, 5, 6, 6, 6, 7, 8}), 3 + static_cast<int>(round / 4));
+  int doublings =
+      std::min(random.pick(std::array{2, 3, 4, 5, 5, 6, 6, 6, 7, 8}), 3 + static_cast<int>(round / 4));
   ir::Geometry& shape = sample.shape;
   for (unsigned d = 0; d < 3; ++d) {
     int own = 0;
@@ -51,7 +52,8 @@ void draw_groups(const Subject& subject, Random& random, unsigned round, Sample&
     shape.local[d] = question.local_size ? (*question.local_size)[d] : (question.varies[d] ? 1U << own : 1);
     shape.global[d] = shape.local[d] * (question.varies[d] ? groups : 1);
   }
-  sample.width = random.one_in(4) ? 1U << random.between(0, 7) : shape.global[0] << random.pick(std::array{0, 0, 1, 2});
+  sample.width =
+      random.one_in(4) ? 1U << random.between(0, 7) : shape.global[0] << random.pick(std::array{0, 0, 1, 2});
 }
 
 }  // namespace
@@ -133,7 +135,8 @@ Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) co
   const Habits::Use& use = subject_->habits.uses[place.object];
   // Half the hosts count in whole blocks, and a stride in bytes spans a row.
   const auto size = static_cast<Real>(width * std::max(use.alignment, setting / 8 % 2 == 1 ? use.block : 1));
-  if (setting % 4 == 1 || (setting % 4 == 2 && !random.one_in(4))) {  // the commonest host: sizes, and no offsets
+  if (setting % 4 == 1 ||
+      (setting % 4 == 2 && !random.one_in(4))) {  // the commonest host: sizes, and no offsets
     if (use.is_size || use.block > 2) return size;
     if (use.landmarks.empty()) return setting % 8 < 4 ? 0 : 1;
   }
@@ -237,8 +240,9 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
   else if (is_float)
     value = float_value(place, scalar.type, random);
   else
-    value = aligned(by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random),
- subject_->habits.uses[place.object].alignment);
+    value =
+        aligned(by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random),
+                subject_->habits.uses[place.object].alignment);
   const ir::Range range = subject_->range_at(place, scalar);
   if (subject_->has_range_at(place)) return scalar.bits(into_range(value, range, style, random));
   return scalar.bits(std::isfinite(value) ? std::clamp(value, range.low, range.high) : value);
@@ -291,7 +295,8 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     shape.global[d] = (wanted + shape.local[d] - 1) / shape.local[d] * shape.local[d];
   }
   if (question.varies[0]) sample.width = shape.global[0];
-  if (subject.habits.sees_groups && !question.global_size && random.one_in(2)) draw_groups(subject, random, round, sample);
+  if (subject.habits.sees_groups && !question.global_size && random.one_in(2))
+    draw_groups(subject, random, round, sample);
   draw_focus(sample, random);
   if (!subject.habits.far_ids.empty() && !question.global_size && question.varies[0] && random.one_in(8)) {
     sample.focus = {random.pick(subject.habits.far_ids) + random.below(2), 0, 0};

@@ -18,15 +18,17 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   const auto any_op = [&](auto test) { return std::ranges::any_of(kernel.ops, test); };
   const auto count_objects = [&](auto test) { return std::ranges::count_if(kernel.objects, test); };
   const bool floats = any_op([](const ir::Op& op) { return ir::is_float(op.type); });
-  const bool arithmetic = any_op([](const ir::Op& op) { return ir::is_float_arithmetic(op.code); });
-  const std::array<std::pair<Assumption, bool>, 14> used{{
+  const bool arithmetic = any_op([](const ir::Op& op) {
+    return ir::is_float_arithmetic(op.code) || (ir::is_float(op.type) && op.combine >= ir::Combine::add);
+  });
+  const std::array<std::pair<Assumption, bool>, 15> used{{
       {Assumption::finite_inputs, arithmetic && !inquiry.subject.question.nonfinite_inputs},
       {Assumption::no_alias, count_objects([](const ir::Object& object) {
                                return object.role == ir::Role::buffer || object.role == ir::Role::image;
                              }) > 1},
       {Assumption::in_bounds, true},
       {Assumption::initialised,
-       kernel.contains(Opcode::undefined) ||
+       kernel.contains(Opcode::undefined) || kernel.stores_undefined ||
            count_objects([](const ir::Object& object) { return !object.is_input() && !object.initial; }) > 0},
       {Assumption::race_free, !inquiry.race_free},
       {Assumption::int_ids, inquiry.race_free && !inquiry.subject.question.global_size &&
@@ -46,8 +48,10 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
       {Assumption::exact_images,
        count_objects([](const ir::Object& object) { return object.role == ir::Role::image; }) > 0},
       {Assumption::defined_division, any_op([&](const ir::Op& op) {
-         return op.code >= Opcode::udiv && op.code <= Opcode::srem && !kernel.constant(op.args[1]);
+         return op.code >= Opcode::udiv && op.code <= Opcode::srem &&
+                ((kernel.constant(op.args[1]).value_or(0) + 1) & ir::mask_of(op.type)) <= 1;
        })},
+      {Assumption::defined_integers, kernel.has_partial_integer_ops},
   }};
   std::vector<std::string> names;
   for (const auto& [assumption, is_used] : used)

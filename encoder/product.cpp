@@ -202,7 +202,7 @@ void Product::execute(ValueId id) {
     values = load(id);
   } else if (op.code == Opcode::image_read) {
     values = read_image(id, instance.also_differs);
-  } else if (op.code == Opcode::query) {
+  } else if (op.code == Opcode::query && (problem_.exposure.taint[id] == Taint::none || op.args.empty())) {
     values.fill(work_item_query(op));
   } else if (op.code == Opcode::image_query || op.code == Opcode::in_space) {
     values.fill(terms_.opaque(op.type, "asked" + std::to_string(op.mask), {pair_of(op.args[0])[0]}));

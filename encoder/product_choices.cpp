@@ -132,10 +132,14 @@ Term Product::in_envelopes(ValueId id, std::size_t run) {
         for (std::size_t i = 0; i < args.size(); ++i)
           if (fp_models::shows_zero_sign(op, i) && ir::is_float(terms_.type(args[i])))
             open_if(operations_.is_zero(args[i]));
+        if (!ir::is_float(op.type)) break;
         value = terms_.choose(terms_.both(operations_.is_zero(value), terms_.variable(Type::i1, "zero_sign")),
                               terms_.apply(op.type, "(fp.neg {0})", {value}), value);
         break;
       case Envelope::flush:  // a result that rounds up to the least normal number may flush too
+        open_if(
+            terms_.truth(problem_.model.definitions[id].has_value()));  // and so may any step of a formula
+
         open_if_any_float([&](Term term) {
           const ir::Real least = ir::float_value(terms_.type(term), ir::min_normal_bits(terms_.type(term)));
           const Term small = operations_.within({terms_.type(term)}, term, {-least, least});
@@ -156,6 +160,13 @@ Term Product::in_envelopes(ValueId id, std::size_t run) {
   const bool narrows = problem_.model.latitude.has(fp_models::Freedom::fp64) &&
                        ir::is_float_arithmetic(op.code) && op.type == Type::f64;
   if (narrows && problem_.exposure.taint[id] == fp_models::Taint::value && op.code != Opcode::fconvert)
+    open = terms_.truth(true);
+  // A half that was never rounded has values that no term of its type has.
+  const auto is_unrounded_half = [&](ValueId arg) {
+    return kernel_[arg].type == Type::f16 && problem_.exposure.taint[arg] == fp_models::Taint::value;
+  };
+  if (problem_.model.latitude.has(fp_models::Freedom::half) && ir::is_float_arithmetic(op.code) &&
+      op.type != Type::f16 && std::ranges::any_of(op.args, is_unrounded_half))
     open = terms_.truth(true);
   return terms_.value(open) == 0U ? value : terms_.choose(open, terms_.variable(op.type, "open"), value);
 }

@@ -100,7 +100,8 @@ Term Product::input_fact(ValueId id, ObjectId object, std::optional<Bits> offset
     } else if (ir::is_float(field->scalar.type) && problem_.restriction.ordinary) {
       own = terms_.either(operations_.within(field->scalar, value, {0x1p-8L, 0x1p8L}),
                           operations_.within(field->scalar, value, {-0x1p8L, -0x1p-8L}));
-    } else if (ir::is_float(field->scalar.type) && !problem_.question.nonfinite_inputs) {
+    } else if (ir::is_float(field->scalar.type) && !problem_.question.nonfinite_inputs &&
+               !(field->is_in_union && covers_everything())) {
       own = operations_.is_finite(value);
     }
     fact = terms_.either(fact, own);

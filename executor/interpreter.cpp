@@ -139,7 +139,7 @@ void Machine::check_progress(const Frame& frame, std::uint32_t at) {
 void Machine::perform(const Instruction& in, Frame& frame) {
   const Value a = frame.get(in.a);
   const bool addresses = in.kind == Kind::load || in.kind == Kind::store || in.kind == Kind::atomic;
-  if (addresses && (a.undefined || (a.bits & in.extra) != 0)) {
+  if (addresses && (a.undefined || ((a.bits & in.extra) != 0 && a.bits >> ir::pointer_shift != 0))) {
     memory_.fault = a.undefined ? Ending::uninitialised : Ending::misaligned;
     return;
   }
@@ -152,8 +152,9 @@ void Machine::perform(const Instruction& in, Frame& frame) {
     case Kind::watch: watch(in, frame); break;
     case Kind::in_space: {
       const ObjectId object = ir::object_at(a.bits);
-      const bool inside = ir::index_of(object) < model_.kernel.objects.size() &&
-                          memory_.object(object).space == static_cast<ir::Space>(in.mask);
+      const bool inside =
+          ir::index_of(object) < model_.kernel.objects.size() &&
+          (in.mask == ir::any_space || memory_.object(object).space == static_cast<ir::Space>(in.mask));
       frame.set(in.result, {inside ? 1U : 0U, all_if(a.undefined != 0)});
       break;
     }

@@ -15,6 +15,7 @@ struct Product {
   ValueId blamed;
   bool negated = false;
   bool needs_narrow = false;
+  bool is_widened = false;  // it is of a narrower type than the sum
 };
 
 class Contraction {
@@ -33,12 +34,42 @@ class Contraction {
       all_listed &= product && is_only_form(sum.args[side]);
       if (product) alternatives.push_back(fused(id, side, *product));
     }
-    if (fusable)
-      marker_.add(id, Freedom::contraction, all_listed ? Envelope::listed : Envelope::unrounded,
-                  std::move(alternatives));
+    if (fusable) add(id, all_listed ? Envelope::listed : Envelope::unrounded, std::move(alternatives));
+  }
+
+  // With a factor of one, `fma` and `mad` are sums too.
+  void mark_fused(ValueId id) {
+    const ir::Op op = marker_.op(id);
+    const Origins& origins = marker_.origins;
+    if (std::ranges::any_of(op.args, [&](ValueId arg) { return carries_product(arg); }) &&
+        (origins.may_be_literal(op.args[0], 1) || origins.may_be_literal(op.args[1], 1)))
+      add(id, Envelope::unrounded, {});
+  }
+
+  // The operand through which an operation may pass a product on.
+  std::optional<ValueId> relayed(ValueId id) const {
+    for (const ValueId operand : marker_.origins.relayed_by(id))
+      if (carries_product(operand)) return operand;
+    return std::nullopt;
   }
 
  private:
+  void add(ValueId id, Envelope envelope, std::vector<Alternative> alternatives) {
+    Choice& choice = marker_.add(id, Freedom::contraction, envelope, std::move(alternatives));
+    for (const Type type : {Type::f32, Type::f16}) {
+      const auto is_narrow = [&](ValueId origin) {
+        return marker_.type(origin) == type && is_product(origin);
+      };
+      if (type < marker_.type(id) &&
+          std::ranges::any_of(
+              kernel_[id].args,
+              [&](ValueId arg) {
+                return marker_.origins.first(arg, is_narrow, barren_of_[type]).has_value();
+              }))
+        choice.narrowest = type;
+    }
+  }
+
   // Halving, and the like, cannot overflow. If no subnormal arises it is exact, so fusing it changes nothing.
   bool only_scales_down(ValueId id) const {
     const ir::Op& op = kernel_[id];
@@ -66,7 +97,7 @@ class Contraction {
   }
 
   std::optional<ValueId> first_product(ValueId id) const {
-    return marker_.first_origin(id, [&](ValueId origin) { return is_product(origin); }, barren_);
+    return marker_.origins.first(id, [&](ValueId origin) { return is_product(origin); }, barren_);
   }
   bool carries_product(ValueId id) const { return first_product(id).has_value(); }
 
@@ -74,7 +105,7 @@ class Contraction {
   bool is_only_form(ValueId id) const {
     const ir::Op& op = kernel_[id];
     if (op.code == Opcode::fneg) return is_only_form(op.args[0]);
-    return op.code == Opcode::fmul || divides_by_power_of_two(kernel_, id);
+    return (op.code == Opcode::fmul || divides_by_power_of_two(kernel_, id)) && !relayed(id);
   }
 
   std::optional<Product> product_of(ValueId id) {
@@ -83,14 +114,41 @@ class Contraction {
     const std::optional<ValueId> blamed = first_product(id);
     std::optional<Product> product;
     if (!blamed) return products_[id] = product;
-    if (op.code == Opcode::fmul) product = Product{op.args[0], op.args[1], id};
-    if (op.code == Opcode::fdiv) product = reciprocal_product(id);
-    if (op.code == Opcode::fneg || op.code == Opcode::fconvert) product = product_of(op.args[0]);
-    if (product && op.code == Opcode::fneg) product->negated = !product->negated;
-    if (product && op.code == Opcode::fconvert) product->needs_narrow = true;
+    if (is_product(id))
+      product = op.code == Opcode::fmul ? Product{op.args[0], op.args[1], id} : reciprocal_product(id);
+    if (const std::optional<Product> inner = relayed_product(id)) product = inner;
+    if (op.code == Opcode::fneg) product = negated_if(true, product_of(op.args[0]));
+    if (op.code == Opcode::fconvert) product = converted_product(id);
     if (op.code == Opcode::select) product = selected_product(id, *blamed);
     if (op.code == Opcode::phi) product = merged_product(id, *blamed);
     return products_[id] = product;
+  }
+
+  static std::optional<Product> negated_if(bool negates, std::optional<Product> product) {
+    if (product) product->negated ^= negates;
+    return product;
+  }
+
+  // Times one and over one, where the one is a literal.
+  std::optional<Product> relayed_product(ValueId id) {
+    const ir::Op op = marker_.op(id);
+    const std::optional<ValueId> operand = relayed(id);
+    if (!operand || (op.code != Opcode::fmul && op.code != Opcode::fdiv)) return std::nullopt;
+    const std::optional<Bits> one = kernel_.constant(op.args[op.args[0] == operand ? 1 : 0]);
+    return one ? negated_if(ir::float_value(op.type, *one) < 0, product_of(*operand)) : std::nullopt;
+  }
+
+  std::optional<Product> converted_product(ValueId id) {
+    const ValueId operand = marker_.op(id).args[0];
+    std::optional<Product> product = product_of(operand);
+    if (!product) return product;
+    const Type own = marker_.type(product->left);
+    if (marker_.latitude.has(Freedom::fp64) && marker_.involves(id, Type::f64))
+      product->needs_narrow = true;
+    else if (own > marker_.type(id))
+      return std::nullopt;
+    product->is_widened = own < marker_.type(id) && (own == Type::f16 || !product->needs_narrow);
+    return product;
   }
 
   // Only a constant's reciprocal is known to be a normal number, which keeps the product inside the envelope.
@@ -112,7 +170,8 @@ class Contraction {
   // sum.
   std::pair<ValueId, ValueId> factors_of(ValueId id) {
     const std::optional<Product> product = product_of(id);
-    if (product && !product->negated && !product->needs_narrow) return {product->left, product->right};
+    if (product && !product->negated && !product->needs_narrow && !product->is_widened)
+      return {product->left, product->right};
     return {id, marker_.constant(marker_.type(id), 1)};
   }
 
@@ -147,22 +206,27 @@ class Contraction {
     formula.needs_narrow = product.needs_narrow;
     return {.effect = subtracts ? "fused into the subtraction" : "fused into the addition",
             .formula = formula,
-            .blamed = product.blamed};
+            .blamed = product.blamed,
+            .sane = !product.is_widened};  // LLVM does that for POWER, and for halves on AMD GPUs
   }
 
   Marker& marker_;
   const ir::Kernel& kernel_;
   std::map<ValueId, std::optional<Product>> products_;
   mutable std::set<ValueId> barren_;
+  std::map<Type, std::set<ValueId>> barren_of_;
 };
 
 }  // namespace
 
 void mark_contraction(Marker& marker) {
   Contraction contraction(marker);
-  for (const ValueId id : marker.ops)
+  for (const ValueId id : marker.ops) {
     // A pragma counts where the product stands: NVIDIA's compiler fuses one into a sum that lies under OFF.
     if (marker.code(id) == Opcode::fadd || marker.code(id) == Opcode::fsub) contraction.mark(id);
+    if (is_multiply_add(marker.model.kernel[id])) contraction.mark_fused(id);
+    if (contraction.relayed(id)) marker.model.relays.insert(id);
+  }
 }
 
 }  // namespace cldrift::fp_models

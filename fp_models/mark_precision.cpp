@@ -68,27 +68,42 @@ ValueId widened(Marker& marker, Writer& write, ValueId id, int depth) {
   return write.apply(op.code, op.args);
 }
 
-void mark_half(Marker& marker, ValueId id) {
-  const ir::Op op = marker.op(id);
+bool rounds_to_half(const Marker& marker, ValueId id) {
+  const ir::Op& op = marker.model.kernel[id];
   const bool converts =
       (op.code == Opcode::fconvert || op.code == Opcode::int_to_float) && op.default_rounding;
   const bool correctly_rounded = op.name == "fdim" || op.name == "fract" || op.name == "ldexp";
-  if (!is_basic(op.code) && op.code != Opcode::fma && !converts && !correctly_rounded &&
-      !divides_by_power_of_two(marker.model.kernel, id))
-    return;
-  std::vector<Alternative> offered{{.effect = "rounded toward zero", .behaviour = {truncates}}};
-  if (is_basic(op.code) &&
-      std::ranges::any_of(op.args, [&](ValueId arg) { return is_basic(marker.code(arg)); })) {
+  return op.type == Type::f16 && (is_basic(op.code) || op.code == Opcode::fma || converts ||
+                                  correctly_rounded || divides_by_power_of_two(marker.model.kernel, id));
+}
+
+// A device has one rounding mode for halves (OpenCL C, "Rounding Modes"), and a compiler widens where it
+// likes.
+void mark_half(Marker& marker) {
+  Choice mode{Freedom::half, Envelope::half};
+  std::ranges::copy_if(marker.ops, std::back_inserter(mode.ops),
+                       [&](ValueId id) { return rounds_to_half(marker, id); });
+  for (const ValueId id : mode.ops) {
+    if (!is_basic(marker.code(id)) ||
+        std::ranges::none_of(marker.op(id).args, [&](ValueId arg) { return is_basic(marker.code(arg)); }))
+      continue;
     Writer write(marker, id);
-    offered.push_back({"done in float", write.finish(write.convert(
-                                            widened(marker, write, id, max_widened_depth), Type::f16))});
+    marker.add(id, Freedom::half, Envelope::half,
+               {{"done in float",
+                 write.finish(write.convert(widened(marker, write, id, max_widened_depth), Type::f16))}});
   }
-  marker.add(id, Freedom::half, Envelope::half, std::move(offered));
+  mode.alternatives.push_back({.effect = "rounded toward zero", .behaviour = {truncates}});
+  if (!mode.ops.empty()) marker.model.choices.add(std::move(mode));
 }
 
 // Any arithmetic may flush, comparisons and conversions included; loads, stores and bit casts do not.
 void mark_subnormals(Marker& marker, ValueId id) {
   const ir::Op op = marker.op(id);
+  // vstore_half keeps a subnormal half, but a directed rounding shows whether its operand was flushed.
+  if (op.internal && op.code == Opcode::fconvert &&
+      (op.rounding == ir::Rounding::up || op.rounding == ir::Rounding::down) &&
+      marker.latitude.flushes(marker.type(op.args[0])))
+    marker.add(id, Freedom::subnormals, Envelope::flush);
   if (!ir::is_float_arithmetic(op.code) || op.internal || op.code == Opcode::int_to_float) return;
   const auto flushable = [&](Type type) { return ir::is_float(type) && marker.latitude.flushes(type); };
   const Type operand = marker.type(op.args[0]);
@@ -96,16 +111,17 @@ void mark_subnormals(Marker& marker, ValueId id) {
   if (flushable(operand) || flushable(op.type))
     marker.add(id, Freedom::subnormals, Envelope::flush,
                {{.effect = "done with subnormals flushed to zero", .behaviour = {flushes}}});
+  else if (marker.latitude.has(Freedom::fp64) &&
+           marker.latitude.flushes(Type::f32))  // its doubles may be floats
+    marker.add(id, Freedom::subnormals, Envelope::flush);
 }
 
 }  // namespace
 
 void mark_precision(Marker& marker) {
   if (marker.latitude.has(Freedom::fp64)) mark_fp64(marker);
-  for (const ValueId id : marker.ops) {
-    if (marker.type(id) == Type::f16 && marker.latitude.has(Freedom::half)) mark_half(marker, id);
-    mark_subnormals(marker, id);
-  }
+  if (marker.latitude.has(Freedom::half)) mark_half(marker);
+  for (const ValueId id : marker.ops) mark_subnormals(marker, id);
 }
 
 }  // namespace cldrift::fp_models

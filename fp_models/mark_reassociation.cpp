@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t max_terms = 24;
 
-// An addend or a factor. A distributed addend is `value * scale`.
+// An addend or a factor. A distributed addend, or the product of an `fma`, is `value * scale`.
 struct Term {
   ValueId value;
   bool inverse = false;  // subtracted, or divided by
@@ -30,19 +30,46 @@ class Chain {
   Chain(Marker& marker, ValueId root)
       : marker_(marker),
         root_(root),
-        type_(marker.type(root)),
-        sums_(is_sum(marker.code(root))),
+        type_(marker.type(marker.op(root).args[0])),
+        sums_(!is_product(marker.code(root))),
         write_(marker, root) {
-    terms_ = flatten({{root}}, [&](const Term& term) { return split(term); });
-  }
-
-  // Inside a chain, the order is chosen where the chain ends.
-  bool is_interior() const {
-    const std::vector<ValueId>& users = marker_.model.flow.users[root_];
-    return !users.empty() && std::ranges::all_of(users, [&](ValueId user) { return is_link(user); });
+    const ir::Op op = marker.op(root);
+    terms_ = flatten(op.code == Opcode::fcmp ? Terms{{op.args[0]}, {op.args[1], true}} : Terms{{root}},
+                     [&](const Term& term) { return split(term); });
   }
 
   std::vector<Alternative> alternatives() {
+    if (marker_.code(root_) == Opcode::fcmp)
+      offer_comparisons();
+    else if (is_link(root_) && !is_interior())
+      offer_values();
+    return std::move(offered_);
+  }
+
+ private:
+  // Inside a chain, the order is chosen where the chain ends.
+  bool is_interior() const {
+    const std::vector<ValueId>& users = marker_.model.flow.users[root_];
+    return !users.empty() && std::ranges::all_of(users, [&](ValueId user) {
+      const ir::Op& op = marker_.model.kernel[user];
+      return is_link(user) && (!is_multiply_add(op) || op.args[2] == root_);
+    });
+  }
+
+  // `s + t == s` as `t == 0`, and `x + 0.5f >= 1` as `x >= 0.5f`.
+  void offer_comparisons() {
+    Terms left = cancelled();
+    const auto constants = std::ranges::stable_partition(
+        left, [&](const Term& term) { return term.scale || !marker_.model.kernel.constant(term.value); });
+    if (left.size() == terms_.size() && constants.size() < 2) return;
+    ir::Op comparison = marker_.op(root_);
+    comparison.args = {in_order(std::span(left.begin(), constants.begin())), write_.neg(in_order(constants))};
+    offer(left.size() < terms_.size() ? "simplified, so that its equal terms cancel"
+                                      : "done with its constants on one side",
+          write_.step(comparison));
+  }
+
+  void offer_values() {
     if (const Terms left = cancelled(); left.size() < terms_.size())
       offer("simplified, so that its equal terms cancel", in_order(left));
     if (sums_) {
@@ -60,13 +87,12 @@ class Chain {
       if (const std::optional<Terms> spread = distribute({root_}))
         offer("multiplied out", sum_of_two(*spread));
     }
-    return std::move(offered_);
   }
 
- private:
   bool regroups(ValueId id) const { return marker_.latitude.regroups(marker_.model.kernel[id]); }
   bool is_link(ValueId id) const {
-    return (sums_ ? is_sum(marker_.code(id)) : is_product(marker_.code(id))) && regroups(id);
+    const ir::Op& op = marker_.model.kernel[id];
+    return (sums_ ? is_sum(op.code) || is_multiply_add(op) : is_product(op.code)) && regroups(id);
   }
   ValueId one() { return marker_.constant(type_, 1); }
   void offer(std::string_view effect, ValueId result) { offered_.push_back({effect, write_.finish(result)}); }
@@ -87,8 +113,10 @@ class Chain {
 
   std::optional<Terms> split(const Term& term) const {
     const ir::Op op = marker_.op(term.value);
+    if (term.scale) return std::nullopt;
     if (sums_ && op.code == Opcode::fneg) return Terms{{op.args[0], !term.inverse}};
     if (!is_link(term.value)) return std::nullopt;
+    if (is_multiply_add(op)) return Terms{{op.args[1], term.inverse, op.args[0]}, {op.args[2], term.inverse}};
     const bool inverts = op.code == Opcode::fsub || op.code == Opcode::fdiv;
     return Terms{{op.args[0], term.inverse}, {op.args[1], term.inverse != inverts}};
   }
@@ -109,7 +137,7 @@ class Chain {
   Terms cancelled() const {
     Terms left;
     for (const Term& term : terms_) {
-      const auto opposite = std::ranges::find(left, Term{term.value, !term.inverse});
+      const auto opposite = std::ranges::find(left, Term{term.value, !term.inverse, term.scale});
       if (opposite != left.end())
         left.erase(opposite);
       else
@@ -120,7 +148,7 @@ class Chain {
 
   bool fuses(const Term& term) const {
     const ir::Op& op = marker_.model.kernel[term.value];
-    return op.code == Opcode::fmul && marker_.latitude.contracts(op) &&
+    return (term.scale || (op.code == Opcode::fmul && marker_.latitude.contracts(op))) &&
            marker_.latitude.contracts(marker_.op(root_));
   }
 
@@ -137,9 +165,9 @@ class Chain {
     if (terms[0].inverse) result = sums_ ? write_.neg(result) : write_.div(one(), result);
     for (const Term& term : terms.subspan(1)) {
       if (fusing == Fusing::fused && fuses(term)) {
-        const ir::Op product = marker_.op(term.value);
-        result =
-            write_.fma(term.inverse ? write_.neg(product.args[0]) : product.args[0], product.args[1], result);
+        const std::vector<ValueId> factors =
+            term.scale ? std::vector{*term.scale, term.value} : marker_.op(term.value).args;
+        result = write_.fma(term.inverse ? write_.neg(factors[0]) : factors[0], factors[1], result);
       } else if (sums_) {
         result = write_.apply(term.inverse ? Opcode::fsub : Opcode::fadd, {result, value_of(term)});
       } else {
@@ -172,7 +200,7 @@ class Chain {
   void offer_partial_sums() {
     const ir::Flow& flow = marker_.model.flow;
     const auto carried = std::ranges::find_if(terms_, [&](const Term& term) {
-      return !term.inverse && marker_.code(term.value) == Opcode::phi &&
+      return !term.inverse && !term.scale && marker_.code(term.value) == Opcode::phi &&
              std::ranges::count(flow.sources[term.value], root_) != 0;
     });
     if (carried == terms_.end()) return;
@@ -181,10 +209,14 @@ class Chain {
     const ValueId due = marker_.add_phi(header, type_);
     const ValueId waiting = marker_.add_phi(header, type_);
     ValueId grown = due;
-    for (auto term = terms_.begin(); term != terms_.end(); ++term)
-      if (term != carried)
-        grown = marker_.place_before(
-            root_, {term->inverse ? Opcode::fsub : Opcode::fadd, type_, {grown, term->value}});
+    for (auto term = terms_.begin(); term != terms_.end(); ++term) {
+      if (term == carried) continue;
+      const ValueId value =
+          term->scale ? marker_.place_before(root_, {Opcode::fmul, type_, {*term->scale, term->value}})
+                      : term->value;
+      grown =
+          marker_.place_before(root_, {term->inverse ? Opcode::fsub : Opcode::fadd, type_, {grown, value}});
+    }
     marker_.feed_phi(due, phi, [&](ValueId incoming) { return incoming == root_ ? waiting : incoming; });
     marker_.feed_phi(waiting, phi, [&](ValueId incoming) {
       return incoming == root_ ? grown : marker_.constant(type_, -0.0L);
@@ -204,21 +236,24 @@ class Chain {
 }  // namespace
 
 void mark_reassociation(Marker& marker) {
+  const ir::Kernel& kernel = marker.model.kernel;
   const auto is_arithmetic = [&](ValueId id) {
-    return (is_sum(marker.code(id)) || is_product(marker.code(id))) &&
-           marker.latitude.regroups(marker.model.kernel[id]);
+    return is_polynomial(kernel[id]) && marker.latitude.regroups(kernel[id]);
+  };
+  const auto is_zero = [&](ValueId id) {
+    return kernel.constant(id) && ir::is_zero(kernel[id].type, kernel[id].bits);
   };
   std::set<ValueId> barren;
   for (const ValueId id : marker.ops) {
-    if (!is_arithmetic(id)) continue;
     const ir::Op op = marker.op(id);
+    // Against zero, the sign of one rounded sum or product is that of the exact one.
+    const bool compares = op.code == Opcode::fcmp && !op.internal && std::ranges::none_of(op.args, is_zero);
+    if (!is_arithmetic(id) && !compares) continue;
     // A lone sum or product has one order.
     const bool chained = std::ranges::any_of(
-        op.args, [&](ValueId arg) { return marker.first_origin(arg, is_arithmetic, barren).has_value(); });
-    if (!chained && (op.code != Opcode::fdiv || divides_by_power_of_two(marker.model.kernel, id))) continue;
-    Chain chain(marker, id);
-    marker.add(id, Freedom::reassociation, Envelope::regrouped,
-               chain.is_interior() ? std::vector<Alternative>{} : chain.alternatives());
+        op.args, [&](ValueId arg) { return marker.origins.first(arg, is_arithmetic, barren).has_value(); });
+    if (!chained && (op.code != Opcode::fdiv || divides_by_power_of_two(kernel, id))) continue;
+    marker.add(id, Freedom::reassociation, Envelope::regrouped, Chain(marker, id).alternatives());
   }
 }
 

@@ -101,8 +101,8 @@ void find_retries(Model& model, const ir::Loop& loop, std::set<ValueId>& ordered
 std::vector<std::set<ValueId>> local_phases(const Model& model) {
   const auto ends_phase = [&](ValueId id) {
     const ir::Op& op = model.kernel[id];
-    return op.code == Opcode::barrier && op.scope == ir::Scope::work_group && op.mask != ir::unknown_fences &&
-           (op.mask & ir::local_fence) != 0;
+    return op.code == Opcode::barrier && !op.internal && op.scope == ir::Scope::work_group &&
+           op.mask != ir::unknown_fences && (op.mask & ir::local_fence) != 0;
   };
   using Point = std::pair<ir::LocationId, std::size_t>;
   std::vector<Point> starts{{ir::Kernel::entry, 0}};

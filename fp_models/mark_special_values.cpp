@@ -6,6 +6,8 @@
 namespace cldrift::fp_models {
 namespace {
 
+constexpr Bits buffer_alignment = 128;  // the size of long16, which CL_DEVICE_MEM_BASE_ADDR_ALIGN is at least
+
 bool is_limit(const ir::Op& op) { return op.name == "min" || op.name == "max" || op.name == "clamp"; }
 bool is_extreme(const ir::Op& op) {
   return op.code == Opcode::fmin || op.code == Opcode::fmax || op.name.ends_with("mag");
@@ -20,6 +22,11 @@ class SpecialValues {
     const ir::Op op = marker_.op(id);
     if (has(Freedom::conversion) && op.code == Opcode::float_to_int && !op.saturates) mark_conversion(id, op);
     if (has(Freedom::unspecified)) mark_unspecified(id, op);
+    if (has(Freedom::finite_math)) mark_nonfinite_literals(id);
+    // Without signed zeros, `x == 0 ? 0 : x` may become `x`. Arithmetic has its own choice, but a cast shows
+    // it too.
+    if (has(Freedom::signed_zero) && op.code == Opcode::bitcast && is_merged_float(op.args[0]))
+      marker_.add(id, Freedom::signed_zero, Envelope::zero_sign);
     if (!ir::is_float_arithmetic(op.code)) return;
     // Without signed zeros, a zero result may have either sign, and so may a zero operand.
     if (has(Freedom::signed_zero) && ir::is_float(op.type))
@@ -37,6 +44,59 @@ class SpecialValues {
 
  private:
   bool has(Freedom freedom) const { return marker_.latitude.has(freedom); }
+
+  bool is_merged_float(ValueId id) const {
+    return ir::is_float(marker_.type(id)) &&
+           (marker_.code(id) == Opcode::phi || marker_.code(id) == Opcode::select ||
+            (marker_.code(id) == Opcode::load && !ir::writes_seen_by(kernel_, flow_, id).empty()));
+  }
+
+  // A NaN or Inf that is only passed on is as undefined as one in arithmetic. An operation that changes
+  // nothing is put in its place, to carry the choice.
+  void mark_nonfinite_literals(ValueId id) {
+    const Opcode code = marker_.code(id);
+    if (code != Opcode::phi && code != Opcode::select && code != Opcode::store) return;
+    const auto carried = [&](ValueId source) {
+      const ir::Op literal = marker_.op(source);
+      if (literal.code != Opcode::constant || !ir::is_float(literal.type) ||
+          ir::is_finite(literal.type, literal.bits))
+        return source;
+      const ValueId carrier = marker_.place_first(id, {Opcode::copysign, literal.type, {source, source}});
+      marker_.add(carrier, Freedom::finite_math, Envelope::nonfinite);
+      return carrier;
+    };
+    if (code == Opcode::phi) return marker_.feed_phi(id, id, carried);
+    std::vector<ValueId> args = marker_.op(id).args;
+    std::ranges::transform(args, args.begin(), carried);
+    marker_.model.kernel.ops[id].args = std::move(args);
+  }
+
+  // A pointer's bits are the device's own. Not so a difference, an address made of them again, or the low
+  // bits in a buffer, whose start is aligned for any type.
+  bool shows_address(ValueId id, bool is_in_buffer) const {
+    const auto is_address = [&](ValueId arg) {
+      return marker_.code(arg) == Opcode::bitcast && marker_.type(kernel_[arg].args[0]) == Type::ptr;
+    };
+    return std::ranges::any_of(flow_.users[id], [&](ValueId user) {
+      const ir::Op& op = kernel_[user];
+      if ((op.code == Opcode::sub || op.code == Opcode::icmp) && std::ranges::all_of(op.args, is_address))
+        return false;
+      if (op.code == Opcode::add || op.code == Opcode::trunc || (op.code == Opcode::sub && op.args[0] == id))
+        return shows_address(user, is_in_buffer);
+      const Bits known = op.args.size() == 2 ? kernel_.constant(op.args[1]).value_or(0) : 0;
+      const bool is_low = known > 0 && (op.code == Opcode::bit_and
+                                            ? known < buffer_alignment
+                                            : op.code == Opcode::urem && buffer_alignment % known == 0);
+      return !(is_low && is_in_buffer) && !(op.code == Opcode::bitcast && op.type == Type::ptr);
+    });
+  }
+
+  void mark_address(ValueId id, const ir::Op& op) {
+    const bool is_in_buffer = std::ranges::all_of(flow_.targets[op.args[0]], [&](ir::ObjectId object) {
+      return kernel_.objects[object].role == ir::Role::buffer;
+    });
+    if (shows_address(id, is_in_buffer)) marker_.add(id, Freedom::unspecified, Envelope::any);
+  }
 
   // Below the range of a signed type, wrapping and saturating both give its least value. Any other is
   // permitted.
@@ -56,6 +116,7 @@ class SpecialValues {
 
   void mark_unspecified(ValueId id, const ir::Op& op) {
     if (is_limit(op)) mark_limit(id, op);
+    if (op.code == Opcode::bitcast && marker_.type(op.args[0]) == Type::ptr) mark_address(id, op);
     const auto may_be_zero = [&](ValueId arg) {
       return !kernel_.constant(arg) || ir::is_zero(op.type, kernel_[arg].bits);
     };
@@ -115,6 +176,7 @@ class SpecialValues {
       seen.push_back(at);
       const ir::Op& op = kernel_[at];
       if (op.code == Opcode::phi || op.code == Opcode::select) {
+        if (has(Freedom::signed_zero) && ir::is_float(op.type)) return true;
         work.insert(work.end(), flow_.sources[at].begin(), flow_.sources[at].end());
       } else if (op.code == Opcode::load && (ir::is_float(op.type) || op.internal)) {
         for (const ValueId write : ir::writes_seen_by(kernel_, flow_, at))

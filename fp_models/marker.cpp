@@ -1,24 +1,25 @@
 #include "fp_models/marker.h"
 
 #include <algorithm>
-#include <set>
 
 namespace cldrift::fp_models {
 
-Marker::Marker(Model& target) : model(target), latitude(target.latitude), ops(target.kernel.placed()) {}
+Marker::Marker(Model& target)
+    : model(target), latitude(target.latitude), ops(target.kernel.placed()), origins(target) {}
 
 bool Marker::involves(ValueId id, Type wanted) const {
   const ir::Op& of = model.kernel[id];
   return of.type == wanted || (!of.args.empty() && type(of.args[0]) == wanted);
 }
 
-void Marker::add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives) {
+Choice& Marker::add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives) {
   alternatives.insert(alternatives.begin(), Alternative{});
-  model.choices.add({freedom,
-                     envelope,
-                     {id},
-                     std::move(alternatives),
-                     envelope == Envelope::flush && latitude.assumes_no_subnormals});
+  const ChoiceId added = model.choices.add({freedom,
+                                            envelope,
+                                            {id},
+                                            std::move(alternatives),
+                                            envelope == Envelope::flush && latitude.assumes_no_subnormals});
+  return model.choices[added];
 }
 
 ValueId Marker::constant(Type of, Real value) {
@@ -31,6 +32,15 @@ ValueId Marker::place_before(ValueId anchor, ir::Op added) {
   const ValueId id = model.kernel.ops.add(std::move(added));
   std::vector<ValueId>& list = model.kernel.locations[model.flow.home[anchor].value()].ops;
   list.insert(std::ranges::find(list, anchor), id);
+  return id;
+}
+
+ValueId Marker::place_first(ValueId owner, ir::Op added) {
+  added.internal = true;
+  added.span = op(owner).span;
+  const ValueId id = model.kernel.ops.add(std::move(added));
+  std::vector<ValueId>& list = model.kernel.locations[ir::Kernel::entry].ops;
+  list.insert(list.begin(), id);
   return id;
 }
 
@@ -56,37 +66,6 @@ void Marker::feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueI
       edge.values[position(phi)] = value;
     }
   }
-}
-
-std::optional<ValueId> Marker::first_origin(ValueId id, const std::function<bool(ValueId)>& is_wanted,
-                                            std::set<ValueId>& barren) const {
-  const ir::Kernel& kernel = model.kernel;
-  std::set<ValueId> seen;
-  for (std::vector<ValueId> work{id}; !work.empty();) {
-    const ValueId at = work.back();
-    work.pop_back();
-    if (barren.contains(at) || !seen.insert(at).second) continue;
-    const ir::Op& of = kernel[at];
-    const bool vanishes =
-        of.code == Opcode::fconvert && latitude.has(Freedom::fp64) && involves(at, Type::f64);
-    if (of.code == Opcode::phi || of.code == Opcode::fneg || of.code == Opcode::bitcast || vanishes) {
-      work.insert(work.end(), model.flow.sources[at].begin(), model.flow.sources[at].end());
-    } else if (of.code == Opcode::select) {
-      work.insert(work.end(), {of.args[1], of.args[2]});
-    } else if (of.code == Opcode::load) {
-      // A compiler forwards a store to a load of the same work-item. A barrier hides shared memory from it.
-      const bool shared = std::ranges::none_of(model.flow.targets[of.args[0]], [&](ir::ObjectId object) {
-        return kernel.objects[object].space == ir::Space::private_memory;
-      });
-      for (const ValueId write : ir::writes_seen_by(kernel, model.flow, at))
-        if (code(write) == Opcode::store && ir::has_path(kernel, model.flow, {write, at, shared}))
-          work.push_back(kernel[write].args[1]);
-    } else if (is_wanted(at)) {
-      return at;
-    }
-  }
-  barren.merge(seen);
-  return std::nullopt;
 }
 
 ValueId Writer::step(ir::Op op) {

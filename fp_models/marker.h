@@ -1,10 +1,7 @@
 // What the parts of `mark` share. Each freedom's rules are in a file of their own.
 #pragma once
 
-#include <functional>
-#include <set>
-
-#include "fp_models/model.h"
+#include "fp_models/origins.h"
 
 namespace cldrift::fp_models {
 
@@ -17,6 +14,7 @@ class Marker {
   Model& model;
   const Latitude& latitude;
   const std::vector<ValueId> ops;  // those of the source; the ones that marking adds carry no choices
+  const Origins origins;
 
   // A copy, since adding operations moves them.
   ir::Op op(ValueId id) const { return model.kernel[id]; }
@@ -24,18 +22,14 @@ class Marker {
   Type type(ValueId id) const { return model.kernel[id].type; }
   bool involves(ValueId id, Type wanted) const;
 
-  void add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives = {});
+  Choice& add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives = {});
   ValueId constant(Type of, Real value);
-  // Adds an operation that runs just before `anchor`, and a phi with a value for each edge that enters `at`.
+  // Adds an operation that runs just before `anchor`, one that runs before all others, and a phi with a value
+  // for each edge that enters `at`.
   ValueId place_before(ValueId anchor, ir::Op added);
+  ValueId place_first(ValueId owner, ir::Op added);
   ValueId add_phi(ir::LocationId at, Type of);
   void feed_phi(ValueId phi, ValueId model_phi, const std::function<ValueId(ValueId incoming)>& value_for);
-
-  // The operations whose value may arrive here unchanged but for its sign: through phis, selects, and memory
-  // that a compiler can see through. Gives the first that is wanted. `barren` keeps the values that are known
-  // to have none, so that a long chain of phis is walked once.
-  std::optional<ValueId> first_origin(ValueId id, const std::function<bool(ValueId)>& is_wanted,
-                                      std::set<ValueId>& barren) const;
 };
 
 // Writes the steps of one formula.

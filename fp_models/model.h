@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -36,7 +37,7 @@ struct Alternative {
 // All that a choice may do. It is chosen afresh for each evaluation.
 enum class Envelope : std::uint8_t {
   listed,     // exactly its alternatives
-  unrounded,  // a sum: either operand may be any real number that rounds to it, or overflowed to it
+  unrounded,  // a sum: any operand may be any real number that rounds to it, or overflowed to it
   regrouped,  // any order of the chain that it belongs to, with cancelling, distributing and reciprocals
   accuracy,   // within `Model::accuracy` of the true value
   flush,      // subnormal operands and results may be zeros of either sign
@@ -53,11 +54,12 @@ enum class Envelope : std::uint8_t {
 struct Choice {
   Freedom freedom = Freedom::contraction;
   Envelope envelope = Envelope::any;
-  std::vector<ValueId> ops;  // where a difference can start: one operation, but for `fp64` and `schedule`
+  std::vector<ValueId> ops;  // where a difference can start: one operation, unless a device has one way
   std::vector<Alternative> alternatives{{}};  // the first is `ieee`'s
   bool dormant = false;                       // proofs assume it away; only the probe on plain inputs uses it
   // Where two profiles are compared: the alternatives that each may take, the likeliest first.
   std::array<std::vector<std::uint8_t>, 2> sides;
+  Type narrowest = Type::f64;  // of the products that an `unrounded` sum may see
 };
 
 struct Model {
@@ -71,12 +73,22 @@ struct Model {
   ir::IndexVector<ValueId, Accuracy> accuracy;
   // The tests that send a spin or compare-and-swap loop round again. They are no sites.
   std::vector<ValueId> retries;
+  // Operations such as `x * 1`, through which a fused sum may see a product that is not rounded.
+  std::set<ValueId> relays;
   // How far apart two platforms may find the inputs that an earlier kernel wrote.
   std::map<ir::ObjectId, Real> carried_gaps;
 
   // The choice at this operation with that envelope, if proofs have to allow for it.
   const Choice* find(ValueId op, Envelope envelope) const;
 };
+
+inline bool is_multiply_add(const ir::Op& op) { return op.code == ir::Opcode::fma || op.name == "mad"; }
+
+// Whether it is made of sums and products alone, which a compiler may regroup with those around it.
+inline bool is_polynomial(const ir::Op& op) {
+  return (op.code >= ir::Opcode::fadd && op.code <= ir::Opcode::fma) || op.name == "mad" ||
+         op.name == "dot" || op.name == "cross" || op.name == "mix";
+}
 
 // The one pass that decides latitude.
 Model mark(ir::Kernel kernel, const Overrides& overrides);

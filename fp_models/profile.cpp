@@ -63,7 +63,7 @@ std::string contraction_subject(const Model& model, const Choice& choice) {
   const ir::Op& sum = model.kernel[id];
   std::array<std::string_view, 2> kinds{"value", "value"};
   for (const Alternative& alternative : choice.alternatives) {
-    if (!alternative.formula || alternative.formula->needs_narrow) continue;
+    if (!alternative.formula || alternative.formula->needs_narrow || !alternative.sane) continue;
     if (!model.kernel[alternative.blamed.value_or(id)].permits.contract) return "against the pragma";
     const std::size_t side = fuses_left(model, choice, alternative) ? 0 : 1;
     kinds[side] = operand_kind(model, id, sum.args[side]);
@@ -134,7 +134,8 @@ std::string situation_of(const Model& model, const Choice& choice) {
 std::string way_of(const Model& model, const Choice& choice, std::size_t alternative) {
   if (alternative == 0) return "as written";
   const Alternative& picked = choice.alternatives[alternative];
-  if (choice.freedom != Freedom::contraction || !picked.formula) return std::string(picked.effect);
+  if (choice.freedom != Freedom::contraction || !picked.formula || !picked.sane)
+    return std::string(picked.effect);
   return fuses_left(model, choice, picked) ? "fused on the left" : "fused on the right";
 }
 

@@ -1,5 +1,7 @@
 #include "frontend/ast_reader.h"
 
+#include <span>
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -62,12 +64,14 @@ class LayoutReader {
     if (record.isUnion() && !members.empty())
       members = {*std::ranges::max_element(members, {},
                                            [&](const auto* member) { return size_of(member->getType()); })};
+    const std::size_t first = fields_.size();
     for (const clang::FieldDecl* member : members) {
       const auto start = static_cast<std::uint32_t>(
           context_.getASTRecordLayout(&record).getFieldOffset(member->getFieldIndex()) / 8);
       add(member->getType(), offset + start,
           member->getName().empty() ? suffix : suffix + "." + member->getNameAsString());
     }
+    for (ir::Field& field : std::span(fields_).subspan(first)) field.is_in_union |= record.isUnion();
   }
 
   const clang::ASTContext& context_;

@@ -69,6 +69,12 @@ ValueId Builder::compare(Comparison how, ValueId left, ValueId right) {
                .internal = how.internal});
 }
 
+ValueId Builder::or_null(ValueId side, ValueId other) {
+  if (type_of(other) != Type::ptr || kernel.constant(other) != 0U) return side;
+  return select(emit({.code = Opcode::in_space, .type = Type::i1, .args = {side}, .mask = ir::any_space}),
+                side, other);
+}
+
 ValueId Builder::top_bit(ValueId value) {
   const Type type = ir::integer_type(ir::width_of(type_of(value)));
   return compare({.relations = ir::less, .is_signed = true}, bitcast(value, type), constant(type, 0));
@@ -166,25 +172,32 @@ ValueId Builder::load(Type type, ValueId pointer, std::uint64_t alignment) {
   return emit({.code = Opcode::load, .type = type, .args = {pointer}, .bits = alignment});
 }
 
+// A pointer as a base and a constant distance from it.
+std::pair<std::optional<ValueId>, ir::Bits> Builder::split(ValueId pointer) const {
+  if (const std::optional<ir::Bits> known = kernel.constant(pointer)) return {std::nullopt, *known};
+  const ir::Op& op = kernel[pointer];
+  const std::optional<ir::Bits> step = op.code == Opcode::offset ? kernel.constant(op.args[1]) : std::nullopt;
+  if (!step) return {pointer, 0};
+  const auto [base, distance] = split(op.args[0]);
+  return {base, distance + *step};
+}
+
 // Clang assigns to one lane in memory by loading the whole vector and storing it back.
 bool Builder::rewrites_loaded_value(ValueId pointer, ValueId value) const {
-  if (kernel[value].code != Opcode::load || kernel[value].span != span) return false;
-  const ValueId source = kernel[value].args[0];
-  const bool same_offset = kernel[source].code == Opcode::offset && kernel[pointer].code == Opcode::offset &&
-                           kernel[source].args == kernel[pointer].args;
-  if (source != pointer && !same_offset) return false;
+  const auto [base, start] = split(pointer);
+  if (kernel[value].code != Opcode::load || kernel[value].span != span ||
+      split(kernel[value].args[0]) != std::pair(base, start))
+    return false;
   // The other lanes of this assignment may have been stored since; nothing else may.
-  const ValueId base = same_offset ? kernel[pointer].args[0] : pointer;
   for (const ValueId earlier : std::views::reverse(kernel.locations[location].ops)) {
     if (earlier == value) return true;
     const ir::Op& op = kernel[earlier];
     if (!ir::has_effect(op.code)) continue;
-    if (op.code != Opcode::store || op.args[0] == pointer || op.span != span) return false;
-    const ir::Op& other = kernel[op.args[0]];
-    const bool sibling =
-        op.args[0] == base || other.code == Opcode::constant ||
-        (other.code == Opcode::offset && other.args[0] == base && other.args != kernel[pointer].args);
-    if (!sibling) return false;
+    if (op.code != Opcode::store || op.span != span) return false;
+    const auto [other_base, other_start] = split(op.args[0]);
+    if (other_base != base || other_start - start < ir::size_of(type_of(value)) ||
+        start - other_start < ir::size_of(type_of(op.args[1])))
+      return false;
   }
   return false;
 }

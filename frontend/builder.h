@@ -56,6 +56,8 @@ class Builder {
     return compare({ir::less | ir::greater}, value, constant(type_of(value), 0));
   }
   ValueId top_bit(ValueId value);
+  // One side of a comparison. Against NULL, a proof must not know that the host has passed a buffer.
+  ValueId or_null(ValueId side, ValueId other);
   ValueId select(ValueId condition, ValueId then, ValueId otherwise);
   ValueId pick(const Lanes& lanes, ValueId index);
   // Extends by the signedness of `to`, or truncates.
@@ -82,6 +84,7 @@ class Builder {
  private:
   std::optional<ValueId> flag_behind(ValueId value, Opcode extension) const;
   std::optional<ValueId> as_select(ValueId left, ValueId right);
+  std::pair<std::optional<ValueId>, ir::Bits> split(ValueId pointer) const;
   bool rewrites_loaded_value(ValueId pointer, ValueId value) const;
 
   std::map<std::pair<Type, ir::Bits>, ValueId> constants_;

@@ -41,8 +41,9 @@ Call demangle(const std::string& symbol) {
 }
 
 Lanes lower_builtin(Builder& builder, const Call& call) {
-  constexpr std::array topics{lower_work_item,  lower_collective, lower_atomic,  lower_image, lower_transfer,
-                              lower_conversion, lower_relational, lower_integer, lower_bit_field, lower_math};
+  constexpr std::array topics{lower_work_item, lower_collective, lower_atomic,     lower_image,
+                              lower_transfer,  lower_conversion, lower_relational, lower_integer,
+                              lower_bit_field, lower_math};
   for (const auto topic : topics)
     if (Lowered lanes = topic(builder, call)) return *lanes;
   throw Unsupported(fmt::format("the function '{}'", call.name));

@@ -2,8 +2,6 @@
 #include <array>
 #include <map>
 
-
-
 #include "frontend/builtins.h"
 
 namespace cldrift::frontend {
@@ -78,7 +76,8 @@ ValueId dot_product(Builder& builder, const Call& call) {
   constexpr std::string_view packed = "4x8packed_";
   const std::size_t signs = call.name.find(packed);
   const auto is_signed = [&](std::size_t side) {
-    return signs == std::string::npos ? call.is_signed(side) : call.name.at(signs + packed.size() + side) == 's';
+    return signs == std::string::npos ? call.is_signed(side)
+                                      : call.name.at(signs + packed.size() + side) == 's';
   };
   const std::array bytes{builder.bitcast(call.args[0], Type::i8), builder.bitcast(call.args[1], Type::i8)};
   ValueId sum = builder.constant(Type::i32, 0);
@@ -91,7 +90,8 @@ ValueId dot_product(Builder& builder, const Call& call) {
 }
 
 bool is_dot_product(const Call& call) {
-  const bool is_named = call.name == "dot" || call.name.starts_with("dot_acc_sat") || call.name.starts_with("dot_4x8packed_");
+  const bool is_named =
+      call.name == "dot" || call.name.starts_with("dot_acc_sat") || call.name.starts_with("dot_4x8packed_");
   return is_named && call.type == Type::i32 && call.parameters.size() >= 2;
 }
 
@@ -123,6 +123,7 @@ Lowered lower_integer(Builder& builder, const Call& call) {
   if (is_dot_product(call)) return Lanes{dot_product(builder, call)};
   const auto function = functions.find(call.name);
   if (function == functions.end() || call.args.empty() || ir::is_float(call.type)) return std::nullopt;
+  builder.kernel.has_partial_integer_ops |= call.name == "clamp" || call.name.ends_with("24");
   const std::size_t last = call.args.size() - 1;
   return call.each_lane([&](unsigned lane) {
     return function->second({builder, call.parameters[0].scalar, call.arg(0, lane),

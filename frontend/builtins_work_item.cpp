@@ -50,6 +50,7 @@ ValueId local_linear_size(Builder& builder) {
 }
 
 Lowered lower_work_item(Builder& builder, const Call& call) {
+  builder.kernel.asks_linear_id |= call.name.ends_with("_linear_id");
   if (call.name == "get_local_linear_id") return Lanes{local_linear_id(builder)};
   if (call.name == "get_global_linear_id")
     return Lanes{linear_id(builder, Query::global_id, Query::global_size)};

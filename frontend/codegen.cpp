@@ -194,8 +194,9 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
   } else if (token.isOneOf(clang::tok::kw_double, clang::tok::identifier)) {
     llvm::StringRef name = token.getIdentifierInfo()->getName();
     const bool converts = name.starts_with("convert_double");
-    if ((converts || name.rtrim("0123456789") == "double") && !sources.isInSystemHeader(token.getLocation()))
-      facts.says_double = true;
+    const bool is_type =
+        name.consume_front("double") && llvm::is_contained({"", "2", "3", "4", "8", "16"}, name);
+    if ((converts || is_type) && !sources.isInSystemHeader(token.getLocation())) facts.says_double = true;
   }
 }
 

@@ -2,6 +2,7 @@
 #include <map>
 
 #include <fmt/core.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -78,10 +79,10 @@ Lanes Lowering::lower_constant(const llvm::Constant& constant) {
     return {lower_global(*variable)};
   if (const auto* address = llvm::dyn_cast<llvm::GEPOperator>(&constant)) return {lower_address(*address)};
   if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant)) {
-    if (expression->isCast())
-      return lower_cast(expression->getOpcode(), expression->getOperand(0), expression->getType());
-    return {builder_.binary(arithmetic.at(expression->getOpcode()), lanes_of(expression->getOperand(0))[0],
-                            lanes_of(expression->getOperand(1))[0])};
+    if (const llvm::Constant* folded = llvm::ConstantFoldConstant(expression, layout_); folded != expression)
+      return lanes_of(folded);
+    const llvm::unique_value instruction(expression->getAsInstruction());
+    return lower_instruction(llvm::cast<Instruction>(*instruction));
   }
   const std::vector<Leaf> leaves = leaves_of(constant.getType());
   Lanes lanes;
@@ -135,13 +136,19 @@ Lanes Lowering::lower_arithmetic(const Instruction& instruction) {
     if (llvm::isa<llvm::UnaryOperator>(instruction)) {
       lanes.push_back(builder_.unary(Opcode::fneg, first));
     } else if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction)) {
-      lanes.push_back(builder_.compare(comparison_of(*compare), first, last));
+      lanes.push_back(builder_.compare(comparison_of(*compare), builder_.or_null(first, last),
+                                       builder_.or_null(last, first)));
     } else if (llvm::isa<llvm::SelectInst>(instruction)) {
       lanes.push_back(builder_.select(first, operands[1][lane], last));
     } else {
       lanes.push_back(builder_.binary(arithmetic.at(instruction.getOpcode()), first, last));
       if (llvm::isa<llvm::FPMathOperator>(instruction))
-        kernel_.ops[lanes.back()].permits = {instruction.hasAllowContract(), instruction.hasAllowReassoc()};
+        kernel_.ops[lanes.back()].permits = {
+            instruction.hasAllowContract(),
+            instruction.hasAllowReassoc() ||
+                (instruction.getOpcode() == Instruction::FDiv && instruction.hasAllowReciprocal())};
+      else if (llvm::isa<llvm::OverflowingBinaryOperator>(instruction))
+        kernel_.has_partial_integer_ops |= instruction.hasNoSignedWrap();
     }
   }
   return lanes;

@@ -49,8 +49,8 @@ bool Kernel::asks_about(unsigned dimension) const {
   if (required_local_size && (*required_local_size)[dimension] > 1) return true;
   return std::ranges::any_of(ops, [&](const Op& op) {
     if (op.code == Opcode::query && !op.args.empty() && !op.internal)
-      return constant(op.args[0]).value_or(dimension) == dimension;
-    // Linear ids, and all that work-items do together, show in one dimension as well as in three.
+      return asks_linear_id || constant(op.args[0]).value_or(dimension) == dimension;
+    // Linear ids alone, and all that work-items do together, show in one dimension as well as in three.
     return dimension == 0 &&
            (op.code == Opcode::query || op.code == Opcode::atomic || op.code == Opcode::collective);
   });

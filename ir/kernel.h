@@ -38,7 +38,8 @@ struct Span {
 struct Field {
   std::uint32_t offset = 0;
   Scalar scalar;
-  std::string suffix;  // ".x", ".dt" or ".m[2]"; empty for a lone scalar
+  std::string suffix;        // ".x", ".dt" or ".m[2]"; empty for a lone scalar
+  bool is_in_union = false;  // so its bytes may hold another member
 };
 
 // One element of a buffer, or one value. Fields are sorted and do not overlap; padding has none.
@@ -51,6 +52,7 @@ struct Layout {
 };
 
 enum class Space : std::uint8_t { private_memory, global, constant, local };
+inline constexpr std::uint8_t any_space = 4;
 enum class Role : std::uint8_t { variable, value, buffer, local_buffer, image, sampler };
 
 struct ImageKind {
@@ -135,6 +137,9 @@ struct Kernel {
   bool says_double = false;
   bool tests_device_macros = false;
   bool stores_undefined = false;  // such a store is left out
+  bool has_partial_integer_ops =
+      false;  // signed arithmetic, or a clamp: some operands give no defined result
+  bool asks_linear_id = false;
 
   static constexpr LocationId entry{0};
 

@@ -32,7 +32,7 @@ enum class Opcode : std::uint8_t {
   call,                 // the mathematical built-in `name`; geometric ones take all lanes and give `lane`
 
   query,                // a Query about the work-item; dimension
-  in_space,             // whether a pointer lies in the Space `mask`
+  in_space,             // whether a pointer lies in the Space `mask`, or in `any_space`
   load,                 // pointer
   store,                // pointer, value
   atomic,               // pointer, operand, comparand; gives the old value

@@ -158,6 +158,39 @@ bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access) {
   });
 }
 
+std::optional<ValueId> access_by_host_pointer(const Kernel& kernel, const Flow& flow) {
+  // Whether a number is made from a pointer. What is added to such a one is only a distance.
+  const auto is_cast = [&](ValueId id) {
+    while (kernel[id].code >= Opcode::add && kernel[id].code <= Opcode::trunc) id = kernel[id].args[0];
+    return kernel[id].code == Opcode::bitcast && kernel[kernel[id].args[0]].type == Type::ptr;
+  };
+  IndexVector<ValueId, bool> seen(kernel.ops.size());
+  for (const ValueId access : kernel.placed()) {
+    if (kernel[access].code < Opcode::load || kernel[access].code > Opcode::atomic) continue;
+    for (std::vector<ValueId> work{kernel[access].args[0]}; !work.empty();) {
+      const ValueId id = work.back();
+      work.pop_back();
+      if (seen[id]) continue;
+      seen[id] = true;
+      const Op& op = kernel[id];
+      if (reads_memory(op.code)) {
+        if (std::ranges::any_of(flow.targets[op.args[0]],
+                                [&](ObjectId at) { return kernel.objects[at].is_input(); }))
+          return access;
+        for (const ValueId write : writes_seen_by(kernel, flow, id)) work.push_back(kernel[write].args[1]);
+        continue;
+      }
+      const bool has_base = op.code != Opcode::select && std::ranges::any_of(op.args, is_cast);
+      for (const ValueId source : flow.sources[id])
+        if (op.type == Type::ptr && op.code != Opcode::bitcast
+                ? kernel[source].type == Type::ptr
+                : kernel[source].type != Type::i1 && (!has_base || is_cast(source)))
+          work.push_back(source);
+    }
+  }
+  return std::nullopt;
+}
+
 bool reads_whole_fields(const Kernel& kernel, const Flow& flow, ValueId read, ObjectId object) {
   const Op& op = kernel[read];
   const Layout& layout = kernel.objects[object].layout;

@@ -72,7 +72,7 @@ std::string detail(const Op& op) {
     case Opcode::call:
     case Opcode::unsupported: return op.name;
     case Opcode::query: return pick(query_names, op.mask);
-    case Opcode::in_space: return pick(space_names, op.mask);
+    case Opcode::in_space: return op.mask == any_space ? "any" : pick(space_names, op.mask);
     case Opcode::image_query: return pick(image_query_names, op.mask);
     case Opcode::image_read:
     case Opcode::image_write: return std::string(1, std::string_view("xyzw").at(op.lane));

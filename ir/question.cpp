@@ -71,10 +71,10 @@ bool Question::admits(const Launch& launch) const {
 }
 
 std::string_view name_of(Assumption assumption) {
-  constexpr std::array names{"finite-inputs", "no-alias",        "in-bounds",        "initialised",
-                             "race-free",     "full-profile",    "folded-constants", "same-source",
-                             "same-launch",   "no-subnormals",   "exact-images",     "defined-division",
-                             "int-ids",       "sub-group-widths"};
+  constexpr std::array names{"finite-inputs", "no-alias",         "in-bounds",        "initialised",
+                             "race-free",     "full-profile",     "folded-constants", "same-source",
+                             "same-launch",   "no-subnormals",    "exact-images",     "defined-division",
+                             "int-ids",       "sub-group-widths", "defined-integers"};
   return names.at(static_cast<std::size_t>(assumption));
 }
 

@@ -107,6 +107,7 @@ enum class Assumption : std::uint8_t {
   defined_division,
   int_ids,
   sub_group_widths,
+  defined_integers,
 };
 std::string_view name_of(Assumption assumption);
 

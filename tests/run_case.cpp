@@ -1,4 +1,4 @@
-// Checks one kernel against the expectations in its comments: run-case FILE [OPTIONS-OF-CHECK...]
+// Checks each kernel of a file against the expectations in its comments: run-case FILE [OPTIONS-OF-CHECK...]
 //
 //   // options: -cl-fast-relaxed-math       build options
 //   // flags: --range 'a=[1,2]'             options of `cldrift check`
@@ -44,7 +44,8 @@ void check_kernel(const std::string& text, const Json& kernel, Words& faults) {
   for (const std::string& pair : split_words(directive(text, "verdict"))) {
     const std::string key = pair.substr(0, pair.find('='));
     if (!accepts(pair.substr(key.size() + 1), kernel.at(key)))
-      faults.push_back(fmt::format("{} is {}, not {}", key, kernel[key].dump(), pair));
+      faults.push_back(
+          fmt::format("{}: {} is {}, not {}", kernel["name"].dump(), key, kernel[key].dump(), pair));
   }
   for (const std::string& name : split_words(directive(text, "assumes")))
     if (std::ranges::count(kernel["assumes"], Json(name)) == 0)
@@ -106,26 +107,28 @@ void check_model(const std::string& path, const Json& kernel, const Words& extra
     faults.push_back("it does not prove " + proves);
 }
 
-// At the same sizes, neither may prove what the other has a witness against, or bound a gap below a witnessed
-// one.
+// Whether one report proves what the other has a witness against, or bounds a gap below a witnessed one.
+bool contradicts(const Json& own, const Json& other) {
+  for (std::size_t i = 0; i < own["outputs"].size(); ++i)
+    if (own["outputs"][i]["proved_gap"].is_number() &&
+        own["outputs"][i]["proved_gap"] < other["outputs"][i]["witnessed_gap"])
+      return true;
+  return (own["control"] == "stable" && other["control"] == "flips") ||
+         (accepts("identical|within-tolerance", own["results"]) && other["results"] == "differ");
+}
+
 void check_expansion(const std::string& path, Words& faults) {
   for (const char* sizes : {"--local-size 4 --global-size 8", "--local-size 8 --global-size 8"}) {
-    std::vector<Json> kernels;
+    std::vector<Json> both;
     for (const char* mode : {"", " --no-symmetry"}) {
       const Finished finished =
           run_on(path, "check --format json", split_words(fmt::format("--effort quick {}{}", sizes, mode)));
       if (finished.status != 0) return;  // it requires other sizes
-      kernels.push_back(Json::parse(finished.out)["files"][0]["kernels"][0]);
+      both.push_back(Json::parse(finished.out)["files"][0]["kernels"]);
     }
-    for (const auto& [own, other] : {std::tie(kernels[0], kernels[1]), std::tie(kernels[1], kernels[0])}) {
-      bool contradicts =
-          (own["control"] == "stable" && other["control"] == "flips") ||
-          (accepts("identical|within-tolerance", own["results"]) && other["results"] == "differ");
-      for (std::size_t i = 0; i < own["outputs"].size(); ++i)
-        contradicts |= own["outputs"][i]["proved_gap"].is_number() &&
-                       own["outputs"][i]["proved_gap"] < other["outputs"][i]["witnessed_gap"];
-      if (contradicts) faults.push_back(fmt::format("--no-symmetry contradicts it with {}", sizes));
-    }
+    for (std::size_t i = 0; i < both[0].size(); ++i)
+      if (contradicts(both[0][i], both[1][i]) || contradicts(both[1][i], both[0][i]))
+        faults.push_back(fmt::format("--no-symmetry contradicts it with {}", sizes));
   }
 }
 
@@ -134,16 +137,20 @@ Words faults_of(const std::string& path, const Words& extra) {
   const Finished finished = run_on(path, "check --format json", extra);
   if (finished.status != 0) return {fmt::format("exit status {}: {}", finished.status, finished.err)};
   const Json kernels = Json::parse(finished.out)["files"][0]["kernels"];
-  if (kernels.size() != 1) return {"a case has exactly one kernel"};
+  if (kernels.empty()) return {"it has no kernel"};
   if (!std::regex_search(text, std::regex("// (verdict|expect|expect-none): ")))
     return {"it expects nothing"};
   Words faults;
-  check_kernel(text, kernels[0], faults);
-  check_findings(text, kernels[0]["findings"], faults);
-  check_model(path, kernels[0], extra, faults);
+  Json findings = Json::array();
+  for (const Json& kernel : kernels) {
+    check_kernel(text, kernel, faults);
+    check_model(path, kernel, extra, faults);
+    findings.insert(findings.end(), kernel["findings"].begin(), kernel["findings"].end());
+    for (const auto& [engine, count] : kernel["sites"]["by_engine"].items())
+      if (!extra.empty() && engine != extra.back()) faults.push_back("a site was decided by " + engine);
+  }
+  check_findings(text, findings, faults);
   if (extra.empty()) check_expansion(path, faults);
-  for (const auto& [engine, count] : kernels[0]["sites"]["by_engine"].items())
-    if (!extra.empty() && engine != extra.back()) faults.push_back("a site was decided by " + engine);
   return faults;
 }
 

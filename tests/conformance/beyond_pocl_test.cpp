@@ -172,6 +172,25 @@ TEST_CASE("sub-groups know their shape, shuffle, vote and part") {
       sub_group_size);
 }
 
+TEST_CASE("integer dot products and bit fields") {
+  check_expressions(
+      {{"dot((char4)(x, 2, -3, 4), (char4)(5, x, 7, -8))", [](Team t) { return 7 * t.at(t.own) - 53; }},
+       {"dot((uchar4)(200, 0, 0, 1), (char4)(x, 9, 9, -1))", [](Team t) { return 200 * t.at(t.own) - 1; }},
+       {"dot_4x8packed_uu_uint(0xff000002, 0xff000003)", [](Team) { return 255 * 255 + 6; }},
+       {"dot_4x8packed_su_int(0xff000002, 0xfe000003)", [](Team) { return -254 + 6; }},
+       {"dot_acc_sat_4x8packed_ss_int(x & 255, 1, INT_MAX - 3)",
+        [](Team t) { return INT32_MAX - 3 + std::min(t.at(t.own), 3); }},
+       {"dot_acc_sat((uchar4)255, (uchar4)255, UINT_MAX - 9)", [](Team) { return -1; }},
+       {"bitfield_insert(-1, x, 4, 8)", [](Team t) { return ~0xff0 | (t.at(t.own) & 0xff) << 4; }},
+       {"bitfield_insert(7, x, 0, id & 1 ? 32 : 0)", [](Team t) { return t.own % 2 == 1 ? t.at(t.own) : 7; }},
+       {"bitfield_extract_signed(x, 1, 3)", [](Team t) { return ((t.at(t.own) >> 1 & 7) ^ 4) - 4; }},
+       {"bitfield_extract_unsigned((char2)(0, x), 5, id & 3).y",
+        [](Team t) { return t.at(t.own) >> 5 & ((1 << t.own % 4) - 1); }},
+       {"bit_reverse(0x12345678)", [](Team) { return 0x1e6a2c48; }},
+       {"bit_reverse((uchar)3) + (bit_reverse(6ul) >> 60)", [](Team) { return 0xc0 + 6; }}},
+      group_size);
+}
+
 TEST_CASE("generic pointers, program variables and arguments that a work-item changes") {
   check_expressions({{"read(x > 4 ? (int*)&own : x > 0 ? (int*)(shared + id) : (const int*)in)",
                       [](Team t) { return t.at(t.own) > 4 ? 1 : (t.at(t.own) > 0 ? 2 : inputs[0]); }},

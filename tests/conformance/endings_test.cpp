@@ -26,6 +26,10 @@ TEST_CASE("the executor notices bad addresses") {
   CHECK(ending_of("out[id] = data[(long)id << 46];") == "out-of-bounds");
   CHECK(ending_of("out[id] = vload3(2, data).z;") == "out-of-bounds");
   CHECK(ending_of("scratch[id] = 1;") == "out-of-bounds");
+  CHECK(ending_of("out[id] = ((global int2*)(data + 2))->y;") == "cleanly");
+  CHECK(ending_of("int2 two = *(global int2*)(data + 1); out[id] = two.x + two.y;") == "misaligned");
+  CHECK(ending_of("out[id] = vload2(0, data + 1).y;") == "cleanly");
+  CHECK(ending_of("out[id] = vloada_half4(0, (global half*)(data + 1)).x;") == "misaligned");
   CHECK(ending_of("out[id] = *(id < 7 ? data : 0);") == "out-of-bounds");
   CHECK(ending_of("int a[8] = {0}; out[id] = a[data[id]];") == "cleanly");
   CHECK(ending_of("int a[7] = {0}; out[id] = a[data[id]];") == "overrun");

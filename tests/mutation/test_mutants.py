@@ -37,6 +37,10 @@ def directive(text, name):
     return re.findall(rf"^// {name}:(.*)$", text, re.MULTILINE)
 
 
+def mutations_named(text, name):
+    return [line.split(",")[0].strip() for line in directive(text, name)]
+
+
 def verdict_of_original(text):
     return "undecided" if directive(text, "unproved") else "identical"
 
@@ -45,7 +49,7 @@ def mutants():
     """A kernel names, on lines "// harmless: MUTATION, because ...", those that cannot change its results."""
     for path in KERNELS:
         text = path.read_text()
-        harmless = [line.split(",")[0].strip() for line in directive(text, "harmless")]
+        harmless = mutations_named(text, "harmless")
         for name, (pattern, replacement) in MUTATIONS.items():
             for index, match in enumerate(re.finditer(pattern, text)):
                 mutant = text[:match.start()] + replacement + text[match.end():]
@@ -73,6 +77,8 @@ def test_mutant_keeps_its_proof_only_if_harmless(project, mutant, mutation, is_h
         assert kernel["results"] == verdict_of_original(mutant)
     elif mutation in RACES and kernel["results"] == "undecided":
         assert "race here in every launch" in kernel["undecided"][0]["message"]
+    elif mutation in mutations_named(mutant, "unwitnessed"):
+        assert kernel["results"] == "undecided"
     else:
         assert kernel["results"] == "differ"
 

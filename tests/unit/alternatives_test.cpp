@@ -223,12 +223,11 @@ TEST_CASE("half arithmetic is rounded toward zero, or done in float") {
       model_for(probe), probe, of(Freedom::half), [&](const auto&, const auto&, const Point& point) {
         const auto x = [&](std::size_t i) { return static_cast<float>(value_of(probe, point.args[i])); };
         std::set<Bits> permitted{half((x(0) + x(1)) * x(2), ir::Rounding::nearest)};
-        for (const ir::Rounding first : {ir::Rounding::nearest, ir::Rounding::toward_zero})
-          for (const ir::Rounding second : {ir::Rounding::nearest, ir::Rounding::toward_zero})
-            permitted.insert(half(value_of(probe, half(Real(x(0)) + x(1), first)) * x(2), second));
+        for (const ir::Rounding mode : {ir::Rounding::nearest, ir::Rounding::toward_zero})
+          permitted.insert(half(value_of(probe, half(Real(x(0)) + x(1), mode)) * x(2), mode));
         return permitted.contains(point.result);
       });
-  CHECK(differing == 3);
+  CHECK(differing == 2);
 }
 
 TEST_CASE("without doubles, unsuffixed literals compute as floats do") {

@@ -1,5 +1,5 @@
 // options:
-// harmless: fast math, because fma is correctly rounded under any option and nothing else is computed
+// unwitnessed: fast math, because no alternative multiplies a loop out
 // harmless: enable mad, because there is no product outside an fma
 kernel void horner(global const float *x, global const float *c, int n, global float *out)
 {
