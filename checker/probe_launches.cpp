@@ -147,8 +147,8 @@ class Survey {
   // Many hosts launch groups that are one row, or only half as many rows as columns.
   void try_other_shapes() {
     const ir::Question& question = inquiry_.subject.question;
-    const auto suspect =
-        std::ranges::find_if(suspects_, [](const auto& entry) { return entry.second.stands(); });
+    const auto suspect = std::ranges::find_if(
+        suspects_, [&](const auto& entry) { return entry.second.stands() || !is_well_defined_; });
     if (suspect == suspects_.end() || std::ranges::count(question.varies, true) < 2) return;
     for (const Sample& racing : std::vector(suspect->second.samples)) {
       for (unsigned d = 0; d < 3; ++d) {
