@@ -141,18 +141,30 @@ bool meets_atomic(const Model& model, const std::vector<std::set<ValueId>>& phas
   });
 }
 
-// Any loop that looks at what an atomic has found may be waiting for a lock. Not so one that swaps a
-// computed value for another, if nothing in the kernel acquires: it orders no plain access.
+// A swap of one computed value for another, or the atomic read of the value that it expects.
+bool is_part_of_update(const Model& model, ValueId id) {
+  const auto updates = [&](const ir::Op& op) {
+    return op.code == Opcode::atomic && op.combine == Combine::compare_exchange &&
+           !model.kernel.constant(op.args[1]) && !model.kernel.constant(op.args[2]);
+  };
+  const ir::Op& op = model.kernel[id];
+  const bool only_reads =
+      op.code == Opcode::atomic &&
+      (op.combine == Combine::keep || (op.combine == Combine::add && model.kernel.constant(op.args[1]) == 0));
+  return updates(op) || (only_reads && std::ranges::any_of(model.flow.users[id], [&](ValueId user) {
+                           const ir::Op& swap = model.kernel[user];
+                           return updates(swap) && swap.args[0] == op.args[0] && swap.args[2] == id;
+                         }));
+}
+
+// Any loop that looks at what an atomic has found may be waiting for a lock. Not so one that updates a
+// value, if nothing in the kernel acquires: it orders no plain access.
 bool may_wait(const Model& model, ValueId id) {
   const auto acquires = [](const ir::Op& op) {
     return op.code == Opcode::barrier ? op.fence_scope == ir::Scope::device
                                       : op.order != ir::MemoryOrder::relaxed;
   };
-  if (const ir::Op& op = model.kernel[id];
-      op.code == Opcode::atomic && op.combine == Combine::compare_exchange &&
-      !model.kernel.constant(op.args[1]) && !model.kernel.constant(op.args[2]) &&
-      std::ranges::none_of(model.kernel.ops, acquires))
-    return false;
+  if (is_part_of_update(model, id) && std::ranges::none_of(model.kernel.ops, acquires)) return false;
   return model.kernel[id].code == Opcode::atomic && !model.flow.users[id].empty() &&
          std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) {
            return loop.contains[model.flow.home[id].value()];
