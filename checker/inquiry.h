@@ -48,6 +48,7 @@ struct Inquiry {
   bounds::Bounds bounds;  // the latest
   ir::IndexVector<ir::ObjectId, Widest> widest;
   std::uint64_t spent_on_witnesses = 0;  // a part of the bench's steps
+  std::uint64_t witness_bytes = 0;       // of the first finding of each record
   std::vector<std::string> hints;
   bool has_raced = false;  // in some launch
   std::map<ValueId, bounds::Sum> sums;

@@ -53,6 +53,7 @@ struct Record {
   ValueId site{};  // where its runs part
   int merit = -1;  // of its witness; a better one replaces it
   unsigned failures = 0;
+  bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
   Tally tally;
   std::optional<Exhibit> exhibit;
 };

@@ -100,7 +100,9 @@ class Search {
   bool wants_steering(ValueId decision) {
     if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
       return false;
-    const std::optional<report::Finding>& finding = record_of(decision, Kind::decision).finding;
+    const Record& record = record_of(decision, Kind::decision);
+    if (record.is_unlisted) return false;
+    const std::optional<report::Finding>& finding = record.finding;
     return !finding || results_open_ ||
            (finding->severity == Severity::low && retries_[source_key(inquiry_.model, decision)] <
                                                       (finding->is_ordinary ? 1 : 8) * tries_after_witness);

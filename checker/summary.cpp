@@ -148,6 +148,10 @@ report::Kernel summarise(const Inquiry& inquiry) {
   kernel.findings = findings_of(inquiry);
   kernel.outputs = gaps_of_outputs(inquiry);
   kernel.hints = inquiry.hints;
+  if (const auto unlisted = std::ranges::count_if(inquiry.ledger.records,
+                                                  [](const auto& entry) { return entry.second.is_unlisted; }))
+    kernel.hints.push_back(
+        fmt::format("its witnesses are large, so findings at {} more of its sites are left out", unlisted));
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
       kernel.sites.proved > 0)
     kernel.assumes = assumptions(inquiry);

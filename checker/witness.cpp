@@ -11,6 +11,23 @@ namespace {
 using executor::Ending;
 
 constexpr unsigned max_failures = 12;
+constexpr std::uint64_t bytes_for_low_findings = 8 << 20;
+
+std::uint64_t bytes_of(const report::Witness& witness) {
+  std::uint64_t bytes = 0;
+  for (const report::Argument& argument : witness.args) bytes += argument.bytes.size();
+  for (const report::Run& run : witness.runs)
+    for (const auto& [name, output] : run.outputs) bytes += output.size();
+  return bytes;
+}
+
+// A long kernel with strided buffers would fill gigabytes with witnesses. Each step in severity doubles the
+// room, so that lesser findings never take that of graver ones.
+bool has_room(const Inquiry& inquiry, const Sighting& sighting) {
+  const int rank = sighting.severity == Severity::low ? (sighting.loses_digits ? 1 : 0)
+                                                      : 1 + static_cast<int>(sighting.severity);
+  return inquiry.witness_bytes < bytes_for_low_findings << rank;
+}
 
 void note_witnessed(Inquiry& inquiry, const Differences& differences) {
   for (const auto& [object, gap] : differences.widest)
@@ -41,6 +58,14 @@ class Pursuit {
         if (std::optional<report::Finding> finding = replay(*sample, rigs)) return finding;
     }
     return std::nullopt;
+  }
+
+  // The ledger learns of the witness, but no finding is made of it.
+  bool confirm_unlisted() {
+    is_listed_ = false;
+    return std::ranges::any_of(std::array{lead_.sample.trimmed(), lead_.sample}, [&](const Sample& sample) {
+      return sample.shape.items() <= max_witness_items && replay(sample, lead_.rigs);
+    });
   }
 
   // The other work-items get zeros, if the launch stands that.
@@ -147,6 +172,7 @@ class Pursuit {
         if (affected[store] || parting->kind == Parting::Kind::ending)
           inquiry_.ledger.witness(store, lead_.engine);
     }
+    if (!is_listed_) return report::Finding{};
     report::Finding finding = describe(inquiry_, {*launch, rigs, *parting, lead_.lost});
     finding.severity = severity_;
     finding.engine = lead_.engine;
@@ -163,6 +189,7 @@ class Pursuit {
   Severity severity_;
   bool loses_digits_;
   bool sweeps_ = false;
+  bool is_listed_ = true;
   Differences last_;
 };
 
@@ -172,6 +199,27 @@ int merit_of(const Parting& parting, const Sighting& sighting, const Lead& lead)
   const bool ordinary = lead.rigs[1]->sane && lead.sample.style != Style::extreme;
   return 8 * static_cast<int>(severity) + (parting.gaps.empty() ? 0 : 4) + (ordinary ? 2 : 0) +
          ((lead.origin == Origin::plain && severity != Severity::low) || sighting.loses_digits ? 1 : 0);
+}
+
+// Says whether the record has got a better witness.
+bool improve(Inquiry& inquiry, Record& record, const Lead& lead, const Parting& parting,
+             const Sighting& sighting) {
+  Pursuit pursuit(inquiry, lead, parting, sighting.severity, sighting.loses_digits);
+  const bool is_better = merit_of(parting, sighting, lead) > record.merit;
+  if (!record.finding && !has_room(inquiry, sighting)) {
+    if (!pursuit.confirm_unlisted()) return false;
+    record.is_unlisted = true;
+    return is_better;
+  }
+  std::optional<report::Finding> finding = pursuit.confirm();
+  if (!finding || !is_better) return false;
+  if (!record.finding) inquiry.witness_bytes += bytes_of(finding->witness);
+  record.finding = std::move(finding);
+  record.is_unlisted = false;
+  record.exhibit = {lead.sample, std::move(pursuit.blamed_platforms),
+                    parting,     lead.origin,
+                    lead.lost,   sighting.loses_digits};
+  return true;
 }
 
 }  // namespace
@@ -210,19 +258,13 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Lead& lead) {
     if (inquiry.spent_on_witnesses > (sightings[i].severity == Severity::low ? 4 : 8) * searching) continue;
     disturbed = true;
     const std::uint64_t before = inquiry.bench.spent;
-    Pursuit pursuit(inquiry, lead, parting, sightings[i].severity, sightings[i].loses_digits);
-    std::optional<report::Finding> finding = pursuit.confirm();
-    inquiry.spent_on_witnesses += inquiry.bench.spent - before;
-    if (!finding || merit <= record.merit) {
+    if (improve(inquiry, record, lead, parting, sightings[i])) {
+      record.site = parting.site;
+      record.merit = merit;
+    } else {
       ++record.failures;
-      continue;
     }
-    record.finding = std::move(finding);
-    record.site = parting.site;
-    record.merit = merit;
-    record.exhibit = {lead.sample, std::move(pursuit.blamed_platforms),
-                      parting,     lead.origin,
-                      lead.lost,   sightings[i].loses_digits};
+    inquiry.spent_on_witnesses += inquiry.bench.spent - before;
   }
   if (disturbed) inquiry.bench.run_first(*lead.rigs[0], lead.sample, inquiry.bench.focus_of(lead.sample));
   return sightings;

@@ -68,3 +68,13 @@ def test_an_index_whose_fraction_interpolates_is_low(project):
     parameters = "global const float *a, global const float *table, global float *out"
     assert warnings(project, body.format("(x + k)"), parameters)
     assert not warnings(project, body.format("(x - k)"), parameters)
+
+
+def test_large_witnesses_leave_room_for_warnings(project):
+    drifts = "".join(f"    out[{4096 * row} + i] = a[i] * {row + 1}.1f + a[1];\n" for row in range(60))
+    project.write("k.cl", "kernel void k(global const float *a, global float *out, global int *flag)\n{\n"
+                  f"    size_t i = get_global_id(0);\n{drifts}    flag[i] = a[i] * a[2] + a[3] > 0.123456f;\n}}\n")
+    kernel = project.kernels("k.cl", "--no-fixes")["k"]
+    assert kernel["sites"]["witnessed"] == kernel["sites"]["exposed"] > 60 > len(kernel["findings"])
+    assert any("are left out" in hint for hint in kernel["hints"])
+    assert "branch-flip" in [finding["check"] for finding in kernel["findings"] if finding["severity"] != "low"]
