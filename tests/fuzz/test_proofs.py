@@ -1,4 +1,6 @@
 """The seeded share of the kernel fuzzer that runs with every build."""
+from types import SimpleNamespace
+
 import pytest
 
 import on_devices
@@ -13,6 +15,13 @@ def test_no_claim_is_refuted():
     # A generator whose kernels prove nothing, or never run, would pass too.
     assert tally["nonzero bounds"] > 100 and tally["proved_sites"] > 100 and tally["pairs"] > 10_000
     assert tally["race_free"] > 10 and tally["pinned_queries"] > 100 and tally["pinned_sat"] > 0
+
+
+def test_a_double_that_is_narrowed_at_once_is_no_fault():
+    source = "kernel void fuzz(global float *out, float a) { out[get_global_id(0)] = a + 76.5; }"
+    with Refuter() as refuter:
+        reply = refuter.ask(SimpleNamespace(source=source, options=[]), {"seed": 0})
+    assert "fault" not in reply and reply["results"] == "identical" and reply["pairs"] > 0
 
 
 def test_planted_fault_is_found_and_shrunk():

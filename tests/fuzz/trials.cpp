@@ -195,6 +195,12 @@ class Referee {
     if (dependence.is_decision[a.op] && claims_.proves_decision(a.op))
       throw fault("decision", "it is proved");
     if (dependence.is_decision[a.op]) return false;
+    // Of a double that is a float on some devices, and that no choice reaches, only the float is claimed.
+    if (type == ir::Type::f64 && model_.latitude.has(fp_models::Freedom::fp64) &&
+        dependence.taint[a.op] != fp_models::Taint::value &&
+        ir::rounded_value(ir::Type::f32, scalar.value(a.value)) ==
+            ir::rounded_value(ir::Type::f32, scalar.value(b.value)))
+      return true;
     const Real gap = gap_between(scalar, a.value, b.value);
     if (gap > 0 && dependence.taint[a.op] != fp_models::Taint::value)
       throw fault("dependence", "no choice is said to reach it");
