@@ -37,6 +37,8 @@ cldrift_library(ir fmt::fmt)
 cldrift_library(frontend ir clang_codegen PkgConfig::XXHASH)
 set_source_files_properties(frontend/codegen.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
+# Polly has no RTTI, so UBSan would reject the analyses that it registers with LLVM's pass manager.
+set_source_files_properties(frontend/flatten.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
 cldrift_library(fp_models ir PkgConfig::MPFR)
 cldrift_library(executor fp_models)
 cldrift_library(report ir nlohmann_json::nlohmann_json)

@@ -105,7 +105,7 @@ Program self_contained(const ir::SourceFile& source, const Words& build_options)
   frontend::Headers headers;
   Words prepended;
   const Words for_clang = frontend::parse_build_options(build_options).for_clang;
-  for (auto word = for_clang.begin(); word + 1 < for_clang.end(); ++word) {
+  for (auto word = for_clang.begin(); for_clang.end() - word > 1; ++word) {
     if (*word == "-D" || *word == "-U") program.text += definition_of(*word, word[1]);
     if (*word == "-I") headers.folders.push_back(word[1]);
     if (*word == "-include") prepended.push_back(word[1]);

@@ -353,8 +353,11 @@ void read(const Json& json, T& value) {
     value = from_hex(json.get_ref<const std::string&>());
   } else if constexpr (std::is_same_v<T, Buffers>) {
     for (const auto& [name, hex] : json.items()) read(hex, value.emplace_back(name, Bytes()).second);
-  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+  } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
     json.get_to(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    if (!json.is_number_integer() || Json(json.get_to(value)).dump() != json.dump())
+      throw ir::InputError(fmt::format("{} is no whole number, or is out of range", json.dump()));
   } else {
     for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, value.emplace_back());
   }

@@ -127,3 +127,12 @@ def test_only_all_the_shards_of_one_run_merge(project):
     assert "has schema 2" in project.run("merge", first, status=2)
     assert "no kernel has an argument 'y'" in project.run("merge", *shards(project, 2, "--range", "y=1"), status=2)
     assert "is not a shard" in project.check(".", "--shard", "0/2", status=2)
+
+
+@pytest.mark.parametrize("line", [-1, 2**32, 1e300, 1.5])
+def test_a_report_with_an_impossible_number_is_refused(project, line):
+    project.write("leg.cl", leg())
+    report = project.report("leg.cl")
+    report["files"][0]["kernels"][0]["line"] = line
+    project.write("report.json", json.dumps(report))
+    assert "is no whole number, or is out of range" in project.run("merge", "report.json", status=2)

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from project import CLDRIFT, copy, drift, is_running, wait_for
+from project import CLDRIFT, SANITIZER, copy, drift, is_running, wait_for
 
 BY_SOLVER = ["k.cl", "--engine", "smt", "--solver", "z3", "--fail-on", "high", "-j", "1"]
 
@@ -42,6 +42,7 @@ def test_a_fault_costs_one_kernel(project, stalled, victim, number, message):
     assert not any(b'"name": "drift"' in entry.read_bytes() for entry in project.cache.iterdir())
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="workers have no memory limit under ASan")
 def test_a_memory_overrun_costs_one_kernel(project):
     helpers = "float f0(float x) { return x * x + x; }\n" + "".join(
         f"float f{n + 1}(float x) {{ return f{n}(f{n}(x)); }}\n" for n in range(15))

@@ -1,7 +1,9 @@
 """The installed programs, the package, and the recipes that need no server."""
 import os
 
-from project import BUILD, SOURCE, copy, leg
+import pytest
+
+from project import BUILD, MODULE_HOST, SANITIZER, SOURCE, copy, leg
 
 
 def test_an_installation_can_be_moved_and_used_from_cmake(project):
@@ -15,11 +17,13 @@ def test_an_installation_can_be_moved_and_used_from_cmake(project):
     project.write("k.cl", leg())
     assert "error: NaN" in project.execute("ctest", "--test-dir", "../build", "--output-on-failure", status=8)
     plugin = prefix / "lib/cldrift/libcldrift-plugin.so"
+    project.environment |= MODULE_HOST
     assert "[nonfinite-flip]" in project.execute("clang-19", "-fsyntax-only", f"-fplugin={plugin}", "k.cl")
     assert "clangd version 19" in project.execute(prefix / "bin/cldrift-clangd", "--version")
     assert r"\-\-write\-baseline" in (prefix / "share/man/man1/cldrift.1").read_text()
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="sanitizers put the paths of the sources in a program")
 def test_the_package_names_what_it_needs_and_nothing_of_the_checkout(project):
     project.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
     [package] = project.root.glob("cldrift_*.deb")

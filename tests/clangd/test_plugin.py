@@ -4,10 +4,15 @@ import json
 import pytest
 
 from lsp import Client
-from project import BUILD, CLDRIFT, copy, drift, is_running, leg
+from project import BUILD, CLDRIFT, MODULE_HOST, SANITIZER, copy, drift, is_running, leg
 
 PLUGIN = f"-fplugin={BUILD}/lib/cldrift/libcldrift-plugin.so"
 HELPER = "float root(float h, float l)\n{\n    return sqrt(h * h - l * l);\n}\n"
+
+
+@pytest.fixture(autouse=True)
+def host(project):
+    project.environment |= MODULE_HOST
 
 
 @pytest.fixture
@@ -98,7 +103,7 @@ def test_the_options_of_clangd_reach_the_checker(project, editor):
     project.write("compile_flags.txt", "\n".join(options))
     assert editor(CLDRIFT_PLUGIN_CHECKER=str(checker)).open(path, path.read_text()) == []
     [call] = log.read_text().splitlines()
-    assert call.startswith(" check - ")
+    assert call.startswith(f"{SANITIZER or ''} check - ")
     assert set(call.split(" -- ")[1].split()) == {"-D", "BIAS=1", "-include", f"{project.root}/first.h", *options[3:]}
 
 
@@ -114,7 +119,7 @@ def test_an_edit_costs_one_kernel(project, editor):
 
 
 @pytest.mark.parametrize("body, reason", [
-    (None, "cannot run"), ("kill -SEGV $$", "Segmentation fault"), ("exit 0", "status 0"),
+    (None, "cannot run"), ("kill -ABRT $$", "Aborted"), ("exit 0", "status 0"),
     ("echo '{\"sche'", "parse error"), ("trap '' TERM; echo $$ >\"$HOME/id\"; exec sleep 100", "more than 0.5 s")])
 def test_a_broken_checker_gives_one_notice(project, editor, body, reason):
     checker = project.script("checker", body) if body else project.programs / "absent"

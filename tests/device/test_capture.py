@@ -2,7 +2,7 @@
 import json
 import tomllib
 
-from project import BUILD, SOURCE
+from project import BUILD, MODULE_HOST, SOURCE
 
 PIPELINE = ["/usr/bin/python3", "-W", "ignore", str(SOURCE / "tests/device/hosts/pipeline.py")]
 
@@ -18,6 +18,7 @@ def capture(project, *command, options=(), status=0):
 
 
 def test_pyopencl(project):
+    project.environment |= MODULE_HOST
     header = project.write("include/gain.h", "#pragma once\n#define GAIN (0.37f * STEPS)\n")
     seen = capture(project, *PIPELINE, "3", options=["--launch", "amplify"], status=3)
     header.unlink()

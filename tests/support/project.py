@@ -8,6 +8,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", SOURCE / "build"))
 CLDRIFT = str(BUILD / "bin/cldrift")
+SANITIZER = os.environ.get("CLDRIFT_SANITIZER")  # ASan's runtime, if the build needs it
+# What another program needs in its environment to load the plugin or the capture layer.
+MODULE_HOST = {"LD_PRELOAD": SANITIZER, "LSAN_OPTIONS": "detect_leaks=0"} if SANITIZER else {}
 
 
 def leg(name="leg"):
