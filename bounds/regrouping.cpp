@@ -56,6 +56,7 @@ Chain Transfer::reciprocal_chain(ValueId id, const Fact& divisor) const {
 Chain Transfer::chain_of(ValueId id, const Operands& operands, const Fact& result) const {
   const ir::Op& op = kernel_[id];
   std::vector<Chain> parts;
+  parts.reserve(operands.facts.size());
   for (const Fact& fact : operands.facts) parts.push_back(fact.as_chain());
   if (op.code == Opcode::fdiv) parts[1] = reciprocal_chain(id, operands[1]);
   if (op.code != Opcode::call) return joined(op.code, parts);
