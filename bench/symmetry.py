@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from audit import run, verdict
+from audit import Run, run, verdict
 
 RUNS = 15
 PRELUDE = """kernel void measured(global const float *in, local float *tile, global float *out)
@@ -39,23 +39,35 @@ KERNELS = {
 }"""}
 
 
-def prove(path: Path, local: int, total: int, runs: int, *more: str) -> tuple[float, float, str]:
-    """Gives the median processor time, the peak memory and the verdict."""
-    results = [run("check", path, "--no-cache", "--range", "in=[0,1]", "--tolerance", "abs:2e-3",
-                   "--local-size", str(local), "--global-size", str(total), *more) for _ in range(runs)]
-    return (statistics.median(each.cpu_seconds for each in results), max(each.mebibytes for each in results),
-            json.loads(results[0].report)["files"][0]["kernels"][0]["results"])
+def prove(path: Path, local: int, total: int, *more: str) -> Run:
+    return run("check", path, "--no-cache", "--range", "in=[0,1]", "--tolerance", "abs:2e-3",
+               "--local-size", str(local), "--global-size", str(total), *more)
+
+
+def results_of(proof: Run) -> str:
+    return str(json.loads(proof.report)["files"][0]["kernels"][0]["results"])
+
+
+def against_smallest(path: Path, local: int, total: int, runs: int, *more: str) -> tuple[float, float, str]:
+    """Gives the median ratios of processor time and of memory to those for 4 work-items, and the verdict.
+
+    The two take turns, so that a change in the machine's speed falls on both.
+    """
+    pairs = [(prove(path, 4, 4), prove(path, local, total, *more)) for _ in range(runs)]
+    if results_of(pairs[0][0]) != "within-tolerance":
+        sys.exit("the tolerance is not proved for 4 work-items")
+    return (statistics.median(large.cpu_seconds / small.cpu_seconds for small, large in pairs),
+            statistics.median(large.mebibytes / small.mebibytes for small, large in pairs), results_of(pairs[0][1]))
 
 
 def measure(name: str, path: Path) -> bool:
-    small, large = prove(path, 4, 4, RUNS), prove(path, 1024, 2**20, RUNS)
-    time, memory = large[0] / small[0], large[1] / small[1]
-    is_met = verdict(max(time, memory) <= 1.5 and small[2] == large[2] == "within-tolerance",
-                     f"{name}: {small[0]:.3f} s for 4 work-items; for 2^20, {time:.2f} times the time and "
-                     f"{memory:.2f} times the memory ({large[2]})")
+    time, memory, results = against_smallest(path, 1024, 2**20, RUNS)
+    is_met = verdict(max(time, memory) <= 1.5 and results == "within-tolerance",
+                     f"{name}: 2^20 work-items take {time:.2f} times the time of 4, and {memory:.2f} times the memory "
+                     f"({results})")
     for local, total in (4, 4), (64, 64), (1024, 1024), (1024, 8192), (1024, 2**20):
-        seconds, _, results = prove(path, local, total, 1, "--no-symmetry")
-        print(f"         --no-symmetry, {total} work-items: {seconds / small[0]:.1f} times the time ({results})")
+        time, _, results = against_smallest(path, local, total, 1, "--no-symmetry")
+        print(f"         --no-symmetry, {total} work-items: {time:.1f} times the time ({results})")
     return is_met
 
 
