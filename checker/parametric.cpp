@@ -48,9 +48,12 @@ void prove_race_free(Inquiry& inquiry) {
   if (effort == 0 || settings.is_trial) return;
   try {
     Engine last = settings.solvers[0];
-    for (const encoder::Query& query :
+    for (const auto& [query, sparse] :
          symmetry::race_queries(inquiry.model, inquiry.subject.question, inquiry.dependence)) {
       if (static_cast<double>(query.size) > 4 * terms_per_effort * effort) return;
+      if (encoder::ask(solver_of(settings.solvers[0]), sparse, effort / 4).status ==
+          encoder::Answer::Status::sat)
+        return;
       auto status = encoder::Answer::Status::unknown;
       for (std::size_t i = 0;
            i < (thorough ? settings.solvers.size() : 1) && status == encoder::Answer::Status::unknown; ++i) {

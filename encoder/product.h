@@ -78,7 +78,8 @@ class Product {
   explicit Product(Problem problem);
 
   Query query(Goal goal);
-  Query race_query();
+  // Of each integer that is sought, only the bits in `open` may be set.
+  Query race_query(Bits open = all_bits);
   Assignment read(const Answer& answer) const;
 
  private:
@@ -162,7 +163,8 @@ class Product {
   Term meet(const Access& a, const Access& b);
 
   // product_query.cpp.
-  Query written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone) const;
+  Query written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone,
+                    Bits open = all_bits) const;
   std::vector<Term> launch_terms() const;
   Term acceptable(ValueId store, Pair values);
   std::vector<Term> stated_relations(const std::vector<Read>& reads);

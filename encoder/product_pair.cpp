@@ -229,7 +229,7 @@ Term Product::meet(const Access& a, const Access& b) {
 }
 
 // The two work-items are alike, so it is enough that the first writes.
-Query Product::race_query() {
+Query Product::race_query(Bits open) {
   Term races = terms_.truth(false);
   std::map<ValueId, std::vector<ValueId>> writes;
   for (const Access& other : accesses_[1]) {
@@ -246,7 +246,7 @@ Query Product::race_query() {
   }
   std::vector<Term> asserted = premises_;
   asserted.push_back(races);
-  Query query = written_out(asserted, terms_.cone(asserted));
+  Query query = written_out(asserted, terms_.cone(asserted), open);
   query.is_false = std::ranges::count(asserted, terms_.truth(false)) != 0;
   return query;
 }

@@ -89,11 +89,12 @@ Term Product::acceptable(ValueId store, Pair values) {
                        terms_.both(terms_.truth(has_target), everywhere));
 }
 
-Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone) const {
+Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone,
+                           Bits open) const {
   Query query;
   query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
   for (const Term term : cone) query.size += cost_of(terms_[term].text);
-  query.text = terms_.define(cone);
+  query.text = terms_.define(cone, open);
   for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
   return query;
 }

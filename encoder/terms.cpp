@@ -26,6 +26,15 @@ std::string literal(Type type, Bits bits) {
   return ir::is_float(type) ? fmt::format("((_ to_fp {}) {})", format_indices(type), hex) : hex;
 }
 
+// A mask in the definition, unlike an assertion, shrinks the circuits before the solver builds them.
+std::string declaration(const Terms::Node& variable, Bits open) {
+  const Type type = variable.type;
+  if (open == all_bits || type == Type::i1 || ir::is_float(type))
+    return fmt::format("(declare-const {} {})\n", variable.text, sort_of(type));
+  return fmt::format("(declare-const whole_{0} {1})\n(define-fun {0} () {1} (bvand whole_{0} {2}))\n",
+                     variable.text, sort_of(type), literal(type, open & ir::mask_of(type)));
+}
+
 }  // namespace
 
 std::string format_indices(Type type) {
@@ -140,12 +149,11 @@ std::string Terms::name(Term term) const {
   return node.kind == Kind::variable ? node.text : fmt::format("t{}", ir::index_of(term));
 }
 
-std::string Terms::define(const std::vector<Term>& cone) const {
+std::string Terms::define(const std::vector<Term>& cone, Bits open) const {
   std::string text;
   for (const Term term : cone) {
     const Node& node = nodes_[term];
-    if (node.kind == Kind::variable)
-      text += fmt::format("(declare-const {} {})\n", node.text, sort_of(node.type));
+    if (node.kind == Kind::variable) text += declaration(node, open);
     if (node.kind != Kind::application) continue;
     fmt::dynamic_format_arg_store<fmt::format_context> names;
     for (const Term arg : node.args) names.push_back(name(arg));

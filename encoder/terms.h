@@ -15,6 +15,7 @@ namespace cldrift::encoder {
 using ir::Bits;
 using ir::Type;
 enum class Term : std::uint32_t {};
+inline constexpr Bits all_bits = ~Bits{0};
 
 // Thrown when a product outgrows what a solver could take.
 struct TooLarge {};
@@ -57,8 +58,9 @@ class Terms {
 
   // All that the roots mention, with the facts about it, each after its arguments.
   std::vector<Term> cone(std::vector<Term> roots) const;
-  // Declarations and definitions of a cone, and assertions of its facts.
-  std::string define(const std::vector<Term>& cone) const;
+  // Declarations and definitions of a cone, and assertions of its facts. Of each bit-vector variable, the
+  // bits outside `open` are zero.
+  std::string define(const std::vector<Term>& cone, Bits open = all_bits) const;
   std::string name(Term term) const;
 
  private:

@@ -1,4 +1,6 @@
 """The two-work-item query, the expansion and the dump of the parametric model."""
+import shutil
+
 import pytest
 
 from project import SOURCE
@@ -59,6 +61,20 @@ def test_a_second_dimension_races_unless_the_sizes_rule_it_out(project):
     project.write("k.cl", kernel_of(RACE_FREE[-1]).replace("size_t i = get_global_id(0), me = get_local_id(0);", ""))
     assert "race-free: assumed" in project.run("dump", "symmetry", "k.cl")
     assert "race-free: proved" in project.run("dump", "symmetry", "k.cl", "--global-size", "1024x1024", "--effort=deep")
+
+
+@pytest.mark.parametrize("body, answers", [
+    ("int x = i, y = get_global_id(1); if (x < n) out[y * n + x] = 1;", ["sat"]),
+    ("out[i * n] = in[i];", ["sat"]),
+    (RACY[0], ["unsat", "sat"]),
+    (RACE_FREE[1], ["unsat", "unsat"])])
+def test_a_race_on_sparse_numbers_spares_the_whole_query(project, body, answers):
+    spy = project.programs / "z3"
+    spy.write_text(f'#!/bin/sh\n{shutil.which("z3")} "$@" | tee -a "$0.log"\n')
+    spy.chmod(0o755)
+    project.write("k.cl", kernel_of(body))
+    assert ("race-free: proved" in project.run("dump", "symmetry", "k.cl")) == (answers[-1] == "unsat")
+    assert spy.with_suffix(".log").read_text().split() == answers
 
 
 def test_classes(project):
