@@ -281,7 +281,7 @@ std::string proof_queries(const Model& model, const ir::Question& question) {
                           dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
                           product.query({site}).text);
     }
-    for (const symmetry::RaceQuery& query : symmetry::race_queries(model, question, dependence))
+    for (const encoder::RaceQuery& query : symmetry::race_queries(model, question, dependence))
       text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
                           query.whole.text);
   } catch (const encoder::TooLarge&) {

@@ -72,14 +72,19 @@ struct Assignment {
   fp_models::Platform platform;
 };
 
+struct RaceQuery {
+  Query whole;
+  // The same over a few values of each integer. It is far quicker, and a model of it is one of the whole.
+  Query sparse;
+};
+
 class Product {
  public:
   // Throws TooLarge. The kernel's loops have to be reducible.
   explicit Product(Problem problem);
 
   Query query(Goal goal);
-  // Of each integer that is sought, only the bits in `open` may be set.
-  Query race_query(Bits open = all_bits);
+  RaceQuery race_query();
   Assignment read(const Answer& answer) const;
 
  private:

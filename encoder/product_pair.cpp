@@ -229,7 +229,7 @@ Term Product::meet(const Access& a, const Access& b) {
 }
 
 // The two work-items are alike, so it is enough that the first writes.
-Query Product::race_query(Bits open) {
+RaceQuery Product::race_query() {
   Term races = terms_.truth(false);
   std::map<ValueId, std::vector<ValueId>> writes;
   for (const Access& other : accesses_[1]) {
@@ -246,8 +246,11 @@ Query Product::race_query(Bits open) {
   }
   std::vector<Term> asserted = premises_;
   asserted.push_back(races);
-  Query query = written_out(asserted, terms_.cone(asserted), open);
-  query.is_false = std::ranges::count(asserted, terms_.truth(false)) != 0;
+  const std::vector<Term> cone = terms_.cone(asserted);
+  // Most races need only small numbers, or an index that wraps round.
+  constexpr Bits sparse_bits = 0x4000'0003;
+  RaceQuery query{written_out(asserted, cone), written_out(asserted, cone, sparse_bits)};
+  query.whole.is_false = query.sparse.is_false = std::ranges::count(asserted, terms_.truth(false)) != 0;
   return query;
 }
 

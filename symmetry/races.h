@@ -5,15 +5,9 @@
 
 namespace cldrift::symmetry {
 
-struct RaceQuery {
-  encoder::Query whole;
-  // The same over a few values of each integer. It is far quicker, and a model of it is one of the whole.
-  encoder::Query sparse;
-};
-
 // One for local and one for global memory, unless it is false as it stands. Throws encoder::TooLarge. The
 // kernel's loops have to be reducible.
-std::vector<RaceQuery> race_queries(const fp_models::Model& model, const ir::Question& question,
-                                    const fp_models::Exposure& exposure);
+std::vector<encoder::RaceQuery> race_queries(const fp_models::Model& model, const ir::Question& question,
+                                             const fp_models::Exposure& exposure);
 
 }  // namespace cldrift::symmetry
