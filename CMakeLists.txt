@@ -27,14 +27,15 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Makes the library `name` from the folder `name`. The other arguments are what it links.
 function(cldrift_library name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
 cldrift_library(ir fmt::fmt)
-cldrift_library(frontend ir clang_codegen PkgConfig::XXHASH)
+cldrift_library(support ir llvm_support PkgConfig::XXHASH)
+cldrift_library(frontend support clang_codegen)
 set_source_files_properties(frontend/codegen.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 # Polly has no RTTI, so UBSan would reject the analyses that it registers with LLVM's pass manager.

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "bounds/fact.h"
+#include "bounds/abstract_value.h"
 #include "fp_models/exposure.h"
 #include "ir/question.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bounds/bounds.h"
-#include "checker/checker.h"
-#include "checker/ledger.h"
+#include "checker/check.h"
+#include "checker/verdicts.h"
 #include "encoder/solver.h"
 
 namespace cldrift::checker {

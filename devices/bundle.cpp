@@ -7,11 +7,11 @@
 #include <llvm/Support/xxhash.h>
 
 #include "devices/system.h"
-#include "driver/files.h"
-#include "driver/profiles.h"
-#include "driver/stored.h"
+#include "driver/inputs/profiles.h"
 #include "frontend/includes.h"
 #include "frontend/options.h"
+#include "support/files.h"
+#include "support/stored.h"
 
 namespace cldrift::devices {
 
@@ -49,7 +49,7 @@ findings, and `cldrift replay report.json --results results` needs nothing from 
 std::string hex(const report::Bytes& bytes) { return llvm::toHex(bytes, /*LowerCase=*/true); }
 
 json::Value to_json(const report::Argument& argument) {
-  json::Object object{{"name", driver::json_text(argument.name)}};
+  json::Object object{{"name", support::json_text(argument.name)}};
   if (argument.role == ir::Role::local_buffer)
     object["local_size"] = argument.size;
   else
@@ -84,7 +84,7 @@ json::Value to_json(const std::string& id, const Launch& launch) {
     predictions.push_back(json::Object{{"name", name}, {"outputs", std::move(bytes)}});
   }
   return json::Object{{"id", id},
-                      {"title", driver::json_text(launch.title)},
+                      {"title", support::json_text(launch.title)},
                       {"risky", launch.risky},
                       {"stages", std::move(stages)},
                       {"predictions", std::move(predictions)}};
@@ -181,16 +181,16 @@ void Bundle::write(const fs::path& folder) const {
   json::Array programs;
   for (std::size_t i = 0; i < programs_.size(); ++i)
     programs.push_back(json::Object{{"source", path_of(i)},
-                                    {"options", driver::json_text(llvm::join(programs_[i].options, " "))}});
+                                    {"options", support::json_text(llvm::join(programs_[i].options, " "))}});
   json::Array launches;
   for (const auto& [id, launch] : launches_) launches.push_back(to_json(id, launch));
   const json::Value whole =
       json::Object{{"bundle", 1}, {"programs", std::move(programs)}, {"launches", std::move(launches)}};
-  driver::write_file(folder / "bundle.json", llvm::formatv("{0:1}\n", whole).str());
-  driver::write_file(folder / "README.md", readme);
+  support::write_file(folder / "bundle.json", llvm::formatv("{0:1}\n", whole).str());
+  support::write_file(folder / "README.md", readme);
   fs::create_directory(folder / "programs");
   for (std::size_t i = 0; i < programs_.size(); ++i)
-    driver::write_file(folder / path_of(i), programs_[i].text);
+    support::write_file(folder / path_of(i), programs_[i].text);
 }
 
 std::vector<Results> Bundle::run(const RunOptions& options) const {
@@ -205,7 +205,7 @@ std::vector<Results> Bundle::run(const RunOptions& options) const {
   if (llvm::sys::ExecuteAndWait(
           words[0], std::vector<llvm::StringRef>(words.begin(), words.end()), std::nullopt,
           {llvm::StringRef(""), llvm::StringRef(""), llvm::StringRef(errors)}, 0, 0, &failure) != 0) {
-    const std::string said = fs::exists(errors) ? driver::read_file(errors) : "";
+    const std::string said = fs::exists(errors) ? support::read_file(errors) : "";
     llvm::StringRef message = llvm::StringRef(said).rtrim();
     message.consume_front("cldrift-device: error: ");
     throw ir::InputError(message.empty() ? "cldrift-device failed: " + failure : message.str());
@@ -228,8 +228,8 @@ std::vector<Results> Bundle::read_results(const fs::path& path) const {
   std::vector<Results> all;
   for (const std::string& file : files) {
     Results& results = all.emplace_back();
-    driver::read_stored(
-        driver::read_file(file), file, "results", [&](const json::Value& value, json::Path at) {
+    support::read_stored(
+        support::read_file(file), file, "results", [&](const json::Value& value, json::Path at) {
           json::ObjectMapper fields(value, at);
           return fields.map("device", results.device) && fields.map("launches", results.launches);
         });

@@ -7,12 +7,12 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "devices/system.h"
-#include "driver/chains.h"
-#include "driver/config.h"
-#include "driver/files.h"
-#include "driver/stored.h"
+#include "driver/inputs/pipelines.h"
+#include "driver/project/config.h"
 #include "frontend/includes.h"
 #include "ir/flow.h"
+#include "support/files.h"
+#include "support/stored.h"
 
 namespace cldrift::devices {
 namespace {
@@ -114,7 +114,7 @@ class Writer {
   }
 
   void write(const std::string& name, const std::string& text) {
-    driver::write_file(folder_ / name, text);
+    support::write_file(folder_ / name, text);
     written_.push_back(name);
   }
 
@@ -123,16 +123,16 @@ class Writer {
     const std::string mark = folder_ / capture_mark;
     if (!fs::exists(mark)) return;
     Words files;
-    driver::read_stored(driver::read_file(mark), mark, "capture",
-                        [&](const json::Value& value, json::Path path) {
-                          return json::ObjectMapper(value, path).map("files", files);
-                        });
+    support::read_stored(support::read_file(mark), mark, "capture",
+                         [&](const json::Value& value, json::Path path) {
+                           return json::ObjectMapper(value, path).map("files", files);
+                         });
     for (const std::string& file : files) fs::remove(folder_ / fs::path(file).filename());
   }
 
   // Keeps the options that cldrift knows, and takes the folders of headers out of them.
   Words options_of(const Records::Program& program, frontend::Headers& headers, const std::string& file) {
-    const Words words = driver::rebase_options(driver::split_words(program.options), program.folder);
+    const Words words = support::rebase_options(support::split_words(program.options), program.folder);
     Words kept;
     for (auto at = words.begin(); at != words.end(); ++at) {
       Words option{*at};
@@ -211,7 +211,7 @@ class Writer {
            file);
     }
     return json::Object{{"file", file},
-                        {"kernel", driver::json_text(key.name)},
+                        {"kernel", support::json_text(key.name)},
                         {"launches", std::move(launches)},
                         {"sizes", std::move(sizes)}};
   }

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "checker/random.h"
-#include "checker/trial.h"
+#include "checker/concrete/launch_runner.h"
+#include "checker/generate/random.h"
 #include "frontend/frontend.h"
 
 namespace cldrift::devices {

@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "driver/files.h"
+#include "support/files.h"
 
 namespace cldrift::devices {
 namespace {
@@ -132,7 +132,7 @@ class Reader {
 }  // namespace
 
 Records read_records(const std::string& path) {
-  const std::string text = driver::read_file(path);
+  const std::string text = support::read_file(path);
   if (!text.empty() && !text.starts_with("records "))
     throw ir::InputError(fmt::format("{} holds no records of the capture layer", path));
   Reader reader;

@@ -4,13 +4,13 @@
 
 #include <fmt/format.h>
 
-#include "checker/platforms.h"
-#include "checker/prediction.h"
-#include "checker/wording.h"
-#include "driver/files.h"
+#include "checker/concrete/predict.h"
+#include "checker/diagnose/source_names.h"
+#include "checker/generate/platform_picker.h"
 #include "frontend/frontend.h"
 #include "frontend/sources.h"
 #include "report/json.h"
+#include "support/files.h"
 
 namespace cldrift::devices {
 namespace {
@@ -190,7 +190,7 @@ void Witnesses::add(report::Report report, const fs::path& folder) {
 
 void Witnesses::export_to(const fs::path& folder) const {
   bundle_.write(folder);
-  driver::write_file(folder / "report.json", report::to_json(exported_));
+  support::write_file(folder / "report.json", report::to_json(exported_));
 }
 
 void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& results, Replayed& replayed) const {

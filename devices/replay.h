@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "checker/judgement.h"
+#include "checker/concrete/conformance.h"
 #include "devices/bundle.h"
 
 namespace cldrift::devices {

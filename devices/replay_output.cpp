@@ -5,13 +5,13 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "devices/replay.h"
-#include "driver/stored.h"
+#include "support/stored.h"
 
 namespace cldrift::devices {
 namespace {
 
 namespace json = llvm::json;
-using driver::json_text;
+using support::json_text;
 
 struct Totals {
   std::map<std::string, unsigned> verdicts;

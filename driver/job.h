@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "driver/settings.h"
+#include "driver/project/options.h"
 
 namespace cldrift::driver {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include "frontend/digest.h"
+#include "support/digest.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -18,12 +18,12 @@ class Outliner {
       by_spelling_.emplace(functions_[i].name, i);
     }
     // What stands between functions bears on all of them. So do the pragmas that outlast one.
-    Digest shared;
+    support::Digest shared;
     std::size_t shared_count = 0;
     std::size_t at = 0;
     for (const Tokens::Function& function : functions_) {
       for (; at < function.begin; ++at, ++shared_count) shared.add(tokens.tokens[at].hash);
-      Digest own = Digest().add(shared_count).add(function.region.file).add(function.text);
+      support::Digest own = support::Digest().add(shared_count).add(function.region.file).add(function.text);
       std::set<std::size_t>& named = named_.emplace_back();
       for (; at < function.end; ++at) {
         const Tokens::Token& token = tokens.tokens[at];
@@ -40,7 +40,7 @@ class Outliner {
 
   KernelOutline of(const KernelFacts& kernel) const {
     KernelOutline result{kernel.name, kernel.span.file->path, kernel.span.line};
-    Digest digest = Digest().add(shared_).add(kernel.symbol);
+    support::Digest digest = support::Digest().add(shared_).add(kernel.symbol);
     for (const std::size_t function : reached_from(kernel.name)) {
       digest.add(digests_[function]);
       result.regions.push_back(functions_[function].region);

@@ -3,8 +3,8 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
-#include "frontend/digest.h"
 #include "ir/request.h"
+#include "support/digest.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -28,7 +28,7 @@ struct Loaded {
   vfs::Status status;
   std::string text;
 
-  std::string summary() const { return status.isDirectory() ? "folder" : digest_of(text); }
+  std::string summary() const { return status.isDirectory() ? "folder" : support::digest_of(text); }
 };
 
 llvm::ErrorOr<Loaded> load(const std::string& path) {

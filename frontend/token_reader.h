@@ -10,8 +10,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
-#include "frontend/digest.h"
 #include "frontend/outline.h"
+#include "support/digest.h"
 
 namespace cldrift::frontend {
 
@@ -100,8 +100,8 @@ class TokenReader : public clang::ASTConsumer {
         (file == sources_.getMainFileID() ? name : llvm::sys::path::remove_leading_dotslash(name)).str(),
         sources_.getLineNumber(file, first), sources_.getLineNumber(file, last)};
     const llvm::StringRef text = sources_.getBufferData(file);
-    added.text =
-        digest_of(text.slice(text.find_last_of("\r\n", first) + 1, text.find_first_of("\r\n", last)));
+    added.text = support::digest_of(
+        text.slice(text.find_last_of("\r\n", first) + 1, text.find_first_of("\r\n", last)));
   }
 
   clang::Preprocessor& preprocessor_;

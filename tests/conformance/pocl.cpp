@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "checker/launches.h"
-#include "checker/trial.h"
+#include "checker/concrete/launch_runner.h"
+#include "checker/witness/concretise.h"
 
 namespace cldrift::tests {
 

@@ -1,10 +1,9 @@
 // `cldrift fix`, and the fixes that `check` attaches.
-#include "driver/fix.h"
-
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "driver/changes.h"
+#include "driver/fix/fix_all.h"
+#include "driver/fix/write_back.h"
 #include "report/json.h"
 #include "tests/support/support.h"
 

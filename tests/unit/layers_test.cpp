@@ -12,7 +12,8 @@ namespace cldrift::tests {
 TEST_CASE("each folder includes only the layers below it") {
   const std::map<std::string, std::set<std::string>> may_use{
       {"ir", {}},
-      {"frontend", {"ir", "clang", "llvm"}},
+      {"support", {"ir", "llvm"}},
+      {"frontend", {"ir", "support", "clang", "llvm"}},
       {"fp_models", {"ir"}},
       {"executor", {"ir", "fp_models"}},
       {"encoder", {"ir", "fp_models", "llvm"}},
@@ -21,14 +22,14 @@ TEST_CASE("each folder includes only the layers below it") {
       {"symmetry", {"ir", "fp_models", "executor", "bounds", "encoder"}},
       {"checker", {"ir", "fp_models", "executor", "bounds", "encoder", "symmetry", "report"}},
       {"repair", {"ir", "frontend", "fp_models", "report", "llvm"}},
-      {"devices", {"ir", "frontend", "fp_models", "report", "checker", "driver", "llvm"}},
+      {"devices", {"ir", "support", "frontend", "fp_models", "report", "checker", "driver", "llvm"}},
       {"driver",
-       {"ir", "frontend", "fp_models", "executor", "bounds", "encoder", "symmetry", "report", "checker",
-        "repair", "llvm"}}};
+       {"ir", "support", "frontend", "fp_models", "executor", "bounds", "encoder", "symmetry", "report",
+        "checker", "repair", "llvm"}}};
   const std::regex include(R"(#include (?:"(\w+)/|<(clang|llvm)/))");
   for (const auto& [folder, allowed] : may_use) {
     for (const auto& entry :
-         std::filesystem::directory_iterator(std::filesystem::path(CLDRIFT_SOURCE_DIR) / folder)) {
+         std::filesystem::recursive_directory_iterator(std::filesystem::path(CLDRIFT_SOURCE_DIR) / folder)) {
       const std::string text = read_file(entry.path());
       for (auto match = std::sregex_iterator(text.begin(), text.end(), include);
            match != std::sregex_iterator(); ++match) {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "driver/plan.h"
+#include "driver/project/discover.h"
 #include "tools/cli/job_options.h"
 #include "tools/cli/report_options.h"
 

@@ -1,7 +1,7 @@
 // `cldrift explain`.
 #include <fmt/core.h>
 
-#include "driver/settings.h"
+#include "driver/project/options.h"
 #include "repair/advice.h"
 #include "report/pages.h"
 #include "tools/cli/command.h"

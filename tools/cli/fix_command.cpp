@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "driver/fix.h"
+#include "driver/fix/fix_all.h"
 #include "report/summary.h"
 #include "tools/cli/job_options.h"
 #include "tools/cli/report_options.h"

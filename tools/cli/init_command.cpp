@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "driver/config.h"
-#include "driver/init.h"
+#include "driver/project/config.h"
+#include "driver/project/init.h"
 #include "tools/cli/job_options.h"
 
 namespace cldrift::cli {
@@ -17,7 +17,7 @@ struct Init {
 
   int run() const {
     const std::string path =
-        output.empty() ? (driver::Path(folder) / driver::config_name).lexically_normal().string() : output;
+        output.empty() ? (support::Path(folder) / driver::config_name).lexically_normal().string() : output;
     if (!std::filesystem::is_directory(folder))
       throw ir::InputError(fmt::format("{} is not a folder", folder));
     if (std::filesystem::exists(path))

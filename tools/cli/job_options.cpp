@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/Threading.h>
 
-#include "driver/cache.h"
+#include "driver/exec/cache.h"
 #include "tools/cli/progress_line.h"
 
 namespace cldrift::cli {

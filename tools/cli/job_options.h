@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "driver/driver.h"
+#include "driver/run.h"
 #include "tools/cli/command.h"
 
 namespace cldrift::cli {

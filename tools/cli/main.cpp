@@ -3,9 +3,9 @@
 #include <cstring>
 #include <iostream>
 
-#include "driver/files.h"
-#include "driver/workers.h"
+#include "driver/exec/process_pool.h"
 #include "ir/request.h"
+#include "support/files.h"
 #include "tools/cli/command.h"
 
 namespace cldrift::cli {
@@ -22,7 +22,7 @@ std::vector<Command> all_commands() {
 }
 
 void write(const std::string& text, const std::string& path) {
-  if (!path.empty() && path != "-") return driver::write_file(path, text);
+  if (!path.empty() && path != "-") return support::write_file(path, text);
   if (!(std::cout << text << std::flush))
     throw ir::InputError(std::string("cannot write to standard output: ") + std::strerror(errno));
 }

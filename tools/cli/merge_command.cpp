@@ -1,5 +1,5 @@
 // `cldrift merge`.
-#include "driver/merge.h"
+#include "driver/gate/merge.h"
 #include "tools/cli/job_options.h"
 #include "tools/cli/report_options.h"
 

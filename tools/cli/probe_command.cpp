@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "devices/probe.h"
-#include "driver/profiles.h"
+#include "driver/inputs/profiles.h"
 #include "tools/cli/device_options.h"
 
 namespace cldrift::cli {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "devices/replay.h"
-#include "driver/files.h"
-#include "driver/profiles.h"
+#include "driver/inputs/profiles.h"
 #include "report/json.h"
+#include "support/files.h"
 #include "tools/cli/device_options.h"
 
 namespace cldrift::cli {
@@ -22,7 +22,7 @@ struct Replay {
   std::string output;
 
   report::Report chosen_from(const std::string& path) const {
-    const std::string text = driver::read_file(path);
+    const std::string text = support::read_file(path);
     report::Report report;
     try {
       report = report::from_json(text);

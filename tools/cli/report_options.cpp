@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#include "driver/baseline.h"
+#include "driver/gate/baseline.h"
 #include "frontend/sources.h"
 #include "report/html.h"
 #include "report/json.h"

@@ -1,0 +1,140 @@
+// From the records of the ledger to a kernel's findings: their final severity, one for each cause, with ids.
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "checker/diagnose/source_names.h"
+#include "checker/inquiry.h"
+#include "symmetry/classes.h"
+
+namespace cldrift::checker {
+namespace {
+
+using report::Check;
+using report::Finding;
+
+constexpr std::size_t many_parameters = 8;
+constexpr std::size_t parameters_of_arms = 3;
+
+bool has_cause(const Finding& finding, const report::Cause& cause) {
+  return std::ranges::any_of(finding.causes,
+                             [&](const report::Cause& own) { return same_cause(own, cause); });
+}
+
+bool is_flip(const Finding& finding) { return finding.check <= Check::nonfinite_flip; }
+
+// One order is one finding, wherever it shows. So are the flips that pinning the causes of one would remove.
+bool explains(const Finding& graver, const Finding& other) {
+  const auto is_shared = [&](const report::Cause& cause) { return has_cause(graver, cause); };
+  if (graver.check == Check::order_dependence && other.check == graver.check)
+    return std::ranges::any_of(other.causes, is_shared);
+  return is_flip(graver) && is_flip(other) && other.severity != Severity::low &&
+         (graver.check == Check::nonfinite_flip) == (other.check == Check::nonfinite_flip) &&
+         std::ranges::any_of(other.causes, is_shared);
+}
+
+std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
+  std::vector<Finding> kept;
+  for (Finding& finding : gravest_first) {
+    const auto same =
+        std::ranges::find_if(kept, [&](const Finding& other) { return explains(other, finding); });
+    if (same == kept.end()) {
+      kept.push_back(std::move(finding));
+    } else if (is_flip(finding)) {
+      same->notes.push_back({finding.place, "the same cause also shows here"});
+    } else if (finding.severity == same->severity) {
+      for (const report::Cause& cause : finding.causes)
+        if (!has_cause(*same, cause)) same->causes.push_back(cause);
+    }
+  }
+  return kept;
+}
+
+// The floats without a range that every work-item shares, and that reach an operation.
+std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Inquiry& inquiry, ValueId op,
+                                                          Through through) {
+  const Model& model = inquiry.model;
+  const ValueSet upstream = inquiry.dependence.upstream(op, through);
+  const auto variation = symmetry::variation_of(model);
+  std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
+  for (const ir::ObjectId id : model.kernel.objects.ids()) {
+    if (!model.kernel.objects[id].is_input() || inquiry.subject.question.restricts(id)) continue;
+    for (const ValueId read : model.flow.readers[id])
+      if (upstream[read] && ir::is_float(model.kernel[read].type) &&
+          variation[read] == symmetry::Variation::uniform)
+        parameters.emplace(id,
+                           model.kernel.constant(model.kernel[read].args[0]).value_or(ir::index_of(read)));
+  }
+  return parameters;
+}
+
+// A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
+// The search draws them one by one, and the more there are, the less its witness says about real use.
+bool rests_on_parameters(const Inquiry& inquiry, const Parting& parting) {
+  if (parting.gaps.empty() || inquiry.subject.question.has_tolerance()) return false;
+  const auto all = parameters_of(inquiry, parting.gaps[0].store, Through::data_and_control);
+  if (parting.kind != Parting::Kind::decision || all.size() > many_parameters)
+    return all.size() > many_parameters;
+  const ir::Op& op = inquiry.model.kernel[parting.site];
+  const auto is_parameter = [&](ValueId arg) {
+    return inquiry.model.kernel[arg].code == ir::Opcode::load &&
+           !parameters_of(inquiry, arg, Through::data).empty();
+  };
+  if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
+  return op.type == ir::Type::i1 &&
+         all.size() >= parameters_of(inquiry, parting.site, Through::data).size() + parameters_of_arms;
+}
+
+// Whoever calls a native function or filters an image has chosen speed over the last digits.
+bool was_chosen(const Finding& finding) {
+  return finding.check == Check::result_drift &&
+         std::ranges::any_of(finding.causes, [](const report::Cause& cause) {
+           return cause.freedom == name_of(fp_models::Freedom::native) ||
+                  cause.freedom == name_of(fp_models::Freedom::sampling);
+         });
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Inquiry& inquiry) {
+  // The drift that a lost compensation causes is no finding of its own.
+  std::set<SourceKey> explained;
+  for (const auto& [key, record] : inquiry.ledger.records)
+    if (record.finding && key.second == Parting::Kind::compensation)
+      explained.insert(source_key(inquiry.model, record.site));
+  std::vector<Finding> all;
+  for (const auto& [key, record] : inquiry.ledger.records) {
+    if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
+    Finding& finding = all.emplace_back(*record.finding);
+    finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
+    if (finding.severity == Severity::medium && is_flip(finding) && record.exhibit &&
+        rests_on_parameters(inquiry, record.exhibit->parting)) {
+      finding.severity = Severity::low;
+      finding.notes.push_back({finding.place,
+                               "this is low because it is rare and rests on parameters without a range; "
+                               "state theirs to rank it"});
+    }
+    finding.on_random = record.tally.on_random;
+    finding.on_plain = record.tally.on_plain;
+  }
+  // A NaN that is born in one place and stored in several is one finding.
+  const auto identity = [](const Finding& finding) {
+    return std::tie(finding.place.file, finding.place.line, finding.place.column, finding.check);
+  };
+  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
+  std::ranges::stable_sort(all, {}, identity);
+  all.erase(std::ranges::unique(all, {}, identity).begin(), all.end());
+  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
+  all = one_for_each_cause(std::move(all));
+  std::ranges::stable_sort(all, {}, identity);
+  // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
+  // their order.
+  std::map<std::string, std::uint64_t> seen;
+  for (Finding& finding : all)
+    finding.id = fmt::format(
+        "{:08x}", XXH3_64bits_withSeed(finding.id.data(), finding.id.size(), seen[finding.id]++) >> 32);
+  return all;
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,61 @@
+// How much a difference matters, from what it does to the results and how ordinary its inputs are.
+#pragma once
+
+#include "checker/witness/pair_runner.h"
+#include "report/report.h"
+
+namespace cldrift::checker {
+
+using report::Severity;
+
+// The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
+// the runs so far.
+class Scales {
+ public:
+  explicit Scales(const Model& model)
+      : model_(model), results_(model.kernel.objects.size()), operands_(model.kernel.ops.size()) {}
+  void learn(executor::Machine& machine);
+  // The gap as a share of the larger value, or of the usual magnitude if that is larger still.
+  Real relative(const Gap& gap) const;
+
+  Real usual_operand(ValueId decision) const { return usual(operands_[decision]); }
+
+ private:
+  // How often each binary exponent was seen.
+  using Exponents = std::map<int, std::uint64_t>;
+  static Real usual(const Exponents& exponents);
+
+  const Model& model_;
+  ir::IndexVector<ir::ObjectId, Exponents> results_;
+  ir::IndexVector<ValueId, Exponents> operands_;
+};
+
+enum class Origin : std::uint8_t { plain, random, steered };
+
+// The two runs that a parting came from are still on the bench.
+struct Evidence {
+  const Subject& subject;
+  const Scales& scales;
+  Bench& bench;
+  const Parting& parting;
+  Origin origin;
+  bool sane;
+};
+
+// The severity that one pair of runs can show. How often it happens may then raise it: see `Tally`.
+Severity severity_of(const Evidence& evidence);
+bool loses_half_the_digits(const Evidence& evidence);
+
+// How often one site parted on inputs that nobody steered.
+struct Tally {
+  report::Frequency on_random;
+  report::Frequency on_plain;
+  unsigned plain_warnings = 0;
+  unsigned random_losses = 0;  // of half the digits
+
+  Severity raise(Severity severity, Parting::Kind kind) const;
+  // Whether chance could have put the share of plain inputs on the wrong side of the line for `high`.
+  bool is_close(Severity severity, Parting::Kind kind) const;
+};
+
+}  // namespace cldrift::checker

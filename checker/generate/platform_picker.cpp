@@ -1,0 +1,93 @@
+#include "checker/generate/platform_picker.h"
+
+#include <algorithm>
+
+namespace cldrift::checker {
+namespace {
+
+using fp_models::Choice;
+using fp_models::ChoiceId;
+using fp_models::Freedom;
+using fp_models::Model;
+
+// The sane alternatives of a choice come before the others.
+std::size_t sane_count(const Choice& choice) {
+  return static_cast<std::size_t>(std::ranges::count_if(choice.alternatives, &fp_models::Alternative::sane));
+}
+
+template <class Pick>
+Platform platform_by(const Model& model, Pick pick) {
+  Platform platform = fp_models::ieee(model);
+  for (const ChoiceId id : model.choices.ids())
+    if (!model.choices[id].dormant && model.choices[id].freedom != Freedom::schedule)
+      platform[id] = static_cast<std::uint8_t>(pick(model.choices[id]));
+  return moved_to_side(model, std::move(platform), 1);
+}
+
+// The alternative that is off by so many ulps, if the choice has one.
+std::size_t off_by(const Choice& choice, int ulps, std::size_t fallback) {
+  const auto found = std::ranges::find(choice.alternatives, ulps,
+                                       [](const auto& alternative) { return alternative.behaviour.ulps; });
+  return found != choice.alternatives.end() ? static_cast<std::size_t>(found - choice.alternatives.begin())
+                                            : fallback;
+}
+
+}  // namespace
+
+std::vector<Platform> typical_platforms(const Model& model) {
+  std::vector<Platform> platforms;
+  const auto add = [&](auto pick) {
+    Platform platform = platform_by(model, pick);
+    if (platform != fp_models::first_side(model) && std::ranges::count(platforms, platform) == 0)
+      platforms.push_back(std::move(platform));
+  };
+  const auto nth_sane = [](const Choice& choice, std::size_t n) {
+    return sane_count(choice) > 1 ? 1 + n % (sane_count(choice) - 1) : 0;
+  };
+  for (const std::size_t n : {0U, 1U})
+    add([&](const Choice& choice) {
+      return choice.freedom == Freedom::contraction ? nth_sane(choice, n) : 0;
+    });
+  add([&](const Choice& choice) { return nth_sane(choice, 0); });
+  add([&](const Choice& choice) { return off_by(choice, 1, nth_sane(choice, 1)); });
+  add([&](const Choice& choice) { return off_by(choice, -1, nth_sane(choice, 2)); });
+  add([&](const Choice& choice) {
+    return off_by(choice, fp_models::Behaviour::farthest, choice.alternatives.size() - 1);
+  });
+  add([&](const Choice& choice) { return off_by(choice, -fp_models::Behaviour::farthest, 0); });
+  return platforms;
+}
+
+Platform random_platform(const Model& model, Random& random) {
+  const bool sane = !random.one_in(4);
+  const bool sparse = random.one_in(3);
+  return platform_by(model, [&](const Choice& choice) {
+    return sparse && !random.one_in(3) ? 0
+                                       : random.below(sane ? sane_count(choice) : choice.alternatives.size());
+  });
+}
+
+std::vector<Platform> other_schedules(const Model& model) {
+  std::vector<Platform> platforms;
+  for (const ChoiceId id : model.choices.ids()) {
+    if (model.choices[id].freedom != Freedom::schedule) continue;
+    for (std::size_t i = 1; i < model.choices[id].alternatives.size(); ++i)
+      platforms.emplace_back(fp_models::first_side(model))[id] = static_cast<std::uint8_t>(i);
+  }
+  return platforms;
+}
+
+Platform flushing_platform(const Model& model) {
+  Platform platform = fp_models::ieee(model);
+  for (const ChoiceId id : model.choices.ids())
+    platform[id] =
+        model.choices[id].freedom == Freedom::subnormals && model.choices[id].alternatives.size() > 1 ? 1 : 0;
+  return platform;
+}
+
+bool is_sane(const Model& model, const Platform& platform) {
+  return std::ranges::all_of(fp_models::departures(platform),
+                             [&](ChoiceId id) { return model.choices[id].alternatives[platform[id]].sane; });
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,314 @@
+// The search engine: plain and random launches under lifelike platforms, then steering to each boundary.
+#include <algorithm>
+
+#include "checker/search/seeds.h"
+#include "checker/witness/boundary_search.h"
+#include "checker/witness/confirm.h"
+
+namespace cldrift::checker {
+namespace {
+
+using executor::Ending;
+using Kind = Parting::Kind;
+
+constexpr std::size_t random_rigs = 3;
+constexpr std::size_t starts_per_decision = 4;
+constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
+
+constexpr std::uint64_t max_reordered_items = 1024;
+constexpr std::uint64_t max_items_for_gaps = 1 << 16;
+constexpr std::uint64_t max_steps_of_round = 10'000'000;
+
+enum class Varied : std::uint8_t { arithmetic, schedule };
+
+class Search {
+ public:
+  Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1)
+      : inquiry_(inquiry),
+        bench_(inquiry.bench),
+        varied_(varied),
+        random_{seed},
+        explorer_(inquiry, random_) {
+    const bool arithmetic = varied == Varied::arithmetic;
+    for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
+      rigs_.push_back(bench_.prepare(std::move(platform)));
+    typical_ = rigs_.size();
+    for (std::size_t i = 0; i < random_rigs && arithmetic; ++i)
+      rigs_.push_back(bench_.prepare(random_platform(inquiry.model, random_)));
+  }
+
+  // Sampling and steering take turns, since each gives the other new places to start from.
+  void run(std::uint64_t steps) {
+    const std::uint64_t end = bench_.spent + steps;
+    while (bench_.spent < end && !is_finished()) {
+      const std::uint64_t start = bench_.spent;
+      const std::uint64_t turn = std::min(end, start + steps / 8);
+      do {
+        visit(next_sample());
+      } while (bench_.spent < turn &&
+               (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
+      results_open_ = inquiry_.ledger.results() == report::Results::undecided;
+      // Every decision gets one try, and then more for as long as the sampling took.
+      const std::uint64_t even = std::min(end, 2 * bench_.spent - start);
+      for (bool steered = steer_all(std::min(end, bench_.spent + steps / 4)); steered && bench_.spent < even;)
+        steered = steer_all(even);
+    }
+  }
+
+  // Few kernels have a site that is still open by then, and fewer a verdict, so those can have much more.
+  void run_while_open(const Budget& budget) {
+    const Ledger& ledger = inquiry_.ledger;
+    const ValueSet scheduled = inquiry_.dependence.scheduled();
+    const auto is_mine = [&](ValueId site) { return varied_ == Varied::arithmetic || scheduled[site]; };
+    run(budget.search_steps);
+    for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
+      const bool decisions = std::ranges::any_of(ledger.open_decisions(), is_mine);
+      const bool stores = std::ranges::any_of(ledger.open_stores(), is_mine);
+      const bool verdict = (decisions && ledger.control() == report::Control::undecided) ||
+                           ((decisions || stores || varied_ == Varied::arithmetic) &&
+                            ledger.results() == report::Results::undecided);
+      if (!(verdict && !inquiry_.settings.is_trial) &&
+          !((decisions || stores) && round < budget.rounds_for_sites))
+        return;
+      run(std::min(budget.search_steps, max_steps_of_round));
+    }
+  }
+
+  // More plain inputs, while a severity hangs on a few hits.
+  void settle_severities(const Budget& budget) {
+    const auto is_close = [](const auto& entry) {
+      const auto& [key, record] = entry;
+      return record.finding && record.tally.is_close(record.finding->severity, key.second);
+    };
+    const std::uint64_t end = bench_.spent + budget.search_steps;
+    const unsigned last = explorer_.rounds() + 16 * budget.fewest_samples;
+    while (bench_.spent < end && explorer_.rounds() < last &&
+           std::ranges::any_of(inquiry_.ledger.records, is_close))
+      if (const Sample sample = next_sample(); is_plain(sample.style)) visit(sample);
+  }
+
+  void start_from(const Sample& sample) {
+    explorer_.confine_to(sample);
+    visit(sample);
+  }
+
+ private:
+  Record& record_of(ValueId site, Kind kind) {
+    return inquiry_.ledger.record(site, varied_ == Varied::schedule ? Kind::order : kind);
+  }
+
+  bool wants_steering(ValueId decision) {
+    if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
+      return false;
+    const Record& record = record_of(decision, Kind::decision);
+    if (record.is_unlisted) return false;
+    const std::optional<report::Finding>& finding = record.finding;
+    return !finding || results_open_ ||
+           (finding->severity == Severity::low && retries_[source_key(inquiry_.model, decision)] <
+                                                      (finding->is_ordinary ? 1 : 8) * tries_after_witness);
+  }
+
+  bool is_finished() {
+    return explorer_.rounds() >= inquiry_.budget.fewest_samples && inquiry_.ledger.open_decisions().empty() &&
+           inquiry_.ledger.open_stores().empty() && inquiry_.ledger.results() != report::Results::undecided &&
+           std::ranges::none_of(inquiry_.dependence.decisions,
+                                [&](ValueId decision) { return wants_steering(decision); });
+  }
+
+  Sample next_sample() {
+    // An order shows only among several work-items, which reaching something new does not need.
+    Sample sample = varied_ == Varied::schedule && !random_.one_in(4) ? explorer_.fresh() : explorer_.next();
+    sample.whole =
+        sample.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
+          return rig.tape.schedule.arrival != fp_models::Arrival::forward;
+        });
+    return sample;
+  }
+
+  void note_coverage(const Sample& sample, const executor::Outcome& outcome) {
+    explorer_.learn(sample, outcome);
+    for (const ValueId decision : inquiry_.dependence.decisions) {
+      if (outcome.reached[inquiry_.model.flow.home[decision].value()] == 0 || sample.style == Style::extreme)
+        continue;
+      keep(starts_[decision], sample);
+    }
+  }
+
+  void keep(std::vector<Sample>& starts, const Sample& sample) {
+    if (starts.size() < starts_per_decision)
+      starts.push_back(sample);
+    else if (random_.one_in(4))
+      starts[random_.below(starts.size())] = sample;
+  }
+
+  // Steering does best from where the two platforms already give a decision different operands.
+  void note_near_misses(const Sample& sample) {
+    const std::vector<executor::Event>& first = bench_.machine(0).outcome().events;
+    const std::vector<executor::Event>& second = bench_.machine(1).outcome().events;
+    std::set<ValueId> missed;
+    for (std::size_t i = 0; i < std::min(first.size(), second.size()) && first[i].op == second[i].op; ++i)
+      if ((first[i].left != second[i].left || first[i].right != second[i].right) &&
+          inquiry_.ledger.is_open(first[i].op) && missed.insert(first[i].op).second)
+        keep(near_misses_[first[i].op], sample);
+  }
+
+  // The records of the sites that the first run reached.
+  std::set<Record*> records_reached(const executor::Outcome& outcome) {
+    std::set<Record*> records;
+    for (const std::vector<ValueId>* sites : {&inquiry_.dependence.decisions, &inquiry_.dependence.stores}) {
+      for (const ValueId site : *sites) {
+        if (outcome.reached[inquiry_.model.flow.home[site].value()] == 0) continue;
+        inquiry_.reached[site] = true;
+        auto& [own, nonfinite] = records_[site];
+        const bool decides = inquiry_.dependence.is_decision[site];
+        if (own == nullptr) own = &record_of(site, decides ? Kind::decision : Kind::drift);
+        if (nonfinite == nullptr) nonfinite = decides ? own : &record_of(site, Kind::nonfinite);
+        records.insert({own, nonfinite});
+      }
+    }
+    return records;
+  }
+
+  void visit(const Sample& sample) {
+    const executor::Outcome& outcome = bench_.run_first(bench_.ieee(), sample, bench_.focus_of(sample));
+    if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
+    const bool is_clean = outcome.ending == Ending::cleanly;
+    if (is_clean) note_coverage(sample, outcome);
+    if (sample.style < Style::plain) inquiry_.scales.learn(bench_.machine(0));
+    const std::set<Record*> reached = records_reached(outcome);
+    if (reached.empty()) return;
+    const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
+    // The worst that any sane platform did at each site.
+    std::map<Record*, Sighting> seen;
+    for (const Rig* rig : rigs_to_try()) {
+      for (const Sighting& sighting :
+           pursue(inquiry_, {sample, {&bench_.ieee(), rig}, origin, Engine::search})) {
+        if (!rig->sane) continue;
+        Sighting& worst =
+            seen.try_emplace(&inquiry_.ledger.record(sighting.site, sighting.kind), sighting).first->second;
+        worst.severity = std::max(worst.severity, sighting.severity);
+        worst.loses_digits |= sighting.loses_digits;
+      }
+      if (sample.style != Style::extreme && is_clean) note_near_misses(sample);
+    }
+    if (inquiry_.subject.question.asks_for_gaps() && varied_ == Varied::arithmetic) widen(sample, origin);
+    if (sample.style == Style::extreme) return;
+    for (Record* record : reached) {
+      report::Frequency& frequency =
+          origin == Origin::plain ? record->tally.on_plain : record->tally.on_random;
+      ++frequency.tries;
+      const auto worst = seen.find(record);
+      if (worst == seen.end()) continue;
+      ++frequency.hits;
+      if (origin == Origin::plain && worst->second.severity != Severity::low) ++record->tally.plain_warnings;
+      if (origin == Origin::random && worst->second.loses_digits) ++record->tally.random_losses;
+    }
+  }
+
+  // Two platforms that differ both differ from `ieee` or one does, but they can be twice as far apart.
+  void widen(const Sample& sample, Origin origin) {
+    const Rig& first = random_.pick(rigs_);
+    bench_.run_first(first, sample, bench_.focus_of(sample));
+    pursue(inquiry_, {sample, {&first, &random_.pick(rigs_)}, origin, Engine::search});
+  }
+
+  // Two typical platforms in turn and a random one, which is replaced as often as that is cheap.
+  std::vector<const Rig*> rigs_to_try() {
+    ++turn_;
+    const std::size_t slot = typical_ + turn_ % random_rigs;
+    if (bench_.spent > next_draw_ && slot < rigs_.size()) {
+      const std::uint64_t before = bench_.spent;
+      rigs_[slot] = bench_.prepare(random_platform(inquiry_.model, random_));
+      next_draw_ = bench_.spent + 4 * (bench_.spent - before);
+    }
+    std::vector<const Rig*> rigs;
+    for (std::size_t i = 0; i < std::min<std::size_t>(typical_, 2); ++i)
+      rigs.push_back(&rigs_[(2 * (turn_ - 1) + i) % typical_]);
+    if (slot < rigs_.size()) rigs.push_back(&rigs_[slot]);
+    return rigs;
+  }
+
+  // Says whether there was anything to steer.
+  bool steer_all(std::uint64_t end) {
+    const std::uint64_t start = bench_.spent;
+    const std::vector<ValueId>& decisions = inquiry_.dependence.decisions;
+    for (std::size_t count = 0; count < decisions.size() && bench_.spent < end; ++count) {
+      const ValueId decision = decisions[next_decision_++ % decisions.size()];
+      if (!wants_steering(decision)) continue;
+      const Record& record = record_of(decision, Kind::decision);
+      if (record.finding) ++retries_[source_key(inquiry_.model, decision)];
+      const int merit = record.merit;
+      const Rig& other = rigs_[random_.below(std::max<std::size_t>(typical_, 1))];
+      steer(inquiry_, {decision, other},
+            random_.pick(
+                (near_misses_.contains(decision) && !random_.one_in(4) ? near_misses_ : starts_)[decision]),
+            random_, [&](const Sample& sample) {
+              if (const executor::Outcome& outcome = bench_.machine(0).outcome();
+                  outcome.ending == Ending::cleanly)
+                note_coverage(sample, outcome);
+              pursue(inquiry_, {sample, {&bench_.ieee(), &other}, Origin::steered, Engine::search});
+              for (unsigned pass = 0; pass < 2; ++pass)
+                for (const Rig* rig : rigs_to_try())
+                  pursue(inquiry_, {sample, {&bench_.ieee(), rig}, Origin::steered, Engine::search});
+              return record.merit == merit;
+            });
+    }
+    return bench_.spent > start;
+  }
+
+  Inquiry& inquiry_;
+  Bench& bench_;
+  Varied varied_;
+  Random random_;
+  Explorer explorer_;
+  std::vector<Rig> rigs_;  // the typical ones, and then the random ones
+  std::size_t typical_ = 0;
+  std::size_t turn_ = 0;
+  std::uint64_t next_draw_ = 0;
+
+  bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries
+
+  std::map<ValueId, std::vector<Sample>> starts_;
+  std::map<ValueId, std::vector<Sample>> near_misses_;
+  std::map<ValueId, std::pair<Record*, Record*>> records_;
+  std::map<SourceKey, unsigned> retries_;
+
+  std::size_t next_decision_ = 0;
+};
+
+}  // namespace
+
+void search(Inquiry& inquiry) {
+  // With all sites proved, a tolerance still leaves a largest gap to look for, if its launch could be
+  // replayed.
+  const ir::Geometry stated{.global = inquiry.subject.question.global_size.value_or(ir::Extent{1, 1, 1})};
+  const report::Results results = inquiry.ledger.results();
+  if (inquiry.ledger.open_decisions().empty() &&
+      (results == report::Results::identical ||
+       (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
+    return;
+  Search search(inquiry, Varied::arithmetic);
+  search.run_while_open(inquiry.budget);
+  search.settle_severities(inquiry.budget);
+}
+
+void glance(Inquiry& inquiry) {
+  const Ledger& ledger = inquiry.ledger;
+  if (!ledger.open_decisions().empty() ||
+      (inquiry.subject.question.has_tolerance() && !ledger.open_stores().empty()))
+    Search(inquiry, Varied::arithmetic, 3).run(inquiry.budget.search_steps / 32);
+}
+
+void search_schedules(Inquiry& inquiry) {
+  if (!other_schedules(inquiry.model).empty() &&
+      (!inquiry.ledger.open_decisions().empty() || inquiry.ledger.results() != report::Results::identical))
+    Search(inquiry, Varied::schedule).run_while_open(inquiry.budget);
+}
+
+void search_from(Inquiry& inquiry, const Sample& start) {
+  Search search(inquiry, Varied::arithmetic);
+  search.start_from(start);
+  search.run(inquiry.budget.search_steps / 8);
+}
+
+}  // namespace cldrift::checker

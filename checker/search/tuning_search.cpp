@@ -1,0 +1,144 @@
+// Whether a tuning parameter, the local size or a macro, changes the order of a sum.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "checker/diagnose/source_names.h"
+#include "checker/witness/cross_build.h"
+#include "symmetry/networks.h"
+
+namespace cldrift::checker {
+namespace {
+
+constexpr unsigned settings_tried = 6;
+constexpr unsigned inputs_tried = 12;
+
+class Tuning {
+ public:
+  Tuning(Inquiry& inquiry, std::string parameter) : inquiry_(inquiry), parameter_(std::move(parameter)) {}
+
+  bool compared = false;   // some launch was found in which both sides compute the same results
+  bool regrouped = false;  // or the same terms in other orders, with no gap found that is not acceptable
+
+  // Says whether the two sides add the same terms in another order, and a result shows it.
+  bool compare(Contrast contrast, const Sample& sample) {
+    std::array<symmetry::Skeleton, 2> skeletons;
+    for (std::size_t run = 0; run < 2; ++run) {
+      Sample own = sample;
+      own.shape = contrast.sides.at(run).shape;
+      std::optional<symmetry::Skeleton> skeleton =
+          symmetry::skeleton_of_launch(*contrast.sides.at(run).model, own);
+      if (!skeleton) return false;
+      skeletons.at(run) = std::move(*skeleton);
+    }
+    compared |= !skeletons[0].results.empty() && skeletons[0].results == skeletons[1].results;
+    contrast.results = symmetry::regrouped_between(skeletons[0], skeletons[1]);
+    Sample floats = sample;
+
+    for (unsigned round = 0; round < inputs_tried && !contrast.results.empty(); ++round) {
+      floats.float_salt = round;
+
+      if (std::optional<Shown> shown = show(inquiry_, contrast, floats)) {
+        record(*shown, contrast, skeletons[0]);
+        return true;
+      }
+    }
+    regrouped |= !contrast.results.empty();
+    return false;
+  }
+
+ private:
+  void record(Shown& shown, const Contrast& contrast, const symmetry::Skeleton& skeleton) {
+    report::Finding& finding = shown.finding;
+    const ir::Kernel& kernel = inquiry_.model.kernel;
+    const bool was_asked = !inquiry_.subject.question.tolerances(shown.gap.place.object).empty();
+    finding.severity = was_asked ? Severity::medium : Severity::low;
+    finding.message = fmt::format("the order of this sum follows {}", parameter_);
+    anchor(finding, kernel, shown.gap.store, std::move(shown.note));
+    const ValueSet upstream = inquiry_.dependence.upstream(shown.gap.store, Through::data);
+    const std::string effect = fmt::format("given other terms when {} changes", parameter_);
+    for (const auto& [id, addition] : skeleton.additions)
+      if (upstream[id]) add_cause(finding, kernel, id, fp_models::Freedom::group_size, effect);
+    if (finding.causes.empty())
+      add_cause(finding, kernel, shown.gap.store, fp_models::Freedom::group_size, effect);
+    for (std::size_t run = 0; run < 2; ++run)
+      finding.witness.runs[run].choices.push_back("group-size: " + contrast.sides.at(run).label);
+    Record& held = inquiry_.ledger.record(shown.gap.store, Parting::Kind::tuning);
+    if (!held.finding) held = {std::move(finding), shown.gap.store, max_merit};
+  }
+
+  Inquiry& inquiry_;
+  std::string parameter_;
+};
+
+// A tuner keeps either the number of groups or the global size.
+std::vector<ir::Geometry> shapes_beside(const ir::Geometry& first, const ir::Extent& local,
+                                        const ir::Question& question) {
+  ir::Geometry same_groups{first.dimensions, {}, local};
+  bool divides = true;
+  for (unsigned d = 0; d < 3; ++d) {
+    same_groups.global[d] = first.global[d] / first.local[d] * local[d];
+    divides &= first.global[d] % local[d] == 0;
+  }
+  std::vector<ir::Geometry> shapes;
+  if (!question.global_size) shapes.push_back(same_groups);
+  if (divides && (shapes.empty() || same_groups.global != first.global))
+    shapes.push_back({first.dimensions, first.global, local});
+  return shapes;
+}
+
+}  // namespace
+
+void probe_group_size(Inquiry& inquiry) {
+  const Model& model = inquiry.model;
+  const ir::Question& question = inquiry.subject.question;
+  if (!model.latitude.has(fp_models::Freedom::group_size) || question.local_size ||
+      !model.kernel.contains(ir::Opcode::barrier) || model.flow.loops.empty() ||
+      std::ranges::none_of(model.kernel.ops, [](const ir::Op& op) { return op.code == ir::Opcode::fadd; }))
+    return;
+  Tuning tuning(inquiry, "the group size");
+  Random random{7};
+  const auto label = [](const ir::Geometry& shape) {
+    return fmt::format("in groups of {}", shape.items_per_group());
+  };
+  for (unsigned round = 0; round < settings_tried; ++round) {
+    const Sample sample = sample_of_groups(inquiry.subject, random, {round < 4 ? 4U : 32U, 2}, round % 4);
+    ir::Extent twice = sample.shape.local;
+    twice[std::ranges::find(question.varies.begin(), question.varies.end() - 1, true) -
+          question.varies.begin()] *= 2;
+    for (const ir::Geometry& shape : shapes_beside(sample.shape, twice, question))
+      if (tuning.compare(
+              {{{{&model, sample.shape, {}, label(sample.shape)}, {&model, shape, {}, label(shape)}}}},
+              sample))
+        return;
+  }
+}
+
+void compare_variants(Inquiry& inquiry, const Variation& variation) {
+  for (const Variant& other : variation.others) {
+    Tuning tuning(inquiry, variation.macro);
+    const std::array labels{fmt::format("with {}={}", variation.macro, variation.own_value),
+                            fmt::format("with {}={}", variation.macro, other.value)};
+    Random random{8};
+    bool shown = false;
+    for (unsigned round = 0; round < 2 * settings_tried && !shown; ++round) {
+      const Sample sample =
+          sample_of_groups(inquiry.subject, random, {std::uint64_t{4} << (round / 4 * 2), 2}, round % 4);
+      for (const ir::Geometry& shape : shapes_beside(
+               sample.shape, other.local_size.value_or(sample.shape.local), inquiry.subject.question))
+        shown = shown ||
+                tuning.compare(
+                    {{{{&inquiry.model, sample.shape, {}, labels[0]}, {&other.model, shape, {}, labels[1]}}}},
+                    sample);
+    }
+    if (shown) continue;
+    const char* outcome =
+        tuning.compared ? "computed the same formulas in the launches tried"
+                        : "computed other things in every launch tried, so their orders were not compared";
+    inquiry.hints.push_back(fmt::format(
+        "{0}={1} and {0}={2} {3}", variation.macro, variation.own_value, other.value,
+        tuning.regrouped ? "add in different orders, with no gap found that is not acceptable" : outcome));
+  }
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,118 @@
+#include "checker/witness/concretise.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+namespace cldrift::checker {
+namespace {
+
+std::vector<std::uint64_t> leading(const ir::Extent& extent, unsigned count) {
+  return {extent.begin(), extent.begin() + count};
+}
+
+report::Image image_of(const ir::Object& object, const ir::Extent& extent) {
+  const ir::Scalar channel = object.layout.fields[0].scalar;
+  std::string type = channel.is_signed ? "CL_SIGNED_INT32" : "CL_UNSIGNED_INT32";
+  if (ir::is_float(channel.type)) type = channel.type == ir::Type::f32 ? "CL_FLOAT" : "CL_HALF_FLOAT";
+  return {fmt::format("image{}d{}", object.image.dimensions, object.image.is_array ? "_array" : ""),
+          leading(extent, object.image.dimensions + (object.image.is_array ? 1U : 0U)),
+          object.layout.fields.size() == 1 ? "CL_DEPTH" : "CL_RGBA", type};
+}
+
+report::Bytes contents(executor::Memory& memory, ir::ObjectId object, std::uint64_t size) {
+  const unsigned step = memory.granule(object);
+  report::Bytes bytes;
+  for (std::uint64_t offset = 0; offset < size; offset += step) {
+    const Bits bits = memory.peek({object, offset}, ir::integer_type(8 * step)).bits;
+    for (unsigned i = 0; i < step; ++i) bytes.push_back(static_cast<std::uint8_t>(bits >> (8 * i)));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void put(ir::Argument& argument, const executor::Datum& datum) {
+  const unsigned size = ir::size_of(datum.scalar.type);
+  if (datum.bits == 0 && argument.bytes.size() <= datum.place.offset) return;
+  argument.bytes.resize(std::max<std::size_t>(argument.bytes.size(), datum.place.offset + size));
+  std::memcpy(&argument.bytes[datum.place.offset], &datum.bits, size);
+}
+
+std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& sample, Machines& machines) {
+  ir::Launch launch{sample.shape};
+  const ir::Question& question = subject.question;
+  const std::array memories{&machines[0].memory(), &machines[1].memory()};
+  for (const ir::ObjectId id : subject.model.kernel.objects.ids()) {
+    const ir::Object& object = subject.model.kernel.objects[id];
+    if (!object.is_argument()) break;
+    ir::Argument argument;
+    std::uint64_t elements =
+        (std::max({memories[0]->bytes_used(id), memories[1]->bytes_used(id), std::uint64_t{1}}) - 1) /
+            object.layout.size +
+        1;
+    if (object.role == ir::Role::image) {
+      argument.extent = sample.extent(id);
+      elements = argument.extent[0] * argument.extent[1] * argument.extent[2];
+    }
+    for (const auto& [place, bits] : question.example)
+      if (place.object == id) elements = std::max(elements, place.offset / object.layout.size + 1);
+    argument.size = elements * object.layout.size;
+    for (std::uint64_t element = 0; element < elements && question.restricts(id); ++element) {
+      for (const ir::Field& field : object.layout.fields) {
+        const Place place{id, element * object.layout.size + field.offset};
+        const ir::Range range = subject.range_at(place, field.scalar);
+        const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place);
+        put(argument, {place, field.scalar,
+                       tied ? sample.value(place, field.scalar)
+                            : field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
+      }
+    }
+    if (object.role == ir::Role::sampler)
+      put(argument, {{id}, {ir::Type::i32}, sample.value({id}, {ir::Type::i32})});
+    launch.arguments.add(std::move(argument));
+  }
+  for (const executor::Memory* memory : memories)
+    for (const executor::Datum& datum : memory->inputs_read())
+      put(launch.arguments[datum.place.object], datum);
+  return question.admits(launch) ? std::optional(std::move(launch)) : std::nullopt;
+}
+
+std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::Launch& launch) {
+  std::vector<report::Argument> args;
+  for (const ir::ObjectId id : launch.arguments.ids()) {
+    const ir::Object& object = kernel.objects[id];
+    const ir::Argument& given = launch.arguments[id];
+    report::Argument& argument =
+        args.emplace_back(report::Argument{object.name, object.role, given.bytes, given.size});
+    if (object.size != 0) argument.bytes.resize(object.size);
+    if (object.role == ir::Role::image) argument.image = image_of(object, given.extent);
+  }
+  return args;
+}
+
+report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
+                           executor::Item item) {
+  const ir::Kernel& kernel = model.kernel;
+  report::Witness witness{arguments_of(kernel, launch)};
+  witness.work_item = leading(executor::global_id_of(launch.geometry, item), launch.geometry.dimensions);
+  for (executor::Machine& machine : machines) {
+    const ir::Geometry& geometry = machine.geometry();
+    report::Run run{leading(geometry.global, geometry.dimensions),
+                    leading(geometry.local, geometry.dimensions)};
+    run.ends = executor::name_of(machine.outcome().ending);
+    for (const ir::ObjectId id : kernel.objects.ids()) {
+      const ir::Object& object = kernel.objects[id];
+      if (object.is_result() && !model.flow.writers[id].empty() &&
+          machine.outcome().ending == executor::Ending::cleanly)
+        run.outputs.emplace_back(
+            object.name,
+            contents(machine.memory(), id, object.is_argument() ? launch.arguments[id].size : object.size));
+    }
+    witness.runs.push_back(std::move(run));
+  }
+  return witness;
+}
+
+}  // namespace cldrift::checker

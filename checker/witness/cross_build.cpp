@@ -1,0 +1,97 @@
+#include "checker/witness/cross_build.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "checker/diagnose/source_names.h"
+#include "checker/witness/concretise.h"
+
+namespace cldrift::checker {
+namespace {
+
+class Runs {
+ public:
+  Runs(Inquiry& inquiry, const Contrast& contrast)
+      : machines{executor::Machine(*contrast.sides[0].model), executor::Machine(*contrast.sides[1].model)},
+        inquiry_(inquiry),
+        contrast_(contrast) {}
+
+  Machines machines;
+  executor::Item item = 0;  // that stored the gap
+
+  // The gap that is widest for the size of its values.
+  std::optional<Gap> compare(std::array<const executor::Inputs*, 2> inputs) {
+    executor::Limits limits = inquiry_.bench.whole_launch();
+    limits.stops_at_race = !contrast_.allows_races;
+    for (std::size_t run = 0; run < 2; ++run) {
+      const Side& side = contrast_.sides.at(run);
+      const executor::Tape tape(*side.model, fp_models::ieee(*side.model),
+                                ValueSet(side.model->kernel.ops.size()), side.schedule);
+      const executor::Outcome& outcome = machines.at(run).run(tape, *inputs.at(run), limits);
+      inquiry_.bench.spent += outcome.steps + tape.code.size();
+      if (outcome.ending != executor::Ending::cleanly) return std::nullopt;
+    }
+    std::optional<Gap> widest;
+    for (const executor::Written& written : machines[0].memory().results()) {
+      std::optional<Gap> gap = gap_at(inquiry_.model, machines, written);
+      if (!gap && contrast_.allows_races) gap = unset_in_one_run(written);
+      if (!gap || gap->is_nonfinite_flip() ||
+          !(contrast_.results.empty() || contrast_.results.contains(gap->place.object)) ||
+          inquiry_.subject.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
+          (widest && inquiry_.scales.relative(*gap) <= inquiry_.scales.relative(*widest)))
+        continue;
+      widest = gap;
+      item = written.item;
+    }
+    return widest;
+  }
+
+ private:
+  // A read that comes too early finds local memory unset. That may hold anything, and holds zeros here.
+  std::optional<Gap> unset_in_one_run(const executor::Written& written) {
+    const executor::Value a = machines[0].memory().peek(written.place, written.type);
+    const executor::Value b = machines[1].memory().peek(written.place, written.type);
+    const Gap gap{written.place, {written.type, ir::is_float(written.type)}, {a.bits, b.bits}, written.op};
+    return (a.undefined == 0) != (b.undefined == 0) && gap.value(0) != gap.value(1) ? std::optional(gap)
+                                                                                    : std::nullopt;
+  }
+
+  Inquiry& inquiry_;
+  const Contrast& contrast_;
+};
+
+}  // namespace
+
+std::optional<Shown> show(Inquiry& inquiry, const Contrast& contrast, const Sample& sample) {
+  const auto& [first, second] = contrast.sides;
+  if (std::max(first.shape.items(), second.shape.items()) > max_witness_items) return std::nullopt;
+  Runs runs(inquiry, contrast);
+  std::array samples{sample, sample};
+  samples[0].shape = first.shape;
+  samples[1].shape = second.shape;
+  if (!runs.compare({&samples[0], &samples[1]})) return std::nullopt;
+  const std::optional<ir::Launch> launch = launch_from(inquiry.subject, samples[0], runs.machines);
+  if (!launch) return std::nullopt;
+  const ir::Launch other{second.shape, launch->arguments};
+  const std::array inputs{executor::LaunchInputs(*launch), executor::LaunchInputs(other)};
+  const std::optional<Gap> gap = runs.compare({&inputs[0], &inputs[1]});
+  if (!gap) return std::nullopt;
+
+  inquiry.ledger.witness(gap->store, Engine::search);
+  Real& witnessed = inquiry.widest[gap->place.object].witnessed;
+  witnessed = std::max(witnessed, std::fabs(gap->value(0) - gap->value(1)));
+  Shown shown{{.check = report::Check::order_dependence, .is_ordinary = true}, "", *gap};
+  const std::string named = name_inputs(inquiry.model, *launch, runs.machines[0].memory(),
+                                        inquiry.dependence.upstream(gap->store, Through::data));
+  report::Witness& witness = shown.finding.witness =
+      witness_of(inquiry.model, *launch, runs.machines, runs.item);
+  for (std::size_t run = 0; run < 2; ++run) witness.runs[run].observed = gap->scalar.show(gap->bits.at(run));
+  shown.note =
+      fmt::format("{}{} is {} {} and {} {}", named, name_at(inquiry.model.kernel, *launch, gap->place),
+                  witness.runs[0].observed, first.label, witness.runs[1].observed, second.label);
+  return shown;
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,54 @@
+// Two machines side by side, and the count of the work that they have done.
+#pragma once
+
+#include <array>
+
+#include "checker/generate/input_generator.h"
+#include "checker/generate/platform_picker.h"
+#include "checker/witness/divergence.h"
+
+namespace cldrift::checker {
+
+// A platform, ready to run.
+struct Rig {
+  Platform platform;
+  executor::Tape tape;
+  bool sane = true;
+
+  bool reorders() const { return tape.schedule != fp_models::Schedule{}; }
+};
+
+class Bench {
+ public:
+  // `watched` has to hold every decision that the platforms to come can change.
+  Bench(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch);
+
+  Rig prepare(Platform platform);
+  Rig prepare(Platform platform, const ValueSet& watched);
+  const Rig& ieee() const { return ieee_; }
+
+  executor::Limits whole_launch() const { return {steps_per_launch_}; }
+  executor::Limits focus_of(const Sample& sample) const;
+
+  // Each run of the second machine is compared with the latest of the first. The inputs must outlive both.
+  const executor::Outcome& run_first(const Rig& rig, const executor::Inputs& inputs,
+                                     const executor::Limits& limits);
+  Differences run_second(const Rig& rig);
+  executor::Machine& machine(std::size_t index) { return machines_.at(index); }
+  Machines& machines() { return machines_; }
+
+  // In steps of the executor, with a fair price for all the rest.
+  std::uint64_t spent = 0;
+
+ private:
+  const Model& model_;
+  const ir::Question& question_;
+  ValueSet watched_;
+  std::uint64_t steps_per_launch_;
+  Machines machines_;
+  Rig ieee_;
+  const executor::Inputs* inputs_ = nullptr;
+  executor::Limits limits_;
+};
+
+}  // namespace cldrift::checker

@@ -1,0 +1,301 @@
+// A worker compiles one unit, sends its outline, and then checks the kernels that it is asked for, one by
+// one. When no unit is left to start, more workers join the units with the most kernels to go.
+#include "driver/exec/scheduler.h"
+
+#include <deque>
+
+#include <llvm/Support/MemoryBuffer.h>
+
+#include "driver/check_kernel.h"
+#include "driver/exec/cache.h"
+#include "driver/exec/cache_relocation.h"
+#include "driver/exec/process_pool.h"
+#include "report/json.h"
+
+namespace cldrift::driver {
+namespace {
+
+report::File failure(const std::string& file, unsigned line, const std::string& message) {
+  return {.errors = {to_report(frontend::error_at(file, line, message))}};
+}
+
+report::File unchecked(const frontend::KernelOutline& kernel, const std::string& why) {
+  return failure(kernel.file, kernel.line, fmt::format("kernel '{}' was not checked: {}", kernel.name, why));
+}
+
+// Gives the kernel's report, or one error.
+report::File check_kernel(const Plan& plan, const Unit& unit, const ir::SourceFile& source,
+                          frontend::Translation& translation, std::size_t index) {
+  const frontend::KernelOutline& outline = translation.kernels.at(index);
+  try {
+    const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(index);
+    if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
+    const auto& kernel = std::get<ir::Kernel>(lowered);
+    return {.kernels = {examine(kernel, plan.task_for(unit, source, kernel))}};
+  } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
+    return failure(outline.file, error.line != 0 ? error.line : outline.line, error.what());
+  } catch (const std::exception& error) {
+    return unchecked(outline, error.what());
+  }
+}
+
+// Far above what the effort's budget comes to, so that it ends only a hang.
+unsigned seconds_for(const Job& job, const checker::Settings& settings) {
+  if (job.seconds != 0) return job.seconds;
+  if (settings.effort == checker::Effort::deep || settings.solvers_only) return 24 * 3600;
+  return settings.effort == checker::Effort::quick ? 120 : 900;
+}
+
+void add_statements(support::Digest& key, const Statements& statements) {
+  for (const auto& [stated, words] : statements) {
+    if (stated->scope == Setting::Scope::policy) continue;
+    key.add(stated->key).add(stated->option).add(pack(words));
+    for (const std::string& word : stated->names_files ? words : Words())
+      if (const auto file = llvm::MemoryBuffer::getFile(word.substr(word.find('=') + 1)))
+        key.add(XXH3_64bits((*file)->getBufferStart(), (*file)->getBufferSize()));
+  }
+  key.add("");
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Plan& plan, const std::function<void(const std::vector<Checked>&)>& outlined)
+      : plan_(plan),
+        job_(plan.job),
+        outlined_(outlined),
+        workers_(job_.megabytes),
+        cache_(job_),
+        checked_(plan.units.size()) {
+    progress_.files = plan.units.size();
+  }
+
+  std::vector<Checked> run() {
+    if (plan_.units.empty()) outlined_(checked_);
+    for (start_workers(); !duties_.empty(); start_workers()) handle(workers_.next());
+    cache_.finish();
+    return std::move(checked_);
+  }
+
+ private:
+  // A unit that is being worked on.
+  struct Open {
+    Task task;
+    std::string key;
+    std::optional<std::string> outline;  // packed
+    std::string whole;                   // a digest of all the text that it reads
+    std::deque<std::size_t> waiting;
+    std::map<std::size_t, report::File> results;
+    unsigned workers = 0;
+  };
+  struct Duty {
+    std::size_t unit = 0;
+    std::optional<std::size_t> kernel;  // none while it compiles
+  };
+
+  void start_workers() {
+    while (duties_.size() < job_.workers) {
+      workers_.notice_signals();
+      if (next_ < plan_.units.size()) {
+        open(next_++);
+        continue;
+      }
+      // Joining costs a compilation, which only pays if each worker has a few kernels ahead.
+      const auto need = [](const auto& entry) {
+        return entry.second.waiting.size() / (2.0 * entry.second.workers + 0.5);
+      };
+      const auto most = std::ranges::max_element(open_, {}, need);
+      if (most == open_.end() || need(*most) < 1) return;
+      start_worker(most->first);
+    }
+  }
+
+  void open(std::size_t index) {
+    const Unit& unit = plan_.units[index];
+    Open& state = open_[index];
+    state.task = plan_.resolve(unit).task;
+    checked_[index].file = {
+        .path = unit.path, .variant = unit.variant, .build_options = state.task.build_options};
+    try {
+      options_of(state.task);
+      state.task.source.text = plan_.text_of(unit);
+    } catch (const ir::InputError& error) {
+      return give_up(index, error.what());
+    }
+    state.key =
+        cache_.new_key().add(unit.path).add(pack(state.task.build_options)).add(state.task.source.text).hex();
+    if (const std::optional<std::string> outline = cache_.get(state.key);
+        outline && is_current(unpack_outline(*outline).lookups))
+      take_outline(index, *outline);
+    if (!close_if_done(index)) start_worker(index);
+  }
+
+  bool is_current(const frontend::Lookups& lookups) {
+    return std::ranges::all_of(lookups, [&](const auto& lookup) {
+      if (!on_disk_.contains(lookup.first)) on_disk_[lookup.first] = frontend::look_up(lookup.first);
+      return on_disk_[lookup.first] == lookup.second;
+    });
+  }
+
+  void start_worker(std::size_t index) {
+    Open& state = open_.at(index);
+    const auto serve = [&](Channel& channel) {
+      frontend::Translation translation(state.task.source, options_of(state.task));
+      channel.send(pack(translation));
+      while (const std::optional<std::string> kernel = channel.receive())
+        channel.send(report::to_json({.files = {check_kernel(plan_, plan_.units[index], state.task.source,
+                                                             translation, std::stoul(*kernel))}}));
+    };
+    duties_[workers_.start(serve, seconds_for(job_, {checker::Effort::quick}))] = {index};
+    ++state.workers;
+  }
+
+  std::string key_of(std::size_t index, const frontend::KernelOutline& kernel) const {
+    const Unit& unit = plan_.units[index];
+    const Task& task = open_.at(index).task;
+    support::Digest key = cache_.new_key()
+                              .add(kernel.digest)
+                              .add(unit.path)
+                              .add(pack(task.build_options))
+                              .add(task.config)
+                              .add(unit.variant);
+    add_statements(key, unit.statements(kernel.name));
+    add_statements(key, job_.statements);
+    return key.hex();
+  }
+
+  std::optional<report::Report> cached(std::size_t index, const frontend::KernelOutline& kernel) {
+    const std::optional<std::string> entry = cache_.get(key_of(index, kernel));
+    if (!entry) return std::nullopt;
+    const Words fields = unpack(*entry);
+    if (fields.at(0) == open_.at(index).whole) return report::from_json(fields.at(2));
+    return relocate(fields.at(2), unpack_regions(fields[1]), kernel.regions);
+  }
+
+  void take_outline(std::size_t index, const std::string& packed) {
+    Open& state = open_.at(index);
+    state.outline = packed;
+    state.whole = support::Digest().add(state.key).add(packed).hex();
+    const Outline& outline = checked_[index].outline = unpack_outline(packed);
+    if (!outline.is_fragment || plan_.units[index].was_named) checked_[index].file.errors = outline.errors;
+    count_outline();
+    for (std::size_t i = 0; i < outline.kernels.size() && !job_.only_compiles; ++i) {
+      if (!plan_.wants(plan_.units[index], outline.kernels[i].name)) continue;
+      std::optional<report::Report> report = cached(index, outline.kernels[i]);
+      progress_.kernels_cached += report ? 1 : 0;
+      if (report)
+        take_result(index, i, std::move(report->files.at(0)));
+      else
+        state.waiting.push_back(i);
+    }
+  }
+
+  void count_outline() {
+    if (++outlines_ == checked_.size()) outlined_(checked_);
+  }
+
+  void take_result(std::size_t index, std::size_t kernel, report::File result) {
+    open_.at(index).results[kernel] = std::move(result);
+    ++progress_.kernels_done;
+  }
+
+  // The unit cannot be compiled, so what is left of it stays unchecked.
+  void give_up(std::size_t index, const std::string& why) {
+    Open& state = open_.at(index);
+    for (const std::size_t kernel : std::exchange(state.waiting, {}))
+      take_result(index, kernel, unchecked(checked_[index].outline.kernels[kernel], why));
+    if (!state.outline) {
+      state.outline = "";
+      checked_[index].file.errors = failure(plan_.units[index].path, 0, why).errors;
+      count_outline();
+    }
+    close_if_done(index);
+  }
+
+  void handle(const Workers::Event& event) {
+    const auto [index, kernel] = duties_.at(event.worker);
+    Open& state = open_.at(index);
+    const std::vector<frontend::KernelOutline>& kernels = checked_[index].outline.kernels;
+    const bool has_changed = event.message && !kernel && state.outline && *state.outline != *event.message;
+    if (!event.message || has_changed) {
+      if (has_changed) workers_.stop(event.worker);
+      release(event.worker);
+      if (!kernel)
+        return give_up(index, has_changed ? "a header changed during the run"
+                                          : "the worker that compiled this file " + event.ending);
+      take_result(index, *kernel, unchecked(kernels[*kernel], "its worker " + event.ending));
+    } else if (kernel) {
+      report::File result = std::move(report::from_json(*event.message).files.at(0));
+      // The key knows nothing of the kernels that feed this one.
+      if (result.errors.empty() &&
+          plan_.resolve(plan_.units[index], kernels[*kernel].name).task.feeders.empty())
+        cache_.put(key_of(index, kernels[*kernel]),
+                   pack(Words{state.whole, pack(kernels[*kernel].regions), *event.message}));
+      take_result(index, *kernel, std::move(result));
+      assign(event.worker);
+    } else {
+      if (!state.outline) {
+        cache_.put(state.key, *event.message);
+        take_outline(index, *event.message);
+      }
+      assign(event.worker);
+    }
+    close_if_done(index);
+  }
+
+  void assign(Workers::Id worker) {
+    Duty& duty = duties_.at(worker);
+    std::deque<std::size_t>& waiting = open_.at(duty.unit).waiting;
+    if (waiting.empty()) {
+      workers_.stop(worker);
+      return release(worker);
+    }
+    duty.kernel = waiting.front();
+    waiting.pop_front();
+    const Task task =
+        plan_.resolve(plan_.units[duty.unit], checked_[duty.unit].outline.kernels[*duty.kernel].name).task;
+    workers_.send(worker, std::to_string(*duty.kernel), seconds_for(job_, task.settings));
+  }
+
+  void release(Workers::Id worker) {
+    --open_.at(duties_.at(worker).unit).workers;
+    duties_.erase(worker);
+  }
+
+  bool close_if_done(std::size_t index) {
+    Open& state = open_.at(index);
+    const bool is_done = state.outline && state.waiting.empty() && state.workers == 0;
+    if (is_done) {
+      for (auto& [kernel, result] : state.results) {
+        std::ranges::move(result.errors, std::back_inserter(checked_[index].file.errors));
+        std::ranges::move(result.kernels, std::back_inserter(checked_[index].file.kernels));
+      }
+      open_.erase(index);
+      ++progress_.files_done;
+    }
+    progress_.current = plan_.units[index].path;
+    job_.progress(progress_);
+    return is_done;
+  }
+
+  const Plan& plan_;
+  const Job& job_;
+  const std::function<void(const std::vector<Checked>&)>& outlined_;
+  Workers workers_;
+  Cache cache_;
+  std::vector<Checked> checked_;
+  std::map<std::size_t, Open> open_;
+  std::map<Workers::Id, Duty> duties_;
+  frontend::Lookups on_disk_;
+  std::size_t next_ = 0;
+  std::size_t outlines_ = 0;
+  Progress progress_;
+};
+
+}  // namespace
+
+std::vector<Checked> check_units(const Plan& plan,
+                                 const std::function<void(const std::vector<Checked>&)>& outlined) {
+  return Scheduler(plan, outlined).run();
+}
+
+}  // namespace cldrift::driver

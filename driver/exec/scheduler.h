@@ -1,0 +1,19 @@
+// Takes each kernel of a plan from the cache, or has a worker check it.
+#pragma once
+
+#include "driver/exec/serialise.h"
+#include "driver/project/discover.h"
+
+namespace cldrift::driver {
+
+struct Checked {
+  Outline outline;
+  report::File file;  // no gate has seen it
+};
+
+// One for each unit, whatever the number of workers and the state of the cache. `outlined` is called once, as
+// soon as all outlines are known, and may throw to end the run. Throws Interrupted.
+std::vector<Checked> check_units(const Plan& plan,
+                                 const std::function<void(const std::vector<Checked>&)>& outlined);
+
+}  // namespace cldrift::driver

@@ -1,0 +1,262 @@
+#include "driver/fix/fix_all.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "driver/fix/search.h"
+#include "repair/advice.h"
+
+namespace cldrift::driver {
+namespace {
+
+using repair::Plan;
+using report::Severity;
+
+// One flip can hide the next, so the edited kernels are checked and mended again. The last pass only checks.
+constexpr unsigned max_passes = 5;
+
+bool is_warning(const report::Finding& finding) {
+  return finding.severity != Severity::low && !finding.silenced;
+}
+
+Job without_fixes(Job job) {
+  job.statements.push_back({&setting("no-fixes"), {"true"}});
+  return job;
+}
+
+class Fixer {
+ public:
+  Fixer(const Job& job, Goal goal) : job_(job), goal_(goal), result_{check(without_fixes(job))} {
+    for (report::File& file : result_.report.files) {
+      for (report::Kernel& kernel : file.kernels) {
+        if (file.errors.empty()) kernels_[{{file.path, file.variant}, kernel.name}].before = &kernel;
+        result_.warnings_before += static_cast<unsigned>(std::ranges::count_if(kernel.findings, is_warning));
+        for (const report::Finding& finding : kernel.findings)
+          if (finding.silenced == report::Silence::check_off) checks_off_.insert(finding.check);
+      }
+    }
+  }
+
+  Repaired run() {
+    for (pass_ = 0; pass_ < max_passes && (pass_ == 0 || grew_); ++pass_) {
+      grew_ = false;
+      for_each_kernel(
+          job_, [&](const ir::Kernel& kernel, const Task& task) { visit(kernel, task); }, Broken::skipped);
+    }
+    result_.warnings_after = result_.warnings_before;
+    for (const auto& [key, state] : kernels_) {
+      result_.warnings_after += state.warnings;
+      result_.warnings_after -=
+          static_cast<unsigned>(std::ranges::count_if(state.before->findings, is_warning));
+      std::ranges::copy(state.verdict, std::back_inserter(result_.notes));
+    }
+    collect_changes();
+    return std::move(result_);
+  }
+
+ private:
+  using BuildKey = std::pair<std::string, std::string>;  // a path and a variant
+  using Site = std::pair<report::Check, repair::Point>;
+  struct Build {
+    Task task;
+    Plan options;
+  };
+  struct State {
+    report::Kernel* before = nullptr;
+    std::string checked;  // the edits with which it was last checked
+    std::set<Site> left;  // beyond repair
+    std::set<Site> silenced;
+    unsigned warnings = 0;
+    std::vector<report::Note> verdict;
+  };
+
+  // Edits hold for every file that includes their text, and options for one build.
+  Plan plan_for(const Task& task) {
+    Plan plan = edits_;
+    plan.add(builds_[{task.source.path, task.variant}].options.steps);
+    return plan;
+  }
+
+  void accept(Workshop& workshop, const std::vector<repair::Step>& steps) {
+    Build& build = builds_[{workshop.task().source.path, workshop.task().variant}];
+    build.task = workshop.task();
+    for (const repair::Step& step : steps) {
+      grew_ |= (step.rewrite ? edits_ : build.options).add({step});
+      if (step.rewrite) texts_.insert(*workshop.syntax().files.find(step.rewrite->text.file));
+    }
+  }
+
+  // Empty if the plan leaves the task's files and options as they are.
+  std::string bearing_of(const Plan& plan, Workshop& workshop) {
+    const Task& task = workshop.task();
+    const auto [entry, fresh] = includes_.try_emplace({task.source.path, task.variant});
+    if (fresh)
+      for (const auto& [identity, file] : workshop.syntax().files) entry->second.insert(identity);
+    const auto count =
+        std::ranges::count_if(edits_.steps, [&, &files = entry->second](const repair::Step& step) {
+          return files.contains(step.rewrite->text.file);
+        });
+    const Words options = plan.options_from(task.build_options);
+    return count == 0 && options == task.build_options ? ""
+                                                       : fmt::format("{} {}", count, fmt::join(options, " "));
+  }
+
+  void visit(const ir::Kernel& kernel, const Task& task) {
+    const auto found = kernels_.find({{task.source.path, task.variant}, task.kernel});
+    if (found == kernels_.end()) return;
+    State& state = found->second;
+    Workshop workshop(kernel, task);
+    if (pass_ == 0) {
+      if (goal_.is_identical && state.before->results != report::Results::identical)
+        pin_everything(workshop, *state.before);
+      return review(workshop, state, *state.before, {});
+    }
+    const Plan plan = plan_for(task);
+    std::string bearing = bearing_of(plan, workshop);
+    if (bearing == state.checked) return;
+    state.checked = std::move(bearing);
+    std::optional<report::Kernel> after = workshop.check(plan);
+    if (!after)
+      throw ir::InputError(fmt::format(
+          "'{}' in {} would not compile with the edits that other kernels need; nothing was written. Fix the "
+          "files one at a time to see which edit it is",
+          task.kernel, task.source.path));
+    review(workshop, state, *after, plan);
+  }
+
+  // `report` is of the kernel as edited by `seen`.
+  void review(Workshop& workshop, State& state, report::Kernel& report, const Plan& seen) {
+    state.warnings = 0;
+    // What pinning everything leaves is for the next pass.
+    const bool waits =
+        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(workshop.task()), workshop).empty();
+    std::vector<std::reference_wrapper<report::Finding>> gravest_first(report.findings.begin(),
+                                                                       report.findings.end());
+    std::ranges::stable_sort(gravest_first, std::greater(), &report::Finding::severity);
+    for (report::Finding& finding : gravest_first) {
+      if (finding.severity < std::min(goal_.least, Severity::medium)) continue;
+      const Site key(finding.check, workshop.target_of(finding, seen).point);
+      if (finding.silenced || checks_off_.contains(finding.check)) state.silenced.insert(key);
+      if (state.silenced.contains(key)) continue;
+      state.warnings += is_warning(finding) ? 1 : 0;
+      if (finding.severity < goal_.least || state.left.contains(key) || waits) continue;
+      const Plan base = plan_for(workshop.task());
+      const report::Place place = pass_ == 0 ? finding.place : workshop.place_of(key.second);
+      Mended mended;
+      if (pass_ + 1 < max_passes) mended = mend(workshop, finding, seen, base, Care::thorough);
+      accept(workshop, mended.steps);
+      // With no step since the check that shows it, a search that misses it proves nothing.
+      const bool is_untouched = mended.steps.empty() && base.steps.size() == seen.steps.size();
+      if (!mended.is_removed || is_untouched) state.left.insert(key);
+      if (mended.fixes.empty() || (mended.is_removed && is_untouched))
+        mended.fixes = {{"this stays after the other edits; apply them, and check it again", place}};
+      finding.fixes = mended.fixes;
+      // A site in a helper is found in each kernel that calls it, and mended in the first.
+      const bool is_first = !mended.is_removed || removed_.insert(key).second;
+      if (is_first || is_untouched || !mended.steps.empty()) note(finding, place, mended.fixes);
+    }
+    if (goal_.is_identical) state.verdict = verdict_of(workshop, *state.before, report.results, seen);
+  }
+
+  void note(const report::Finding& finding, const report::Place& place,
+            const std::vector<report::Fix>& fixes) {
+    for (const report::Fix& fix : fixes) {
+      const report::Note added{place, fmt::format("{} [{}]", fix.heading(), name_of(finding.check))};
+      const auto same = [&](const report::Note& held) {
+        return is_at(held.place, place) && held.message == added.message;
+      };
+      if (std::ranges::none_of(result_.notes, same)) result_.notes.push_back(added);
+    }
+  }
+
+  // Writing one operation out can bring in others, such as a square root, that have to be pinned in turn.
+  void pin_everything(Workshop& workshop, const report::Kernel& kernel) {
+    Plan plan = plan_for(workshop.task());
+    const std::size_t held = plan.steps.size();
+    for (std::size_t size = SIZE_MAX; std::exchange(size, plan.steps.size()) != plan.steps.size();) {
+      const Trial now = workshop.survey(plan);
+      const std::vector<repair::Step> steps =
+          repair::pin(workshop.syntax(), now.options, now.culprits, {.whole_functions = true});
+      const auto take = [&](const std::vector<repair::Step>& some) {
+        Plan more = plan;
+        const bool fits = !more.add(some) || workshop.survey(more).compiles;
+        if (fits) plan = std::move(more);
+        return fits;
+      };
+      if (take(steps)) continue;
+      for (const repair::Step& step : steps) take({step});
+    }
+    plan.steps.erase(plan.steps.begin(), plan.steps.begin() + static_cast<std::ptrdiff_t>(held));
+    if (plan.steps.empty()) return;
+    accept(workshop, plan.steps);
+    result_.notes.push_back(
+        {kernel.place, fmt::format("to pin '{}': {}", kernel.name, workshop.describe(plan).message)});
+  }
+
+  static std::vector<report::Note> verdict_of(Workshop& workshop, const report::Kernel& kernel,
+                                              report::Results results, const Plan& plan) {
+    if (kernel.results == report::Results::identical && results == kernel.results) return {};
+    if (results == report::Results::identical)
+      return {{kernel.place, fmt::format("'{}' is now proved identical", kernel.name)}};
+    std::vector<report::Note> notes{
+        {kernel.place,
+         fmt::format("'{}' is not proved identical; its results are '{}'", kernel.name, name_of(results))}};
+    std::set<std::pair<repair::Point, std::string>> said;
+    std::vector<repair::Culprit> culprits = workshop.survey(plan).culprits;
+    const std::vector<repair::Culprit> foremost = repair::foremost(culprits);
+    std::erase_if(culprits, [&](const repair::Culprit& culprit) {
+      return culprit.freedom == fp_models::Freedom::schedule && culprit != foremost[0];
+    });
+    for (const repair::Culprit& culprit : culprits)
+      if (const std::string advice = repair::advice_on(culprit); said.emplace(culprit.point, advice).second)
+        notes.push_back({workshop.place_of(culprit.point),
+                         fmt::format("still blocks: {} [{}]", advice, name_of(culprit.freedom))});
+    for (const report::Undecided& site : kernel.undecided)
+      if (site.reason == report::Reason::unsupported || site.reason == report::Reason::vacuous)
+        notes.push_back(
+            {site.place, fmt::format("still blocks: {} [{}]", site.message, name_of(site.reason))});
+    return notes;
+  }
+
+  void collect_changes() {
+    result_.changes = source_changes(texts_, edits_);
+    for (const auto& [key, build] : builds_) {
+      const report::Fix fix = repair::describe({}, build.task.build_options, build.options);
+      if (fix.message.empty()) continue;
+      add_option_change(build.task, fix, result_.changes);
+      const bool needs_device = std::ranges::count(fix.add_options, repair::correctly_rounded) != 0;
+      // The command line overrules cldrift.toml.
+      const bool is_typed =
+          std::ranges::find_first_of(job_.build_options, fix.drop_options) != job_.build_options.end();
+      result_.reminders.push_back(fmt::format(
+          "{}{}: change the host{} to {}{}", key.first, key.second.empty() ? "" : " (" + key.second + ")",
+          is_typed ? ", and cldrift's command line," : "", fix.message,
+          needs_device ? "; only a device with CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT takes that option" : ""));
+    }
+  }
+
+  const Job& job_;
+  Goal goal_;
+  Repaired result_;
+  std::map<std::pair<BuildKey, std::string>, State> kernels_;
+  std::set<report::Check> checks_off_;
+  std::set<Site> removed_;
+  std::map<BuildKey, Build> builds_;
+  std::map<BuildKey, std::set<std::string>> includes_;
+  Plan edits_;
+  repair::Files texts_;  // that the edits are made for
+  unsigned pass_ = 0;
+  bool grew_ = false;
+};
+
+}  // namespace
+
+Repaired fix(const Job& job, Goal goal) {
+  if (std::ranges::count(job.paths, "-") != 0)
+    throw ir::InputError("'fix' edits files, so it cannot read standard input; 'check' shows the same fixes");
+  return Fixer(job, goal).run();
+}
+
+}  // namespace cldrift::driver

@@ -1,0 +1,350 @@
+#include "driver/fix/validate.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "checker/dependence.h"
+
+namespace cldrift::driver {
+namespace {
+
+using checker::Through;
+using checker::ValueSet;
+using fp_models::Choice;
+using fp_models::Freedom;
+using fp_models::Model;
+using ir::ValueId;
+using repair::Culprit;
+using repair::Point;
+using report::Check;
+
+constexpr std::size_t builds_kept = 4;
+
+// A choice's own operations, and the products that it fuses.
+std::vector<ValueId> involved(const Choice& choice) {
+  std::vector<ValueId> ops = choice.ops;
+  for (const fp_models::Alternative& alternative : choice.alternatives)
+    if (alternative.blamed) ops.push_back(*alternative.blamed);
+  return ops;
+}
+
+Model with_only(const Model& whole, const std::vector<fp_models::ChoiceId>& kept) {
+  Model model = whole;
+  model.choices = {};
+  for (auto& at : model.choices_at) at.clear();
+  for (const fp_models::ChoiceId old : kept) {
+    const fp_models::ChoiceId id = model.choices.add(whole.choices[old]);
+    for (const ValueId op : model.choices[id].ops) model.choices_at[op].push_back(id);
+  }
+  return model;
+}
+
+}  // namespace
+
+class Workshop::Build {
+ public:
+  Build(repair::Draft draft, ir::Kernel kernel, Task of)
+      : task(std::move(of)),
+        unmarked(std::move(kernel)),
+        model(model_of(unmarked, task)),
+        dependence_(model, checker::Dormant::ignored),
+        draft_(std::move(draft)) {
+    std::map<const ir::SourceFile*, std::string> identities;
+    for (const ir::Span& span : model.kernel.spans) {
+      const auto [entry, fresh] = identities.try_emplace(span.file.get());
+      if (fresh) entry->second = frontend::identity_of(span.file->path);
+      origins_.add(draft_.origin({entry->second, span.point}));
+    }
+  }
+
+  const Task task;
+  const ir::Kernel unmarked;
+  const Model model;
+
+  Target target_of(const report::Finding& finding) const {
+    Target target{finding.check, finding.severity, finding.is_ordinary};
+    for (const ValueId id : model.kernel.placed()) {
+      if (!is_at(id, finding.place)) continue;
+      const ir::Span& span = model.kernel.span_of(id);
+      target.point = origin(id);
+      const auto offset = [&](unsigned at) { return draft_.origin({target.point.file, at}).offset; };
+      target.expression = {target.point.file, std::min(offset(span.begin), target.point.offset),
+                           std::max(offset(std::max(span.end, 1U) - 1), target.point.offset) + 1};
+      target.codes.push_back(model.kernel[id].code);
+    }
+    // One product may feed many sums, of which only those on the way to the site are to blame.
+    const ValueSet reach = upstream_of(ops_at(target).first, Through::data_and_control);
+    for (const report::Cause& cause : finding.causes) {
+      std::set<Culprit> near;
+      std::set<Culprit> far;
+      for (const Choice& choice : model.choices) {
+        if (name_of(choice.freedom) != cause.freedom) continue;
+        for (const ValueId op : involved(choice)) {
+          const ValueId own = choice.ops.size() == 1 ? choice.ops[0] : op;
+          if (!is_at(op, cause.place)) continue;
+          for (const Culprit& each : culprits_at(choice, own))
+            if (choice.freedom != Freedom::contraction || op == own || each.point == origin(op))
+              (reach[own] ? near : far).insert(each);
+        }
+      }
+      // The order of work-items is blamed on operations that have no choice of their own.
+      if (near.empty() && far.empty())
+        for (const ValueId id : model.kernel.placed())
+          if (is_at(id, cause.place)) far = {culprit(fp_models::parse_freedom(cause.freedom), id)};
+      std::ranges::copy(near.empty() ? far : near, std::back_inserter(target.causes));
+    }
+    return target;
+  }
+
+  Trial trial(const Target& target, std::optional<checker::Effort> effort) const {
+    const auto [site, is_exact] = ops_at(target);
+    const bool flushes = std::ranges::count(target.causes, Freedom::subnormals, &Culprit::freedom) != 0;
+    // As in a report, a decision is judged given that those before it agreed.
+    const ValueSet reach =
+        upstream_of(site, is_flip(target.check) ? Through::data : Through::data_and_control);
+    std::vector<fp_models::ChoiceId> kept;
+    std::vector<const Choice*> live;
+    for (const fp_models::ChoiceId id : model.choices.ids()) {
+      const Choice& choice = model.choices[id];
+      const auto counts = [&](ValueId op) {
+        const bool is_lost = target.check == Check::lost_compensation && std::ranges::count(site, op) != 0;
+        const auto is_here = [&](const Culprit& cause) {
+          return cause.freedom == choice.freedom && cause.sum.value_or(cause.point) == origin(op);
+        };
+        return is_lost || (std::ranges::count(choice.ops, op) != 0 &&
+                           (reach[op] || std::ranges::any_of(target.causes, is_here)));
+      };
+      if (!site.empty() && std::ranges::none_of(involved(choice), counts)) continue;
+      kept.push_back(id);
+      if (!choice.dormant || flushes) live.push_back(&choice);
+    }
+    Trial trial{true, model.kernel.options};
+    trial.culprits = culprits_of(live, reach);
+    const bool can_prove = !site.empty() && !model.kernel.contains(ir::Opcode::unsupported) &&
+                           std::ranges::none_of(live, &Choice::dormant) &&
+                           target.check != Check::order_dependence;
+    trial.is_proved = can_prove && is_settled(target.check, site, live);
+    if (trial.is_proved || !effort) return trial;
+    checker::Settings settings = task.settings;
+    settings.effort = *effort;
+    settings.is_trial = true;
+    const Model focused = with_only(model, kept);
+    const report::Kernel report =
+        checker::check(focused, ir::Question(focused.kernel, task.request), settings);
+    for (const report::Finding& finding : report.findings) {
+      if (finding.check != target.check && !(is_flip(finding.check) && is_flip(target.check))) continue;
+      Target found = target_of(finding);
+      if ((is_exact ? found.point == target.point : target.expression.contains(found.point)) &&
+          (!trial.remaining || found.severity > trial.remaining->severity))
+        trial.remaining = std::move(found);
+    }
+    const bool holds = is_flip(target.check) ? report.control == report::Control::stable
+                                             : report.results < report::Results::differ;
+    trial.is_proved = can_prove && holds && !trial.remaining;
+    return trial;
+  }
+
+  Trial survey() const {
+    std::vector<ValueId> sites = dependence_.decisions;
+    std::ranges::copy(dependence_.stores, std::back_inserter(sites));
+    const ValueSet reach = upstream_of(sites, Through::data);
+    std::vector<const Choice*> live;
+    for (const Choice& choice : model.choices)
+      if (!choice.dormant) live.push_back(&choice);
+    return {.compiles = true, .options = model.kernel.options, .culprits = culprits_of(live, reach)};
+  }
+
+ private:
+  const Point& origin(ValueId id) const { return origins_[model.kernel[id].span]; }
+  bool is_at(ValueId id, const report::Place& place) const {
+    const ir::Span& span = model.kernel.span_of(id);
+    return span.line == place.line && span.column == place.column && span.file->path == place.file;
+  }
+  Culprit culprit(Freedom freedom, ValueId id) const {
+    const ir::Op& op = model.kernel[id];
+    return {freedom, origin(id), op.code, op.name, op.type};
+  }
+
+  // Contraction is pinned at each product that can reach the sum: NVIDIA's compiler fuses a product into a
+  // sum whose own block forbids it.
+  std::vector<Culprit> culprits_at(const Choice& choice, ValueId id) const {
+    if (choice.freedom != Freedom::contraction) return {culprit(choice.freedom, id)};
+    using ir::Opcode;
+    std::vector<Culprit> products;
+    std::set<ValueId> seen;
+    for (std::vector<ValueId> work = model.kernel[id].args; !work.empty();) {
+      const ValueId at = work.back();
+      work.pop_back();
+      if (!seen.insert(at).second) continue;
+      const ir::Op& op = model.kernel[at];
+      if ((op.code == Opcode::fmul || op.code == Opcode::fdiv) && model.latitude.contracts(op)) {
+        products.push_back(culprit(choice.freedom, at));
+        products.back().sum = origin(id);
+      } else if (op.code == Opcode::load) {
+        for (const ValueId write : dependence_.earlier_writes[at])
+          if (model.kernel[write].code == Opcode::store) work.push_back(model.kernel[write].args[1]);
+      } else if (op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::fneg ||
+                 op.code == Opcode::bitcast || op.code == Opcode::fconvert) {
+        std::ranges::copy(model.flow.sources[at], std::back_inserter(work));
+      }
+    }
+    return products;
+  }
+
+  // Nothing pins the sign of a zero, which is seldom to blame; and constant limits that are in order stay so.
+  bool is_harmless(const Choice& choice) const {
+    if (choice.freedom != Freedom::unspecified) return false;
+    if (choice.envelope != fp_models::Envelope::crossed)
+      return choice.envelope == fp_models::Envelope::zero_sign;
+    const ir::Op& clamp = model.kernel[choice.ops[0]];
+    const std::optional<ir::Bits> low = model.kernel.constant(clamp.args[1]);
+    const std::optional<ir::Bits> high = model.kernel.constant(clamp.args[2]);
+    return low && high && ir::float_value(clamp.type, *low) <= ir::float_value(clamp.type, *high);
+  }
+
+  std::vector<Culprit> culprits_of(const std::vector<const Choice*>& choices, const ValueSet& reach) const {
+    std::set<Culprit> culprits;
+    for (const Choice* choice : choices)
+      for (const ValueId op : choice->ops)
+        if (reach[op] && !is_harmless(*choice))
+          for (const Culprit& each : culprits_at(*choice, op)) culprits.insert(each);
+    return {culprits.begin(), culprits.end()};
+  }
+
+  // The operations at the target's point, and true; or, if an edit has moved some, all of its expression.
+  std::pair<std::vector<ValueId>, bool> ops_at(const Target& target) const {
+    std::vector<ValueId> exact;
+    std::vector<ValueId> inside;
+    std::set<ir::Opcode> codes;
+    for (const ValueId id : model.kernel.placed()) {
+      if (target.expression.contains(origin(id))) inside.push_back(id);
+      if (origin(id) != target.point) continue;
+      exact.push_back(id);
+      codes.insert(model.kernel[id].code);
+    }
+    const bool is_exact =
+        std::ranges::all_of(target.codes, [&](ir::Opcode code) { return codes.contains(code); });
+    return {is_exact ? exact : inside, is_exact};
+  }
+
+  ValueSet upstream_of(const std::vector<ValueId>& ops, Through through) const {
+    ValueSet all(model.kernel.ops.size());
+    for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
+      if (all[*op]) continue;
+      const ValueSet more = dependence_.upstream(*op, through);
+      for (const ValueId id : model.kernel.ops.ids()) all[id] = all[id] || more[id];
+    }
+    return all;
+  }
+
+  // Whether dependence alone proves that the finding cannot arise. `live` are the choices that reach it.
+  bool is_settled(Check check, const std::vector<ValueId>& site,
+                  const std::vector<const Choice*>& live) const {
+    if (is_flip(check))
+      return std::ranges::none_of(site, [&](ValueId op) { return dependence_.is_decision[op]; });
+    // These never overflow, and where they give NaN or Inf is prescribed (OpenCL C, "Edge Case Behavior").
+    const auto keeps_finiteness = [&](const Choice* choice) {
+      if (choice->envelope != fp_models::Envelope::accuracy) return false;
+      const ValueId id = choice->ops[0];
+      const ir::Op& op = model.kernel[id];
+      return (op.code == ir::Opcode::sqrt || op.name == "acos" || op.name == "asin" || op.name == "log") &&
+             model.accuracy[id].binding && model.accuracy[id].exact_edges &&
+             std::ranges::count(site, id) != 0 && dependence_.taint[op.args[0]] == fp_models::Taint::none;
+    };
+    const bool is_born_here =
+        std::ranges::none_of(site, [&](ValueId op) { return ir::writes_memory(model.kernel[op].code); });
+    return live.empty() ||
+           (check == Check::nonfinite_flip && is_born_here && std::ranges::all_of(live, keeps_finiteness));
+  }
+
+  checker::Dependence dependence_;
+  repair::Draft draft_;
+  ir::IndexVector<ir::SpanId, Point> origins_;
+};
+
+Workshop::Workshop(const ir::Kernel& kernel, const Task& task) : kernel_(kernel), task_(task) {}
+Workshop::~Workshop() = default;
+
+const repair::Syntax& Workshop::syntax() {
+  if (!syntax_) syntax_ = frontend::read_syntax(task_.source, options_of(task_));
+  return *syntax_;
+}
+
+// A plan that only changes options costs no parse.
+const repair::Files& Workshop::files_for(const repair::Plan& plan) {
+  static const repair::Files none;
+  const auto edits = [](const repair::Step& step) { return step.rewrite.has_value(); };
+  return std::ranges::any_of(plan.steps, edits) ? syntax().files : none;
+}
+
+report::Place Workshop::place_of(const Point& point) {
+  const auto file = syntax().files.find(point.file);
+  return file != syntax().files.end() ? repair::place_at(file->second, point.offset)
+                                      : report::place_of(kernel_.spans[kernel_.span]);
+}
+
+report::Fix Workshop::describe(const repair::Plan& plan) {
+  return repair::describe(files_for(plan), task_.build_options, plan);
+}
+
+Workshop::Build* Workshop::build(const repair::Plan& plan) {
+  repair::Draft draft(files_for(plan), plan);
+  Task task = edited(task_, draft.files);
+  task.build_options = plan.options_from(task_.build_options);
+  std::string key = fmt::format("{}", fmt::join(task.build_options, " "));
+  for (const report::Edit& edit : draft.edits)
+    key += fmt::format("\n{}:{}:{}:{}:{}:{}", edit.file, edit.line, edit.column, edit.end_line,
+                       edit.end_column, edit.text);
+  if (const auto held = std::ranges::find(builds_, key, [](const auto& entry) { return entry.first; });
+      held != builds_.end()) {
+    std::rotate(held, held + 1, builds_.end());
+    return builds_.back().second.get();
+  }
+  // Only these two options define macros. The others leave the kernel's operations as they are.
+  const ir::MathOptions options = options_of(task).math;
+  const bool is_same_text = draft.files.empty() && options.finite_math == kernel_.options.finite_math &&
+                            options.fast_relaxed_math == kernel_.options.fast_relaxed_math;
+  std::optional<ir::Kernel> kernel = is_same_text ? kernel_ : compile(task);
+  if (kernel) kernel->options = options;
+  if (builds_.size() == builds_kept) builds_.erase(builds_.begin());
+  return builds_
+      .emplace_back(
+          std::move(key),
+          kernel ? std::make_unique<Build>(std::move(draft), std::move(*kernel), std::move(task)) : nullptr)
+      .second.get();
+}
+
+Target Workshop::target_of(const report::Finding& finding, const repair::Plan& plan) {
+  return build(plan)->target_of(finding);
+}
+
+Trial Workshop::trial(const repair::Plan& plan, const Target& target, std::optional<checker::Effort> effort) {
+  const Build* built = build(plan);
+  return built != nullptr ? built->trial(target, effort) : Trial{};
+}
+
+Trial Workshop::survey(const repair::Plan& plan) {
+  const Build* built = build(plan);
+  return built != nullptr ? built->survey() : Trial{};
+}
+
+std::optional<report::Kernel> Workshop::check(const repair::Plan& plan) {
+  const Build* built = build(plan);
+  if (built == nullptr) return std::nullopt;
+  return driver::check(built->unmarked, built->task);
+}
+
+Task edited(Task task, const repair::Files& files) {
+  const std::string own = frontend::identity_of(task.source.path);
+  for (const auto& [identity, file] : files) {
+    if (identity == own)
+      task.source.text = file.text;
+    else
+      task.edited_headers.push_back(file);
+  }
+  return task;
+}
+
+}  // namespace cldrift::driver

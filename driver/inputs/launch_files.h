@@ -1,0 +1,11 @@
+// From `--input` and `--observed` to one launch, and the report on it.
+#pragma once
+
+#include "driver/kernel_task.h"
+
+namespace cldrift::driver {
+
+// Throws ir::InputError.
+report::Kernel check_given(const ir::Kernel& kernel, const Task& task);
+
+}  // namespace cldrift::driver

@@ -1,0 +1,143 @@
+#include "driver/inputs/pipelines.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "checker/pipeline/check_pipeline.h"
+#include "driver/project/discover.h"
+
+namespace cldrift::driver {
+namespace {
+
+// Further up, a kernel's arguments are taken as the same on both platforms.
+constexpr std::size_t max_stages = 8;
+
+std::string key_of(const Task& task) {
+  return fmt::format("{}:{}", support::full_path(task.source.path).string(), task.kernel);
+}
+
+ir::Kernel feeder_kernel(const Task& task) {
+  std::optional<ir::Kernel> kernel = compile(task);
+  if (!kernel)
+    throw ir::InputError(fmt::format("fed-by names the kernel '{}', which {} lacks or does not compile",
+                                     task.kernel, task.source.path));
+  return std::move(*kernel);
+}
+
+void resolve(Task& task, Job job, Words& path, std::size_t& stages) {
+  path.push_back(key_of(task));
+  job.shard.reset();
+  for (auto feeder = task.feeders.begin(); feeder != task.feeders.end();) {
+    const std::string key = key_of(feeder->task);
+    const auto same = std::find_if(task.feeders.begin(), feeder,
+                                   [&](const Feeder& other) { return key_of(other.task) == key; });
+    if (same != feeder) {
+      feeder++->task = same->task;
+      continue;
+    }
+    if (stages == max_stages || std::ranges::count(path, key) > (key == path[0] ? 1 : 0)) {
+      feeder = task.feeders.erase(feeder);
+      continue;
+    }
+    ++stages;
+    job.paths = {feeder->task.source.path};
+    if (!std::filesystem::is_regular_file(job.paths[0]))
+      throw ir::InputError(fmt::format("fed-by names {}, which is no file", job.paths[0]));
+    const Plan plan(job);
+    if (plan.units.empty())
+      throw ir::InputError(fmt::format("fed-by names {}, which is excluded", job.paths[0]));
+    const auto alike = std::ranges::find(plan.units, task.variant, &Unit::variant);
+    const Unit& unit = alike != plan.units.end() ? *alike : plan.units[0];
+    Task earlier = plan.resolve(unit, feeder->task.kernel).task;
+    earlier.source.text = plan.text_of(unit);
+    feeder->task = plan.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
+    feeder->task.source = earlier.source;
+    feeder->task.platforms = task.platforms;
+    resolve(feeder++->task, job, path, stages);
+  }
+  path.pop_back();
+}
+
+ir::ObjectId argument_named(const ir::Kernel& kernel, const std::string& name) {
+  for (const ir::ObjectId id : kernel.objects.ids())
+    if (kernel.objects[id].is_argument() && kernel.objects[id].name == name) return id;
+  throw ir::InputError(
+      fmt::format("fed-by names '{}', which is no argument of kernel '{}'", name, kernel.name));
+}
+
+// Adds a kernel after all that feed it.
+void add_stage(ir::Kernel kernel, const Task& task, std::vector<checker::ChainStage>& stages) {
+  std::map<std::string, std::size_t> added;
+  std::vector<checker::Link> links;
+  for (const auto& [argument, output, earlier] : task.feeders) {
+    if (!added.contains(key_of(earlier))) {
+      ir::Kernel feeder = feeder_kernel(earlier);
+      for (ir::Object& object : feeder.objects) object.is_scratch = false;
+      add_stage(std::move(feeder), earlier, stages);
+      added[key_of(earlier)] = stages.size() - 1;
+    }
+    const std::size_t stage = added[key_of(earlier)];
+    const fp_models::Model& model = stages[stage].model;
+    const checker::Link& link = links.emplace_back(
+        checker::Link{argument_named(kernel, argument), stage, argument_named(model.kernel, output)});
+    if (model.flow.writers[link.output].empty())
+      throw ir::InputError(
+          fmt::format("fed-by names '{}', which kernel '{}' never writes", output, earlier.kernel));
+    if (!can_feed(model.kernel.objects[link.output], kernel.objects[link.input]))
+      throw ir::InputError(fmt::format(
+          "'{}' of '{}' cannot feed '{}': both have to be buffers, or images, of numbers of one type", output,
+          earlier.kernel, argument));
+  }
+  stages.push_back({model_of(kernel, task),
+                    task.request,
+                    std::move(links),
+                    {task.source.path, task.build_options, kernel.name}});
+}
+
+}  // namespace
+
+bool can_feed(const ir::Object& output, const ir::Object& input) {
+  const std::vector<ir::Field>& fields = output.layout.fields;
+  const auto is_alike = [&](const ir::Field& field) {
+    return field.scalar.type == fields[0].scalar.type && field.scalar.is_signed == fields[0].scalar.is_signed;
+  };
+  const bool same_kind =
+      output.role == ir::Role::buffer ||
+      (output.role == ir::Role::image && output.layout.size == input.layout.size &&
+       output.image.dimensions == input.image.dimensions && output.image.is_array == input.image.is_array);
+  return output.role == input.role && same_kind && !fields.empty() && !input.layout.fields.empty() &&
+         std::ranges::all_of(fields, is_alike) && std::ranges::all_of(input.layout.fields, is_alike);
+}
+
+void state_feeders(Task& task, const Words& words) {
+  for (const llvm::StringRef word : words) {
+    const auto [argument, source] = word.split('=');
+    const auto [path, result] = source.rsplit(':');
+    const auto [kernel, output] = result.split('.');
+    if (argument.empty() || path.empty() || kernel.empty() || output.empty())
+      throw ir::InputError("write a feeder as fed-by.ARGUMENT = \"FILE:KERNEL.RESULT\"");
+    std::erase_if(task.feeders,
+                  [name = argument](const Feeder& earlier) { return earlier.argument == name; });
+    task.feeders.push_back({argument.str(), output.str(), {.source = {path.str()}, .kernel = kernel.str()}});
+  }
+}
+
+void resolve_feeders(Task& task, const Job& job) {
+  Words path;
+  std::size_t stages = 1;
+  if (!task.feeders.empty()) resolve(task, job, path, stages);
+}
+
+report::Kernel check_chain(const ir::Kernel& kernel, const Task& task) {
+  std::vector<checker::ChainStage> stages;
+  add_stage(kernel, task, stages);
+  report::Kernel chained = checker::check_chain(std::move(stages), task.settings);
+  if (chained.control == report::Control::stable) return chained;
+  Task alone = task;
+  alone.feeders.clear();
+  if (check(kernel, alone).control == report::Control::stable)
+    chained.hints.emplace_back("stable alone, on inputs that are the same on both platforms");
+  return chained;
+}
+
+}  // namespace cldrift::driver

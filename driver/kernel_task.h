@@ -1,0 +1,54 @@
+// All that decides the report on one kernel, as plain data that can be edited and run again.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/check.h"
+#include "fp_models/profile.h"
+#include "frontend/frontend.h"
+
+namespace cldrift::driver {
+
+using Words = std::vector<std::string>;
+
+struct Feeder;
+
+struct Task {
+  ir::SourceFile source;                       // without a byte-order mark; a raw string's wrapper is blanked
+  std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
+  Words build_options;
+  std::string config;  // the path of the cldrift.toml in force, if there is one
+  std::string variant;
+  std::string kernel;
+  ir::Request request;
+  fp_models::Overrides overrides;
+  checker::Settings settings;
+  bool asks_what_if = false;
+  bool wants_fixes = true;
+  Words vary;  // a macro, and then its values; the build options define it as the first
+  std::vector<fp_models::Profile> platforms;  // two, or none for all that are permitted
+  bool has_observed_ranges = false;
+  Words inputs;  // as `--input` and `--observed` give them
+  Words observed;
+  std::vector<Feeder> feeders;
+
+  bool has_launch() const { return !inputs.empty() || !observed.empty(); }
+};
+
+// An earlier kernel, one of whose results is an argument of this one.
+struct Feeder {
+  std::string argument;
+  std::string output;
+  Task task;  // until a plan resolves it, only its path and its kernel
+};
+
+frontend::BuildOptions options_of(const Task& task);
+// Compiles the source and lowers the task's kernel alone. Gives nothing if that fails.
+std::optional<ir::Kernel> compile(const Task& task);
+// With the task's overrides and profiles.
+fp_models::Model model_of(const ir::Kernel& kernel, const Task& task);
+// Verdicts and findings only. Throws ir::InputError if what is asked does not fit the kernel.
+report::Kernel check(const ir::Kernel& kernel, const Task& task);
+
+}  // namespace cldrift::driver

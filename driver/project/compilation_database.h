@@ -1,0 +1,37 @@
+// Build options from compile_commands.json and compile_flags.txt, as clangd finds them.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "driver/kernel_task.h"
+#include "support/paths.h"
+
+namespace cldrift::driver {
+
+class CompileFlags {
+ public:
+  // With a build folder, only the files in it count. Throws ir::InputError if it has neither.
+  explicit CompileFlags(const std::string& build_folder);
+
+  // From the nearest folder above the file that speaks of it. Options that clBuildProgram does not have are
+  // left out. Throws ir::InputError.
+  Words options_for(const support::Path& file);
+
+ private:
+  struct Command {
+    support::Path folder;
+    Words words;
+  };
+  struct Database {
+    std::map<support::Path, Command> by_file;
+    std::optional<Command> for_all;
+  };
+  const Command* find(const support::Path& folder, const support::Path& file);
+  static Database read(const support::Path& folder);
+
+  std::string build_folder_;
+  std::map<support::Path, Database> databases_;
+};
+
+}  // namespace cldrift::driver

@@ -1,0 +1,53 @@
+// From the paths of a job to the builds that it covers, each with its settings.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "driver/job.h"
+#include "driver/project/config.h"
+
+namespace cldrift::driver {
+
+// One build of one file.
+struct Unit {
+  std::string path;
+  std::string variant;
+  bool was_named = false;  // and not just found in a folder
+  bool is_stdin = false;
+  std::shared_ptr<const Config> config;
+  std::vector<const Section*> sections;  // those that apply to this file and variant
+  Words database_options;
+
+  // What the configuration says of a kernel.
+  Statements statements(const std::string& kernel) const;
+};
+
+struct Plan {
+  // Throws ir::InputError.
+  explicit Plan(const Job& planned);
+
+  // Throws ir::InputError.
+  std::string text_of(const Unit& unit) const;
+  // Without the source. From the weakest to the strongest, these speak: the compilation database,
+  // cldrift.toml, the kernel's annotations and the command line.
+  Resolved resolve(const Unit& unit, const std::string& kernel = "",
+                   const ir::Request& annotations = {}) const;
+  // A kernel that the command line names is checked even if the configuration skips it.
+  bool wants(const Unit& unit, const std::string& kernel) const;
+  Task task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const;
+  // A folder of the job in which `#include "name"` would find a file, as near to the including file as any.
+  std::optional<std::string> folder_with(const std::string& header, const std::string& includer) const;
+
+  const Job& job;
+  std::vector<Unit> units;                                   // of this shard
+  std::string digest;                                        // of what all shards have in common
+  std::vector<std::shared_ptr<const Config>> whole_configs;  // those that lie within a folder of the job
+  std::string stdin_text;
+  std::multimap<std::string, support::Path> files_by_name;  // all that the folders hold, of any kind
+};
+
+// The settings in force for each unit, as a cldrift.toml.
+std::string dump_config(const Plan& plan);
+
+}  // namespace cldrift::driver

@@ -1,0 +1,231 @@
+#include "driver/project/options.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/GlobPattern.h>
+
+#include "driver/inputs/pipelines.h"
+#include "driver/inputs/profiles.h"
+
+namespace cldrift::driver {
+namespace {
+
+using Takes = Setting::Takes;
+using Scope = Setting::Scope;
+using fp_models::Freedom;
+
+void add_options(Resolved& resolved, const Words& words) {
+  frontend::parse_build_options(words);
+  std::ranges::copy(words, std::back_inserter(resolved.task.build_options));
+}
+
+void add_prepended(Resolved& resolved, const Words& words) {
+  for (const std::string& path : words) add_options(resolved, {"-include", path});
+}
+
+// The words are MACRO=FIRST and the other values.
+void set_vary(Resolved& resolved, const Words& words) {
+  const auto [macro, first] = llvm::StringRef(words[0]).split('=');
+  if (macro.empty() || first.empty() || words.size() < 2)
+    throw ir::InputError(
+        fmt::format("'{}' is not a macro with values, as in TILE=8,16", fmt::join(words, ",")));
+  resolved.task.vary = words;
+  resolved.task.vary[0] = first;
+  resolved.task.vary.insert(resolved.task.vary.begin(), macro.str());
+  add_options(resolved, {"-U" + macro.str(), "-D" + words[0]});
+}
+
+void set_ranges(Resolved& resolved, const Words& words) {
+  std::vector<ir::RangeRequest>& ranges = resolved.task.request.ranges;
+  for (const std::string& word : words)
+    std::erase_if(ranges, [name = ir::parse_range(word).name.text()](const ir::RangeRequest& earlier) {
+      return earlier.name.text() == name;
+    });
+  std::ranges::transform(words, std::back_inserter(ranges), ir::parse_range);
+}
+
+void set_tolerances(Resolved& resolved, const Words& words) {
+  std::vector<ir::ToleranceRequest>& tolerances = resolved.task.request.tolerances;
+  for (const std::string& word : words)
+    std::erase_if(tolerances, [name = ir::parse_tolerance(word).buffer.argument](const auto& earlier) {
+      return name.empty() || earlier.buffer.argument == name;
+    });
+  std::ranges::transform(words, std::back_inserter(tolerances), ir::parse_tolerance);
+}
+
+void move_freedoms(const Words& words, std::vector<Freedom>& from, std::vector<Freedom>& to) {
+  for (const std::string& word : words) std::erase(from, to.emplace_back(fp_models::parse_freedom(word)));
+}
+
+void set_platforms(Resolved& resolved, const Words& words) {
+  if (words.size() != 2) throw ir::InputError("name two profiles to compare, as in nvidia,pocl-cpu");
+  resolved.task.platforms = {profile_named(words[0]), profile_named(words[1])};
+}
+
+void set_effort(Resolved& resolved, const Words& words) {
+  const checker::Effort other = words[0] == "quick" ? checker::Effort::quick : checker::Effort::deep;
+  resolved.task.settings.effort = words[0] == "normal" ? checker::Effort::normal : other;
+}
+
+void set_solver(Resolved& resolved, const Words& words) {
+  const std::optional<report::Engine> one = report::named<report::Engine>(words[0]);
+  resolved.task.settings.solvers = one ? std::vector{*one} : checker::Settings().solvers;
+}
+
+void set_checks(Resolved& resolved, const Words& words) {
+  const report::Names names = names_of(report::Check{});
+  for (llvm::StringRef word : words) {
+    const bool off = word.consume_front("-");
+    llvm::Expected<llvm::GlobPattern> glob = llvm::GlobPattern::create(word);
+    const auto matches = [&](std::string_view name) { return glob && glob->match(name); };
+    if (std::ranges::none_of(names, matches)) {
+      llvm::consumeError(glob.takeError());
+      throw ir::InputError(
+          fmt::format("'{}' is not a check; {}", word.str(), suggest(word, {names.begin(), names.end()})));
+    }
+    for (const std::string_view name : names) {
+      if (!matches(name)) continue;
+      resolved.policy.checks_off.erase(*report::named<report::Check>(name));
+      if (off) resolved.policy.checks_off.insert(*report::named<report::Check>(name));
+    }
+  }
+}
+
+void set_fail_on(Resolved& resolved, const Words& words) {
+  Policy& policy = resolved.policy;
+  policy.fail_on_undecided = std::ranges::count(words, "undecided") != 0;
+  policy.fail_on.reset();
+  for (const std::string& word : words)
+    if (const auto severity = report::named<report::Severity>(word))
+      policy.fail_on = std::min(*severity, policy.fail_on.value_or(*severity));
+}
+
+void set_required(Resolved& resolved, const Words& words) {
+  Policy& policy = resolved.policy;
+  policy.required_control.reset();
+  policy.required_results.reset();
+  for (const std::string& word : words) {
+    if (word == "stable") policy.required_control = report::Control::stable;
+    if (const auto results = report::named<report::Results>(word)) policy.required_results = results;
+  }
+}
+
+}  // namespace
+
+const std::vector<Setting>& settings() {
+  static const std::vector<Setting> table{
+      {"options", "", Takes::shell_words, Scope::build, "OPTION", "", add_options},
+      {"drop-options", "", Takes::shell_words, Scope::build, "OPTION", "",
+       [](Resolved& to, const Words& words) {
+         for (const std::string& word : words) std::erase(to.task.build_options, word);
+       }},
+      {"prepend", "", Takes::words, Scope::build, "FILE", "", add_prepended, true},
+      {"vary", "--vary", Takes::comma_words, Scope::build, "MACRO=A,B",
+       "Check with the first value, and report the sums whose order another one changes", set_vary},
+      {"ranges", "--range", Takes::words, Scope::question, "RANGE",
+       "The values of a scalar, or of every element of a buffer or image: 'x=[0,1]', n=64", set_ranges},
+      {"tolerance", "--tolerance", Takes::words, Scope::question, "GAP",
+       "The gap that is acceptable: abs:1e-6, rel:1e-5, ulp:4 or 0; out=abs:1e-6 for one buffer",
+       set_tolerances},
+      {"local-size", "--local-size", Takes::word, Scope::question, "SIZE",
+       "Fix the size of a work-group, as 64 or 16x16",
+       [](Resolved& to, const Words& words) { to.task.request.local_size = ir::parse_size(words[0]); }},
+      {"global-size", "--global-size", Takes::word, Scope::question, "SIZE", "Fix the size of the launch",
+       [](Resolved& to, const Words& words) { to.task.request.global_size = ir::parse_size(words[0]); }},
+      {"allow", "--allow", Takes::comma_words, Scope::question, "FREEDOM",
+       "Let platforms do this, whatever the build options say",
+       [](Resolved& to, const Words& words) {
+         move_freedoms(words, to.task.overrides.forbid, to.task.overrides.allow);
+       }},
+      {"forbid", "--forbid", Takes::comma_words, Scope::question, "FREEDOM",
+       "Suppose that no platform does this",
+       [](Resolved& to, const Words& words) {
+         move_freedoms(words, to.task.overrides.allow, to.task.overrides.forbid);
+       }},
+      {"subnormals", "--subnormals", Takes::nothing, Scope::question, "",
+       "Do not assume that no subnormal arises",
+       [](Resolved& to, const Words& words) { to.task.overrides.subnormals = words[0] == "true"; }},
+      {"platforms", "--platforms", Takes::comma_words, Scope::question, "PROFILE",
+       "Compare only these two: ieee, nvidia, pocl-cpu, or a file from `cldrift probe`", set_platforms, true},
+      {"input", "--input", Takes::words, Scope::question, "NAME=FILE",
+       "Check one launch, with this NumPy or raw file for an argument; or the launch.json of a capture",
+       [](Resolved& to, const Words& words) { to.task.inputs = words; }, true},
+      {"observed", "--observed", Takes::words, Scope::question, "NAME=FILE",
+       "Explain what a device left in a result of that launch",
+       [](Resolved& to, const Words& words) { to.task.observed = words; }, true},
+      {"observed-ranges", "", Takes::words, Scope::question, "RANGE", "",
+       [](Resolved& to, const Words& words) {
+         set_ranges(to, words);
+         to.task.has_observed_ranges = true;
+       }},
+      {"fed-by", "", Takes::words, Scope::question, "FEEDER", "",
+       [](Resolved& to, const Words& words) { state_feeders(to.task, words); }, true},
+      {"effort", "--effort", Takes::word, Scope::effort, "quick|normal|deep",
+       "For an editor, for every day (the default), or overnight", set_effort},
+      {"engine", "--engine", Takes::word, Scope::effort, "auto|smt",
+       "'smt' leaves every exposed site to the solvers, as a cross-check",
+       [](Resolved& to, const Words& words) { to.task.settings.solvers_only = words[0] == "smt"; }},
+      {"solver", "--solver", Takes::word, Scope::effort, "z3|cvc5|both", "The solvers to ask", set_solver},
+      {"what-if", "--what-if", Takes::nothing, Scope::effort, "",
+       "Say what each relaxing build option would change",
+       [](Resolved& to, const Words& words) { to.task.asks_what_if = words[0] == "true"; }},
+      {"no-fixes", "--no-fixes", Takes::nothing, Scope::effort, "", "Do not look for a fix for each warning",
+       [](Resolved& to, const Words& words) { to.task.wants_fixes = words[0] != "true"; }},
+      {"no-symmetry", "--no-symmetry", Takes::nothing, Scope::effort, "",
+       "Expand every work-item of the stated sizes, as a cross-check",
+       [](Resolved& to, const Words& words) { to.task.settings.symmetry = words[0] != "true"; }},
+      {"skip", "", Takes::nothing, Scope::policy, "", "",
+       [](Resolved& to, const Words& words) { to.policy.skips = words[0] == "true"; }},
+      {"checks", "--checks", Takes::comma_words, Scope::policy, "GLOB",
+       "Turn checks off or on again, in order: --checks=-result-drift, --checks='-*,loop-count'", set_checks},
+      {"fail-on", "--fail-on", Takes::comma_words, Scope::policy, "low|medium|high|undecided|none",
+       "Exit with 1 on a finding of at least this severity, on an undecided verdict, or on both",
+       set_fail_on},
+      {"require", "--require", Takes::comma_words, Scope::policy, "identical|within-tolerance|stable|nothing",
+       "Exit with 1 unless this is proved of each kernel", set_required},
+      {"baseline", "--baseline", Takes::word, Scope::policy, "FILE",
+       "Accept what this file records, and fail on what is new or worse",
+       [](Resolved& to, const Words& words) { to.policy.baseline = words[0]; }, true},
+  };
+  return table;
+}
+
+const Setting& setting(std::string_view key) { return *std::ranges::find(settings(), key, &Setting::key); }
+
+Words Setting::choices() const {
+  Words words;
+  if (type.find('|') != std::string::npos)
+    for (const llvm::StringRef word : llvm::split(type, '|')) words.push_back(word.str());
+  return words;
+}
+
+void apply(const Statements& statements, Resolved& resolved) {
+  for (const auto& [stated, words] : statements) {
+    const Words choices = stated->choices();
+    for (const std::string& word : words)
+      if (!choices.empty() && std::ranges::count(choices, word) == 0)
+        throw ir::InputError(
+            fmt::format("'{}' is not a value of {}; {}", word, stated->key, suggest(word, choices)));
+    stated->apply(resolved, words);
+  }
+}
+
+std::optional<std::string> nearest(std::string_view word, const Words& candidates) {
+  const auto distance = [&](const std::string& other) {
+    return llvm::StringRef(word).edit_distance_insensitive(other);
+  };
+  const auto best = std::ranges::min_element(candidates, {}, distance);
+  if (best == candidates.end() || distance(*best) > std::max<std::size_t>(2, word.size() / 3))
+    return std::nullopt;
+  return *best;
+}
+
+std::string suggest(std::string_view word, const Words& candidates) {
+  if (const std::optional<std::string> best = nearest(word, candidates))
+    return fmt::format("did you mean '{}'?", *best);
+  return fmt::format("there are {}", fmt::join(candidates, ", "));
+}
+
+}  // namespace cldrift::driver

@@ -1,0 +1,50 @@
+#include "driver/what_if/hint.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace cldrift::driver {
+namespace {
+
+struct Option {
+  std::string_view name;
+  bool ir::MathOptions::* flag;
+};
+constexpr std::array options{Option{"-cl-mad-enable", &ir::MathOptions::mad_enable},
+                             Option{"-cl-fast-relaxed-math", &ir::MathOptions::fast_relaxed_math}};
+
+}  // namespace
+
+std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Task& task,
+                                              const report::Kernel& as_built) {
+  const bool results_proved = as_built.results < report::Results::differ;
+  // The option defines a macro too, and a source that tests such macros would have to be compiled again.
+  if ((!results_proved && as_built.control != report::Control::stable) || kernel.tests_device_macros)
+    return std::nullopt;
+  const ir::Question question(kernel, task.request);
+  std::size_t choices = fp_models::mark(kernel, task.overrides).choices.size();
+  for (const Option& option : options) {
+    ir::Kernel relaxed = kernel;
+    relaxed.options.*option.flag = true;
+    const fp_models::Model model = fp_models::mark(std::move(relaxed), task.overrides);
+    if (std::exchange(choices, model.choices.size()) == model.choices.size()) continue;
+    report::Kernel report =
+        checker::check(model, question, {.effort = checker::Effort::quick, .is_trial = true});
+    std::ranges::stable_sort(report.findings, std::greater(), &report::Finding::severity);
+    for (const report::Finding& finding : report.findings) {
+      const bool overturns = results_proved ? report.results == report::Results::differ
+                                            : finding.check < report::Check::nonfinite_flip;
+      if (!overturns || finding.causes.empty() || !finding.is_ordinary) continue;
+      const report::Cause& cause = finding.causes.back();
+      return fmt::format("{} as built; {} would let the {} on line {} be {}{}",
+                         results_proved ? name_of(as_built.results) : name_of(as_built.control), option.name,
+                         cause.subject, cause.place.line, cause.effect,
+                         results_proved ? "" : fmt::format(", which flips line {}", finding.place.line));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace cldrift::driver

@@ -1,0 +1,16 @@
+// Whole files, read and written.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cldrift::support {
+
+// "-" is standard input. Throws ir::InputError.
+std::string read_file(const std::string& path);
+// The same, without a byte-order mark.
+std::string read_text(const std::string& path);
+// A regular file is replaced whole or not at all, and keeps its permissions. Throws ir::InputError.
+void write_file(const std::string& path, std::string_view text);
+
+}  // namespace cldrift::support
