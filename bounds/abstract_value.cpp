@@ -4,20 +4,20 @@
 
 namespace cldrift::bounds {
 
-Real Form::size() const {
+Real AffineForm::size() const {
   Real sum = 0;
   for (const Part& part : parts) sum = up(sum + largest(part.coefficient));
   return sum;
 }
 
-Form Form::scaled(Range by) const {
-  Form result = *this;
+AffineForm AffineForm::scaled(Range by) const {
+  AffineForm result = *this;
   for (Part& part : result.parts) part.coefficient = times(part.coefficient, by);
   return result;
 }
 
-Form Form::plus(const Form& other) const {
-  Form sum;
+AffineForm AffineForm::plus(const AffineForm& other) const {
+  AffineForm sum;
   std::ranges::merge(parts, other.parts, std::back_inserter(sum.parts), {}, &Part::unknown, &Part::unknown);
   std::size_t kept = 0;
   for (const Part& part : sum.parts) {
@@ -30,13 +30,13 @@ Form Form::plus(const Form& other) const {
   return sum;
 }
 
-Chain Fact::as_chain() const {
+Chain AbstractValue::as_chain() const {
   if (chain) return *chain;
   const Range exact = nan ? everything : widened(range, slack);
   return {exact, gap + 2 * slack, largest(exact), std::max(largest(exact), 1.0L)};
 }
 
-void Fact::tighten(Type type) {
+void AbstractValue::tighten(Type type) {
   if (!ir::is_float(type)) {
     gap = std::min(gap, is_point(range) ? 0 : infinity);
     return;
@@ -57,17 +57,17 @@ void Fact::tighten(Type type) {
     digits = std::clamp(std::ilogb(largest(range)) - quantum + 1, 1, digits);
 }
 
-void Fact::lose_gap(Type type) {
+void AbstractValue::lose_gap(Type type) {
   gap = relative = infinity;
   form = {};
   if (chain) chain->gap = width(chain->exact);
   tighten(type);
 }
 
-Fact constant_fact(Type type, ir::Bits bits) {
+AbstractValue constant_fact(Type type, ir::Bits bits) {
   if (ir::is_float(type) && ir::is_nan(type, bits)) return {.nan = true};
   const Real value = ir::Scalar{type, type != Type::i1}.value(bits);
-  Fact fact{.range = {value, value}, .quantum = -Fact::no_quantum, .digits = 1};
+  AbstractValue fact{.range = {value, value}, .quantum = -AbstractValue::no_quantum, .digits = 1};
   if (value == 0 || std::isinf(value)) return fact;
   const int top = std::ilogb(value);
   const auto significand = static_cast<std::uint64_t>(std::ldexp(std::fabs(value), 63 - top));
@@ -76,7 +76,7 @@ Fact constant_fact(Type type, ir::Bits bits) {
   return fact;
 }
 
-Fact any_fact(Type type) {
+AbstractValue any_fact(Type type) {
   if (!ir::is_float(type)) {
     const ir::Scalar scalar{type, type != Type::i1};
     return {.range = {scalar.lowest(), scalar.highest()}, .quantum = 0};
@@ -84,14 +84,14 @@ Fact any_fact(Type type) {
   return {.range = everything, .nan = true, .digits = ir::format_of(type).precision};
 }
 
-Fact join(const Fact& a, const Fact& b) {
+AbstractValue join(const AbstractValue& a, const AbstractValue& b) {
   if (a.is_unreached()) return b;
   if (b.is_unreached()) return a;
-  Fact both{hull(a.range, b.range),         a.nan || b.nan,
-            std::max(a.gap, b.gap),         std::max(a.relative, b.relative),
-            a.zero_sign || b.zero_sign,     {},
-            std::min(a.quantum, b.quantum), std::max(a.digits, b.digits),
-            std::max(a.slack, b.slack)};
+  AbstractValue both{hull(a.range, b.range),         a.nan || b.nan,
+                     std::max(a.gap, b.gap),         std::max(a.relative, b.relative),
+                     a.zero_sign || b.zero_sign,     {},
+                     std::min(a.quantum, b.quantum), std::max(a.digits, b.digits),
+                     std::max(a.slack, b.slack)};
   if (a.chain || b.chain) {
     const Chain x = a.as_chain();
     const Chain y = b.as_chain();
@@ -102,7 +102,7 @@ Fact join(const Fact& a, const Fact& b) {
   return both;
 }
 
-bool covers(const Fact& outer, const Fact& inner) {
+bool covers(const AbstractValue& outer, const AbstractValue& inner) {
   if (inner.is_unreached()) return true;
   if (inner.chain || outer.chain) {
     const Chain x = outer.as_chain();
@@ -116,8 +116,8 @@ bool covers(const Fact& outer, const Fact& inner) {
          outer.quantum <= inner.quantum && outer.digits >= inner.digits && outer.slack >= inner.slack;
 }
 
-Fact extrapolate(Type type, const Fact& old, const Fact& grown, Real factor) {
-  Fact result = join(old, grown);
+AbstractValue extrapolate(Type type, const AbstractValue& old, const AbstractValue& grown, Real factor) {
+  AbstractValue result = join(old, grown);
   if (old.is_unreached()) return result;
   const auto raise = [&](Real before, Real& bound) {
     if (bound > before)
@@ -133,7 +133,7 @@ Fact extrapolate(Type type, const Fact& old, const Fact& grown, Real factor) {
   raise(old.gap, result.gap);
   raise(old.slack, result.slack);
   if (result.relative > old.relative) result.relative = infinity;
-  if (result.quantum < old.quantum) result.quantum = ir::is_float(type) ? Fact::no_quantum : 0;
+  if (result.quantum < old.quantum) result.quantum = ir::is_float(type) ? AbstractValue::no_quantum : 0;
   if (result.digits > old.digits) result.digits = 64;
   if (!ir::is_float(type) && result.range != old.range) {
     // A counter that starts at zero is first taken to stay a signed number.

@@ -11,7 +11,7 @@ namespace cldrift::bounds {
 // The difference between the two runs' values, as a sum of unknowns in [-1, 1] with ranges as coefficients.
 // Values that share an unknown are correlated, so their differences can cancel. The coefficients are slopes,
 // so nothing is left out.
-struct Form {
+struct AffineForm {
   struct Part {
     std::uint32_t unknown;
     Range coefficient;
@@ -19,8 +19,8 @@ struct Form {
   std::vector<Part> parts;  // sorted by unknown
 
   Real size() const;
-  Form scaled(Range by) const;
-  Form plus(const Form& other) const;
+  AffineForm scaled(Range by) const;
+  AffineForm plus(const AffineForm& other) const;
 };
 
 // A value that may be computed in any order, described by the sum of products that it expands to.
@@ -33,7 +33,7 @@ struct Chain {
   Real roundings = 0;  // in any one term
 };
 
-struct Fact {
+struct AbstractValue {
   static constexpr int no_quantum = -2000;
 
   // Of an integer, its values as signed or as unsigned numbers, whichever makes one range.
@@ -42,7 +42,7 @@ struct Fact {
   Real gap = 0;            // zero: the two are the same. Finite: they are the same, or finite and this close
   Real relative = 0;       // the same, as a share of the larger magnitude
   bool zero_sign = false;  // equal values may be unlike zeros
-  Form form;               // only while the gap is finite; without parts, nothing is known of correlation
+  AffineForm form;         // only while the gap is finite; without parts, nothing is known of correlation
   int quantum = no_quantum;  // each finite value is a multiple of two to this power
   int digits = 64;           // and has at most this many significant bits
   Real slack = 0;            // of a product: how far from this value a fused sum may see it
@@ -59,15 +59,15 @@ struct Fact {
   void lose_gap(Type type);
 };
 
-Fact constant_fact(Type type, ir::Bits bits);
+AbstractValue constant_fact(Type type, ir::Bits bits);
 // Any value of the type, the same in both runs.
-Fact any_fact(Type type);
+AbstractValue any_fact(Type type);
 
-Fact join(const Fact& a, const Fact& b);
-bool covers(const Fact& outer, const Fact& inner);
+AbstractValue join(const AbstractValue& a, const AbstractValue& b);
+bool covers(const AbstractValue& outer, const AbstractValue& inner);
 // Moves each bound that grew from `old` to `grown` on by `factor` times as much again; an infinite factor
 // ends the growth.
-Fact extrapolate(Type type, const Fact& old, const Fact& grown, Real factor);
+AbstractValue extrapolate(Type type, const AbstractValue& old, const AbstractValue& grown, Real factor);
 
 // The values of an integer, read with a signedness.
 Range values_as(ir::Scalar scalar, Range range);

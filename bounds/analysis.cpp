@@ -54,7 +54,7 @@ Analysis::Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& nu
 }
 
 void Analysis::find_divergence() {
-  for (bool changed = !task_.shaken.empty(); std::exchange(changed, false);) {
+  for (bool changed = !task_.after_flip.empty(); std::exchange(changed, false);) {
     for (const LocationId at : flow_.order) {
       const bool divergent = std::ranges::any_of(
           flow_.controllers[at], [&](LocationId controller) { return leaves_apart(controller); });
@@ -66,7 +66,7 @@ void Analysis::find_divergence() {
 
 bool Analysis::leaves_apart(LocationId at) const {
   return divergent_[at] || std::ranges::any_of(kernel_.locations[at].edges, [&](const ir::Edge& edge) {
-           return edge.guard && is_shaken(*edge.guard);
+           return edge.guard && is_after_flip(*edge.guard);
          });
 }
 
@@ -105,7 +105,7 @@ void Analysis::enter(LocationId at) {
       std::ranges::any_of(flow_.predecessors[at], [&](LocationId from) { return leaves_apart(from); });
   for (std::size_t i = 0; i < location.phis.size(); ++i) {
     const ValueId phi = location.phis[i];
-    Fact& fact = facts_[phi] = std::move(arrival.values[i]);
+    AbstractValue& fact = facts_[phi] = std::move(arrival.values[i]);
     if (apart) jump(phi, fact);
     if (is_reordered(phi)) fact = unknown(phi);
     fact.tighten(kernel_[phi].type);
@@ -128,7 +128,7 @@ void Analysis::enter(LocationId at) {
 // The two runs may take a phi or a select from different arms. Where the arms are the two sides of the
 // comparison that chooses between them, as in a clamp, they meet at the flip, so the jump is within their
 // gaps. Otherwise it is any.
-void Analysis::jump(ValueId id, Fact& fact) {
+void Analysis::jump(ValueId id, AbstractValue& fact) {
   const ir::Op& op = kernel_[id];
   std::optional<ValueId> guard = op.code == Opcode::select ? std::optional(op.args[0]) : std::nullopt;
   std::vector<ValueId> arms(flow_.sources[id].begin() + (guard ? 1 : 0), flow_.sources[id].end());
@@ -145,8 +145,8 @@ void Analysis::jump(ValueId id, Fact& fact) {
   if (guard && kernel_[*guard].code == Opcode::fcmp && task_.model.find(*guard, Envelope::flush) == nullptr &&
       task_.model.find(*guard, Envelope::regrouped) == nullptr) {
     std::vector<ValueId> sides = kernel_[*guard].args;
-    const Fact left = fact_of(sides[0], {});
-    const Fact right = fact_of(sides[1], {});
+    const AbstractValue left = fact_of(sides[0], {});
+    const AbstractValue right = fact_of(sides[1], {});
     for (std::vector<ValueId>* values : {&arms, &sides})
       for (ValueId& value : *values) value = numbers_[value];
     if (std::ranges::is_permutation(arms, sides) && !left.may_be_nonfinite() && !right.may_be_nonfinite())
@@ -156,7 +156,7 @@ void Analysis::jump(ValueId id, Fact& fact) {
   fact.gap = std::min(fact.gap, reach);
 }
 
-void Analysis::record(ValueId id, const Fact& fact) {
+void Analysis::record(ValueId id, const AbstractValue& fact) {
   if (!sealed_.empty()) return;
   Bound& bound = bounds[id];
   bound.range = hull(bound.range, fact.range);
@@ -170,7 +170,7 @@ void Analysis::execute(ValueId id) {
   if (ir::writes_memory(op.code)) store(id);
   if (op.code == Opcode::barrier) wait(id);
   if (op.type == Type::none) return;
-  Fact fact;
+  AbstractValue fact;
   if (op.code == Opcode::select)
     fact = select(id);
   else if (ir::is_pure(op.code))
@@ -186,7 +186,7 @@ void Analysis::execute(ValueId id) {
   apply_closed_form(id, fact);
   if (task_.exposure.is_decision[id] && op.code != Opcode::image_read && fact.gap > 0 && sealed_.empty())
     bounds[id].agreement = Agreement::open;
-  if (task_.exposure.taint[id] != Taint::value && !is_shaken(id)) {
+  if (task_.exposure.taint[id] != Taint::value && !is_after_flip(id)) {
     fact.gap = fact.relative = 0;
     fact.zero_sign &= task_.exposure.taint[id] == Taint::zero_sign;
     fact.form = {};
@@ -195,11 +195,11 @@ void Analysis::execute(ValueId id) {
   facts_[id] = std::move(fact);
 }
 
-Fact Analysis::fact_of(ValueId id, const Path& path) {
+AbstractValue Analysis::fact_of(ValueId id, const Path& path) {
   const ir::Op& op = kernel_[id];
   if (op.code == Opcode::constant) return transfer_.constant(id);
   if (op.code == Opcode::undefined) return any_fact(op.type);
-  Fact fact = facts_[id];
+  AbstractValue fact = facts_[id];
   if (const auto found = path.find(numbers_[id]); found != path.end()) {
     const Narrowed narrowed = found->second;
     // Two ranges of an integer can be met only when both read it with one signedness.
@@ -209,7 +209,7 @@ Fact Analysis::fact_of(ValueId id, const Path& path) {
                      : meet(values_as(scalar, fact.range), values_as(scalar, narrowed.range));
     fact.nan &= narrowed.nan;
     // Two runs that have parted are not both on this path.
-    if (!is_shaken(id)) fact.tighten(op.type);
+    if (!is_after_flip(id)) fact.tighten(op.type);
   }
   return fact;
 }
@@ -264,9 +264,9 @@ Operands Analysis::operands_of(ValueId id) {
   return operands;
 }
 
-Fact Analysis::select(ValueId id) {
+AbstractValue Analysis::select(ValueId id) {
   const std::vector<ValueId>& args = kernel_[id].args;
-  Fact fact;
+  AbstractValue fact;
   for (const bool holds : {true, false})
     if (Path path = path_; assume(args[0], holds, path))
       fact = join(fact, fact_of(args[holds ? 1 : 2], path));

@@ -34,10 +34,10 @@ class Analysis {
   using Path = std::map<ValueId, Narrowed>;
   struct Arrival {
     Path path;
-    std::vector<Fact> values;
+    std::vector<AbstractValue> values;
   };
   // All that each write has stored so far, in any work-item.
-  using Stored = std::map<ValueId, Fact>;
+  using Stored = std::map<ValueId, AbstractValue>;
   struct State {
     Arrival arrival;
     Stored stored;
@@ -48,15 +48,15 @@ class Analysis {
   void walk(const std::vector<ir::LocationId>& locations, const ir::Loop* inside);
   void enter(ir::LocationId at);
   void execute(ValueId id);
-  void record(ValueId id, const Fact& fact);
-  Fact fact_of(ValueId id, const Path& path);
+  void record(ValueId id, const AbstractValue& fact);
+  AbstractValue fact_of(ValueId id, const Path& path);
   Operands operands_of(ValueId id);
-  Fact select(ValueId id);
-  void jump(ValueId id, Fact& fact);
+  AbstractValue select(ValueId id);
+  void jump(ValueId id, AbstractValue& fact);
   bool leaves_apart(ir::LocationId at) const;
   std::uint8_t known_relations(ValueId a, ValueId b) const;
   void arrive(ir::LocationId at, Arrival arrival);
-  bool is_shaken(ValueId id) const { return !task_.shaken.empty() && task_.shaken[id]; }
+  bool is_after_flip(ValueId id) const { return !task_.after_flip.empty() && task_.after_flip[id]; }
   // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
   bool is_reordered(ValueId id) const { return task_.model.find(id, fp_models::Envelope::any) != nullptr; }
 
@@ -66,24 +66,24 @@ class Analysis {
 
   // loops.cpp.
   void walk_loop(const ir::Loop& loop);
-  void iterate(const ir::Loop& loop, std::map<ValueId, Fact>* final_facts);
+  void iterate(const ir::Loop& loop, std::map<ValueId, AbstractValue>* final_facts);
   bool is_counting(const ir::Loop& loop, std::map<ValueId, Real>& counters);
   State invariant(const ir::Loop& loop, const State& start);
   State successor(const ir::Loop& loop, const State& start, const State& state);
 
   // sums.cpp.
-  Fact collective(ValueId id);
-  void apply_closed_form(ValueId id, Fact& fact) const;
+  AbstractValue collective(ValueId id);
+  void apply_closed_form(ValueId id, AbstractValue& fact) const;
 
   // memory.cpp: inputs, loads and stores.
-  Fact unknown(ValueId id) const;
-  Fact query(ValueId id);
-  Fact load(ValueId id);
-  Fact initial(ValueId id, ir::ObjectId object) const;
-  Fact read_image(ValueId id);
+  AbstractValue unknown(ValueId id) const;
+  AbstractValue query(ValueId id);
+  AbstractValue load(ValueId id);
+  AbstractValue initial(ValueId id, ir::ObjectId object) const;
+  AbstractValue read_image(ValueId id);
   void store(ValueId id);
   void wait(ValueId id);
-  Agreement judge(ir::ObjectId object, Type type, const Fact& fact) const;
+  Agreement judge(ir::ObjectId object, Type type, const AbstractValue& fact) const;
 
   const Task& task_;
   const ir::Kernel& kernel_;
@@ -92,7 +92,7 @@ class Analysis {
   const Box& box_;
   bool has_atomics_ = kernel_.contains(ir::Opcode::atomic);
   Transfer transfer_;
-  ir::IndexVector<ValueId, Fact> facts_;
+  ir::IndexVector<ValueId, AbstractValue> facts_;
   ir::IndexVector<ir::LocationId, std::optional<Arrival>> arrivals_;
   ir::IndexVector<ir::LocationId, bool> divergent_;  // one run may get here and the other not
   Path path_;
@@ -104,7 +104,7 @@ class Analysis {
 };
 
 // For each of the task's sums, from bounds that hold for its leaves.
-std::map<ValueId, Fact> closed_forms(const Task& task, const Bounds& rough);
+std::map<ValueId, AbstractValue> closed_forms(const Task& task, const Bounds& rough);
 
 // The range that the question gives to all that a load may read of an input; nothing if it gives none.
 std::optional<Range> stated_range(const Task& task, ValueId load, ir::ObjectId object);

@@ -8,7 +8,7 @@ using ir::Opcode;
 
 constexpr std::size_t max_parts = 24;
 
-bool may_be_infinite(const Fact& fact) { return !is_empty(fact.range) && !is_finite(fact.range); }
+bool may_be_infinite(const AbstractValue& fact) { return !is_empty(fact.range) && !is_finite(fact.range); }
 
 // Rounding is monotone, so the machine's own result at the corners is the exact range. Ends are rounded
 // outward first.
@@ -25,17 +25,18 @@ Range machine_corners(Type type, Range a, Range b, Operation operation) {
 }
 
 template <class Operation>
-void sharpen(Fact& result, const Fact& a, const Fact& b, Precision precision, Operation operation) {
+void sharpen(AbstractValue& result, const AbstractValue& a, const AbstractValue& b, Precision precision,
+             Operation operation) {
   if (precision.varies || !is_finite(a.range) || !is_finite(b.range)) return;
   result.range = meet(result.range, machine_corners(precision.type, a.range, b.range, operation));
   result.tighten(precision.type);
 }
 
 // Neither a minimum nor a maximum moves further than its operands do. One NaN gives the other operand.
-Fact extreme(const Fact& a, const Fact& b) {
+AbstractValue extreme(const AbstractValue& a, const AbstractValue& b) {
   if (!a.nan && a.range.high < b.range.low) return a;
   if (!b.nan && b.range.high < a.range.low) return b;
-  Fact result = join(a, b);
+  AbstractValue result = join(a, b);
   result.range = corners(a.range, b.range, [](Real x, Real y) { return std::min(x, y); });
   if (a.nan) result.range = hull(result.range, b.range);
   if (b.nan) result.range = hull(result.range, a.range);
@@ -43,7 +44,7 @@ Fact extreme(const Fact& a, const Fact& b) {
   return result;
 }
 
-Fact absolute(Fact fact) {
+AbstractValue absolute(AbstractValue fact) {
   if (fact.range.high <= 0) fact = negated(std::move(fact));
   if (fact.range.low < 0) fact.form = {};
   fact.range = magnitudes(fact.range);
@@ -51,15 +52,15 @@ Fact absolute(Fact fact) {
   return fact;
 }
 
-Fact with_sign(const Fact& value, const Fact& sign, Type type) {
-  const Fact size = absolute(value);
+AbstractValue with_sign(const AbstractValue& value, const AbstractValue& sign, Type type) {
+  const AbstractValue size = absolute(value);
   if (!sign.nan && !sign.range.contains(0)) return sign.range.low > 0 ? size : negated(size);
-  Fact result = join(size, negated(size));
+  AbstractValue result = join(size, negated(size));
   if (!sign.is_same()) result.lose_gap(type);
   return result;
 }
 
-Fact whole(Fact fact, ir::Rounding rounding) {
+AbstractValue whole(AbstractValue fact, ir::Rounding rounding) {
   if (fact.quantum >= 0) return fact;
   fact.range = {ir::round_to_whole(fact.range.low, rounding), ir::round_to_whole(fact.range.high, rounding)};
   if (fact.gap > 0) fact.gap = std::floor(fact.gap) + 1;
@@ -71,28 +72,30 @@ Fact whole(Fact fact, ir::Rounding rounding) {
 
 }  // namespace
 
-Fact negated(Fact fact) {
+AbstractValue negated(AbstractValue fact) {
   fact.range = negated(fact.range);
   fact.form = fact.form.scaled({-1, -1});
   if (fact.chain) fact.chain->exact = negated(fact.chain->exact);
   return fact;
 }
 
-Form Transfer::noise(Real size) { return size > 0 ? Form{{{unknowns_++, {size, size}}}} : Form{}; }
+AffineForm Transfer::noise(Real size) {
+  return size > 0 ? AffineForm{{{unknowns_++, {size, size}}}} : AffineForm{};
+}
 
-Form Transfer::form_of(const Fact& fact) {
+AffineForm Transfer::form_of(const AbstractValue& fact) {
   return fact.form.parts.empty() || fact.form.parts.size() > max_parts ? noise(fact.gap) : fact.form;
 }
 
-Fact Transfer::exact_sum(const Fact& a, const Fact& b) {
+AbstractValue Transfer::exact_sum(const AbstractValue& a, const AbstractValue& b) {
   const bool opposite_infinities = (a.range.high == infinity && b.range.low == -infinity) ||
                                    (a.range.low == -infinity && b.range.high == infinity);
-  Fact result{.range = plus(a.range, b.range),
-              .nan = a.nan || b.nan || opposite_infinities,
-              .zero_sign = a.zero_sign || b.zero_sign,
-              .form = form_of(a).plus(form_of(b)),
-              .quantum = std::min(a.quantum, b.quantum),
-              .digits = -Fact::no_quantum};
+  AbstractValue result{.range = plus(a.range, b.range),
+                       .nan = a.nan || b.nan || opposite_infinities,
+                       .zero_sign = a.zero_sign || b.zero_sign,
+                       .form = form_of(a).plus(form_of(b)),
+                       .quantum = std::min(a.quantum, b.quantum),
+                       .digits = -AbstractValue::no_quantum};
   if (a.range == Range{} || b.range == Range{}) result.digits = std::max(a.digits, b.digits);
   result.gap = result.form.size();
   const bool one_sign = (a.range.low >= 0 && b.range.low >= 0) || (a.range.high <= 0 && b.range.high <= 0);
@@ -102,34 +105,37 @@ Fact Transfer::exact_sum(const Fact& a, const Fact& b) {
 }
 
 // a1 b1 - a2 b2 = a1 (b1 - b2) + b2 (a1 - a2).
-Fact Transfer::exact_product(const Fact& a, const Fact& b, bool identical) {
+AbstractValue Transfer::exact_product(const AbstractValue& a, const AbstractValue& b, bool identical) {
   const bool invalid =
       (a.range.contains(0) && may_be_infinite(b)) || (b.range.contains(0) && may_be_infinite(a));
-  Fact result{.range = identical ? times(magnitudes(a.range), magnitudes(a.range)) : times(a.range, b.range),
-              .nan = a.nan || b.nan || (invalid && !identical),
-              .relative = a.relative < 1 && b.relative < 1 ? up(a.relative + b.relative) : infinity,
-              .zero_sign = a.zero_sign || b.zero_sign,
-              .form = form_of(b).scaled(a.range).plus(form_of(a).scaled(b.range)),
-              .quantum = std::clamp(a.quantum + b.quantum, Fact::no_quantum, -Fact::no_quantum),
-              .digits = a.digits == 1 || b.digits == 1 ? std::max(a.digits, b.digits) : a.digits + b.digits};
-  if (a.quantum == Fact::no_quantum || b.quantum == Fact::no_quantum) result.quantum = Fact::no_quantum;
+  AbstractValue result{
+      .range = identical ? times(magnitudes(a.range), magnitudes(a.range)) : times(a.range, b.range),
+      .nan = a.nan || b.nan || (invalid && !identical),
+      .relative = a.relative < 1 && b.relative < 1 ? up(a.relative + b.relative) : infinity,
+      .zero_sign = a.zero_sign || b.zero_sign,
+      .form = form_of(b).scaled(a.range).plus(form_of(a).scaled(b.range)),
+      .quantum = std::clamp(a.quantum + b.quantum, AbstractValue::no_quantum, -AbstractValue::no_quantum),
+      .digits = a.digits == 1 || b.digits == 1 ? std::max(a.digits, b.digits) : a.digits + b.digits};
+  if (a.quantum == AbstractValue::no_quantum || b.quantum == AbstractValue::no_quantum)
+    result.quantum = AbstractValue::no_quantum;
   result.gap = std::isinf(a.gap) || std::isinf(b.gap) ? infinity : result.form.size();
   if (result.gap == 0 && a.gap + b.gap > 0) result.zero_sign = true;  // one factor is zero
   return result;
 }
 
 // a1/b1 - a2/b2 = ((a1 - a2) - (a2/b2) (b1 - b2)) / b1.
-Fact Transfer::exact_quotient(const Fact& a, const Fact& b) {
+AbstractValue Transfer::exact_quotient(const AbstractValue& a, const AbstractValue& b) {
   if (b.range.contains(0) || may_be_infinite(b)) {
-    Fact result{.range = everything, .nan = true, .zero_sign = a.zero_sign, .digits = -Fact::no_quantum};
+    AbstractValue result{
+        .range = everything, .nan = true, .zero_sign = a.zero_sign, .digits = -AbstractValue::no_quantum};
     if (a.gap > 0 || !b.is_same()) result.gap = result.relative = infinity;
     return result;
   }
-  Fact reciprocal{.range = inverse(b.range), .nan = b.nan, .digits = -Fact::no_quantum};
+  AbstractValue reciprocal{.range = inverse(b.range), .nan = b.nan, .digits = -AbstractValue::no_quantum};
   if (b.digits == 1 && is_point(b.range))
     reciprocal = {
         .range = {1 / b.range.low, 1 / b.range.low}, .nan = b.nan, .quantum = -b.quantum, .digits = 1};
-  Fact result = exact_product(a, reciprocal, false);
+  AbstractValue result = exact_product(a, reciprocal, false);
   if (b.gap == 0) return result;
   result.form = result.form.plus(form_of(b).scaled(negated(times(result.range, reciprocal.range))));
   result.gap = std::isinf(a.gap) || std::isinf(b.gap) ? infinity : result.form.size();
@@ -141,7 +147,7 @@ Fact Transfer::exact_quotient(const Fact& a, const Fact& b) {
 // A number is a float if it has few enough significant bits, and neither overflows nor ends below the last
 // subnormal bit. It has few enough if it is a multiple of 2^q and at most 2^(q + precision). That covers
 // powers of two, small integers, short significands and Sterbenz's lemma.
-bool Transfer::is_exact(const Fact& exact, Type type) const {
+bool Transfer::is_exact(const AbstractValue& exact, Type type) const {
   const ir::Format format = ir::format_of(type);
   const Real size = down(
       down(largest(exact.range)));  // as a multiple of the quantum, it is not within the outward rounding
@@ -153,7 +159,7 @@ bool Transfer::is_exact(const Fact& exact, Type type) const {
          (!underflows || model_.latitude.assumes_no_subnormals);
 }
 
-Fact Transfer::rounded(Fact result, Precision precision) {
+AbstractValue Transfer::rounded(AbstractValue result, Precision precision) {
   const Type type = precision.type;
   const ir::Format format = ir::format_of(type);
   const bool exact = is_exact(result, type);
@@ -185,30 +191,31 @@ Fact Transfer::rounded(Fact result, Precision precision) {
   return result;
 }
 
-Fact Transfer::sum(const Fact& a, const Fact& b, Precision precision) {
-  Fact result = rounded(exact_sum(a, b), precision);
+AbstractValue Transfer::sum(const AbstractValue& a, const AbstractValue& b, Precision precision) {
+  AbstractValue result = rounded(exact_sum(a, b), precision);
   sharpen(result, a, b, precision, std::plus());
   return result;
 }
 
-Fact Transfer::product(const Fact& a, const Fact& b, bool identical, Precision precision) {
-  Fact result = rounded(exact_product(a, b, identical), precision);
+AbstractValue Transfer::product(const AbstractValue& a, const AbstractValue& b, bool identical,
+                                Precision precision) {
+  AbstractValue result = rounded(exact_product(a, b, identical), precision);
   sharpen(result, a, b, precision, std::multiplies());
   return result;
 }
 
-Fact Transfer::quotient(const Fact& a, const Fact& b, Precision precision) {
+AbstractValue Transfer::quotient(const AbstractValue& a, const AbstractValue& b, Precision precision) {
   return rounded(exact_quotient(a, b), precision);
 }
 
-Fact Transfer::fused(const Operands& operands, Precision precision) {
+AbstractValue Transfer::fused(const Operands& operands, Precision precision) {
   return rounded(exact_sum(exact_product(operands[0], operands[1], operands.identical), operands[2]),
                  precision);
 }
 
-Fact Transfer::primitive(const ir::Op& op, const Operands& operands, Precision precision) {
-  const Fact& a = operands[0];
-  const Fact& b = operands.facts.back();
+AbstractValue Transfer::primitive(const ir::Op& op, const Operands& operands, Precision precision) {
+  const AbstractValue& a = operands[0];
+  const AbstractValue& b = operands.facts.back();
   switch (op.code) {
     case Opcode::fadd: return sum(a, b, precision);
     case Opcode::fsub: return sum(a, negated(b), precision);

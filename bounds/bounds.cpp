@@ -42,7 +42,7 @@ Box divisible_inputs(const Task& task, const ir::IndexVector<ValueId, ValueId>& 
     const bool in_loop = std::ranges::any_of(
         flow.loops, [&](const ir::Loop& loop) { return loop.contains[flow.home[id].value()]; });
     // Two runs that have parted may read different elements.
-    if (!fixed && (shares || in_loop || (!task.shaken.empty() && task.shaken[id]))) continue;
+    if (!fixed && (shares || in_loop || (!task.after_flip.empty() && task.after_flip[id]))) continue;
     const std::optional<Range> range = stated_range(task, id, flow.targets[op.args[0]][0]);
     if (range && !is_point(*range)) box[id] = *range;
   }

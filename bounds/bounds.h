@@ -32,9 +32,9 @@ struct Sum {
 class Peers {
  public:
   virtual ~Peers() = default;
-  virtual void store(ValueId write, Range address, const Fact& fact) = 0;
+  virtual void store(ValueId write, Range address, const AbstractValue& fact) = 0;
   // What any work-item stored there before the last wait.
-  virtual Fact stored_earlier(ValueId write, Range address) const = 0;
+  virtual AbstractValue stored_earlier(ValueId write, Range address) const = 0;
   virtual void wait(ValueId at) = 0;
 
   std::optional<ir::Extent> global_id;
@@ -47,13 +47,13 @@ struct Task {
   const fp_models::Exposure& exposure;
   // All that a decision which may flip can change. Its jump then becomes part of the gaps. Where this is
   // empty, the bounds hold given that earlier decisions agreed.
-  ir::IndexVector<ValueId, bool> shaken;
+  ir::IndexVector<ValueId, bool> after_flip;
   std::vector<ValueId> wanted;  // the sites that it is worth dividing the inputs' ranges for
   std::uint64_t work = 0;       // in operations analysed
   std::map<ValueId, Sum> sums;
-  std::set<ValueId> refuted;             // wanted sites that have a witness: no division proves those
-  std::map<ValueId, Fact> closed_forms;  // `analyse` works these out from the sums
-  Peers* peers = nullptr;                // without them, one symbolic work-item stands for all
+  std::set<ValueId> refuted;  // wanted sites that have a witness: no division proves those
+  std::map<ValueId, AbstractValue> closed_forms;  // `analyse` works these out from the sums
+  Peers* peers = nullptr;                         // without them, one symbolic work-item stands for all
 };
 
 struct Bound {

@@ -19,7 +19,7 @@ Range masked(Range a, Range b) {
   return {0, std::min(a.high, b.high)};
 }
 
-Fact truth(bool may_hold, bool may_fail) {
+AbstractValue truth(bool may_hold, bool may_fail) {
   return {.range = {may_fail ? 0.0L : 1.0L, may_hold ? 1.0L : 0.0L}, .quantum = 0};
 }
 
@@ -76,12 +76,12 @@ std::uint8_t possible_relations(Range a, Range b) {
          (a.low <= b.high && b.low <= a.high ? ir::equal : 0);
 }
 
-Fact Transfer::integer(const ir::Op& op, const Operands& operands) const {
-  const Fact& a = operands[0];
-  const Fact& b = operands.facts.back();
+AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) const {
+  const AbstractValue& a = operands[0];
+  const AbstractValue& b = operands.facts.back();
   const Type operand = kernel_[op.args[0]].type;
-  Fact result = any_fact(op.type);
-  const auto bits_of = [&](const Fact& fact) {
+  AbstractValue result = any_fact(op.type);
+  const auto bits_of = [&](const AbstractValue& fact) {
     return ir::Scalar{operand, fact.range.low < 0}.bits(fact.range.low);
   };
   const std::array bits{bits_of(a), bits_of(b)};
@@ -107,10 +107,10 @@ Fact Transfer::integer(const ir::Op& op, const Operands& operands) const {
   return result;
 }
 
-Fact Transfer::discrete(const ir::Op& op, const Operands& operands) const {
-  const Fact& a = operands[0];
-  const Fact& b = operands.facts.back();
-  Fact result = any_fact(op.type);
+AbstractValue Transfer::discrete(const ir::Op& op, const Operands& operands) const {
+  const AbstractValue& a = operands[0];
+  const AbstractValue& b = operands.facts.back();
+  AbstractValue result = any_fact(op.type);
   if (op.code == Opcode::fcmp || op.code == Opcode::classify) {
     std::uint8_t possible =
         (possible_relations(a.range, b.range) | (a.nan || b.nan ? ir::unordered : 0)) & operands.relations;
@@ -139,9 +139,9 @@ Fact Transfer::discrete(const ir::Op& op, const Operands& operands) const {
 
 // The bits of positive floats are in the order of their values, and zeros at their end are bits that the
 // float lacks.
-Fact Transfer::bitcast(const ir::Op& op, const Fact& value) const {
+AbstractValue Transfer::bitcast(const ir::Op& op, const AbstractValue& value) const {
   const Type from = kernel_[op.args[0]].type;
-  Fact result = any_fact(op.type);
+  AbstractValue result = any_fact(op.type);
   if (ir::is_float(from) && !value.nan && value.range.low > 0) {
     result.range = {static_cast<Real>(ir::round_to(from, value.range.low, ir::Rounding::down)),
                     static_cast<Real>(ir::round_to(from, value.range.high, ir::Rounding::up))};

@@ -70,7 +70,7 @@ class Shapes {
         type_(type),
         x_(operands[0].range),
         y_(operands.facts.back().range),
-        finite_(std::ranges::none_of(operands.facts, &Fact::may_be_nonfinite)) {}
+        finite_(std::ranges::none_of(operands.facts, &AbstractValue::may_be_nonfinite)) {}
 
   Shape find() const {
     if (const auto row = monotone.find(name_); row != monotone.end()) return of_monotone(row->second);
@@ -180,11 +180,12 @@ class Shapes {
 
 }  // namespace
 
-Fact Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type) {
+AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands,
+                                       Type type) {
   if (builtin.name.ends_with("divide")) return exact_quotient(operands[0], operands[1]);
   if (builtin.name.ends_with("recip")) return exact_quotient(constant_fact(Type::i32, 1), operands[0]);
   const Shape shape = Shapes(builtin, operands, type).find();
-  Fact result{.range = shape.range, .nan = shape.nan, .digits = -Fact::no_quantum};
+  AbstractValue result{.range = shape.range, .nan = shape.nan, .digits = -AbstractValue::no_quantum};
   for (std::size_t i = 0; i < operands.facts.size(); ++i) {
     result.zero_sign |= operands[i].zero_sign;
     if (operands[i].gap == 0) continue;
@@ -201,21 +202,21 @@ Fact Transfer::exact_function(const fp_models::Builtin& builtin, const Operands&
   return result;
 }
 
-Fact Transfer::inexact(ValueId id, const Operands& operands, Precision precision) {
+AbstractValue Transfer::inexact(ValueId id, const Operands& operands, Precision precision) {
   const ir::Op& op = kernel_[id];
   const Type type = precision.type;
   const bool narrowed = type != op.type;
   const fp_models::Accuracy accuracy =
       narrowed ? fp_models::accuracy_of(op, type, model_.latitude) : model_.accuracy[id];
   const bool has_formula = model_.definitions[id].has_value();
-  Fact result =
+  AbstractValue result =
       has_formula ? defined(id, operands) : exact_function(*fp_models::builtin_of(op), operands, type);
   if (accuracy.rule == Rule::exact || fp_models::divides_by_power_of_two(kernel_, id))
     return has_formula ? result : rounded(result, precision);
 
   std::vector<Range> args;
   args.reserve(operands.facts.size());
-  for (const Fact& fact : operands.facts) args.push_back(fact.nan ? everything : fact.range);
+  for (const AbstractValue& fact : operands.facts) args.push_back(fact.nan ? everything : fact.range);
   const auto error_within = [&](Range part) {
     return accuracy.binding ? fp_models::allowed_error(accuracy, type, {args, outward(part)}) : infinity;
   };
@@ -241,7 +242,8 @@ Fact Transfer::inexact(ValueId id, const Operands& operands, Precision precision
   }
   // Only the root of zero is near zero, and that is exact.
   if (op.code == ir::Opcode::sqrt && accuracy.exact_edges) result.range = meet(result.range, positive);
-  const bool equal_args = std::ranges::all_of(operands.facts, [](const Fact& fact) { return fact.gap == 0; });
+  const bool equal_args =
+      std::ranges::all_of(operands.facts, [](const AbstractValue& fact) { return fact.gap == 0; });
   const Real own = has_formula && equal_args && !precision.varies ? error : 2 * error;
   const bool normal = model_.latitude.assumes_no_subnormals ||
                       smallest(result.range) > std::ldexp(1.0L, ir::format_of(type).min_exponent);
@@ -250,7 +252,7 @@ Fact Transfer::inexact(ValueId id, const Operands& operands, Precision precision
   result.relative = in_ulps && normal && result.relative < 1
                         ? up(result.relative + 4 * std::max(accuracy.ulps, 0.5L) * ir::ulp_at(type, 1))
                         : infinity;
-  result.quantum = Fact::no_quantum;
+  result.quantum = AbstractValue::no_quantum;
   result.digits = precision.varies ? 64 : ir::format_of(type).precision;
   result.slack = is_finite(result.range) ? ir::ulp_at(type, up(largest(result.range))) / 2 : infinity;
   result.tighten(type);

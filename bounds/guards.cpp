@@ -37,7 +37,7 @@ bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
       task_.model.find(id, Envelope::nonfinite) != nullptr)
     return true;
   const Type inner_type = kernel_[op.args[0]].type;
-  const Fact inner = fact_of(op.args[0], path);
+  const AbstractValue inner = fact_of(op.args[0], path);
   if (ir::is_float(op.type))
     return narrow(op.args[0],
                   {meet(inner.range, op.code == Opcode::fabs ? hull(to.range, negated(to.range)) : to.range),
@@ -70,7 +70,7 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
                       task_.model.find(guard, Envelope::regrouped) != nullptr || type == Type::f16 ||
                       type == Type::ptr || type == Type::i1 ||
                       (task_.model.find(guard, Envelope::nonfinite) != nullptr &&
-                       std::ranges::any_of(sides, &Fact::may_be_nonfinite));
+                       std::ranges::any_of(sides, &AbstractValue::may_be_nonfinite));
   if (unsure) return true;
   const std::uint8_t mask = holds ? op.mask : op.mask ^ 15U;
   if (op.code == Opcode::classify) {
@@ -80,7 +80,7 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
                    sides[0].nan && (mask & ir::nan_class) != 0},
                   path);
   }
-  for (Fact& side : sides)
+  for (AbstractValue& side : sides)
     if (!ir::is_float(type))
       side.range = values_as({type, op.is_signed || ((mask & ir::less) != 0) == ((mask & ir::greater) != 0)},
                              side.range);

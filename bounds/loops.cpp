@@ -14,7 +14,7 @@ constexpr unsigned shrinking_rounds = 4;
 }  // namespace
 
 void Analysis::walk_loop(const ir::Loop& loop) {
-  std::map<ValueId, Fact> final_facts;
+  std::map<ValueId, AbstractValue> final_facts;
   std::map<ValueId, Real> counters;
   unsigned count = 0;
   do {
@@ -44,7 +44,7 @@ void Analysis::walk_loop(const ir::Loop& loop) {
 }
 
 // After the loop, a value is what it was in some iteration that could leave.
-void Analysis::iterate(const ir::Loop& loop, std::map<ValueId, Fact>* final_facts) {
+void Analysis::iterate(const ir::Loop& loop, std::map<ValueId, AbstractValue>* final_facts) {
   const std::uint64_t before = arrivals_made_;
   walk(loop.body, &loop);
   const bool left = std::ranges::any_of(loop.body, [&](LocationId at) {
@@ -102,12 +102,12 @@ Analysis::State Analysis::invariant(const ir::Loop& loop, const State& start) {
   const std::vector<ValueId>& phis = kernel_.locations[loop.header].phis;
   sealed_.push_back(&loop);
   State state = start;
-  for (Fact& fact : state.arrival.values) fact.form = {};
+  for (AbstractValue& fact : state.arrival.values) fact.form = {};
   for (unsigned round = 0;; ++round) {
     State next = successor(loop, start, state);
     const Real factor = round < growing_rounds && work < task_.work ? std::pow(8.0L, round) : infinity;
     bool stable = true;
-    const auto grow = [&](Type type, Fact& held, const Fact& seen) {
+    const auto grow = [&](Type type, AbstractValue& held, const AbstractValue& seen) {
       if (covers(held, seen)) return;
       held = extrapolate(type, held, seen, factor);
       stable = false;
@@ -122,7 +122,7 @@ Analysis::State Analysis::invariant(const ir::Loop& loop, const State& start) {
   }
   for (unsigned round = 1; round < shrinking_rounds && work < task_.work; ++round)
     state.arrival = successor(loop, start, state).arrival;
-  for (Fact& fact : state.arrival.values) fact.form = {};
+  for (AbstractValue& fact : state.arrival.values) fact.form = {};
   sealed_.pop_back();
   return state;
 }

@@ -16,8 +16,8 @@ using ir::Opcode;
 
 constexpr std::uint64_t max_table_bytes = 1 << 14;
 
-Fact input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
-  Fact fact = any_fact(scalar.type);
+AbstractValue input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
+  AbstractValue fact = any_fact(scalar.type);
   if (range && is_point(*range) && range->low != 0)
     return constant_fact(scalar.type, scalar.bits(range->low));
   if (range || (ir::is_float(scalar.type) && !nonfinite)) {
@@ -28,7 +28,7 @@ Fact input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
 }
 
 // An input that an earlier kernel wrote need not be the same on both platforms.
-Fact fed(Fact fact, const fp_models::Model& model, ObjectId object, Type type) {
+AbstractValue fed(AbstractValue fact, const fp_models::Model& model, ObjectId object, Type type) {
   const auto carried = model.carried_gaps.find(object);
   if (carried == model.carried_gaps.end()) return fact;
   const bool is_element = model.kernel.objects[object].layout.fields[0].scalar.type == type;
@@ -59,13 +59,13 @@ std::optional<Range> stated_range(const Task& task, ValueId load, ObjectId objec
   return all;
 }
 
-Fact Analysis::unknown(ValueId id) const {
-  Fact fact = any_fact(kernel_[id].type);
+AbstractValue Analysis::unknown(ValueId id) const {
+  AbstractValue fact = any_fact(kernel_[id].type);
   fact.lose_gap(kernel_[id].type);  // `execute` takes this back where no choice can reach
   return fact;
 }
 
-Fact Analysis::query(ValueId id) {
+AbstractValue Analysis::query(ValueId id) {
   using ir::Query;
   const ir::Op& op = kernel_[id];
   const std::optional<ir::Bits> dimension = op.args.empty() ? std::nullopt : kernel_.constant(op.args[0]);
@@ -80,7 +80,7 @@ Fact Analysis::query(ValueId id) {
       fixed(question.global_size, question.varies[*dimension] ? any : fixed(question.local_size, {1, 1}));
   const Range local = fixed(question.local_size, {1, global.high});
   const Real groups = std::floor(global.high / local.low);
-  Fact fact = any_fact(op.type);
+  AbstractValue fact = any_fact(op.type);
   switch (static_cast<Query>(op.mask)) {
     case Query::global_id: fact.range = {0, question.global_size ? global.high - 1 : any.high}; break;
     case Query::local_id: fact.range = {0, local.high - 1}; break;
@@ -101,13 +101,13 @@ Fact Analysis::query(ValueId id) {
 }
 
 // What a read finds before any store. Memory that was never set is not read, so it adds nothing.
-Fact Analysis::initial(ValueId id, ObjectId at) const {
+AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
   const ir::Op& op = kernel_[id];
   const ir::Object& object = kernel_.objects[at];
   const std::uint64_t size = ir::size_of(op.type);
   if (object.initial) {
     if (object.space != ir::Space::constant || object.size > max_table_bytes) return any_fact(op.type);
-    Fact all;
+    AbstractValue all;
     for (std::uint64_t start = 0; start + size <= object.size; start += std::min(size, op.bits)) {
       ir::Bits bits = 0;
       std::memcpy(&bits, &(*object.initial)[start], size);
@@ -122,19 +122,20 @@ Fact Analysis::initial(ValueId id, ObjectId at) const {
   if (fields.empty() || !std::ranges::all_of(fields, fits) || !ir::reads_whole_fields(kernel_, flow_, id, at))
     return any_fact(op.type);
   const auto part = box_.find(numbers_[id]);
-  Fact fact = input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(task_, id, at),
-                         task_.question.nonfinite_inputs);
+  AbstractValue fact =
+      input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(task_, id, at),
+                 task_.question.nonfinite_inputs);
   fact.tighten(op.type);
   return fact;
 }
 
-Fact Analysis::load(ValueId id) {
+AbstractValue Analysis::load(ValueId id) {
   const ir::Op& op = kernel_[id];
   if (is_reordered(id) && !task_.exposure.earlier_writes[id].empty()) return unknown(id);
-  Fact fact;
+  AbstractValue fact;
   for (const ObjectId object : flow_.targets[op.args[0]])
     fact = join(fact, fed(initial(id, object), task_.model, object, op.type));
-  bool apart = is_shaken(op.args[0]) || fact_of(op.args[0], path_).gap > 0;
+  bool apart = is_after_flip(op.args[0]) || fact_of(op.args[0], path_).gap > 0;
   for (const ValueId write : task_.exposure.earlier_writes[id]) {
     const ir::Op& store = kernel_[write];
     // Atomics can order another work-item's store before this load, wherever the two stand in the kernel.
@@ -148,7 +149,7 @@ Fact Analysis::load(ValueId id) {
     if (!whole) return unknown(id);
     if (own != stored_.end()) fact = join(fact, own->second);
     if (of_peers) fact = join(fact, task_.peers->stored_earlier(write, fact_of(op.args[0], path_).range));
-    apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_shaken(store.args[0]);
+    apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_after_flip(store.args[0]);
   }
   if (fact.is_unreached()) fact = any_fact(op.type);
   fact.form = {};
@@ -156,7 +157,7 @@ Fact Analysis::load(ValueId id) {
   return fact;
 }
 
-Fact Analysis::read_image(ValueId id) {
+AbstractValue Analysis::read_image(ValueId id) {
   const ir::Op& op = kernel_[id];
   const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
@@ -166,7 +167,7 @@ Fact Analysis::read_image(ValueId id) {
   // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
   // too.
   const bool moves = sampled || std::ranges::any_of(op.args, [&](ValueId arg) {
-                       const Fact fact = fact_of(arg, path_);
+                       const AbstractValue fact = fact_of(arg, path_);
                        const bool inside = nearest && !ir::Sampler{*sampler}.normalised() && !fact.nan &&
                                            std::floor(fact.range.low) == std::floor(fact.range.high) &&
                                            std::rint(fact.range.low) == std::rint(fact.range.high);
@@ -175,14 +176,14 @@ Fact Analysis::read_image(ValueId id) {
   if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
   const bool blends = !nearest && (sampled || ir::is_float(kernel_[op.args[2]].type));
   if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
-  Fact fact = fed(initial(id, image), task_.model, image, op.type);
+  AbstractValue fact = fed(initial(id, image), task_.model, image, op.type);
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
     fact = join(fact, constant_fact(op.type, 0));
-  if (is_shaken(id)) fact.lose_gap(op.type);
+  if (is_after_flip(id)) fact.lose_gap(op.type);
   return fact;
 }
 
-Agreement Analysis::judge(ObjectId object, Type type, const Fact& fact) const {
+Agreement Analysis::judge(ObjectId object, Type type, const AbstractValue& fact) const {
   if (fact.gap == 0) return Agreement::same;
   const auto accepts = [&](const ir::Tolerance& tolerance) {
     if (tolerance.kind == ir::Tolerance::Kind::abs ||
@@ -216,13 +217,13 @@ void Analysis::wait(ValueId id) {
 void Analysis::store(ValueId id) {
   const ir::Op& op = kernel_[id];
   const Type type = kernel_.access_type(op);
-  Fact fact = fact_of(op.args[1], path_);
+  AbstractValue fact = fact_of(op.args[1], path_);
   fact.form = {};
   stored_[id] = join(stored_[id], fact);
   if (!sealed_.empty()) return;
   if (task_.peers != nullptr) task_.peers->store(id, fact_of(op.args[0], path_).range, fact);
   const bool moves = std::ranges::any_of(op.args, [&](ValueId arg) {
-    return arg != op.args[1] && (is_shaken(arg) || fact_of(arg, path_).gap > 0);
+    return arg != op.args[1] && (is_after_flip(arg) || fact_of(arg, path_).gap > 0);
   });
   record(id, fact);
   Bound& bound = bounds[id];
@@ -233,11 +234,12 @@ void Analysis::store(ValueId id) {
     const bool uniform = !fields.empty() && std::ranges::all_of(fields, [&](const ir::Field& field) {
       return field.scalar.type == type && field.scalar.is_signed == fields[0].scalar.is_signed;
     });
-    Fact left = fact;
+    AbstractValue left = fact;
     if (!ir::is_float(type) && fact.gap > 0 && uniform)
       left.gap = std::floor(width(values_as(fields[0].scalar, fact.range)));
     if (moves || divergent_[flow_.home[id].value()] || is_reordered(id) ||
-        (op.code == Opcode::atomic && (task_.exposure.taint[id] == fp_models::Taint::value || is_shaken(id))))
+        (op.code == Opcode::atomic &&
+         (task_.exposure.taint[id] == fp_models::Taint::value || is_after_flip(id))))
       left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);
     bound.agreement = std::max(bound.agreement, judge(object, type, left));

@@ -39,7 +39,7 @@ Chain joined(Opcode code, const std::vector<Chain>& parts) {
 }  // namespace
 
 // The divisor becomes a factor. Were it a product itself, its parts could be divided by one at a time.
-Chain Transfer::reciprocal_chain(ValueId id, const Fact& divisor) const {
+Chain Transfer::reciprocal_chain(ValueId id, const AbstractValue& divisor) const {
   const fp_models::Accuracy& accuracy = model_.accuracy[id];
   const bool bounded = accuracy.binding && precision_of(id).type == kernel_[id].type &&
                        !(divisor.chain && divisor.chain->roundings > 0 && divisor.chain->terms == 1);
@@ -53,11 +53,11 @@ Chain Transfer::reciprocal_chain(ValueId id, const Fact& divisor) const {
 }
 
 // `result` is what the operation gives on its own.
-Chain Transfer::chain_of(ValueId id, const Operands& operands, const Fact& result) const {
+Chain Transfer::chain_of(ValueId id, const Operands& operands, const AbstractValue& result) const {
   const ir::Op& op = kernel_[id];
   std::vector<Chain> parts;
   parts.reserve(operands.facts.size());
-  for (const Fact& fact : operands.facts) parts.push_back(fact.as_chain());
+  for (const AbstractValue& fact : operands.facts) parts.push_back(fact.as_chain());
   if (op.code == Opcode::fdiv) parts[1] = reciprocal_chain(id, operands[1]);
   if (op.code != Opcode::call) return joined(op.code, parts);
   std::map<ValueId, Chain> chains;
@@ -99,7 +99,7 @@ Real Transfer::error_of(const Chain& chain, Precision precision) const {
                  : infinity;
 }
 
-void Transfer::regroup(ValueId id, const Operands& operands, Fact& result) const {
+void Transfer::regroup(ValueId id, const Operands& operands, AbstractValue& result) const {
   const Precision precision = precision_of(id);
   const Chain chain = chain_of(id, operands, result);
   if (model_.find(id, Envelope::regrouped) != nullptr) {
@@ -125,7 +125,7 @@ Operands Transfer::regrouped_comparison(ValueId id, const Operands& operands) co
   Chain chain = joined(Opcode::fsub, {operands[0].as_chain(), operands[1].as_chain()});
   chain.roundings += 2;
   const Real error = operands[0].nan || operands[1].nan ? infinity : error_of(chain, precision_of(side));
-  Fact difference = any_fact(kernel_[side].type);
+  AbstractValue difference = any_fact(kernel_[side].type);
   if (error < infinity) difference = {.range = widened(chain.exact, error)};
   difference.gap = infinity;
   return {{difference, constant_fact(kernel_[side].type, 0)}};

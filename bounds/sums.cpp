@@ -8,7 +8,7 @@ using ir::Opcode;
 
 // An addition over k terms of magnitude at most M errs by at most u k M (1 + u)^depth. Summed over the tree,
 // the k are its weight.
-Fact Transfer::summed(ValueId id, const Fact& term, SumShape shape) const {
+AbstractValue Transfer::summed(ValueId id, const AbstractValue& term, SumShape shape) const {
   const Type type = kernel_[id].type;
   const Precision precision = precision_of(id);
   const Real unit = 2 * precision.ulps * ir::ulp_at(precision.type, 1);
@@ -19,10 +19,10 @@ Fact Transfer::summed(ValueId id, const Fact& term, SumShape shape) const {
           ? 0
           : 3 * shape.most_terms * std::ldexp(1.0L, ir::format_of(precision.type).min_exponent);
   const Real error = up(unit * largest(terms) * shape.weight / growth + flushed);
-  Fact sum{.range = widened(times(terms, {shape.fewest_terms, shape.most_terms}), error),
-           .gap = up(shape.most_terms * (term.gap + 2 * term.slack) + 2 * error),
-           .relative = infinity,
-           .zero_sign = true};
+  AbstractValue sum{.range = widened(times(terms, {shape.fewest_terms, shape.most_terms}), error),
+                    .gap = up(shape.most_terms * (term.gap + 2 * term.slack) + 2 * error),
+                    .relative = infinity,
+                    .zero_sign = true};
   if (term.may_be_nonfinite() || growth < 0.5L ||
       !(up(shape.most_terms * largest(terms) + error) < ir::largest_finite(precision.type))) {
     sum = any_fact(type);
@@ -39,20 +39,21 @@ Fact Transfer::summed(ValueId id, const Fact& term, SumShape shape) const {
   return sum;
 }
 
-std::map<ValueId, Fact> closed_forms(const Task& task, const Bounds& rough) {
+std::map<ValueId, AbstractValue> closed_forms(const Task& task, const Bounds& rough) {
   const Transfer transfer(task.model);
-  std::map<ValueId, Fact> facts;
+  std::map<ValueId, AbstractValue> facts;
   for (const auto& [id, sum] : task.sums) {
-    Fact term = constant_fact(task.model.kernel[id].type, 0);
+    AbstractValue term = constant_fact(task.model.kernel[id].type, 0);
     for (const ValueId leaf : sum.leaves) {
       const Opcode code = task.model.kernel[leaf].code;
       const Bound& bound = rough[leaf];
-      term = join(term, code == Opcode::constant    ? transfer.constant(leaf)
-                        : code == Opcode::undefined ? Fact{}
-                                                    : Fact{bound.range, bound.nan, bound.gap, infinity});
+      term = join(term, code == Opcode::constant ? transfer.constant(leaf)
+                        : code == Opcode::undefined
+                            ? AbstractValue{}
+                            : AbstractValue{bound.range, bound.nan, bound.gap, infinity});
     }
     // Behind a flip, one run may make a store that the other does not.
-    if (!task.shaken.empty() && task.shaken[id] && std::ranges::any_of(sum.leaves, [&](ValueId leaf) {
+    if (!task.after_flip.empty() && task.after_flip[id] && std::ranges::any_of(sum.leaves, [&](ValueId leaf) {
           return task.model.kernel[leaf].code == Opcode::store;
         }))
       term.lose_gap(task.model.kernel[id].type);
@@ -61,7 +62,7 @@ std::map<ValueId, Fact> closed_forms(const Task& task, const Bounds& rough) {
   return facts;
 }
 
-void Analysis::apply_closed_form(ValueId id, Fact& fact) const {
+void Analysis::apply_closed_form(ValueId id, AbstractValue& fact) const {
   const auto found = task_.closed_forms.find(id);
   if (found == task_.closed_forms.end() || found->second.may_be_nonfinite()) return;
   fact.range = meet(fact.range, found->second.range);
@@ -71,9 +72,9 @@ void Analysis::apply_closed_form(ValueId id, Fact& fact) const {
 }
 
 // The fact of an operand covers every work-item that gets there, and so every member.
-Fact Analysis::collective(ValueId id) {
+AbstractValue Analysis::collective(ValueId id) {
   const ir::Op& op = kernel_[id];
-  Fact term = fact_of(op.args[0], path_);
+  AbstractValue term = fact_of(op.args[0], path_);
   term.form = {};
   if (task_.peers != nullptr) {
     task_.peers->store(id, {}, term);
@@ -86,7 +87,7 @@ Fact Analysis::collective(ValueId id) {
   const auto kind = static_cast<ir::Collective>(op.mask);
   if (!op.uniform || term.chain || !ir::is_float(op.type) || divergent_[flow_.home[id].value()])
     return unknown(id);
-  Fact fact = term;
+  AbstractValue fact = term;
   if (op.combine == Combine::add) {
     // Of all orders, the serial one has the largest weight.
     const Real most =

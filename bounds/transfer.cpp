@@ -16,9 +16,9 @@ bool is_sum(const ir::Op& op) { return op.code == Opcode::fadd || op.code == Opc
 
 }  // namespace
 
-Fact Transfer::constant(ValueId id) const {
+AbstractValue Transfer::constant(ValueId id) const {
   const ir::Op& op = kernel_[id];
-  Fact fact = constant_fact(op.type, op.bits);
+  AbstractValue fact = constant_fact(op.type, op.bits);
   if (op.type != Type::f64 || !model_.latitude.has(Freedom::fp64) ||
       static_cast<float>(ir::as_double(op.bits)) == ir::as_double(op.bits))
     return fact;
@@ -47,7 +47,7 @@ bool Transfer::hides_origin(ValueId id) const {
 }
 
 // Lets a sum see this operand before its rounding. Each run may or may not. Says whether that changes it.
-bool Transfer::unround(ValueId sum, std::size_t operand, Precision precision, Fact& side) {
+bool Transfer::unround(ValueId sum, std::size_t operand, Precision precision, AbstractValue& side) {
   const fp_models::Choice* hidden = model_.find(sum, Envelope::unrounded);
   const Type type = hidden != nullptr ? std::min(precision.type, hidden->narrowest) : precision.type;
   if (hidden != nullptr && hides_origin(kernel_[sum].args[operand]))
@@ -63,23 +63,23 @@ bool Transfer::unround(ValueId sum, std::size_t operand, Precision precision, Fa
                       : infinity;
   const Range same_sign{side.range.low > 0 ? 0 : -infinity, side.range.high < 0 ? 0 : infinity};
   side.range = meet(widened(side.range, side.slack), same_sign);
-  side.quantum = Fact::no_quantum;
-  side.digits = -Fact::no_quantum;
+  side.quantum = AbstractValue::no_quantum;
+  side.digits = -AbstractValue::no_quantum;
   return true;
 }
 
-Fact Transfer::contracted(ValueId id, const Operands& operands, Precision precision) {
+AbstractValue Transfer::contracted(ValueId id, const Operands& operands, Precision precision) {
   std::array sides{operands[0], kernel_[id].code == Opcode::fsub ? negated(operands[1]) : operands[1]};
   const std::array changed{unround(id, 0, precision, sides[0]), unround(id, 1, precision, sides[1])};
   if (!changed[0] && !changed[1]) return sum(sides[0], sides[1], precision);
-  Fact result = rounded(exact_sum(sides[0], sides[1]), precision);
+  AbstractValue result = rounded(exact_sum(sides[0], sides[1]), precision);
   if (operands.fused)
     result.range =
         meet(result.range, hull(*operands.fused, primitive(kernel_[id], operands, precision).range));
   return result;
 }
 
-Range Transfer::fused_range(ValueId id, const std::function<Fact(ValueId)>& fact_of,
+Range Transfer::fused_range(ValueId id, const std::function<AbstractValue(ValueId)>& fact_of,
                             const std::function<bool(ValueId, ValueId)>& identical) {
   Range range = nothing;
   for (const fp_models::Alternative& alternative : model_.find(id, Envelope::listed)->alternatives) {
@@ -97,7 +97,7 @@ Range Transfer::fused_range(ValueId id, const std::function<Fact(ValueId)>& fact
       operands.facts.push_back(negative ? negated(fact_of(arg)) : fact_of(arg));
       sources.push_back(arg);
     }
-    Fact product = exact_product(operands[0], operands[1], false);
+    AbstractValue product = exact_product(operands[0], operands[1], false);
     if (identical(sources[0], sources[1]))
       product.range =
           meet(product.range, sources[0] == last.args[0] ? Range{0, infinity} : Range{-infinity, 0});
@@ -107,9 +107,9 @@ Range Transfer::fused_range(ValueId id, const std::function<Fact(ValueId)>& fact
 }
 
 // A built-in as the formula that `ieee` takes for it.
-Fact Transfer::defined(ValueId id, const Operands& operands) {
+AbstractValue Transfer::defined(ValueId id, const Operands& operands) {
   const fp_models::Formula& formula = model_.definitions[id].value();
-  std::map<ValueId, Fact> facts;
+  std::map<ValueId, AbstractValue> facts;
   for (std::size_t i = 0; i < operands.facts.size(); ++i) facts[kernel_[id].args[i]] = operands[i];
   for (const ValueId step : formula.steps) {
     Operands own;
@@ -124,12 +124,12 @@ Fact Transfer::defined(ValueId id, const Operands& operands) {
 }
 
 // Whether some choice lets the result be any value at all, for some of these operands.
-bool Transfer::is_open(ValueId id, const Operands& operands, const Fact& result) const {
+bool Transfer::is_open(ValueId id, const Operands& operands, const AbstractValue& result) const {
   const ir::Op& op = kernel_[id];
   const auto has = [&](Envelope envelope) { return model_.find(id, envelope) != nullptr; };
   if (has(Envelope::any)) return true;
   if (has(Envelope::nonfinite) &&
-      (result.may_be_nonfinite() || std::ranges::any_of(operands.facts, &Fact::may_be_nonfinite)))
+      (result.may_be_nonfinite() || std::ranges::any_of(operands.facts, &AbstractValue::may_be_nonfinite)))
     return true;
   if (has(Envelope::crossed) &&
       (possible_relations(operands[1].range, operands[2].range) & operands.relations & ir::greater) != 0)
@@ -144,7 +144,7 @@ bool Transfer::is_open(ValueId id, const Operands& operands, const Fact& result)
   return false;
 }
 
-void Transfer::flush(Type type, Fact& fact) {
+void Transfer::flush(Type type, AbstractValue& fact) {
   const int least =
       ir::format_of(type == Type::f64 && model_.latitude.has(Freedom::fp64) ? Type::f32 : type).min_exponent;
   const Real size = std::ldexp(1.0L, least);
@@ -157,10 +157,10 @@ void Transfer::flush(Type type, Fact& fact) {
   fact.tighten(type);
 }
 
-Fact Transfer::apply_float(ValueId id, const Operands& operands) {
+AbstractValue Transfer::apply_float(ValueId id, const Operands& operands) {
   const ir::Op& op = kernel_[id];
   const Precision precision = precision_of(id);
-  Fact result;
+  AbstractValue result;
   if (op.code == Opcode::call || op.code == Opcode::sqrt || op.code == Opcode::fdiv)
     result = inexact(id, operands, precision);
   else if (is_sum(op) &&
@@ -186,14 +186,14 @@ Fact Transfer::apply_float(ValueId id, const Operands& operands) {
   return result;
 }
 
-Fact Transfer::apply(ValueId id, Operands operands) {
+AbstractValue Transfer::apply(ValueId id, Operands operands) {
   const ir::Op& op = kernel_[id];
   const bool flushes = model_.find(id, Envelope::flush) != nullptr;
   const bool drops_zero_sign = model_.find(id, Envelope::zero_sign) != nullptr;
   bool shows_sign = false;
   for (std::size_t i = 0; i < op.args.size(); ++i) {
     const Type type = kernel_[op.args[i]].type;
-    Fact& fact = operands.facts[i];
+    AbstractValue& fact = operands.facts[i];
     if (flushes && ir::is_float(type)) flush(type, fact);
     if (ir::is_float(type) && fact.range.contains(0) && (fact.zero_sign || drops_zero_sign))
       shows_sign |= fp_models::shows_zero_sign(op, i);
@@ -207,7 +207,7 @@ Fact Transfer::apply(ValueId id, Operands operands) {
   }
   if (op.code == Opcode::fcmp && model_.find(id, Envelope::regrouped) != nullptr)
     operands = regrouped_comparison(id, operands);
-  Fact result;
+  AbstractValue result;
   if (op.code == Opcode::bitcast)
     result = bitcast(op, operands[0]);
   else if (!ir::is_float_arithmetic(op.code))

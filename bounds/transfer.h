@@ -9,13 +9,13 @@
 namespace cldrift::bounds {
 
 struct Operands {
-  std::vector<Fact> facts;
+  std::vector<AbstractValue> facts;
   // The relations that can hold between the last two, beyond what their ranges say.
   std::uint8_t relations = 15;
   bool identical = false;      // the first two are one value
   std::optional<Range> fused;  // of a sum, all that fusing can give
 
-  const Fact& operator[](std::size_t index) const { return facts[index]; }
+  const AbstractValue& operator[](std::size_t index) const { return facts[index]; }
 };
 
 // How an operation rounds.
@@ -31,55 +31,55 @@ class Transfer {
       : model_(model), kernel_(model.kernel), divides_(kernel_.contains(ir::Opcode::fdiv)) {}
 
   // For any pure operation but `select`.
-  Fact apply(ValueId id, Operands operands);
-  Fact constant(ValueId id) const;
+  AbstractValue apply(ValueId id, Operands operands);
+  AbstractValue constant(ValueId id) const;
   // sums.cpp: the result of an addition or a collective, from a fact that covers each term.
-  Fact summed(ValueId id, const Fact& term, SumShape shape) const;
+  AbstractValue summed(ValueId id, const AbstractValue& term, SumShape shape) const;
   // For a sum whose contraction is `listed`: the range of its fused forms, from the facts of the factors.
-  Range fused_range(ValueId id, const std::function<Fact(ValueId)>& fact_of,
+  Range fused_range(ValueId id, const std::function<AbstractValue(ValueId)>& fact_of,
                     const std::function<bool(ValueId, ValueId)>& identical);
 
  private:
   // transfer.cpp: envelopes.
   Precision precision_of(ValueId id) const;
   bool hides_origin(ValueId id) const;
-  Fact apply_float(ValueId id, const Operands& operands);
-  bool unround(ValueId sum, std::size_t operand, Precision precision, Fact& side);
-  Fact contracted(ValueId id, const Operands& operands, Precision precision);
-  Fact defined(ValueId id, const Operands& operands);
+  AbstractValue apply_float(ValueId id, const Operands& operands);
+  bool unround(ValueId sum, std::size_t operand, Precision precision, AbstractValue& side);
+  AbstractValue contracted(ValueId id, const Operands& operands, Precision precision);
+  AbstractValue defined(ValueId id, const Operands& operands);
 
-  bool is_open(ValueId id, const Operands& operands, const Fact& result) const;
-  void flush(Type type, Fact& fact);
+  bool is_open(ValueId id, const Operands& operands, const AbstractValue& result) const;
+  void flush(Type type, AbstractValue& fact);
 
   // regrouping.cpp.
-  void regroup(ValueId id, const Operands& operands, Fact& result) const;
+  void regroup(ValueId id, const Operands& operands, AbstractValue& result) const;
   Operands regrouped_comparison(ValueId id, const Operands& operands) const;
-  Chain chain_of(ValueId id, const Operands& operands, const Fact& result) const;
-  Chain reciprocal_chain(ValueId id, const Fact& divisor) const;
+  Chain chain_of(ValueId id, const Operands& operands, const AbstractValue& result) const;
+  Chain reciprocal_chain(ValueId id, const AbstractValue& divisor) const;
   Real error_of(const Chain& chain, Precision precision) const;
 
   // arithmetic.cpp: the primitive float operations, each rounded once.
-  Fact primitive(const ir::Op& op, const Operands& operands, Precision precision);
-  Fact sum(const Fact& a, const Fact& b, Precision precision);
-  Fact product(const Fact& a, const Fact& b, bool identical, Precision precision);
-  Fact quotient(const Fact& a, const Fact& b, Precision precision);
-  Fact fused(const Operands& operands, Precision precision);
-  Fact exact_sum(const Fact& a, const Fact& b);
-  Fact exact_product(const Fact& a, const Fact& b, bool identical);
-  Fact exact_quotient(const Fact& a, const Fact& b);
-  Fact rounded(Fact exact, Precision precision);
-  bool is_exact(const Fact& exact, Type type) const;
-  Form form_of(const Fact& fact);
-  Form noise(Real size);
+  AbstractValue primitive(const ir::Op& op, const Operands& operands, Precision precision);
+  AbstractValue sum(const AbstractValue& a, const AbstractValue& b, Precision precision);
+  AbstractValue product(const AbstractValue& a, const AbstractValue& b, bool identical, Precision precision);
+  AbstractValue quotient(const AbstractValue& a, const AbstractValue& b, Precision precision);
+  AbstractValue fused(const Operands& operands, Precision precision);
+  AbstractValue exact_sum(const AbstractValue& a, const AbstractValue& b);
+  AbstractValue exact_product(const AbstractValue& a, const AbstractValue& b, bool identical);
+  AbstractValue exact_quotient(const AbstractValue& a, const AbstractValue& b);
+  AbstractValue rounded(AbstractValue exact, Precision precision);
+  bool is_exact(const AbstractValue& exact, Type type) const;
+  AffineForm form_of(const AbstractValue& fact);
+  AffineForm noise(Real size);
 
   // functions.cpp: division, square root and the built-ins, within their accuracy.
-  Fact inexact(ValueId id, const Operands& operands, Precision precision);
-  Fact exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type);
+  AbstractValue inexact(ValueId id, const Operands& operands, Precision precision);
+  AbstractValue exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type);
 
   // discrete.cpp: everything with an integer operand or result.
-  Fact integer(const ir::Op& op, const Operands& operands) const;
-  Fact discrete(const ir::Op& op, const Operands& operands) const;
-  Fact bitcast(const ir::Op& op, const Fact& value) const;
+  AbstractValue integer(const ir::Op& op, const Operands& operands) const;
+  AbstractValue discrete(const ir::Op& op, const Operands& operands) const;
+  AbstractValue bitcast(const ir::Op& op, const AbstractValue& value) const;
 
   const fp_models::Model& model_;
   const ir::Kernel& kernel_;
@@ -89,6 +89,6 @@ class Transfer {
 
 // The relations that values in these ranges can have.
 std::uint8_t possible_relations(Range a, Range b);
-Fact negated(Fact fact);
+AbstractValue negated(AbstractValue fact);
 
 }  // namespace cldrift::bounds

@@ -19,28 +19,29 @@ Budget budget_for(Effort effort, const Model& model) {
   return {100'000'000 + 100'000 * size, 200'000'000, 2048, 10'000'000, 400, 16};
 }
 
-void doubt_unsupported(Inquiry& inquiry) {
+void block_on_unsupported(Inquiry& inquiry) {
   std::set<SourceKey> places;
   for (const ValueId id : inquiry.model.kernel.placed())
     if (const ir::Op& op = inquiry.model.kernel[id];
         op.code == ir::Opcode::unsupported && places.insert(source_key(inquiry.model, id)).second)
-      inquiry.ledger.doubts.push_back(
+      inquiry.verdicts.blockers.push_back(
           {id,
            {report::Reason::unsupported,
             fmt::format("{} is not modelled; replace it under a macro for this check", op.name)}});
   if (const std::optional<ValueId> access =
           ir::access_by_host_pointer(inquiry.model.kernel, inquiry.model.flow))
-    inquiry.ledger.doubts.push_back({*access,
-                                     {report::Reason::unsupported,
-                                      "a pointer that comes in the bytes of an input is not modelled; pass "
-                                      "it as an argument for this check"}});
+    inquiry.verdicts.blockers.push_back(
+        {*access,
+         {report::Reason::unsupported,
+          "a pointer that comes in the bytes of an input is not modelled; pass "
+          "it as an argument for this check"}});
   // Every other address is a decision.
   for (const ValueId id : inquiry.dependence.stores)
     if (const ir::Op& op = inquiry.model.kernel[id];
         op.code == ir::Opcode::image_write && op.lane == 0 &&
         std::ranges::any_of(std::span(op.args).subspan(2),
                             [&](ValueId arg) { return inquiry.dependence.taint[arg] == Taint::value; }))
-      inquiry.ledger.doubts.push_back(
+      inquiry.verdicts.blockers.push_back(
           {id, {report::Reason::imprecise, "platforms may write different texels here"}});
 }
 
@@ -52,8 +53,8 @@ Inquiry::Inquiry(const Model& checked, const ir::Question& question, const Setti
       budget(budget_for(chosen.effort, checked)),
       subject{checked, question},
       dependence(checked, Dormant::ignored),
-      ledger(checked, dependence),
-      bench(subject, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
+      verdicts(checked, dependence),
+      runner(subject, Dependence(checked, Dormant::counted).is_decision, budget.launch_steps),
       scales(checked),
       reached(checked.kernel.ops.size()),
       widest(checked.kernel.objects.size()) {
@@ -62,7 +63,7 @@ Inquiry::Inquiry(const Model& checked, const ir::Question& question, const Setti
 
 // Engines run cheapest first; each sees only the sites that are still open. Dependence has run already.
 void decide(Inquiry& inquiry) {
-  doubt_unsupported(inquiry);
+  block_on_unsupported(inquiry);
   bound(inquiry, Division::whole);  // the solvers take its ranges as lemmas, even when they work alone
   if (!inquiry.settings.solvers_only) {
     if (can_divide(inquiry)) glance(inquiry);
@@ -75,11 +76,11 @@ void decide(Inquiry& inquiry) {
   solve(inquiry);
   bound_flips(inquiry);
   witness_widest_gaps(inquiry);
-  probe_flushing(inquiry);
+  search_subnormals(inquiry);
   if (!inquiry.settings.is_trial) polish(inquiry);
-  probe_group_size(inquiry);
+  search_group_sizes(inquiry);
 
-  probe_launches(inquiry);
+  search_races(inquiry);
   prove_race_free(inquiry);
 }
 

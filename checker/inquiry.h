@@ -41,13 +41,13 @@ struct Inquiry {
   Budget budget;
   Subject subject;
   Dependence dependence;
-  Ledger ledger;
-  Bench bench;
+  Verdicts verdicts;
+  PairRunner runner;
   Scales scales;
   ValueSet reached;       // the sites that some run got to
   bounds::Bounds bounds;  // the latest
   ir::IndexVector<ir::ObjectId, Widest> widest;
-  std::uint64_t spent_on_witnesses = 0;  // a part of the bench's steps
+  std::uint64_t spent_on_witnesses = 0;  // a part of the runner's steps
   std::uint64_t witness_bytes = 0;       // of the first finding of each record
   std::vector<std::string> hints;
   bool has_raced = false;  // in some launch
@@ -60,9 +60,9 @@ void decide(Inquiry& inquiry);
 
 // The probes run whatever has been proved, since they test what proofs assume: that plain inputs give no
 // subnormal, that some launch is well defined and free of races, and that the local size stays the same.
-void probe_flushing(Inquiry& inquiry);
-void probe_launches(Inquiry& inquiry);
-void probe_group_size(Inquiry& inquiry);
+void search_subnormals(Inquiry& inquiry);
+void search_races(Inquiry& inquiry);
+void search_group_sizes(Inquiry& inquiry);
 void compare_variants(Inquiry& inquiry, const Variation& variation);
 void prove_race_free(Inquiry& inquiry);
 
@@ -78,7 +78,7 @@ void search_compensation(Inquiry& inquiry);
 // Tries to make part of a group skip a barrier.
 void search_barriers(Inquiry& inquiry);
 
-bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted);
+bounds::Bounds analyse(const Inquiry& inquiry, ValueSet after_flip, std::vector<ValueId> wanted);
 enum class Division : std::uint8_t { whole, divided };
 bool can_divide(const Inquiry& inquiry);
 void bound(Inquiry& inquiry, Division division);
@@ -91,7 +91,7 @@ inline encoder::Solver solver_of(Engine engine) {
 
 std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry);
 // What would probably settle an open site.
-std::string remedy(const Inquiry& inquiry, ValueId site);
+std::string undecided_hint(const Inquiry& inquiry, ValueId site);
 std::vector<report::Finding> findings_of(const Inquiry& inquiry);
 report::Kernel summarise(const Inquiry& inquiry);
 

@@ -1,4 +1,4 @@
-// From the ledger to a kernel's report.
+// From the verdicts to a kernel's report.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -64,13 +64,13 @@ class Sites {
   explicit Sites(const Inquiry& inquiry)
       : inquiry_(inquiry),
         model_(inquiry.model),
-        in_doubt_(inquiry.ledger.in_doubt()),
+        in_doubt_(inquiry.verdicts.in_doubt()),
         scheduled_(inquiry.dependence.scheduled()) {}
 
   void add_to(report::Kernel& kernel) const {
-    for (const auto& [op, obstacle] : inquiry_.ledger.doubts)
-      kernel.undecided.push_back({place_of(op), obstacle.reason, obstacle.message});
-    for (const std::map<ValueId, Site>* sites : {&inquiry_.ledger.decisions, &inquiry_.ledger.stores}) {
+    for (const auto& [op, why_unknown] : inquiry_.verdicts.blockers)
+      kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message});
+    for (const std::map<ValueId, Site>* sites : {&inquiry_.verdicts.decisions, &inquiry_.verdicts.stores}) {
       // One witness settles a place; a proof takes all its lanes and copies.
       std::map<SourceKey, std::pair<ValueId, Site>> places;
       const auto weight = [](const Site& site) {
@@ -93,23 +93,23 @@ class Sites {
   // A store's proof counts only with those of the decisions before it.
   Site settled(ValueId op, Site site) const {
     if (site.state != State::proved) return site;
-    if (!inquiry_.ledger.doubts.empty()) return {.obstacle = inquiry_.ledger.doubts[0].second};
+    if (!inquiry_.verdicts.blockers.empty()) return {.why_unknown = inquiry_.verdicts.blockers[0].second};
     if (inquiry_.dependence.is_decision[op] || site.proof.covers_flips) return site;
     if (in_doubt_[op])
       return {
-          .obstacle = Obstacle{
+          .why_unknown = UnknownReason{
               Reason::imprecise,
               "this store follows a decision that is not proved stable, and the jump has no small bound"}};
     if (inquiry_.dependence.taint[op] == Taint::value) return site;
     const ValueSet upstream = inquiry_.dependence.upstream(op, Through::data_and_control);
-    for (const auto& [decision, earlier] : inquiry_.ledger.decisions)
+    for (const auto& [decision, earlier] : inquiry_.verdicts.decisions)
       if (upstream[decision]) site.proof.engine = earlier.proof.engine;
     return site;
   }
 
-  Obstacle obstacle_at(ValueId op, const Site& site) const {
-    if (!inquiry_.ledger.doubts.empty()) return inquiry_.ledger.doubts[0].second;
-    if (site.obstacle) return *site.obstacle;
+  UnknownReason why_unknown_at(ValueId op, const Site& site) const {
+    if (!inquiry_.verdicts.blockers.empty()) return inquiry_.verdicts.blockers[0].second;
+    if (site.why_unknown) return *site.why_unknown;
     if (scheduled_[op] && inquiry_.reached[op])
       return {Reason::imprecise,
               "no order of the work-items was found that makes this differ, but none is ruled out"};
@@ -120,11 +120,12 @@ class Sites {
 
   void count(report::Kernel& kernel, ValueId op, const Site& site) const {
     if (site.state == State::open) {
-      const Obstacle obstacle = obstacle_at(op, site);
-      const std::string advice = obstacle.reason == Reason::budget || obstacle.reason == Reason::imprecise
-                                     ? "; " + remedy(inquiry_, op)
-                                     : "";
-      kernel.undecided.push_back({place_of(op), obstacle.reason, obstacle.message + advice});
+      const UnknownReason why_unknown = why_unknown_at(op, site);
+      const std::string advice =
+          why_unknown.reason == Reason::budget || why_unknown.reason == Reason::imprecise
+              ? "; " + undecided_hint(inquiry_, op)
+              : "";
+      kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message + advice});
       ++kernel.sites.undecided;
       return;
     }
@@ -142,13 +143,13 @@ class Sites {
 
 report::Kernel summarise(const Inquiry& inquiry) {
   const ir::Kernel& source = inquiry.model.kernel;
-  report::Kernel kernel{source.name, report::place_of(source.spans[source.span]), inquiry.ledger.control(),
-                        inquiry.ledger.results()};
+  report::Kernel kernel{source.name, report::place_of(source.spans[source.span]), inquiry.verdicts.control(),
+                        inquiry.verdicts.results()};
   Sites(inquiry).add_to(kernel);
   kernel.findings = findings_of(inquiry);
   kernel.outputs = gaps_of_outputs(inquiry);
   kernel.hints = inquiry.hints;
-  if (const auto unlisted = std::ranges::count_if(inquiry.ledger.records,
+  if (const auto unlisted = std::ranges::count_if(inquiry.verdicts.records,
                                                   [](const auto& entry) { return entry.second.is_unlisted; }))
     kernel.hints.push_back(
         fmt::format("its witnesses are large, so findings at {} more of its sites are left out", unlisted));

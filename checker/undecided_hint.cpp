@@ -32,7 +32,7 @@ std::vector<std::string> inputs_without_range(const Inquiry& inquiry, const Valu
 
 }  // namespace
 
-std::string remedy(const Inquiry& inquiry, ValueId site) {
+std::string undecided_hint(const Inquiry& inquiry, ValueId site) {
   const Model& model = inquiry.model;
   if (!inquiry.settings.symmetry)
     return "--no-symmetry expands only a small launch of stated sizes, so state them, or leave it out";

@@ -16,7 +16,7 @@ using report::Engine;
 using SourceKey = std::pair<std::string_view, unsigned>;
 SourceKey source_key(const Model& model, ValueId op);
 
-struct Obstacle {
+struct UnknownReason {
   report::Reason reason = report::Reason::budget;
   std::string message;
 };
@@ -31,15 +31,15 @@ struct Site {
   enum class State : std::uint8_t { open, proved, witnessed };
 
   State state = State::open;
-  Proof proof;                       // of a witnessed site, only its engine
-  std::optional<Obstacle> obstacle;  // why the last engine to try left it open
+  Proof proof;                               // of a witnessed site, only its engine
+  std::optional<UnknownReason> why_unknown;  // why the last engine to try left it open
 };
 
 // What a finding was made from, so that it can be made again from plainer inputs.
-struct Exhibit {
+struct Reproducer {
   Sample sample;
   std::array<Platform, 2> platforms;
-  Parting parting;
+  Divergence divergence;
   Origin origin;
   std::optional<ValueId> lost;
   bool loses_digits;
@@ -47,7 +47,7 @@ struct Exhibit {
 
 inline constexpr int max_merit = 1000;
 
-// All that concerns one kind of parting at one place in the source.
+// All that concerns one kind of divergence at one place in the source.
 struct Record {
   std::optional<report::Finding> finding;
   ValueId site{};  // where its runs part
@@ -55,19 +55,19 @@ struct Record {
   unsigned failures = 0;
   bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
   Tally tally;
-  std::optional<Exhibit> exhibit;
+  std::optional<Reproducer> reproducer;
 };
 
-class Ledger {
+class Verdicts {
  public:
-  Ledger(const Model& model, const Dependence& dependence);
+  Verdicts(const Model& model, const Dependence& dependence);
 
   // A proof of a decision holds if earlier ones agreed; that of a store is about its value, under the same
   // condition.
   void prove(ValueId op, Proof proof);
   void witness(ValueId op, Engine engine);
-  void leave_open(ValueId op, Obstacle obstacle);
-  Record& record(ValueId op, Parting::Kind kind) { return records[{source_key(model_, op), kind}]; }
+  void leave_open(ValueId op, UnknownReason why_unknown);
+  Record& record(ValueId op, Divergence::Kind kind) { return records[{source_key(model_, op), kind}]; }
 
   // Whether an engine could still learn something here.
   bool is_open(ValueId op) const;
@@ -82,9 +82,9 @@ class Ledger {
 
   std::map<ValueId, Site> decisions;
   std::map<ValueId, Site> stores;
-  std::map<std::pair<SourceKey, Parting::Kind>, Record> records;
+  std::map<std::pair<SourceKey, Divergence::Kind>, Record> records;
   // Something that withdraws every proof, at the operation where it showed.
-  std::vector<std::pair<ValueId, Obstacle>> doubts;
+  std::vector<std::pair<ValueId, UnknownReason>> blockers;
 
  private:
   std::map<ValueId, Site>& sites_for(ValueId op) {

@@ -129,12 +129,12 @@ void Probe::count(const Part& part, const Result& result, const fp_models::Profi
   for (std::size_t form = 0; form < part.lines.size(); ++form)
     if (const std::optional<ChoiceId> id = choice_of(model, part.suite.forms[form], part.lines[form]))
       choices[form] = *id;
-  checker::Trial trial(model, launch);
+  checker::LaunchRunner runner(model, launch);
   for (std::uint8_t n = 0; !choices.empty(); ++n) {
     fp_models::Platform platform = likeliest_platform(model, known);
     for (const auto& [form, id] : choices) platform[id] = n;
-    trial.run(platform);
-    const ir::Argument ours{trial.contents().at(out)};
+    runner.run(platform);
+    const ir::Argument ours{runner.contents().at(out)};
     for (const auto& [form, id] : choices) {
       const fp_models::Choice& choice = model.choices[id];
       Tally& tally = tallies[situation_of(model, choice)];

@@ -17,8 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using checker::Contents;
+using checker::LaunchRunner;
 using checker::Standing;
-using checker::Trial;
 using executor::Ending;
 
 constexpr std::uint64_t max_steps = 400'000'000;         // more than any search gives a witness
@@ -55,21 +55,21 @@ bool is_complete(const Contents& expected, const Contents& found) {
   });
 }
 
-std::string message_of(const Trial& trial, const checker::Judgement& judgement) {
+std::string message_of(const LaunchRunner& runner, const checker::Judgement& judgement) {
   if (!judgement.worst) return judgement.reason;
   const auto& [place, scalar, bits] = *judgement.worst;
-  const std::string found = fmt::format("{} is {}", checker::name_at(trial.model.kernel, trial.launch, place),
-                                        scalar.show(bits[1]));
+  const std::string found = fmt::format(
+      "{} is {}", checker::name_at(runner.model.kernel, runner.launch, place), scalar.show(bits[1]));
   if (judgement.standing == Standing::outside) return fmt::format("{}, but {}", found, judgement.reason);
   return fmt::format("{}, against {} as written{}{}", found, scalar.show(bits[0]),
                      judgement.reason.empty() ? "" : "; ", judgement.reason);
 }
 
-void find_match(const Trial& trial, const Contents& left, const report::Witness& witness, DeviceRun& run) {
+void find_match(const LaunchRunner& runner, const Contents& left, const report::Witness& witness, DeviceRun& run) {
   for (std::size_t i = 0; i < witness.runs.size(); ++i) {
     const report::Run& predicted = witness.runs[i];
     if (predicted.ends != "cleanly" || predicted.local_size != run.local_size ||
-        !trial.mismatches(checker::contents_of(trial.model.kernel, predicted.outputs), left).empty())
+        !runner.mismatches(checker::contents_of(runner.model.kernel, predicted.outputs), left).empty())
       continue;
     run.message = run.matched_run ? "both runs, which leave the same results"
                                   : fmt::format("run {} ({}{})", i + 1, predicted.observed,
@@ -127,11 +127,11 @@ Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t prog
 bool Witnesses::is_risky(const Attempt& attempt, const report::Witness& witness) const {
   const fp_models::Model& model = *attempt.steps.back().model;
   const ir::Launch launch = launch_of(model.kernel, attempt.steps.back().stage);
-  Trial trial(model, launch);
+  LaunchRunner runner(model, launch);
   std::vector<fp_models::Platform> platforms = checker::other_schedules(model);
   for (const fp_models::Profile& profile : profiles_) platforms.push_back(likeliest_platform(model, profile));
   return !ends_cleanly(witness) || std::ranges::any_of(platforms, [&](const fp_models::Platform& platform) {
-    return trial.run(platform, {.steps = max_steps, .stops_at_race = false}).ending != Ending::cleanly;
+    return runner.run(platform, {.steps = max_steps, .stops_at_race = false}).ending != Ending::cleanly;
   });
 }
 
@@ -198,11 +198,11 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
   std::vector<checker::Prediction> predictions;
   if (attempt.steps.size() == 1 && ends_cleanly(replayed.finding.witness)) {
     const ir::Launch launch = launch_of(last.model->kernel, last.stage);
-    Trial trial(*last.model, launch);
+    LaunchRunner runner(*last.model, launch);
     for (const fp_models::Profile& profile : profiles_) {
-      predictions.push_back(checker::predict(trial, profile));
+      predictions.push_back(checker::predict(runner, profile));
       for (std::size_t other = 0; other + 1 < predictions.size() && attempt.contracts; ++other)
-        replayed.by_contraction |= differ_by_contraction(trial, predictions[other], predictions.back());
+        replayed.by_contraction |= differ_by_contraction(runner, predictions[other], predictions.back());
     }
   }
   for (std::size_t device = 0; device < results.size(); ++device) {
@@ -218,13 +218,13 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
       const ir::Launch launch = launch_of(model.kernel, as_fed(attempt.steps[i].stage, result));
       const bool is_last = i + 1 == attempt.steps.size();
       const Contents left = checker::contents_of(model.kernel, outputs_of_stage(result, i, is_last));
-      Trial trial(model, launch);
-      trial.run(fp_models::ieee(model), {.steps = max_steps});
-      if (!is_complete(trial.contents(), left))
+      LaunchRunner runner(model, launch);
+      runner.run(fp_models::ieee(model), {.steps = max_steps});
+      if (!is_complete(runner.contents(), left))
         throw ir::InputError(fmt::format("the results of {} for {} are damaged", results[device].device.name,
                                          model.kernel.name));
-      const checker::Judgement judgement = checker::judge(trial, left, max_enclosed_steps);
-      if (judgement.standing >= worst) run.message = message_of(trial, judgement);
+      const checker::Judgement judgement = checker::judge(runner, left, max_enclosed_steps);
+      if (judgement.standing >= worst) run.message = message_of(runner, judgement);
       worst = std::max(worst, judgement.standing);
       run.verdict = std::array{"matches", "inside", "unbounded", "undecided", "outside"}.at(
           static_cast<std::size_t>(worst));
@@ -234,13 +234,13 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
         if (!profiles_[p].device || profiles_[p].device->platform != results[device].device.platform)
           continue;
         const bool agrees = predictions[p].ending == Ending::cleanly &&
-                            trial.mismatches(predictions[p].contents, left).empty();
+                            runner.mismatches(predictions[p].contents, left).empty();
         run.profile = profiles_[p].name;
         if (predictions[p].is_firm()) run.as_profile = agrees;
         if (agrees && worst != Standing::outside)
           std::tie(run.verdict, run.message) = std::pair("matches", "the profile " + run.profile);
       }
-      if (worst != Standing::outside) find_match(trial, left, replayed.finding.witness, run);
+      if (worst != Standing::outside) find_match(runner, left, replayed.finding.witness, run);
     }
   }
 }

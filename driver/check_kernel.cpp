@@ -12,7 +12,7 @@ namespace cldrift::driver {
 namespace {
 
 // A fix is checked on its kernel alone, which says nothing of a finding that an earlier stage causes.
-void attach_own_fixes(const ir::Kernel& kernel, const Task& task, report::Kernel& report) {
+void attach_own_fixes(const ir::Kernel& kernel, const KernelTask& task, report::Kernel& report) {
   const auto is_chained = [](const report::Finding& finding) { return !finding.witness.stages.empty(); };
   if (std::ranges::none_of(report.findings, is_chained)) return attach_fixes(kernel, task, report);
   report::Kernel own = report;
@@ -25,7 +25,7 @@ void attach_own_fixes(const ir::Kernel& kernel, const Task& task, report::Kernel
 
 }  // namespace
 
-report::Kernel examine(const ir::Kernel& kernel, const Task& task) {
+report::Kernel examine(const ir::Kernel& kernel, const KernelTask& task) {
   report::Kernel report = check(kernel, task);
   if (!task.has_launch() && task.feeders.empty() && task.platforms.empty())
     if (const std::optional<std::string> hint = overturning_option(kernel, task, report))

@@ -1,4 +1,4 @@
-// Everything that `check` reports of one kernel. Workers run this, and the cache keeps what it gives.
+// Everything that `check` reports of one kernel. ProcessPool run this, and the cache keeps what it gives.
 #pragma once
 
 #include "driver/kernel_task.h"
@@ -6,6 +6,6 @@
 namespace cldrift::driver {
 
 // Depends on nothing but its arguments. Throws ir::InputError if what is asked does not fit the kernel.
-report::Kernel examine(const ir::Kernel& kernel, const Task& task);
+report::Kernel examine(const ir::Kernel& kernel, const KernelTask& task);
 
 }  // namespace cldrift::driver

@@ -8,13 +8,13 @@
 
 namespace cldrift::driver {
 
-frontend::BuildOptions options_of(const Task& task) {
+frontend::BuildOptions options_of(const KernelTask& task) {
   frontend::BuildOptions options = frontend::parse_build_options(task.build_options);
   options.edited_headers = task.edited_headers;
   return options;
 }
 
-std::optional<ir::Kernel> compile(const Task& task) {
+std::optional<ir::Kernel> compile(const KernelTask& task) {
   frontend::Translation translation(task.source, options_of(task));
   const auto found = std::ranges::find(translation.kernels, task.kernel, &frontend::KernelOutline::name);
   if (found == translation.kernels.end()) return std::nullopt;
@@ -23,18 +23,18 @@ std::optional<ir::Kernel> compile(const Task& task) {
   return std::nullopt;
 }
 
-fp_models::Model model_of(const ir::Kernel& kernel, const Task& task) {
+fp_models::Model model_of(const ir::Kernel& kernel, const KernelTask& task) {
   fp_models::Model model = fp_models::mark(kernel, task.overrides);
   if (!task.platforms.empty()) confine(model, task.platforms[0], task.platforms[1]);
   return model;
 }
 
-report::Kernel check(const ir::Kernel& kernel, const Task& task) {
+report::Kernel check(const ir::Kernel& kernel, const KernelTask& task) {
   report::Kernel report;
   if (task.has_launch())
     report = check_given(kernel, task);
   else if (!task.feeders.empty())
-    report = check_chain(kernel, task);
+    report = check_pipeline(kernel, task);
   else
     report = checker::check(model_of(kernel, task), ir::Question(kernel, task.request), task.settings,
                             variation_of(kernel, task));

@@ -14,7 +14,7 @@ using Words = std::vector<std::string>;
 
 struct Feeder;
 
-struct Task {
+struct KernelTask {
   ir::SourceFile source;                       // without a byte-order mark; a raw string's wrapper is blanked
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
   Words build_options;
@@ -40,15 +40,15 @@ struct Task {
 struct Feeder {
   std::string argument;
   std::string output;
-  Task task;  // until a plan resolves it, only its path and its kernel
+  KernelTask task;  // until a project resolves it, only its path and its kernel
 };
 
-frontend::BuildOptions options_of(const Task& task);
+frontend::BuildOptions options_of(const KernelTask& task);
 // Compiles the source and lowers the task's kernel alone. Gives nothing if that fails.
-std::optional<ir::Kernel> compile(const Task& task);
+std::optional<ir::Kernel> compile(const KernelTask& task);
 // With the task's overrides and profiles.
-fp_models::Model model_of(const ir::Kernel& kernel, const Task& task);
+fp_models::Model model_of(const ir::Kernel& kernel, const KernelTask& task);
 // Verdicts and findings only. Throws ir::InputError if what is asked does not fit the kernel.
-report::Kernel check(const ir::Kernel& kernel, const Task& task);
+report::Kernel check(const ir::Kernel& kernel, const KernelTask& task);
 
 }  // namespace cldrift::driver

@@ -12,7 +12,7 @@ report::Report check(const Job& job);
 // What becomes of a file or kernel that does not compile.
 enum class Broken : std::uint8_t { refused, skipped };
 // Compiles in this process, and visits each kernel that the job asks for. Throws ir::InputError.
-void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const Task&)>& visit,
+void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const KernelTask&)>& visit,
                      Broken broken = Broken::refused);
 
 }  // namespace cldrift::driver

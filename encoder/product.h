@@ -140,7 +140,7 @@ class Product {
 
   // product_choices.cpp: arithmetic under choices.
   Term compute(ValueId id, std::size_t run);
-  Term follow(ValueId id, std::size_t run, fp_models::Plan plan);
+  Term follow(ValueId id, std::size_t run, fp_models::Evaluation evaluation);
   Term in_envelopes(ValueId id, std::size_t run);
   Term near(ValueId id, const std::vector<Term>& args, Term rounded);
   Term in_alternatives(ValueId id, fp_models::Behaviour common);

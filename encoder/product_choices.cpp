@@ -26,11 +26,12 @@ Term Product::compute(ValueId id, std::size_t run) {
   return terms_.choose(picks(choice, 1), in_alternatives(id, {fp_models::narrows}), wide);
 }
 
-// One operation under one plan. Without a formula of the plan's own, a built-in takes its definition.
-Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
+// One operation under one evaluation. Without a formula of the evaluation's own, a built-in takes its
+// definition.
+Term Product::follow(ValueId id, std::size_t run, fp_models::Evaluation evaluation) {
   const auto step = [&](ValueId at) {
     fp_models::Operation operation(kernel_, at, problem_.model.accuracy[at]);
-    operation.behaviour = plan.behaviour;
+    operation.behaviour = evaluation.behaviour;
     std::vector<Term> args;
     for (const ValueId arg : kernel_[at].args) args.push_back(pair_of(arg)[run]);
     const Term value = operations_.encode(operation, args);
@@ -46,11 +47,11 @@ Term Product::follow(ValueId id, std::size_t run, fp_models::Plan plan) {
     const Term product = terms_.apply(type, "(fp.mul RNE {0} {1})", {args[0], args[1]});
     return terms_.choose(exact, terms_.apply(type, "(fp.add RNE {0} {1})", {product, args[2]}), value);
   };
-  if (const auto& definition = problem_.model.definitions[id]; definition && plan.formula == nullptr)
-    plan.formula = &*definition;
-  if (plan.formula == nullptr) return step(id);
-  for (const ValueId at : plan.formula->steps) values_[at][run] = step(at);
-  return pair_of(plan.formula->result)[run];
+  if (const auto& definition = problem_.model.definitions[id]; definition && evaluation.formula == nullptr)
+    evaluation.formula = &*definition;
+  if (evaluation.formula == nullptr) return step(id);
+  for (const ValueId at : evaluation.formula->steps) values_[at][run] = step(at);
+  return pair_of(evaluation.formula->result)[run];
 }
 
 Term Product::picks(ChoiceId choice, std::size_t alternative) {

@@ -59,7 +59,7 @@ class Compiler {
       : tape_(tape),
         model_(model),
         kernel_(model.kernel),
-        plans_(model, platform),
+        evaluations_(model, platform),
         watched_(watched),
         registers_(kernel_.ops.size()) {}
 
@@ -138,21 +138,22 @@ class Compiler {
                                               (ir::reads_memory(code) || ir::writes_memory(code)) &&
                                               ir::may_be_shared(kernel_, model_.flow, id))
       tape_.code.push_back({Kind::yield});
-    const fp_models::Plan plan = plans_.at(id);
-    if (plan.formula == nullptr) {
-      emit(id, plan.behaviour);
-    } else if (const Register value = emit(*plan.formula, plan.behaviour); !plan.formula->guarded) {
+    const fp_models::Evaluation evaluation = evaluations_.at(id);
+    if (evaluation.formula == nullptr) {
+      emit(id, evaluation.behaviour);
+    } else if (const Register value = emit(*evaluation.formula, evaluation.behaviour);
+               !evaluation.formula->guarded) {
       move(register_of(id), value);
     } else {
       if (const auto& definition = model_.definitions[id])
-        move(register_of(id), emit(*definition, plan.behaviour));
+        move(register_of(id), emit(*definition, evaluation.behaviour));
       else
-        emit(id, plan.behaviour);
+        emit(id, evaluation.behaviour);
       tape_.code.push_back({.kind = Kind::guard,
                             .result = register_of(id),
                             .a = value,
                             .b = register_of(id),
-                            .extra = detail(id, plan.behaviour)});
+                            .extra = detail(id, evaluation.behaviour)});
     }
     if (watched_[id]) tape_.code.push_back(instruction_for(id, Kind::watch));
   }
@@ -181,7 +182,7 @@ class Compiler {
   Tape& tape_;
   const fp_models::Model& model_;
   const ir::Kernel& kernel_;
-  fp_models::Plans plans_;
+  fp_models::Evaluations evaluations_;
   const ir::IndexVector<ValueId, bool>& watched_;
   ir::IndexVector<ValueId, Register> registers_;
 };

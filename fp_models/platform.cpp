@@ -37,29 +37,29 @@ Schedule schedule_of(const Model& model, const Platform& platform) {
   return all;
 }
 
-Plans::Plans(const Model& model, const Platform& platform) : model_(model), platform_(platform) {
+Evaluations::Evaluations(const Model& model, const Platform& platform) : model_(model), platform_(platform) {
   for (const ChoiceId id : platform.ids())
     narrow_ |= model.choices[id].alternatives[platform[id]].behaviour.has(narrows);
 }
 
-Plan Plans::at(ValueId op) const {
-  Plan plan;
+Evaluation Evaluations::at(ValueId op) const {
+  Evaluation evaluation;
   for (const ChoiceId id : model_.choices_at[op]) {
     const Alternative& picked = model_.choices[id].alternatives[platform_[id]];
-    plan.behaviour.quirks |= picked.behaviour.quirks;
-    if (picked.behaviour.ulps != 0) plan.behaviour.ulps = picked.behaviour.ulps;
-    if (picked.formula && (narrow_ || !picked.formula->needs_narrow)) plan.formula = &*picked.formula;
+    evaluation.behaviour.quirks |= picked.behaviour.quirks;
+    if (picked.behaviour.ulps != 0) evaluation.behaviour.ulps = picked.behaviour.ulps;
+    if (picked.formula && (narrow_ || !picked.formula->needs_narrow)) evaluation.formula = &*picked.formula;
   }
   const ir::Op& of = model_.kernel[op];
   if (narrow_ && (of.type == Type::f64 || (!of.args.empty() && model_.kernel[of.args[0]].type == Type::f64)))
-    plan.behaviour.quirks |= narrows;
-  if (plan.formula != nullptr) {
-    plan.behaviour.ulps = 0;
+    evaluation.behaviour.quirks |= narrows;
+  if (evaluation.formula != nullptr) {
+    evaluation.behaviour.ulps = 0;
   } else if (const std::optional<Formula>& definition = model_.definitions[op];
-             definition && plan.behaviour.ulps == 0) {
-    plan.formula = &*definition;
+             definition && evaluation.behaviour.ulps == 0) {
+    evaluation.formula = &*definition;
   }
-  return plan;
+  return evaluation;
 }
 
 }  // namespace cldrift::fp_models

@@ -21,15 +21,15 @@ std::vector<ChoiceId> departures(const Platform& platform);
 Schedule schedule_of(const Model& model, const Platform& platform);
 
 // What a platform does at one operation.
-struct Plan {
+struct Evaluation {
   Behaviour behaviour;
   const Formula* formula = nullptr;  // its steps take the behaviour too
 };
 
-class Plans {
+class Evaluations {
  public:
-  Plans(const Model& model, const Platform& platform);
-  Plan at(ValueId op) const;
+  Evaluations(const Model& model, const Platform& platform);
+  Evaluation at(ValueId op) const;
 
  private:
   const Model& model_;

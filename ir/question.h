@@ -72,15 +72,15 @@ class Question {
     std::vector<Tolerance> tolerances;
   };
   // The fields that a name stands for.
-  struct Target {
+  struct NamedFields {
     ObjectId object{};
     std::optional<std::uint64_t> element;
     std::vector<const Field*> fields;
   };
 
   std::optional<ObjectId> argument_named(const Name& name) const;
-  Target resolve(const Name& name) const;
-  void narrow(const Name& name, const Target& target, const Field& field, Range range);
+  NamedFields resolve(const Name& name) const;
+  void narrow(const Name& name, const NamedFields& target, const Field& field, Range range);
   void bind_sizes(const Request& request);
   void bind_shape(const ShapeRequest& request);
   void bind_tolerances(const Request& request);

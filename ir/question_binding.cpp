@@ -70,7 +70,7 @@ Question::Question(const Kernel& kernel, const Request& request)
   std::ranges::copy_if(request.ranges, std::back_inserter(ranges),
                        [&](const RangeRequest& range) { return argument_named(range.name).has_value(); });
   for (const RangeRequest& range : ranges) {
-    const Target target = resolve(range.name);
+    const NamedFields target = resolve(range.name);
     for (const Field* field : target.fields) {
       const Range written{read_as(field->scalar.type, range.low), read_as(field->scalar.type, range.high)};
       narrow(range.name, target, *field, related_to(field->scalar, whole(field->scalar), equal, written));
@@ -89,8 +89,8 @@ std::optional<ObjectId> Question::argument_named(const Name& name) const {
   return std::nullopt;
 }
 
-Question::Target Question::resolve(const Name& name) const {
-  Target target{argument_named(name).value()};
+Question::NamedFields Question::resolve(const Name& name) const {
+  NamedFields target{argument_named(name).value()};
   const Object& object = kernel_->objects[target.object];
   if (!object.is_input())
     throw InputError(fmt::format("'{}' is local memory, which has no input values", object.name), name.line);
@@ -107,7 +107,7 @@ Question::Target Question::resolve(const Name& name) const {
   return target;
 }
 
-void Question::narrow(const Name& name, const Target& target, const Field& field, Range range) {
+void Question::narrow(const Name& name, const NamedFields& target, const Field& field, Range range) {
   Stated& stated = stated_[target.object];
   const std::uint32_t size = kernel_->objects[target.object].layout.size;
   const auto meet = [&](Range& held) {
@@ -165,7 +165,7 @@ void Question::bind_shape(const ShapeRequest& request) {
   if (stated_[id].shape != Shape::any && stated_[id].shape != request.shape)
     refuse("cannot be both unit and increasing");
   stated_[id].shape = request.shape;
-  const Target target = resolve(name);
+  const NamedFields target = resolve(name);
   if (request.shape == Shape::increasing) {
     if (object.role != Role::buffer || target.fields.size() != 1)
       refuse("is no buffer of single numbers, so it cannot be increasing");
@@ -210,7 +210,7 @@ void Question::bind_tolerances(const Request& request) {
 }
 
 void Question::bind_relation(const RelationRequest& request) {
-  const Target left = resolve(request.left);
+  const NamedFields left = resolve(request.left);
   if (!request.right) {
     for (const Field* field : left.fields) {
       const Real number = read_as(field->scalar.type, request.number);
@@ -231,7 +231,7 @@ void Question::bind_relation(const RelationRequest& request) {
   Constraint& constraint = constraints.emplace_back(Constraint{.relations = request.relations});
   for (std::size_t side = 0; side < 2; ++side) {
     const Name& name = side == 0 ? request.left : *request.right;
-    const Target target = resolve(name);
+    const NamedFields target = resolve(name);
     const Object& object = kernel_->objects[target.object];
     if (target.fields.size() != 1 || (object.role != Role::value && !target.element))
       throw InputError(

@@ -8,7 +8,7 @@
 namespace cldrift::symmetry {
 namespace {
 
-using bounds::Fact;
+using bounds::AbstractValue;
 using ir::Range;
 using ir::ValueId;
 
@@ -29,15 +29,15 @@ class Group : public bounds::Peers {
   }
   void next_phase() { ++open_; }
 
-  void store(ValueId write, Range address, const Fact& fact) override {
+  void store(ValueId write, Range address, const AbstractValue& fact) override {
     if (phase_ != open_) return;
     Stored& stored = stored_[write];
-    Fact& held = (bounds::is_point(address) ? stored.cells[address.low] : stored.anywhere)[phase_];
+    AbstractValue& held = (bounds::is_point(address) ? stored.cells[address.low] : stored.anywhere)[phase_];
     held = join(held, fact);
   }
 
-  Fact stored_earlier(ValueId write, Range address) const override {
-    Fact all;
+  AbstractValue stored_earlier(ValueId write, Range address) const override {
+    AbstractValue all;
     const auto found = stored_.find(write);
     if (found == stored_.end()) return all;
     const auto add = [&](const ByPhase& phases) {
@@ -57,7 +57,7 @@ class Group : public bounds::Peers {
   }
 
  private:
-  using ByPhase = std::map<unsigned, Fact>;
+  using ByPhase = std::map<unsigned, AbstractValue>;
   struct Stored {
     std::map<ir::Real, ByPhase> cells;
     ByPhase anywhere;

@@ -12,30 +12,30 @@ namespace {
 using executor::Ending;
 using executor::Item;
 
-constexpr executor::Limits whole{Trial::max_steps};
+constexpr executor::Limits whole{LaunchRunner::max_steps};
 constexpr unsigned random_platforms = 4;
 
 class GivenLaunch {
  public:
   GivenLaunch(Inquiry& inquiry, const ir::Launch& launch)
-      : inquiry_(inquiry), bench_(inquiry.bench), launch_(launch), inputs_(launch) {}
+      : inquiry_(inquiry), runner_(inquiry.runner), launch_(launch), inputs_(launch) {}
 
   void run() {
-    const executor::Outcome& outcome = bench_.run_first(bench_.ieee(), inputs_, whole);
+    const executor::Outcome& outcome = runner_.run_first(runner_.ieee(), inputs_, whole);
     if (outcome.ending != Ending::cleanly) return doubt(outcome);
-    inquiry_.scales.learn(bench_.machine(0));
+    inquiry_.scales.learn(runner_.machine(0));
     const Model& model = inquiry_.model;
     std::vector<Platform> platforms = typical_platforms(model);
     Random random{9};
     for (unsigned i = 0; i < random_platforms; ++i) platforms.push_back(random_platform(model, random));
     platforms.push_back(moved_to_side(model, flushing_platform(model), 1));
     std::ranges::copy(other_schedules(model), std::back_inserter(platforms));
-    for (const Platform& platform : platforms) try_platform(bench_.prepare(platform));
+    for (const Platform& platform : platforms) try_platform(runner_.prepare(platform));
     prove_by_enclosure();
     for (const std::vector<ValueId>& sites :
-         {inquiry_.ledger.open_decisions(), inquiry_.ledger.open_stores()})
+         {inquiry_.verdicts.open_decisions(), inquiry_.verdicts.open_stores()})
       for (const ValueId site : sites)
-        inquiry_.ledger.leave_open(
+        inquiry_.verdicts.leave_open(
             site, {report::Reason::imprecise,
                    "no platform that was tried makes this differ on the given input, but some other might"});
   }
@@ -45,93 +45,95 @@ class GivenLaunch {
     const report::Reason reason = outcome.ending == Ending::unsupported   ? report::Reason::unsupported
                                   : outcome.ending == Ending::steps_spent ? report::Reason::budget
                                                                           : report::Reason::vacuous;
-    inquiry_.ledger.doubts.push_back(
+    inquiry_.verdicts.blockers.push_back(
         {outcome.ended_at,
          {reason, fmt::format("as written, the given launch ends here in '{}', in work-item {}",
                               name_of(outcome.ending), outcome.ended_in)}});
   }
 
-  Severity severity(const Parting& parting, const Rig& rig) {
-    return severity_of({inquiry_.subject, inquiry_.scales, bench_, parting, Origin::plain, rig.sane});
+  Severity severity(const Divergence& divergence, const CompiledPlatform& compiled) {
+    return severity_of(
+        {inquiry_.subject, inquiry_.scales, runner_, divergence, Origin::plain, compiled.sane});
   }
-  static Parting::Kind kind_of(const Parting& parting, const Rig& rig) {
-    return rig.reorders() ? Parting::Kind::order : parting.kind;
+  static Divergence::Kind kind_of(const Divergence& divergence, const CompiledPlatform& compiled) {
+    return compiled.reorders() ? Divergence::Kind::order : divergence.kind;
   }
 
-  void try_platform(const Rig& rig) {
-    const auto [partings, widest] = bench_.run_second(rig);
+  void try_platform(const CompiledPlatform& compiled) {
+    const auto [divergences, widest] = runner_.run_second(compiled);
     for (const auto& [object, gap] : widest)
       inquiry_.widest[object].witnessed = std::max(inquiry_.widest[object].witnessed, gap);
-    std::map<Record*, std::pair<const Parting*, Severity>> better;
-    for (const Parting& parting : partings) {
-      Record& record = inquiry_.ledger.record(parting.site, kind_of(parting, rig));
-      const Severity grave = severity(parting, rig);
-      if (const int merit = 2 * static_cast<int>(grave) + (parting.gaps.empty() ? 0 : 1);
+    std::map<Record*, std::pair<const Divergence*, Severity>> better;
+    for (const Divergence& divergence : divergences) {
+      Record& record = inquiry_.verdicts.record(divergence.site, kind_of(divergence, compiled));
+      const Severity grave = severity(divergence, compiled);
+      if (const int merit = 2 * static_cast<int>(grave) + (divergence.gaps.empty() ? 0 : 1);
           merit > record.merit) {
         record.merit = merit;
-        better[&record] = {&parting, grave};
+        better[&record] = {&divergence, grave};
       }
     }
-    for (const auto& [record, best] : better) add_finding(*record, *best.first, rig, best.second);
-    if (!better.empty()) bench_.run_first(bench_.ieee(), inputs_, whole);
+    for (const auto& [record, best] : better) add_finding(*record, *best.first, compiled, best.second);
+    if (!better.empty()) runner_.run_first(runner_.ieee(), inputs_, whole);
   }
 
-  std::optional<Parting> parts(const Rig& rig, const Parting& wanted, const executor::Limits& limits) {
-    bench_.run_first(bench_.ieee(), inputs_, limits);
-    for (Parting& parting : bench_.run_second(rig).partings)
-      if (parting.site == wanted.site && parting.kind == wanted.kind && parting.item == wanted.item &&
-          parting.gaps.empty() == wanted.gaps.empty())
-        return std::move(parting);
+  std::optional<Divergence> parts(const CompiledPlatform& compiled, const Divergence& wanted,
+                                  const executor::Limits& limits) {
+    runner_.run_first(runner_.ieee(), inputs_, limits);
+    for (Divergence& divergence : runner_.run_second(compiled).divergences)
+      if (divergence.site == wanted.site && divergence.kind == wanted.kind &&
+          divergence.item == wanted.item && divergence.gaps.empty() == wanted.gaps.empty())
+        return std::move(divergence);
     return std::nullopt;
   }
 
-  void add_finding(Record& record, const Parting& wanted, const Rig& found, Severity grave) {
-    const executor::Limits focus{Trial::max_steps, wanted.item};
-    const Rig blamed =
-        bench_.prepare(nearest_to(bench_.ieee().platform, found.platform, [&](const Platform& platform) {
-          return !found.reorders() && parts(bench_.prepare(platform), wanted, focus);
+  void add_finding(Record& record, const Divergence& wanted, const CompiledPlatform& found, Severity grave) {
+    const executor::Limits focus{LaunchRunner::max_steps, wanted.item};
+    const CompiledPlatform blamed =
+        runner_.prepare(nearest_to(runner_.ieee().platform, found.platform, [&](const Platform& platform) {
+          return !found.reorders() && parts(runner_.prepare(platform), wanted, focus);
         }));
-    for (const Rig* rig : {&blamed, &found}) {
-      const std::optional<Parting> parting = parts(*rig, wanted, whole);
-      if (!parting) continue;
-      inquiry_.ledger.witness(parting->site, Engine::search);
-      for (const Gap& gap : parting->gaps) inquiry_.ledger.witness(gap.store, Engine::search);
-      record.site = parting->site;
-      record.finding = describe(inquiry_, {launch_, {&bench_.ieee(), rig}, *parting});
+    for (const CompiledPlatform* compiled : {&blamed, &found}) {
+      const std::optional<Divergence> divergence = parts(*compiled, wanted, whole);
+      if (!divergence) continue;
+      inquiry_.verdicts.witness(divergence->site, Engine::search);
+      for (const Gap& gap : divergence->gaps) inquiry_.verdicts.witness(gap.store, Engine::search);
+      record.site = divergence->site;
+      record.finding = describe(inquiry_, {launch_, {&runner_.ieee(), compiled}, *divergence});
       record.finding->severity = grave;
-      record.finding->is_ordinary = rig->sane;
+      record.finding->is_ordinary = compiled->sane;
       return;
     }
   }
 
   // If no work-item has a decision open, each has one path, and that path covers every platform.
   void prove_by_enclosure() {
-    Ledger& ledger = inquiry_.ledger;
-    if (ledger.control() == report::Control::flips ||
-        (ledger.open_decisions().empty() && ledger.results() != report::Results::undecided))
+    Verdicts& verdicts = inquiry_.verdicts;
+    if (verdicts.control() == report::Control::flips ||
+        (verdicts.open_decisions().empty() && verdicts.results() != report::Results::undecided))
       return;
-    Trial trial(inquiry_.model, launch_);
-    trial.run(bench_.ieee().platform, {.only = 0});
+    LaunchRunner runner(inquiry_.model, launch_);
+    runner.run(runner_.ieee().platform, {.only = 0});
     bounds::Transfer transfer(inquiry_.model);
     const auto stride =
-        static_cast<Item>(bench_.machine(0).runs_in_groups() ? launch_.geometry.items_per_group() : 1);
+        static_cast<Item>(runner_.machine(0).runs_in_groups() ? launch_.geometry.items_per_group() : 1);
     bool is_exact = true;
     std::uint64_t steps = 0;
     for (Item item = 0; item < launch_.geometry.items(); item += stride) {
-      Enclosure enclosure(trial, transfer, item);
+      Enclosure enclosure(runner, transfer, item);
       const Path path = enclosure.next_path().value();
       steps += enclosure.steps;
       if (path.end != Path::End::cleanly || !path.is_forced || steps > 4 * inquiry_.budget.search_steps)
         return;
       is_exact = is_exact && path.memory.has_exact_results();
     }
-    for (const ValueId site : ledger.open_decisions()) ledger.prove(site, {Engine::bounds});
-    for (const ValueId site : is_exact ? ledger.open_stores() : std::vector<ValueId>{})
-      ledger.prove(site, {Engine::bounds});
+    for (const ValueId site : verdicts.open_decisions()) verdicts.prove(site, {Engine::bounds});
+    for (const ValueId site : is_exact ? verdicts.open_stores() : std::vector<ValueId>{})
+      verdicts.prove(site, {Engine::bounds});
   }
 
   Inquiry& inquiry_;
-  Bench& bench_;
+  PairRunner& runner_;
   const ir::Launch& launch_;
   executor::LaunchInputs inputs_;
 };

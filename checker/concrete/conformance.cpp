@@ -22,14 +22,14 @@ struct Case {
 
 class Judge {
  public:
-  Judge(Trial& trial, const std::vector<Mismatch>& mismatches, std::uint64_t max_steps)
+  Judge(LaunchRunner& runner, const std::vector<Mismatch>& mismatches, std::uint64_t max_steps)
       : cases(mismatches.size()),
-        trial_(trial),
+        runner_(runner),
         mismatches_(mismatches),
         max_steps_(max_steps),
-        transfer_(trial.model),
-        unit_size_(trial.model.kernel.contains(ir::Opcode::barrier)
-                       ? static_cast<Item>(trial.launch.geometry.items_per_group())
+        transfer_(runner.model),
+        unit_size_(runner.model.kernel.contains(ir::Opcode::barrier)
+                       ? static_cast<Item>(runner.launch.geometry.items_per_group())
                        : 1) {}
 
   std::vector<Case> cases;
@@ -38,14 +38,14 @@ class Judge {
   void run(const Dependence& dependence) {
     std::map<Item, std::vector<std::size_t>> by_unit;
     for (std::size_t i = 0; i < mismatches_.size(); ++i)
-      if (const Element* element = trial_.written_at(mismatches_[i].place))
+      if (const Element* element = runner_.written_at(mismatches_[i].place))
         by_unit[element->item / unit_size_].push_back(i);
     for (const auto& [unit, own] : by_unit) enclose(unit, own, true);
     std::vector<std::size_t> left;
     for (std::size_t i = 0; i < cases.size(); ++i)
       if (cases[i].standing == Standing::outside && may_move(dependence, mismatches_[i].place.object))
         left.push_back(i);
-    for (Item unit = 0; unit < trial_.launch.geometry.items() / unit_size_ && !left.empty(); ++unit) {
+    for (Item unit = 0; unit < runner_.launch.geometry.items() / unit_size_ && !left.empty(); ++unit) {
       enclose(unit, left, false);
       std::erase_if(left, [&](std::size_t i) { return cases[i].standing != Standing::outside; });
     }
@@ -55,12 +55,12 @@ class Judge {
   // Whether a decision can change where the kernel writes in an object.
   bool may_move(const Dependence& dependence, ir::ObjectId object) {
     if (moved_.empty()) moved_ = dependence.downstream(dependence.decisions);
-    return std::ranges::any_of(trial_.model.flow.writers[object],
+    return std::ranges::any_of(runner_.model.flow.writers[object],
                                [&](ValueId write) { return moved_[write]; });
   }
 
   void enclose(Item unit, std::vector<std::size_t> open, bool is_writer) {
-    Enclosure enclosure(trial_, transfer_, unit * unit_size_);
+    Enclosure enclosure(runner_, transfer_, unit * unit_size_);
     bool complete = false;
     while (!open.empty() && !complete && enclosure.steps < max_steps_of_unit &&
            steps_ + enclosure.steps < max_steps_) {
@@ -89,7 +89,7 @@ class Judge {
     return known.standing;
   }
 
-  Trial& trial_;
+  LaunchRunner& runner_;
   const std::vector<Mismatch>& mismatches_;
   std::uint64_t max_steps_;
   bounds::Transfer transfer_;
@@ -99,21 +99,21 @@ class Judge {
 };
 
 // The IR leaves out the store of a lane or a member that was never set. A device stores something.
-bool may_be_unset(const Trial& trial, ir::Place place) {
-  const ir::Layout& layout = trial.model.kernel.objects[place.object].layout;
+bool may_be_unset(const LaunchRunner& runner, ir::Place place) {
+  const ir::Layout& layout = runner.model.kernel.objects[place.object].layout;
   const std::uint64_t size = layout.fields.size() == 1 ? 4 * layout.size : layout.size;  // as vstore4 writes
   bool is_beside_store = false;
   for (std::uint64_t at = 0; at < size; ++at)
-    is_beside_store |= trial.written_at({place.object, place.offset - place.offset % size + at}) != nullptr;
-  return trial.model.kernel.stores_undefined && is_beside_store && trial.written_at(place) == nullptr;
+    is_beside_store |= runner.written_at({place.object, place.offset - place.offset % size + at}) != nullptr;
+  return runner.model.kernel.stores_undefined && is_beside_store && runner.written_at(place) == nullptr;
 }
 
-std::string reason_for(const Trial& trial, const Mismatch& mismatch, const Case& known) {
+std::string reason_for(const LaunchRunner& runner, const Mismatch& mismatch, const Case& known) {
   if (known.standing == Standing::unbounded) return "OpenCL sets no bound on an operation that it depends on";
   if (known.standing == Standing::undecided)
     return "it has more paths than the budget allows, or uses what is not modelled";
   const ir::Scalar scalar = mismatch.scalar;
-  const bool is_written = trial.written_at(mismatch.place) != nullptr;
+  const bool is_written = runner.written_at(mismatch.place) != nullptr;
   if (!is_written && bounds::is_empty(known.range)) return "no platform writes there";
   if (bounds::is_empty(known.range) || bounds::is_point(known.range))
     return "every platform leaves " + scalar.show(mismatch.bits[0]);
@@ -124,27 +124,27 @@ std::string reason_for(const Trial& trial, const Mismatch& mismatch, const Case&
 
 }  // namespace
 
-Judgement judge(Trial& trial, const Contents& observed, std::uint64_t max_steps) {
-  Judgement judgement{.mismatches = trial.mismatches(trial.contents(), observed)};
-  if (trial.ending() != executor::Ending::cleanly) {
-    const bool unknown = trial.ending() >= executor::Ending::steps_spent;
+Judgement judge(LaunchRunner& runner, const Contents& observed, std::uint64_t max_steps) {
+  Judgement judgement{.mismatches = runner.mismatches(runner.contents(), observed)};
+  if (runner.ending() != executor::Ending::cleanly) {
+    const bool unknown = runner.ending() >= executor::Ending::steps_spent;
     judgement.standing = unknown ? Standing::undecided : Standing::unbounded;
-    judgement.reason = fmt::format("as written, the launch ends in '{}'", name_of(trial.ending()));
+    judgement.reason = fmt::format("as written, the launch ends in '{}'", name_of(runner.ending()));
     return judgement;
   }
   if (judgement.mismatches.empty()) return judgement;
-  const Dependence dependence(trial.model, Dormant::counted);
-  Judge judge(trial, judgement.mismatches, max_steps);
+  const Dependence dependence(runner.model, Dormant::counted);
+  Judge judge(runner, judgement.mismatches, max_steps);
   const auto is_exposed = [&](ValueId write) { return std::ranges::count(dependence.stores, write) != 0; };
-  const bool ordered =
-      trial.model.kernel.contains(ir::Opcode::atomic) || trial.model.kernel.contains(ir::Opcode::collective);
+  const bool ordered = runner.model.kernel.contains(ir::Opcode::atomic) ||
+                       runner.model.kernel.contains(ir::Opcode::collective);
   if (!ordered) judge.run(dependence);
   for (std::size_t i = 0; i < judge.cases.size(); ++i) {
     const Mismatch& mismatch = judgement.mismatches[i];
     Case& known = judge.cases[i];
-    if (ordered && std::ranges::any_of(trial.model.flow.writers[mismatch.place.object], is_exposed))
+    if (ordered && std::ranges::any_of(runner.model.flow.writers[mismatch.place.object], is_exposed))
       known.improve(Standing::undecided);
-    const bool is_unset = known.standing == Standing::outside && may_be_unset(trial, mismatch.place);
+    const bool is_unset = known.standing == Standing::outside && may_be_unset(runner, mismatch.place);
     if (is_unset) known.improve(Standing::unbounded);
     if (mismatch.scalar.value(mismatch.bits[0]) == mismatch.scalar.value(mismatch.bits[1]))
       known.improve(Standing::inside);
@@ -152,7 +152,7 @@ Judgement judge(Trial& trial, const Contents& observed, std::uint64_t max_steps)
     if (known.standing <= judgement.standing) continue;
     judgement.standing = known.standing;
     judgement.worst = mismatch;
-    if (known.standing != Standing::inside) judgement.reason = reason_for(trial, mismatch, known);
+    if (known.standing != Standing::inside) judgement.reason = reason_for(runner, mismatch, known);
     if (is_unset) judgement.reason = "the kernel stores an uninitialised value";
     if (ordered && known.standing == Standing::undecided)
       judgement.reason = "it depends on the order of work-items, for which no bound is computed";

@@ -23,7 +23,7 @@ struct Judgement {
   std::string reason;  // for what is not inside, in words
 };
 
-// The trial has run `ieee`, on a model that counts flushing among its choices.
-Judgement judge(Trial& trial, const Contents& observed, std::uint64_t max_steps);
+// The runner has run `ieee`, on a model that counts flushing among its choices.
+Judgement judge(LaunchRunner& runner, const Contents& observed, std::uint64_t max_steps);
 
 }  // namespace cldrift::checker

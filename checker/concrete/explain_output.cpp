@@ -47,7 +47,7 @@ Model with_every_ulp(Model model) {
 class Hunt {
  public:
   Hunt(const Model& model, const ir::Launch& launch, const Mismatch& wanted, const Element* written)
-      : model_(model), trial_(model, launch), wanted_(wanted) {
+      : model_(model), runner_(model, launch), wanted_(wanted) {
     const Dependence dependence(model, Dormant::counted);
     const ValueSet upstream = written != nullptr
                                   ? dependence.upstream(written->store, Through::data_and_control)
@@ -74,10 +74,10 @@ class Hunt {
 
   Real distance(const Platform& platform) {
     ++runs_;
-    steps_ += trial_.run(platform, limits_).steps + 16 * model_.kernel.ops.size();
+    steps_ += runner_.run(platform, limits_).steps + 16 * model_.kernel.ops.size();
     const ir::Type type = wanted_.scalar.type;
-    const ir::Bits found = trial_.machine().memory().peek(wanted_.place, type).bits;
-    if (trial_.ending() != Ending::cleanly) return ir::infinity;
+    const ir::Bits found = runner_.machine().memory().peek(wanted_.place, type).bits;
+    if (runner_.ending() != Ending::cleanly) return ir::infinity;
     if (are_alike(type, found, wanted_.bits[1])) return 0;
     const Real apart = std::fabs(wanted_.scalar.value(found) - wanted_.scalar.value(wanted_.bits[1]));
     return apart > 0 ? apart : ir::infinity;
@@ -101,19 +101,19 @@ class Hunt {
   }
 
   const Model& model_;
-  Trial trial_;
+  LaunchRunner runner_;
   const Mismatch& wanted_;
   std::vector<ChoiceId> choices_;
-  executor::Limits limits_{Trial::max_steps};
+  executor::Limits limits_{LaunchRunner::max_steps};
   std::uint64_t steps_ = 0;
   unsigned runs_ = 0;
 };
 
-Contents completed(const Observed& observed, const Trial& trial) {
+Contents completed(const Observed& observed, const LaunchRunner& runner) {
   Contents contents = observed.contents;
-  const Contents own = trial.contents();
+  const Contents own = runner.contents();
   for (const auto& [id, channels] : observed.channels) {
-    const ir::Layout& layout = trial.model.kernel.objects[id].layout;
+    const ir::Layout& layout = runner.model.kernel.objects[id].layout;
     const std::size_t kept = layout.size / layout.fields.size() * channels;
     for (std::size_t at = 0; at < own.at(id).size() && kept < layout.size; at += layout.size)
       std::memcpy(&contents.at(id).at(at + kept), &own.at(id)[at + kept], layout.size - kept);
@@ -131,12 +131,12 @@ struct Nearness {
 class Explainer {
  public:
   Explainer(const Model& model, const ir::Launch& launch)
-      : model_(with_every_ulp(model)), launch_(launch), trial_(model_, launch) {}
+      : model_(with_every_ulp(model)), launch_(launch), runner_(model_, launch) {}
 
   report::Observation run(const Observed& observed, const std::vector<fp_models::Profile>& profiles) {
-    const executor::Outcome& outcome = trial_.run(fp_models::ieee(model_));
-    const Contents contents = completed(observed, trial_);
-    const Judgement judgement = judge(trial_, contents, max_enclosed_steps);
+    const executor::Outcome& outcome = runner_.run(fp_models::ieee(model_));
+    const Contents contents = completed(observed, runner_);
+    const Judgement judgement = judge(runner_, contents, max_enclosed_steps);
     result_.place = report::place_of(model_.kernel.spans[model_.kernel.span]);
     if (outcome.ending != Ending::cleanly) {
       const bool faults = judgement.standing == Standing::unbounded;
@@ -166,7 +166,7 @@ class Explainer {
   void note(std::string message) { result_.notes.push_back({result_.place, std::move(message)}); }
 
   std::string point_at(const Mismatch& mismatch) {
-    if (const Element* element = trial_.written_at(mismatch.place)) result_.place = place_of(element->store);
+    if (const Element* element = runner_.written_at(mismatch.place)) result_.place = place_of(element->store);
     result_.element = name_at(model_.kernel, launch_, mismatch.place);
     return fmt::format("{} is {} on the device and {} as written", result_.element,
                        mismatch.scalar.show(mismatch.bits[1]), mismatch.scalar.show(mismatch.bits[0]));
@@ -188,7 +188,7 @@ class Explainer {
     std::vector<Platform> starts(profiles.size() + 1, fp_models::ieee(model_));
     std::ranges::transform(profiles, starts.begin(), &Nearness::platform);
     const std::optional<Platform> platform =
-        Hunt(model_, launch_, first, trial_.written_at(first.place)).run(starts);
+        Hunt(model_, launch_, first, runner_.written_at(first.place)).run(starts);
     result_.message = point_at(first) + (platform ? "; these choices give exactly that"
                                                   : "; no platform was found that gives exactly that");
     result_.verdict =
@@ -214,19 +214,19 @@ class Explainer {
   std::vector<Nearness> by_nearness(const std::vector<fp_models::Profile>& profiles,
                                     const Observed& observed) const {
     std::vector<Nearness> all;
-    Trial trial(model_, launch_);
+    LaunchRunner runner(model_, launch_);
     for (const fp_models::Profile& profile : profiles)
       if (Platform platform = likeliest_platform(model_, profile);
-          trial.run(platform).ending == Ending::cleanly)
+          runner.run(platform).ending == Ending::cleanly)
         all.push_back({profile.name, std::move(platform),
-                       trial.mismatches(trial.contents(), completed(observed, trial)).size()});
+                       runner.mismatches(runner.contents(), completed(observed, runner)).size()});
     std::ranges::stable_sort(all, {}, &Nearness::missed);
     return all;
   }
 
   const Model model_;
   const ir::Launch& launch_;
-  Trial trial_;
+  LaunchRunner runner_;
   report::Observation result_;
 };
 

@@ -5,7 +5,7 @@
 namespace cldrift::checker {
 namespace {
 
-using bounds::Fact;
+using bounds::AbstractValue;
 using executor::Item;
 using executor::Place;
 using fp_models::Envelope;
@@ -24,13 +24,13 @@ constexpr Real max_fork_width = 4;
 // Runs one path.
 class Walk {
  public:
-  Walk(Trial& trial, bounds::Transfer& transfer, std::vector<std::uint8_t> script)
+  Walk(LaunchRunner& runner, bounds::Transfer& transfer, std::vector<std::uint8_t> script)
       : turns(std::move(script)),
-        trial_(trial),
-        model_(trial.model),
+        runner_(runner),
+        model_(runner.model),
         kernel_(model_.kernel),
         transfer_(transfer),
-        memory_(model_, trial.launch) {}
+        memory_(model_, runner.launch) {}
 
   std::vector<std::uint8_t> turns;   // which way it went at each fork
   std::vector<std::uint8_t> widths;  // and how many there were
@@ -38,7 +38,7 @@ class Walk {
 
   Path run(Item item) {
     const auto size =
-        static_cast<Item>(kernel_.contains(Opcode::barrier) ? trial_.launch.geometry.items_per_group() : 1);
+        static_cast<Item>(kernel_.contains(Opcode::barrier) ? runner_.launch.geometry.items_per_group() : 1);
     std::vector<Frame> frames;
     frames.reserve(size);
     for (Item i = 0; i < size; ++i)
@@ -78,7 +78,7 @@ class Walk {
     const ir::Op& op = kernel_[id];
     if (op.code == Opcode::undefined) return Possible::any(op.type);
     if (op.code != Opcode::constant) return frame_->values[id];
-    Fact fact = transfer_.constant(id);
+    AbstractValue fact = transfer_.constant(id);
     const bool narrows = fact.range.low < fact.range.high;
     return {op.type, std::move(fact), narrows ? std::nullopt : std::optional(op.bits)};
   }
@@ -156,7 +156,7 @@ class Walk {
 
   Possible query(const ir::Op& op) {
     using ir::Query;
-    const ir::Geometry& geometry = trial_.launch.geometry;
+    const ir::Geometry& geometry = runner_.launch.geometry;
     const auto what = static_cast<Query>(op.mask);
     if (what == Query::work_dim) return Possible::exactly(op.type, geometry.dimensions);
     const std::optional<Bits> d = what < Query::work_dim ? get(op.args[0]).bits : std::nullopt;
@@ -208,7 +208,7 @@ class Walk {
       if (!bits) return Possible::any(op.type);
       args.at(i) = {*bits};
     }
-    executor::Memory& memory = trial_.machine().memory();
+    executor::Memory& memory = runner_.machine().memory();
     const executor::Ending ended = std::exchange(memory.fault, executor::Ending::cleanly);
     const executor::Value value = executor::access_image({kernel_, id, {}}, id, args, memory).value;
     if (std::exchange(memory.fault, ended) != executor::Ending::cleanly) return Possible::any(op.type);
@@ -226,7 +226,7 @@ class Walk {
   void write_image(const ir::Op& op) {
     const ir::ObjectId image = ir::object_at(get(op.args[0]).bits.value_or(0));
     const ir::Object& object = kernel_.objects[image];
-    const ir::Extent extent = trial_.launch.arguments[image].extent;
+    const ir::Extent extent = runner_.launch.arguments[image].extent;
     std::uint64_t texel = 0;
     for (unsigned d = 3; d-- > 0;) {
       const std::optional<Bits> index = decide(op.args[2 + d]);
@@ -273,7 +273,7 @@ class Walk {
     const Bits bits = known && !has_formula ? evaluate(id, args) : 0;
     if (!is_float && (known || op.type == Type::ptr || divides))
       return known ? Possible::exactly(op.type, bits) : Possible::any(op.type);
-    Fact fact = transfer_.apply(id, std::move(operands));
+    AbstractValue fact = transfer_.apply(id, std::move(operands));
     if (known && !has_formula && is_fixed(id, args, bits)) {
       Possible result = Possible::exactly(op.type, bits);
       result.fact.slack = fact.slack;
@@ -294,7 +294,7 @@ class Walk {
     return fp_models::evaluate({kernel_, id, {}}, args);
   }
 
-  Trial& trial_;
+  LaunchRunner& runner_;
   const fp_models::Model& model_;
   const ir::Kernel& kernel_;
   bounds::Transfer& transfer_;
@@ -311,7 +311,7 @@ std::optional<Path> Enclosure::next_path() {
   std::vector<std::uint8_t> script = std::move(scripts_.front());
   scripts_.pop_front();
   const std::size_t given = script.size();
-  Walk walk(trial_, transfer_, std::move(script));
+  Walk walk(runner_, transfer_, std::move(script));
   Path path = walk.run(item_);
   steps += walk.steps;
   for (std::size_t at = given; at < walk.widths.size() && !has_lost_paths; ++at) {

@@ -12,7 +12,7 @@ namespace cldrift::checker {
 // The values that one scalar may have.
 struct Possible {
   ir::Type type = ir::Type::none;  // of the fact; a load of another type sees any value
-  bounds::Fact fact;
+  bounds::AbstractValue fact;
   std::optional<ir::Bits> bits;  // if every platform has these
 
   static Possible exactly(ir::Type type, ir::Bits bits) {
@@ -65,16 +65,16 @@ struct Path {
 // from the middle of the ranges come first. The model has to count flushing among its choices.
 class Enclosure {
  public:
-  // The trial has run, and serves to read images.
-  Enclosure(Trial& trial, bounds::Transfer& transfer, executor::Item item)
-      : trial_(trial), transfer_(transfer), item_(item) {}
+  // The runner has run, and serves to read images.
+  Enclosure(LaunchRunner& runner, bounds::Transfer& transfer, executor::Item item)
+      : runner_(runner), transfer_(transfer), item_(item) {}
 
   std::optional<Path> next_path();
   std::uint64_t steps = 0;
   bool has_lost_paths = false;  // there were too many to keep
 
  private:
-  Trial& trial_;
+  LaunchRunner& runner_;
   bounds::Transfer& transfer_;
   executor::Item item_;
   std::deque<std::vector<std::uint8_t>> scripts_{{}};  // the turns that each path to come begins with

@@ -18,7 +18,8 @@ ir::Extent extent_of(const std::vector<std::uint64_t>& sizes) {
 
 }  // namespace
 
-const executor::Outcome& Trial::run(const fp_models::Platform& platform, const executor::Limits& limits) {
+const executor::Outcome& LaunchRunner::run(const fp_models::Platform& platform,
+                                           const executor::Limits& limits) {
   const executor::Tape tape(model, platform, ir::IndexVector<ir::ValueId, bool>(model.kernel.ops.size()));
   machine_.run(tape, inputs_, limits);
   written_.clear();
@@ -36,7 +37,7 @@ const executor::Outcome& Trial::run(const fp_models::Platform& platform, const e
   return machine_.outcome();
 }
 
-const Element* Trial::written_at(executor::Place place) const {
+const Element* LaunchRunner::written_at(executor::Place place) const {
   const auto after = std::ranges::upper_bound(written_, place, {}, &Element::place);
   if (after == written_.begin()) return nullptr;
   const Element& element = *std::prev(after);
@@ -45,7 +46,7 @@ const Element* Trial::written_at(executor::Place place) const {
   return covers ? &element : nullptr;
 }
 
-Contents Trial::contents() const {
+Contents LaunchRunner::contents() const {
   Contents contents;
   for (const ir::ObjectId id : launch.arguments.ids())
     if (model.kernel.objects[id].is_result() && !model.flow.writers[id].empty())
@@ -56,7 +57,7 @@ Contents Trial::contents() const {
   return contents;
 }
 
-std::vector<Mismatch> Trial::mismatches(const Contents& first, const Contents& second) const {
+std::vector<Mismatch> LaunchRunner::mismatches(const Contents& first, const Contents& second) const {
   std::vector<Mismatch> found;
   for (const auto& [id, ours] : first) {
     if (!second.contains(id)) continue;

@@ -27,16 +27,16 @@ struct Mismatch {
 };
 
 // The model and the launch have to outlive it.
-class Trial {
+class LaunchRunner {
  public:
   // Enough for a launch of a few million short work-items.
   static constexpr std::uint64_t max_steps = 2'000'000'000;
 
-  Trial(const fp_models::Model& checked, const ir::Launch& given)
+  LaunchRunner(const fp_models::Model& checked, const ir::Launch& given)
       : model(checked), launch(given), inputs_(given), machine_(checked) {}
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
-  ~Trial() = default;
+  LaunchRunner(const LaunchRunner&) = delete;
+  LaunchRunner& operator=(const LaunchRunner&) = delete;
+  ~LaunchRunner() = default;
 
   // All below is about the latest run.
   const executor::Outcome& run(const fp_models::Platform& platform,

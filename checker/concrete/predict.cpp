@@ -21,15 +21,15 @@ constexpr std::size_t random_turns = 3;
 
 // Every uncertain choice that the run reached takes its other alternatives: first all in step, then at
 // random. Gives nothing if one of them has no alternative to try.
-std::optional<std::vector<Platform>> variants_of(Trial& trial, const fp_models::Profile& profile,
+std::optional<std::vector<Platform>> variants_of(LaunchRunner& runner, const fp_models::Profile& profile,
                                                  const Platform& likeliest) {
-  const fp_models::Model& model = trial.model;
+  const fp_models::Model& model = runner.model;
   std::vector<Platform> variants(turns_in_order + random_turns, likeliest);
   Random random{7};
   for (const ChoiceId id : model.choices.ids()) {
     const fp_models::Choice& choice = model.choices[id];
     const bool reached = std::ranges::any_of(choice.ops, [&](ir::ValueId op) {
-      return trial.machine().outcome().reached[model.flow.home[op].value()] != 0;
+      return runner.machine().outcome().reached[model.flow.home[op].value()] != 0;
     });
     if (!reached) continue;
     const auto [alternatives, certain] = ways_at(model, choice, profile);
@@ -48,19 +48,19 @@ std::optional<std::vector<Platform>> variants_of(Trial& trial, const fp_models::
   return variants;
 }
 
-Prediction likeliest_run(Trial& trial, Platform platform) {
-  const Ending ending = trial.run(platform, limits).ending;
-  return {std::move(platform), ending, trial.contents()};
+Prediction likeliest_run(LaunchRunner& runner, Platform platform) {
+  const Ending ending = runner.run(platform, limits).ending;
+  return {std::move(platform), ending, runner.contents()};
 }
 
-void find_unsure(Trial& trial, const fp_models::Profile& profile, Prediction& prediction) {
-  const std::optional<std::vector<Platform>> variants = variants_of(trial, profile, prediction.platform);
+void find_unsure(LaunchRunner& runner, const fp_models::Profile& profile, Prediction& prediction) {
+  const std::optional<std::vector<Platform>> variants = variants_of(runner, profile, prediction.platform);
   if (prediction.ending != Ending::cleanly || !variants) return;
   std::map<ir::Place, std::set<ir::Bits>> unsure;
-  Trial other(trial.model, trial.launch);
+  LaunchRunner other(runner.model, runner.launch);
   for (const Platform& variant : *variants) {
     if (other.run(variant, limits).ending != Ending::cleanly) return;
-    for (const Mismatch& mismatch : trial.mismatches(prediction.contents, other.contents()))
+    for (const Mismatch& mismatch : runner.mismatches(prediction.contents, other.contents()))
       unsure[mismatch.place].insert(mismatch.bits[1]);
   }
   prediction.unsure = std::move(unsure);
@@ -83,22 +83,22 @@ bool are_apart(const std::array<Prediction, 2>& predictions, const Mismatch& mis
 }
 
 // Only a difference where the witness has one bears on the finding.
-std::optional<std::string> disagreement(Trial& trial, const report::Witness& witness,
+std::optional<std::string> disagreement(LaunchRunner& runner, const report::Witness& witness,
                                         const std::array<const fp_models::Profile*, 2>& profiles,
                                         const std::array<Platform, 2>& platforms) {
-  const ir::Kernel& kernel = trial.model.kernel;
-  Trial second(trial.model, trial.launch);
-  std::array predictions{likeliest_run(trial, platforms[0]), likeliest_run(second, platforms[1])};
+  const ir::Kernel& kernel = runner.model.kernel;
+  LaunchRunner second(runner.model, runner.launch);
+  std::array predictions{likeliest_run(runner, platforms[0]), likeliest_run(second, platforms[1])};
   if (predictions[0].ending != Ending::cleanly || predictions[1].ending != Ending::cleanly)
     return std::nullopt;
-  const std::vector<Mismatch> witnessed = trial.mismatches(contents_of(kernel, witness.runs[0].outputs),
-                                                           contents_of(kernel, witness.runs[1].outputs));
-  std::vector<Mismatch> apart = trial.mismatches(predictions[0].contents, predictions[1].contents);
+  const std::vector<Mismatch> witnessed = runner.mismatches(contents_of(kernel, witness.runs[0].outputs),
+                                                            contents_of(kernel, witness.runs[1].outputs));
+  std::vector<Mismatch> apart = runner.mismatches(predictions[0].contents, predictions[1].contents);
   std::erase_if(apart, [&](const Mismatch& mismatch) {
     return !std::ranges::binary_search(witnessed, mismatch.place, {}, &Mismatch::place);
   });
   if (apart.empty()) return std::nullopt;
-  find_unsure(trial, *profiles[0], predictions[0]);
+  find_unsure(runner, *profiles[0], predictions[0]);
   find_unsure(second, *profiles[1], predictions[1]);
   for (const Mismatch& mismatch : apart) {
     if (!predictions[0].unsure || !predictions[1].unsure || !are_apart(predictions, mismatch)) continue;
@@ -107,26 +107,26 @@ std::optional<std::string> disagreement(Trial& trial, const report::Witness& wit
                          mismatch.scalar.show(mismatch.bits[side]), profiles[side]->name);
     };
     return fmt::format("the profiles {} and {} disagree on this input: {} is {} and {}", profiles[0]->name,
-                       profiles[1]->name, name_at(kernel, trial.launch, mismatch.place), shown(0), shown(1));
+                       profiles[1]->name, name_at(kernel, runner.launch, mismatch.place), shown(0), shown(1));
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-Prediction predict(Trial& trial, const fp_models::Profile& profile) {
-  Prediction prediction = likeliest_run(trial, likeliest_platform(trial.model, profile));
-  find_unsure(trial, profile, prediction);
+Prediction predict(LaunchRunner& runner, const fp_models::Profile& profile) {
+  Prediction prediction = likeliest_run(runner, likeliest_platform(runner.model, profile));
+  find_unsure(runner, profile, prediction);
   return prediction;
 }
 
-bool differ_by_contraction(Trial& trial, const Prediction& first, const Prediction& second) {
-  if (!first.is_firm() || !second.is_firm() || trial.mismatches(first.contents, second.contents).empty())
+bool differ_by_contraction(LaunchRunner& runner, const Prediction& first, const Prediction& second) {
+  if (!first.is_firm() || !second.is_firm() || runner.mismatches(first.contents, second.contents).empty())
     return false;
   Platform mixed = first.platform;
   for (const ChoiceId id : mixed.ids())
-    if (trial.model.choices[id].freedom == fp_models::Freedom::contraction) mixed[id] = second.platform[id];
-  Trial other(trial.model, trial.launch);
+    if (runner.model.choices[id].freedom == fp_models::Freedom::contraction) mixed[id] = second.platform[id];
+  LaunchRunner other(runner.model, runner.launch);
   return other.run(mixed, limits).ending == Ending::cleanly &&
          other.mismatches(other.contents(), second.contents).empty();
 }
@@ -140,11 +140,11 @@ void note_disagreements(const fp_models::Model& model, const std::vector<fp_mode
   for (report::Finding& finding : kernel.findings) {
     if (!finding.witness.stages.empty()) continue;
     const ir::Launch launch = launch_of(model.kernel, finding.witness.args, finding.witness.runs.at(0));
-    Trial trial(model, launch);
+    LaunchRunner runner(model, launch);
     for (std::size_t a = 0; a < profiles.size(); ++a)
       for (std::size_t b = a + 1; b < profiles.size(); ++b)
         if (platforms[a] != platforms[b])
-          if (const auto note = disagreement(trial, finding.witness, {&profiles[a], &profiles[b]},
+          if (const auto note = disagreement(runner, finding.witness, {&profiles[a], &profiles[b]},
                                              {platforms[a], platforms[b]}))
             finding.notes.push_back({finding.place, *note});
   }

@@ -19,11 +19,11 @@ struct Prediction {
   bool is_firm() const { return unsure && unsure->empty(); }
 };
 
-// The trial is left with the run of the likeliest platform.
-Prediction predict(Trial& trial, const fp_models::Profile& profile);
+// The runner is left with the run of the likeliest platform.
+Prediction predict(LaunchRunner& runner, const fp_models::Profile& profile);
 
 // Whether two firm predictions differ, and would not if the devices fused alike.
-bool differ_by_contraction(Trial& trial, const Prediction& first, const Prediction& second);
+bool differ_by_contraction(LaunchRunner& runner, const Prediction& first, const Prediction& second);
 
 // Adds a note to each finding on whose witness two of the profiles leave different results.
 void note_disagreements(const fp_models::Model& model, const std::vector<fp_models::Profile>& profiles,

@@ -20,18 +20,18 @@ class Sweeper {
  public:
   Sweeper(Inquiry& inquiry, const Replayed& witness)
       : inquiry_(inquiry), witness_(witness), launch_(witness.launch) {
-    limits_.only = witness.parting.item;
+    limits_.only = witness.divergence.item;
   }
 
   // The longest number is the likeliest to have been steered.
   std::optional<report::Sweep> run() {
-    const Parting& parting = witness_.parting;
+    const Divergence& divergence = witness_.divergence;
     for (const Event& event : run_on(0).events) {
-      if (event.op != parting.site || event.item != parting.item) continue;
-      if (event.left == parting.events[0].left && event.right == parting.events[0].right) break;
+      if (event.op != divergence.site || event.item != divergence.item) continue;
+      if (event.left == divergence.events[0].left && event.right == divergence.events[0].right) break;
       ++instance_;
     }
-    std::vector<Datum> inputs = inquiry_.bench.machine(0).memory().inputs_read();
+    std::vector<Datum> inputs = inquiry_.runner.machine(0).memory().inputs_read();
     std::erase_if(
         inputs, [](const Datum& datum) { return !ir::is_float(datum.scalar.type) || digits_of(datum) == 0; });
     std::ranges::stable_sort(inputs, std::greater(), digits_of);
@@ -54,7 +54,7 @@ class Sweeper {
   }
 
   const executor::Outcome& run_on(std::size_t run) {
-    return inquiry_.bench.run_first(*witness_.rigs.at(run), inputs_, limits_);
+    return inquiry_.runner.run_first(*witness_.pair.at(run), inputs_, limits_);
   }
 
   double value_at(const Datum& input, std::int64_t step, std::size_t run) {
@@ -66,22 +66,22 @@ class Sweeper {
 
   // A decision shows the operand that differs, and anything else what is stored.
   double observe(const executor::Outcome& outcome) {
-    const Parting& parting = witness_.parting;
-    if (parting.kind != Parting::Kind::decision) {
-      const Gap& gap = parting.gaps.at(0);
-      const executor::Value value = inquiry_.bench.machine(0).memory().peek(gap.place, gap.scalar.type);
+    const Divergence& divergence = witness_.divergence;
+    if (divergence.kind != Divergence::Kind::decision) {
+      const Gap& gap = divergence.gaps.at(0);
+      const executor::Value value = inquiry_.runner.machine(0).memory().peek(gap.place, gap.scalar.type);
       return outcome.ending == executor::Ending::cleanly ? static_cast<double>(gap.scalar.value(value.bits))
                                                          : std::nan("");
     }
     std::size_t skip = instance_;
     const auto event = std::ranges::find_if(outcome.events, [&](const Event& each) {
-      return each.op == parting.site && each.item == parting.item && skip-- == 0;
+      return each.op == divergence.site && each.item == divergence.item && skip-- == 0;
     });
     const ir::Kernel& kernel = inquiry_.model.kernel;
-    const ir::Type type = kernel[kernel[parting.site].args[0]].type;
+    const ir::Type type = kernel[kernel[divergence.site].args[0]].type;
     if (event == outcome.events.end() || !ir::is_float(type)) return std::nan("");
-    const bool right = parting.events[0].left == parting.events[1].left &&
-                       parting.events[0].right != parting.events[1].right;
+    const bool right = divergence.events[0].left == divergence.events[1].left &&
+                       divergence.events[0].right != divergence.events[1].right;
     return ir::float_value(type, right ? event->right : event->left);
   }
 
@@ -89,7 +89,7 @@ class Sweeper {
   const Replayed& witness_;
   ir::Launch launch_;
   executor::LaunchInputs inputs_{launch_};
-  executor::Limits limits_ = inquiry_.bench.whole_launch();
+  executor::Limits limits_ = inquiry_.runner.whole_launch();
   std::size_t instance_ = 0;
 };
 

@@ -1,4 +1,5 @@
-// From the records of the ledger to a kernel's findings: their final severity, one for each cause, with ids.
+// From the records of the verdicts to a kernel's findings: their final severity, one for each cause, with
+// ids.
 #include <algorithm>
 #include <tuple>
 
@@ -71,19 +72,19 @@ std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Inquiry& inquiry
 
 // A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
 // The search draws them one by one, and the more there are, the less its witness says about real use.
-bool rests_on_parameters(const Inquiry& inquiry, const Parting& parting) {
-  if (parting.gaps.empty() || inquiry.subject.question.has_tolerance()) return false;
-  const auto all = parameters_of(inquiry, parting.gaps[0].store, Through::data_and_control);
-  if (parting.kind != Parting::Kind::decision || all.size() > many_parameters)
+bool rests_on_parameters(const Inquiry& inquiry, const Divergence& divergence) {
+  if (divergence.gaps.empty() || inquiry.subject.question.has_tolerance()) return false;
+  const auto all = parameters_of(inquiry, divergence.gaps[0].store, Through::data_and_control);
+  if (divergence.kind != Divergence::Kind::decision || all.size() > many_parameters)
     return all.size() > many_parameters;
-  const ir::Op& op = inquiry.model.kernel[parting.site];
+  const ir::Op& op = inquiry.model.kernel[divergence.site];
   const auto is_parameter = [&](ValueId arg) {
     return inquiry.model.kernel[arg].code == ir::Opcode::load &&
            !parameters_of(inquiry, arg, Through::data).empty();
   };
   if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
   return op.type == ir::Type::i1 &&
-         all.size() >= parameters_of(inquiry, parting.site, Through::data).size() + parameters_of_arms;
+         all.size() >= parameters_of(inquiry, divergence.site, Through::data).size() + parameters_of_arms;
 }
 
 // Whoever calls a native function or filters an image has chosen speed over the last digits.
@@ -100,16 +101,16 @@ bool was_chosen(const Finding& finding) {
 std::vector<Finding> findings_of(const Inquiry& inquiry) {
   // The drift that a lost compensation causes is no finding of its own.
   std::set<SourceKey> explained;
-  for (const auto& [key, record] : inquiry.ledger.records)
-    if (record.finding && key.second == Parting::Kind::compensation)
+  for (const auto& [key, record] : inquiry.verdicts.records)
+    if (record.finding && key.second == Divergence::Kind::compensation)
       explained.insert(source_key(inquiry.model, record.site));
   std::vector<Finding> all;
-  for (const auto& [key, record] : inquiry.ledger.records) {
-    if (!record.finding || (key.second == Parting::Kind::drift && explained.contains(key.first))) continue;
+  for (const auto& [key, record] : inquiry.verdicts.records) {
+    if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
     finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
-    if (finding.severity == Severity::medium && is_flip(finding) && record.exhibit &&
-        rests_on_parameters(inquiry, record.exhibit->parting)) {
+    if (finding.severity == Severity::medium && is_flip(finding) && record.reproducer &&
+        rests_on_parameters(inquiry, record.reproducer->divergence)) {
       finding.severity = Severity::low;
       finding.notes.push_back({finding.place,
                                "this is low because it is rare and rests on parameters without a range; "

@@ -22,18 +22,19 @@ class Describer {
       : inquiry_(inquiry),
         kernel_(inquiry.model.kernel),
         witness_(witness),
-        parting_(witness.parting),
+        divergence_(witness.divergence),
         inputs_(witness.launch),
-        schedule_(witness.rigs[1]->tape.schedule),
-        at_(parting_.site) {}
+        schedule_(witness.pair[1]->tape.schedule),
+        at_(divergence_.site) {}
 
   report::Finding run() {
-    finding_.witness = witness_of(inquiry_.model, witness_.launch, inquiry_.bench.machines(), parting_.item);
+    finding_.witness =
+        witness_of(inquiry_.model, witness_.launch, inquiry_.runner.machines(), divergence_.item);
     std::string detail;
     if (schedule_ != fp_models::Schedule{})
       detail = describe_order();
     else
-      detail = parting_.kind == Parting::Kind::decision ? describe_decision() : describe_gap();
+      detail = divergence_.kind == Divergence::Kind::decision ? describe_decision() : describe_gap();
     if (witness_.lost) {
       at_ = *witness_.lost;
       finding_.check = Check::lost_compensation;
@@ -57,9 +58,9 @@ class Describer {
                          executor::Limits{}.sub_group_size, second, schedule_.sub_group_size);
     if (schedule_ != fp_models::Schedule{})
       return fmt::format("{} is {} in one order and {} in another", what, first, second);
-    if (!fp_models::departures(witness_.rigs[0]->platform).empty())
+    if (!fp_models::departures(witness_.pair[0]->platform).empty())
       return fmt::format("{} is {} on one platform and {} on another", what, first, second);
-    const std::vector<ChoiceId> causes = fp_models::departures(witness_.rigs[1]->platform);
+    const std::vector<ChoiceId> causes = fp_models::departures(witness_.pair[1]->platform);
     const bool fused = !causes.empty() && std::ranges::all_of(causes, [&](ChoiceId id) {
       return inquiry_.model.choices[id].freedom == fp_models::Freedom::contraction;
     });
@@ -77,7 +78,7 @@ class Describer {
 
   std::string describe_decision() {
     const ir::Op& op = kernel_[at_];
-    const std::array<Event, 2>& events = parting_.events;
+    const std::array<Event, 2>& events = divergence_.events;
     const auto shown = [&](const Event& event) {
       if (op.type == ir::Type::ptr)
         return fmt::format(
@@ -99,7 +100,7 @@ class Describer {
       finding_.check = Check::loop_count;
       finding_.message = "this condition ends the loop on some platforms, not on others";
     }
-    if (parting_.consequence == Ending::barrier_divergence) {
+    if (divergence_.consequence == Ending::barrier_divergence) {
       finding_.check = Check::barrier_divergence;
       finding_.message = "on some platforms this lets part of a group skip a barrier";
     }
@@ -117,7 +118,7 @@ class Describer {
   }
 
   const Gap& widest_gap() const {
-    return *std::ranges::max_element(parting_.gaps, {}, [&](const Gap& each) {
+    return *std::ranges::max_element(divergence_.gaps, {}, [&](const Gap& each) {
       return each.is_nonfinite_flip() ? 2 : inquiry_.scales.relative(each);
     });
   }
@@ -126,10 +127,10 @@ class Describer {
   std::string describe_order() {
     const bool width = schedule_.sub_group_size != 0;
     std::string detail;
-    if (parting_.kind == Parting::Kind::ending) {
+    if (divergence_.kind == Divergence::Kind::ending) {
       observe(finding_.witness.runs[0].ends, finding_.witness.runs[1].ends);
       detail = contrast("how the launch ends", finding_.witness.runs[0].ends, finding_.witness.runs[1].ends);
-    } else if (parting_.kind == Parting::Kind::decision && (!width || parting_.gaps.empty())) {
+    } else if (divergence_.kind == Divergence::Kind::decision && (!width || divergence_.gaps.empty())) {
       detail = describe_decision();
     } else {
       const Gap& gap = widest_gap();
@@ -146,10 +147,10 @@ class Describer {
   }
 
   std::string consequence() const {
-    if (parting_.consequence == Ending::overrun) return "; one run then overruns an array";
-    if (parting_.consequence == Ending::hang) return "; one run then never ends";
-    if (parting_.gaps.empty())
-      return parting_.consequence == Ending::cleanly
+    if (divergence_.consequence == Ending::overrun) return "; one run then overruns an array";
+    if (divergence_.consequence == Ending::hang) return "; one run then never ends";
+    if (divergence_.gaps.empty())
+      return divergence_.consequence == Ending::cleanly
                  ? fmt::format("; no result changes {}on this input",
                                inquiry_.subject.question.has_tolerance() ? "by more than the tolerance " : "")
                  : "";
@@ -159,13 +160,14 @@ class Describer {
   }
 
   std::string describe_gap() {
-    const Gap& gap = parting_.gaps[0];
+    const Gap& gap = divergence_.gaps[0];
     const std::string first = gap.scalar.show(gap.bits[0]);
     const std::string second = gap.scalar.show(gap.bits[1]);
     observe(first, second);
     std::string detail = contrast(name_at(gap.place), first, second);
-    finding_.check = parting_.kind == Parting::Kind::drift ? Check::result_drift : Check::nonfinite_flip;
-    if (parting_.kind == Parting::Kind::drift) {
+    finding_.check =
+        divergence_.kind == Divergence::Kind::drift ? Check::result_drift : Check::nonfinite_flip;
+    if (divergence_.kind == Divergence::Kind::drift) {
       finding_.message = fmt::format("this stores {} on some platforms, {} on others{}", second, first,
                                      inquiry_.subject.question.tolerances(gap.place.object).empty()
                                          ? ""
@@ -196,17 +198,17 @@ class Describer {
 
   // The first operation on the way to the store that is NaN or Inf on one platform only.
   std::optional<std::array<Event, 2>> find_birth() {
-    ValueSet watched = inquiry_.dependence.upstream(parting_.site, Through::data);
+    ValueSet watched = inquiry_.dependence.upstream(divergence_.site, Through::data);
     for (const ValueId id : kernel_.ops.ids())
       watched[id] =
           watched[id] && ir::is_float_arithmetic(kernel_[id].code) && ir::is_float(kernel_[id].type);
-    executor::Limits limits = inquiry_.bench.whole_launch();
-    limits.only = parting_.item;
+    executor::Limits limits = inquiry_.runner.whole_launch();
+    limits.only = divergence_.item;
     std::array<std::vector<Event>, 2> events;
     for (std::size_t run = 0; run < 2; ++run)
       events[run] =
-          inquiry_.bench
-              .run_first(inquiry_.bench.prepare(witness_.rigs[run]->platform, watched), inputs_, limits)
+          inquiry_.runner
+              .run_first(inquiry_.runner.prepare(witness_.pair[run]->platform, watched), inputs_, limits)
               .events;
     for (std::size_t i = 0;
          i < std::min(events[0].size(), events[1].size()) && events[0][i].op == events[1][i].op; ++i) {
@@ -221,18 +223,18 @@ class Describer {
 
   std::string name_at(Place place) const { return checker::name_at(kernel_, witness_.launch, place); }
 
-  // The inputs that the parting work-item reads on its way to the site; or all, where their order is the
+  // The inputs that the divergence work-item reads on its way to the site; or all, where their order is the
   // cause.
   std::string named_inputs() {
-    executor::Limits limits = inquiry_.bench.whole_launch();
-    if (schedule_.arrival == fp_models::Arrival::forward) limits.only = parting_.item;
-    inquiry_.bench.run_first(*witness_.rigs[0], inputs_, limits);
+    executor::Limits limits = inquiry_.runner.whole_launch();
+    if (schedule_.arrival == fp_models::Arrival::forward) limits.only = divergence_.item;
+    inquiry_.runner.run_first(*witness_.pair[0], inputs_, limits);
     const std::string who =
         limits.only.value_or(0) != 0
             ? fmt::format("in work-item ({}), ", fmt::join(finding_.witness.work_item, ", "))
             : "";
-    const ValueId site = schedule_ != fp_models::Schedule{} ? at_ : parting_.site;
-    return who + name_inputs(inquiry_.model, witness_.launch, inquiry_.bench.machine(0).memory(),
+    const ValueId site = schedule_ != fp_models::Schedule{} ? at_ : divergence_.site;
+    return who + name_inputs(inquiry_.model, witness_.launch, inquiry_.runner.machine(0).memory(),
                              inquiry_.dependence.upstream(site, Through::data));
   }
 
@@ -262,8 +264,8 @@ class Describer {
   }
 
   void add_causes(std::size_t run) {
-    const Platform& platform = witness_.rigs.at(run)->platform;
-    const ValueSet upstream = inquiry_.dependence.upstream(parting_.site, Through::data);
+    const Platform& platform = witness_.pair.at(run)->platform;
+    const ValueSet upstream = inquiry_.dependence.upstream(divergence_.site, Through::data);
     for (const ChoiceId id : fp_models::departures(platform)) {
       const fp_models::Choice& choice = inquiry_.model.choices[id];
       const fp_models::Alternative& alternative = choice.alternatives[platform[id]];
@@ -281,7 +283,7 @@ class Describer {
   Inquiry& inquiry_;
   const ir::Kernel& kernel_;
   const Replayed& witness_;
-  const Parting& parting_;
+  const Divergence& divergence_;
   executor::LaunchInputs inputs_;
   fp_models::Schedule schedule_;  // of the second run
   ValueId at_;                    // where it is reported

@@ -16,13 +16,13 @@ constexpr unsigned plain_tries_per_hit = 50;
 constexpr Real fine_levels = 255;
 constexpr std::size_t max_events_learnt = 256;
 
-bool rises_if_common(Severity severity, Parting::Kind kind) {
-  return severity == Severity::medium && kind != Parting::Kind::drift &&
-         kind != Parting::Kind::compensation && kind != Parting::Kind::order;
+bool rises_if_common(Severity severity, Divergence::Kind kind) {
+  return severity == Severity::medium && kind != Divergence::Kind::drift &&
+         kind != Divergence::Kind::compensation && kind != Divergence::Kind::order;
 }
 
 bool has_extreme_input(const Evidence& evidence) {
-  return std::ranges::any_of(evidence.bench.machine(0).memory().inputs_read(),
+  return std::ranges::any_of(evidence.runner.machine(0).memory().inputs_read(),
                              [&](const executor::Datum& datum) {
                                const Real size = std::fabs(datum.scalar.value(datum.bits));
                                const bool is_float = ir::is_float(datum.scalar.type);
@@ -34,32 +34,33 @@ bool has_extreme_input(const Evidence& evidence) {
 
 bool reads_ranged_input(const Evidence& evidence) {
   return std::ranges::any_of(
-      evidence.bench.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
+      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
         return ir::is_float(datum.scalar.type) && evidence.subject.has_range_at(datum.place);
       });
 }
 
 // Whether `ieee` makes nonsense of these inputs too, so that no host would pass them.
 bool is_garbage_anyway(const Evidence& evidence) {
-  const Parting& parting = evidence.parting;
+  const Divergence& divergence = evidence.divergence;
   const ir::Kernel& kernel = evidence.subject.model.kernel;
-  const ir::Op& op = kernel[parting.site];
-  if (parting.kind == Parting::Kind::decision && op.code == Opcode::float_to_int) {
+  const ir::Op& op = kernel[divergence.site];
+  if (divergence.kind == Divergence::Kind::decision && op.code == Opcode::float_to_int) {
     const ir::Scalar target{op.type, op.is_signed};
-    const Real value = ir::float_value(kernel[op.args[0]].type, parting.events[0].left);
+    const Real value = ir::float_value(kernel[op.args[0]].type, divergence.events[0].left);
     if (!(value > target.lowest() - 1 && value < target.highest() + 1)) return true;
   }
-  if (parting.kind == Parting::Kind::decision && op.code == Opcode::fcmp &&
+  if (divergence.kind == Divergence::Kind::decision && op.code == Opcode::fcmp &&
       !evidence.subject.question.nonfinite_inputs &&
-      !(ir::is_finite(kernel[op.args[0]].type, parting.events[0].left) &&
-        ir::is_finite(kernel[op.args[0]].type, parting.events[0].right)))
+      !(ir::is_finite(kernel[op.args[0]].type, divergence.events[0].left) &&
+        ir::is_finite(kernel[op.args[0]].type, divergence.events[0].right)))
     return true;
   const auto is_about_to_overflow = [&](const executor::Event& event) {
     const Real size = std::fabs(ir::float_value(kernel[op.args[0]].type, event.left));
     return std::isfinite(size) && size > ir::largest_finite(kernel[op.args[0]].type) / 2;
   };
-  if (op.code == Opcode::classify && std::ranges::any_of(parting.events, is_about_to_overflow)) return true;
-  return !parting.gaps.empty() && std::ranges::all_of(parting.gaps, [](const Gap& gap) {
+  if (op.code == Opcode::classify && std::ranges::any_of(divergence.events, is_about_to_overflow))
+    return true;
+  return !divergence.gaps.empty() && std::ranges::all_of(divergence.gaps, [](const Gap& gap) {
     return ir::is_float(gap.scalar.type) && !(std::fabs(gap.value(0)) <= 0x1p30L);
   });
 }
@@ -68,13 +69,13 @@ bool is_garbage_anyway(const Evidence& evidence) {
 // last bit.
 bool follows_blow_up(const Evidence& evidence) {
   const ir::Kernel& kernel = evidence.subject.model.kernel;
-  const ir::Op& op = kernel[evidence.parting.site];
+  const ir::Op& op = kernel[evidence.divergence.site];
   if (op.code != Opcode::fcmp && op.code != Opcode::float_to_int) return false;
   const ir::Scalar scalar{kernel[op.args[0]].type};
-  const auto [first, second] = evidence.parting.events;
+  const auto [first, second] = evidence.divergence.events;
   const auto is_far = [&](Bits a, Bits b) {
     const Real size =
-        std::max(std::fabs(scalar.value(a)), evidence.scales.usual_operand(evidence.parting.site));
+        std::max(std::fabs(scalar.value(a)), evidence.scales.usual_operand(evidence.divergence.site));
     if (std::fabs(scalar.value(a) - scalar.value(b)) == 1 && scalar.value(a) == std::rint(scalar.value(a)))
       return false;  // rounded on the way
     return std::fabs(scalar.value(a) - scalar.value(b)) >
@@ -133,18 +134,18 @@ bool interpolates(const Model& model, ValueId conversion) {
 bool host_makes_it_smooth(const Evidence& evidence) {
   const Model& model = evidence.subject.model;
   const ir::Kernel& kernel = model.kernel;
-  const ir::Op& op = kernel[evidence.parting.site];
+  const ir::Op& op = kernel[evidence.divergence.site];
   if (op.code == Opcode::image_read) return !kernel.constant(op.args[1]);
   if (op.code == Opcode::float_to_int) {
-    const auto [first, second] = evidence.parting.events;
+    const auto [first, second] = evidence.divergence.events;
     return (first.value + 1 == second.value || second.value + 1 == first.value) &&
-           (is_scaled_up(model, op.args[0]) || interpolates(model, evidence.parting.site));
+           (is_scaled_up(model, op.args[0]) || interpolates(model, evidence.divergence.site));
   }
   if (op.code != Opcode::fcmp) return false;
   std::map<ir::LocationId, bool> arms;  // that use the compared value, and whether as an index
   for (const ValueId user : model.flow.users[op.args[0]]) {
     const ir::LocationId home = model.flow.home[user].value();
-    if (std::ranges::count(model.flow.controllers[home], model.flow.home[evidence.parting.site]) != 0)
+    if (std::ranges::count(model.flow.controllers[home], model.flow.home[evidence.divergence.site]) != 0)
       arms[home] = arms[home] || becomes_index(model, user);
   }
   return arms.size() == 2 && arms.begin()->second != arms.rbegin()->second;
@@ -158,8 +159,8 @@ bool jumps(const Evidence& evidence, const Gap& gap) {
   const ir::Kernel& kernel = evidence.subject.model.kernel;
   const bool pixel =
       ir::size_of(gap.scalar.type) <= 2 || kernel.objects[gap.place.object].role == ir::Role::image;
-  const std::array<executor::Event, 2>& events = evidence.parting.events;
-  const bool rounded = kernel[evidence.parting.site].code == Opcode::float_to_int &&
+  const std::array<executor::Event, 2>& events = evidence.divergence.events;
+  const bool rounded = kernel[evidence.divergence.site].code == Opcode::float_to_int &&
                        (events[0].value + 1 == events[1].value || events[1].value + 1 == events[0].value);
   // Between 0 and 1 it may be a flag.
   return !(pixel && (rounded || std::min(gap.value(0), gap.value(1)) >= 16) &&
@@ -199,43 +200,44 @@ Real Scales::relative(const Gap& gap) const {
 }
 
 Severity severity_of(const Evidence& evidence) {
-  const Parting& parting = evidence.parting;
-  const bool was_asked = std::ranges::any_of(parting.gaps, [&](const Gap& gap) {
+  const Divergence& divergence = evidence.divergence;
+  const bool was_asked = std::ranges::any_of(divergence.gaps, [&](const Gap& gap) {
     return !evidence.subject.question.tolerances(gap.place.object).empty();
   });
-  const fp_models::Schedule schedule = evidence.bench.machine(1).schedule();
+  const fp_models::Schedule schedule = evidence.runner.machine(1).schedule();
   // A width stays as it is on one device. An order changes from run to run.
   const bool unrepeatable = schedule != fp_models::Schedule{} && schedule.sub_group_size == 0;
-  if ((parting.kind == Parting::Kind::drift && !was_asked && schedule == fp_models::Schedule{}) ||
+  if ((divergence.kind == Divergence::Kind::drift && !was_asked && schedule == fp_models::Schedule{}) ||
       !evidence.sane || has_extreme_input(evidence))
     return Severity::low;
   if (is_garbage_anyway(evidence) && !reads_ranged_input(evidence)) return Severity::low;
-  if (parting.consequence != executor::Ending::cleanly) return Severity::high;
-  if (unrepeatable && !parting.gaps.empty()) return Severity::medium;
-  if (is_equality(evidence.subject.model.kernel[parting.site]) && evidence.origin == Origin::steered)
+  if (divergence.consequence != executor::Ending::cleanly) return Severity::high;
+  if (unrepeatable && !divergence.gaps.empty()) return Severity::medium;
+  if (is_equality(evidence.subject.model.kernel[divergence.site]) && evidence.origin == Origin::steered)
     return Severity::low;
 
-  if (parting.kind == Parting::Kind::decision && !was_asked && schedule == fp_models::Schedule{} &&
+  if (divergence.kind == Divergence::Kind::decision && !was_asked && schedule == fp_models::Schedule{} &&
       (follows_blow_up(evidence) || host_makes_it_smooth(evidence)))
     return Severity::low;
-  return was_asked || std::ranges::any_of(parting.gaps, [&](const Gap& gap) { return jumps(evidence, gap); })
+  return was_asked ||
+                 std::ranges::any_of(divergence.gaps, [&](const Gap& gap) { return jumps(evidence, gap); })
              ? Severity::medium
              : Severity::low;
 }
 
 bool loses_half_the_digits(const Evidence& evidence) {
-  const Gap& gap = evidence.parting.gaps.at(0);
+  const Gap& gap = evidence.divergence.gaps.at(0);
   return evidence.sane && ir::is_float(gap.scalar.type) &&
          evidence.scales.relative(gap) > std::ldexp(1.0L, -ir::format_of(gap.scalar.type).precision / 2);
 }
 
 // Shares, not counts, decide, so that more effort does not raise a severity by chance. Every sample has
 // parameters of its own, so several hits are several settings.
-Severity Tally::raise(Severity severity, Parting::Kind kind) const {
-  if (kind == Parting::Kind::drift)
+Severity Tally::raise(Severity severity, Divergence::Kind kind) const {
+  if (kind == Divergence::Kind::drift)
     return random_losses >= fewest_hits && 10 * random_losses >= on_random.tries ? Severity::medium
                                                                                  : severity;
-  if (kind == Parting::Kind::compensation) return Severity::high;
+  if (kind == Divergence::Kind::compensation) return Severity::high;
   return rises_if_common(severity, kind) && plain_warnings >= fewest_hits &&
                  plain_tries_per_hit * plain_warnings >= on_plain.tries
              ? Severity::high
@@ -243,7 +245,7 @@ Severity Tally::raise(Severity severity, Parting::Kind kind) const {
 }
 
 // A count of rare hits varies by about its square root.
-bool Tally::is_close(Severity severity, Parting::Kind kind) const {
+bool Tally::is_close(Severity severity, Divergence::Kind kind) const {
   const double line = static_cast<double>(on_plain.tries) / plain_tries_per_hit;
   return rises_if_common(severity, kind) && plain_warnings > 0 &&
          std::fabs(plain_warnings - line) < 2 * std::sqrt(line);

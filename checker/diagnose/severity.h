@@ -32,12 +32,12 @@ class Scales {
 
 enum class Origin : std::uint8_t { plain, random, steered };
 
-// The two runs that a parting came from are still on the bench.
+// The two runs that a divergence came from are still on the runner.
 struct Evidence {
   const Subject& subject;
   const Scales& scales;
-  Bench& bench;
-  const Parting& parting;
+  PairRunner& runner;
+  const Divergence& divergence;
   Origin origin;
   bool sane;
 };
@@ -53,9 +53,9 @@ struct Tally {
   unsigned plain_warnings = 0;
   unsigned random_losses = 0;  // of half the digits
 
-  Severity raise(Severity severity, Parting::Kind kind) const;
+  Severity raise(Severity severity, Divergence::Kind kind) const;
   // Whether chance could have put the share of plain inputs on the wrong side of the line for `high`.
-  bool is_close(Severity severity, Parting::Kind kind) const;
+  bool is_close(Severity severity, Divergence::Kind kind) const;
 };
 
 }  // namespace cldrift::checker

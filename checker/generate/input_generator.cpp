@@ -35,8 +35,8 @@ Real aligned(Real value, std::uint64_t alignment) {
 // The sizes of a host that counts in groups: a few of them, and as large as a GPU likes.
 void draw_groups(const Subject& subject, Random& random, unsigned round, Sample& sample) {
   const ir::Question& question = subject.question;
-  const std::array<Habits::Axis, 3>& axes = subject.habits.axes;
-  auto sharing = static_cast<int>(std::ranges::count_if(axes, &Habits::Axis::tells_items));
+  const std::array<InputHints::Axis, 3>& axes = subject.hints.axes;
+  auto sharing = static_cast<int>(std::ranges::count_if(axes, &InputHints::Axis::tells_items));
   int doublings =
       std::min(random.pick(std::array{2, 3, 4, 5, 5, 6, 6, 6, 7, 8}), 3 + static_cast<int>(round / 4));
   ir::Geometry& shape = sample.shape;
@@ -80,7 +80,7 @@ ir::Extent Sample::extent(ir::ObjectId image) const {
 }
 
 Real Sample::plain_float(Random& random) const {
-  const std::vector<Real>& own = subject_->habits.floats;
+  const std::vector<Real>& own = subject_->hints.floats;
   if (subject_->question.nonfinite_inputs && random.one_in(8))
     return random.one_in(2) ? std::nanl("") : random.sign() * ir::infinity;
   const Real sign = seed % 2 == 0 && random.one_in(3) ? -1 : 1;
@@ -132,7 +132,7 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
 }
 
 Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) const {
-  const Habits::Use& use = subject_->habits.uses[place.object];
+  const InputHints::Use& use = subject_->hints.uses[place.object];
   // Half the hosts count in whole blocks, and a stride in bytes spans a row.
   const auto size = static_cast<Real>(width * std::max(use.alignment, setting / 8 % 2 == 1 ? use.block : 1));
   if (setting % 4 == 1 ||
@@ -142,8 +142,8 @@ Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) co
   }
   if (!use.landmarks.empty() && !random.one_in(4))
     return random.pick(use.landmarks) + (random.one_in(3) ? random.between(-1, 1) : 0);
-  if (!subject_->habits.integers.empty() && random.one_in(12)) {
-    const Real landmark = random.pick(subject_->habits.integers);
+  if (!subject_->hints.integers.empty() && random.one_in(12)) {
+    const Real landmark = random.pick(subject_->hints.integers);
     return landmark + random.between(0, 2);
   }
   if (use.is_size && random.one_in(2))
@@ -153,7 +153,7 @@ Real Sample::integer_argument(Place place, ir::Scalar scalar, Random& random) co
 }
 
 Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) const {
-  const std::vector<Real>& landmarks = subject_->habits.uses[place.object].landmarks;
+  const std::vector<Real>& landmarks = subject_->hints.uses[place.object].landmarks;
   if (!landmarks.empty() && random.one_in(2)) return random.pick(landmarks);
   const std::uint64_t index = place.offset / ir::size_of(scalar.type);
   switch (Random{seed, ir::index_of(place.object)}.below(6)) {
@@ -235,14 +235,14 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
     value = seed % 8 == 7 ? 7 : 0;  // an output mostly starts as zeros, but a store of zero has to show too
   else if (blank && is_float && !by_value && subject_->range_at(place, scalar).contains(0))
     return 0;
-  else if (subject_->habits.uses[place.object].is_atomic && seed % 8 != 7)
+  else if (subject_->hints.uses[place.object].is_atomic && seed % 8 != 7)
     value = 0;  // a lock, a counter or a total
   else if (is_float)
     value = float_value(place, scalar.type, random);
   else
     value =
         aligned(by_value ? integer_argument(place, scalar, random) : integer_element(place, scalar, random),
-                subject_->habits.uses[place.object].alignment);
+                subject_->hints.uses[place.object].alignment);
   const ir::Range range = subject_->range_at(place, scalar);
   if (subject_->has_range_at(place)) return scalar.bits(into_range(value, range, style, random));
   return scalar.bits(std::isfinite(value) ? std::clamp(value, range.low, range.high) : value);
@@ -251,7 +251,7 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
 Sample Sample::trimmed() const {
   Sample small = *this;
   if (subject_->question.global_size || whole) return small;
-  if (!subject_->question.local_size && !subject_->habits.sees_groups) small.shape.local = {1, 1, 1};
+  if (!subject_->question.local_size && !subject_->hints.sees_groups) small.shape.local = {1, 1, 1};
   for (unsigned d = 0; d < 3; ++d)
     small.shape.global[d] = (focus[d] / small.shape.local[d] + 1) * small.shape.local[d];
   return small;
@@ -295,11 +295,11 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     shape.global[d] = (wanted + shape.local[d] - 1) / shape.local[d] * shape.local[d];
   }
   if (question.varies[0]) sample.width = shape.global[0];
-  if (subject.habits.sees_groups && !question.global_size && random.one_in(2))
+  if (subject.hints.sees_groups && !question.global_size && random.one_in(2))
     draw_groups(subject, random, round, sample);
   draw_focus(sample, random);
-  if (!subject.habits.far_ids.empty() && !question.global_size && question.varies[0] && random.one_in(8)) {
-    sample.focus = {random.pick(subject.habits.far_ids) + random.below(2), 0, 0};
+  if (!subject.hints.far_ids.empty() && !question.global_size && question.varies[0] && random.one_in(8)) {
+    sample.focus = {random.pick(subject.hints.far_ids) + random.below(2), 0, 0};
     sample.width = shape.global[0] = (sample.focus[0] / shape.local[0] + 1) * shape.local[0];
   }
   return sample;

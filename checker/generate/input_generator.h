@@ -27,7 +27,7 @@ constexpr bool is_plain(Style style) { return style >= Style::plain && style <= 
 struct Subject {
   const fp_models::Model& model;
   const ir::Question& question;
-  Habits habits{model};
+  InputHints hints{model};
 
   // What the question allows at a place; for a float without a range, every finite value.
   ir::Range range_at(Place place, ir::Scalar scalar) const;

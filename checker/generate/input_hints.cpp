@@ -29,7 +29,7 @@ std::uint64_t divisor_of(const ir::Kernel& kernel, const ir::Op& op) {
 }
 
 // Follows an integer through the arithmetic that leaves it recognisable.
-void follow(const fp_models::Model& model, ValueId value, int depth, Habits::Use& use) {
+void follow(const fp_models::Model& model, ValueId value, int depth, InputHints::Use& use) {
   for (const ValueId id : model.flow.users[value]) {
     const ir::Op& op = model.kernel[id];
     if (op.args.empty()) continue;
@@ -55,7 +55,7 @@ void follow(const fp_models::Model& model, ValueId value, int depth, Habits::Use
 }
 
 // Hands each access's need for alignment back to the inputs that its address is made of.
-void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId, Habits::Use>& uses) {
+void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId, InputHints::Use>& uses) {
   const ir::Kernel& kernel = model.kernel;
   const auto is_input = [&](ValueId id) {
     while (resizes(kernel[id])) id = kernel[id].args[0];
@@ -90,25 +90,25 @@ void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId
   }
 }
 
-void note_shape(const ir::Kernel& kernel, const ir::Op& op, Habits& habits) {
+void note_shape(const ir::Kernel& kernel, const ir::Op& op, InputHints& hints) {
   using ir::Query;
-  habits.sees_groups |= ir::synchronises(op.code);
-  habits.axes[0].tells_items |= op.code == Opcode::collective || op.code == Opcode::atomic;
-  habits.axes[0].tells_groups |= op.code == Opcode::atomic;
+  hints.sees_groups |= ir::synchronises(op.code);
+  hints.axes[0].tells_items |= op.code == Opcode::collective || op.code == Opcode::atomic;
+  hints.axes[0].tells_groups |= op.code == Opcode::atomic;
   if (op.code != Opcode::query) return;
   const auto what = static_cast<Query>(op.mask);
-  habits.sees_groups |= what != Query::global_id && what != Query::global_size;
-  habits.axes[0].tells_items |= what >= Query::sub_group_size;
+  hints.sees_groups |= what != Query::global_id && what != Query::global_size;
+  hints.axes[0].tells_items |= what >= Query::sub_group_size;
   for (unsigned d = 0; d < 3 && what <= Query::group_id; ++d) {
     if (kernel.constant(op.args[0]).value_or(d) != d) continue;
-    habits.axes[d].tells_items |= what != Query::group_id;
-    habits.axes[d].tells_groups |= what != Query::local_id;
+    hints.axes[d].tells_items |= what != Query::group_id;
+    hints.axes[d].tells_groups |= what != Query::local_id;
   }
 }
 
 }  // namespace
 
-Habits::Habits(const fp_models::Model& model) : uses(model.kernel.objects.size()) {
+InputHints::InputHints(const fp_models::Model& model) : uses(model.kernel.objects.size()) {
   const ir::Kernel& kernel = model.kernel;
   Use ids;
   for (const ValueId id : kernel.placed()) {

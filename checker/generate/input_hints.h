@@ -8,8 +8,8 @@
 
 namespace cldrift::checker {
 
-struct Habits {
-  explicit Habits(const fp_models::Model& model);
+struct InputHints {
+  explicit InputHints(const fp_models::Model& model);
 
   struct Use {
     bool is_size = false;  // it limits an id or a counter, or scales an index or a coordinate

@@ -23,8 +23,8 @@ Carried carried_out(const Inquiry& inquiry, ir::ObjectId output) {
   const ir::Object& object = model.kernel.objects[output];
   const std::vector<ValueId>& writers = model.flow.writers[output];
   Carried carried;
-  if (!inquiry.ledger.doubts.empty() || !object.is_result()) return {.gap = ir::infinity};
-  if (std::ranges::any_of(writers, [&](ValueId write) { return inquiry.ledger.stores.contains(write); }))
+  if (!inquiry.verdicts.blockers.empty() || !object.is_result()) return {.gap = ir::infinity};
+  if (std::ranges::any_of(writers, [&](ValueId write) { return inquiry.verdicts.stores.contains(write); }))
     for (const report::Output& gaps : gaps_of_outputs(inquiry))
       if (gaps.name == object.name) carried.gap = gaps.proved_gap;
   if (!model.flow.reducible) return carried;
@@ -46,7 +46,7 @@ Carried carried_out(const Inquiry& inquiry, ir::ObjectId output) {
 
 std::string exactly(Real value) { return fmt::format("{:a}", value); }
 
-void take_in(ChainStage& stage, ir::ObjectId input, const Carried& carried) {
+void take_in(PipelineStage& stage, ir::ObjectId input, const Carried& carried) {
   Model& model = stage.model;
   const std::string& name = model.kernel.objects[input].name;
   const auto names_it = [&](const ir::RangeRequest& range) { return range.name.argument == name; };
@@ -60,7 +60,7 @@ void take_in(ChainStage& stage, ir::ObjectId input, const Carried& carried) {
         model.choices.add({fp_models::Freedom::unspecified, fp_models::Envelope::any, {read}}));
 }
 
-std::string words_for(const ChainStage& stage, const Link& link, const ChainStage& feeder,
+std::string words_for(const PipelineStage& stage, const Link& link, const PipelineStage& feeder,
                       const Carried& carried) {
   const ir::Object& input = stage.model.kernel.objects[link.input];
   const ir::Scalar scalar = input.layout.fields[0].scalar;
@@ -78,7 +78,7 @@ std::string words_for(const ChainStage& stage, const Link& link, const ChainStag
 
 }  // namespace
 
-report::Kernel check_chain(std::vector<ChainStage> stages, const Settings& settings) {
+report::Kernel check_pipeline(std::vector<PipelineStage> stages, const Settings& settings) {
   // A feeder is checked for its bounds alone; it has its own place in the report.
   Settings brief = settings;
   if (settings.effort == Effort::normal) brief.effort = Effort::quick;
@@ -86,7 +86,7 @@ report::Kernel check_chain(std::vector<ChainStage> stages, const Settings& setti
   std::deque<Inquiry> inquiries;
   std::vector<std::string> hints;
   std::set<std::string> assumed;
-  for (ChainStage& stage : stages) {
+  for (PipelineStage& stage : stages) {
     const bool is_last = &stage == &stages.back();
     for (const Link& link : stage.links) {
       const Carried carried = carried_out(inquiries[link.stage], link.output);
@@ -96,7 +96,7 @@ report::Kernel check_chain(std::vector<ChainStage> stages, const Settings& setti
     Inquiry& inquiry = inquiries.emplace_back(
         stage.model, questions.emplace_back(stage.model.kernel, stage.request), is_last ? settings : brief);
     decide(inquiry);
-    if (is_last) search_chain(stages, inquiries);
+    if (is_last) search_pipeline(stages, inquiries);
     for (const std::string& name :
          is_last ? std::vector<std::string>{"fed-whole"} : summarise(inquiry).assumes)
       assumed.insert(name);

@@ -11,7 +11,7 @@ struct Link {
   ir::ObjectId output{};
 };
 
-struct ChainStage {
+struct PipelineStage {
   fp_models::Model model;
   ir::Request request;
   std::vector<Link> links;
@@ -20,6 +20,6 @@ struct ChainStage {
 
 // Proofs take the range and the gap that are proved of each feeder's result; a range that is stated for the
 // argument wins. Witnesses run the whole chain. Throws ir::InputError.
-report::Kernel check_chain(std::vector<ChainStage> stages, const Settings& settings);
+report::Kernel check_pipeline(std::vector<PipelineStage> stages, const Settings& settings);
 
 }  // namespace cldrift::checker

@@ -40,7 +40,7 @@ class Fed : public Sample {
 
  private:
   executor::Memory& memory_of(const Link& link) const {
-    return inquiries_[link.stage].bench.machine(0).memory();
+    return inquiries_[link.stage].runner.machine(0).memory();
   }
 
   const std::vector<Link>& links_;
@@ -65,12 +65,12 @@ void for_each_float(const Model& model, ir::Launch& launch, Visit visit) {
   }
 }
 
-class ChainSearch {
+class PipelineSearch {
  public:
-  ChainSearch(const std::vector<ChainStage>& stages, std::deque<Inquiry>& inquiries)
+  PipelineSearch(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries)
       : stages_(stages), inquiries_(inquiries), last_(inquiries.back()) {
     for (std::size_t i = 0; i + 1 < stages.size(); ++i) {
-      base_.push_back(inquiries[i].bench.ieee().platform);
+      base_.push_back(inquiries[i].runner.ieee().platform);
       const std::vector<Platform> typical = typical_platforms(stages[i].model);
       others_.resize(std::max(others_.size(), typical.size()),
                      others_.empty() ? Platforms(base_.begin(), base_.end() - 1) : others_[0]);
@@ -88,14 +88,15 @@ class ChainSearch {
       try_platforms(*launches, is_plain(samples[0].style) ? Origin::plain : Origin::random);
       const Launches redrawn = with_other_floats(*launches, samples);
       for (const ValueId decision : last_.dependence.decisions)
-        if (last_.ledger.is_open(decision) || retries_.contains(decision))
+        if (last_.verdicts.is_open(decision) || retries_.contains(decision))
           steer(decision, *launches, redrawn);
     }
   }
 
  private:
   bool wants_more() const {
-    return !retries_.empty() || !last_.ledger.open_decisions().empty() || !last_.ledger.open_stores().empty();
+    return !retries_.empty() || !last_.verdicts.open_decisions().empty() ||
+           !last_.verdicts.open_stores().empty();
   }
 
   // The stages draw alike, so that they get the same sizes where they can. Half the time the earlier ones are
@@ -112,11 +113,12 @@ class ChainSearch {
       if (const ir::Question& question = inquiry.subject.question;
           key % 2 == 0 && question.varies[0] && !question.global_size)
         sample.width = sample.shape.global[0] *= stages_.size() - i;
-      spent_ += 1000 +
-                2 * inquiry.bench.run_first(inquiry.bench.ieee(), sample, inquiry.bench.whole_launch()).steps;
-      if (inquiry.bench.machine(0).outcome().ending != Ending::cleanly) return std::nullopt;
-      inquiry.bench.run_second(inquiry.bench.ieee());
-      std::optional<ir::Launch> launch = launch_from(inquiry.subject, sample, inquiry.bench.machines());
+      spent_ +=
+          1000 +
+          2 * inquiry.runner.run_first(inquiry.runner.ieee(), sample, inquiry.runner.whole_launch()).steps;
+      if (inquiry.runner.machine(0).outcome().ending != Ending::cleanly) return std::nullopt;
+      inquiry.runner.run_second(inquiry.runner.ieee());
+      std::optional<ir::Launch> launch = launch_from(inquiry.subject, sample, inquiry.runner.machines());
       if (!launch) return std::nullopt;
       launches.push_back(std::move(*launch));
     }
@@ -158,7 +160,7 @@ class ChainSearch {
   }
 
   // Leaves the launches with what each stage was fed, and the last run on one of the last stage's machines.
-  bool run_chain(std::size_t side, Launches launches, const Platforms& platforms) {
+  bool run_pipeline(std::size_t side, Launches launches, const Platforms& platforms) {
     fed_[side] = std::move(launches);
     std::vector<Contents> left;
     for (std::size_t i = 0; i < stages_.size(); ++i) {
@@ -166,21 +168,21 @@ class ChainSearch {
       for (const Link& link : stages_[i].links)
         launch.arguments[link.input].bytes = left[link.stage].at(link.output);
       if (i + 1 == stages_.size()) break;
-      Trial trial(stages_[i].model, launch);
-      spent_ += trial.run(platforms[i], last_.bench.whole_launch()).steps +
+      LaunchRunner runner(stages_[i].model, launch);
+      spent_ += runner.run(platforms[i], last_.runner.whole_launch()).steps +
                 16 * stages_[i].model.kernel.ops.size() + 500;
-      if (trial.ending() != Ending::cleanly) return false;
-      left.push_back(trial.contents());
+      if (runner.ending() != Ending::cleanly) return false;
+      left.push_back(runner.contents());
     }
-    const executor::Outcome& outcome = last_.bench.machine(side).run(
-        last_.bench.ieee().tape, inputs_[side].emplace(fed_[side].back()), last_.bench.whole_launch());
+    const executor::Outcome& outcome = last_.runner.machine(side).run(
+        last_.runner.ieee().tape, inputs_[side].emplace(fed_[side].back()), last_.runner.whole_launch());
     spent_ += outcome.steps;
     return outcome.ending == Ending::cleanly || executor::is_consequence(outcome.ending);
   }
 
-  std::vector<Parting> partings(const Launches& launches, const Platforms& platforms) {
-    if (!run_chain(1, launches, platforms)) return {};
-    return compare(last_.model, last_.subject.question, last_.bench.machines()).partings;
+  std::vector<Divergence> divergences(const Launches& launches, const Platforms& platforms) {
+    if (!run_pipeline(1, launches, platforms)) return {};
+    return compare(last_.model, last_.subject.question, last_.runner.machines()).divergences;
   }
 
   // What a stage is fed is whatever the chain makes it.
@@ -193,24 +195,24 @@ class ChainSearch {
   }
 
   void try_platforms(const Launches& launches, Origin origin) {
-    if (!is_admitted(launches) || !run_chain(0, launches, base_)) return;
-    if (origin == Origin::random) last_.scales.learn(last_.bench.machine(0));
+    if (!is_admitted(launches) || !run_pipeline(0, launches, base_)) return;
+    if (origin == Origin::random) last_.scales.learn(last_.runner.machine(0));
     for (const Platforms& platforms : others_) {
       bool sane = true;
       for (std::size_t i = 0; i < platforms.size(); ++i) sane &= is_sane(stages_[i].model, platforms[i]);
-      for (const Parting& parting : partings(launches, platforms)) {
+      for (const Divergence& divergence : divergences(launches, platforms)) {
         const Severity severity =
-            severity_of({last_.subject, last_.scales, last_.bench, parting, origin, sane});
-        const int merit = 8 * static_cast<int>(severity) + (parting.gaps.empty() ? 0 : 4) + (sane ? 2 : 0);
-        Record& record = last_.ledger.record(parting.site, parting.kind);
+            severity_of({last_.subject, last_.scales, last_.runner, divergence, origin, sane});
+        const int merit = 8 * static_cast<int>(severity) + (divergence.gaps.empty() ? 0 : 4) + (sane ? 2 : 0);
+        Record& record = last_.verdicts.record(divergence.site, divergence.kind);
         if (merit <= record.merit) continue;
-        add_finding(record, launches, platforms, parting);
+        add_finding(record, launches, platforms, divergence);
         std::tie(record.merit, record.finding->severity, record.finding->is_ordinary) =
             std::tuple(merit, severity, sane);
-        retries_.erase(parting.site);
-        if (parting.kind == Parting::Kind::decision && severity == Severity::low)
-          retries_[parting.site] = tries_after_witness;
-        run_chain(0, launches, base_);
+        retries_.erase(divergence.site);
+        if (divergence.kind == Divergence::Kind::decision && severity == Severity::low)
+          retries_[divergence.site] = tries_after_witness;
+        run_pipeline(0, launches, base_);
         break;
       }
     }
@@ -219,8 +221,8 @@ class ChainSearch {
   // The outcome of a decision the first time that each work-item takes it.
   std::map<executor::Item, Bits> outcomes(ValueId decision, const Launches& launches) {
     std::map<executor::Item, Bits> found;
-    if (!run_chain(0, launches, base_)) return found;
-    for (const Event& event : last_.bench.machine(0).outcome().events)
+    if (!run_pipeline(0, launches, base_)) return found;
+    for (const Event& event : last_.runner.machine(0).outcome().events)
       if (event.op == decision) found.emplace(event.item, event.value);
     return found;
   }
@@ -254,12 +256,12 @@ class ChainSearch {
     for (const Launches& launches : sides) try_platforms(launches, Origin::steered);
   }
 
-  void add_finding(Record& record, const Launches& launches, Platforms platforms, const Parting& wanted) {
-    const auto parts = [&]() -> std::optional<Parting> {
-      for (Parting& parting : partings(launches, platforms))
-        if (parting.site == wanted.site && parting.kind == wanted.kind && parting.item == wanted.item &&
-            parting.gaps.empty() == wanted.gaps.empty())
-          return std::move(parting);
+  void add_finding(Record& record, const Launches& launches, Platforms platforms, const Divergence& wanted) {
+    const auto parts = [&]() -> std::optional<Divergence> {
+      for (Divergence& divergence : divergences(launches, platforms))
+        if (divergence.site == wanted.site && divergence.kind == wanted.kind &&
+            divergence.item == wanted.item && divergence.gaps.empty() == wanted.gaps.empty())
+          return std::move(divergence);
       return std::nullopt;
     };
     for (std::size_t i = 0; i < platforms.size(); ++i)
@@ -267,22 +269,22 @@ class ChainSearch {
         platforms[i] = fewer;
         return parts().has_value();
       });
-    const Parting parting = parts().value();
-    last_.ledger.witness(parting.site, Engine::search);
-    for (const Gap& gap : parting.gaps) last_.ledger.witness(gap.store, Engine::search);
+    const Divergence divergence = parts().value();
+    last_.verdicts.witness(divergence.site, Engine::search);
+    for (const Gap& gap : divergence.gaps) last_.verdicts.witness(gap.store, Engine::search);
     for (const auto& [object, gap] :
-         compare(last_.model, last_.subject.question, last_.bench.machines()).widest)
+         compare(last_.model, last_.subject.question, last_.runner.machines()).widest)
       last_.widest[object].witnessed = std::max(last_.widest[object].witnessed, gap);
-    record.site = parting.site;
+    record.site = divergence.site;
     record.tally = {};  // it counted tries of this kernel alone
     report::Finding& finding = record.finding.emplace(
-        describe(last_, {fed_[0].back(), {&last_.bench.ieee(), &last_.bench.ieee()}, parting}));
+        describe(last_, {fed_[0].back(), {&last_.runner.ieee(), &last_.runner.ieee()}, divergence}));
     finding.causes.clear();
     for (std::size_t i = 0; i < platforms.size(); ++i) add_stage(finding, i, platforms[i]);
     mark_links(finding.witness.args, stages_.back());
   }
 
-  void mark_links(std::vector<report::Argument>& args, const ChainStage& stage) const {
+  void mark_links(std::vector<report::Argument>& args, const PipelineStage& stage) const {
     for (const Link& link : stage.links)
       args.at(ir::index_of(link.input)).from = {static_cast<unsigned>(link.stage),
                                                 stages_[link.stage].model.kernel.objects[link.output].name};
@@ -291,11 +293,11 @@ class ChainSearch {
   void add_stage(report::Finding& finding, std::size_t index, const Platform& platform) {
     const Model& model = stages_[index].model;
     const ir::Launch& launch = fed_[0][index];
-    Bench& bench = inquiries_[index].bench;
+    PairRunner& runner = inquiries_[index].runner;
     const executor::LaunchInputs inputs(launch);
-    bench.run_first(bench.ieee(), inputs, bench.whole_launch());
+    runner.run_first(runner.ieee(), inputs, runner.whole_launch());
     const std::string named =
-        name_inputs(model, launch, bench.machine(0).memory(), ValueSet(model.kernel.ops.size(), true));
+        name_inputs(model, launch, runner.machine(0).memory(), ValueSet(model.kernel.ops.size(), true));
     report::Stage& stage = finding.witness.stages.emplace_back(stages_[index].label);
     mark_links(stage.args = arguments_of(model.kernel, launch), stages_[index]);
     stage.global_size.assign(launch.geometry.global.begin(),
@@ -317,7 +319,7 @@ class ChainSearch {
     }
   }
 
-  const std::vector<ChainStage>& stages_;
+  const std::vector<PipelineStage>& stages_;
   std::deque<Inquiry>& inquiries_;
   Inquiry& last_;
   Platforms base_;
@@ -331,8 +333,8 @@ class ChainSearch {
 
 }  // namespace
 
-void search_chain(const std::vector<ChainStage>& stages, std::deque<Inquiry>& inquiries) {
-  ChainSearch(stages, inquiries).run();
+void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries) {
+  PipelineSearch(stages, inquiries).run();
 }
 
 }  // namespace cldrift::checker

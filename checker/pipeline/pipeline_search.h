@@ -9,6 +9,6 @@
 namespace cldrift::checker {
 
 // There is an inquiry for each stage. Findings go to the last.
-void search_chain(const std::vector<ChainStage>& stages, std::deque<Inquiry>& inquiries);
+void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries);
 
 }  // namespace cldrift::checker

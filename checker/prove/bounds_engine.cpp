@@ -18,16 +18,16 @@ bool can_bound(const Inquiry& inquiry) {
 void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_flips) {
   for (const ValueId site : sites)
     if (const Agreement agreement = inquiry.bounds[site].agreement; agreement != Agreement::open)
-      inquiry.ledger.prove(site, {Engine::bounds, agreement == Agreement::within_tolerance, covers_flips});
+      inquiry.verdicts.prove(site, {Engine::bounds, agreement == Agreement::within_tolerance, covers_flips});
 }
 
 }  // namespace
 
-bounds::Bounds analyse(const Inquiry& inquiry, ValueSet shaken, std::vector<ValueId> wanted) {
-  bounds::Task task{inquiry.model,     inquiry.subject.question,   inquiry.dependence, std::move(shaken),
+bounds::Bounds analyse(const Inquiry& inquiry, ValueSet after_flip, std::vector<ValueId> wanted) {
+  bounds::Task task{inquiry.model,     inquiry.subject.question,   inquiry.dependence, std::move(after_flip),
                     std::move(wanted), inquiry.budget.bounds_work, inquiry.sums};
   for (const ValueId site : task.wanted)
-    if (!inquiry.ledger.lacks_witness(site)) task.refuted.insert(site);
+    if (!inquiry.verdicts.lacks_witness(site)) task.refuted.insert(site);
   if (inquiry.settings.symmetry) return bounds::analyse(task);
   return symmetry::analyse_expanded(task).value_or(bounds::no_bounds(inquiry.model));
 }
@@ -40,9 +40,9 @@ bool can_divide(const Inquiry& inquiry) {
 void bound(Inquiry& inquiry, Division division) {
   const bool divided = division == Division::divided;
   if (!(divided ? can_divide(inquiry) : can_bound(inquiry))) return;
-  std::vector<ValueId> sites = inquiry.ledger.open_decisions();
+  std::vector<ValueId> sites = inquiry.verdicts.open_decisions();
   // Dividing also tightens the gaps of the stores that are settled.
-  std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.ledger.open_stores(),
+  std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.verdicts.open_stores(),
                     std::back_inserter(sites));
   inquiry.bounds = analyse(inquiry, {}, divided ? sites : std::vector<ValueId>{});
   if (!inquiry.settings.solvers_only) record(inquiry, sites, false);
@@ -50,27 +50,27 @@ void bound(Inquiry& inquiry, Division division) {
 
 void bound_flips(Inquiry& inquiry) {
   if (!can_bound(inquiry)) return;
-  ValueSet shaken = inquiry.ledger.in_doubt();
+  ValueSet after_flip = inquiry.verdicts.in_doubt();
   std::vector<ValueId> stores = inquiry.dependence.stores;
-  if (std::ranges::none_of(stores, [&](ValueId store) { return shaken[store]; })) return;
+  if (std::ranges::none_of(stores, [&](ValueId store) { return after_flip[store]; })) return;
   const bounds::Bounds before = std::move(inquiry.bounds);
-  inquiry.bounds = analyse(inquiry, shaken, stores);
+  inquiry.bounds = analyse(inquiry, after_flip, stores);
   for (const ValueId store : stores)
-    if (!shaken[store]) inquiry.bounds[store] = before[store];
-  std::erase_if(stores, [&](ValueId store) { return !shaken[store]; });
+    if (!after_flip[store]) inquiry.bounds[store] = before[store];
+  std::erase_if(stores, [&](ValueId store) { return !after_flip[store]; });
   if (!inquiry.settings.solvers_only) record(inquiry, stores, true);
 }
 
 std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
-  const ValueSet doubtful = inquiry.ledger.in_doubt();
+  const ValueSet doubtful = inquiry.verdicts.in_doubt();
   std::vector<report::Output> outputs;
   for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
     const ir::Object& object = inquiry.model.kernel.objects[id];
     if (!object.is_result() || inquiry.model.flow.writers[id].empty()) continue;
-    Real proved = inquiry.ledger.doubts.empty() ? 0 : ir::infinity;
+    Real proved = inquiry.verdicts.blockers.empty() ? 0 : ir::infinity;
     for (const ValueId store : inquiry.model.flow.writers[id]) {
-      const auto site = inquiry.ledger.stores.find(store);
-      if (site == inquiry.ledger.stores.end()) continue;
+      const auto site = inquiry.verdicts.stores.find(store);
+      if (site == inquiry.verdicts.stores.end()) continue;
       const bool same = site->second.state == Site::State::proved && !site->second.proof.within_tolerance &&
                         !doubtful[store];
       if (!same) proved = std::max(proved, inquiry.bounds.empty() ? ir::infinity : inquiry.bounds[store].gap);

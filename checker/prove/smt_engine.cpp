@@ -26,7 +26,7 @@ class Solve {
  public:
   explicit Solve(Inquiry& inquiry)
       : inquiry_(inquiry),
-        ledger_(inquiry.ledger),
+        verdicts_(inquiry.verdicts),
         thorough_(inquiry.settings.solvers_only || inquiry.settings.effort == Effort::deep),
         queries_left_(inquiry.settings.solvers_only ? ~0U : inquiry.budget.solver_queries),
         effort_(inquiry.settings.solvers_only ? 8 * std::max(inquiry.budget.solver_effort, 1.0)
@@ -35,13 +35,13 @@ class Solve {
   // Unless asked to be thorough, it spends its queries only where a verdict hangs on them.
   void run() {
     const ValueSet scheduled = inquiry_.dependence.scheduled();
-    for (const ValueId site : ledger_.open_decisions())
-      if (!scheduled[site] && (thorough_ || ledger_.control() == report::Control::undecided)) settle(site);
+    for (const ValueId site : verdicts_.open_decisions())
+      if (!scheduled[site] && (thorough_ || verdicts_.control() == report::Control::undecided)) settle(site);
     stuck_ = false;
     queries_left_ =
         std::max(queries_left_, inquiry_.budget.solver_queries / 2);  // the second verdict gets a share too
-    for (const ValueId site : ledger_.open_stores())
-      if (!scheduled[site] && (thorough_ || ledger_.results() == report::Results::undecided)) settle(site);
+    for (const ValueId site : verdicts_.open_stores())
+      if (!scheduled[site] && (thorough_ || verdicts_.results() == report::Results::undecided)) settle(site);
   }
 
  private:
@@ -51,30 +51,30 @@ class Solve {
   };
 
   void settle(ValueId site) {
-    if (queries_left_ == 0 || !ledger_.is_open(site)) return;
+    if (queries_left_ == 0 || !verdicts_.is_open(site)) return;
     if (!inquiry_.model.flow.reducible) {
-      ledger_.leave_open(
+      verdicts_.leave_open(
           site, {Reason::unsupported, "a jump into the middle of a loop is not modelled for the solvers"});
       return;
     }
     try {
       if (!inquiry_.settings.solvers_only && !inquiry_.reached[site]) try_reaching(site);
-      if (ledger_.is_open(site) && ledger_.doubts.empty() && (thorough_ || !stuck_)) {
+      if (verdicts_.is_open(site) && verdicts_.blockers.empty() && (thorough_ || !stuck_)) {
         try_proving(site);
-        stuck_ |= ledger_.is_open(site);
+        stuck_ |= verdicts_.is_open(site);
       }
       if (inquiry_.settings.solvers_only) try_cubes(site);
       // Where the search has been and failed, a solver on a small budget does no better.
-      if (ledger_.is_open(site) && (thorough_ || !inquiry_.reached[site]))
+      if (verdicts_.is_open(site) && (thorough_ || !inquiry_.reached[site]))
         try_witness(site, {.ordinary = true});
-      if (ledger_.is_open(site) && thorough_) try_witness(site, {});
+      if (verdicts_.is_open(site) && thorough_) try_witness(site, {});
     } catch (const encoder::TooLarge&) {
-      ledger_.leave_open(
+      verdicts_.leave_open(
           site, {Reason::budget,
                  "no input was found that makes this differ, and the kernel is too large for the solvers"});
       queries_left_ = 0;
     }
-    if (!trouble_.empty() && ledger_.is_open(site)) ledger_.leave_open(site, {Reason::budget, trouble_});
+    if (!trouble_.empty() && verdicts_.is_open(site)) verdicts_.leave_open(site, {Reason::budget, trouble_});
   }
 
   encoder::Problem problem(Purpose purpose, encoder::Restriction restriction) const {
@@ -129,10 +129,10 @@ class Solve {
   void replay(const Product& product, const Reply& reply, Sample base) {
     const encoder::Assignment assignment = product.read(reply.answer);
     const Sample sample = sample_from(assignment, std::move(base));
-    Bench& bench = inquiry_.bench;
-    const Rig rig = bench.prepare(assignment.platform);
-    bench.run_first(bench.ieee(), sample, bench.focus_of(sample));
-    pursue(inquiry_, {sample, {&bench.ieee(), &rig}, Origin::steered, reply.engine});
+    PairRunner& runner = inquiry_.runner;
+    const CompiledPlatform compiled = runner.prepare(assignment.platform);
+    runner.run_first(runner.ieee(), sample, runner.focus_of(sample));
+    pursue(inquiry_, {sample, {&runner.ieee(), &compiled}, Origin::steered, reply.engine});
   }
 
   void try_witness(ValueId site, encoder::Restriction restriction) {
@@ -146,11 +146,12 @@ class Solve {
   void try_cubes(ValueId site) {
     std::vector<Platform> platforms = typical_platforms(inquiry_.model);
     std::erase_if(platforms, [&](const Platform& platform) { return !is_sane(inquiry_.model, platform); });
-    for (unsigned round = 0; round < cubes_per_site && ledger_.is_open(site) && !platforms.empty(); ++round) {
+    for (unsigned round = 0; round < cubes_per_site && verdicts_.is_open(site) && !platforms.empty();
+         ++round) {
       const Sample sample = draw_sample(inquiry_.subject, random_, 1 + 2 * round);
       std::vector<Place> floats;
-      inquiry_.bench.run_first(inquiry_.bench.ieee(), sample, inquiry_.bench.focus_of(sample));
-      for (const executor::Datum& datum : inquiry_.bench.machine(0).memory().inputs_read()) {
+      inquiry_.runner.run_first(inquiry_.runner.ieee(), sample, inquiry_.runner.focus_of(sample));
+      for (const executor::Datum& datum : inquiry_.runner.machine(0).memory().inputs_read()) {
         const ir::Range range = inquiry_.subject.range_at(datum.place, datum.scalar);
         if (ir::is_float(datum.scalar.type) && range.low < range.high) floats.push_back(datum.place);
       }
@@ -241,15 +242,16 @@ class Solve {
     const std::optional<Engine> engine = prove_choices_dead(site);
     const Reply reply = engine ? Reply{{Status::unsat}, *engine} : ask_of_all({site});
     if (reply.answer.status == Status::unsat)
-      ledger_.prove(site, {reply.engine, !engine && has_tolerance(site)});
+      verdicts_.prove(site, {reply.engine, !engine && has_tolerance(site)});
     if (reply.answer.status == Status::sat)
-      ledger_.leave_open(site, {Reason::imprecise,
-                                "no input was found that makes this differ, but what platforms may do is too "
-                                "wide to rule one out"});
+      verdicts_.leave_open(site,
+                           {Reason::imprecise,
+                            "no input was found that makes this differ, but what platforms may do is too "
+                            "wide to rule one out"});
   }
 
   Inquiry& inquiry_;
-  Ledger& ledger_;
+  Verdicts& verdicts_;
   bool thorough_;
   unsigned queries_left_;
   double effort_;

@@ -9,9 +9,9 @@ namespace cldrift::checker {
 namespace {
 
 using executor::Ending;
-using Kind = Parting::Kind;
+using Kind = Divergence::Kind;
 
-constexpr std::size_t random_rigs = 3;
+constexpr std::size_t random_platforms = 3;
 constexpr std::size_t starts_per_decision = 4;
 constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
 
@@ -25,48 +25,49 @@ class Search {
  public:
   Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1)
       : inquiry_(inquiry),
-        bench_(inquiry.bench),
+        runner_(inquiry.runner),
         varied_(varied),
         random_{seed},
         explorer_(inquiry, random_) {
     const bool arithmetic = varied == Varied::arithmetic;
     for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
-      rigs_.push_back(bench_.prepare(std::move(platform)));
-    typical_ = rigs_.size();
-    for (std::size_t i = 0; i < random_rigs && arithmetic; ++i)
-      rigs_.push_back(bench_.prepare(random_platform(inquiry.model, random_)));
+      platforms_.push_back(runner_.prepare(std::move(platform)));
+    typical_ = platforms_.size();
+    for (std::size_t i = 0; i < random_platforms && arithmetic; ++i)
+      platforms_.push_back(runner_.prepare(random_platform(inquiry.model, random_)));
   }
 
   // Sampling and steering take turns, since each gives the other new places to start from.
   void run(std::uint64_t steps) {
-    const std::uint64_t end = bench_.spent + steps;
-    while (bench_.spent < end && !is_finished()) {
-      const std::uint64_t start = bench_.spent;
+    const std::uint64_t end = runner_.spent + steps;
+    while (runner_.spent < end && !is_finished()) {
+      const std::uint64_t start = runner_.spent;
       const std::uint64_t turn = std::min(end, start + steps / 8);
       do {
         visit(next_sample());
-      } while (bench_.spent < turn &&
+      } while (runner_.spent < turn &&
                (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
-      results_open_ = inquiry_.ledger.results() == report::Results::undecided;
+      results_open_ = inquiry_.verdicts.results() == report::Results::undecided;
       // Every decision gets one try, and then more for as long as the sampling took.
-      const std::uint64_t even = std::min(end, 2 * bench_.spent - start);
-      for (bool steered = steer_all(std::min(end, bench_.spent + steps / 4)); steered && bench_.spent < even;)
+      const std::uint64_t even = std::min(end, 2 * runner_.spent - start);
+      for (bool steered = steer_all(std::min(end, runner_.spent + steps / 4));
+           steered && runner_.spent < even;)
         steered = steer_all(even);
     }
   }
 
   // Few kernels have a site that is still open by then, and fewer a verdict, so those can have much more.
   void run_while_open(const Budget& budget) {
-    const Ledger& ledger = inquiry_.ledger;
+    const Verdicts& verdicts = inquiry_.verdicts;
     const ValueSet scheduled = inquiry_.dependence.scheduled();
     const auto is_mine = [&](ValueId site) { return varied_ == Varied::arithmetic || scheduled[site]; };
     run(budget.search_steps);
     for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
-      const bool decisions = std::ranges::any_of(ledger.open_decisions(), is_mine);
-      const bool stores = std::ranges::any_of(ledger.open_stores(), is_mine);
-      const bool verdict = (decisions && ledger.control() == report::Control::undecided) ||
+      const bool decisions = std::ranges::any_of(verdicts.open_decisions(), is_mine);
+      const bool stores = std::ranges::any_of(verdicts.open_stores(), is_mine);
+      const bool verdict = (decisions && verdicts.control() == report::Control::undecided) ||
                            ((decisions || stores || varied_ == Varied::arithmetic) &&
-                            ledger.results() == report::Results::undecided);
+                            verdicts.results() == report::Results::undecided);
       if (!(verdict && !inquiry_.settings.is_trial) &&
           !((decisions || stores) && round < budget.rounds_for_sites))
         return;
@@ -80,10 +81,10 @@ class Search {
       const auto& [key, record] = entry;
       return record.finding && record.tally.is_close(record.finding->severity, key.second);
     };
-    const std::uint64_t end = bench_.spent + budget.search_steps;
+    const std::uint64_t end = runner_.spent + budget.search_steps;
     const unsigned last = explorer_.rounds() + 16 * budget.fewest_samples;
-    while (bench_.spent < end && explorer_.rounds() < last &&
-           std::ranges::any_of(inquiry_.ledger.records, is_close))
+    while (runner_.spent < end && explorer_.rounds() < last &&
+           std::ranges::any_of(inquiry_.verdicts.records, is_close))
       if (const Sample sample = next_sample(); is_plain(sample.style)) visit(sample);
   }
 
@@ -94,11 +95,11 @@ class Search {
 
  private:
   Record& record_of(ValueId site, Kind kind) {
-    return inquiry_.ledger.record(site, varied_ == Varied::schedule ? Kind::order : kind);
+    return inquiry_.verdicts.record(site, varied_ == Varied::schedule ? Kind::order : kind);
   }
 
   bool wants_steering(ValueId decision) {
-    if (!starts_.contains(decision) || inquiry_.ledger.decisions[decision].state == Site::State::proved)
+    if (!starts_.contains(decision) || inquiry_.verdicts.decisions[decision].state == Site::State::proved)
       return false;
     const Record& record = record_of(decision, Kind::decision);
     if (record.is_unlisted) return false;
@@ -109,8 +110,9 @@ class Search {
   }
 
   bool is_finished() {
-    return explorer_.rounds() >= inquiry_.budget.fewest_samples && inquiry_.ledger.open_decisions().empty() &&
-           inquiry_.ledger.open_stores().empty() && inquiry_.ledger.results() != report::Results::undecided &&
+    return explorer_.rounds() >= inquiry_.budget.fewest_samples &&
+           inquiry_.verdicts.open_decisions().empty() && inquiry_.verdicts.open_stores().empty() &&
+           inquiry_.verdicts.results() != report::Results::undecided &&
            std::ranges::none_of(inquiry_.dependence.decisions,
                                 [&](ValueId decision) { return wants_steering(decision); });
   }
@@ -118,10 +120,10 @@ class Search {
   Sample next_sample() {
     // An order shows only among several work-items, which reaching something new does not need.
     Sample sample = varied_ == Varied::schedule && !random_.one_in(4) ? explorer_.fresh() : explorer_.next();
-    sample.whole =
-        sample.shape.items() <= max_reordered_items && std::ranges::any_of(rigs_, [](const Rig& rig) {
-          return rig.tape.schedule.arrival != fp_models::Arrival::forward;
-        });
+    sample.whole = sample.shape.items() <= max_reordered_items &&
+                   std::ranges::any_of(platforms_, [](const CompiledPlatform& compiled) {
+                     return compiled.tape.schedule.arrival != fp_models::Arrival::forward;
+                   });
     return sample;
   }
 
@@ -143,12 +145,12 @@ class Search {
 
   // Steering does best from where the two platforms already give a decision different operands.
   void note_near_misses(const Sample& sample) {
-    const std::vector<executor::Event>& first = bench_.machine(0).outcome().events;
-    const std::vector<executor::Event>& second = bench_.machine(1).outcome().events;
+    const std::vector<executor::Event>& first = runner_.machine(0).outcome().events;
+    const std::vector<executor::Event>& second = runner_.machine(1).outcome().events;
     std::set<ValueId> missed;
     for (std::size_t i = 0; i < std::min(first.size(), second.size()) && first[i].op == second[i].op; ++i)
       if ((first[i].left != second[i].left || first[i].right != second[i].right) &&
-          inquiry_.ledger.is_open(first[i].op) && missed.insert(first[i].op).second)
+          inquiry_.verdicts.is_open(first[i].op) && missed.insert(first[i].op).second)
         keep(near_misses_[first[i].op], sample);
   }
 
@@ -170,22 +172,22 @@ class Search {
   }
 
   void visit(const Sample& sample) {
-    const executor::Outcome& outcome = bench_.run_first(bench_.ieee(), sample, bench_.focus_of(sample));
+    const executor::Outcome& outcome = runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
     if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
     const bool is_clean = outcome.ending == Ending::cleanly;
     if (is_clean) note_coverage(sample, outcome);
-    if (sample.style < Style::plain) inquiry_.scales.learn(bench_.machine(0));
+    if (sample.style < Style::plain) inquiry_.scales.learn(runner_.machine(0));
     const std::set<Record*> reached = records_reached(outcome);
     if (reached.empty()) return;
     const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
     // The worst that any sane platform did at each site.
     std::map<Record*, Sighting> seen;
-    for (const Rig* rig : rigs_to_try()) {
+    for (const CompiledPlatform* compiled : platforms_to_try()) {
       for (const Sighting& sighting :
-           pursue(inquiry_, {sample, {&bench_.ieee(), rig}, origin, Engine::search})) {
-        if (!rig->sane) continue;
+           pursue(inquiry_, {sample, {&runner_.ieee(), compiled}, origin, Engine::search})) {
+        if (!compiled->sane) continue;
         Sighting& worst =
-            seen.try_emplace(&inquiry_.ledger.record(sighting.site, sighting.kind), sighting).first->second;
+            seen.try_emplace(&inquiry_.verdicts.record(sighting.site, sighting.kind), sighting).first->second;
         worst.severity = std::max(worst.severity, sighting.severity);
         worst.loses_digits |= sighting.loses_digits;
       }
@@ -207,61 +209,61 @@ class Search {
 
   // Two platforms that differ both differ from `ieee` or one does, but they can be twice as far apart.
   void widen(const Sample& sample, Origin origin) {
-    const Rig& first = random_.pick(rigs_);
-    bench_.run_first(first, sample, bench_.focus_of(sample));
-    pursue(inquiry_, {sample, {&first, &random_.pick(rigs_)}, origin, Engine::search});
+    const CompiledPlatform& first = random_.pick(platforms_);
+    runner_.run_first(first, sample, runner_.focus_of(sample));
+    pursue(inquiry_, {sample, {&first, &random_.pick(platforms_)}, origin, Engine::search});
   }
 
   // Two typical platforms in turn and a random one, which is replaced as often as that is cheap.
-  std::vector<const Rig*> rigs_to_try() {
+  std::vector<const CompiledPlatform*> platforms_to_try() {
     ++turn_;
-    const std::size_t slot = typical_ + turn_ % random_rigs;
-    if (bench_.spent > next_draw_ && slot < rigs_.size()) {
-      const std::uint64_t before = bench_.spent;
-      rigs_[slot] = bench_.prepare(random_platform(inquiry_.model, random_));
-      next_draw_ = bench_.spent + 4 * (bench_.spent - before);
+    const std::size_t slot = typical_ + turn_ % random_platforms;
+    if (runner_.spent > next_draw_ && slot < platforms_.size()) {
+      const std::uint64_t before = runner_.spent;
+      platforms_[slot] = runner_.prepare(random_platform(inquiry_.model, random_));
+      next_draw_ = runner_.spent + 4 * (runner_.spent - before);
     }
-    std::vector<const Rig*> rigs;
+    std::vector<const CompiledPlatform*> pair;
     for (std::size_t i = 0; i < std::min<std::size_t>(typical_, 2); ++i)
-      rigs.push_back(&rigs_[(2 * (turn_ - 1) + i) % typical_]);
-    if (slot < rigs_.size()) rigs.push_back(&rigs_[slot]);
-    return rigs;
+      pair.push_back(&platforms_[(2 * (turn_ - 1) + i) % typical_]);
+    if (slot < platforms_.size()) pair.push_back(&platforms_[slot]);
+    return pair;
   }
 
   // Says whether there was anything to steer.
   bool steer_all(std::uint64_t end) {
-    const std::uint64_t start = bench_.spent;
+    const std::uint64_t start = runner_.spent;
     const std::vector<ValueId>& decisions = inquiry_.dependence.decisions;
-    for (std::size_t count = 0; count < decisions.size() && bench_.spent < end; ++count) {
+    for (std::size_t count = 0; count < decisions.size() && runner_.spent < end; ++count) {
       const ValueId decision = decisions[next_decision_++ % decisions.size()];
       if (!wants_steering(decision)) continue;
       const Record& record = record_of(decision, Kind::decision);
       if (record.finding) ++retries_[source_key(inquiry_.model, decision)];
       const int merit = record.merit;
-      const Rig& other = rigs_[random_.below(std::max<std::size_t>(typical_, 1))];
+      const CompiledPlatform& other = platforms_[random_.below(std::max<std::size_t>(typical_, 1))];
       steer(inquiry_, {decision, other},
             random_.pick(
                 (near_misses_.contains(decision) && !random_.one_in(4) ? near_misses_ : starts_)[decision]),
             random_, [&](const Sample& sample) {
-              if (const executor::Outcome& outcome = bench_.machine(0).outcome();
+              if (const executor::Outcome& outcome = runner_.machine(0).outcome();
                   outcome.ending == Ending::cleanly)
                 note_coverage(sample, outcome);
-              pursue(inquiry_, {sample, {&bench_.ieee(), &other}, Origin::steered, Engine::search});
+              pursue(inquiry_, {sample, {&runner_.ieee(), &other}, Origin::steered, Engine::search});
               for (unsigned pass = 0; pass < 2; ++pass)
-                for (const Rig* rig : rigs_to_try())
-                  pursue(inquiry_, {sample, {&bench_.ieee(), rig}, Origin::steered, Engine::search});
+                for (const CompiledPlatform* compiled : platforms_to_try())
+                  pursue(inquiry_, {sample, {&runner_.ieee(), compiled}, Origin::steered, Engine::search});
               return record.merit == merit;
             });
     }
-    return bench_.spent > start;
+    return runner_.spent > start;
   }
 
   Inquiry& inquiry_;
-  Bench& bench_;
+  PairRunner& runner_;
   Varied varied_;
   Random random_;
   Explorer explorer_;
-  std::vector<Rig> rigs_;  // the typical ones, and then the random ones
+  std::vector<CompiledPlatform> platforms_;  // the typical ones, and then the random ones
   std::size_t typical_ = 0;
   std::size_t turn_ = 0;
   std::uint64_t next_draw_ = 0;
@@ -282,8 +284,8 @@ void search(Inquiry& inquiry) {
   // With all sites proved, a tolerance still leaves a largest gap to look for, if its launch could be
   // replayed.
   const ir::Geometry stated{.global = inquiry.subject.question.global_size.value_or(ir::Extent{1, 1, 1})};
-  const report::Results results = inquiry.ledger.results();
-  if (inquiry.ledger.open_decisions().empty() &&
+  const report::Results results = inquiry.verdicts.results();
+  if (inquiry.verdicts.open_decisions().empty() &&
       (results == report::Results::identical ||
        (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
     return;
@@ -293,15 +295,15 @@ void search(Inquiry& inquiry) {
 }
 
 void glance(Inquiry& inquiry) {
-  const Ledger& ledger = inquiry.ledger;
-  if (!ledger.open_decisions().empty() ||
-      (inquiry.subject.question.has_tolerance() && !ledger.open_stores().empty()))
+  const Verdicts& verdicts = inquiry.verdicts;
+  if (!verdicts.open_decisions().empty() ||
+      (inquiry.subject.question.has_tolerance() && !verdicts.open_stores().empty()))
     Search(inquiry, Varied::arithmetic, 3).run(inquiry.budget.search_steps / 32);
 }
 
 void search_schedules(Inquiry& inquiry) {
-  if (!other_schedules(inquiry.model).empty() &&
-      (!inquiry.ledger.open_decisions().empty() || inquiry.ledger.results() != report::Results::identical))
+  if (!other_schedules(inquiry.model).empty() && (!inquiry.verdicts.open_decisions().empty() ||
+                                                  inquiry.verdicts.results() != report::Results::identical))
     Search(inquiry, Varied::schedule).run_while_open(inquiry.budget);
 }
 

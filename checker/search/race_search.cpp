@@ -43,13 +43,13 @@ class Survey {
         tape_(tape()) {}
 
   void run() {
-    const std::uint64_t start = inquiry_.bench.spent;
+    const std::uint64_t start = inquiry_.runner.spent;
     const std::uint64_t end = start + inquiry_.budget.launch_steps / 2;
-    for (unsigned round = 0; round < launches_tried && inquiry_.bench.spent < end; ++round) {
+    for (unsigned round = 0; round < launches_tried && inquiry_.runner.spent < end; ++round) {
       const bool suspects =
           std::ranges::any_of(suspects_, [&](const auto& entry) { return entry.second.stands(); });
       const bool surveyed =
-          round >= launches_surveyed || inquiry_.bench.spent > start + inquiry_.budget.search_steps / 8;
+          round >= launches_surveyed || inquiry_.runner.spent > start + inquiry_.budget.search_steps / 8;
       if (is_well_defined_ && !suspects && surveyed) break;
       // Plain inputs would hide races, since a store of what is there already is none.
       Sample sample = draw_sample(inquiry_.subject, random_, 12 + 3 * round);
@@ -78,12 +78,12 @@ class Survey {
   executor::Tape tape() const {
     return {inquiry_.model, fp_models::ieee(inquiry_.model), watched_, schedule_};
   }
-  executor::Machine& machine() { return inquiry_.bench.machine(0); }
+  executor::Machine& machine() { return inquiry_.runner.machine(0); }
 
   const executor::Outcome& launch(const Sample& sample) {
     const executor::Outcome& outcome =
         machine().run(tape_, sample, {.steps = inquiry_.budget.launch_steps / 8, .stops_at_race = false});
-    inquiry_.bench.spent += 100 + outcome.steps + 10 * machine().memory().inputs_read().size();
+    inquiry_.runner.spent += 100 + outcome.steps + 10 * machine().memory().inputs_read().size();
     return outcome;
   }
 
@@ -221,8 +221,8 @@ class Survey {
       for (const ValueId op : racing)
         add_cause(finding, kernel_, op, fp_models::Freedom::schedule,
                   "made before or after another work-item's access");
-      inquiry_.ledger.record(race.ops[1], Parting::Kind::order) = {std::move(finding), race.ops[1],
-                                                                   max_merit};
+      inquiry_.verdicts.record(race.ops[1], Divergence::Kind::order) = {std::move(finding), race.ops[1],
+                                                                        max_merit};
       doubt_decisions_after(racing);
       return true;
     }
@@ -232,8 +232,8 @@ class Survey {
   void doubt_decisions_after(const std::vector<ValueId>& racing) {
     const ValueSet affected = inquiry_.dependence.downstream(racing);
     for (const ValueId id : kernel_.placed())
-      if (affected[id] && is_discrete(kernel_[id]) && inquiry_.ledger.doubts.empty())
-        inquiry_.ledger.doubts.push_back(
+      if (affected[id] && is_discrete(kernel_[id]) && inquiry_.verdicts.blockers.empty())
+        inquiry_.verdicts.blockers.push_back(
             {id,
              {report::Reason::vacuous,
               "this follows a race, and proofs assume that there is none; repair the race"}});
@@ -267,11 +267,12 @@ class Survey {
 
   // A proof assumes no race and no bad access. That says nothing of a kernel that has one in every launch.
   void doubt() {
-    Ledger& ledger = inquiry_.ledger;
-    if (ledger.control() != report::Control::stable && ledger.results() >= report::Results::differ) return;
+    Verdicts& verdicts = inquiry_.verdicts;
+    if (verdicts.control() != report::Control::stable && verdicts.results() >= report::Results::differ)
+      return;
     const auto doubt_if = [&](Ending ending, const char* message) {
-      if (ledger.doubts.empty() && failures_.contains(ending))
-        ledger.doubts.push_back({failures_[ending], {report::Reason::vacuous, message}});
+      if (verdicts.blockers.empty() && failures_.contains(ending))
+        verdicts.blockers.push_back({failures_[ending], {report::Reason::vacuous, message}});
     };
     doubt_if(Ending::race,
              "work-items race here in every launch tried; state the sizes and ranges that avoid it");
@@ -305,7 +306,7 @@ class Survey {
 
 }  // namespace
 
-void probe_launches(Inquiry& inquiry) {
+void search_races(Inquiry& inquiry) {
   Survey(inquiry, 0).run();
   // A barrier for sub-groups orders less where they are narrow.
   if (!inquiry.model.kernel.required_sub_group_size &&

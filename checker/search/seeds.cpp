@@ -99,7 +99,7 @@ const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::Loca
 Bits Explorer::another_value(const Sample& sample, const Sample& donor, Parameter parameter) {
   const auto [place, scalar] = parameter;
   const Real present = scalar.value(sample.value(place, scalar));
-  const auto step = static_cast<Real>(inquiry_.subject.habits.uses[place.object].alignment);
+  const auto step = static_cast<Real>(inquiry_.subject.hints.uses[place.object].alignment);
   const Real power = std::ldexp(step, random_.between(0, 9));
   const Real value =
       random_.pick(std::array{Real{0}, power, power, 2 * present, present + step, present - step});

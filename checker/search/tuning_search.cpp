@@ -63,7 +63,7 @@ class Tuning {
       add_cause(finding, kernel, shown.gap.store, fp_models::Freedom::group_size, effect);
     for (std::size_t run = 0; run < 2; ++run)
       finding.witness.runs[run].choices.push_back("group-size: " + contrast.sides.at(run).label);
-    Record& held = inquiry_.ledger.record(shown.gap.store, Parting::Kind::tuning);
+    Record& held = inquiry_.verdicts.record(shown.gap.store, Divergence::Kind::tuning);
     if (!held.finding) held = {std::move(finding), shown.gap.store, max_merit};
   }
 
@@ -89,7 +89,7 @@ std::vector<ir::Geometry> shapes_beside(const ir::Geometry& first, const ir::Ext
 
 }  // namespace
 
-void probe_group_size(Inquiry& inquiry) {
+void search_group_sizes(Inquiry& inquiry) {
   const Model& model = inquiry.model;
   const ir::Question& question = inquiry.subject.question;
   if (!model.latitude.has(fp_models::Freedom::group_size) || question.local_size ||

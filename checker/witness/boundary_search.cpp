@@ -22,7 +22,7 @@ struct Reading {
 
 class Steering {
  public:
-  Steering(Inquiry& inquiry, const Target& target, Sample start, Random& random)
+  Steering(Inquiry& inquiry, const Boundary& target, Sample start, Random& random)
       : inquiry_(inquiry),
         target_(target),
         decision_(target.decision),
@@ -63,7 +63,7 @@ class Steering {
   ir::Range range() const { return inquiry_.subject.range_at(input_.place, input_.scalar); }
   std::int64_t rank(Real value) const { return ir::rank_of(input_.scalar.type, input_.scalar.bits(value)); }
   const executor::Outcome& run_ieee() {
-    return inquiry_.bench.run_first(inquiry_.bench.ieee(), sample_, inquiry_.bench.focus_of(sample_));
+    return inquiry_.runner.run_first(inquiry_.runner.ieee(), sample_, inquiry_.runner.focus_of(sample_));
   }
 
   Real margin_of(const Event& event) const {
@@ -78,8 +78,8 @@ class Steering {
     const auto count = static_cast<std::uint64_t>(std::ranges::count(events, decision_, &Event::op));
     instance_ = 0;
     if (count <= 1) return count == 1;
-    inquiry_.bench.run_second(target_.other);
-    const std::vector<Event>& others = inquiry_.bench.machine(1).outcome().events;
+    inquiry_.runner.run_second(target_.other);
+    const std::vector<Event>& others = inquiry_.runner.machine(1).outcome().events;
     std::vector<Real> distances;
     std::vector<std::uint64_t> moved;
     for (std::size_t i = 0; i < events.size(); ++i) {
@@ -108,7 +108,7 @@ class Steering {
         if (upstream[reader])
           std::ranges::copy(ir::fields_read_by(inquiry_.model.kernel, flow, reader, object),
                             std::inserter(relevant[object], relevant[object].end()));
-    std::vector<Datum> inputs = inquiry_.bench.machine(0).memory().inputs_read();
+    std::vector<Datum> inputs = inquiry_.runner.machine(0).memory().inputs_read();
     std::erase_if(inputs, [&](const Datum& datum) {
       const ir::Range allowed = inquiry_.subject.range_at(datum.place, datum.scalar);
       const ir::Field* field =
@@ -182,7 +182,7 @@ class Steering {
   }
 
   Inquiry& inquiry_;
-  const Target& target_;
+  const Boundary& target_;
   ValueId decision_;
   const ir::Op& op_;
   Sample sample_;
@@ -193,7 +193,7 @@ class Steering {
 
 }  // namespace
 
-void steer(Inquiry& inquiry, const Target& target, Sample start, Random& random,
+void steer(Inquiry& inquiry, const Boundary& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit) {
   Steering(inquiry, target, std::move(start), random).run(visit);
 }

@@ -7,15 +7,15 @@
 
 namespace cldrift::checker {
 
-struct Target {
+struct Boundary {
   ValueId decision;
-  const Rig& other;             // where this platform already gives it other operands, a flip is likeliest
-  bool guards_barrier = false;  // so the rest of the group has to stay on one side
+  const CompiledPlatform& other;  // where this platform already gives it other operands, a flip is likeliest
+  bool guards_barrier = false;    // so the rest of the group has to stay on one side
 };
 
-// `visit` gets each sample on or next to a boundary, with its `ieee` run on the bench, and says whether to go
-// on.
-void steer(Inquiry& inquiry, const Target& target, Sample start, Random& random,
+// `visit` gets each sample on or next to a boundary, with its `ieee` run on the runner, and says whether to
+// go on.
+void steer(Inquiry& inquiry, const Boundary& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit);
 
 }  // namespace cldrift::checker

@@ -23,14 +23,14 @@ class Runs {
 
   // The gap that is widest for the size of its values.
   std::optional<Gap> compare(std::array<const executor::Inputs*, 2> inputs) {
-    executor::Limits limits = inquiry_.bench.whole_launch();
+    executor::Limits limits = inquiry_.runner.whole_launch();
     limits.stops_at_race = !contrast_.allows_races;
     for (std::size_t run = 0; run < 2; ++run) {
       const Side& side = contrast_.sides.at(run);
       const executor::Tape tape(*side.model, fp_models::ieee(*side.model),
                                 ValueSet(side.model->kernel.ops.size()), side.schedule);
       const executor::Outcome& outcome = machines.at(run).run(tape, *inputs.at(run), limits);
-      inquiry_.bench.spent += outcome.steps + tape.code.size();
+      inquiry_.runner.spent += outcome.steps + tape.code.size();
       if (outcome.ending != executor::Ending::cleanly) return std::nullopt;
     }
     std::optional<Gap> widest;
@@ -79,7 +79,7 @@ std::optional<Shown> show(Inquiry& inquiry, const Contrast& contrast, const Samp
   const std::optional<Gap> gap = runs.compare({&inputs[0], &inputs[1]});
   if (!gap) return std::nullopt;
 
-  inquiry.ledger.witness(gap->store, Engine::search);
+  inquiry.verdicts.witness(gap->store, Engine::search);
   Real& witnessed = inquiry.widest[gap->place.object].witnessed;
   witnessed = std::max(witnessed, std::fabs(gap->value(0) - gap->value(1)));
   Shown shown{{.check = report::Check::order_dependence, .is_ordinary = true}, "", *gap};

@@ -38,11 +38,12 @@ std::vector<Event> by_item(std::vector<Event> events) {
 }
 
 // Under another schedule, hundreds of work-items part in the same way. The first that changes a result stays.
-void keep_one_for_each_site(std::vector<Parting>& partings) {
-  const auto key = [](const Parting& parting) { return std::pair(parting.site, parting.kind); };
-  std::ranges::stable_partition(partings, [](const Parting& parting) { return !parting.gaps.empty(); });
-  std::ranges::stable_sort(partings, {}, key);
-  partings.erase(std::ranges::unique(partings, {}, key).begin(), partings.end());
+void keep_one_for_each_site(std::vector<Divergence>& divergences) {
+  const auto key = [](const Divergence& divergence) { return std::pair(divergence.site, divergence.kind); };
+  std::ranges::stable_partition(divergences,
+                                [](const Divergence& divergence) { return !divergence.gaps.empty(); });
+  std::ranges::stable_sort(divergences, {}, key);
+  divergences.erase(std::ranges::unique(divergences, {}, key).begin(), divergences.end());
 }
 
 class Comparison {
@@ -58,7 +59,7 @@ class Comparison {
 
   std::map<ir::ObjectId, ir::Real> widest;
 
-  std::vector<Parting> run() {
+  std::vector<Divergence> run() {
     const executor::Outcome& first = machines_[0].outcome();
     const executor::Outcome& second = machines_[1].outcome();
     if (reordered_)
@@ -71,7 +72,7 @@ class Comparison {
     const auto flip = flips_.find(failed.ended_in / unit_size_);
     if (other.ending != Ending::cleanly || !executor::is_consequence(failed.ending)) return {};
     if (reordered_ && failed.ending != Ending::hang)
-      return {{.kind = Parting::Kind::ending,
+      return {{.kind = Divergence::Kind::ending,
                .site = failed.ended_at,
                .item = failed.ended_in,
                .consequence = failed.ending}};
@@ -93,14 +94,14 @@ class Comparison {
         continue;
       }
       const Item unit = std::min(a.item, b.item) / unit_size_;
-      if (aligned) flips_[unit] = {Parting::Kind::decision, a.op, a.item, {a, b}};
+      if (aligned) flips_[unit] = {Divergence::Kind::decision, a.op, a.item, {a, b}};
       for (std::span<const Event>* events : {&first, &second})
         while (!events->empty() && events->front().item / unit_size_ == unit) *events = events->subspan(1);
     }
   }
 
-  std::vector<Parting> with_gaps() {
-    std::vector<Parting> partings;
+  std::vector<Divergence> with_gaps() {
+    std::vector<Divergence> divergences;
     std::set<executor::Place> seen;
     for (Machine& machine : machines_) {
       for (const executor::Written& written : machine.memory().results()) {
@@ -117,16 +118,17 @@ class Comparison {
         else if (fresh &&
                  (flips_.empty() || reordered_ ||
                   !model_.kernel.contains(ir::Opcode::atomic)))  // or another unit's flip may be the cause
-          partings.push_back({gap.is_nonfinite_flip() ? Parting::Kind::nonfinite : Parting::Kind::drift,
-                              written.op,
-                              written.item,
-                              {},
-                              {gap}});
+          divergences.push_back(
+              {gap.is_nonfinite_flip() ? Divergence::Kind::nonfinite : Divergence::Kind::drift,
+               written.op,
+               written.item,
+               {},
+               {gap}});
       }
     }
-    for (auto& [unit, flip] : flips_) partings.push_back(std::move(flip));
-    if (reordered_) keep_one_for_each_site(partings);
-    return partings;
+    for (auto& [unit, flip] : flips_) divergences.push_back(std::move(flip));
+    if (reordered_) keep_one_for_each_site(divergences);
+    return divergences;
   }
 
   const Model& model_;
@@ -135,7 +137,7 @@ class Comparison {
   // Under two schedules, each work-item is a unit, and the difference in one may come from any other.
   bool reordered_;
   Item unit_size_;
-  std::map<Item, Parting> flips_;
+  std::map<Item, Divergence> flips_;
 };
 
 }  // namespace
@@ -152,8 +154,8 @@ std::optional<Gap> gap_at(const Model& model, Machines& machines, const executor
 
 Differences compare(const Model& model, const ir::Question& question, Machines& machines) {
   Comparison comparison(model, question, machines);
-  std::vector<Parting> partings = comparison.run();
-  return {std::move(partings), std::move(comparison.widest)};
+  std::vector<Divergence> divergences = comparison.run();
+  return {std::move(divergences), std::move(comparison.widest)};
 }
 
 }  // namespace cldrift::checker

@@ -24,7 +24,7 @@ struct Gap {
 };
 
 // The first difference in one work-item, or in one group if its work-items communicate.
-struct Parting {
+struct Divergence {
   enum class Kind : std::uint8_t {
     decision,
     nonfinite,
@@ -45,7 +45,7 @@ struct Parting {
 };
 
 struct Differences {
-  std::vector<Parting> partings;
+  std::vector<Divergence> divergences;
   std::map<ir::ObjectId, ir::Real> widest;  // the largest gap in each result, acceptable or not
 };
 

@@ -20,7 +20,7 @@ Real rounded_to(Real value, unsigned digits) {
 class Shrinker {
  public:
   Shrinker(Inquiry& inquiry, Sample sample, const Shrinking& how)
-      : best(std::move(sample)), inquiry_(inquiry), how_(how), end_(inquiry.bench.spent + how.steps) {}
+      : best(std::move(sample)), inquiry_(inquiry), how_(how), end_(inquiry.runner.spent + how.steps) {}
 
   Sample best;
 
@@ -37,7 +37,7 @@ class Shrinker {
 
  private:
   bool accept(const Sample& candidate) {
-    if (inquiry_.bench.spent > end_ || !how_.still_parts(candidate)) return false;
+    if (inquiry_.runner.spent > end_ || !how_.still_parts(candidate)) return false;
     best = candidate;
     return true;
   }
@@ -71,7 +71,7 @@ class Shrinker {
     const ir::Question& question = inquiry_.subject.question;
     inputs_.clear();
     std::set<Place> seen;
-    for (executor::Machine& machine : inquiry_.bench.machines()) {
+    for (executor::Machine& machine : inquiry_.runner.machines()) {
       for (const Datum& datum : machine.memory().inputs_read()) {
         if (!seen.insert(datum.place).second || question.shape(datum.place.object) == ir::Shape::unit ||
             question.shape(datum.place.object) == ir::Shape::increasing ||
@@ -87,12 +87,12 @@ class Shrinker {
 
   // It gets the same values, in the order in which it reads them.
   void move_to_first_work_item() {
-    Bench& bench = inquiry_.bench;
-    const std::vector<Datum> values = bench.machine(0).memory().inputs_read();
+    PairRunner& runner = inquiry_.runner;
+    const std::vector<Datum> values = runner.machine(0).memory().inputs_read();
     Sample candidate = best;
     candidate.focus = {};
-    bench.run_first(bench.ieee(), candidate, bench.focus_of(candidate));
-    const std::vector<Datum> places = bench.machine(0).memory().inputs_read();
+    runner.run_first(runner.ieee(), candidate, runner.focus_of(candidate));
+    const std::vector<Datum> places = runner.machine(0).memory().inputs_read();
     if (!std::ranges::equal(values, places, [](const Datum& a, const Datum& b) {
           return a.place.object == b.place.object && a.scalar.type == b.scalar.type;
         }))
@@ -102,7 +102,7 @@ class Shrinker {
   }
 
   // A boundary is reached by one input, so all the others can be plain.
-  void steer_from_plain_values(const Target& boundary) {
+  void steer_from_plain_values(const Boundary& boundary) {
     const auto is_long = [](const Datum& datum) {
       return ir::is_float(datum.scalar.type) && digits_of(datum) > plain_digits;
     };
@@ -110,7 +110,7 @@ class Shrinker {
     Random random{10};
     bool found = false;
     const std::uint64_t end = end_ - how_.steps / 2;
-    for (unsigned attempt = 0; attempt < tries_at_boundary && !found && inquiry_.bench.spent < end;
+    for (unsigned attempt = 0; attempt < tries_at_boundary && !found && inquiry_.runner.spent < end;
          ++attempt) {
       Sample start = best;
       for (const Datum& datum : inputs_) {
@@ -129,7 +129,7 @@ class Shrinker {
   // Data goes to zero in ever smaller batches. A parameter of zero would make the case look contrived.
   void clear_in_batches() {
     for (std::size_t batch = inputs_.size() / 2; batch > 1; batch /= 2) {
-      for (std::size_t at = 0; at < inputs_.size() && inquiry_.bench.spent <= end_; at += batch) {
+      for (std::size_t at = 0; at < inputs_.size() && inquiry_.runner.spent <= end_; at += batch) {
         const std::span part = std::span(inputs_).subspan(at, std::min(batch, inputs_.size() - at));
         Sample candidate = best;
         for (const Datum& datum : part)
@@ -146,7 +146,7 @@ class Shrinker {
     for (unsigned digits = 1; digits <= plain_digits; ++digits) plainer.push_back(rounded_to(value, digits));
     for (const Real other : plainer) {
       const Bits bits = datum.scalar.bits(other);
-      if (bits == datum.bits || value == 0 || inquiry_.bench.spent > end_) return;
+      if (bits == datum.bits || value == 0 || inquiry_.runner.spent > end_) return;
       if (!allows(datum, other)) continue;
       Sample candidate = best;
       candidate.pinned[datum.place] = bits;

@@ -8,8 +8,8 @@
 namespace cldrift::checker {
 
 struct Shrinking {
-  std::function<bool(const Sample&)> still_parts;  // leaves its two runs on the bench
-  std::optional<Target> boundary;                  // if the sample was steered to one
+  std::function<bool(const Sample&)> still_parts;  // leaves its two runs on the runner
+  std::optional<Boundary> boundary;                // if the sample was steered to one
   std::uint64_t steps;
 };
 

@@ -10,7 +10,7 @@
 namespace cldrift::checker {
 
 // A platform, ready to run.
-struct Rig {
+struct CompiledPlatform {
   Platform platform;
   executor::Tape tape;
   bool sane = true;
@@ -18,22 +18,22 @@ struct Rig {
   bool reorders() const { return tape.schedule != fp_models::Schedule{}; }
 };
 
-class Bench {
+class PairRunner {
  public:
   // `watched` has to hold every decision that the platforms to come can change.
-  Bench(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch);
+  PairRunner(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch);
 
-  Rig prepare(Platform platform);
-  Rig prepare(Platform platform, const ValueSet& watched);
-  const Rig& ieee() const { return ieee_; }
+  CompiledPlatform prepare(Platform platform);
+  CompiledPlatform prepare(Platform platform, const ValueSet& watched);
+  const CompiledPlatform& ieee() const { return ieee_; }
 
   executor::Limits whole_launch() const { return {steps_per_launch_}; }
   executor::Limits focus_of(const Sample& sample) const;
 
   // Each run of the second machine is compared with the latest of the first. The inputs must outlive both.
-  const executor::Outcome& run_first(const Rig& rig, const executor::Inputs& inputs,
+  const executor::Outcome& run_first(const CompiledPlatform& compiled, const executor::Inputs& inputs,
                                      const executor::Limits& limits);
-  Differences run_second(const Rig& rig);
+  Differences run_second(const CompiledPlatform& compiled);
   executor::Machine& machine(std::size_t index) { return machines_.at(index); }
   Machines& machines() { return machines_; }
 
@@ -46,7 +46,7 @@ class Bench {
   ValueSet watched_;
   std::uint64_t steps_per_launch_;
   Machines machines_;
-  Rig ieee_;
+  CompiledPlatform ieee_;
   const executor::Inputs* inputs_ = nullptr;
   executor::Limits limits_;
 };

@@ -71,7 +71,7 @@ std::optional<std::string> Channel::receive() {
   return message;
 }
 
-Workers::Workers(unsigned megabytes) : megabytes_(megabytes) {
+ProcessPool::ProcessPool(unsigned megabytes) : megabytes_(megabytes) {
   sigset_t ending;
   sigemptyset(&ending);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
@@ -88,7 +88,7 @@ Workers::Workers(unsigned megabytes) : megabytes_(megabytes) {
     scratch_ = made.str();
 }
 
-Workers::~Workers() {
+ProcessPool::~ProcessPool() {
   while (!workers_.empty()) stop(workers_.begin()->first);
   if (!scratch_.empty()) std::ignore = llvm::sys::fs::remove_directories(scratch_);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
@@ -97,7 +97,7 @@ Workers::~Workers() {
 }
 
 // A worker leads a process group with its solver, and ends that group if its parent dies.
-void Workers::become_worker(const std::function<void(Channel&)>& body, int socket, int parent) const {
+void ProcessPool::become_worker(const std::function<void(Channel&)>& body, int socket, int parent) const {
   setpgid(0, 0);
   // LLVM installs its handlers once, with its first temporary file, and they let a worker run on after a
   // fatal signal.
@@ -126,7 +126,7 @@ void Workers::become_worker(const std::function<void(Channel&)>& body, int socke
   _exit(0);
 }
 
-Workers::Id Workers::start(const std::function<void(Channel&)>& body, unsigned seconds) {
+ProcessPool::Id ProcessPool::start(const std::function<void(Channel&)>& body, unsigned seconds) {
   std::array<int, 2> sockets{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()), "cannot start a worker");
   const int parent = getpid();
@@ -138,14 +138,14 @@ Workers::Id Workers::start(const std::function<void(Channel&)>& body, unsigned s
   return id;
 }
 
-void Workers::send(Id worker, const std::string& message, unsigned seconds) {
+void ProcessPool::send(Id worker, const std::string& message, unsigned seconds) {
   Worker& target = workers_.at(worker);
   target.seconds = seconds;
   target.since = Clock::now();
   target.channel.send(message);
 }
 
-int Workers::stop(Id worker) {
+int ProcessPool::stop(Id worker) {
   kill(-worker, SIGKILL);
   int status = 0;
   waitpid(worker, &status, 0);
@@ -155,7 +155,7 @@ int Workers::stop(Id worker) {
   return status;
 }
 
-std::string Workers::ending_of(Id worker) {
+std::string ProcessPool::ending_of(Id worker) {
   const int status = stop(worker);
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
     return "was killed, by someone or for lack of memory";
@@ -165,12 +165,12 @@ std::string Workers::ending_of(Id worker) {
   return fmt::format("ended with status {}", WEXITSTATUS(status));
 }
 
-void Workers::notice_signals() const {
+void ProcessPool::notice_signals() const {
   if (signalfd_siginfo info{}; read(signals_, &info, sizeof info) > 0)
     throw Interrupted(static_cast<int>(info.ssi_signo));
 }
 
-Workers::Event Workers::next() {
+ProcessPool::Event ProcessPool::next() {
   for (;;) {
     std::vector<pollfd> watched;
     watched.reserve(workers_.size() + 1);

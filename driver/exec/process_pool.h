@@ -27,7 +27,7 @@ class Channel {
   std::optional<std::string> receive();
 
  private:
-  friend class Workers;
+  friend class ProcessPool;
   bool read_some();
   std::optional<std::string> take();
 
@@ -37,7 +37,7 @@ class Channel {
 
 // While it exists, the signals that end a program wait for `next`. It takes its workers, their own children
 // and their temporary files with it.
-class Workers {
+class ProcessPool {
  public:
   using Id = int;
   struct Event {
@@ -46,10 +46,10 @@ class Workers {
     std::string ending;  // in its place: "crashed (Segmentation fault)". The worker is gone
   };
 
-  explicit Workers(unsigned megabytes);
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-  ~Workers();
+  explicit ProcessPool(unsigned megabytes);
+  ProcessPool(const ProcessPool&) = delete;
+  ProcessPool& operator=(const ProcessPool&) = delete;
+  ~ProcessPool();
 
   // The body runs in a copy of this process. Each limit is on the time until the worker's next message.
   Id start(const std::function<void(Channel&)>& body, unsigned seconds);

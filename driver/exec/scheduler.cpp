@@ -24,14 +24,14 @@ report::File unchecked(const frontend::KernelOutline& kernel, const std::string&
 }
 
 // Gives the kernel's report, or one error.
-report::File check_kernel(const Plan& plan, const Unit& unit, const ir::SourceFile& source,
+report::File check_kernel(const Project& project, const Unit& unit, const ir::SourceFile& source,
                           frontend::Translation& translation, std::size_t index) {
   const frontend::KernelOutline& outline = translation.kernels.at(index);
   try {
     const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(index);
     if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
     const auto& kernel = std::get<ir::Kernel>(lowered);
-    return {.kernels = {examine(kernel, plan.task_for(unit, source, kernel))}};
+    return {.kernels = {examine(kernel, project.task_for(unit, source, kernel))}};
   } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
     return failure(outline.file, error.line != 0 ? error.line : outline.line, error.what());
   } catch (const std::exception& error) {
@@ -59,18 +59,18 @@ void add_statements(support::Digest& key, const Statements& statements) {
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, const std::function<void(const std::vector<Checked>&)>& outlined)
-      : plan_(plan),
-        job_(plan.job),
+  Scheduler(const Project& project, const std::function<void(const std::vector<Checked>&)>& outlined)
+      : project_(project),
+        job_(project.job),
         outlined_(outlined),
         workers_(job_.megabytes),
         cache_(job_),
-        checked_(plan.units.size()) {
-    progress_.files = plan.units.size();
+        checked_(project.units.size()) {
+    progress_.files = project.units.size();
   }
 
   std::vector<Checked> run() {
-    if (plan_.units.empty()) outlined_(checked_);
+    if (project_.units.empty()) outlined_(checked_);
     for (start_workers(); !duties_.empty(); start_workers()) handle(workers_.next());
     cache_.finish();
     return std::move(checked_);
@@ -79,7 +79,7 @@ class Scheduler {
  private:
   // A unit that is being worked on.
   struct Open {
-    Task task;
+    KernelTask task;
     std::string key;
     std::optional<std::string> outline;  // packed
     std::string whole;                   // a digest of all the text that it reads
@@ -95,7 +95,7 @@ class Scheduler {
   void start_workers() {
     while (duties_.size() < job_.workers) {
       workers_.notice_signals();
-      if (next_ < plan_.units.size()) {
+      if (next_ < project_.units.size()) {
         open(next_++);
         continue;
       }
@@ -110,14 +110,14 @@ class Scheduler {
   }
 
   void open(std::size_t index) {
-    const Unit& unit = plan_.units[index];
+    const Unit& unit = project_.units[index];
     Open& state = open_[index];
-    state.task = plan_.resolve(unit).task;
+    state.task = project_.resolve(unit).task;
     checked_[index].file = {
         .path = unit.path, .variant = unit.variant, .build_options = state.task.build_options};
     try {
       options_of(state.task);
-      state.task.source.text = plan_.text_of(unit);
+      state.task.source.text = project_.text_of(unit);
     } catch (const ir::InputError& error) {
       return give_up(index, error.what());
     }
@@ -142,16 +142,17 @@ class Scheduler {
       frontend::Translation translation(state.task.source, options_of(state.task));
       channel.send(pack(translation));
       while (const std::optional<std::string> kernel = channel.receive())
-        channel.send(report::to_json({.files = {check_kernel(plan_, plan_.units[index], state.task.source,
-                                                             translation, std::stoul(*kernel))}}));
+        channel.send(
+            report::to_json({.files = {check_kernel(project_, project_.units[index], state.task.source,
+                                                    translation, std::stoul(*kernel))}}));
     };
     duties_[workers_.start(serve, seconds_for(job_, {checker::Effort::quick}))] = {index};
     ++state.workers;
   }
 
   std::string key_of(std::size_t index, const frontend::KernelOutline& kernel) const {
-    const Unit& unit = plan_.units[index];
-    const Task& task = open_.at(index).task;
+    const Unit& unit = project_.units[index];
+    const KernelTask& task = open_.at(index).task;
     support::Digest key = cache_.new_key()
                               .add(kernel.digest)
                               .add(unit.path)
@@ -176,10 +177,10 @@ class Scheduler {
     state.outline = packed;
     state.whole = support::Digest().add(state.key).add(packed).hex();
     const Outline& outline = checked_[index].outline = unpack_outline(packed);
-    if (!outline.is_fragment || plan_.units[index].was_named) checked_[index].file.errors = outline.errors;
+    if (!outline.is_fragment || project_.units[index].was_named) checked_[index].file.errors = outline.errors;
     count_outline();
     for (std::size_t i = 0; i < outline.kernels.size() && !job_.only_compiles; ++i) {
-      if (!plan_.wants(plan_.units[index], outline.kernels[i].name)) continue;
+      if (!project_.wants(project_.units[index], outline.kernels[i].name)) continue;
       std::optional<report::Report> report = cached(index, outline.kernels[i]);
       progress_.kernels_cached += report ? 1 : 0;
       if (report)
@@ -205,13 +206,13 @@ class Scheduler {
       take_result(index, kernel, unchecked(checked_[index].outline.kernels[kernel], why));
     if (!state.outline) {
       state.outline = "";
-      checked_[index].file.errors = failure(plan_.units[index].path, 0, why).errors;
+      checked_[index].file.errors = failure(project_.units[index].path, 0, why).errors;
       count_outline();
     }
     close_if_done(index);
   }
 
-  void handle(const Workers::Event& event) {
+  void handle(const ProcessPool::Event& event) {
     const auto [index, kernel] = duties_.at(event.worker);
     Open& state = open_.at(index);
     const std::vector<frontend::KernelOutline>& kernels = checked_[index].outline.kernels;
@@ -227,7 +228,7 @@ class Scheduler {
       report::File result = std::move(report::from_json(*event.message).files.at(0));
       // The key knows nothing of the kernels that feed this one.
       if (result.errors.empty() &&
-          plan_.resolve(plan_.units[index], kernels[*kernel].name).task.feeders.empty())
+          project_.resolve(project_.units[index], kernels[*kernel].name).task.feeders.empty())
         cache_.put(key_of(index, kernels[*kernel]),
                    pack(Words{state.whole, pack(kernels[*kernel].regions), *event.message}));
       take_result(index, *kernel, std::move(result));
@@ -242,7 +243,7 @@ class Scheduler {
     close_if_done(index);
   }
 
-  void assign(Workers::Id worker) {
+  void assign(ProcessPool::Id worker) {
     Duty& duty = duties_.at(worker);
     std::deque<std::size_t>& waiting = open_.at(duty.unit).waiting;
     if (waiting.empty()) {
@@ -251,12 +252,13 @@ class Scheduler {
     }
     duty.kernel = waiting.front();
     waiting.pop_front();
-    const Task task =
-        plan_.resolve(plan_.units[duty.unit], checked_[duty.unit].outline.kernels[*duty.kernel].name).task;
+    const KernelTask task =
+        project_.resolve(project_.units[duty.unit], checked_[duty.unit].outline.kernels[*duty.kernel].name)
+            .task;
     workers_.send(worker, std::to_string(*duty.kernel), seconds_for(job_, task.settings));
   }
 
-  void release(Workers::Id worker) {
+  void release(ProcessPool::Id worker) {
     --open_.at(duties_.at(worker).unit).workers;
     duties_.erase(worker);
   }
@@ -272,19 +274,19 @@ class Scheduler {
       open_.erase(index);
       ++progress_.files_done;
     }
-    progress_.current = plan_.units[index].path;
+    progress_.current = project_.units[index].path;
     job_.progress(progress_);
     return is_done;
   }
 
-  const Plan& plan_;
+  const Project& project_;
   const Job& job_;
   const std::function<void(const std::vector<Checked>&)>& outlined_;
-  Workers workers_;
+  ProcessPool workers_;
   Cache cache_;
   std::vector<Checked> checked_;
   std::map<std::size_t, Open> open_;
-  std::map<Workers::Id, Duty> duties_;
+  std::map<ProcessPool::Id, Duty> duties_;
   frontend::Lookups on_disk_;
   std::size_t next_ = 0;
   std::size_t outlines_ = 0;
@@ -293,9 +295,9 @@ class Scheduler {
 
 }  // namespace
 
-std::vector<Checked> check_units(const Plan& plan,
+std::vector<Checked> check_units(const Project& project,
                                  const std::function<void(const std::vector<Checked>&)>& outlined) {
-  return Scheduler(plan, outlined).run();
+  return Scheduler(project, outlined).run();
 }
 
 }  // namespace cldrift::driver

@@ -1,4 +1,4 @@
-// Takes each kernel of a plan from the cache, or has a worker check it.
+// Takes each kernel of a project from the cache, or has a worker check it.
 #pragma once
 
 #include "driver/exec/serialise.h"
@@ -13,7 +13,7 @@ struct Checked {
 
 // One for each unit, whatever the number of workers and the state of the cache. `outlined` is called once, as
 // soon as all outlines are known, and may throw to end the run. Throws Interrupted.
-std::vector<Checked> check_units(const Plan& plan,
+std::vector<Checked> check_units(const Project& project,
                                  const std::function<void(const std::vector<Checked>&)>& outlined);
 
 }  // namespace cldrift::driver

@@ -43,7 +43,8 @@ class Fixer {
     for (pass_ = 0; pass_ < max_passes && (pass_ == 0 || grew_); ++pass_) {
       grew_ = false;
       for_each_kernel(
-          job_, [&](const ir::Kernel& kernel, const Task& task) { visit(kernel, task); }, Broken::skipped);
+          job_, [&](const ir::Kernel& kernel, const KernelTask& task) { visit(kernel, task); },
+          Broken::skipped);
     }
     result_.warnings_after = result_.warnings_before;
     for (const auto& [key, state] : kernels_) {
@@ -60,7 +61,7 @@ class Fixer {
   using BuildKey = std::pair<std::string, std::string>;  // a path and a variant
   using Site = std::pair<report::Check, repair::Point>;
   struct Build {
-    Task task;
+    KernelTask task;
     Plan options;
   };
   struct State {
@@ -73,27 +74,27 @@ class Fixer {
   };
 
   // Edits hold for every file that includes their text, and options for one build.
-  Plan plan_for(const Task& task) {
+  Plan plan_for(const KernelTask& task) {
     Plan plan = edits_;
     plan.add(builds_[{task.source.path, task.variant}].options.steps);
     return plan;
   }
 
-  void accept(Workshop& workshop, const std::vector<repair::Step>& steps) {
-    Build& build = builds_[{workshop.task().source.path, workshop.task().variant}];
-    build.task = workshop.task();
+  void accept(FixValidator& validator, const std::vector<repair::Step>& steps) {
+    Build& build = builds_[{validator.task().source.path, validator.task().variant}];
+    build.task = validator.task();
     for (const repair::Step& step : steps) {
       grew_ |= (step.rewrite ? edits_ : build.options).add({step});
-      if (step.rewrite) texts_.insert(*workshop.syntax().files.find(step.rewrite->text.file));
+      if (step.rewrite) texts_.insert(*validator.syntax().files.find(step.rewrite->text.file));
     }
   }
 
   // Empty if the plan leaves the task's files and options as they are.
-  std::string bearing_of(const Plan& plan, Workshop& workshop) {
-    const Task& task = workshop.task();
+  std::string bearing_of(const Plan& plan, FixValidator& validator) {
+    const KernelTask& task = validator.task();
     const auto [entry, fresh] = includes_.try_emplace({task.source.path, task.variant});
     if (fresh)
-      for (const auto& [identity, file] : workshop.syntax().files) entry->second.insert(identity);
+      for (const auto& [identity, file] : validator.syntax().files) entry->second.insert(identity);
     const auto count =
         std::ranges::count_if(edits_.steps, [&, &files = entry->second](const repair::Step& step) {
           return files.contains(step.rewrite->text.file);
@@ -103,50 +104,50 @@ class Fixer {
                                                        : fmt::format("{} {}", count, fmt::join(options, " "));
   }
 
-  void visit(const ir::Kernel& kernel, const Task& task) {
+  void visit(const ir::Kernel& kernel, const KernelTask& task) {
     const auto found = kernels_.find({{task.source.path, task.variant}, task.kernel});
     if (found == kernels_.end()) return;
     State& state = found->second;
-    Workshop workshop(kernel, task);
+    FixValidator validator(kernel, task);
     if (pass_ == 0) {
       if (goal_.is_identical && state.before->results != report::Results::identical)
-        pin_everything(workshop, *state.before);
-      return review(workshop, state, *state.before, {});
+        pin_everything(validator, *state.before);
+      return review(validator, state, *state.before, {});
     }
     const Plan plan = plan_for(task);
-    std::string bearing = bearing_of(plan, workshop);
+    std::string bearing = bearing_of(plan, validator);
     if (bearing == state.checked) return;
     state.checked = std::move(bearing);
-    std::optional<report::Kernel> after = workshop.check(plan);
+    std::optional<report::Kernel> after = validator.check(plan);
     if (!after)
       throw ir::InputError(fmt::format(
           "'{}' in {} would not compile with the edits that other kernels need; nothing was written. Fix the "
           "files one at a time to see which edit it is",
           task.kernel, task.source.path));
-    review(workshop, state, *after, plan);
+    review(validator, state, *after, plan);
   }
 
   // `report` is of the kernel as edited by `seen`.
-  void review(Workshop& workshop, State& state, report::Kernel& report, const Plan& seen) {
+  void review(FixValidator& validator, State& state, report::Kernel& report, const Plan& seen) {
     state.warnings = 0;
     // What pinning everything leaves is for the next pass.
     const bool waits =
-        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(workshop.task()), workshop).empty();
+        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(validator.task()), validator).empty();
     std::vector<std::reference_wrapper<report::Finding>> gravest_first(report.findings.begin(),
                                                                        report.findings.end());
     std::ranges::stable_sort(gravest_first, std::greater(), &report::Finding::severity);
     for (report::Finding& finding : gravest_first) {
       if (finding.severity < std::min(goal_.least, Severity::medium)) continue;
-      const Site key(finding.check, workshop.target_of(finding, seen).point);
+      const Site key(finding.check, validator.fault_of(finding, seen).point);
       if (finding.silenced || checks_off_.contains(finding.check)) state.silenced.insert(key);
       if (state.silenced.contains(key)) continue;
       state.warnings += is_warning(finding) ? 1 : 0;
       if (finding.severity < goal_.least || state.left.contains(key) || waits) continue;
-      const Plan base = plan_for(workshop.task());
-      const report::Place place = pass_ == 0 ? finding.place : workshop.place_of(key.second);
+      const Plan base = plan_for(validator.task());
+      const report::Place place = pass_ == 0 ? finding.place : validator.place_of(key.second);
       Mended mended;
-      if (pass_ + 1 < max_passes) mended = mend(workshop, finding, seen, base, Care::thorough);
-      accept(workshop, mended.steps);
+      if (pass_ + 1 < max_passes) mended = mend(validator, finding, seen, base, Care::thorough);
+      accept(validator, mended.steps);
       // With no step since the check that shows it, a search that misses it proves nothing.
       const bool is_untouched = mended.steps.empty() && base.steps.size() == seen.steps.size();
       if (!mended.is_removed || is_untouched) state.left.insert(key);
@@ -157,7 +158,7 @@ class Fixer {
       const bool is_first = !mended.is_removed || removed_.insert(key).second;
       if (is_first || is_untouched || !mended.steps.empty()) note(finding, place, mended.fixes);
     }
-    if (goal_.is_identical) state.verdict = verdict_of(workshop, *state.before, report.results, seen);
+    if (goal_.is_identical) state.verdict = verdict_of(validator, *state.before, report.results, seen);
   }
 
   void note(const report::Finding& finding, const report::Place& place,
@@ -172,16 +173,16 @@ class Fixer {
   }
 
   // Writing one operation out can bring in others, such as a square root, that have to be pinned in turn.
-  void pin_everything(Workshop& workshop, const report::Kernel& kernel) {
-    Plan plan = plan_for(workshop.task());
+  void pin_everything(FixValidator& validator, const report::Kernel& kernel) {
+    Plan plan = plan_for(validator.task());
     const std::size_t held = plan.steps.size();
     for (std::size_t size = SIZE_MAX; std::exchange(size, plan.steps.size()) != plan.steps.size();) {
-      const Trial now = workshop.survey(plan);
+      const Validation now = validator.survey(plan);
       const std::vector<repair::Step> steps =
-          repair::pin(workshop.syntax(), now.options, now.culprits, {.whole_functions = true});
+          repair::pin(validator.syntax(), now.options, now.culprits, {.whole_functions = true});
       const auto take = [&](const std::vector<repair::Step>& some) {
         Plan more = plan;
-        const bool fits = !more.add(some) || workshop.survey(more).compiles;
+        const bool fits = !more.add(some) || validator.survey(more).compiles;
         if (fits) plan = std::move(more);
         return fits;
       };
@@ -190,12 +191,12 @@ class Fixer {
     }
     plan.steps.erase(plan.steps.begin(), plan.steps.begin() + static_cast<std::ptrdiff_t>(held));
     if (plan.steps.empty()) return;
-    accept(workshop, plan.steps);
+    accept(validator, plan.steps);
     result_.notes.push_back(
-        {kernel.place, fmt::format("to pin '{}': {}", kernel.name, workshop.describe(plan).message)});
+        {kernel.place, fmt::format("to pin '{}': {}", kernel.name, validator.describe(plan).message)});
   }
 
-  static std::vector<report::Note> verdict_of(Workshop& workshop, const report::Kernel& kernel,
+  static std::vector<report::Note> verdict_of(FixValidator& validator, const report::Kernel& kernel,
                                               report::Results results, const Plan& plan) {
     if (kernel.results == report::Results::identical && results == kernel.results) return {};
     if (results == report::Results::identical)
@@ -204,14 +205,14 @@ class Fixer {
         {kernel.place,
          fmt::format("'{}' is not proved identical; its results are '{}'", kernel.name, name_of(results))}};
     std::set<std::pair<repair::Point, std::string>> said;
-    std::vector<repair::Culprit> culprits = workshop.survey(plan).culprits;
+    std::vector<repair::Culprit> culprits = validator.survey(plan).culprits;
     const std::vector<repair::Culprit> foremost = repair::foremost(culprits);
     std::erase_if(culprits, [&](const repair::Culprit& culprit) {
       return culprit.freedom == fp_models::Freedom::schedule && culprit != foremost[0];
     });
     for (const repair::Culprit& culprit : culprits)
       if (const std::string advice = repair::advice_on(culprit); said.emplace(culprit.point, advice).second)
-        notes.push_back({workshop.place_of(culprit.point),
+        notes.push_back({validator.place_of(culprit.point),
                          fmt::format("still blocks: {} [{}]", advice, name_of(culprit.freedom))});
     for (const report::Undecided& site : kernel.undecided)
       if (site.reason == report::Reason::unsupported || site.reason == report::Reason::vacuous)

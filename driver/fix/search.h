@@ -15,10 +15,10 @@ struct Mended {
 };
 
 // `finding` is one of the kernel as edited by `seen`, and `base` holds the steps taken so far.
-Mended mend(Workshop& workshop, const report::Finding& finding, const repair::Plan& seen,
+Mended mend(FixValidator& validator, const report::Finding& finding, const repair::Plan& seen,
             const repair::Plan& base, Care care);
 
 // Gives each warning a checked fix or advice.
-void attach_fixes(const ir::Kernel& kernel, const Task& task, report::Kernel& report);
+void attach_fixes(const ir::Kernel& kernel, const KernelTask& task, report::Kernel& report);
 
 }  // namespace cldrift::driver

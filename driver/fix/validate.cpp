@@ -43,9 +43,9 @@ Model with_only(const Model& whole, const std::vector<fp_models::ChoiceId>& kept
 
 }  // namespace
 
-class Workshop::Build {
+class FixValidator::Build {
  public:
-  Build(repair::Draft draft, ir::Kernel kernel, Task of)
+  Build(repair::Draft draft, ir::Kernel kernel, KernelTask of)
       : task(std::move(of)),
         unmarked(std::move(kernel)),
         model(model_of(unmarked, task)),
@@ -59,23 +59,23 @@ class Workshop::Build {
     }
   }
 
-  const Task task;
+  const KernelTask task;
   const ir::Kernel unmarked;
   const Model model;
 
-  Target target_of(const report::Finding& finding) const {
-    Target target{finding.check, finding.severity, finding.is_ordinary};
+  Fault fault_of(const report::Finding& finding) const {
+    Fault fault{finding.check, finding.severity, finding.is_ordinary};
     for (const ValueId id : model.kernel.placed()) {
       if (!is_at(id, finding.place)) continue;
       const ir::Span& span = model.kernel.span_of(id);
-      target.point = origin(id);
-      const auto offset = [&](unsigned at) { return draft_.origin({target.point.file, at}).offset; };
-      target.expression = {target.point.file, std::min(offset(span.begin), target.point.offset),
-                           std::max(offset(std::max(span.end, 1U) - 1), target.point.offset) + 1};
-      target.codes.push_back(model.kernel[id].code);
+      fault.point = origin(id);
+      const auto offset = [&](unsigned at) { return draft_.origin({fault.point.file, at}).offset; };
+      fault.expression = {fault.point.file, std::min(offset(span.begin), fault.point.offset),
+                          std::max(offset(std::max(span.end, 1U) - 1), fault.point.offset) + 1};
+      fault.codes.push_back(model.kernel[id].code);
     }
     // One product may feed many sums, of which only those on the way to the site are to blame.
-    const ValueSet reach = upstream_of(ops_at(target).first, Through::data_and_control);
+    const ValueSet reach = upstream_of(ops_at(fault).first, Through::data_and_control);
     for (const report::Cause& cause : finding.causes) {
       std::set<Culprit> near;
       std::set<Culprit> far;
@@ -93,40 +93,40 @@ class Workshop::Build {
       if (near.empty() && far.empty())
         for (const ValueId id : model.kernel.placed())
           if (is_at(id, cause.place)) far = {culprit(fp_models::parse_freedom(cause.freedom), id)};
-      std::ranges::copy(near.empty() ? far : near, std::back_inserter(target.causes));
+      std::ranges::copy(near.empty() ? far : near, std::back_inserter(fault.causes));
     }
-    return target;
+    return fault;
   }
 
-  Trial trial(const Target& target, std::optional<checker::Effort> effort) const {
-    const auto [site, is_exact] = ops_at(target);
-    const bool flushes = std::ranges::count(target.causes, Freedom::subnormals, &Culprit::freedom) != 0;
+  Validation validate(const Fault& fault, std::optional<checker::Effort> effort) const {
+    const auto [site, is_exact] = ops_at(fault);
+    const bool flushes = std::ranges::count(fault.causes, Freedom::subnormals, &Culprit::freedom) != 0;
     // As in a report, a decision is judged given that those before it agreed.
     const ValueSet reach =
-        upstream_of(site, is_flip(target.check) ? Through::data : Through::data_and_control);
+        upstream_of(site, is_flip(fault.check) ? Through::data : Through::data_and_control);
     std::vector<fp_models::ChoiceId> kept;
     std::vector<const Choice*> live;
     for (const fp_models::ChoiceId id : model.choices.ids()) {
       const Choice& choice = model.choices[id];
       const auto counts = [&](ValueId op) {
-        const bool is_lost = target.check == Check::lost_compensation && std::ranges::count(site, op) != 0;
+        const bool is_lost = fault.check == Check::lost_compensation && std::ranges::count(site, op) != 0;
         const auto is_here = [&](const Culprit& cause) {
           return cause.freedom == choice.freedom && cause.sum.value_or(cause.point) == origin(op);
         };
         return is_lost || (std::ranges::count(choice.ops, op) != 0 &&
-                           (reach[op] || std::ranges::any_of(target.causes, is_here)));
+                           (reach[op] || std::ranges::any_of(fault.causes, is_here)));
       };
       if (!site.empty() && std::ranges::none_of(involved(choice), counts)) continue;
       kept.push_back(id);
       if (!choice.dormant || flushes) live.push_back(&choice);
     }
-    Trial trial{true, model.kernel.options};
-    trial.culprits = culprits_of(live, reach);
+    Validation validation{true, model.kernel.options};
+    validation.culprits = culprits_of(live, reach);
     const bool can_prove = !site.empty() && !model.kernel.contains(ir::Opcode::unsupported) &&
                            std::ranges::none_of(live, &Choice::dormant) &&
-                           target.check != Check::order_dependence;
-    trial.is_proved = can_prove && is_settled(target.check, site, live);
-    if (trial.is_proved || !effort) return trial;
+                           fault.check != Check::order_dependence;
+    validation.is_proved = can_prove && is_settled(fault.check, site, live);
+    if (validation.is_proved || !effort) return validation;
     checker::Settings settings = task.settings;
     settings.effort = *effort;
     settings.is_trial = true;
@@ -134,19 +134,19 @@ class Workshop::Build {
     const report::Kernel report =
         checker::check(focused, ir::Question(focused.kernel, task.request), settings);
     for (const report::Finding& finding : report.findings) {
-      if (finding.check != target.check && !(is_flip(finding.check) && is_flip(target.check))) continue;
-      Target found = target_of(finding);
-      if ((is_exact ? found.point == target.point : target.expression.contains(found.point)) &&
-          (!trial.remaining || found.severity > trial.remaining->severity))
-        trial.remaining = std::move(found);
+      if (finding.check != fault.check && !(is_flip(finding.check) && is_flip(fault.check))) continue;
+      Fault found = fault_of(finding);
+      if ((is_exact ? found.point == fault.point : fault.expression.contains(found.point)) &&
+          (!validation.remaining || found.severity > validation.remaining->severity))
+        validation.remaining = std::move(found);
     }
-    const bool holds = is_flip(target.check) ? report.control == report::Control::stable
-                                             : report.results < report::Results::differ;
-    trial.is_proved = can_prove && holds && !trial.remaining;
-    return trial;
+    const bool holds = is_flip(fault.check) ? report.control == report::Control::stable
+                                            : report.results < report::Results::differ;
+    validation.is_proved = can_prove && holds && !validation.remaining;
+    return validation;
   }
 
-  Trial survey() const {
+  Validation survey() const {
     std::vector<ValueId> sites = dependence_.decisions;
     std::ranges::copy(dependence_.stores, std::back_inserter(sites));
     const ValueSet reach = upstream_of(sites, Through::data);
@@ -213,19 +213,19 @@ class Workshop::Build {
     return {culprits.begin(), culprits.end()};
   }
 
-  // The operations at the target's point, and true; or, if an edit has moved some, all of its expression.
-  std::pair<std::vector<ValueId>, bool> ops_at(const Target& target) const {
+  // The operations at the fault's point, and true; or, if an edit has moved some, all of its expression.
+  std::pair<std::vector<ValueId>, bool> ops_at(const Fault& fault) const {
     std::vector<ValueId> exact;
     std::vector<ValueId> inside;
     std::set<ir::Opcode> codes;
     for (const ValueId id : model.kernel.placed()) {
-      if (target.expression.contains(origin(id))) inside.push_back(id);
-      if (origin(id) != target.point) continue;
+      if (fault.expression.contains(origin(id))) inside.push_back(id);
+      if (origin(id) != fault.point) continue;
       exact.push_back(id);
       codes.insert(model.kernel[id].code);
     }
     const bool is_exact =
-        std::ranges::all_of(target.codes, [&](ir::Opcode code) { return codes.contains(code); });
+        std::ranges::all_of(fault.codes, [&](ir::Opcode code) { return codes.contains(code); });
     return {is_exact ? exact : inside, is_exact};
   }
 
@@ -264,34 +264,34 @@ class Workshop::Build {
   ir::IndexVector<ir::SpanId, Point> origins_;
 };
 
-Workshop::Workshop(const ir::Kernel& kernel, const Task& task) : kernel_(kernel), task_(task) {}
-Workshop::~Workshop() = default;
+FixValidator::FixValidator(const ir::Kernel& kernel, const KernelTask& task) : kernel_(kernel), task_(task) {}
+FixValidator::~FixValidator() = default;
 
-const repair::Syntax& Workshop::syntax() {
+const repair::Syntax& FixValidator::syntax() {
   if (!syntax_) syntax_ = frontend::read_syntax(task_.source, options_of(task_));
   return *syntax_;
 }
 
 // A plan that only changes options costs no parse.
-const repair::Files& Workshop::files_for(const repair::Plan& plan) {
+const repair::Files& FixValidator::files_for(const repair::Plan& plan) {
   static const repair::Files none;
   const auto edits = [](const repair::Step& step) { return step.rewrite.has_value(); };
   return std::ranges::any_of(plan.steps, edits) ? syntax().files : none;
 }
 
-report::Place Workshop::place_of(const Point& point) {
+report::Place FixValidator::place_of(const Point& point) {
   const auto file = syntax().files.find(point.file);
   return file != syntax().files.end() ? repair::place_at(file->second, point.offset)
                                       : report::place_of(kernel_.spans[kernel_.span]);
 }
 
-report::Fix Workshop::describe(const repair::Plan& plan) {
+report::Fix FixValidator::describe(const repair::Plan& plan) {
   return repair::describe(files_for(plan), task_.build_options, plan);
 }
 
-Workshop::Build* Workshop::build(const repair::Plan& plan) {
+FixValidator::Build* FixValidator::build(const repair::Plan& plan) {
   repair::Draft draft(files_for(plan), plan);
-  Task task = edited(task_, draft.files);
+  KernelTask task = edited(task_, draft.files);
   task.build_options = plan.options_from(task_.build_options);
   std::string key = fmt::format("{}", fmt::join(task.build_options, " "));
   for (const report::Edit& edit : draft.edits)
@@ -316,27 +316,28 @@ Workshop::Build* Workshop::build(const repair::Plan& plan) {
       .second.get();
 }
 
-Target Workshop::target_of(const report::Finding& finding, const repair::Plan& plan) {
-  return build(plan)->target_of(finding);
+Fault FixValidator::fault_of(const report::Finding& finding, const repair::Plan& plan) {
+  return build(plan)->fault_of(finding);
 }
 
-Trial Workshop::trial(const repair::Plan& plan, const Target& target, std::optional<checker::Effort> effort) {
+Validation FixValidator::validate(const repair::Plan& plan, const Fault& fault,
+                                  std::optional<checker::Effort> effort) {
   const Build* built = build(plan);
-  return built != nullptr ? built->trial(target, effort) : Trial{};
+  return built != nullptr ? built->validate(fault, effort) : Validation{};
 }
 
-Trial Workshop::survey(const repair::Plan& plan) {
+Validation FixValidator::survey(const repair::Plan& plan) {
   const Build* built = build(plan);
-  return built != nullptr ? built->survey() : Trial{};
+  return built != nullptr ? built->survey() : Validation{};
 }
 
-std::optional<report::Kernel> Workshop::check(const repair::Plan& plan) {
+std::optional<report::Kernel> FixValidator::check(const repair::Plan& plan) {
   const Build* built = build(plan);
   if (built == nullptr) return std::nullopt;
   return driver::check(built->unmarked, built->task);
 }
 
-Task edited(Task task, const repair::Files& files) {
+KernelTask edited(KernelTask task, const repair::Files& files) {
   const std::string own = frontend::identity_of(task.source.path);
   for (const auto& [identity, file] : files) {
     if (identity == own)

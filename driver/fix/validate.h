@@ -10,7 +10,7 @@ namespace cldrift::driver {
 inline bool is_flip(report::Check check) { return check <= report::Check::barrier_divergence; }
 
 // A finding, at its places in the unedited source.
-struct Target {
+struct Fault {
   report::Check check = report::Check::result_drift;
   report::Severity severity = report::Severity::low;
   bool is_ordinary = false;
@@ -20,32 +20,32 @@ struct Target {
   std::vector<repair::Culprit> causes;
 };
 
-struct Trial {
+struct Validation {
   bool compiles = false;
   ir::MathOptions options;
   bool is_proved = false;
-  std::optional<Target> remaining;        // the gravest finding of that check at that place
+  std::optional<Fault> remaining;         // the gravest finding of that check at that place
   std::vector<repair::Culprit> culprits;  // every choice that can reach it
 };
 
-class Workshop {
+class FixValidator {
  public:
   // `kernel` is the task's, unedited.
-  Workshop(const ir::Kernel& kernel, const Task& task);
-  ~Workshop();
+  FixValidator(const ir::Kernel& kernel, const KernelTask& task);
+  ~FixValidator();
 
-  const Task& task() const { return task_; }
+  const KernelTask& task() const { return task_; }
   const repair::Syntax& syntax();
   report::Place place_of(const repair::Point& point);
   report::Fix describe(const repair::Plan& plan);
 
   // `finding` is one of the kernel as edited by `plan`.
-  Target target_of(const report::Finding& finding, const repair::Plan& plan);
-  // Checks the kernel with only the choices that can reach the target, so that all effort goes there. Without
+  Fault fault_of(const report::Finding& finding, const repair::Plan& plan);
+  // Checks the kernel with only the choices that can reach the fault, so that all effort goes there. Without
   // an effort, it goes no further than to see whether there are any.
-  Trial trial(const repair::Plan& plan, const Target& target, std::optional<checker::Effort> effort);
+  Validation validate(const repair::Plan& plan, const Fault& fault, std::optional<checker::Effort> effort);
   // Every choice that can reach a site, as its `culprits`.
-  Trial survey(const repair::Plan& plan);
+  Validation survey(const repair::Plan& plan);
   // The usual check of the whole kernel. Gives nothing if it does not compile.
   std::optional<report::Kernel> check(const repair::Plan& plan);
 
@@ -55,12 +55,12 @@ class Workshop {
   Build* build(const repair::Plan& plan);
 
   const ir::Kernel& kernel_;
-  const Task& task_;
+  const KernelTask& task_;
   std::optional<repair::Syntax> syntax_;
   std::vector<std::pair<std::string, std::unique_ptr<Build>>> builds_;  // the latest few, by their edits
 };
 
 // The task with these texts, by identity, in place of its files.
-Task edited(Task task, const repair::Files& files);
+KernelTask edited(KernelTask task, const repair::Files& files);
 
 }  // namespace cldrift::driver

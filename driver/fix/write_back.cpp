@@ -73,7 +73,7 @@ std::vector<Change> source_changes(const repair::Files& compiled, const repair::
   return changes;
 }
 
-void add_option_change(const Task& task, const report::Fix& fix, std::vector<Change>& changes) {
+void add_option_change(const KernelTask& task, const report::Fix& fix, std::vector<Change>& changes) {
   const bool is_new = task.config.empty();
   const std::string config =
       is_new ? fs::path(task.source.path).replace_filename("cldrift.toml").string() : task.config;

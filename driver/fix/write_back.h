@@ -20,7 +20,7 @@ struct Change {
 std::vector<Change> source_changes(const repair::Files& compiled, const repair::Plan& plan);
 
 // Adds a section for the task's file to its cldrift.toml, or to a new one beside it.
-void add_option_change(const Task& task, const report::Fix& fix, std::vector<Change>& changes);
+void add_option_change(const KernelTask& task, const report::Fix& fix, std::vector<Change>& changes);
 
 // In the unified form that `patch -p0` and `git apply -p0` take.
 std::string diff_of(const Change& change);

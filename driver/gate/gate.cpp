@@ -57,16 +57,16 @@ bool reaches(const frontend::KernelOutline& kernel, const Nolint& nolint) {
 
 }  // namespace
 
-Gate::Gate(const Plan& plan) : plan_(plan) {
+Gate::Gate(const Project& project) : project_(project) {
   const auto read = [&](const Statements& statements) {
     const auto stated = std::ranges::find(statements, &setting("baseline"), &Statement::setting);
     if (stated != statements.end())
       baselines_.try_emplace(stated->words[0], stated->words[0], Baseline::IfAbsent::refuse);
   };
-  if (!plan.job.has_gate) return;
-  read(plan.job.statements);
+  if (!project.job.has_gate) return;
+  read(project.job.statements);
   if (!baselines_.empty()) return;
-  for (const Unit& unit : plan.units)
+  for (const Unit& unit : project.units)
     for (const Section* section : unit.sections) read(section->statements);
 }
 
@@ -75,7 +75,7 @@ const Gate::Source& Gate::source_at(const Unit& unit, const std::string& path) {
   Source& source = at->second;
   if (!is_new) return source;
   try {
-    source.text = path == unit.path ? plan_.text_of(unit) : frontend::read_source(path);
+    source.text = path == unit.path ? project_.text_of(unit) : frontend::read_source(path);
   } catch (const ir::InputError&) {  // then it silences nothing
     return source;
   }
@@ -106,7 +106,7 @@ void Gate::list_nolints(const Unit& unit, Checked& checked) {
     const auto kernel = std::ranges::find(checked.file.kernels, outline.name, &report::Kernel::name);
     return kernel != checked.file.kernels.end() &&
            (kernel->undecided.empty() ||
-            plan_.resolve(unit, outline.name).task.settings.effort != checker::Effort::quick);
+            project_.resolve(unit, outline.name).task.settings.effort != checker::Effort::quick);
   };
   std::set<std::string> paths;
   for (const frontend::KernelOutline& outline : outlines)
@@ -138,14 +138,14 @@ void Gate::count_characters(const Unit& unit, report::Edit& edit) {
 void Gate::judge(const Unit& unit, Checked& checked) {
   used_.clear();
   for (report::Kernel& kernel : checked.file.kernels) {
-    const Policy policy = plan_.resolve(unit, kernel.name).policy;
+    const Policy policy = project_.resolve(unit, kernel.name).policy;
     for (report::Finding& finding : kernel.findings) {
       apply_nolints(unit, finding);
       if (policy.checks_off.contains(finding.check)) finding.silenced = report::Silence::check_off;
       for (report::Fix& fix : finding.fixes)
         for (report::Edit& edit : fix.edits) count_characters(unit, edit);
     }
-    if (!plan_.job.has_gate) continue;
+    if (!project_.job.has_gate) continue;
     judge_kernel(
         policy, policy.baseline.empty() ? nullptr : baselines_.at(policy.baseline).find(checked.file, kernel),
         kernel);

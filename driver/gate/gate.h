@@ -9,8 +9,8 @@ namespace cldrift::driver {
 
 class Gate {
  public:
-  // Reads every baseline that the plan names. Throws ir::InputError.
-  explicit Gate(const Plan& plan);
+  // Reads every baseline that the project names. Throws ir::InputError.
+  explicit Gate(const Project& project);
 
   void judge(const Unit& unit, Checked& checked);
 
@@ -25,7 +25,7 @@ class Gate {
   void list_nolints(const Unit& unit, Checked& checked);
   void count_characters(const Unit& unit, report::Edit& edit);
 
-  const Plan& plan_;
+  const Project& project_;
   std::map<std::string, Baseline> baselines_;
   std::map<std::string, Source> sources_;
   std::set<const Nolint*> used_;  // by the unit at hand

@@ -39,7 +39,8 @@ constexpr std::uint64_t default_local_bytes = 1 << 15;  // what every full-profi
 
 class Given {
  public:
-  Given(const ir::Kernel& kernel, const Task& task) : kernel_(kernel), flow_(kernel), request_(task.request) {
+  Given(const ir::Kernel& kernel, const KernelTask& task)
+      : kernel_(kernel), flow_(kernel), request_(task.request) {
     for (const std::string& word : task.inputs) add(word, inputs_);
     for (const std::string& word : task.observed) add(word, outputs_);
     const ir::Question question(kernel, request_);
@@ -244,9 +245,9 @@ class Given {
 
 }  // namespace
 
-report::Kernel check_given(const ir::Kernel& kernel, const Task& task) {
+report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task) {
   const Given given(kernel, task);
-  Task exact = task;
+  KernelTask exact = task;
   exact.overrides.subnormals = true;
   // The data overrule what the annotations say of the inputs.
   ir::Kernel bare = kernel;

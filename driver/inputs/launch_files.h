@@ -6,6 +6,6 @@
 namespace cldrift::driver {
 
 // Throws ir::InputError.
-report::Kernel check_given(const ir::Kernel& kernel, const Task& task);
+report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task);
 
 }  // namespace cldrift::driver

@@ -21,11 +21,11 @@ bool same_arguments(const ir::Kernel& a, const ir::Kernel& b) {
 
 }  // namespace
 
-checker::Variation variation_of(const ir::Kernel& kernel, const Task& task) {
+checker::Variation variation_of(const ir::Kernel& kernel, const KernelTask& task) {
   if (task.vary.empty()) return {};
   checker::Variation variation{task.vary[0], task.vary[1]};
   for (const std::string& value : std::span(task.vary).subspan(2)) {
-    Task other = task;
+    KernelTask other = task;
     other.build_options.insert(other.build_options.end(),
                                {"-U" + variation.macro, fmt::format("-D{}={}", variation.macro, value)});
     std::optional<ir::Kernel> built = compile(other);

@@ -12,11 +12,11 @@ namespace {
 // Further up, a kernel's arguments are taken as the same on both platforms.
 constexpr std::size_t max_stages = 8;
 
-std::string key_of(const Task& task) {
+std::string key_of(const KernelTask& task) {
   return fmt::format("{}:{}", support::full_path(task.source.path).string(), task.kernel);
 }
 
-ir::Kernel feeder_kernel(const Task& task) {
+ir::Kernel feeder_kernel(const KernelTask& task) {
   std::optional<ir::Kernel> kernel = compile(task);
   if (!kernel)
     throw ir::InputError(fmt::format("fed-by names the kernel '{}', which {} lacks or does not compile",
@@ -24,7 +24,7 @@ ir::Kernel feeder_kernel(const Task& task) {
   return std::move(*kernel);
 }
 
-void resolve(Task& task, Job job, Words& path, std::size_t& stages) {
+void resolve(KernelTask& task, Job job, Words& path, std::size_t& stages) {
   path.push_back(key_of(task));
   job.shard.reset();
   for (auto feeder = task.feeders.begin(); feeder != task.feeders.end();) {
@@ -43,14 +43,14 @@ void resolve(Task& task, Job job, Words& path, std::size_t& stages) {
     job.paths = {feeder->task.source.path};
     if (!std::filesystem::is_regular_file(job.paths[0]))
       throw ir::InputError(fmt::format("fed-by names {}, which is no file", job.paths[0]));
-    const Plan plan(job);
-    if (plan.units.empty())
+    const Project project(job);
+    if (project.units.empty())
       throw ir::InputError(fmt::format("fed-by names {}, which is excluded", job.paths[0]));
-    const auto alike = std::ranges::find(plan.units, task.variant, &Unit::variant);
-    const Unit& unit = alike != plan.units.end() ? *alike : plan.units[0];
-    Task earlier = plan.resolve(unit, feeder->task.kernel).task;
-    earlier.source.text = plan.text_of(unit);
-    feeder->task = plan.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
+    const auto alike = std::ranges::find(project.units, task.variant, &Unit::variant);
+    const Unit& unit = alike != project.units.end() ? *alike : project.units[0];
+    KernelTask earlier = project.resolve(unit, feeder->task.kernel).task;
+    earlier.source.text = project.text_of(unit);
+    feeder->task = project.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
     feeder->task.source = earlier.source;
     feeder->task.platforms = task.platforms;
     resolve(feeder++->task, job, path, stages);
@@ -66,7 +66,7 @@ ir::ObjectId argument_named(const ir::Kernel& kernel, const std::string& name) {
 }
 
 // Adds a kernel after all that feed it.
-void add_stage(ir::Kernel kernel, const Task& task, std::vector<checker::ChainStage>& stages) {
+void add_stage(ir::Kernel kernel, const KernelTask& task, std::vector<checker::PipelineStage>& stages) {
   std::map<std::string, std::size_t> added;
   std::vector<checker::Link> links;
   for (const auto& [argument, output, earlier] : task.feeders) {
@@ -109,7 +109,7 @@ bool can_feed(const ir::Object& output, const ir::Object& input) {
          std::ranges::all_of(fields, is_alike) && std::ranges::all_of(input.layout.fields, is_alike);
 }
 
-void state_feeders(Task& task, const Words& words) {
+void state_feeders(KernelTask& task, const Words& words) {
   for (const llvm::StringRef word : words) {
     const auto [argument, source] = word.split('=');
     const auto [path, result] = source.rsplit(':');
@@ -122,18 +122,18 @@ void state_feeders(Task& task, const Words& words) {
   }
 }
 
-void resolve_feeders(Task& task, const Job& job) {
+void resolve_feeders(KernelTask& task, const Job& job) {
   Words path;
   std::size_t stages = 1;
   if (!task.feeders.empty()) resolve(task, job, path, stages);
 }
 
-report::Kernel check_chain(const ir::Kernel& kernel, const Task& task) {
-  std::vector<checker::ChainStage> stages;
+report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task) {
+  std::vector<checker::PipelineStage> stages;
   add_stage(kernel, task, stages);
-  report::Kernel chained = checker::check_chain(std::move(stages), task.settings);
+  report::Kernel chained = checker::check_pipeline(std::move(stages), task.settings);
   if (chained.control == report::Control::stable) return chained;
-  Task alone = task;
+  KernelTask alone = task;
   alone.feeders.clear();
   if (check(kernel, alone).control == report::Control::stable)
     chained.hints.emplace_back("stable alone, on inputs that are the same on both platforms");

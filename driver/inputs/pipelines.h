@@ -11,9 +11,9 @@ bool can_feed(const ir::Object& output, const ir::Object& input);
 // These throw ir::InputError.
 
 // Each word is ARGUMENT=FILE:KERNEL.RESULT.
-void state_feeders(Task& task, const Words& words);
+void state_feeders(KernelTask& task, const Words& words);
 // Gives each feeder its source and its own settings, and so on up the chain. A loop is followed once round.
-void resolve_feeders(Task& task, const Job& job);
-report::Kernel check_chain(const ir::Kernel& kernel, const Task& task);
+void resolve_feeders(KernelTask& task, const Job& job);
+report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task);
 
 }  // namespace cldrift::driver

@@ -21,12 +21,12 @@ bool is_opencl(const support::Path& path) {
 
 class Finder {
  public:
-  explicit Finder(Plan& plan) : plan_(plan), flags_(plan.job.build_folder) {}
+  explicit Finder(Project& project) : project_(project), flags_(project.job.build_folder) {}
 
   void add_argument(const std::string& path) {
     if (path == "-") {
-      if (add_file(plan_.job.stdin_path, {.was_named = true, .is_stdin = true}))
-        plan_.stdin_text = frontend::read_source(path);
+      if (add_file(project_.job.stdin_path, {.was_named = true, .is_stdin = true}))
+        project_.stdin_text = frontend::read_source(path);
     } else if (std::error_code ignored; fs::is_directory(path, ignored)) {
       add_folder(support::Path(path).lexically_normal());
     } else {
@@ -55,7 +55,7 @@ class Finder {
     for (const std::string& variant : unit.config ? unit.config->variants_of(path) : Words{""}) {
       unit.variant = variant;
       if (unit.config) unit.sections = unit.config->sections_for(path, variant);
-      plan_.units.push_back(unit);
+      project_.units.push_back(unit);
     }
     return true;
   }
@@ -64,7 +64,7 @@ class Finder {
   void add_folder(const support::Path& folder) {
     const std::shared_ptr<const Config> config = config_in(support::full_path(folder), folder);
     if (config && support::full_path(config->path).parent_path() == support::full_path(folder))
-      plan_.whole_configs.push_back(config);
+      project_.whole_configs.push_back(config);
     std::error_code error;
     const std::set<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
     if (error)
@@ -76,12 +76,12 @@ class Finder {
         if (!entry.is_symlink(error) && !(config && config->excludes(path))) add_folder(path);
         continue;
       }
-      plan_.files_by_name.emplace(path.filename(), path);
+      project_.files_by_name.emplace(path.filename(), path);
       if (is_opencl(path) && !entry.is_other(error)) add_file(path, {});
     }
   }
 
-  Plan& plan_;
+  Project& project_;
   CompileFlags flags_;
   std::map<support::Path, std::shared_ptr<const Config>> configs_;
   std::set<support::Path> seen_;
@@ -117,7 +117,7 @@ Statements Unit::statements(const std::string& kernel) const {
   return all;
 }
 
-Plan::Plan(const Job& planned) : job(planned) {
+Project::Project(const Job& asked) : job(asked) {
   resolve({});  // a wrong command line is refused even if there is no file
   Finder finder(*this);
   for (const std::string& path : job.paths) finder.add_argument(path);
@@ -136,11 +136,11 @@ Plan::Plan(const Job& planned) : job(planned) {
   units = std::move(own);
 }
 
-std::string Plan::text_of(const Unit& unit) const {
+std::string Project::text_of(const Unit& unit) const {
   return unit.is_stdin ? stdin_text : frontend::read_source(unit.path);
 }
 
-Resolved Plan::resolve(const Unit& unit, const std::string& kernel, const ir::Request& annotations) const {
+Resolved Project::resolve(const Unit& unit, const std::string& kernel, const ir::Request& annotations) const {
   Resolved resolved{{.source = {unit.path},
                      .build_options = unit.database_options,
                      .config = unit.config ? unit.config->path : "",
@@ -153,19 +153,20 @@ Resolved Plan::resolve(const Unit& unit, const std::string& kernel, const ir::Re
   return resolved;
 }
 
-bool Plan::wants(const Unit& unit, const std::string& kernel) const {
+bool Project::wants(const Unit& unit, const std::string& kernel) const {
   return job.kernels.empty() ? !resolve(unit, kernel).policy.skips
                              : std::ranges::count(job.kernels, kernel) != 0;
 }
 
-Task Plan::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
-  Task task = resolve(unit, kernel.name, kernel.annotations).task;
+KernelTask Project::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
+  KernelTask task = resolve(unit, kernel.name, kernel.annotations).task;
   task.source = source;
   resolve_feeders(task, job);
   return task;
 }
 
-std::optional<std::string> Plan::folder_with(const std::string& header, const std::string& includer) const {
+std::optional<std::string> Project::folder_with(const std::string& header,
+                                                const std::string& includer) const {
   std::optional<std::string> best;
   const auto shared_length = [&](const std::string& folder) {
     return std::ranges::mismatch(folder, includer).in1 - folder.begin();
@@ -179,9 +180,9 @@ std::optional<std::string> Plan::folder_with(const std::string& header, const st
   return best;
 }
 
-std::string dump_config(const Plan& plan) {
+std::string dump_config(const Project& project) {
   std::string text = fmt::format("version = {}\n", config_version);
-  for (const Unit& unit : plan.units) {
+  for (const Unit& unit : project.units) {
     const auto add = [&](const std::string& origin, const Words& kernels, const std::string& lines) {
       if (lines.empty()) return;
       text += fmt::format("\n[[override]]  # {}\nfiles = {}\n", origin, to_toml(Words{unit.path}));
@@ -196,11 +197,11 @@ std::string dump_config(const Plan& plan) {
           lines += to_toml(statement);
       return lines;
     };
-    add("all build options", {}, to_toml({&setting("options"), plan.resolve(unit).task.build_options}));
+    add("all build options", {}, to_toml({&setting("options"), project.resolve(unit).task.build_options}));
     for (const Section* section : unit.sections)
       add(fmt::format("{}:{}", unit.config->path, section->line), section->kernels,
           lines_of(section->statements));
-    add("the command line", {}, lines_of(plan.job.statements));
+    add("the command line", {}, lines_of(project.job.statements));
   }
   return text;
 }

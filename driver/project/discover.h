@@ -23,9 +23,9 @@ struct Unit {
   Statements statements(const std::string& kernel) const;
 };
 
-struct Plan {
+struct Project {
   // Throws ir::InputError.
-  explicit Plan(const Job& planned);
+  explicit Project(const Job& asked);
 
   // Throws ir::InputError.
   std::string text_of(const Unit& unit) const;
@@ -35,7 +35,7 @@ struct Plan {
                    const ir::Request& annotations = {}) const;
   // A kernel that the command line names is checked even if the configuration skips it.
   bool wants(const Unit& unit, const std::string& kernel) const;
-  Task task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const;
+  KernelTask task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const;
   // A folder of the job in which `#include "name"` would find a file, as near to the including file as any.
   std::optional<std::string> folder_with(const std::string& header, const std::string& includer) const;
 
@@ -48,6 +48,6 @@ struct Plan {
 };
 
 // The settings in force for each unit, as a cldrift.toml.
-std::string dump_config(const Plan& plan);
+std::string dump_config(const Project& project);
 
 }  // namespace cldrift::driver

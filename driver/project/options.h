@@ -19,7 +19,7 @@ struct Policy {
 };
 
 struct Resolved {
-  Task task;
+  KernelTask task;
   Policy policy;
 };
 

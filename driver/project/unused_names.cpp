@@ -47,28 +47,28 @@ void check_section(const Config& config, const Section& section, const Seen& see
 
 }  // namespace
 
-Unmatched find_unmatched(const Plan& plan, const std::vector<Checked>& all) {
+Unmatched find_unmatched(const Project& project, const std::vector<Checked>& all) {
   Seen wanted;
   std::map<const Section*, Seen> by_section;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!all[i].file.errors.empty() && all[i].outline.kernels.empty()) return {};
     for (const frontend::KernelOutline& kernel : all[i].outline.kernels) {
-      if (plan.wants(plan.units[i], kernel.name)) wanted.add(kernel);
-      for (const Section* section : plan.units[i].sections)
+      if (project.wants(project.units[i], kernel.name)) wanted.add(kernel);
+      for (const Section* section : project.units[i].sections)
         if (section->applies_to_kernel(kernel.name)) by_section[section].add(kernel);
     }
   }
   Unmatched unmatched;
-  for (const std::string& name : plan.job.kernels)
+  for (const std::string& name : project.job.kernels)
     if (!wanted.kernels.contains(name))
       unmatched.errors.push_back(fmt::format("no kernel is named '{}'", name));
   // Shards see different arguments, and their complaints have to read alike.
-  const std::string hint = plan.job.shard ? "" : "; ";
-  for (const std::string& name : wanted.unknown_arguments(plan.job.statements))
+  const std::string hint = project.job.shard ? "" : "; ";
+  for (const std::string& name : wanted.unknown_arguments(project.job.statements))
     unmatched.errors.push_back(
         fmt::format("no kernel has an argument '{}'{}{}", name, hint,
                     hint.empty() ? "" : suggest(name, {wanted.arguments.begin(), wanted.arguments.end()})));
-  for (const std::shared_ptr<const Config>& config : plan.whole_configs)
+  for (const std::shared_ptr<const Config>& config : project.whole_configs)
     for (const Section& section : config->sections)
       check_section(*config, section, by_section[&section], unmatched);
   return unmatched;

@@ -12,6 +12,6 @@ struct Unmatched {
 };
 
 // Nothing, if some file did not compile: the name may be in there.
-Unmatched find_unmatched(const Plan& plan, const std::vector<Checked>& all);
+Unmatched find_unmatched(const Project& project, const std::vector<Checked>& all);
 
 }  // namespace cldrift::driver

@@ -17,7 +17,7 @@ constexpr std::array options{Option{"-cl-mad-enable", &ir::MathOptions::mad_enab
 
 }  // namespace
 
-std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Task& task,
+std::optional<std::string> overturning_option(const ir::Kernel& kernel, const KernelTask& task,
                                               const report::Kernel& as_built) {
   const bool results_proved = as_built.results < report::Results::differ;
   // The option defines a macro too, and a source that tests such macros would have to be compiled again.

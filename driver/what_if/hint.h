@@ -6,11 +6,11 @@
 namespace cldrift::driver {
 
 // One line, if the mildest option that would overturn a proof can be shown to. The line rests on a witness.
-std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Task& task,
+std::optional<std::string> overturning_option(const ir::Kernel& kernel, const KernelTask& task,
                                               const report::Kernel& as_built);
 
 // One entry for each relaxing option that the build neither has nor implies.
-std::vector<report::WhatIf> what_if(const ir::Kernel& kernel, const Task& task,
+std::vector<report::WhatIf> what_if(const ir::Kernel& kernel, const KernelTask& task,
                                     const report::Kernel& as_built);
 
 }  // namespace cldrift::driver

@@ -49,7 +49,7 @@ bool permits_more(const fp_models::Model& before, const fp_models::Model& after)
 }
 
 // The task with a range for each float input that has none.
-Task gauge_for(const ir::Kernel& kernel, Task task) {
+KernelTask gauge_for(const ir::Kernel& kernel, KernelTask task) {
   const ir::Question question(kernel, task.request);
   const auto is_float = [](const ir::Field& field) { return ir::is_float(field.scalar.type); };
   for (const ir::ObjectId id : kernel.objects.ids()) {
@@ -132,7 +132,7 @@ struct Outcome {
 
 class Comparison {
  public:
-  Comparison(const ir::Kernel& kernel, const Task& task, const report::Kernel& as_built)
+  Comparison(const ir::Kernel& kernel, const KernelTask& task, const report::Kernel& as_built)
       : kernel_(kernel),
         task_(task),
         gauge_(gauge_for(kernel, task)),
@@ -142,7 +142,7 @@ class Comparison {
 
   report::WhatIf with(const Relaxation& relaxation) {
     report::WhatIf entry{relaxation.option, as_built_.report.control, as_built_.report.results};
-    Task relaxed_task = task_;
+    KernelTask relaxed_task = task_;
     relaxed_task.build_options.emplace_back(relaxation.option);
     const ir::MathOptions options = options_of(relaxed_task).math;
     // Only these two define macros.
@@ -201,8 +201,8 @@ class Comparison {
   }
 
   const ir::Kernel& kernel_;
-  const Task& task_;
-  Task gauge_;
+  const KernelTask& task_;
+  KernelTask gauge_;
   bool supposes_;
   fp_models::Model model_;
   Outcome as_built_;
@@ -211,7 +211,7 @@ class Comparison {
 
 }  // namespace
 
-std::vector<report::WhatIf> what_if(const ir::Kernel& kernel, const Task& task,
+std::vector<report::WhatIf> what_if(const ir::Kernel& kernel, const KernelTask& task,
                                     const report::Kernel& as_built) {
   Comparison comparison(kernel, task, as_built);
   std::vector<report::WhatIf> entries;

@@ -31,8 +31,8 @@ encoder::Product product_for_proofs(const Inquiry& inquiry, const bounds::Bounds
 // Gives the number of queries that both solvers answered.
 unsigned ask_solvers(Inquiry& inquiry) {
   encoder::Product product = product_for_proofs(inquiry, inquiry.bounds, inquiry.subject.question, {});
-  std::vector<ValueId> sites = inquiry.ledger.open_decisions();
-  std::ranges::copy(inquiry.ledger.open_stores(), std::back_inserter(sites));
+  std::vector<ValueId> sites = inquiry.verdicts.open_decisions();
+  std::ranges::copy(inquiry.verdicts.open_stores(), std::back_inserter(sites));
   const checker::ValueSet scheduled = inquiry.dependence.scheduled();
   unsigned asked = 0;
   unsigned answered = 0;
@@ -46,7 +46,7 @@ unsigned ask_solvers(Inquiry& inquiry) {
       if (!answer.trouble.empty()) throw fault_at(inquiry.model, site, "query", answer.trouble);
       answers.insert(answer.status);
       if (answer.status == Status::unsat)
-        inquiry.ledger.prove(site, {engine, inquiry.subject.question.has_tolerance()});
+        inquiry.verdicts.prove(site, {engine, inquiry.subject.question.has_tolerance()});
     }
     if (answers.contains(Status::sat) && answers.contains(Status::unsat))
       throw fault_at(inquiry.model, site, "solvers", "one solver says sat, and the other unsat");
@@ -80,12 +80,12 @@ Claims::Claims(const fp_models::Model& model, const ir::Question& question, cons
     }
   }
   checker::bound_flips(inquiry);
-  in_doubt = inquiry.ledger.in_doubt();
+  in_doubt = inquiry.verdicts.in_doubt();
   report = checker::summarise(inquiry);
 }
 
 bool Claims::proves_decision(ValueId op) const {
-  return inquiry.ledger.decisions.at(op).state == State::proved;
+  return inquiry.verdicts.decisions.at(op).state == State::proved;
 }
 
 unsigned refute_encoding(const Claims& claims, ValueId site, const Difference& difference) {
@@ -127,10 +127,10 @@ void refute_by_search(const Claims& claims) {
   checker::search_schedules(blind);
   checker::search(blind);
   checker::search_compensation(blind);
-  for (const auto& [op, site] : blind.ledger.decisions)
+  for (const auto& [op, site] : blind.verdicts.decisions)
     if (site.state == State::witnessed && claims.settles_decision(op))
       throw fault_at(model, op, "search", "this decision is proved, and has a witness");
-  for (const auto& [op, site] : blind.ledger.stores)
+  for (const auto& [op, site] : blind.verdicts.stores)
     if (site.state == State::witnessed && claims.report.results < report::Results::differ)
       throw fault_at(model, op, "search", "the results are proved, and this store has a witness");
   for (const ir::ObjectId id : model.kernel.objects.ids())

@@ -172,7 +172,7 @@ class Referee {
   bool differs_at_site(const Event& a, const Event& b) const {
     if (claims_.inquiry.dependence.is_decision[a.op]) return a.value != b.value;
     const ir::Op& op = kernel_[a.op];
-    if (op.code != Opcode::store || !claims_.inquiry.ledger.stores.contains(a.op)) return false;
+    if (op.code != Opcode::store || !claims_.inquiry.verdicts.stores.contains(a.op)) return false;
     const ir::Scalar scalar{kernel_.access_type(op), true};
     return gap_between(scalar, a.right, b.right) > 0 &&
            !claims_.inquiry.subject.question.accepts(ir::object_at(a.left), scalar, a.right, b.right);

@@ -146,10 +146,10 @@ void check_bounds(const Truth& truth) {
       return agreed[id].agreement == bounds::Agreement::same;
     });
     CHECK_FALSE((stable && truth.flips));
-    const checker::ValueSet shaken =
+    const checker::ValueSet after_flip =
         stable ? checker::ValueSet() : truth.dependence.downstream(truth.dependence.decisions);
-    const bounds::Bound bound =
-        bounds::analyse({truth.model, question, truth.dependence, shaken, {truth.store}, work})[truth.store];
+    const bounds::Bound bound = bounds::analyse(
+        {truth.model, question, truth.dependence, after_flip, {truth.store}, work})[truth.store];
     CHECK(bound.gap >= truth.gap);
     CHECK(bound.range.low <= truth.range.low);
     CHECK(bound.range.high >= truth.range.high);

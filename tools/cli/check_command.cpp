@@ -45,7 +45,7 @@ struct Check {
       throw ir::InputError("a shard cannot write a baseline; give --write-baseline to `cldrift merge`");
     refuse_to_overwrite(job, how.output);
     if (dumps_config) {
-      write(driver::dump_config(driver::Plan(job)), how.output);
+      write(driver::dump_config(driver::Project(job)), how.output);
       return exit_ran;
     }
     const auto covers =

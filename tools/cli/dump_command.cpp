@@ -19,7 +19,7 @@ struct Dump {
   std::string form;
   std::string output;
 
-  std::string text_of(const ir::Kernel& kernel, const driver::Task& task) const {
+  std::string text_of(const ir::Kernel& kernel, const driver::KernelTask& task) const {
     const fp_models::Model model = fp_models::mark(kernel, task.overrides);
     if (form == "symmetry")
       return checker::symmetry_text(model, ir::Question(kernel, task.request), task.settings);
@@ -31,7 +31,7 @@ struct Dump {
     const driver::Job job = what.job();
     refuse_to_overwrite(job, output);
     std::string text;
-    driver::for_each_kernel(job, [&](const ir::Kernel& kernel, const driver::Task& task) {
+    driver::for_each_kernel(job, [&](const ir::Kernel& kernel, const driver::KernelTask& task) {
       text += (text.empty() ? "" : "\n") + text_of(kernel, task);
     });
     write(text, output);
