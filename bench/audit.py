@@ -81,8 +81,18 @@ def longer_kernels(lines: int, scratch: Path) -> list[bool]:
             for name, statement in STATEMENTS.items()]
 
 
+def more_fixes(scratch: Path) -> list[bool]:
+    def kernels(count: int) -> Path:
+        path = scratch / f"warned{count}.cl"
+        path.write_text("".join(f"kernel void k{n}(global float *x) {{\n    float2 a = vload2(1, x), b = vload2(2, x);\n"
+                                f"    x[0] = sqrt({'dot(a, a) - dot(b, b)' if n % 2 else 'a.x * a.x - b.x * b.x'});\n}}\n"
+                                for n in range(count)))
+        return path
+    return [tenfold("fixes for 20 and 200 warned kernels in one file", kernels(20), kernels(200))]
+
+
 def main() -> int:
-    parts = ["repeatability", "files", "length"]
+    parts = ["repeatability", "files", "length", "fixes"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--effort", default="normal", help="for repeatability, the cache and memory")
@@ -97,6 +107,8 @@ def main() -> int:
             met += more_files(args.folder, Path(scratch))
         if "length" in args.only:
             met += longer_kernels(args.lines, Path(scratch))
+        if "fixes" in args.only:
+            met += more_fixes(Path(scratch))
     return 0 if all(met) else 1
 
 

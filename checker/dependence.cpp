@@ -156,8 +156,10 @@ ValueSet Dependence::downstream(std::span<const ValueId> seeds) const {
   return closure(dependents_, std::move(work), Through::data_and_control);
 }
 
-ValueSet Dependence::upstream(ValueId op, Through through) const {
-  return closure(depends_on_, {ir::index_of(op)}, through);
+ValueSet Dependence::upstream(std::span<const ValueId> ops, Through through) const {
+  std::vector<Node> work;
+  for (const ValueId op : ops) work.push_back(ir::index_of(op));
+  return closure(depends_on_, std::move(work), through);
 }
 
 ValueSet Dependence::scheduled() const {

@@ -30,9 +30,10 @@ class Dependence : public fp_models::Exposure {
   std::vector<ValueId> decisions;  // the exposed ones
   std::vector<ValueId> stores;     // to results, and exposed by their value or by a decision
 
-  // All that these operations can change, and all that can change this one.
+  // All that these operations can change, and all that can change those.
   ValueSet downstream(std::span<const ValueId> seeds) const;
-  ValueSet upstream(ValueId op, Through through) const;
+  ValueSet upstream(std::span<const ValueId> ops, Through through) const;
+  ValueSet upstream(ValueId op, Through through) const { return upstream({&op, 1}, through); }
   // All that the order of work-items can change.
   ValueSet scheduled() const;
   // Whether a decision can end a loop.

@@ -1,11 +1,11 @@
 // Everything that `check` reports of one kernel. ProcessPool run this, and the cache keeps what it gives.
 #pragma once
 
-#include "driver/kernel_task.h"
+#include "driver/fix/meaning.h"
 
 namespace cldrift::driver {
 
 // Depends on nothing but its arguments. Throws ir::InputError if what is asked does not fit the kernel.
-report::Kernel examine(const ir::Kernel& kernel, const KernelTask& task);
+report::Kernel examine(const UnitKernel& of, MeaningGuard& guard);
 
 }  // namespace cldrift::driver

@@ -11,11 +11,13 @@ namespace cldrift::driver {
 frontend::BuildOptions options_of(const KernelTask& task) {
   frontend::BuildOptions options = frontend::parse_build_options(task.build_options);
   options.edited_headers = task.edited_headers;
+  options.doubles = task.doubles;
   return options;
 }
 
 std::optional<ir::Kernel> compile(const KernelTask& task) {
   frontend::Translation translation(task.source, options_of(task));
+  if (task.other_builds) task.other_builds->add(task.source.path, translation.lookups);
   const auto found = std::ranges::find(translation.kernels, task.kernel, &frontend::KernelOutline::name);
   if (found == translation.kernels.end()) return std::nullopt;
   auto lowered = translation.lower(found - translation.kernels.begin());

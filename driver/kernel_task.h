@@ -1,6 +1,7 @@
 // All that decides the report on one kernel, as plain data that can be edited and run again.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,17 @@ namespace cldrift::driver {
 using Words = std::vector<std::string>;
 
 struct Feeder;
+
+// What a kernel's report rests on, beyond the part of its own build that the kernel needs.
+struct OtherBuilds {
+  std::set<std::string> sources;
+  frontend::Lookups lookups;
+
+  void add(const std::string& source, const frontend::Lookups& more) {
+    sources.insert(source);
+    lookups.insert(more.begin(), more.end());
+  }
+};
 
 struct KernelTask {
   ir::SourceFile source;                       // without a byte-order mark; a raw string's wrapper is blanked
@@ -32,6 +44,8 @@ struct KernelTask {
   Words inputs;  // as `--input` and `--observed` give them
   Words observed;
   std::vector<Feeder> feeders;
+  std::optional<frontend::Doubles> doubles;   // if the source alone would not tell
+  std::shared_ptr<OtherBuilds> other_builds;  // `compile` notes each here, for the cache
 
   bool has_launch() const { return !inputs.empty() || !observed.empty(); }
 };

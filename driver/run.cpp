@@ -8,35 +8,36 @@
 namespace cldrift::driver {
 namespace {
 
-void add_advice(const Project& project, Checked& checked) {
+void add_advice(const Project& project, const Unit& unit, Checked& checked) {
   report::File& file = checked.file;
   for (report::Error& error : file.errors)
     if (error.missing == report::Missing::header)
       error.found_in = project.folder_with(error.missing_name, file.path);
-  if (file.errors.empty() && checked.outline.kernels.empty() && !checked.outline.is_fragment)
+  if (file.errors.empty() && checked.outline.kernels.empty() && file.skipped.empty())
     file.notices.push_back(
         {{file.path, 1, 1}, "this file speaks of kernels, but has none under these build options"});
+  for (const frontend::KernelOutline& kernel : checked.outline.kernels)
+    if (project.job.kernels.empty() && !project.wants(unit, kernel.name))
+      file.skipped.push_back(
+          {{kernel.file, kernel.line, 1}, fmt::format("{} skips '{}'", unit.config->path, kernel.name)});
 }
 
-using Visit = std::function<void(const ir::Kernel&, const KernelTask&)>;
-
 Checked visit_unit(const Project& project, const Unit& unit, const Visit& visit) {
-  KernelTask task = project.resolve(unit).task;
   Checked checked;
+  std::optional<CompiledUnit> compiled;
   try {
-    task.source.text = project.text_of(unit);
+    compiled.emplace(unit, project.task_for(unit));
   } catch (const ir::InputError& error) {
     checked.file.errors = {to_report(frontend::error_at(unit.path, 0, error.what()))};
     return checked;
   }
-  frontend::Translation translation(task.source, options_of(task));
-  checked.outline = unpack_outline(pack(translation));
-  if (unit.was_named || !translation.is_fragment) checked.file.errors = checked.outline.errors;
-  for (std::size_t i = 0; i < translation.kernels.size(); ++i) {
-    if (!project.wants(unit, translation.kernels[i].name)) continue;
-    const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(i);
+  checked.outline = outline_of(compiled->translation);
+  take_errors(project, unit, checked);
+  for (std::size_t i = 0; i < checked.outline.kernels.size(); ++i) {
+    if (!project.wants(unit, checked.outline.kernels[i].name)) continue;
+    const std::variant<ir::Kernel, frontend::Error> lowered = compiled->translation.lower(i);
     if (const auto* kernel = std::get_if<ir::Kernel>(&lowered))
-      visit(*kernel, project.task_for(unit, task.source, *kernel));
+      visit({*compiled, i, *kernel, project.task_for(unit, compiled->task.source, *kernel)});
     else
       checked.file.errors.push_back(to_report(std::get<frontend::Error>(lowered)));
   }
@@ -48,7 +49,7 @@ Checked visit_unit(const Project& project, const Unit& unit, const Visit& visit)
 report::Report check(const Job& job) {
   const Project project(job);
   Gate gate(project);
-  report::Report report{.build_options = job.build_options, .shard = job.shard};
+  report::Report report{.build_options = job.build_options, .shard = job.shard, .skipped = project.excluded};
   if (report.shard) report.shard->run = project.digest;
   std::vector<Checked> all = check_units(project, [&](const std::vector<Checked>& outlined) {
     Unmatched unmatched = find_unmatched(project, outlined);
@@ -56,16 +57,13 @@ report::Report check(const Job& job) {
     if (report.shard) report.shard->unmatched = std::move(unmatched.errors);
     report.notices = std::move(unmatched.notices);
   });
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    add_advice(project, all[i]);
-    gate.judge(project.units[i], all[i]);
-    report.files.push_back(std::move(all[i].file));
-  }
+  for (std::size_t i = 0; i < all.size(); ++i) add_advice(project, project.units[i], all[i]);
+  std::ranges::move(gate.judge(all), std::back_inserter(report.notices));
+  for (Checked& checked : all) report.files.push_back(std::move(checked.file));
   return report;
 }
 
-void for_each_kernel(const Job& job, const Visit& visit, Broken broken) {
-  const Project project(job);
+void for_each_kernel(const Project& project, const Visit& visit, Broken broken) {
   std::vector<Checked> all;
   for (const Unit& unit : project.units) {
     std::string errors;
@@ -74,7 +72,7 @@ void for_each_kernel(const Job& job, const Visit& visit, Broken broken) {
     if (!errors.empty() && broken == Broken::refused)
       throw ir::InputError(fmt::format("cannot compile {}{}", unit.path, errors));
   }
-  if (const Words errors = find_unmatched(project, all).errors; !errors.empty() && !job.shard)
+  if (const Words errors = find_unmatched(project, all).errors; !errors.empty() && !project.job.shard)
     throw ir::InputError(errors[0]);
 }
 

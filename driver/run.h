@@ -1,7 +1,7 @@
 // Runs a job: finds its files, checks their kernels in workers, and applies the gate.
 #pragma once
 
-#include "driver/job.h"
+#include "driver/compiled_unit.h"
 
 namespace cldrift::driver {
 
@@ -11,8 +11,8 @@ report::Report check(const Job& job);
 
 // What becomes of a file or kernel that does not compile.
 enum class Broken : std::uint8_t { refused, skipped };
+using Visit = std::function<void(const UnitKernel&)>;
 // Compiles in this process, and visits each kernel that the job asks for. Throws ir::InputError.
-void for_each_kernel(const Job& job, const std::function<void(const ir::Kernel&, const KernelTask&)>& visit,
-                     Broken broken = Broken::refused);
+void for_each_kernel(const Project& project, const Visit& visit, Broken broken = Broken::refused);
 
 }  // namespace cldrift::driver

@@ -1,16 +1,13 @@
 #include "encoder/solver.h"
 
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <stdexcept>
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/raw_ostream.h>
+
+#include "support/process.h"
 
 namespace cldrift::encoder {
 namespace {
@@ -33,6 +30,25 @@ std::vector<std::string> command_for(Solver solver, const Query& query, double e
 }
 
 Answer trouble(std::string message) { return {.trouble = std::move(message)}; }
+
+std::string reply_to(const std::vector<std::string>& command, const Query& query, double effort) {
+  std::string script =
+      "(set-option :produce-models true)\n(set-logic QF_BVFP)\n" + query.text + "(check-sat)\n";
+  if (!query.asked.empty()) script += fmt::format("(get-value ({}))\n", fmt::join(query.asked, " "));
+  const std::optional<support::Finished> finished =
+      support::run({.words = command,
+                    .input = script,
+                    .seconds = static_cast<unsigned>(10 + effort * seconds_per_effort),
+                    .megabytes = memory_megabytes});
+  if (!finished)
+    throw std::runtime_error(fmt::format(
+        "the solver {} is needed, but is not on PATH; install it, or name the other one with --solver",
+        command[0]));
+  for (const int signal : {SIGKILL, SIGTERM, SIGINT, SIGHUP})
+    if (finished->failure == strsignal(signal))
+      throw std::runtime_error(command[0] + " was killed before it answered");
+  return finished->out;
+}
 
 }  // namespace
 
@@ -58,32 +74,16 @@ Answer read_reply(std::string_view reply) {
 Answer ask(Solver solver, const Query& query, double effort) {
   if (query.is_false) return {Answer::Status::unsat};
   const std::vector<std::string> command = command_for(solver, query, effort);
-  const auto program = llvm::sys::findProgramByName(command[0]);
-  if (!program) return trouble(command[0] + " is not installed");
-  llvm::SmallString<128> input;
-  llvm::SmallString<128> output;
-  std::error_code error = llvm::sys::fs::createTemporaryFile("cldrift", "smt2", input);
-  const llvm::FileRemover remove_input(input);
-  if (!error) error = llvm::sys::fs::createTemporaryFile("cldrift", "reply", output);
-  const llvm::FileRemover remove_output(output);
-  if (error) throw std::runtime_error("no temporary file could be made for the solver: " + error.message());
-  llvm::Error unwritten = llvm::writeToOutput(input, [&](llvm::raw_ostream& stream) {
-    stream << "(set-option :produce-models true)\n(set-logic QF_BVFP)\n" << query.text << "(check-sat)\n";
-    if (!query.asked.empty()) stream << fmt::format("(get-value ({}))\n", fmt::join(query.asked, " "));
-    return llvm::Error::success();
-  });
-  if (unwritten)
-    throw std::runtime_error("the solver's query could not be written: " +
-                             llvm::toString(std::move(unwritten)));
-  const std::array<std::optional<llvm::StringRef>, 3> streams{input.str(), output.str(), ""};
-  std::string failure;
-  llvm::sys::ExecuteAndWait(*program, std::vector<llvm::StringRef>(command.begin(), command.end()),
-                            std::nullopt, streams, static_cast<unsigned>(10 + effort * seconds_per_effort),
-                            memory_megabytes, &failure);
-  for (const int signal : {SIGKILL, SIGTERM, SIGINT, SIGHUP})
-    if (failure == strsignal(signal)) throw std::runtime_error(command[0] + " was killed before it answered");
-  const auto reply = llvm::MemoryBuffer::getFile(output);
-  Answer answer = reply ? read_reply((*reply)->getBuffer()) : Answer{};
+  const std::string reply = reply_to(command, query, effort);
+  Answer answer = read_reply(reply);
+  // One that gives no answer may have spent its memory or its time. If so, it can still answer nothing at
+  // all.
+  if (answer.status == Answer::Status::unknown && !reply.starts_with("unknown") &&
+      !reply_to(command_for(solver, {}, 1), {}, 1).starts_with("sat"))
+    throw std::runtime_error(
+        fmt::format("the solver {} is needed, but does not run; repair it, or name the "
+                    "other one with --solver",
+                    command[0]));
   if (!answer.trouble.empty()) answer.trouble = command[0] + " " + answer.trouble;
   // cvc5 calls its own support for half unreliable. A model is replayed, but nothing would check a proof.
   if (solver == Solver::cvc5 && query.uses_half && answer.status == Answer::Status::unsat) return {};

@@ -28,7 +28,8 @@ struct Answer {
 };
 
 // An `effort` of 1 is about a second's work. It is counted by the solver, so the answer is the same on every
-// run. Throws std::runtime_error if the solver is killed from outside, or its query cannot be written.
+// run. Throws std::runtime_error if the solver is missing, does not run or is killed from outside, or if its
+// query cannot be written.
 Answer ask(Solver solver, const Query& query, double effort);
 
 // Anything that is not a clean answer is `unknown`.

@@ -140,18 +140,32 @@ class AstReader : public clang::ASTConsumer {
       kernel.required_local_size = ir::Extent{size->getXDim(), size->getYDim(), size->getZDim()};
     if (const auto* width = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
       kernel.required_sub_group_size = width->getSubGroupSize();
-    // A kernel's annotations stand inside it, or between it and the function before.
-    const std::string& file = kernel.span.file->path;
-    const unsigned after = previous_end_.file == kernel.span.file ? previous_end_.line : 0;
-    const unsigned last = span_at(function.getEndLoc(), function.getEndLoc()).line;
-    std::erase_if(facts_.loose_annotations, [&](const Annotation& annotation) {
-      const bool own = llvm::sys::path::remove_leading_dotslash(annotation.file) ==
-                           llvm::sys::path::remove_leading_dotslash(file) &&
-                       annotation.line > after && annotation.line <= last;
-      if (own) kernel.annotations.push_back(annotation);
-      return own;
-    });
+    claim_annotations(kernel, span_at(function.getEndLoc(), function.getEndLoc()).line);
     facts_.kernels.push_back(std::move(kernel));
+  }
+
+  // A kernel's annotations stand inside it, or between it and the function before.
+  void claim_annotations(KernelFacts& kernel, unsigned last_line) {
+    const ir::SourceFile& file = *kernel.span.file;
+    const ir::Span previous = previous_end_.file == kernel.span.file ? previous_end_ : ir::Span{};
+    const auto is_own = [&](const Annotation& annotation) {
+      return llvm::sys::path::remove_leading_dotslash(annotation.file) ==
+                 llvm::sys::path::remove_leading_dotslash(file.path) &&
+             annotation.line > previous.line && annotation.line <= last_line && annotation.fault.empty();
+    };
+    if (std::ranges::none_of(facts_.loose_annotations, is_own)) return;
+    const unsigned start = std::min(previous.point, kernel.span.point);
+    for (const HiddenKernel& hidden :
+         kernels_hidden_in(std::string_view(file.text).substr(start, kernel.span.point - start)))
+      for (Annotation& annotation : facts_.loose_annotations)
+        if (hidden.name != kernel.name && is_own(annotation) && annotation.begin < start + hidden.end)
+          annotation.fault = fmt::format(
+              "this annotation stands with '{}', which is not compiled here; take it out with that kernel, "
+              "or "
+              "move it to '{}'",
+              hidden.name, kernel.name);
+    std::ranges::copy_if(facts_.loose_annotations, std::back_inserter(kernel.annotations), is_own);
+    std::erase_if(facts_.loose_annotations, is_own);
   }
 
   void read_spans(clang::Stmt& body) {

@@ -93,8 +93,9 @@ class ErrorCollector : public clang::DiagnosticConsumer {
             diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
         if (place.isValid()) error = {error.message, place.getFilename(), place.getLine(), place.getColumn()};
       }
-      error.hides_text = level == clang::DiagnosticsEngine::Fatal &&
-                         diagnostic.getID() != clang::diag::fatal_too_many_errors;
+      error.hides_text = diagnostic.getID() == clang::diag::err_unterminated_block_comment ||
+                         (level == clang::DiagnosticsEngine::Fatal &&
+                          diagnostic.getID() != clang::diag::fatal_too_many_errors);
       error.missing = missing_in(diagnostic);
       if (error.missing != Error::Missing::nothing)
         error.missing_name = message.str().split('\'').second.split('\'').first;
@@ -166,16 +167,14 @@ class AnnotationReader : public clang::CommentHandler {
   bool HandleComment(clang::Preprocessor& preprocessor, clang::SourceRange range) override {
     const clang::SourceManager& sources = preprocessor.getSourceManager();
     const auto [file, begin] = sources.getDecomposedLoc(range.getBegin());
-    llvm::StringRef comment = sources.getBufferData(file).slice(begin, sources.getFileOffset(range.getEnd()));
-    if (!comment.contains("cldrift:")) return false;
-    comment.consume_back("*/");
-    unsigned line = sources.getLineNumber(file, begin);
-    for (llvm::StringRef text : llvm::split(comment, '\n')) {
-      text = text.ltrim("/*! \t");
-      if (text.consume_front("cldrift:"))
-        facts_.loose_annotations.push_back(
-            {text.split("//").first.trim().str(), sources.getBufferName(range.getBegin()).str(), line});
-      ++line;
+    if (sources.isInSystemHeader(range.getBegin())) return false;
+    for (Annotation& annotation :
+         annotations_in(sources.getBufferData(file).slice(begin, sources.getFileOffset(range.getEnd())))) {
+      annotation.begin += begin;
+      annotation.end += begin;
+      annotation.file = sources.getBufferName(range.getBegin());
+      annotation.line = sources.getLineNumber(file, annotation.begin);
+      facts_.loose_annotations.push_back(std::move(annotation));
     }
     return false;
   }
@@ -211,6 +210,7 @@ class Action : public clang::EmitLLVMOnlyAction {
     const clang::SourceManager& sources = compiler.getSourceManager();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     auto token_reader = std::make_unique<TokenReader>(preprocessor, generated_.tokens);
+    preprocessor.addPPCallbacks(token_reader->pragma_watcher());
     preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(sources, generated_.facts));
     preprocessor.setTokenWatcher([this, &sources, &reader = *token_reader](const clang::Token& token) {
       generated_.says_kernel |= token.is(clang::tok::kw___kernel);

@@ -14,8 +14,6 @@ class ASTConsumer;
 
 namespace cldrift::frontend {
 
-enum class Doubles : std::uint8_t { available, absent };
-
 struct Generated {
   std::unique_ptr<llvm::Module> module;  // null after an error
   SourceFacts facts;

@@ -6,6 +6,7 @@
 
 #include "frontend/codegen.h"
 #include "frontend/flatten.h"
+#include "frontend/fragments.h"
 #include "frontend/lowering.h"
 #include "ir/question.h"
 
@@ -22,6 +23,19 @@ void annotate(ir::Kernel& kernel, const KernelFacts& facts) {
           shape == ir::Shape::scratch && object.is_argument() && object.name == name.argument;
 }
 
+Contents contents_of(const ir::SourceFile& source, const Generated& generated) {
+  if (generated.says_kernel || std::ranges::any_of(generated.errors, &Error::hides_text) ||
+      mentions_kernels(source.text) || source.text.find('\0') != std::string::npos)
+    return Contents::kernels;
+  std::set<std::string> broken;
+  for (const Error& error : generated.errors) broken.insert(error.file);
+  const bool is_shown = std::ranges::all_of(broken, [&](const std::string& file) {
+    return defines_no_kernel(look_up(file).empty() || file == source.path ? source.text : read_source(file));
+  });
+  return is_shown && (broken.empty() || defines_no_kernel(source.text)) ? Contents::fragment
+                                                                        : Contents::unclear;
+}
+
 }  // namespace
 
 Error error_at(const std::string& file, unsigned line, const std::string& message) {
@@ -30,35 +44,47 @@ Error error_at(const std::string& file, unsigned line, const std::string& messag
 }
 
 struct Translation::State {
+  ir::SourceFile source;
   BuildOptions options;
   llvm::LLVMContext context;
   Generated generated;
+  std::optional<Outliner> outliner;
 };
 
 Translation::Translation(const ir::SourceFile& source, const BuildOptions& options)
-    : state_(new State{options}) {
+    : doubles(options.doubles.value_or(Doubles::available)), state_(new State{source, options}) {
   Generated& generated = state_->generated;
-  generated = generate(state_->context, source, options, Doubles::available);
+  generated = generate(state_->context, source, options, doubles);
   lookups = generated.lookups;
-  const bool is_cut_short = std::ranges::any_of(generated.errors, &Error::hides_text);
   // `fmax(x, 0.0)` and `float4 * 0.1` compile only on a device without doubles, so that is the one meant.
-  if (!generated.module && !generated.facts.says_double && !is_cut_short) {
+  if (!generated.module && !options.doubles && !generated.facts.says_double &&
+      std::ranges::none_of(generated.errors, &Error::hides_text)) {
     Generated single = generate(state_->context, source, options, Doubles::absent);
     lookups.insert(single.lookups.begin(), single.lookups.end());
-    if (single.module) generated = std::move(single);
+    if (single.module) {
+      generated = std::move(single);
+      doubles = Doubles::absent;
+    }
   }
+  contents = contents_of(source, generated);
   errors = std::move(generated.errors);
-  is_fragment = generated.facts.kernels.empty() && !generated.says_kernel && !is_cut_short &&
-                !mentions_kernels(source.text) && source.text.find('\0') == std::string::npos;
   if (!generated.module) return;
   std::erase_if(generated.facts.kernels, [&](const KernelFacts& facts) {
     const llvm::Function* function = generated.module->getFunction(facts.symbol);
     return function == nullptr || function->isDeclaration();
   });
-  kernels = outline(std::exchange(generated.tokens, {}), generated.facts);
+  const Outliner& outliner =
+      state_->outliner.emplace(std::exchange(generated.tokens, {}), generated.facts, source.text);
+  for (const KernelFacts& kernel : generated.facts.kernels) kernels.push_back(outliner.outline(kernel));
   for (const Annotation& loose : generated.facts.loose_annotations)
-    errors.push_back(error_at(loose.file, loose.line,
-                              "this annotation belongs to no kernel; put it just before one, or inside it"));
+    errors.push_back(error_at(
+        loose.file, loose.line,
+        loose.fault.empty() ? "this annotation belongs to no kernel; put it just before one, or inside it"
+                            : loose.fault));
+}
+
+Excerpt Translation::excerpt(std::size_t index) const {
+  return state_->outliner.value().excerpt(state_->generated.facts.kernels.at(index), state_->source);
 }
 
 Translation::~Translation() = default;

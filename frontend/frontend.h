@@ -30,6 +30,12 @@ struct Error {
 // An error of cldrift's own, in the same form. A line of zero is the whole file.
 Error error_at(const std::string& file, unsigned line, const std::string& message);
 
+enum class Contents : std::uint8_t {
+  kernels,   // it has some, or speaks of them
+  unclear,   // it names no kernel, but does not compile, and a name that it lacks may stand for the keyword
+  fragment,  // it has no kernel, and would have none if it compiled
+};
+
 // A compiled file, whose kernels are lowered on demand.
 class Translation {
  public:
@@ -38,11 +44,13 @@ class Translation {
 
   // The kernel with this index in `kernels`, or why it cannot be lowered.
   std::variant<ir::Kernel, Error> lower(std::size_t index);
+  Excerpt excerpt(std::size_t index) const;
 
   std::vector<KernelOutline> kernels;  // in the order of the source
   std::vector<Error> errors;
   Lookups lookups;
-  bool is_fragment = false;  // it has no kernel, and by all signs would have none if it compiled
+  Doubles doubles = Doubles::available;
+  Contents contents = Contents::kernels;
 
  private:
   struct State;

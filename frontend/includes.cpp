@@ -42,6 +42,7 @@ class Inliner {
       copied = directive.Tokens[2].getEnd();
       // A header that includes itself has a guard, or would never end.
       if (header && std::ranges::count(open_, header->path) == 0) {
+        result.headers.push_back(header->path);
         add(*header);
         result.text += '\n';
       }

@@ -16,7 +16,8 @@ struct Headers {
 
 struct Inlined {
   std::string text;
-  bool is_whole = true;  // no #include is left
+  bool is_whole = true;              // no #include is left
+  std::vector<std::string> headers;  // the paths of those that were put in
 };
 
 // Conditions are not evaluated, so the text means to any compiler what the files would. An #include of a

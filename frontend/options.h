@@ -8,11 +8,14 @@
 
 namespace cldrift::frontend {
 
+enum class Doubles : std::uint8_t { available, absent };
+
 struct BuildOptions {
   std::vector<std::string> for_clang;  // macros, folders and forced includes
   ir::MathOptions math;
   unsigned language_version = 120;
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
+  std::optional<Doubles> doubles;              // if it is known already which kind of device the file needs
 };
 
 // Whether the word is one by itself, without a value after it.

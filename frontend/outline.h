@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct KernelOutline {
   std::string digest;
 };
 
+using ByteRange = std::pair<unsigned, unsigned>;
+
 // A file after preprocessing.
 struct Tokens {
   struct Token {
@@ -45,14 +48,41 @@ struct Tokens {
     std::size_t begin = 0;  // its tokens
     std::size_t end = 0;
     Region region;
-    std::string text;  // a digest of those lines as written
+    std::string text;                // a digest of those lines as written
+    std::optional<ByteRange> bytes;  // if it stands in the main file, and shares them with nothing else
   };
 
   std::vector<Token> tokens;
   std::vector<Function> functions;  // in order
 };
 
-// One for each of the facts' kernels.
-std::vector<KernelOutline> outline(const Tokens& tokens, const SourceFacts& facts);
+// A file with all that one kernel does not need turned into spaces, so that compiling it again costs little.
+// Every other byte keeps its place.
+struct Excerpt {
+  ir::SourceFile source;
+  std::vector<ByteRange> blanked;  // in order
+
+  bool keeps(unsigned offset) const;
+};
+
+class Outliner {
+ public:
+  Outliner(const Tokens& tokens, const SourceFacts& facts, const std::string& text);
+
+  KernelOutline outline(const KernelFacts& kernel) const;
+  Excerpt excerpt(const KernelFacts& kernel, ir::SourceFile source) const;
+
+ private:
+  void reach(std::vector<std::size_t> work, std::set<std::size_t>& reached) const;
+  std::vector<std::size_t> functions_named(const std::string& name) const;
+
+  std::vector<Tokens::Function> functions_;
+  std::multimap<std::string, std::size_t> by_spelling_;
+  std::vector<std::set<std::size_t>> named_;  // by each function
+  std::vector<std::string> digests_;
+  std::string shared_;
+  std::set<std::size_t> indispensable_;            // no excerpt can do without these
+  std::vector<std::vector<ByteRange>> annotated_;  // for each function, its annotations
+};
 
 }  // namespace cldrift::frontend

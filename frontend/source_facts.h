@@ -7,16 +7,10 @@
 #include <tuple>
 #include <vector>
 
+#include "frontend/annotations.h"
 #include "ir/kernel.h"
 
 namespace cldrift::frontend {
-
-// What follows "cldrift:" on a line of a comment.
-struct Annotation {
-  std::string text;
-  std::string file;
-  unsigned line = 0;
-};
 
 struct KernelFacts {
   std::string name;
@@ -34,7 +28,7 @@ using DebugPlace = std::tuple<std::string, unsigned, unsigned>;
 struct SourceFacts {
   std::vector<KernelFacts> kernels;
   std::map<DebugPlace, ir::Span> spans;
-  std::vector<Annotation> loose_annotations;  // those that no kernel has claimed
+  std::vector<Annotation> loose_annotations;  // those that no kernel has claimed, or can
   bool says_double = false;
   bool tests_device_macros = false;
 };

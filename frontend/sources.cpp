@@ -1,8 +1,8 @@
 #include "frontend/sources.h"
 
-#include <clang/Lex/Lexer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "frontend/raw_tokens.h"
 #include "ir/request.h"
 #include "support/digest.h"
 
@@ -10,19 +10,6 @@ namespace cldrift::frontend {
 namespace {
 
 namespace vfs = llvm::vfs;
-
-// Visits each token with its offset, as C++ would split the text.
-template <class Visit>
-void lex(const std::string& text, Visit visit) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.LineComment = language.RawStringLiterals = true;
-  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-  clang::Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
-    const std::size_t offset = lexer.getBufferLocation() - text.data() - token.getLength();
-    visit(token, llvm::StringRef(text).substr(offset, token.getLength()), offset);
-  }
-}
 
 struct Loaded {
   vfs::Status status;
@@ -96,13 +83,14 @@ std::string as_compiled(std::string_view text) {
   std::string unwrapped = source;
   std::ranges::replace_if(unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
   bool is_wrapped = false;
-  lex(source, [&](const clang::Token& token, llvm::StringRef spelling, std::size_t offset) {
-    if (token.isNot(clang::tok::string_literal) || !spelling.starts_with("R\"")) return;
+  for (const RawToken& token : raw_tokens(source)) {
+    const llvm::StringRef spelling = token.text;
+    if (!spelling.starts_with("R\"") || !spelling.ends_with("\"") || !spelling.contains(')')) continue;
     const std::size_t begin = spelling.find('(') + 1;
     const llvm::StringRef contents = spelling.slice(begin, spelling.rfind(')'));
-    unwrapped.replace(offset + begin, contents.size(), contents);
+    unwrapped.replace(token.offset + begin, contents.size(), contents);
     is_wrapped = true;
-  });
+  }
   return is_wrapped ? unwrapped : source;
 }
 
@@ -116,14 +104,6 @@ std::string read_source(const std::string& path) {
   if (!contents) throw ir::InputError("cannot read this file: " + contents.getError().message());
   refuse_if_large((*contents)->getBufferSize());
   return as_compiled((*contents)->getBuffer());
-}
-
-bool mentions_kernels(const std::string& text) {
-  bool found = false;
-  lex(text, [&](const clang::Token& token, llvm::StringRef spelling, std::size_t) {
-    found |= token.is(clang::tok::raw_identifier) && spelling.contains_insensitive("kernel");
-  });
-  return found;
 }
 
 std::string look_up(const std::string& path) {

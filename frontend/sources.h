@@ -24,9 +24,6 @@ std::string as_compiled(std::string_view text);
 // The same of a file, or of standard input for "-". Throws ir::InputError.
 std::string read_source(const std::string& path);
 
-// Whether some name outside comments and strings holds "kernel", in any case.
-bool mentions_kernels(const std::string& text);
-
 // What was at each path: the digest of a file's text as compiled, "folder", or nothing.
 using Lookups = std::map<std::string, std::string>;
 std::string look_up(const std::string& path);

@@ -11,6 +11,7 @@
 #include <llvm/Support/Path.h>
 
 #include "frontend/codegen.h"
+#include "frontend/host_settings.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -131,6 +132,7 @@ class SyntaxReader : public clang::ASTConsumer {
     if (context.getDiagnostics().hasErrorOccurred()) return;
     context_ = &context;
     speller_.emplace(context, syntax_);
+    host_.emplace(context.getSourceManager());
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
       if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
           function != nullptr && function->doesThisDeclarationHaveABody())
@@ -148,6 +150,7 @@ class SyntaxReader : public clang::ASTConsumer {
   };
 
   void read_function(const clang::FunctionDecl& function) {
+    function_ = &function;
     for (std::vector<Visit> work{{function.getBody()}}; !work.empty();) {
       Visit visit = work.back();
       work.pop_back();
@@ -196,16 +199,47 @@ class SyntaxReader : public clang::ASTConsumer {
     read->statement = speller_->expanded(visit.statement->getSourceRange());
     read->stands_alone = visit.stands_alone && node.getBeginLoc().isFileID() && node.getEndLoc().isFileID();
     read->depth = visit.depth;
+    read->is_generic |= is_generic(node, *visit.statement);
     syntax_.expressions.push_back(std::move(*read));
   }
 
+  // What a literal or an implicit conversion has to become is for the rest of its statement to say.
+  bool is_generic(const Expr& node, const clang::Stmt& statement) {
+    if (!llvm::isa<clang::FloatingLiteral, clang::ImplicitCastExpr>(node)) return host_->may_set_type(node);
+    const auto [entry, is_new] = generic_statements_.try_emplace(&statement);
+    if (is_new)
+      entry->second = has_generic_part(statement) || (llvm::isa<clang::ReturnStmt>(statement) &&
+                                                      host_->may_set_type(*function_, node.getBeginLoc()));
+    return entry->second;
+  }
+
+  bool has_generic_part(const clang::Stmt& node) {
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+        call != nullptr && call->getDirectCallee() != nullptr)
+      for (const clang::ParmVarDecl* parameter : call->getDirectCallee()->parameters())
+        if (call->getDirectCallee()->hasBody() && host_->may_set_type(*parameter, node.getBeginLoc()))
+          return true;
+    if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&node))
+      for (const clang::Decl* declaration : declarations->decls())
+        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+            variable != nullptr && host_->may_set_type(*variable, node.getBeginLoc()))
+          return true;
+    if (llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ExplicitCastExpr>(node) &&
+        host_->may_set_type(node))
+      return true;
+    return std::ranges::any_of(node.children(), [&](const clang::Stmt* child) {
+      return child != nullptr && has_generic_part(*child);
+    });
+  }
+
+  // Where a macro is another name for the function, only its definition can be edited.
   std::optional<Expression> read_call(const clang::CallExpr& call) {
     const clang::FunctionDecl* callee = call.getDirectCallee();
     if (callee == nullptr || callee->hasBody()) return std::nullopt;
-    const SourceLocation name = speller_->alias_of(call.getCallee()->getExprLoc());
+    const SourceLocation name = call.getCallee()->getExprLoc();
     Expression read{
         .kind = Kind::call, .name = callee->getNameAsString(), .name_text = speller_->token(name)};
-    spell(read, name, call, {call.arg_begin(), call.arg_end()});
+    if (speller_->alias_of(name) == name) spell(read, name, call, {call.arg_begin(), call.arg_end()});
     return read;
   }
 
@@ -234,12 +268,17 @@ class SyntaxReader : public clang::ASTConsumer {
     return read;
   }
 
+  // A macro's definition has uses that this build does not show, so a literal in one is edited at its use.
   Expression read_literal(const clang::FloatingLiteral& literal) {
-    Expression read{.kind = Kind::literal,
-                    .value = literal.getValueAsApproximateDouble(),
-                    .whole = speller_->token(literal.getLocation())};
-    if (read.whole) return read;
-    read.name_text = speller_->token(speller_->alias_of(literal.getLocation()));
+    Expression read{.kind = Kind::literal, .value = literal.getValueAsApproximateDouble()};
+    const SourceLocation use = speller_->alias_of(literal.getLocation());
+    if (speller_->in_definition(use)) return read;
+    read.is_named = host_->is_from_macro(literal.getLocation());
+    if (read.is_named || use == literal.getLocation()) {
+      read.whole = speller_->token(use);
+      return read;
+    }
+    read.name_text = speller_->token(use);
     if (read.name_text) read.name = syntax_.text(*read.name_text);
     return read;
   }
@@ -250,27 +289,42 @@ class SyntaxReader : public clang::ASTConsumer {
     std::ranges::transform(operands, std::back_inserter(ranges), &Expr::getSourceRange);
     const std::vector<Stretch> texts = speller_->together(anchor, ranges);
     if (texts.empty()) return;
+    // Two operands in one text are the work of a macro.
+    for (std::size_t i = 2; i < texts.size(); ++i)
+      if (texts[i].contains(texts[i - 1].start()) || texts[i - 1].contains(texts[i].start())) return;
+    const std::string text(syntax_.text(texts[0]));
+    for (const RawToken& token : raw_tokens(text)) {
+      if (token.starts_directive) return;
+      if (token.kind != RawToken::Kind::comment) continue;
+      const auto end = static_cast<unsigned>(text.find_first_not_of(" \t\r\n", token.end()));
+      read.comments.push_back({texts[0].file, texts[0].begin + token.offset, texts[0].begin + end});
+    }
     read.whole = texts[0];
+    read.is_generic = speller_->in_definition(anchor);
     for (std::size_t i = 0; i < operands.size(); ++i)
       read.operands.push_back(read_operand(*operands[i]->IgnoreImpCasts(), texts[i + 1], anchor));
   }
 
   Operand read_operand(const Expr& node, const Stretch& text, SourceLocation anchor) {
-    // A macro's parameter can stand for anything, and in a header also for what other files pass.
+    // A macro's parameter can stand for anything, and so can a macro.
     const clang::SourceManager& sources = context_->getSourceManager();
     const bool varies = speller_->in_definition(anchor);
-    const bool shared = varies && !sources.isWrittenInMainFile(sources.getSpellingLoc(anchor));
+    const bool is_bare =
+        !varies && !host_->is_from_macro(node.getBeginLoc()) && !host_->is_from_macro(node.getEndLoc());
     Operand operand{text, name_of(node.getType())};
     operand.in_parentheses = llvm::isa<clang::ParenExpr>(node) && syntax_.text(text).starts_with('(') &&
                              sources.getFileID(node.getBeginLoc()) == sources.getFileID(anchor);
     operand.is_primary =
         operand.in_parentheses ||
-        (!varies && llvm::isa<clang::DeclRefExpr, clang::ParenExpr, clang::CallExpr,
+        (is_bare && llvm::isa<clang::DeclRefExpr, clang::ParenExpr, clang::CallExpr,
                               clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr,
                               clang::FloatingLiteral, clang::IntegerLiteral>(node));
-    operand.is_pure = !shared && !node.HasSideEffects(*context_) && !node.getType().isVolatileQualified();
-    if (varies) return operand;
-    if (Expr::EvalResult result; node.EvaluateAsRValue(result, *context_) && !result.HasSideEffects) {
+    operand.is_pure = !varies && !node.HasSideEffects(*context_) && !node.getType().isVolatileQualified();
+    operand.is_generic = varies || host_->may_set_type(node);
+    if (operand.is_generic || host_->spells_with_macro(node)) return operand;
+    if (Expr::EvalResult result;
+        llvm::isa<clang::FloatingLiteral, clang::IntegerLiteral>(node.IgnoreParenCasts()) &&
+        node.EvaluateAsRValue(result, *context_)) {
       if (result.Val.isFloat()) operand.constant = result.Val.getFloat().convertToDouble();
       if (result.Val.isInt())
         operand.constant = result.Val.getInt().roundToDouble(result.Val.getInt().isSigned());
@@ -278,7 +332,7 @@ class SyntaxReader : public clang::ASTConsumer {
     const Expr& inner = *node.IgnoreParenCasts();
     const auto* cast = llvm::dyn_cast<clang::ExplicitCastExpr>(node.IgnoreParens());
     const bool fits =
-        inner.getType()->isIntegerType() &&
+        inner.getType()->isIntegerType() && !host_->may_set_type(inner) &&
         context_->getIntWidth(inner.getType()) < (inner.getType()->isSignedIntegerType() ? 33 : 32);
     if (fits && (&inner == &node || (cast != nullptr && cast->getSubExpr()->IgnoreParenImpCasts() == &inner)))
       for (const Stretch& found : speller_->together(anchor, {inner.getSourceRange()}))
@@ -305,20 +359,24 @@ class SyntaxReader : public clang::ASTConsumer {
 
   Syntax& syntax_;
   const clang::ASTContext* context_ = nullptr;
+  const clang::FunctionDecl* function_ = nullptr;
   std::optional<Speller> speller_;
+  std::optional<HostSettings> host_;
+  std::map<const clang::Stmt*, bool> generic_statements_;
 };
 
-// One text that macros expand several times can be repeated only if it means the same in all of them.
+// A macro can expand its argument several times, among other declarations each time.
 void reconcile_expansions(Syntax& syntax) {
   std::map<std::pair<Stretch, Kind>, std::vector<Expression*>> expansions;
   for (Expression& expression : syntax.expressions)
     if (expression.whole) expansions[{*expression.whole, expression.kind}].push_back(&expression);
   const auto alike = [](const Operand& a, const Operand& b) {
-    return a.type == b.type && a.is_pure == b.is_pure;
+    return a.type == b.type && a.is_pure == b.is_pure && a.is_generic == b.is_generic;
   };
   for (const auto& [text, all] : expansions) {
     const bool agree = std::ranges::all_of(all, [&, &first = *all[0]](const Expression* other) {
       return other->name == first.name && other->type == first.type &&
+             other->is_generic == first.is_generic &&
              std::ranges::equal(other->operands, first.operands, alike);
     });
     if (agree) continue;
@@ -342,8 +400,7 @@ std::string_view Syntax::text(const Stretch& stretch) const {
 
 Syntax read_syntax(const ir::SourceFile& source, const BuildOptions& options) {
   Syntax read;
-  for (const Doubles doubles : {Doubles::available, Doubles::absent})
-    if (parse(source, options, doubles, std::make_unique<SyntaxReader>(read))) break;
+  parse(source, options, options.doubles.value_or(Doubles::available), std::make_unique<SyntaxReader>(read));
   reconcile_expansions(read);
   return read;
 }

@@ -48,8 +48,9 @@ struct Operand {
   TypeName type;            // before any implicit conversion
   bool is_primary = false;  // it needs no parentheses beside any operator
   bool in_parentheses = false;
-  bool is_pure = false;  // it may be evaluated twice
-  std::optional<double> constant;
+  bool is_pure = false;            // it may be evaluated twice
+  bool is_generic = false;         // another build may give it another type
+  std::optional<double> constant;  // if literals alone spell it
   std::optional<Stretch> integer;  // the `n` of `(float)n`, if an int holds it
 };
 
@@ -63,12 +64,17 @@ struct Expression {
   double value = 0;  // of a literal
   Point point;       // where a report puts it, which for all of a macro is the macro's name
   Stretch statement;
-  // These may lie in the definition of a macro. They are missing where no one piece of text spells them.
+  // These may lie in the definition of a macro. They are missing where no one piece of text spells them, and
+  // `whole` also where it holds a directive, or where a macro chooses the function.
   std::optional<Stretch> name_text;
   std::optional<Stretch> whole;
   std::vector<Operand> operands;  // only with `whole`; of a sum, a, b and c
   bool stands_alone = false;      // any expression can take its place without parentheses
   unsigned depth = 0;             // among all expressions that contain it
+  // Another build may give it another type; or, if it is a literal or a conversion, what stands around it.
+  bool is_generic = false;
+  bool is_named = false;          // `whole` is the name of a macro that stands for this literal
+  std::vector<Stretch> comments;  // within `whole`, each with the space after it
 };
 
 struct Block {

@@ -33,9 +33,13 @@ class TokenReader : public clang::ASTConsumer {
     if (has_refused_) return token.setKind(tok::eof);
     const bool is_scoped =
         token.isOneOf(tok::annot_pragma_fp_contract, tok::annot_pragma_loop_hint, tok::annot_pragma_fp);
-    tokens_.tokens.push_back({hash_of(token), token.isAnnotation() && !is_scoped});
+    tokens_.tokens.push_back({hash_of(token) + std::exchange(in_pragma_, std::nullopt).value_or(0),
+                              token.isAnnotation() && !is_scoped});
     marks_.push_back({token.getLocation(), token.isAnnotation() || token.isOneOf(tok::semi, tok::r_brace)});
   }
+
+  // No token shows what a macro in a pragma stands for, so its definition goes into the next token's hash.
+  std::unique_ptr<clang::PPCallbacks> pragma_watcher() { return std::make_unique<PragmaWatcher>(*this); }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (const clang::Decl* declaration : group)
@@ -56,6 +60,24 @@ class TokenReader : public clang::ASTConsumer {
     bool ends_declaration;
   };
 
+  class PragmaWatcher : public clang::PPCallbacks {
+   public:
+    explicit PragmaWatcher(TokenReader& reader) : reader_(reader) {}
+
+    void PragmaDirective(clang::SourceLocation, clang::PragmaIntroducerKind) override {
+      reader_.in_pragma_ = reader_.in_pragma_.value_or(0);
+    }
+    void MacroExpands(const clang::Token&, const clang::MacroDefinition& macro, clang::SourceRange,
+                      const clang::MacroArgs*) override {
+      if (std::optional<std::uint64_t>& hash = reader_.in_pragma_)
+        for (const clang::Token& token : macro.getMacroInfo()->tokens())
+          hash = XXH3_64bits_withSeed(&*hash, sizeof *hash, reader_.hash_of(token));
+    }
+
+   private:
+    TokenReader& reader_;
+  };
+
   void refuse(const clang::Token& token, const std::string& message) {
     clang::DiagnosticsEngine& diagnostics = preprocessor_.getDiagnostics();
     if (!std::exchange(has_refused_, true))
@@ -68,7 +90,12 @@ class TokenReader : public clang::ASTConsumer {
     std::string_view spelling;
     if (token.isAnnotation()) {
       const char* start = sources_.getCharacterData(token.getLocation());
-      spelling = {start, std::strcspn(start, "\r\n")};
+      const char* end = start + std::strcspn(start, "\r\n");
+      while (end > start && end[-1] == '\\' && *end != '\0') {
+        end += std::strspn(end, "\r\n");
+        end += std::strcspn(end, "\r\n");
+      }
+      spelling = {start, end};
       if (token.is(clang::tok::annot_pragma_fp_contract))
         return ~reinterpret_cast<std::uintptr_t>(token.getAnnotationValue());
     } else if (token.isLiteral()) {
@@ -102,6 +129,14 @@ class TokenReader : public clang::ASTConsumer {
     const llvm::StringRef text = sources_.getBufferData(file);
     added.text = support::digest_of(
         text.slice(text.find_last_of("\r\n", first) + 1, text.find_first_of("\r\n", last)));
+    const bool is_apart =
+        (begin == 0 || sources_.getExpansionLoc(marks_[begin - 1].location) !=
+                           sources_.getExpansionLoc(marks_[begin].location)) &&
+        !sources_.isBeforeInTranslationUnit(function.getBeginLoc(), marks_[begin].location) &&
+        (function.getEndLoc().isFileID() || preprocessor_.isAtEndOfMacroExpansion(function.getEndLoc()));
+    if (file == sources_.getMainFileID() && is_apart)
+      added.bytes = {first, last + clang::Lexer::MeasureTokenLength(sources_.getComposedLoc(file, last),
+                                                                    sources_, preprocessor_.getLangOpts())};
   }
 
   clang::Preprocessor& preprocessor_;
@@ -111,6 +146,7 @@ class TokenReader : public clang::ASTConsumer {
   const char* stack_start_ = static_cast<char*>(__builtin_frame_address(0));
   std::size_t run_ = 0;  // tokens since the last separator
   bool has_refused_ = false;
+  std::optional<std::uint64_t> in_pragma_;  // since the last token: a hash of the macros that it used
 };
 
 }  // namespace cldrift::frontend

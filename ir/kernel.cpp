@@ -1,6 +1,7 @@
 #include "ir/kernel.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -102,14 +103,50 @@ IndexVector<ValueId, bool> find_live(const Kernel& kernel) {
   return live;
 }
 
+// The live operations in their order, but with constants and the reads of parameters in the order of their
+// first use. Those reads open the entry location, and are put in that order there too.
+std::vector<ValueId> order_by_use(Kernel& kernel, const IndexVector<ValueId, bool>& live) {
+  IndexVector<ValueId, std::size_t> first_use(kernel.ops.size(), SIZE_MAX);
+  std::size_t uses = 0;
+  const auto use = [&](ValueId id) { first_use[id] = std::min(first_use[id], uses++); };
+  std::vector<ValueId>& entry = kernel.locations[Kernel::entry].ops;
+  const auto body = std::ranges::find_if_not(entry, [&](ValueId id) {
+    const std::optional<Bits> pointer =
+        kernel[id].code == Opcode::load ? kernel.constant(kernel[id].args[0]) : std::nullopt;
+    if (!pointer || index_of(object_at(*pointer)) >= kernel.objects.size()) return false;
+    const Role role = kernel.objects[object_at(*pointer)].role;
+    return role == Role::value || role == Role::sampler;
+  });
+  const std::set<ValueId> reads(entry.begin(), body);
+  for (const Location& location : kernel.locations) {
+    for (const ValueId id : location.ops)
+      if (live[id] && !reads.contains(id)) std::ranges::for_each(kernel[id].args, use);
+    for (const Edge& edge : location.edges) {
+      if (edge.guard) use(*edge.guard);
+      std::ranges::for_each(edge.values, use);
+    }
+  }
+  const auto by_use = [&](ValueId id) { return first_use[id]; };
+  std::ranges::stable_sort(entry.begin(), body, {}, by_use);
+  for (auto read = entry.begin(); read != body; ++read) use(kernel[*read].args[0]);
+  std::vector<ValueId> order;
+  for (const ValueId id : kernel.ops.ids())
+    if (live[id]) order.push_back(id);
+  const auto rest =
+      std::ranges::stable_partition(order, [&](ValueId id) { return kernel.constant(id).has_value(); });
+  const auto others = std::ranges::stable_partition(rest, [&](ValueId id) { return reads.contains(id); });
+  std::ranges::stable_sort(order.begin(), rest.begin(), {}, by_use);
+  std::ranges::stable_sort(rest.begin(), others.begin(), {}, by_use);
+  return order;
+}
+
 }  // namespace
 
 void prune(Kernel& kernel) {
   const IndexVector<ValueId, bool> live = find_live(kernel);
   IndexVector<ValueId, ValueId> renamed(kernel.ops.size());
   IndexVector<ValueId, Op> kept;
-  for (const ValueId id : kernel.ops.ids())
-    if (live[id]) renamed[id] = kept.add(std::move(kernel.ops[id]));
+  for (const ValueId id : order_by_use(kernel, live)) renamed[id] = kept.add(std::move(kernel.ops[id]));
   for (Op& op : kept)
     for (ValueId& arg : op.args) arg = renamed[arg];
   for (Location& location : kernel.locations) {

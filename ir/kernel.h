@@ -112,6 +112,8 @@ struct MathOptions {
   bool fast_relaxed_math = false;
   bool denorms_are_zero = false;
   bool correctly_rounded = false;
+
+  bool operator==(const MathOptions&) const = default;
 };
 
 // One scalar of an object.
@@ -157,7 +159,8 @@ struct Kernel {
   bool tests_for_nonfinite() const;
 };
 
-// Removes the operations whose results nothing uses, and numbers the rest densely.
+// Removes the operations whose results nothing uses, and numbers the rest densely, in an order that does not
+// depend on the order of the kernel's parameters.
 void prune(Kernel& kernel);
 
 }  // namespace cldrift::ir

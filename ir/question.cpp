@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 namespace cldrift::ir {
 
 std::optional<Range> Question::range_at(Place place) const {
@@ -17,6 +19,29 @@ std::optional<Range> Question::range_at(Place place) const {
 std::optional<Range> Question::range(ObjectId object, const Field& field) const {
   const auto general = stated_[object].every_element.find(field.offset);
   return general != stated_[object].every_element.end() ? std::optional(general->second) : std::nullopt;
+}
+
+std::vector<std::string> Question::ranges_in_force() const {
+  std::vector<std::string> all;
+  for (const ObjectId id : kernel_->objects.ids()) {
+    const Object& object = kernel_->objects[id];
+    const auto add = [&](const std::string& name, std::uint64_t offset, Range range) {
+      const Scalar scalar = object.layout.field_at(offset)->scalar;
+      all.push_back(fmt::format("{} [{}, {}]", name, scalar.show(scalar.bits(range.low)),
+                                scalar.show(scalar.bits(range.high))));
+    };
+    const std::map<std::uint64_t, Range>& every = stated_[id].every_element;
+    const bool is_uniform =
+        every.size() == object.layout.fields.size() &&
+        std::ranges::all_of(every, [&](const auto& entry) { return entry.second == every.begin()->second; });
+    for (const auto& [offset, range] : every) {
+      add(object.name + (is_uniform ? "" : object.layout.field_at(offset)->suffix), offset, range);
+      if (is_uniform) break;
+    }
+    for (const auto& [offset, range] : stated_[id].one_element)
+      add(object.element_name(offset), offset, range);
+  }
+  return all;
 }
 
 bool Question::restricts(ObjectId object) const {

@@ -44,6 +44,8 @@ class Question {
   // The stated range of one input, and one that covers that field of every element.
   std::optional<Range> range_at(Place place) const;
   std::optional<Range> range(ObjectId object, const Field& field) const;
+  // Each stated range as an annotation would give it, once all statements are joined: "x [0, 1]".
+  std::vector<std::string> ranges_in_force() const;
   bool restricts(ObjectId object) const;
   bool restricts_any() const;
   Shape shape(ObjectId object) const { return stated_[object].shape; }

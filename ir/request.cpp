@@ -1,12 +1,14 @@
 #include "ir/request.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include <numbers>
 #include <regex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ir/op.h"
 
@@ -32,9 +34,56 @@ bool is_number(const std::string& text) {
   return !text.empty() && *end == '\0' && !std::isnan(value);
 }
 
-// Drops the suffix of an OpenCL literal, so that `0.5f` can be pasted from the source.
+// The value of one of OpenCL C's macros for limits and mathematical constants.
+std::optional<Real> constant_named(std::string_view name) {
+  namespace math = std::numbers;
+  static const std::map<std::string_view, Real> constants{{"FLT_MAX", FLT_MAX},
+                                                          {"MAXFLOAT", FLT_MAX},
+                                                          {"FLT_MIN", FLT_MIN},
+                                                          {"FLT_EPSILON", FLT_EPSILON},
+                                                          {"DBL_MAX", DBL_MAX},
+                                                          {"DBL_MIN", DBL_MIN},
+                                                          {"DBL_EPSILON", DBL_EPSILON},
+                                                          {"HALF_MAX", 65504},
+                                                          {"HALF_MIN", 0x1p-14L},
+                                                          {"HALF_EPSILON", 0x1p-10L},
+                                                          {"CHAR_MAX", INT8_MAX},
+                                                          {"CHAR_MIN", INT8_MIN},
+                                                          {"UCHAR_MAX", UINT8_MAX},
+                                                          {"SHRT_MAX", INT16_MAX},
+                                                          {"SHRT_MIN", INT16_MIN},
+                                                          {"USHRT_MAX", UINT16_MAX},
+                                                          {"INT_MAX", INT32_MAX},
+                                                          {"INT_MIN", INT32_MIN},
+                                                          {"UINT_MAX", UINT32_MAX},
+                                                          {"LONG_MAX", INT64_MAX},
+                                                          {"LONG_MIN", INT64_MIN},
+                                                          {"ULONG_MAX", UINT64_MAX},
+                                                          {"M_E", math::e},
+                                                          {"M_LOG2E", math::log2e},
+                                                          {"M_LOG10E", math::log10e},
+                                                          {"M_LN2", math::ln2},
+                                                          {"M_LN10", math::ln10},
+                                                          {"M_PI", math::pi},
+                                                          {"M_PI_2", math::pi / 2},
+                                                          {"M_PI_4", math::pi / 4},
+                                                          {"M_1_PI", math::inv_pi},
+                                                          {"M_2_PI", 2 * math::inv_pi},
+                                                          {"M_2_SQRTPI", 2 * math::inv_sqrtpi},
+                                                          {"M_SQRT2", math::sqrt2},
+                                                          {"M_SQRT1_2", math::sqrt2 / 2}};
+  const bool is_float = name.starts_with("M_") && name.ends_with("_F");
+  const auto found = constants.find(name.substr(0, name.size() - (is_float ? 2 : 0)));
+  if (found == constants.end()) return std::nullopt;
+  return is_float ? static_cast<float>(found->second) : found->second;
+}
+
+// Takes OpenCL's constants and drops the suffix of a literal, so that both can be pasted from the source.
 std::string number_in(std::string text, std::string_view whole) {
   const std::string written = text;
+  const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  if (const std::optional<Real> value = constant_named(std::string_view(text).substr(sign)))
+    return fmt::format("{}{:.21g}", text.substr(0, sign), *value);
   if (!is_number(text) && !text.empty() &&
       std::string_view("fFuU").find(text.back()) != std::string_view::npos)
     text.pop_back();
@@ -47,7 +96,10 @@ RelationRequest parse_relation(std::string_view text) {
                                                          {">", greater}, {">=", greater | equal},
                                                          {"==", equal},  {"!=", less | greater}};
   const std::string side = fmt::format(R"((?:{}|([-+.\d][^\s<>=!]*)))", name_form);
-  const std::vector<std::string> groups = match(text, side + R"(\s*(<=|>=|==|!=|<|>)\s*)" + side);
+  std::vector<std::string> groups = match(text, side + R"(\s*(<=|>=|==|!=|<|>)\s*)" + side);
+  for (const std::size_t name : {1U, 5U})
+    if (!groups.empty() && groups[name + 1].empty() && constant_named(groups[name]))
+      std::swap(groups[name], groups[name + 2]);
   if (groups.empty() || (groups[1].empty() && groups[5].empty()))
     throw InputError(fmt::format(
         "'{}' is not a relation; compare an argument with another or with a number, as in 'lo < hi'", text));
@@ -65,7 +117,8 @@ void add_annotation(std::string_view text, unsigned line, Request& request) {
   const std::string verb = words.empty() ? "" : words[1];
   // Beside a kernel, a space may stand for the `=` of the command line.
   const auto assignment = [&] {
-    const std::vector<std::string> parts = match(words[2], fmt::format(R"({}\s+([^=\s].*))", name_form));
+    const std::vector<std::string> parts =
+        match(words[2], fmt::format(R"({}(?:\s+|(?=\[[^\]]*,))([^=\s].*))", name_form));
     return parts.empty() ? words[2] : parts[1] + parts[2] + "=" + parts[3];
   };
   if (verb == "range") {
@@ -85,10 +138,8 @@ void add_annotation(std::string_view text, unsigned line, Request& request) {
   } else if (shapes.contains(verb)) {
     request.shapes.push_back({{words[2], "", line}, shapes.at(verb)});
   } else {
-    throw InputError(fmt::format(
-        "'{}' is not an annotation; write range, assume, tolerance, local-size, global-size, unit, "
-        "increasing or scratch, and then what it applies to",
-        text));
+    throw InputError(fmt::format("'{}' is not an annotation; write one of {}, and then what it applies to",
+                                 text, fmt::join(annotation_verbs, ", ")));
   }
 }
 
@@ -118,8 +169,9 @@ std::vector<Name> Request::names() const {
 }
 
 RangeRequest parse_range(std::string_view text) {
-  const std::vector<std::string> groups =
-      match(text, fmt::format(R"({}\s*=\s*(?:\[\s*([^\s,]+)\s*,\s*([^\s\]]+)\s*\]|([^\s\[]+)))", name_form));
+  const std::vector<std::string> groups = match(
+      text, fmt::format(R"({}\s*(?:=\s*|(?=\[[^\]]*,))(?:\[\s*([^\s,]+)\s*,\s*([^\s\]]+)\s*\]|([^\s\[]+)))",
+                        name_form));
   if (groups.empty())
     throw InputError(fmt::format("'{}' is not a range; write NAME=[LOW,HIGH] or NAME=VALUE", text));
   const bool single = !groups[5].empty();

@@ -78,6 +78,10 @@ struct Request {
   std::vector<Name> names() const;
 };
 
+// The words that an annotation can start with.
+inline constexpr auto annotation_verbs = std::to_array<std::string_view>(
+    {"range", "assume", "tolerance", "local-size", "global-size", "unit", "increasing", "scratch"});
+
 // These throw InputError.
 RangeRequest parse_range(std::string_view text);          // x=[0,1] or n=64
 Size parse_size(std::string_view text);                   // 64 or 16x16

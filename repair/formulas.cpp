@@ -14,6 +14,8 @@ using Kind = Expression::Kind;
 
 // An operand that is longer than this would make a formula that repeats it unreadable.
 constexpr unsigned max_repeated = 80;
+// A number of so few digits is a round one.
+constexpr int round_digits = 5;
 
 std::string literal(const Expression& expression, std::string_view digits) {
   const std::string& scalar = expression.type.scalar;
@@ -21,17 +23,40 @@ std::string literal(const Expression& expression, std::string_view digits) {
   return fmt::format("{}{}", digits, scalar == "float" ? "f" : "");
 }
 
+// An integer takes whatever type the float beside it has.
+std::string whole_number(const Expression& expression, int value) {
+  return expression.is_generic ? fmt::to_string(value) : literal(expression, fmt::format("{}.0", value));
+}
+
 // Operands go in as `$1`, beside an operator; as `#1`, as an argument; and as `@1`, as an argument of the
 // expression's own type.
+bool converts(const Expression& expression, char form, const Operand& operand) {
+  return form == '@' ? operand.type != expression.type
+                     : form == '$' && operand.type.scalar != expression.type.scalar;
+}
+
 Parts operand_parts(const Expression& expression, char form, const Operand& operand) {
-  const bool converts = form == '@' ? operand.type != expression.type
-                                    : form == '$' && operand.type.scalar != expression.type.scalar;
-  const bool bare = operand.is_primary || (form != '$' && !converts);
   const std::string type = form == '@' ? expression.type.text() : expression.type.scalar;
-  if (converts)
+  if (converts(expression, form, operand))
     return {fmt::format("({}){}", type, operand.in_parentheses ? "" : "("), operand.text,
             operand.in_parentheses ? "" : ")"};
-  return bare ? Parts{operand.text} : Parts{"(", operand.text, ")"};
+  return operand.is_primary || form != '$' ? Parts{operand.text} : Parts{"(", operand.text, ")"};
+}
+
+// Each comment that no part holds goes before the first part that followed it.
+void keep_comments(const Expression& expression, Parts& parts) {
+  for (const Stretch& comment : expression.comments) {
+    const auto kept_as = [&](auto test) {
+      return std::ranges::find_if(parts, [&](const Part& part) {
+        const auto* kept = std::get_if<Stretch>(&part);
+        return kept != nullptr && test(*kept);
+      });
+    };
+    if (kept_as([&](const Stretch& kept) { return kept.contains(comment.start()); }) != parts.end()) continue;
+    const auto next = kept_as([&](const Stretch& kept) { return kept.begin > comment.begin; });
+    const auto placed = parts.insert(next, comment);
+    if (placed + 1 == parts.end()) parts.insert(placed, " ");
+  }
 }
 
 std::optional<Step> rewritten(const Expression& expression, std::string message, std::string_view pattern) {
@@ -44,6 +69,7 @@ std::optional<Step> rewritten(const Expression& expression, std::string message,
     const Operand& operand = expression.operands.at(index);
     if (++uses[index] > 1 && (!operand.is_pure || operand.text.end - operand.text.begin > max_repeated))
       return std::nullopt;
+    if (expression.is_generic && converts(expression, pattern[at], operand)) return std::nullopt;
     // Arguments that stay in order keep the line breaks and comments between them.
     const bool follows = expression.kind == Kind::call && index > 0 && pattern.substr(0, at).ends_with(", ");
     parts.emplace_back(std::string(pattern.substr(0, follows ? at - 2 : at)));
@@ -54,6 +80,7 @@ std::optional<Step> rewritten(const Expression& expression, std::string message,
     pattern.remove_prefix(at + 2);
   }
   parts.emplace_back(std::string(pattern));
+  keep_comments(expression, parts);
   const unsigned anchor =
       expression.whole->contains(expression.point) ? expression.point.offset : expression.whole->begin;
   return Step{std::move(message), Rewrite{*expression.whole, std::move(parts), anchor, 2 * expression.depth}};
@@ -86,6 +113,9 @@ std::string formula_of(const Expression& call) {
       call.operands, [&](const Operand& operand) { return operand.type.lanes == call.type.lanes; });
   if (name == "mad" && spread) return enclosed(call, "$1 * $2 + $3");
   if (name == "mix" && spread) return enclosed(call, "$1 + ($2 - $1) * $3");
+  if (name == "rsqrt") return enclosed(call, whole_number(call, 1) + " / sqrt(#1)");
+  // The others depend on the number of lanes, or on the precision.
+  if (call.is_generic) return "";
   if (call.operands.size() == 2 && call.operands[0].type != call.operands[1].type) return "";
   const std::string cross = "$1.yzx * $2.zxy - $1.zxy * $2.yzx";
   if (name == "cross" && call.type.lanes == 3) return enclosed(call, cross);
@@ -93,7 +123,6 @@ std::string formula_of(const Expression& call) {
   if (name == "dot") return enclosed(call, sum_of_lanes(call, "$1{0} * $2{0}"));
   if (name == "length") return fmt::format("sqrt({})", sum_of_lanes(call, "$1{0} * $1{0}"));
   if (name == "distance") return fmt::format("sqrt({})", sum_of_lanes(call, "($1 - $2){0} * ($1 - $2){0}"));
-  if (name == "rsqrt") return enclosed(call, literal(call, "1.0") + " / sqrt(#1)");
   if (name == "radians") return enclosed(call, "$1 * " + literal(call, "0.017453292519943295"));
   if (name == "degrees") return enclosed(call, "$1 * " + literal(call, "57.29577951308232"));
   return "";
@@ -104,11 +133,22 @@ std::optional<Step> exact_power(const Expression& call) {
   if (is_power && call.operands[1].constant == 2 && call.operands[0].type == call.type)
     return rewritten(call, fmt::format("write this '{}' as a product", call.name), enclosed(call, "$1 * $1"));
   const bool of_two = is_power ? call.operands[0].constant == 2 : call.name.ends_with("exp2");
-  if (!of_two || !call.operands.back().integer || call.type.lanes != 1) return std::nullopt;
+  if (!of_two || !call.operands.back().integer || call.type.lanes != 1 || call.is_generic)
+    return std::nullopt;
   Expression scaled = call;
   scaled.operands = {{.text = *call.operands.back().integer}};
   return rewritten(scaled, fmt::format("use 'ldexp' for this '{}'", call.name),
                    fmt::format("ldexp({}, #1)", literal(call, "1.0")));
+}
+
+// Whether the nearest float is still what the author meant: the same digits, or a long fraction cut short.
+// Whoever writes 7.9999999 means to stay below 8.
+bool survives_as_float(double value) {
+  if (value != 0 && (value < FLT_MIN || value > FLT_MAX)) return false;
+  const auto single = static_cast<float>(value);
+  const auto with_digits = [&](int digits) { return fmt::format("{:.{}e}", single, digits - 1); };
+  if (single == value || std::stod(fmt::to_string(single)) == value) return true;
+  return single != std::rint(single) && std::strtof(with_digits(round_digits).c_str(), nullptr) != single;
 }
 
 }  // namespace
@@ -131,8 +171,13 @@ std::optional<Step> precise(const Expression& call) {
     return std::nullopt;
   const std::string name = call.name.substr(call.name.find('_') + 1);
   if (name != "divide" && name != "recip") return renamed(call, name);
+  // These two are for floats alone. Operands that a host may make integers still need a float among them.
+  const bool may_be_integers = std::ranges::all_of(call.operands, [&](const Operand& operand) {
+    return (operand.is_generic || !operand.type.is_float()) && !converts(call, '$', operand);
+  });
+  const std::string quotient = may_be_integers ? "1.0f * $1 / $2" : "$1 / $2";
   return rewritten(call, fmt::format("use '/' for '{}'", call.name),
-                   enclosed(call, name == "divide" ? "$1 / $2" : literal(call, "1.0") + " / $1"));
+                   enclosed(call, name == "divide" ? quotient : "1.0f / $1"));
 }
 
 std::optional<Step> fused(const Expression& expression) {
@@ -143,7 +188,10 @@ std::optional<Step> fused(const Expression& expression) {
                                                                 {"c-ab", "fma(-(@1), @2, @3)"},
                                                                 {"c+=ab", "#3 = fma(@1, @2, @3)"},
                                                                 {"c-=ab", "#3 = fma(-(@1), @2, @3)"}};
-  if (!expression.whole) return std::nullopt;
+  // Unlike an operator, `fma` does not convert operands whose types another build sets apart.
+  if (!expression.whole || expression.is_generic ||
+      std::ranges::any_of(expression.operands, &Operand::is_generic))
+    return std::nullopt;
   std::string pattern(patterns.at(expression.name));
   if (const std::size_t at = pattern.find("-(@"); at != std::string::npos)
     if (const Operand& negated = expression.operands[pattern[at + 3] - '1']; negated.is_primary)
@@ -163,37 +211,42 @@ std::optional<Step> saturated(const Expression& conversion) {
     return renamed(conversion,
                    name + (rounding != std::string::npos ? conversion.name.substr(rounding) : ""));
   }
+  if (conversion.is_generic) return std::nullopt;
   return rewritten(conversion, fmt::format("convert with '{}'", name),
                    name + (conversion.operands[0].in_parentheses ? "#1" : "(#1)"));
 }
 
 std::optional<Step> defined_everywhere(const Expression& call) {
-  // The text of a macro may be used with integers too, and then it has no `whole`.
-  if (!call.type.is_float() || !call.whole) return std::nullopt;
+  // The same text may serve integers too.
+  if (!call.type.is_float() || !call.whole || call.is_generic) return std::nullopt;
   if (call.name == "clamp")
     return rewritten(call, "write 'clamp' as 'fmin' of 'fmax'", "fmin(fmax(#1, #2), #3)");
   return call.name == "min" || call.name == "max" ? renamed(call, "f" + call.name) : std::nullopt;
 }
 
 std::optional<Step> suffixed(const Expression& literal) {
-  const bool fits = literal.value == 0 || (literal.value >= FLT_MIN && literal.value <= FLT_MAX);
-  if (literal.type.scalar != "double" || !fits) return std::nullopt;
+  if (literal.type.scalar != "double" || literal.is_generic || !survives_as_float(literal.value))
+    return std::nullopt;
   if (literal.name.starts_with("M_")) return renamed(literal, literal.name + "_F");
   if (!literal.whole) return std::nullopt;
-  return Step{"add an 'f' suffix",
-              Rewrite{*literal.whole, {*literal.whole, "f"}, literal.whole->begin, 2 * literal.depth}};
+  const Stretch& text = *literal.whole;
+  return Step{literal.is_named ? "convert this macro's value to float" : "add an 'f' suffix",
+              Rewrite{text, literal.is_named ? Parts{"(float)(", text, ")"} : Parts{text, "f"}, text.begin,
+                      2 * literal.depth}};
 }
 
 std::optional<Step> made_normal(const Expression& literal) {
-  if (literal.value == 0 || literal.value >= FLT_MIN || literal.type.scalar != "float") return std::nullopt;
+  if (literal.value == 0 || literal.value >= FLT_MIN || literal.type.scalar != "float" ||
+      literal.is_generic || literal.is_named)
+    return std::nullopt;
   return rewritten(literal, "use FLT_MIN for this subnormal constant", "FLT_MIN");
 }
 
 std::optional<Step> clamped(const Expression& call) {
   if (call.operands.size() != 1 || call.operands[0].type != call.type) return std::nullopt;
-  const std::string one = literal(call, "1.0");
+  const std::string one = whole_number(call, 1);
   Parts parts{"fmax(", call.operands[0].text,
-              fmt::format(", {})", call.name == "acosh" ? one : literal(call, "0.0"))};
+              fmt::format(", {})", call.name == "acosh" ? one : whole_number(call, 0))};
   if (call.name == "acos" || call.name == "asin" || call.name == "acospi" || call.name == "asinpi")
     parts = {"clamp(", call.operands[0].text, fmt::format(", -{0}, {0})", one)};
   else if (call.name != "acosh" && call.name != "sqrt" && !call.name.ends_with("_sqrt"))

@@ -12,7 +12,8 @@ struct Formula {
   bool can_fuse = false;  // it has products that feed sums, and so needs a pragma
 };
 
-// Each gives nothing for an expression that it does not apply to, or cannot rewrite safely.
+// Each gives nothing for an expression that it does not apply to, or cannot rewrite safely. None writes out
+// a type or a value that another build may have otherwise, and none drops a comment.
 
 // `mad`, `dot`, `cross`, `mix`, `length`, a square and the like, in correctly rounded operations.
 std::optional<Formula> written_out(const Expression& call);

@@ -31,6 +31,7 @@ struct Step {
   std::optional<Rewrite> rewrite;
   Words add_options;
   Words drop_options;
+  bool keeps_arithmetic = false;  // its rewrite only takes latitude away, as a pragma does
 };
 
 struct Plan {

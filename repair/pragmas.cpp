@@ -81,8 +81,12 @@ Rewrite insertion(const Syntax& syntax, const Block& block) {
 Step step_for(const Syntax& syntax, const Block& block) {
   const std::string where = fmt::format("{}'{}'", block.parent ? "a block of " : "", block.function);
   if (const std::optional<Stretch> on = switch_in(syntax, block))
-    return {"turn FP_CONTRACT OFF in " + where, Rewrite{*on, {"OFF"}, on->begin}};
-  return {fmt::format("add '{}' to {}", pragma, where), insertion(syntax, block)};
+    return {.message = "turn FP_CONTRACT OFF in " + where,
+            .rewrite = Rewrite{*on, {"OFF"}, on->begin},
+            .keeps_arithmetic = true};
+  return {.message = fmt::format("add '{}' to {}", pragma, where),
+          .rewrite = insertion(syntax, block),
+          .keeps_arithmetic = true};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The steps that take a choice away from platforms. Whether one works is for a trial to say.
+// The steps that take a choice away from platforms. Whether one works is for a check of the edited kernel to
+// say.
 #pragma once
 
 #include "fp_models/freedom.h"

@@ -169,11 +169,20 @@ void fields(Fields& field, Fix& fix) {
   field("drop_options", fix.drop_options);
 }
 
+void fields(Fields& field, Occurrence& occurrence) {
+  field.needed("id", occurrence.id);
+  field.needed("check", occurrence.check);
+  field.needed("severity", occurrence.severity);
+  fields(field, occurrence.place);
+  field("fingerprint", occurrence.traits.fingerprint);
+  field("shape", occurrence.traits.shape);
+  field("freedoms", occurrence.traits.freedoms);
+  field("usual_gap", occurrence.traits.usual_gap);
+  field("gaps_seen", occurrence.traits.gaps_seen);
+}
+
 void fields(Fields& field, Finding& finding) {
-  field.needed("id", finding.id);
-  field.needed("check", finding.check);
-  field.needed("severity", finding.severity);
-  fields(field, finding.place);
+  fields(field, static_cast<Occurrence&>(finding));
   field("message", finding.message);
   field("silenced", finding.silenced);
   field("fails_gate", finding.fails_gate);
@@ -187,6 +196,7 @@ void fields(Fields& field, Finding& finding) {
   });
   field("witness", finding.witness);
   field("sweep", finding.sweep);
+  field("repeats", finding.repeats);
   field("fixes", finding.fixes);
 }
 
@@ -243,6 +253,9 @@ void fields(Fields& field, Kernel& kernel) {
   field.needed("control", kernel.control);
   field.needed("results", kernel.results);
   field("assumes", kernel.assumes);
+  field("ranges", kernel.ranges);
+  field("fingerprint", kernel.fingerprint);
+  field("signature", kernel.signature);
   field("hints", kernel.hints);
   if (field.reads() || !kernel.what_if.empty()) field("what_if", kernel.what_if);
   field("observation", kernel.observation);
@@ -277,6 +290,7 @@ void fields(Fields& field, File& file) {
   field.needed("errors", file.errors);
   field("notices", file.notices);
   field("suppressions", file.suppressions);
+  field("skipped", file.skipped);
   field.needed("kernels", file.kernels);
 }
 
@@ -296,6 +310,7 @@ void fields(Fields& field, Report& report) {
   field("build_options", report.build_options);
   field("shard", report.shard);
   field("notices", report.notices);
+  field("skipped", report.skipped);
   field.needed("files", report.files);
 }
 

@@ -104,6 +104,17 @@ std::vector<Note> Report::all_notices() const {
   return all;
 }
 
+std::vector<Note> Report::all_skipped() const {
+  std::vector<Note> all = skipped;
+  for (const File& file : files)
+    for (const Note& note : file.skipped)
+      if (std::ranges::none_of(all, [&](const Note& held) {
+            return is_at(held.place, note.place) && held.message == note.message;
+          }))
+        all.push_back(note);
+  return all;
+}
+
 bool Report::has_errors() const {
   return std::ranges::any_of(files, [](const File& file) { return !file.errors.empty(); });
 }

@@ -31,6 +31,12 @@ enum class Engine : std::uint8_t { search, bounds, z3, cvc5 };
 
 // What checking an edited kernel showed. Advice has no edit to check.
 enum class Repair : std::uint8_t { proved, witness_gone, advice };
+// Whether it is a decision that goes both ways.
+constexpr bool is_flip(Check check) {
+  return check == Check::branch_flip || check == Check::loop_count || check == Check::index_flip ||
+         check == Check::barrier_divergence;
+}
+
 // Why a finding is no warning, and does not count at the gate.
 enum class Silence : std::uint8_t { check_off, nolint, baseline };
 enum class Missing : std::uint8_t { header, macro, type, function };
@@ -186,11 +192,25 @@ struct Fix {
   std::string heading() const;
 };
 
-struct Finding {
+// What a baseline knows a finding by, and what it compares.
+struct Traits {
+  std::string fingerprint;            // of all that is computed on the way to its place
+  std::string shape;                  // of the operation there, and of the kinds of its operands
+  std::vector<std::string> freedoms;  // all that can reach it, in alphabetical order
+  double usual_gap = 0;               // the upper quartile of the gaps that it left on ordinary inputs
+  unsigned gaps_seen = 0;
+};
+
+// One kind of fault at one place.
+struct Occurrence {
   std::string id;
   Check check = Check::result_drift;
   Severity severity = Severity::low;
   Place place;
+  Traits traits;
+};
+
+struct Finding : Occurrence {
   std::string message;
   std::vector<Note> notes;
   std::vector<Cause> causes;
@@ -200,6 +220,7 @@ struct Finding {
   Frequency on_random;
   Frequency on_plain;
   std::optional<Sweep> sweep;
+  std::vector<Occurrence> repeats;  // other places at which the same cause shows
   std::vector<Fix> fixes;
   std::optional<Silence> silenced;
   bool fails_gate = false;
@@ -267,6 +288,9 @@ struct Kernel {
   std::vector<WhatIf> what_if;
   std::optional<Observation> observation;
   std::vector<std::string> failures;  // why it fails the gate, other than by a finding
+  std::vector<std::string> ranges;    // those in force
+  std::string fingerprint;            // of all that it computes
+  std::string signature;              // of the types of the arguments that it uses
 };
 
 struct Error {
@@ -295,6 +319,7 @@ struct File {
   std::vector<std::string> build_options;  // from the command line and from configuration
   std::vector<Note> notices;
   std::vector<Suppression> suppressions;
+  std::vector<Note> skipped;  // the file itself, or kernels of it, each with the reason
 };
 
 // One part of a run. File i of the whole run belongs to the shard with index i % count + 1.
@@ -310,6 +335,7 @@ struct Report {
   std::vector<File> files;
   std::optional<Shard> shard;
   std::vector<Note> notices;  // about the configuration
+  std::vector<Note> skipped;  // the files and folders that it excludes
 
   bool has_errors() const;
   bool fails_gate() const;
@@ -318,6 +344,7 @@ struct Report {
   bool is_empty() const { return kernel_count() == 0 && !shard; }
   // Its own, its files', and one for each suppression that no file has used.
   std::vector<Note> all_notices() const;
+  std::vector<Note> all_skipped() const;
 };
 
 // Which findings a person is shown.

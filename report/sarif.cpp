@@ -2,6 +2,7 @@
 #include "report/sarif.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -21,7 +22,7 @@ constexpr auto descriptions = std::to_array<std::string_view>({
     "Compensated arithmetic is optimised away on some platforms.",
     "A stored value differs between platforms.",
     "A result depends on the order of work-items or on the size of their groups.",
-    "A kernel lacks a proof that the gate asks for.",
+    "A kernel lacks a proof that the gate asks for, or is worse off than in the baseline.",
 });
 constexpr std::size_t gate_rule = descriptions.size() - 1;
 
@@ -40,14 +41,24 @@ Json message(std::string_view text) {
   return {{"text", plain}};
 }
 
-Json artifact(const std::string& path) {
+// A URI has no ".." (3.10.2), so a file outside the working folder gets its absolute path.
+std::string without_dots(const std::filesystem::path& path) {
+  if (std::ranges::count(path, "..") == 0) return path.lexically_normal();
+  std::error_code ignored;
+  const std::filesystem::path full = weakly_canonical(absolute(path, ignored), ignored);
+  const std::filesystem::path near = full.lexically_relative(std::filesystem::current_path(ignored));
+  return path.is_absolute() || near.empty() || *near.begin() == ".." ? full : near;
+}
+
+Json artifact(const std::string& file) {
+  const std::string path = without_dots(file);
   std::string uri;
   for (const unsigned char byte : path)
     uri += std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos
                ? std::string(1, byte)
                : fmt::format("%{:02X}", byte);
   if (path.starts_with('/')) return {{"uri", "file://" + uri}};
-  return {{"uri", uri.substr(uri.starts_with("./") ? 2 : 0)}, {"uriBaseId", "%SRCROOT%"}};
+  return {{"uri", uri}, {"uriBaseId", "%SRCROOT%"}};
 }
 
 Json location(const Place& place) {

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "report/escape.h"
+
 namespace cldrift::report {
 namespace {
 
@@ -30,14 +32,14 @@ std::string verdict(const TextStyle& style, std::string_view name, std::size_t w
 
 std::string kernel_table(const Report& report, const TextStyle& style) {
   const auto where = [](const Kernel& kernel) {
-    return fmt::format("{}:{}", kernel.place.file, kernel.place.line);
+    return fmt::format("{}:{}", escaped(kernel.place.file), kernel.place.line);
   };
   std::size_t place_width = 0;
   std::size_t name_width = 0;
   for (const File& file : report.files) {
     for (const Kernel& kernel : file.kernels) {
       place_width = std::max(place_width, where(kernel).size());
-      name_width = std::max(name_width, label_of(file, kernel).size());
+      name_width = std::max(name_width, escaped(label_of(file, kernel)).size());
     }
   }
   std::string text =
@@ -46,7 +48,7 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
       "\n";
   for (const File& file : report.files) {
     for (const Kernel& kernel : file.kernels) {
-      text += fmt::format("{:<{}} {:<{}}   {}{}", where(kernel), place_width, label_of(file, kernel),
+      text += fmt::format("{:<{}} {:<{}}   {}{}", where(kernel), place_width, escaped(label_of(file, kernel)),
                           name_width, verdict(style, name_of(kernel.control), 15),
                           verdict(style, name_of(kernel.results), 0));
       if (kernel.results == Results::differ)
@@ -61,7 +63,7 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
 std::string file_table(const Report& report, const TextStyle& style) {
   constexpr std::string_view row = "{:<{}} {:>8} {:>7} {:>6} {:>10} {:>11} {:>7} {:>10}";
   std::size_t width = 0;
-  for (const File& file : report.files) width = std::max(width, label_of(file).size());
+  for (const File& file : report.files) width = std::max(width, escaped(label_of(file)).size());
   using Counts = std::array<unsigned, 7>;
   const auto line = [&](const std::string& label, const Counts& n) {
     return fmt::format(row, label, width, n[0], n[1], n[2], n[3], n[4], n[5], n[6]) + "\n";
@@ -83,7 +85,7 @@ std::string file_table(const Report& report, const TextStyle& style) {
                              kernel.control == Control::undecided || kernel.results == Results::undecided};
       for (Counts* sum : {&counts, &total}) std::ranges::transform(*sum, holds, sum->begin(), std::plus());
     }
-    if (!file.kernels.empty()) text += line(label_of(file), counts);
+    if (!file.kernels.empty()) text += line(escaped(label_of(file)), counts);
   }
   return text + line("all", total);
 }
@@ -92,11 +94,12 @@ std::string file_table(const Report& report, const TextStyle& style) {
 std::string options_assumed(const Report& report) {
   std::map<std::vector<std::string>, std::vector<std::string>> files;
   for (const File& file : report.files)
-    if (!file.kernels.empty() || !file.errors.empty()) files[file.build_options].push_back(label_of(file));
+    if (!file.kernels.empty() || !file.errors.empty())
+      files[file.build_options].push_back(escaped(label_of(file)));
   if (files.empty()) files[report.build_options];
   const auto with = [](const std::vector<std::string>& options) {
     return options.empty() ? "checked with no build options"
-                           : fmt::format("checked with {}", fmt::join(options, " "));
+                           : escaped(fmt::format("checked with {}", fmt::join(options, " ")));
   };
   const auto usual =
       std::ranges::max_element(files, {}, [](const auto& entry) { return entry.second.size(); });
@@ -114,6 +117,8 @@ std::string totals(const Report& report, const TextStyle& style, const Tally& ta
   if (const auto broken =
           std::ranges::count_if(report.files, [](const File& file) { return !file.errors.empty(); }))
     text += fmt::format("; {} with errors", counted(broken, "file"));
+  if (const std::size_t skipped = report.all_skipped().size(); skipped > 0)
+    text += fmt::format("; {} skipped{}", skipped, style.all ? "" : " (--all lists them)");
   if (tally.failures > 0)
     text += fmt::format("; {} the gate",
                         counted(tally.failures, "error") + (tally.failures == 1 ? " fails" : " fail"));

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "report/escape.h"
 #include "report/missing.h"
 #include "report/summary.h"
 #include "report/what_if.h"
@@ -41,9 +42,11 @@ class Printer {
       for (const Kernel& kernel : file.kernels) print_kernel(file, kernel);
     }
     for (const Note& notice : report_.all_notices()) line(notice.place, "remark", notice.message);
+    for (const Note& skipped : style_.all ? report_.all_skipped() : std::vector<Note>())
+      line(skipped.place, "remark", "skipped: " + skipped.message);
     print_lacks();
     if (!text_.empty()) text_ += '\n';
-    return text_ + what_if_table(report_) + summary(report_, style_, tally_);
+    return text_ + escaped_lines(what_if_table(report_)) + summary(report_, style_, tally_);
   }
 
   std::string print_problems() {
@@ -86,27 +89,32 @@ class Printer {
     const Colour colour = level == "error" ? Colour::red : (warns ? Colour::magenta : Colour::cyan);
     text_ += fmt::format(
         "{} {} {}\n",
-        painted(fmt::format("{}:{}:{}:", place.file, place.line, place.column), fmt::emphasis::bold),
+        painted(fmt::format("{}:{}:{}:", escaped(place.file), place.line, place.column), fmt::emphasis::bold),
         painted(fmt::format("{}:", level), fmt::emphasis::bold | fg(colour)),
-        warns ? painted(message, fmt::emphasis::bold) : std::string(message));
+        warns ? painted(escaped(message), fmt::emphasis::bold) : escaped(message));
   }
 
   // Tabs stay tabs in the marker line, and a character of several bytes takes one column.
   void excerpt(const Place& place) {
     if (place.source_line.size() > max_line_shown) return;
+    const auto column_of = [&](unsigned column) {
+      return escaped(std::string_view(place.source_line).substr(0, std::max(column, 1U) - 1)).size() + 1;
+    };
+    const std::string shown = escaped(place.source_line);
+    const std::size_t first = column_of(place.first_column);
+    const std::size_t point = column_of(place.column);
+    const std::size_t end = std::min(std::max(column_of(place.end_column), point + 1), shown.size() + 1);
     std::string indent;
     std::string marker;
-    for (unsigned column = 1;
-         column < std::max(place.end_column, place.column + 1) && column <= place.source_line.size();
-         ++column) {
-      const char byte = place.source_line[column - 1];
+    for (std::size_t column = 1; column < end; ++column) {
+      const char byte = shown[column - 1];
       if ((byte & 0xc0) == 0x80) continue;
-      if (column < place.first_column)
+      if (column < first)
         indent += byte == '\t' ? '\t' : ' ';
       else
-        marker += column == place.column ? '^' : '~';
+        marker += column == point ? '^' : '~';
     }
-    text_ += fmt::format("{:5} | {}\n      | {}{}\n", place.line, place.source_line, indent,
+    text_ += fmt::format("{:5} | {}\n      | {}{}\n", place.line, shown, indent,
                          painted(marker, fmt::emphasis::bold | fg(Colour::green)));
   }
 
@@ -114,9 +122,16 @@ class Printer {
   // follow from it.
   void print_errors(const File& file) {
     if (is_brief_ && !lacks_of({&file, 1}).empty()) return;
-    for (const Error& error : file.errors) text_ += error.rendered;
+    for (const Error& error : file.errors) {
+      std::string rendered = error.rendered;
+      // A line break in a file's name is none of the message's own.
+      for (std::size_t at = 0; error.file.find('\n') != std::string::npos &&
+                               (at = rendered.find(error.file, at)) != std::string::npos;)
+        rendered.replace(at, error.file.size(), escaped(error.file));
+      text_ += escaped_lines(rendered);
+    }
     if (!file.errors.empty() && !file.variant.empty())
-      text_ += fmt::format("{}: note: in the variant '{}'\n", file.path, file.variant);
+      text_ += fmt::format("{}: note: in the variant '{}'\n", escaped(file.path), escaped(file.variant));
   }
 
   void print_lacks() {
@@ -125,7 +140,8 @@ class Printer {
       text_ += fmt::format("cldrift: {} the {} '{}' is missing in {}; {}\n",
                            painted(is_brief_ ? "error:" : "note:",
                                    fmt::emphasis::bold | fg(is_brief_ ? Colour::red : Colour::cyan)),
-                           name_of(lack.kind), lack.name, some_of(lack.files), lack.remedy());
+                           name_of(lack.kind), escaped(lack.name), escaped(some_of(lack.files)),
+                           escaped(lack.remedy()));
     }
     if (!lacks.empty())
       text_ +=
@@ -219,6 +235,9 @@ class Printer {
     }
     for (const std::string& hint : kernel.hints)
       line(kernel.place, "remark", fmt::format("'{}' is {}", kernel.name, hint));
+    if (style_.all && !kernel.ranges.empty())
+      line(kernel.place, "remark",
+           fmt::format("the ranges in force for '{}' are {}", kernel.name, fmt::join(kernel.ranges, ", ")));
     if (style_.all && !kernel.assumes.empty())
       line(kernel.place, "remark",
            fmt::format("what is proved of '{}' assumes {}", kernel.name, fmt::join(kernel.assumes, ", ")));

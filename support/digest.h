@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -20,6 +21,10 @@ class Digest {
   Digest& add(std::uint64_t number) {
     bytes_.append(reinterpret_cast<const char*>(&number), sizeof number);
     return *this;
+  }
+  Digest& add_all(const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) add(text);
+    return add(texts.size());
   }
   std::string hex() const {
     const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());

@@ -32,8 +32,10 @@ std::error_code replace(const std::string& path, std::string_view text) {
   if (fs::real_path(path, target)) target = path;
   llvm::Expected<fs::TempFile> file = fs::TempFile::create(target + ".%%%%%%%%.part");
   if (!file) return llvm::errorToErrorCode(file.takeError());
-  if (const llvm::ErrorOr<fs::perms> permissions = fs::getPermissions(target))
-    std::ignore = fs::setPermissions(file->FD, *permissions);
+  if (fs::file_status old; !fs::status(target, old)) {
+    std::ignore = fs::changeFileOwnership(file->FD, old.getUser(), old.getGroup());
+    std::ignore = fs::setPermissions(file->FD, old.permissions());
+  }
   llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
   const std::error_code error = put(stream, text);
   const std::error_code closing = llvm::errorToErrorCode(error ? file->discard() : file->keep(target));
@@ -59,5 +61,17 @@ void write_file(const std::string& path, std::string_view text) {
   if (const std::error_code error = is_special ? write_through(path, text) : replace(path, text))
     throw ir::InputError(fmt::format("cannot write to {}: {}", path, error.message()));
 }
+
+TemporaryFile::TemporaryFile(std::string_view text) {
+  llvm::SmallString<128> made;
+  std::error_code error = fs::createTemporaryFile("cldrift", "tmp", made);
+  path = made.str();
+  if (!error) error = write_through(path, text);
+  if (!error) return;
+  std::ignore = fs::remove(path);
+  throw ir::InputError("cannot write a temporary file: " + error.message());
+}
+
+TemporaryFile::~TemporaryFile() { std::ignore = fs::remove(path); }
 
 }  // namespace cldrift::support

@@ -10,7 +10,20 @@ namespace cldrift::support {
 std::string read_file(const std::string& path);
 // The same, without a byte-order mark.
 std::string read_text(const std::string& path);
-// A regular file is replaced whole or not at all, and keeps its permissions. Throws ir::InputError.
+// A regular file is replaced whole or not at all, and keeps its permissions and, where the user
+// may set them, its owner and group. Throws ir::InputError.
 void write_file(const std::string& path, std::string_view text);
+
+// A file that lasts as long as this does.
+class TemporaryFile {
+ public:
+  // Throws ir::InputError.
+  explicit TemporaryFile(std::string_view text);
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+
+  std::string path;
+};
 
 }  // namespace cldrift::support

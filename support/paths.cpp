@@ -10,6 +10,12 @@ Path full_path(const Path& path) {
   return full.has_filename() ? full : full.parent_path();
 }
 
+Path real_path(const Path& path) {
+  std::error_code error;
+  const Path real = weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), error);
+  return full_path(error ? path : real);
+}
+
 Path spelled_like(const Path& path, const Path& example) {
   return example.is_absolute() ? full_path(path)
                                : full_path(path).lexically_relative(std::filesystem::current_path());

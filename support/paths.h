@@ -1,4 +1,4 @@
-// Paths as a user wrote them and as reports show them. Symbolic links are never resolved.
+// Paths as a user wrote them and as reports show them. Only `real_path` resolves symbolic links.
 #pragma once
 
 #include <filesystem>
@@ -12,6 +12,8 @@ using Path = std::filesystem::path;
 
 // Absolute, and without "." and "..", or a slash at the end.
 Path full_path(const Path& path);
+// The same, with the links resolved in as much of it as exists.
+Path real_path(const Path& path);
 // Relative to the working folder if the example is relative, and otherwise absolute.
 Path spelled_like(const Path& path, const Path& example);
 // Replaces each path that a build option names.

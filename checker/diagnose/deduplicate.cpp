@@ -23,14 +23,24 @@ bool has_cause(const Finding& finding, const report::Cause& cause) {
                              [&](const report::Cause& own) { return same_cause(own, cause); });
 }
 
-bool is_flip(const Finding& finding) { return finding.check <= Check::nonfinite_flip; }
+bool is_jump(const Finding& finding) {
+  return is_flip(finding.check) || finding.check == Check::nonfinite_flip;
+}
+
+bool ends_badly(const Finding& finding) {
+  return std::ranges::any_of(finding.witness.runs, [](const report::Run& run) {
+    return run.ends != name_of(executor::Ending::cleanly);
+  });
+}
 
 // One order is one finding, wherever it shows. So are the flips that pinning the causes of one would remove.
+// But an overrun or a hang never hides behind a finding that has none.
 bool explains(const Finding& graver, const Finding& other) {
+  if (ends_badly(other) && !ends_badly(graver)) return false;
   const auto is_shared = [&](const report::Cause& cause) { return has_cause(graver, cause); };
   if (graver.check == Check::order_dependence && other.check == graver.check)
     return std::ranges::any_of(other.causes, is_shared);
-  return is_flip(graver) && is_flip(other) && other.severity != Severity::low &&
+  return is_jump(graver) && is_jump(other) && other.severity != Severity::low &&
          (graver.check == Check::nonfinite_flip) == (other.check == Check::nonfinite_flip) &&
          std::ranges::any_of(other.causes, is_shared);
 }
@@ -42,7 +52,11 @@ std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
         std::ranges::find_if(kept, [&](const Finding& other) { return explains(other, finding); });
     if (same == kept.end()) {
       kept.push_back(std::move(finding));
-    } else if (is_flip(finding)) {
+      continue;
+    }
+    same->repeats.push_back(finding);
+    same->repeats.insert(same->repeats.end(), finding.repeats.begin(), finding.repeats.end());
+    if (is_jump(finding)) {
       same->notes.push_back({finding.place, "the same cause also shows here"});
     } else if (finding.severity == same->severity) {
       for (const report::Cause& cause : finding.causes)
@@ -109,7 +123,7 @@ std::vector<Finding> findings_of(const Inquiry& inquiry) {
     if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
     finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
-    if (finding.severity == Severity::medium && is_flip(finding) && record.reproducer &&
+    if (finding.severity == Severity::medium && is_jump(finding) && record.reproducer &&
         rests_on_parameters(inquiry, record.reproducer->divergence)) {
       finding.severity = Severity::low;
       finding.notes.push_back({finding.place,
@@ -118,6 +132,10 @@ std::vector<Finding> findings_of(const Inquiry& inquiry) {
     }
     finding.on_random = record.tally.on_random;
     finding.on_plain = record.tally.on_plain;
+    for (const auto& [exponent, count] : record.tally.gaps)
+      finding.traits.gaps_seen += static_cast<unsigned>(count);
+    if (finding.traits.gaps_seen > 0)
+      finding.traits.usual_gap = static_cast<double>(usual(record.tally.gaps));
   }
   // A NaN that is born in one place and stored in several is one finding.
   const auto identity = [](const Finding& finding) {
@@ -132,9 +150,12 @@ std::vector<Finding> findings_of(const Inquiry& inquiry) {
   // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
   // their order.
   std::map<std::string, std::uint64_t> seen;
+  const auto hash = [&](std::string& id) {
+    id = fmt::format("{:08x}", XXH3_64bits_withSeed(id.data(), id.size(), seen[id]++) >> 32);
+  };
+  for (Finding& finding : all) hash(finding.id);
   for (Finding& finding : all)
-    finding.id = fmt::format(
-        "{:08x}", XXH3_64bits_withSeed(finding.id.data(), finding.id.size(), seen[finding.id]++) >> 32);
+    for (report::Occurrence& repeat : finding.repeats) hash(repeat.id);
   return all;
 }
 

@@ -182,8 +182,7 @@ void Scales::learn(executor::Machine& machine) {
     count(operands_[event.op], model_.kernel[model_.kernel[event.op].args[0]].type, event.left);
 }
 
-// The upper quartile, since the smallest launches give results that are nothing but rounding.
-Real Scales::usual(const Exponents& exponents) {
+Real usual(const Exponents& exponents) {
   std::uint64_t total = 0;
   for (const auto& [exponent, count] : exponents) total += count;
   std::uint64_t seen = 0;

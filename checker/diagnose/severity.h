@@ -8,6 +8,11 @@ namespace cldrift::checker {
 
 using report::Severity;
 
+// How often each binary exponent was seen.
+using Exponents = std::map<int, std::uint64_t>;
+// The upper quartile, since the smallest launches give results that are nothing but rounding.
+Real usual(const Exponents& exponents);
+
 // The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
 // the runs so far.
 class Scales {
@@ -21,10 +26,6 @@ class Scales {
   Real usual_operand(ValueId decision) const { return usual(operands_[decision]); }
 
  private:
-  // How often each binary exponent was seen.
-  using Exponents = std::map<int, std::uint64_t>;
-  static Real usual(const Exponents& exponents);
-
   const Model& model_;
   ir::IndexVector<ir::ObjectId, Exponents> results_;
   ir::IndexVector<ValueId, Exponents> operands_;
@@ -52,6 +53,7 @@ struct Tally {
   report::Frequency on_plain;
   unsigned plain_warnings = 0;
   unsigned random_losses = 0;  // of half the digits
+  Exponents gaps;              // the widest of each pair of runs
 
   Severity raise(Severity severity, Divergence::Kind kind) const;
   // Whether chance could have put the share of plain inputs on the wrong side of the line for `high`.

@@ -116,7 +116,7 @@ Real Sample::float_value(Place place, ir::Type type, Random& random) const {
     }
     case Style::parallel: {
       Random lane{seed, place.offset % object.layout.size};
-      Random element{seed, ir::index_of(place.object), place.offset / object.layout.size, 0};
+      Random element{seed, subject_->hints.uses[place.object].rank, place.offset / object.layout.size, 0};
       return ir::rounded_value(type, plain_float(lane)) * element.pick(std::array{0, 1, 1, 2, 2, 3, 4, -1});
     }
     case Style::extreme: break;
@@ -156,7 +156,7 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
   const std::vector<Real>& landmarks = subject_->hints.uses[place.object].landmarks;
   if (!landmarks.empty() && random.one_in(2)) return random.pick(landmarks);
   const std::uint64_t index = place.offset / ir::size_of(scalar.type);
-  switch (Random{seed, ir::index_of(place.object)}.below(6)) {
+  switch (Random{seed, subject_->hints.uses[place.object].rank}.below(6)) {
     case 0: return static_cast<Real>(random.below(3));
     case 1: return static_cast<Real>(random.below(width));
     case 2: return static_cast<Real>(index * (1 + seed % 3));  // such as the row starts of a sparse matrix
@@ -213,7 +213,7 @@ Real Sample::unit_value(Place place) const {
 Real Sample::increasing_value(Place place, ir::Scalar scalar) const {
   const ir::Range range = subject_->range_at(place, scalar);
   const bool ranged = subject_->has_range_at(place);
-  Random shared{seed, ir::index_of(place.object), 2};
+  Random shared{seed, subject_->hints.uses[place.object].rank, 2};
   const std::uint64_t element = place.offset / ir::size_of(scalar.type);
   const Real index = static_cast<Real>(element) -
                      (is_plain(style) || element == 0 ? 0 : Random{seed, place.offset}.unit() / 2);
@@ -226,8 +226,8 @@ Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) c
   const ir::Object& object = subject_->model.kernel.objects[place.object];
   const bool is_float = ir::is_float(scalar.type);
   const bool by_value = object.role == ir::Role::value || object.role == ir::Role::sampler;
-  Random random{is_float ? seed + float_salt : (by_value ? setting : seed), ir::index_of(place.object),
-                place.offset, attempt};
+  Random random{is_float ? seed + float_salt : (by_value ? setting : seed),
+                subject_->hints.uses[place.object].rank, place.offset, attempt};
   Real value = 0;
   if (object.role == ir::Role::sampler)
     value = static_cast<Real>(random.pick(samplers));

@@ -110,6 +110,14 @@ void note_shape(const ir::Kernel& kernel, const ir::Op& op, InputHints& hints) {
 
 InputHints::InputHints(const fp_models::Model& model) : uses(model.kernel.objects.size()) {
   const ir::Kernel& kernel = model.kernel;
+  for (const ir::Op& op : kernel.ops) {  // addresses stand in the order of their first use
+    const ir::ObjectId object = ir::object_at(op.bits);
+    if (op.code != Opcode::constant || op.type != ir::Type::ptr || ir::index_of(object) >= uses.size() ||
+        uses[object].rank != 0 || !kernel.objects[object].is_argument())
+      continue;
+    used.push_back(object);
+    uses[object].rank = used.size();
+  }
   Use ids;
   for (const ValueId id : kernel.placed()) {
     const ir::Op& op = kernel[id];

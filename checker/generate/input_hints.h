@@ -12,6 +12,8 @@ struct InputHints {
   explicit InputHints(const fp_models::Model& model);
 
   struct Use {
+    std::uint64_t rank =
+        0;                 // in the order of first use, from 1. It seeds the values, in place of the position
     bool is_size = false;  // it limits an id or a counter, or scales an index or a coordinate
     bool is_atomic = false;
     std::vector<ir::Real> landmarks;  // the integers that it is compared with
@@ -24,6 +26,7 @@ struct InputHints {
     bool tells_groups = false;
   };
   ir::IndexVector<ir::ObjectId, Use> uses;
+  std::vector<ir::ObjectId> used;  // the arguments that have a rank, in that order
   std::array<Axis, 3> axes;
   bool sees_groups = false;            // it can tell one local size from another
   std::vector<ir::Real> integers;      // all that anything is compared with

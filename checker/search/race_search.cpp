@@ -185,12 +185,25 @@ class Survey {
     return pairs;
   }
 
+  // With the raced object itself, if that is a result.
+  std::vector<ir::ObjectId> results_written_by(const ValueSet& ops) const {
+    std::vector<ir::ObjectId> results;
+    for (const ir::ObjectId id : kernel_.objects.ids())
+      if (std::ranges::any_of(inquiry_.model.flow.writers[id], [&](ValueId write) { return ops[write]; }))
+        results.push_back(id);
+    return results;
+  }
+
   std::optional<Shown> show_race(const Suspect& suspect) {
+    const ValueSet affected = inquiry_.dependence.downstream(suspect.race.ops);
+    const std::vector<ir::ObjectId> results = results_written_by(affected);
     for (const Sample& sample : suspect.samples) {
       for (const auto& [first, second] : schedules_for(suspect.race)) {
-        const Contrast contrast{{{{&inquiry_.model, sample.shape, first, label_of(first)},
-                                  {&inquiry_.model, sample.shape, second, label_of(second)}}},
-                                true};
+        const Contrast contrast{
+            {{{&inquiry_.model, sample.shape, first, label_of(first)},
+              {&inquiry_.model, sample.shape, second, label_of(second)}}},
+            true,
+            [&](const Gap& gap) { return std::ranges::count(results, gap.place.object) != 0; }};
         std::optional<Shown> shown = show(inquiry_, contrast, sample);
         if (!shown) continue;
         for (std::size_t run = 0; run < 2; ++run)
@@ -201,32 +214,59 @@ class Survey {
     return std::nullopt;
   }
 
-  // A race that no launch avoids is a finding, if a result shows it.
+  // The races that no launch avoids. Those that share an access are one.
+  std::vector<std::vector<const Suspect*>> distinct_races() const {
+    std::vector<std::vector<const Suspect*>> races;
+    for (const auto& [pair, suspect] : suspects_) {
+      if (!suspect.stands()) continue;
+      const auto is_apart = [&, &own = pair](const std::vector<const Suspect*>& race) {
+        return std::ranges::none_of(race, [&](const Suspect* other) {
+          return std::ranges::find_first_of(own, other->race.ops, [&](ValueId a, ValueId b) {
+                   return source_key(inquiry_.model, a) == source_key(inquiry_.model, b);
+                 }) != own.end();
+        });
+      };
+      const auto linked = std::ranges::stable_partition(races, is_apart);
+      std::vector<const Suspect*> joined;
+      for (const std::vector<const Suspect*>& race : linked)
+        joined.insert(joined.end(), race.begin(), race.end());
+      joined.push_back(&suspect);
+      races.erase(linked.begin(), linked.end());
+      races.push_back(std::move(joined));
+    }
+    return races;
+  }
+
+  // Each is a finding, if a result shows it.
   bool show_races() {
-    std::map<ir::ObjectId, std::vector<const Suspect*>> by_object;
-    for (const auto& [pair, suspect] : suspects_)
-      if (suspect.stands()) by_object[suspect.race.place.object].push_back(&suspect);
-    for (const auto& [object, suspects] : by_object) {
+    bool any = false;
+    for (const std::vector<const Suspect*>& suspects : distinct_races()) {
       std::optional<Shown> shown = show_race(*suspects[0]);
       if (!shown) continue;
       const Race& race = suspects[0]->race;
       report::Finding& finding = shown->finding;
       finding.severity = Severity::high;
-      finding.message =
-          fmt::format("work-items race on '{}', and the result shows it", kernel_.objects[object].name);
+      finding.message = fmt::format("work-items race on '{}', and the result shows it",
+                                    kernel_.objects[race.place.object].name);
       anchor(finding, kernel_, race.ops[1], std::move(shown->note));
       std::vector<ValueId> racing;
       for (const Suspect* suspect : suspects)
         racing.insert(racing.end(), suspect->race.ops.begin(), suspect->race.ops.end());
-      for (const ValueId op : racing)
+      std::set<SourceKey> places{source_key(inquiry_.model, race.ops[1])};
+      for (const ValueId op : racing) {
         add_cause(finding, kernel_, op, fp_models::Freedom::schedule,
                   "made before or after another work-item's access");
+        if (!places.insert(source_key(inquiry_.model, op)).second) continue;
+        report::Finding other{{.check = finding.check, .severity = finding.severity}};
+        anchor(other, kernel_, op, "");
+        finding.repeats.push_back(other);
+      }
       inquiry_.verdicts.record(race.ops[1], Divergence::Kind::order) = {std::move(finding), race.ops[1],
                                                                         max_merit};
       doubt_decisions_after(racing);
-      return true;
+      any = true;
     }
-    return false;
+    return any;
   }
 
   void doubt_decisions_after(const std::vector<ValueId>& racing) {

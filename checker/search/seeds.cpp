@@ -44,8 +44,9 @@ Sample Explorer::next() {
                       ? random_.pick(pool_)
                       : pool_[pool_.size() - 1 - random_.below(std::min<std::size_t>(pool_.size(), 4))];
   const auto& objects = inquiry_.model.kernel.objects;
-  if (!confined_ && random_.one_in(4)) {  // one parameter changes, and the rest stay
-    const ir::ObjectId id{static_cast<std::uint32_t>(random_.below(objects.size()))};
+  const std::vector<ir::ObjectId>& used = inquiry_.subject.hints.used;
+  if (!confined_ && !used.empty() && random_.one_in(4)) {  // one parameter changes, and the rest stay
+    const ir::ObjectId id = random_.pick(used);
     if (objects[id].role == ir::Role::value && !objects[id].layout.fields.empty()) {
       const ir::Field& field = random_.pick(objects[id].layout.fields);
       if (!ir::is_float(field.scalar.type))
@@ -86,7 +87,7 @@ const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::Loca
   const std::vector<ir::Edge>& edges = kernel.locations[from].edges;
   if (!edges[0].guard) return entry->second;
   const ValueSet upstream = inquiry_.dependence.upstream(edges[0].guard.value(), Through::data);
-  for (const ir::ObjectId id : kernel.objects.ids())
+  for (const ir::ObjectId id : inquiry_.subject.hints.used)
     for (const ValueId read : flow.readers[id])
       if (kernel.objects[id].role == ir::Role::value && upstream[read])
         for (const ir::Field* field : ir::fields_read_by(kernel, flow, read, id))

@@ -32,10 +32,11 @@ class Tuning {
       skeletons.at(run) = std::move(*skeleton);
     }
     compared |= !skeletons[0].results.empty() && skeletons[0].results == skeletons[1].results;
-    contrast.results = symmetry::regrouped_between(skeletons[0], skeletons[1]);
+    const std::set<ir::ObjectId> results = symmetry::regrouped_between(skeletons[0], skeletons[1]);
+    contrast.counts = [&](const Gap& gap) { return results.contains(gap.place.object); };
     Sample floats = sample;
 
-    for (unsigned round = 0; round < inputs_tried && !contrast.results.empty(); ++round) {
+    for (unsigned round = 0; round < inputs_tried && !results.empty(); ++round) {
       floats.float_salt = round;
 
       if (std::optional<Shown> shown = show(inquiry_, contrast, floats)) {
@@ -43,7 +44,7 @@ class Tuning {
         return true;
       }
     }
-    regrouped |= !contrast.results.empty();
+    regrouped |= !results.empty();
     return false;
   }
 

@@ -1,6 +1,7 @@
 #include "checker/witness/confirm.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "checker/witness/concretise.h"
 #include "checker/witness/minimise_inputs.h"
@@ -208,6 +209,16 @@ int merit_of(const Divergence& divergence, const Sighting& sighting, const Candi
          ((candidate.origin == Origin::plain && severity != Severity::low) || sighting.loses_digits ? 1 : 0);
 }
 
+void count_gap(Tally& tally, const Divergence& divergence, const Candidate& candidate) {
+  if (!candidate.pair[1]->sane || candidate.sample.style == Style::extreme ||
+      candidate.origin == Origin::steered)
+    return;
+  Real widest = 0;
+  for (const Gap& gap : divergence.gaps)
+    if (!gap.is_nonfinite_flip()) widest = std::max(widest, std::fabs(gap.value(0) - gap.value(1)));
+  if (std::isnormal(static_cast<double>(widest))) ++tally.gaps[std::ilogb(widest)];
+}
+
 // Says whether the record has got a better witness.
 bool improve(Inquiry& inquiry, Record& record, const Candidate& candidate, const Divergence& divergence,
              const Sighting& sighting) {
@@ -258,6 +269,7 @@ std::vector<Sighting> pursue(Inquiry& inquiry, const Candidate& candidate) {
     if (candidate.lost && divergence.gaps.empty()) continue;
     Record& record = candidate.lost ? inquiry.verdicts.record(*candidate.lost, Divergence::Kind::compensation)
                                     : inquiry.verdicts.record(divergence.site, sightings[i].kind);
+    count_gap(record.tally, divergence, candidate);
     const int merit = merit_of(divergence, sightings[i], candidate);
     const bool first_gap =
         !divergence.gaps.empty() && std::ranges::any_of(divergence.gaps, [&](const Gap& gap) {

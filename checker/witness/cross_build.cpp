@@ -37,8 +37,7 @@ class Runs {
     for (const executor::Written& written : machines[0].memory().results()) {
       std::optional<Gap> gap = gap_at(inquiry_.model, machines, written);
       if (!gap && contrast_.allows_races) gap = unset_in_one_run(written);
-      if (!gap || gap->is_nonfinite_flip() ||
-          !(contrast_.results.empty() || contrast_.results.contains(gap->place.object)) ||
+      if (!gap || gap->is_nonfinite_flip() || !contrast_.counts(*gap) ||
           inquiry_.subject.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
           (widest && inquiry_.scales.relative(*gap) <= inquiry_.scales.relative(*widest)))
         continue;
@@ -82,7 +81,9 @@ std::optional<Shown> show(Inquiry& inquiry, const Contrast& contrast, const Samp
   inquiry.verdicts.witness(gap->store, Engine::search);
   Real& witnessed = inquiry.widest[gap->place.object].witnessed;
   witnessed = std::max(witnessed, std::fabs(gap->value(0) - gap->value(1)));
-  Shown shown{{.check = report::Check::order_dependence, .is_ordinary = true}, "", *gap};
+  Shown shown{.gap = *gap};
+  shown.finding.check = report::Check::order_dependence;
+  shown.finding.is_ordinary = true;
   const std::string named = name_inputs(inquiry.model, *launch, runs.machines[0].memory(),
                                         inquiry.dependence.upstream(gap->store, Through::data));
   report::Witness& witness = shown.finding.witness =

@@ -2,6 +2,8 @@
 // a race comes out.
 #pragma once
 
+#include <functional>
+
 #include "checker/inquiry.h"
 
 namespace cldrift::checker {
@@ -16,7 +18,7 @@ struct Side {
 struct Contrast {
   std::array<Side, 2> sides;
   bool allows_races = false;
-  std::set<ir::ObjectId> results;  // those that count; all, if it is empty
+  std::function<bool(const Gap&)> counts;
 };
 
 struct Shown {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include <fmt/core.h>
 #include <llvm/Support/ErrorHandling.h>
@@ -16,8 +17,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "driver/exec/serialise.h"
 
 namespace cldrift::driver {
 namespace {
@@ -43,7 +42,8 @@ void set_limit(int resource, rlim_t size) {
 }  // namespace
 
 void Channel::send(const std::string& message) const {
-  const std::string packed = pack(Words{message});
+  const std::uint64_t size = message.size();
+  const std::string packed = std::string(reinterpret_cast<const char*>(&size), sizeof size) + message;
   for (std::string_view rest = packed; !rest.empty();) {
     const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return;
@@ -59,9 +59,12 @@ bool Channel::read_some() {
 }
 
 std::optional<std::string> Channel::take() {
-  std::string_view rest = buffer_;
-  std::optional<std::string> message(take_field(rest));
-  buffer_.erase(0, buffer_.size() - rest.size());
+  std::uint64_t size = 0;
+  if (buffer_.size() < sizeof size) return std::nullopt;
+  std::memcpy(&size, buffer_.data(), sizeof size);
+  if (buffer_.size() - sizeof size < size) return std::nullopt;
+  std::string message = buffer_.substr(sizeof size, size);
+  buffer_.erase(0, sizeof size + size);
   return message;
 }
 

@@ -24,14 +24,16 @@ report::File unchecked(const frontend::KernelOutline& kernel, const std::string&
 }
 
 // Gives the kernel's report, or one error.
-report::File check_kernel(const Project& project, const Unit& unit, const ir::SourceFile& source,
-                          frontend::Translation& translation, std::size_t index) {
-  const frontend::KernelOutline& outline = translation.kernels.at(index);
+report::File check_kernel(const Project& project, MeaningGuard& guard, CompiledUnit& compiled,
+                          std::size_t index, const std::shared_ptr<OtherBuilds>& other_builds) {
+  const frontend::KernelOutline& outline = compiled.translation.kernels.at(index);
   try {
-    const std::variant<ir::Kernel, frontend::Error> lowered = translation.lower(index);
+    const std::variant<ir::Kernel, frontend::Error> lowered = compiled.translation.lower(index);
     if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
     const auto& kernel = std::get<ir::Kernel>(lowered);
-    return {.kernels = {examine(kernel, project.task_for(unit, source, kernel))}};
+    KernelTask task = project.task_for(compiled.unit, compiled.task.source, kernel);
+    task.other_builds = other_builds;
+    return {.kernels = {examine({compiled, index, kernel, task}, guard)}};
   } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
     return failure(outline.file, error.line != 0 ? error.line : outline.line, error.what());
   } catch (const std::exception& error) {
@@ -49,7 +51,7 @@ unsigned seconds_for(const Job& job, const checker::Settings& settings) {
 void add_statements(support::Digest& key, const Statements& statements) {
   for (const auto& [stated, words] : statements) {
     if (stated->scope == Setting::Scope::policy) continue;
-    key.add(stated->key).add(stated->option).add(pack(words));
+    key.add(stated->key).add(stated->option).add_all(words);
     for (const std::string& word : stated->names_files ? words : Words())
       if (const auto file = llvm::MemoryBuffer::getFile(word.substr(word.find('=') + 1)))
         key.add(XXH3_64bits((*file)->getBufferStart(), (*file)->getBufferSize()));
@@ -122,7 +124,7 @@ class Scheduler {
       return give_up(index, error.what());
     }
     state.key =
-        cache_.new_key().add(unit.path).add(pack(state.task.build_options)).add(state.task.source.text).hex();
+        cache_.new_key().add(unit.path).add_all(state.task.build_options).add(state.task.source.text).hex();
     if (const std::optional<std::string> outline = cache_.get(state.key);
         outline && is_current(unpack_outline(*outline).lookups))
       take_outline(index, *outline);
@@ -139,12 +141,15 @@ class Scheduler {
   void start_worker(std::size_t index) {
     Open& state = open_.at(index);
     const auto serve = [&](Channel& channel) {
-      frontend::Translation translation(state.task.source, options_of(state.task));
-      channel.send(pack(translation));
-      while (const std::optional<std::string> kernel = channel.receive())
-        channel.send(
-            report::to_json({.files = {check_kernel(project_, project_.units[index], state.task.source,
-                                                    translation, std::stoul(*kernel))}}));
+      const auto compiled = std::make_shared<CompiledUnit>(project_.units[index], state.task);
+      MeaningGuard guard(project_);
+      guard.remember(compiled);
+      channel.send(pack(outline_of(compiled->translation)));
+      while (const std::optional<std::string> kernel = channel.receive()) {
+        const auto other_builds = std::make_shared<OtherBuilds>();
+        const report::File file = check_kernel(project_, guard, *compiled, std::stoul(*kernel), other_builds);
+        channel.send(pack(KernelResult{report::to_json({.files = {file}}), *other_builds}));
+      }
     };
     duties_[workers_.start(serve, seconds_for(job_, {checker::Effort::quick}))] = {index};
     ++state.workers;
@@ -156,9 +161,14 @@ class Scheduler {
     support::Digest key = cache_.new_key()
                               .add(kernel.digest)
                               .add(unit.path)
-                              .add(pack(task.build_options))
+                              .add_all(task.build_options)
                               .add(task.config)
                               .add(unit.variant);
+    // A fix is held against the file's other variants.
+    for (const std::string& variant : unit.config ? unit.config->variants_of(unit.path) : Words())
+      for (const Section* section : variant != unit.variant ? unit.config->sections_for(unit.path, variant)
+                                                            : std::vector<const Section*>())
+        add_statements(key, section->statements);
     add_statements(key, unit.statements(kernel.name));
     add_statements(key, job_.statements);
     return key.hex();
@@ -167,9 +177,23 @@ class Scheduler {
   std::optional<report::Report> cached(std::size_t index, const frontend::KernelOutline& kernel) {
     const std::optional<std::string> entry = cache_.get(key_of(index, kernel));
     if (!entry) return std::nullopt;
-    const Words fields = unpack(*entry);
-    if (fields.at(0) == open_.at(index).whole) return report::from_json(fields.at(2));
-    return relocate(fields.at(2), unpack_regions(fields[1]), kernel.regions);
+    const KernelResult result = unpack_result(*entry);
+    // The kernel's digest speaks of one build, so a report that rests on others needs the very same text.
+    if (result.unit == open_.at(index).whole && is_current(result.other_builds.lookups))
+      return report::from_json(result.report);
+    if (!result.other_builds.sources.empty()) return std::nullopt;
+    return relocate(result.report, result.regions, kernel.regions);
+  }
+
+  // The key knows nothing of other files' builds, such as those of the kernels that feed this one.
+  void store(std::size_t index, const frontend::KernelOutline& kernel, KernelResult result) {
+    const Unit& unit = project_.units[index];
+    if (result.other_builds.sources.size() > result.other_builds.sources.count(unit.path) ||
+        !project_.resolve(unit, kernel.name).task.feeders.empty())
+      return;
+    result.unit = open_.at(index).whole;
+    result.regions = kernel.regions;
+    cache_.put(key_of(index, kernel), pack(result));
   }
 
   void take_outline(std::size_t index, const std::string& packed) {
@@ -177,7 +201,7 @@ class Scheduler {
     state.outline = packed;
     state.whole = support::Digest().add(state.key).add(packed).hex();
     const Outline& outline = checked_[index].outline = unpack_outline(packed);
-    if (!outline.is_fragment || project_.units[index].was_named) checked_[index].file.errors = outline.errors;
+    take_errors(project_, project_.units[index], checked_[index]);
     count_outline();
     for (std::size_t i = 0; i < outline.kernels.size() && !job_.only_compiles; ++i) {
       if (!project_.wants(project_.units[index], outline.kernels[i].name)) continue;
@@ -225,13 +249,10 @@ class Scheduler {
                                           : "the worker that compiled this file " + event.ending);
       take_result(index, *kernel, unchecked(kernels[*kernel], "its worker " + event.ending));
     } else if (kernel) {
-      report::File result = std::move(report::from_json(*event.message).files.at(0));
-      // The key knows nothing of the kernels that feed this one.
-      if (result.errors.empty() &&
-          project_.resolve(project_.units[index], kernels[*kernel].name).task.feeders.empty())
-        cache_.put(key_of(index, kernels[*kernel]),
-                   pack(Words{state.whole, pack(kernels[*kernel].regions), *event.message}));
-      take_result(index, *kernel, std::move(result));
+      KernelResult result = unpack_result(*event.message);
+      report::File file = std::move(report::from_json(result.report).files.at(0));
+      if (file.errors.empty()) store(index, kernels[*kernel], std::move(result));
+      take_result(index, *kernel, std::move(file));
       assign(event.worker);
     } else {
       if (!state.outline) {
@@ -294,6 +315,19 @@ class Scheduler {
 };
 
 }  // namespace
+
+void take_errors(const Project& project, const Unit& unit, Checked& checked) {
+  const Outline& outline = checked.outline;
+  if (outline.errors.empty() ? outline.contents != frontend::Contents::fragment
+                             : unit.was_named || !project.is_fragment(unit, outline.contents))
+    std::ranges::transform(outline.errors, std::back_inserter(checked.file.errors), to_report);
+  else
+    checked.file.skipped.push_back(
+        {{unit.path, 1, 1},
+         outline.errors.empty()
+             ? "this file has no kernel"
+             : "this file has no kernel, and does not compile alone: " + outline.errors[0].message});
+}
 
 std::vector<Checked> check_units(const Project& project,
                                  const std::function<void(const std::vector<Checked>&)>& outlined) {

@@ -1,30 +1,32 @@
-// What workers send and the cache stores, as sequences of texts with their lengths.
+// What workers send and the cache stores, as CBOR.
 #pragma once
-
-#include <optional>
 
 #include "driver/kernel_task.h"
 
 namespace cldrift::driver {
 
-std::string pack(const Words& fields);
-// Takes one field off the front, if all of it is there.
-std::optional<std::string_view> take_field(std::string_view& packed);
-Words unpack(std::string_view packed);
-
 // What compiling a unit showed.
 struct Outline {
-  std::vector<report::Error> errors;
+  std::vector<frontend::Error> errors;
   std::vector<frontend::KernelOutline> kernels;
   frontend::Lookups lookups;
-  bool is_fragment = false;
+  frontend::Contents contents = frontend::Contents::kernels;
+};
+Outline outline_of(const frontend::Translation& translation);
+
+// What checking a kernel showed.
+struct KernelResult {
+  std::string report;  // as JSON, with one file
+  OtherBuilds other_builds;
+  std::string unit;                       // a digest of all the text that its own build read
+  std::vector<frontend::Region> regions;  // where the kernel stood
 };
 
-report::Error to_report(const frontend::Error& error);
-std::string pack(const frontend::Translation& translation);
+std::string pack(const Outline& outline);
+std::string pack(const KernelResult& result);
 Outline unpack_outline(std::string_view packed);
+KernelResult unpack_result(std::string_view packed);
 
-std::string pack(const std::vector<frontend::Region>& regions);
-std::vector<frontend::Region> unpack_regions(std::string_view packed);
+report::Error to_report(const frontend::Error& error);
 
 }  // namespace cldrift::driver

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "driver/fix/search.h"
+#include "driver/fix/settings_edit.h"
 #include "repair/advice.h"
 
 namespace cldrift::driver {
@@ -28,7 +29,8 @@ Job without_fixes(Job job) {
 
 class Fixer {
  public:
-  Fixer(const Job& job, Goal goal) : job_(job), goal_(goal), result_{check(without_fixes(job))} {
+  Fixer(const Job& job, Goal goal)
+      : job_(job), goal_(goal), result_{check(without_fixes(job))}, project_(job), guard_(project_) {
     for (report::File& file : result_.report.files) {
       for (report::Kernel& kernel : file.kernels) {
         if (file.errors.empty()) kernels_[{{file.path, file.variant}, kernel.name}].before = &kernel;
@@ -42,10 +44,12 @@ class Fixer {
   Repaired run() {
     for (pass_ = 0; pass_ < max_passes && (pass_ == 0 || grew_); ++pass_) {
       grew_ = false;
-      for_each_kernel(
-          job_, [&](const ir::Kernel& kernel, const KernelTask& task) { visit(kernel, task); },
-          Broken::skipped);
+      for_each_kernel(project_, [&](const UnitKernel& of) { visit(of); }, Broken::skipped);
     }
+    if (const std::optional<std::string> kernel = guard_.first_changed(texts_, edits_))
+      throw ir::InputError(fmt::format(
+          "the edits together would change what {} computes; fix the kernels one at a time, with --kernel",
+          *kernel));
     result_.warnings_after = result_.warnings_before;
     for (const auto& [key, state] : kernels_) {
       result_.warnings_after += state.warnings;
@@ -74,8 +78,9 @@ class Fixer {
   };
 
   // Edits hold for every file that includes their text, and options for one build.
-  Plan plan_for(const KernelTask& task) {
-    Plan plan = edits_;
+  Plan plan_for(const FixValidator& validator) {
+    const KernelTask& task = validator.task();
+    Plan plan = validator.own_part(edits_);
     plan.add(builds_[{task.source.path, task.variant}].options.steps);
     return plan;
   }
@@ -85,45 +90,46 @@ class Fixer {
     build.task = validator.task();
     for (const repair::Step& step : steps) {
       grew_ |= (step.rewrite ? edits_ : build.options).add({step});
-      if (step.rewrite) texts_.insert(*validator.syntax().files.find(step.rewrite->text.file));
+      if (!step.rewrite) continue;
+      const std::string& file = step.rewrite->text.file;
+      texts_.try_emplace(file, file == frontend::identity_of(build.task.source.path)
+                                   ? build.task.source
+                                   : validator.syntax().files.at(file));
     }
   }
 
   // Empty if the plan leaves the task's files and options as they are.
   std::string bearing_of(const Plan& plan, FixValidator& validator) {
     const KernelTask& task = validator.task();
-    const auto [entry, fresh] = includes_.try_emplace({task.source.path, task.variant});
-    if (fresh)
-      for (const auto& [identity, file] : validator.syntax().files) entry->second.insert(identity);
-    const auto count =
-        std::ranges::count_if(edits_.steps, [&, &files = entry->second](const repair::Step& step) {
-          return files.contains(step.rewrite->text.file);
-        });
+    const auto count = std::ranges::count_if(plan.steps, [&](const repair::Step& step) {
+      return step.rewrite && validator.syntax().files.contains(step.rewrite->text.file);
+    });
     const Words options = plan.options_from(task.build_options);
     return count == 0 && options == task.build_options ? ""
                                                        : fmt::format("{} {}", count, fmt::join(options, " "));
   }
 
-  void visit(const ir::Kernel& kernel, const KernelTask& task) {
+  void visit(const UnitKernel& of) {
+    const KernelTask& task = of.task;
     const auto found = kernels_.find({{task.source.path, task.variant}, task.kernel});
     if (found == kernels_.end()) return;
     State& state = found->second;
-    FixValidator validator(kernel, task);
+    FixValidator validator(of, guard_);
     if (pass_ == 0) {
       if (goal_.is_identical && state.before->results != report::Results::identical)
         pin_everything(validator, *state.before);
       return review(validator, state, *state.before, {});
     }
-    const Plan plan = plan_for(task);
+    const Plan plan = plan_for(validator);
     std::string bearing = bearing_of(plan, validator);
     if (bearing == state.checked) return;
     state.checked = std::move(bearing);
     std::optional<report::Kernel> after = validator.check(plan);
     if (!after)
-      throw ir::InputError(fmt::format(
-          "'{}' in {} would not compile with the edits that other kernels need; nothing was written. Fix the "
-          "files one at a time to see which edit it is",
-          task.kernel, task.source.path));
+      throw ir::InputError(
+          fmt::format("'{}' in {} would not compile with the edits that other kernels need; fix the "
+                      "files one at a time to see which edit it is",
+                      task.kernel, task.source.path));
     review(validator, state, *after, plan);
   }
 
@@ -132,7 +138,7 @@ class Fixer {
     state.warnings = 0;
     // What pinning everything leaves is for the next pass.
     const bool waits =
-        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(validator.task()), validator).empty();
+        pass_ == 0 && goal_.is_identical && !bearing_of(plan_for(validator), validator).empty();
     std::vector<std::reference_wrapper<report::Finding>> gravest_first(report.findings.begin(),
                                                                        report.findings.end());
     std::ranges::stable_sort(gravest_first, std::greater(), &report::Finding::severity);
@@ -143,7 +149,7 @@ class Fixer {
       if (state.silenced.contains(key)) continue;
       state.warnings += is_warning(finding) ? 1 : 0;
       if (finding.severity < goal_.least || state.left.contains(key) || waits) continue;
-      const Plan base = plan_for(validator.task());
+      const Plan base = plan_for(validator);
       const report::Place place = pass_ == 0 ? finding.place : validator.place_of(key.second);
       Mended mended;
       if (pass_ + 1 < max_passes) mended = mend(validator, finding, seen, base, Care::thorough);
@@ -174,20 +180,21 @@ class Fixer {
 
   // Writing one operation out can bring in others, such as a square root, that have to be pinned in turn.
   void pin_everything(FixValidator& validator, const report::Kernel& kernel) {
-    Plan plan = plan_for(validator.task());
+    Plan plan = plan_for(validator);
     const std::size_t held = plan.steps.size();
     for (std::size_t size = SIZE_MAX; std::exchange(size, plan.steps.size()) != plan.steps.size();) {
       const Validation now = validator.survey(plan);
-      const std::vector<repair::Step> steps =
-          repair::pin(validator.syntax(), now.options, now.culprits, {.whole_functions = true});
-      const auto take = [&](const std::vector<repair::Step>& some) {
+      const auto take = [&](const std::vector<repair::Culprit>& culprits) {
+        const std::vector<repair::Step> some =
+            repair::pin(validator.syntax(), now.options, culprits, {.whole_functions = true});
         Plan more = plan;
-        const bool fits = !more.add(some) || validator.survey(more).compiles;
+        const bool fits =
+            !more.add(some) || (validator.survey(more).compiles && validator.keeps_meaning(more));
         if (fits) plan = std::move(more);
         return fits;
       };
-      if (take(steps)) continue;
-      for (const repair::Step& step : steps) take({step});
+      if (take(now.culprits)) continue;
+      for (const repair::Culprit& culprit : now.culprits) take({culprit});
     }
     plan.steps.erase(plan.steps.begin(), plan.steps.begin() + static_cast<std::ptrdiff_t>(held));
     if (plan.steps.empty()) return;
@@ -241,11 +248,12 @@ class Fixer {
   const Job& job_;
   Goal goal_;
   Repaired result_;
+  Project project_;
+  MeaningGuard guard_;
   std::map<std::pair<BuildKey, std::string>, State> kernels_;
   std::set<report::Check> checks_off_;
   std::set<Site> removed_;
   std::map<BuildKey, Build> builds_;
-  std::map<BuildKey, std::set<std::string>> includes_;
   Plan edits_;
   repair::Files texts_;  // that the edits are made for
   unsigned pass_ = 0;

@@ -26,14 +26,12 @@ struct Attempt {
   Validation validation;
 };
 
+bool is_jump(Check check) { return is_flip(check) || check == Check::nonfinite_flip; }
+
 class Search {
  public:
   Search(FixValidator& validator, Fault fault, const Plan& seen, const Plan& base, Care care)
       : validator_(validator), fault_(std::move(fault)), seen_(seen), base_(base), care_(care) {
-    // Where plain inputs land on the boundary, the source as written gives the answer that its author meant,
-    // and fma would give the other one on every device.
-    style_.may_fuse = fault_.severity != Severity::high && fault_.check != Check::nonfinite_flip &&
-                      std::ranges::count(fault_.codes, ir::Opcode::fcmp) == 0;
     blockers_ = fault_.causes;
   }
 
@@ -54,22 +52,39 @@ class Search {
       return culprit.freedom == fp_models::Freedom::native;
     });
     if (is_removed(start)) return Attempt{base_, start};
+    // Where plain inputs land on the boundary, the source as written gives the answer that its author meant,
+    // and fma would give the other one on every device.
+    style_.may_fuse = fault_.severity != Severity::high && fault_.check != Check::nonfinite_flip &&
+                      std::ranges::count(fault_.codes, ir::Opcode::fcmp) == 0;
     std::optional<Attempt> pinned = pin({base_, start});
+    if (pinned && !validator_.keeps_meaning(pinned->plan))
+      pinned = std::exchange(style_.may_fuse, false) ? pin({base_, start}) : std::nullopt;
+    if (pinned && !validator_.keeps_meaning(pinned->plan)) pinned.reset();
     // A clamp is the lesser change where pins would take a build option, which the host has to follow.
     if (fault_.check != Check::nonfinite_flip || (pinned && !changes_options(pinned->plan))) return pinned;
     Attempt clamped{base_};
     if (!clamped.plan.add(repair::clamp_argument(validator_.syntax(), fault_.point))) return pinned;
-    clamped.validation = judge(clamped.plan);
-    return is_removed(clamped.validation) ? clamped : pinned;
+    std::erase_if(start.culprits, [&](const Culprit& culprit) {
+      return culprit.point != fault_.point || culprit.freedom != fp_models::Freedom::native;
+    });
+    extend(clamped.plan, start, start.culprits);
+    clamped.validation = validator_.validate(clamped.plan, fault_, std::nullopt);
+    return clamped.validation.is_proved && validator_.keeps_meaning(clamped.plan) ? clamped : pinned;
   }
 
  private:
-  // Whether a flip is medium or low can hang on the input that a search happens on. So where a medium one
-  // still shows on ordinary inputs and sane platforms, nothing has been removed.
+  // One input is enough for most faults, so only a proof shows them gone. A loss of digits is a warning for
+  // how common it is, and that can be measured.
+  bool needs_proof() const {
+    return fault_.check != Check::lost_compensation &&
+           (fault_.check != Check::result_drift || fault_.severity == Severity::low ||
+            validator_.has_tolerance());
+  }
   bool is_removed(const Validation& validation) const {
-    if (!validation.compiles || !validation.remaining) return validation.compiles;
-    if (validation.remaining->severity != Severity::low || fault_.severity == Severity::low) return false;
-    return !is_flip(fault_.check) || fault_.severity == Severity::high || !validation.remaining->is_ordinary;
+    if (validation.is_proved || needs_proof() || !validation.compiles) return validation.is_proved;
+    if (fault_.check == Check::lost_compensation)
+      return !validation.remaining && !validation.can_lose_compensation;
+    return !validation.remaining || validation.remaining->severity == Severity::low;
   }
   bool changes_options(const Plan& plan) const {
     const Words& given = validator_.task().build_options;
@@ -78,18 +93,17 @@ class Search {
 
   // A search that finds nothing counts only if it has the effort that the finding took, and if the same
   // search does show the finding before the edit.
-  Validation confirmed(const Plan& plan, Validation quick) {
+  Validation judge(const Plan& plan) {
     const Effort effort = validator_.task().settings.effort;
-    if (quick.is_proved || !is_removed(quick)) return quick;
-    Validation validation =
-        effort == Effort::quick ? std::move(quick) : validator_.validate(plan, fault_, effort);
+    Validation validation = validator_.validate(plan, fault_, Effort::quick);
+    const bool may_be_gone =
+        needs_proof() ? !validation.remaining && !is_jump(fault_.check) : is_removed(validation);
+    if (validation.is_proved || !may_be_gone) return validation;
+    if (effort != Effort::quick) validation = validator_.validate(plan, fault_, effort);
     if (validation.is_proved || !is_removed(validation)) return validation;
     if (!is_found_again_) is_found_again_ = !is_removed(validator_.validate(seen_, fault_, effort));
     if (!*is_found_again_) validation.remaining = fault_;
     return validation;
-  }
-  Validation judge(const Plan& plan) {
-    return confirmed(plan, validator_.validate(plan, fault_, Effort::quick));
   }
 
   bool extend(Plan& plan, const Validation& validation, const std::vector<Culprit>& culprits) {
@@ -99,47 +113,36 @@ class Search {
         repair::pin(needs_text ? validator_.syntax() : none, validation.options, culprits, style_));
   }
 
-  std::size_t count_inexact(const std::vector<Culprit>& culprits) {
+  // The functions that no edit makes exact. Where one gives its own NaN is prescribed, though.
+  std::vector<Culprit> inexact_among(std::vector<Culprit> culprits) {
     static const repair::Syntax none;
-    return std::ranges::count_if(culprits, [&](const Culprit& culprit) {
-      return repair::stays_inexact(culprit.name.empty() ? none : validator_.syntax(), culprit);
+    std::erase_if(culprits, [&](const Culprit& culprit) {
+      return (fault_.check == Check::nonfinite_flip && culprit.point == fault_.point) ||
+             !repair::stays_inexact(culprit.name.empty() ? none : validator_.syntax(), culprit);
     });
+    return culprits;
   }
 
-  // Pins what a witness blames, and looks for the next witness.
+  // Pins what a witness blames, and looks for the next witness. Without one, it pins all that reaches the
+  // site.
   std::optional<Attempt> pin(Attempt attempt) {
     auto& [plan, validation] = attempt;
     for (unsigned round = 0; round < max_rounds && validation.compiles; ++round) {
-      blockers_ = validation.remaining->causes;
-      // A flip that takes steering needs no more than one ulp, which the standard function has too.
-      const bool is_steered = is_flip(fault_.check) && validation.remaining->severity != Severity::high;
-      if ((is_steered && count_inexact(blockers_) == blockers_.size()) ||
-          !extend(plan, validation, blockers_))
+      if (validation.remaining) blockers_ = validation.remaining->causes;
+      // A jump needs no more than one ulp, so pinning all else would slow the kernel and only hide it.
+      if (std::vector<Culprit> inexact = inexact_among(validation.culprits);
+          is_jump(fault_.check) && !inexact.empty()) {
+        blockers_ = std::move(inexact);
         return std::nullopt;
-      if (round >= (care_ == Care::thorough ? rounds_by_blame : 1)) {
-        // Where such a function reaches the flip, pinning all else would slow the kernel and only hide it.
-        if (is_steered && count_inexact(validation.culprits) > 0) {
-          blockers_ = validation.culprits;
-          std::erase_if(blockers_, [&](const Culprit& each) { return count_inexact({each}) == 0; });
-          return std::nullopt;
-        }
-        extend(plan, validation, validation.culprits);
       }
-      validation = validator_.validate(plan, fault_, Effort::quick);
-      if (is_removed(validation) && !validation.is_proved)
-        if (std::optional<Attempt> proof = prove(attempt)) return trimmed(std::move(*proof));
-      validation = confirmed(plan, std::move(validation));
+      bool has_grown = validation.remaining && extend(plan, validation, blockers_);
+      if (!validation.remaining || round >= (care_ == Care::thorough ? rounds_by_blame : 1))
+        has_grown |= extend(plan, validation, validation.culprits);
+      if (!has_grown) return std::nullopt;
+      validation = judge(plan);
       if (is_removed(validation)) return trimmed(std::move(attempt));
     }
     return std::nullopt;
-  }
-
-  // Any choice before a decision can flip it on some input, so there a proof is worth a few more steps.
-  std::optional<Attempt> prove(Attempt attempt) {
-    if (!is_flip(fault_.check) || count_inexact(attempt.validation.culprits) > 0) return std::nullopt;
-    if (!extend(attempt.plan, attempt.validation, attempt.validation.culprits)) return std::nullopt;
-    attempt.validation = validator_.validate(attempt.plan, fault_, std::nullopt);
-    return attempt.validation.is_proved ? std::optional(std::move(attempt)) : std::nullopt;
   }
 
   // Takes back each step that the proof does without.
@@ -212,11 +215,12 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const Plan&
   return mended;
 }
 
-void attach_fixes(const ir::Kernel& kernel, const KernelTask& task, report::Kernel& report) {
-  FixValidator validator(kernel, task);
+void attach_fixes(const UnitKernel& of, MeaningGuard& guard, report::Kernel& report) {
+  std::optional<FixValidator> validator;
   for (report::Finding& finding : report.findings)
     if (finding.severity != Severity::low)
-      finding.fixes = mend(validator, finding, {}, {}, Care::brisk).fixes;
+      finding.fixes =
+          mend(validator ? *validator : validator.emplace(of, guard), finding, {}, {}, Care::brisk).fixes;
 }
 
 }  // namespace cldrift::driver

@@ -19,6 +19,6 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const repai
             const repair::Plan& base, Care care);
 
 // Gives each warning a checked fix or advice.
-void attach_fixes(const ir::Kernel& kernel, const KernelTask& task, report::Kernel& report);
+void attach_fixes(const UnitKernel& of, MeaningGuard& guard, report::Kernel& report);
 
 }  // namespace cldrift::driver

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "checker/dependence.h"
+#include "checker/prove/finiteness.h"
 
 namespace cldrift::driver {
 namespace {
@@ -75,7 +75,7 @@ class FixValidator::Build {
       fault.codes.push_back(model.kernel[id].code);
     }
     // One product may feed many sums, of which only those on the way to the site are to blame.
-    const ValueSet reach = upstream_of(ops_at(fault).first, Through::data_and_control);
+    const ValueSet reach = dependence_.upstream(ops_at(fault).first, Through::data_and_control);
     for (const report::Cause& cause : finding.causes) {
       std::set<Culprit> near;
       std::set<Culprit> far;
@@ -101,9 +101,10 @@ class FixValidator::Build {
   Validation validate(const Fault& fault, std::optional<checker::Effort> effort) const {
     const auto [site, is_exact] = ops_at(fault);
     const bool flushes = std::ranges::count(fault.causes, Freedom::subnormals, &Culprit::freedom) != 0;
-    // As in a report, a decision is judged given that those before it agreed.
-    const ValueSet reach =
-        upstream_of(site, is_flip(fault.check) ? Through::data : Through::data_and_control);
+    // As in a report, a decision or a NaN is judged given that the decisions before it agreed.
+    const ValueSet reach = dependence_.upstream(site, is_flip(fault.check) || is_born_at(fault.check, site)
+                                                          ? Through::data
+                                                          : Through::data_and_control);
     std::vector<fp_models::ChoiceId> kept;
     std::vector<const Choice*> live;
     for (const fp_models::ChoiceId id : model.choices.ids()) {
@@ -122,6 +123,12 @@ class FixValidator::Build {
     }
     Validation validation{true, model.kernel.options};
     validation.culprits = culprits_of(live, reach);
+    validation.can_lose_compensation = std::ranges::any_of(live, [&, &ops = site](const Choice* choice) {
+      return std::ranges::any_of(choice->alternatives, [&](const fp_models::Alternative& alternative) {
+        return alternative.loses_compensation &&
+               std::ranges::count(ops, alternative.blamed.value_or(choice->ops[0])) != 0;
+      });
+    });
     const bool can_prove = !site.empty() && !model.kernel.contains(ir::Opcode::unsupported) &&
                            std::ranges::none_of(live, &Choice::dormant) &&
                            fault.check != Check::order_dependence;
@@ -149,7 +156,7 @@ class FixValidator::Build {
   Validation survey() const {
     std::vector<ValueId> sites = dependence_.decisions;
     std::ranges::copy(dependence_.stores, std::back_inserter(sites));
-    const ValueSet reach = upstream_of(sites, Through::data);
+    const ValueSet reach = dependence_.upstream(sites, Through::data);
     std::vector<const Choice*> live;
     for (const Choice& choice : model.choices)
       if (!choice.dormant) live.push_back(&choice);
@@ -229,34 +236,20 @@ class FixValidator::Build {
     return {is_exact ? exact : inside, is_exact};
   }
 
-  ValueSet upstream_of(const std::vector<ValueId>& ops, Through through) const {
-    ValueSet all(model.kernel.ops.size());
-    for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-      if (all[*op]) continue;
-      const ValueSet more = dependence_.upstream(*op, through);
-      for (const ValueId id : model.kernel.ops.ids()) all[id] = all[id] || more[id];
-    }
-    return all;
+  // Whether it is a NaN or an Inf that these operations make, and do not merely store.
+  bool is_born_at(Check check, const std::vector<ValueId>& site) const {
+    return check == Check::nonfinite_flip &&
+           std::ranges::none_of(site, [&](ValueId op) { return ir::writes_memory(model.kernel[op].code); });
   }
 
-  // Whether dependence alone proves that the finding cannot arise. `live` are the choices that reach it.
+  // `live` are the choices that reach the site.
   bool is_settled(Check check, const std::vector<ValueId>& site,
                   const std::vector<const Choice*>& live) const {
     if (is_flip(check))
       return std::ranges::none_of(site, [&](ValueId op) { return dependence_.is_decision[op]; });
-    // These never overflow, and where they give NaN or Inf is prescribed (OpenCL C, "Edge Case Behavior").
-    const auto keeps_finiteness = [&](const Choice* choice) {
-      if (choice->envelope != fp_models::Envelope::accuracy) return false;
-      const ValueId id = choice->ops[0];
-      const ir::Op& op = model.kernel[id];
-      return (op.code == ir::Opcode::sqrt || op.name == "acos" || op.name == "asin" || op.name == "log") &&
-             model.accuracy[id].binding && model.accuracy[id].exact_edges &&
-             std::ranges::count(site, id) != 0 && dependence_.taint[op.args[0]] == fp_models::Taint::none;
-    };
-    const bool is_born_here =
-        std::ranges::none_of(site, [&](ValueId op) { return ir::writes_memory(model.kernel[op].code); });
-    return live.empty() ||
-           (check == Check::nonfinite_flip && is_born_here && std::ranges::all_of(live, keeps_finiteness));
+    return live.empty() || (is_born_at(check, site) && std::ranges::all_of(site, [&](ValueId op) {
+                              return checker::is_nonfinite_alike(model, dependence_, op);
+                            }));
   }
 
   checker::Dependence dependence_;
@@ -264,11 +257,12 @@ class FixValidator::Build {
   ir::IndexVector<ir::SpanId, Point> origins_;
 };
 
-FixValidator::FixValidator(const ir::Kernel& kernel, const KernelTask& task) : kernel_(kernel), task_(task) {}
+FixValidator::FixValidator(const UnitKernel& of, MeaningGuard& guard)
+    : kernel_(of.kernel), task_(of.task), guard_(guard), excerpt_(of) {}
 FixValidator::~FixValidator() = default;
 
 const repair::Syntax& FixValidator::syntax() {
-  if (!syntax_) syntax_ = frontend::read_syntax(task_.source, options_of(task_));
+  if (!syntax_) syntax_ = frontend::read_syntax(excerpt_.task().source, options_of(excerpt_.task()));
   return *syntax_;
 }
 
@@ -290,24 +284,16 @@ report::Fix FixValidator::describe(const repair::Plan& plan) {
 }
 
 FixValidator::Build* FixValidator::build(const repair::Plan& plan) {
-  repair::Draft draft(files_for(plan), plan);
-  KernelTask task = edited(task_, draft.files);
-  task.build_options = plan.options_from(task_.build_options);
-  std::string key = fmt::format("{}", fmt::join(task.build_options, " "));
-  for (const report::Edit& edit : draft.edits)
-    key += fmt::format("\n{}:{}:{}:{}:{}:{}", edit.file, edit.line, edit.column, edit.end_line,
-                       edit.end_column, edit.text);
+  std::string key = fmt::format("{}", fmt::join(plan.options_from(task_.build_options), " "));
+  for (const repair::Step& step : plan.steps)
+    if (step.rewrite)
+      key += fmt::format("\n{} {} {}", step.rewrite->text.file, step.rewrite->text.begin, step.message);
   if (const auto held = std::ranges::find(builds_, key, [](const auto& entry) { return entry.first; });
       held != builds_.end()) {
     std::rotate(held, held + 1, builds_.end());
     return builds_.back().second.get();
   }
-  // Only these two options define macros. The others leave the kernel's operations as they are.
-  const ir::MathOptions options = options_of(task).math;
-  const bool is_same_text = draft.files.empty() && options.finite_math == kernel_.options.finite_math &&
-                            options.fast_relaxed_math == kernel_.options.fast_relaxed_math;
-  std::optional<ir::Kernel> kernel = is_same_text ? kernel_ : compile(task);
-  if (kernel) kernel->options = options;
+  auto [draft, task, kernel] = excerpt_.edit(files_for(plan), plan);
   if (builds_.size() == builds_kept) builds_.erase(builds_.begin());
   return builds_
       .emplace_back(
@@ -331,21 +317,14 @@ Validation FixValidator::survey(const repair::Plan& plan) {
   return built != nullptr ? built->survey() : Validation{};
 }
 
+bool FixValidator::keeps_meaning(const repair::Plan& plan) {
+  return !guard_.first_changed(files_for(plan), plan, task_.other_builds.get());
+}
+
 std::optional<report::Kernel> FixValidator::check(const repair::Plan& plan) {
   const Build* built = build(plan);
   if (built == nullptr) return std::nullopt;
   return driver::check(built->unmarked, built->task);
-}
-
-KernelTask edited(KernelTask task, const repair::Files& files) {
-  const std::string own = frontend::identity_of(task.source.path);
-  for (const auto& [identity, file] : files) {
-    if (identity == own)
-      task.source.text = file.text;
-    else
-      task.edited_headers.push_back(file);
-  }
-  return task;
 }
 
 }  // namespace cldrift::driver

@@ -1,13 +1,10 @@
 // Compiles a kernel as a plan would edit it, and checks what becomes of one finding.
 #pragma once
 
-#include "driver/kernel_task.h"
+#include "driver/fix/meaning.h"
 #include "repair/remedies.h"
 
 namespace cldrift::driver {
-
-// Whether it is a decision that goes both ways.
-inline bool is_flip(report::Check check) { return check <= report::Check::barrier_divergence; }
 
 // A finding, at its places in the unedited source.
 struct Fault {
@@ -24,18 +21,21 @@ struct Validation {
   bool compiles = false;
   ir::MathOptions options;
   bool is_proved = false;
+  bool can_lose_compensation = false;
   std::optional<Fault> remaining;         // the gravest finding of that check at that place
   std::vector<repair::Culprit> culprits;  // every choice that can reach it
 };
 
 class FixValidator {
  public:
-  // `kernel` is the task's, unedited.
-  FixValidator(const ir::Kernel& kernel, const KernelTask& task);
+  FixValidator(const UnitKernel& of, MeaningGuard& guard);
   ~FixValidator();
 
   const KernelTask& task() const { return task_; }
+  bool has_tolerance() const { return ir::Question(kernel_, task_.request).has_tolerance(); }
+  // Of the functions that the kernel needs. The others are blank in its files.
   const repair::Syntax& syntax();
+  repair::Plan own_part(const repair::Plan& plan) const { return excerpt_.own_part(plan); }
   report::Place place_of(const repair::Point& point);
   report::Fix describe(const repair::Plan& plan);
 
@@ -46,6 +46,8 @@ class FixValidator {
   Validation validate(const repair::Plan& plan, const Fault& fault, std::optional<checker::Effort> effort);
   // Every choice that can reach a site, as its `culprits`.
   Validation survey(const repair::Plan& plan);
+  // Whether every kernel that shares the edited text still computes the same, as written.
+  bool keeps_meaning(const repair::Plan& plan);
   // The usual check of the whole kernel. Gives nothing if it does not compile.
   std::optional<report::Kernel> check(const repair::Plan& plan);
 
@@ -56,11 +58,10 @@ class FixValidator {
 
   const ir::Kernel& kernel_;
   const KernelTask& task_;
+  MeaningGuard& guard_;
+  KernelExcerpt excerpt_;
   std::optional<repair::Syntax> syntax_;
   std::vector<std::pair<std::string, std::unique_ptr<Build>>> builds_;  // the latest few, by their edits
 };
-
-// The task with these texts, by identity, in place of its files.
-KernelTask edited(KernelTask task, const repair::Files& files);
 
 }  // namespace cldrift::driver

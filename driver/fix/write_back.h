@@ -13,19 +13,26 @@ struct Change {
   bool is_new = false;
 };
 
+// Only where a write fails, and so does putting the files before it back.
+struct PartlyWritten : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // These throw ir::InputError.
 
 // `compiled` holds the texts that the plan was made for. What compiling leaves out of a file, such as a
 // byte-order mark or the wrapper of a raw string, stays as it is.
 std::vector<Change> source_changes(const repair::Files& compiled, const repair::Plan& plan);
 
-// Adds a section for the task's file to its cldrift.toml, or to a new one beside it.
-void add_option_change(const KernelTask& task, const report::Fix& fix, std::vector<Change>& changes);
+// As a patch names it.
+std::string path_in_patch(const std::string& path);
 
 // In the unified form that `patch -p0` and `git apply -p0` take.
 std::string diff_of(const Change& change);
 
-// Writes all the files or none, and none if one has changed since it was read.
+// Refuses a file that has changed since it was read, or that a new one cannot stand in for.
+void check_writable(const std::vector<Change>& changes);
+// Writes all the files or none. The caller holds back signals.
 void write_changes(const std::vector<Change>& changes);
 
 }  // namespace cldrift::driver

@@ -1,120 +1,181 @@
 #include "driver/gate/baseline.h"
 
-#include <fmt/core.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/JSON.h>
+#include <algorithm>
+#include <cmath>
 
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "frontend/options.h"
+#include "report/summary.h"
 #include "support/files.h"
-#include "support/stored.h"
 
 namespace cldrift::driver {
 namespace {
 
-namespace json = llvm::json;
+using Json = nlohmann::ordered_json;
+using Entry = Baseline::Entry;
 
+// Fields may be added within one version.
 constexpr int baseline_version = 1;
 
-// Reads the members of an object. Each throws ir::InputError if it is absent or of another kind.
-struct Reader {
-  const json::Value& value;
+template <class Enum>
+Enum named(const Json& object, const char* key) {
+  const std::optional<Enum> known = report::named<Enum>(object.at(key).get<std::string>());
+  if (!known) throw ir::InputError(fmt::format("'{}' cannot be {}", key, object.at(key).dump()));
+  return *known;
+}
 
-  const json::Value& at(const char* key) const {
-    const json::Value* member = value.getAsObject() != nullptr ? value.getAsObject()->get(key) : nullptr;
-    if (member == nullptr) refuse(key);
-    return *member;
+const Json::array_t& items(const Json& object, const char* key) {
+  return object.at(key).get_ref<const Json::array_t&>();
+}
+
+Entry read_entry(const Json& json, const support::Path& folder) {
+  Entry entry{.file = Baseline::file_key(folder / json.at("file").get<std::string>()),
+              .variant = json.at("variant"),
+              .kernel = json.at("kernel"),
+              .control = named<report::Control>(json, "control"),
+              .results = named<report::Results>(json, "results"),
+              .fingerprint = json.value("fingerprint", ""),
+              .signature = json.value("signature", ""),
+              .options = json.value("options", std::vector<std::string>()),
+              .is_unsupported = json.value("unsupported", false)};
+  frontend::parse_build_options(entry.options);
+  for (const Json& output : json.value("outputs", Json::array_t()))
+    entry.outputs.push_back(
+        {output.at("name"), output.value("proved_gap", HUGE_VAL), output.value("witnessed_gap", 0.0)});
+  for (const Json& finding : items(json, "findings"))
+    entry.findings.push_back(
+        {.id = finding.at("id"),
+         .check = named<report::Check>(finding, "check"),
+         .severity = named<report::Severity>(finding, "severity"),
+         .traits = {finding.value("fingerprint", ""), finding.value("shape", ""),
+                    finding.value("freedoms", std::vector<std::string>()), finding.value("usual_gap", 0.0)}});
+  return entry;
+}
+
+double shortened(double gap) {
+  return std::strtod(report::three_digits(gap, ir::Rounding::up).c_str(), nullptr);
+}
+
+std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::string line_of(const report::Occurrence& finding) {
+  Json json{{"id", finding.id}, {"check", name_of(finding.check)}, {"severity", name_of(finding.severity)}};
+  const report::Traits& traits = finding.traits;
+  if (!traits.fingerprint.empty())
+    json.update(
+        {{"fingerprint", traits.fingerprint}, {"shape", traits.shape}, {"freedoms", traits.freedoms}});
+  if (traits.usual_gap > 0) json["usual_gap"] = shortened(traits.usual_gap);
+  return "\n  " + line_of(json);
+}
+
+// One line for each kernel and finding, in a fixed order, so that changes merge and review well.
+std::string lines_of(const Entry& entry, const support::Path& folder) {
+  Json json{{"file", entry.file.lexically_relative(folder).string()},
+            {"variant", entry.variant},
+            {"kernel", entry.kernel},
+            {"control", name_of(entry.control)},
+            {"results", name_of(entry.results)}};
+  if (entry.is_detailed()) {
+    json.update({{"fingerprint", entry.fingerprint}, {"signature", entry.signature}});
+    if (!entry.options.empty()) json["options"] = entry.options;
+    if (entry.is_unsupported) json["unsupported"] = true;
+    for (const report::Output& output : entry.outputs) {
+      Json& added = json["outputs"].emplace_back(Json{{"name", output.name}});
+      if (std::isfinite(shortened(output.proved_gap)))
+        added.update({{"proved_gap", shortened(output.proved_gap)},
+                      {"witnessed_gap", shortened(output.witnessed_gap)}});
+    }
   }
-  std::string text(const char* key) const {
-    if (!at(key).getAsString()) refuse(key);
-    return at(key).getAsString()->str();
-  }
-  const json::Array& array(const char* key) const {
-    if (at(key).getAsArray() == nullptr) refuse(key);
-    return *at(key).getAsArray();
-  }
-  template <class Enum>
-  Enum named(const char* key) const {
-    const std::optional<Enum> known = report::named<Enum>(text(key));
-    if (!known) refuse(key);
-    return *known;
-  }
-  [[noreturn]] static void refuse(const char* key) {
-    throw ir::InputError(fmt::format("'{}' is missing or wrong", key));
-  }
-};
+  std::vector<std::string> findings;
+  findings.reserve(entry.findings.size());
+  for (const report::Occurrence& finding : entry.findings) findings.push_back(line_of(finding));
+  std::ranges::sort(findings);
+  std::string head = line_of(json);
+  head.pop_back();
+  return fmt::format("\n {},\"findings\":[{}]}}", head, fmt::join(findings, ","));
+}
+
+bool bears_on_arithmetic(const std::string& option) {
+  return option.starts_with("-cl-") && frontend::is_build_option(option) &&
+         frontend::parse_build_options({option}).math != ir::MathOptions{};
+}
 
 }  // namespace
 
 Baseline::Baseline(std::string path, IfAbsent if_absent)
-    : path_(std::move(path)), folder_(support::full_path(path_).parent_path()) {
-  if (std::uint64_t size = 0;
-      if_absent == IfAbsent::start_empty && (llvm::sys::fs::file_size(path_, size) || size == 0))
+    : path_(std::move(path)), folder_(file_key(path_).parent_path()) {
+  std::error_code absent;
+  if (const std::uintmax_t size = std::filesystem::file_size(path_, absent);
+      if_absent == IfAbsent::start_empty && (absent || size == 0))
     return;
-  if (!llvm::sys::fs::exists(path_))
+  if (!std::filesystem::exists(path_, absent))
     throw ir::InputError(
         fmt::format("the baseline {0} does not exist; --write-baseline {0} makes it", path_));
-  llvm::Expected<json::Value> parsed = json::parse(support::read_text(path_));
+  const std::string text = support::read_file(path_);
   try {
-    if (!parsed) throw ir::InputError(llvm::toString(parsed.takeError()));
-    const Reader root{*parsed};
-    if (const std::int64_t version = root.at("cldrift-baseline").getAsInteger().value_or(0);
-        version != baseline_version)
-      throw ir::InputError(
-          fmt::format("it has version {}, and this cldrift reads version {}", version, baseline_version));
-    for (const json::Value& item : root.array("kernels")) {
-      const Reader kernel{item};
-      Entry& entry = entries_[{kernel.text("file"), kernel.text("variant"), kernel.text("kernel")}];
-      entry = {kernel.named<report::Control>("control"), kernel.named<report::Results>("results")};
-      for (const json::Value& finding : kernel.array("findings"))
-        entry.findings[Reader{finding}.text("id")] = {Reader{finding}.text("check"),
-                                                      Reader{finding}.named<report::Severity>("severity")};
-    }
-  } catch (const ir::InputError& error) {
+    const Json root = Json::parse(text);
+    if (const Json& version = root.at("cldrift-baseline"); version != baseline_version)
+      throw ir::InputError(fmt::format("it has version {}, and this cldrift reads version {}", version.dump(),
+                                       baseline_version));
+    for (const Json& kernel : items(root, "kernels")) add(read_entry(kernel, folder_));
+  } catch (const std::exception& error) {
     throw ir::InputError(fmt::format("cannot read {} as a baseline: {}", path_, error.what()));
   }
 }
 
-Baseline::Key Baseline::key_of(const report::File& file, const std::string& kernel) const {
-  const std::string path = support::full_path(file.path).lexically_relative(folder_);
-  return {json::isUTF8(path) ? path : json::fixUTF8(path), file.variant, kernel};
+// Two links to one file may be two builds, so the file's own name stays.
+support::Path Baseline::file_key(const support::Path& file) {
+  const support::Path real = support::real_path(file.parent_path()) / file.filename();
+  return Json::parse(line_of(Json(real.string()))).get<std::string>();
 }
 
-const Baseline::Entry* Baseline::find(const report::File& file, const report::Kernel& kernel) const {
-  const auto found = entries_.find(key_of(file, kernel.name));
-  return found != entries_.end() ? &found->second : nullptr;
+Entry Baseline::entry_for(const report::File& file, const report::Kernel& kernel) {
+  Entry entry{.file = file_key(file.path),
+              .variant = file.variant,
+              .kernel = kernel.name,
+              .control = kernel.control,
+              .results = kernel.results,
+              .fingerprint = kernel.fingerprint,
+              .signature = kernel.signature,
+              .is_unsupported = std::ranges::count(kernel.undecided, report::Reason::unsupported,
+                                                   &report::Undecided::reason) != 0,
+              .outputs = kernel.outputs};
+  std::ranges::copy_if(file.build_options, std::back_inserter(entry.options), bears_on_arithmetic);
+  return entry;
+}
+
+void Baseline::add(Entry entry) {
+  Entry& held = entries_[{entry.file, entry.variant, entry.kernel}];
+  held = std::move(entry);
 }
 
 void Baseline::forget(const report::File& file) {
-  entries_.erase(entries_.lower_bound(key_of(file, "")), entries_.lower_bound(key_of(file, "\xff")));
+  const support::Path key = file_key(file.path);
+  entries_.erase(entries_.lower_bound({key, file.variant, ""}),
+                 entries_.lower_bound({key, file.variant, "\xff"}));
 }
 
-// One line for each kernel and finding, in a fixed order, so that changes merge and review well.
 void Baseline::record(const report::Report& report) {
-  std::erase_if(entries_, [&](const auto& entry) {
-    return !llvm::sys::fs::exists((folder_ / std::get<0>(entry.first)).string());
-  });
+  std::error_code ignored;
+  std::erase_if(entries_, [&](const auto& entry) { return !exists(entry.second.file, ignored); });
   for (const report::File& file : report.files) {
     for (const report::Kernel& kernel : file.kernels) {
-      Entry& entry = entries_[key_of(file, kernel.name)] = {kernel.control, kernel.results};
-      for (const report::Finding& finding : kernel.findings)
+      Entry entry = entry_for(file, kernel);
+      for (const report::Finding& finding : kernel.findings) {
         if (finding.silenced.value_or(report::Silence::baseline) == report::Silence::baseline)
-          entry.findings[finding.id] = {std::string(name_of(finding.check)), finding.severity};
+          entry.findings.push_back(finding);
+        std::ranges::copy(finding.repeats, std::back_inserter(entry.findings));
+      }
+      add(std::move(entry));
     }
   }
-  std::string text;
-  for (const auto& [key, entry] : entries_) {
-    std::string findings;
-    for (const auto& [id, finding] : entry.findings)
-      findings += fmt::format(R"({}{}{{"id": {}, "check": {}, "severity": "{}"}})",
-                              findings.empty() ? "" : ",", "\n  ", support::json_literal(id),
-                              support::json_literal(finding.check), name_of(finding.severity));
-    const auto& [file, variant, kernel] = key;
-    text += fmt::format(
-        R"({}{}{{"file": {}, "variant": {}, "kernel": {}, "control": "{}", "results": "{}", "findings": [{}]}})",
-        text.empty() ? "" : ",", "\n ", support::json_literal(file), support::json_literal(variant),
-        support::json_literal(kernel), name_of(entry.control), name_of(entry.results), findings);
-  }
-  support::write_file(
-      path_, fmt::format("{{\"cldrift-baseline\": {}, \"kernels\": [{}\n]}}\n", baseline_version, text));
+  std::vector<std::string> kernels;
+  kernels.reserve(entries_.size());
+  for (const auto& [key, entry] : entries_) kernels.push_back(lines_of(entry, folder_));
+  support::write_file(path_, fmt::format("{{\"cldrift-baseline\": {}, \"kernels\": [{}\n]}}\n",
+                                         baseline_version, fmt::join(kernels, ",")));
 }
 
 }  // namespace cldrift::driver

@@ -11,29 +11,41 @@ namespace cldrift::driver {
 
 class Baseline {
  public:
-  struct Finding {
-    std::string check;
-    report::Severity severity = report::Severity::low;
-  };
+  // All that the gate compares of one kernel in one build.
   struct Entry {
+    support::Path file;  // absolute, with the links among its folders resolved
+    std::string variant;
+    std::string kernel;
     report::Control control = report::Control::undecided;
     report::Results results = report::Results::undecided;
-    std::map<std::string, Finding> findings;  // by id
+    std::vector<report::Occurrence> findings;
+    // The rest is known only of an entry that has a fingerprint.
+    std::string fingerprint;
+    std::string signature;
+    std::vector<std::string> options;  // those that bear on arithmetic
+    bool is_unsupported = false;
+    std::vector<report::Output> outputs;
+
+    bool is_detailed() const { return !fingerprint.empty(); }
   };
+  using Key = std::tuple<support::Path, std::string, std::string>;  // file, variant and kernel
   enum class IfAbsent : std::uint8_t { refuse, start_empty };
 
   // Throws ir::InputError.
   Baseline(std::string path, IfAbsent if_absent);
 
-  const Entry* find(const report::File& file, const report::Kernel& kernel) const;
+  static support::Path file_key(const support::Path& file);
+  // Without its findings.
+  static Entry entry_for(const report::File& file, const report::Kernel& kernel);
+  const std::map<Key, Entry>& entries() const { return entries_; }
+
   // Forgets a file's kernels: those that it still has are about to be recorded.
   void forget(const report::File& file);
   // Replaces the entries of the report's kernels, drops those of files that are gone, and writes the file.
   void record(const report::Report& report);
 
  private:
-  using Key = std::tuple<std::string, std::string, std::string>;  // file, variant and kernel
-  Key key_of(const report::File& file, const std::string& kernel) const;
+  void add(Entry entry);
 
   std::string path_;
   support::Path folder_;

@@ -1,27 +1,21 @@
 #include "driver/gate/gate.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringExtras.h>
+
+#include "driver/gate/matching.h"
+#include "driver/gate/regressions.h"
+#include "frontend/raw_tokens.h"
+#include "repair/plan.h"
 
 namespace cldrift::driver {
 namespace {
 
 using report::Control;
+using report::Occurrence;
 using report::Results;
 using report::Severity;
-
-void judge_finding(const Policy& policy, const Baseline::Entry* accepted, report::Finding& finding) {
-  if (accepted != nullptr && accepted->findings.contains(finding.id)) {
-    const Severity former = accepted->findings.at(finding.id).severity;
-    finding.fails_gate = finding.severity > former;
-    if (finding.fails_gate)
-      finding.notes.push_back({finding.place, fmt::format("the baseline has this as {}", name_of(former))});
-    else
-      finding.silenced = report::Silence::baseline;
-  } else if (policy.fail_on || !policy.baseline.empty()) {
-    finding.fails_gate = finding.severity >= policy.fail_on.value_or(Severity::medium);
-  }
-}
+using report::Silence;
+using Entry = Baseline::Entry;
 
 // Of both kinds of verdict, the proofs come first, the strongest ahead.
 template <class Verdict>
@@ -33,31 +27,56 @@ void judge_verdict(const std::string& subject, Verdict verdict, std::optional<Ve
     failures.push_back(fmt::format("{}, and '{}' is required", fact, name_of(*required)));
   else if (accepted && *accepted <= weakest_proof && verdict > *accepted)
     failures.push_back(fmt::format("{}, and the baseline has a proof of '{}'", fact, name_of(*accepted)));
-  else if (fails_undecided && verdict == Verdict::undecided && accepted != Verdict::undecided)
+  else if (accepted && verdict > *accepted)
+    failures.push_back(
+        fmt::format("{}, which can hide findings, and the baseline has '{}'", fact, name_of(*accepted)));
+  else if (fails_undecided && verdict == Verdict::undecided && !accepted)
     failures.push_back(fact);
 }
 
-void judge_kernel(const Policy& policy, const Baseline::Entry* accepted, report::Kernel& kernel) {
-  for (report::Finding& finding : kernel.findings)
-    if (!finding.silenced) judge_finding(policy, accepted, finding);
-  const bool is_known = accepted != nullptr;
+void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, report::Kernel& kernel) {
+  const bool is_known = before != nullptr;
   judge_verdict(fmt::format("the verdict on the control flow of '{}' is", kernel.name), kernel.control,
-                policy.required_control, is_known ? std::optional(accepted->control) : std::nullopt,
+                policy.required_control, is_known ? std::optional(before->control) : std::nullopt,
                 Control::stable, policy.fail_on_undecided, kernel.failures);
   judge_verdict(fmt::format("the verdict on the results of '{}' is", kernel.name), kernel.results,
-                policy.required_results, is_known ? std::optional(accepted->results) : std::nullopt,
+                policy.required_results, is_known ? std::optional(before->results) : std::nullopt,
                 Results::within_tolerance, policy.fail_on_undecided, kernel.failures);
+  if (!is_known || !kernel.failures.empty()) return;
+  std::optional<std::string> why = regression(now, *before);
+  const auto counts = [](const report::Finding& finding) {
+    return finding.silenced.value_or(Silence::baseline) == Silence::baseline;
+  };
+  if (!why && std::ranges::any_of(kernel.findings, counts) &&
+      std::ranges::none_of(kernel.findings, &report::Finding::fails_gate))
+    why = regression_of_gaps(now, *before);
+  if (why) kernel.failures.push_back(*why);
 }
 
-bool reaches(const frontend::KernelOutline& kernel, const Nolint& nolint) {
-  return std::ranges::any_of(kernel.regions, [&](const frontend::Region& region) {
-    return region.contains(nolint.place.file, nolint.line);
-  });
+void count_characters(const ir::SourceFile& file, report::Edit& edit) {
+  const auto count = [&](unsigned line, unsigned column) {
+    return report::character_at(std::string_view(file.text).substr(repair::offset_of(file.text, line, 1)),
+                                column);
+  };
+  edit.character = count(edit.line, edit.column);
+  edit.end_character = count(edit.end_line, edit.end_column);
+}
+
+const Occurrence& listed_one(const report::Finding& finding, const Entry& entry) {
+  const auto repeat =
+      std::ranges::find_first_of(finding.repeats, entry.findings, {}, &Occurrence::id, &Occurrence::id);
+  const bool is_listed = std::ranges::count(entry.findings, finding.id, &Occurrence::id) != 0;
+  return is_listed || repeat == finding.repeats.end() || repeat->severity < finding.severity ? finding
+                                                                                             : *repeat;
+}
+
+bool has_kernel(const Checked& checked, const std::string& name) {
+  return std::ranges::count(checked.outline.kernels, name, &frontend::KernelOutline::name) != 0;
 }
 
 }  // namespace
 
-Gate::Gate(const Project& project) : project_(project) {
+Gate::Gate(const Project& project) : project_(project), silencer_(project) {
   const auto read = [&](const Statements& statements) {
     const auto stated = std::ranges::find(statements, &setting("baseline"), &Statement::setting);
     if (stated != statements.end())
@@ -65,92 +84,156 @@ Gate::Gate(const Project& project) : project_(project) {
   };
   if (!project.job.has_gate) return;
   read(project.job.statements);
-  if (!baselines_.empty()) return;
-  for (const Unit& unit : project.units)
+  for (const Unit& unit : baselines_.empty() ? project.all_units : std::span<const Unit>()) {
+    for (const Section* section : unit.outer_sections) read(section->statements);
     for (const Section* section : unit.sections) read(section->statements);
+  }
+  if (baselines_.empty()) return;
+  for (const Unit& unit : project.all_units) units_[Baseline::file_key(unit.path)][unit.variant];
+  for (std::size_t i = 0; i < project.units.size(); ++i)
+    units_[Baseline::file_key(project.units[i].path)][project.units[i].variant] = i;
 }
 
-const Gate::Source& Gate::source_at(const Unit& unit, const std::string& path) {
-  const auto [at, is_new] = sources_.try_emplace(path);
-  Source& source = at->second;
-  if (!is_new) return source;
+// Of a file that this run does not compile, the text has to tell.
+bool Gate::is_gone(const Entry& entry, const std::vector<Checked>& all) const {
+  if (const auto file = units_.find(entry.file); file != units_.end()) {
+    const auto unit = file->second.find(entry.variant);
+    if (unit == file->second.end()) return true;
+    if (const std::optional<std::size_t> index = unit->second)
+      return !has_kernel(all[*index], entry.kernel) && all[*index].file.errors.empty();
+  }
   try {
-    source.text = path == unit.path ? project_.text_of(unit) : frontend::read_source(path);
-  } catch (const ir::InputError&) {  // then it silences nothing
-    return source;
-  }
-  for (const llvm::StringRef line :
-       llvm::split(source.text, llvm::StringRef(source.text).detectEOL() == "\r" ? '\r' : '\n'))
-    source.lines.push_back(line);
-  source.nolints = find_nolints(path, source.lines);
-  return source;
-}
-
-void Gate::apply_nolints(const Unit& unit, report::Finding& finding) {
-  const auto try_at = [&](const report::Place& place) {
-    for (const Nolint& nolint : source_at(unit, place.file).nolints) {
-      if (nolint.line != place.line || !nolint.covers(finding.check)) continue;
-      finding.silenced = report::Silence::nolint;
-      used_.insert(&nolint);
-    }
-  };
-  try_at(finding.place);
-  for (const report::Cause& cause : finding.causes) try_at(cause.place);
-  for (const report::Note& note : finding.notes) try_at(note.place);
-}
-
-// A comment is listed as unused only if every kernel that could have used it was searched in earnest.
-void Gate::list_nolints(const Unit& unit, Checked& checked) {
-  const std::vector<frontend::KernelOutline>& outlines = checked.outline.kernels;
-  const auto is_searched = [&](const frontend::KernelOutline& outline) {
-    const auto kernel = std::ranges::find(checked.file.kernels, outline.name, &report::Kernel::name);
-    return kernel != checked.file.kernels.end() &&
-           (kernel->undecided.empty() ||
-            project_.resolve(unit, outline.name).task.settings.effort != checker::Effort::quick);
-  };
-  std::set<std::string> paths;
-  for (const frontend::KernelOutline& outline : outlines)
-    for (const frontend::Region& region : outline.regions) paths.insert(region.file);
-  for (const std::string& path : paths) {
-    for (const Nolint& nolint : source_at(unit, path).nolints) {
-      const auto is_reached = [&](const frontend::KernelOutline& outline) {
-        return reaches(outline, nolint);
-      };
-      const bool is_settled = std::ranges::any_of(outlines, is_reached) &&
-                              std::ranges::all_of(outlines, [&](const auto& outline) {
-                                return !is_reached(outline) || is_searched(outline);
-                              });
-      if (nolint.is_for_cldrift() && (is_settled || used_.contains(&nolint)))
-        checked.file.suppressions.push_back({nolint.place, nolint.glob, used_.contains(&nolint)});
-    }
+    const std::string text = frontend::read_source(entry.file);
+    return std::ranges::count(frontend::raw_tokens(text), entry.kernel, &frontend::RawToken::text) == 0;
+  } catch (const ir::InputError&) {
+    return true;
   }
 }
 
-void Gate::count_characters(const Unit& unit, report::Edit& edit) {
-  const std::vector<std::string_view>& lines = source_at(unit, edit.file).lines;
-  const auto count = [&](unsigned line, unsigned column) {
-    return line - 1 < lines.size() ? report::character_at(lines[line - 1], column) : column;
-  };
-  edit.character = count(edit.line, edit.column);
-  edit.end_character = count(edit.end_line, edit.end_column);
+// Says whether any entry has found its kernel.
+bool Gate::match(const std::string& path, const std::vector<Checked>& all,
+                 std::span<Judged* const> kernels) const {
+  const std::map<Baseline::Key, Entry>& entries = baselines_.at(path).entries();
+  std::vector<Judged*> left;
+  std::set<const Entry*> taken;
+  for (Judged* kernel : kernels) {
+    auto found = entries.find({kernel->now.file, kernel->now.variant, kernel->now.kernel});
+    if (found == entries.end())
+      found = entries.find({support::real_path(kernel->now.file), kernel->now.variant, kernel->now.kernel});
+    if (found != entries.end())
+      taken.insert(kernel->before = &found->second);
+    else
+      left.push_back(kernel);
+  }
+  std::set<support::Path> files;
+  std::vector<const Entry*> now;
+  for (const Judged* kernel : left) files.insert(support::real_path(now.emplace_back(&kernel->now)->file));
+  std::vector<const Entry*> gone;
+  for (const auto& [key, entry] : entries) {
+    if (left.empty() || taken.contains(&entry)) continue;
+    const bool is_link = !files.contains(entry.file) && files.contains(support::real_path(entry.file));
+    if (is_link || is_gone(entry, all)) gone.push_back(&entry);
+  }
+  const std::vector<const Entry*> partners = match_kernels(now, std::move(gone));
+  for (std::size_t i = 0; i < left.size(); ++i) left[i]->before = partners[i];
+  return std::ranges::any_of(kernels, &Judged::before);
 }
 
-void Gate::judge(const Unit& unit, Checked& checked) {
-  used_.clear();
-  for (report::Kernel& kernel : checked.file.kernels) {
-    const Policy policy = project_.resolve(unit, kernel.name).policy;
-    for (report::Finding& finding : kernel.findings) {
-      apply_nolints(unit, finding);
-      if (policy.checks_off.contains(finding.check)) finding.silenced = report::Silence::check_off;
-      for (report::Fix& fix : finding.fixes)
-        for (report::Edit& edit : fix.edits) count_characters(unit, edit);
-    }
-    if (!project_.job.has_gate) continue;
-    judge_kernel(
-        policy, policy.baseline.empty() ? nullptr : baselines_.at(policy.baseline).find(checked.file, kernel),
-        kernel);
+// Each place at which a cause shows is judged by itself, and fails the finding that it is listed under.
+void Gate::judge_findings(const Unit& unit, const Judged& judged, report::Kernel& kernel) {
+  const Policy& policy = judged.policy;
+  std::vector<const Occurrence*> occurrences;
+  std::vector<report::Finding*> owners;
+  for (report::Finding& finding : kernel.findings) {
+    const auto add = [&](const Occurrence& occurrence) -> std::optional<Silence> {
+      const bool has_nolint = silencer_.silences(unit, finding, occurrence.check);
+      if (policy.checks_off.contains(occurrence.check)) return Silence::check_off;
+      if (has_nolint) return Silence::nolint;
+      occurrences.push_back(&occurrence);
+      owners.push_back(&finding);
+      return std::nullopt;
+    };
+    finding.silenced = add(finding);
+    // An entry without details lists only one of the places, and the others pass with it.
+    if (judged.before == nullptr || judged.before->is_detailed())
+      std::ranges::for_each(finding.repeats, add);
+    else if (!finding.silenced)
+      occurrences.back() = &listed_one(finding, *judged.before);
   }
-  list_nolints(unit, checked);
+  if (!project_.job.has_gate) return;
+  std::vector<const Occurrence*> accepted(occurrences.size());
+  if (judged.before != nullptr) accepted = match_findings(occurrences, *judged.before);
+  const bool fails_new = policy.fail_on || !policy.baseline.empty();
+  for (std::size_t i = 0; i < occurrences.size(); ++i) {
+    const Occurrence& now = *occurrences[i];
+    report::Finding& finding = *owners[i];
+    std::optional<std::string> why = accepted[i] != nullptr ? regression(now, *accepted[i]) : std::nullopt;
+    const bool is_new =
+        accepted[i] == nullptr && fails_new && now.severity >= policy.fail_on.value_or(Severity::medium);
+    const bool is_own = (i == 0 || owners[i - 1] != &finding) && !finding.silenced;
+    if (is_new && !finding.fails_gate && !is_own)
+      why = fmt::format("this {} is not accepted, although it shares a cause with one that is",
+                        name_of(now.check));
+    if (why) finding.notes.push_back({now.place, *why});
+    finding.fails_gate |= why || is_new;
+    if (accepted[i] != nullptr && is_own) finding.silenced = Silence::baseline;
+    if (finding.fails_gate) finding.silenced.reset();
+  }
+}
+
+// A comment that lacks its end runs on to that of the next one, and the file may still compile.
+void Gate::refuse_hidden_kernels(const Unit& unit, Checked& checked) {
+  if (baselines_.empty() || !checked.file.errors.empty()) return;
+  const support::Path file = Baseline::file_key(unit.path);
+  for (const auto& [path, baseline] : baselines_) {
+    const auto last = baseline.entries().lower_bound({file, unit.variant, "\xff"});
+    for (auto at = baseline.entries().lower_bound({file, unit.variant, ""}); at != last; ++at) {
+      const std::string& name = at->second.kernel;
+      if (has_kernel(checked, name)) continue;
+      const ir::SourceFile& source = silencer_.source_at(unit, unit.path);
+      for (const frontend::RawToken& token : frontend::raw_tokens(source.text))
+        if (token.text.starts_with("/*") && token.text.find("/*", 2) != std::string_view::npos &&
+            std::ranges::count(frontend::kernels_hidden_in(token.text), name,
+                               &frontend::HiddenKernel::name) != 0)
+          checked.file.errors.push_back(to_report(frontend::error_at(
+              unit.path, repair::place_at(source, token.offset).line,
+              fmt::format("this comment runs on into another, and hides the kernel '{}' that {} lists", name,
+                          path))));
+    }
+  }
+}
+
+std::vector<report::Note> Gate::judge(std::vector<Checked>& all) {
+  Kernels kernels;
+  std::map<std::string, std::vector<Judged*>> by_baseline;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const report::Kernel& kernel : all[i].file.kernels) {
+      Judged& judged = kernels[&kernel] = {project_.resolve(project_.units[i], kernel.name).policy};
+      if (!baselines_.contains(judged.policy.baseline)) continue;
+      judged.now = Baseline::entry_for(all[i].file, kernel);
+      by_baseline[judged.policy.baseline].push_back(&judged);
+    }
+  }
+  std::vector<report::Note> notices;
+  for (const auto& [path, judged] : by_baseline)
+    if (!match(path, all, judged) && !baselines_.at(path).entries().empty())
+      notices.push_back({{path, 1, 1},
+                         "no entry of this baseline matches a kernel that was checked, so it accepts and "
+                         "guards nothing here"});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Unit& unit = project_.units[i];
+    for (report::Kernel& kernel : all[i].file.kernels) {
+      const Judged& judged = kernels.at(&kernel);
+      judge_findings(unit, judged, kernel);
+      if (project_.job.has_gate) judge_kernel(judged.policy, judged.now, judged.before, kernel);
+      for (report::Finding& finding : kernel.findings)
+        for (report::Fix& fix : finding.fixes)
+          for (report::Edit& edit : fix.edits) count_characters(silencer_.source_at(unit, edit.file), edit);
+    }
+    silencer_.list_nolints(unit, all[i]);
+    refuse_hidden_kernels(unit, all[i]);
+  }
+  return notices;
 }
 
 }  // namespace cldrift::driver

@@ -1,9 +1,8 @@
 // Decides which findings are silenced, and which findings and verdicts fail the run.
 #pragma once
 
-#include "driver/exec/scheduler.h"
 #include "driver/gate/baseline.h"
-#include "driver/gate/nolint.h"
+#include "driver/gate/silencer.h"
 
 namespace cldrift::driver {
 
@@ -12,23 +11,28 @@ class Gate {
   // Reads every baseline that the project names. Throws ir::InputError.
   explicit Gate(const Project& project);
 
-  void judge(const Unit& unit, Checked& checked);
+  // Takes one for each unit. Gives notices about the baselines.
+  std::vector<report::Note> judge(std::vector<Checked>& all);
 
  private:
-  struct Source {
-    std::string text;
-    std::vector<std::string_view> lines;
-    std::vector<Nolint> nolints;
+  struct Judged {
+    Policy policy;
+    Baseline::Entry now;
+    const Baseline::Entry* before = nullptr;
   };
-  const Source& source_at(const Unit& unit, const std::string& path);
-  void apply_nolints(const Unit& unit, report::Finding& finding);
-  void list_nolints(const Unit& unit, Checked& checked);
-  void count_characters(const Unit& unit, report::Edit& edit);
+  using Kernels = std::map<const report::Kernel*, Judged>;
+
+  bool match(const std::string& path, const std::vector<Checked>& all,
+             std::span<Judged* const> kernels) const;
+  bool is_gone(const Baseline::Entry& entry, const std::vector<Checked>& all) const;
+  void judge_findings(const Unit& unit, const Judged& judged, report::Kernel& kernel);
+  void refuse_hidden_kernels(const Unit& unit, Checked& checked);
 
   const Project& project_;
+  Silencer silencer_;
   std::map<std::string, Baseline> baselines_;
-  std::map<std::string, Source> sources_;
-  std::set<const Nolint*> used_;  // by the unit at hand
+  // The index of each unit by its file and variant. Those of other shards have none.
+  std::map<support::Path, std::map<std::string, std::optional<std::size_t>>> units_;
 };
 
 }  // namespace cldrift::driver

@@ -47,7 +47,8 @@ report::Report read_report(const std::string& path) {
 
 report::Report merge(const Words& paths) {
   Parts parts = read_parts(paths);
-  report::Report whole{.build_options = parts[1].build_options, .notices = parts[1].notices};
+  report::Report whole{
+      .build_options = parts[1].build_options, .notices = parts[1].notices, .skipped = parts[1].skipped};
   Words unmatched = parts[1].shard->unmatched;
   std::size_t longest = 0;
   for (const auto& entry : parts) {

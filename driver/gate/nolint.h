@@ -1,4 +1,4 @@
-// NOLINT and NOLINTNEXTLINE comments, read as clang-tidy reads them.
+// NOLINT and NOLINTNEXTLINE comments. Unlike clang-tidy, a sentence that has the word silences nothing.
 #pragma once
 
 #include <optional>
@@ -17,6 +17,6 @@ struct Nolint {
   bool is_for_cldrift() const;
 };
 
-std::vector<Nolint> find_nolints(const std::string& path, const std::vector<std::string_view>& lines);
+std::vector<Nolint> find_nolints(const ir::SourceFile& file);
 
 }  // namespace cldrift::driver

@@ -25,6 +25,36 @@ std::string numpy_name(char kind, unsigned size) {
       "{}{}", kind == 'f' ? "float" : (kind == 'i' ? "int" : (kind == 'u' ? "uint" : "complex")), 8 * size);
 }
 
+// Formats that people keep numbers in, whose bytes are not the numbers'.
+struct Format {
+  const char* what;
+  std::vector<llvm::StringRef> extensions;
+  std::vector<llvm::StringRef> signatures;
+  const char* remedy;
+};
+
+const std::vector<Format>& other_formats() {
+  static const std::vector<Format> formats{
+      {"is text", {".csv", ".tsv", ".txt", ".json"}, {}, "read it with numpy.loadtxt"},
+      {"is compressed",
+       {".gz", ".bz2", ".xz", ".zst"},
+       {"\x1f\x8b\x08", "BZh91AY",
+        "\xfd"
+        "7zXZ",
+        "\x28\xb5\x2f\xfd"},
+       "unpack it, and read it with NumPy"},
+      {"is an archive", {".npz", ".zip", ".tar", ".pt", ".pkl"}, {"PK\3\4"}, "take one array out of it"},
+      {"is a container of data sets",
+       {".h5", ".hdf5", ".nc", ".mat", ".fits"},
+       {"\x89HDF", "CDF\1", "CDF\2", "MATLAB ", "SIMPLE  ="},
+       "read one array with its library"},
+      {"is an encoded picture",
+       {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".exr"},
+       {"\x89PNG"},
+       "decode it with a library for images"}};
+  return formats;
+}
+
 class Reader {
  public:
   Reader(const std::string& path, const ir::Object& object)
@@ -35,11 +65,12 @@ class Reader {
       refuse(fmt::format("is over {} MiB; give a smaller part of the data", max_launch_bytes >> 20));
     const std::string text = support::read_file(path_);
     llvm::StringRef data = text;
-    if (data.starts_with("PK\3\4") && path_.ends_with(".npz"))
-      refuse("is an archive; write one array with numpy.save");
     const bool is_numpy = data.consume_front(magic);
     if (!is_numpy && path_.ends_with(".npy")) refuse("is no NumPy file; raw bytes need another extension");
-    if (is_numpy) read_header(data);
+    if (is_numpy)
+      read_header(data);
+    else
+      refuse_unless_raw(data);
     array_.argument.bytes.assign(data.begin(), data.end());
     if (is_numpy) reorder();
     if (object_.role == ir::Role::image) shape_image();
@@ -69,6 +100,61 @@ class Reader {
     return fields_.size() == 3 && fields_[2].suffix == ".z" && object_.layout.size == 4 * fields_[1].offset;
   }
 
+  std::string wanted_type() const {
+    const ir::Scalar scalar = fields_.at(0).scalar;
+    return numpy_name(ir::is_float(scalar.type) ? 'f' : (scalar.is_signed ? 'i' : 'u'),
+                      ir::size_of(scalar.type));
+  }
+
+  void refuse_unless_raw(llvm::StringRef data) const {
+    const bool is_text =
+        object_.layout.size > 1 && data.find_first_of("\n,") != llvm::StringRef::npos &&
+        std::ranges::all_of(data, [](char byte) { return llvm::isPrint(byte) || llvm::isSpace(byte); });
+    for (const Format& format : other_formats())
+      if ((is_text && format.signatures.empty()) ||
+          std::ranges::any_of(
+              format.extensions,
+              [&](llvm::StringRef end) { return llvm::StringRef(path_).ends_with_insensitive(end); }) ||
+          std::ranges::any_of(format.signatures,
+                              [&](llvm::StringRef start) { return data.starts_with(start); }))
+        refuse(
+            fmt::format("{}, and not the raw bytes of '{}'; {}, and write it with numpy.save(\"{}.npy\", "
+                        "array.astype(numpy.{}))",
+                        format.what, object_.name, format.remedy, object_.name, wanted_type()));
+  }
+
+  // A structured type has to be laid out as the kernel's own element, member for member.
+  void check_members(llvm::StringRef header) const {
+    const std::string list = field_of(header, R"('descr': *\[(.*)\])");
+    const llvm::Regex member(R"(^[, ]*\('[^']*', *'[<|]([fiuV])([0-9]+)'(, *\(([0-9]+),\))?\))");
+    llvm::StringRef rest = list;
+    std::uint64_t offset = 0;
+    auto field = fields_.begin();
+    bool fits = true;
+    for (llvm::SmallVector<llvm::StringRef, 5> groups; fits && member.match(rest, &groups);) {
+      rest = rest.drop_front(groups[0].size());
+      unsigned size = 0;
+      unsigned count = 1;
+      fits = !groups[2].getAsInteger(10, size) && size > 0 &&
+             (groups[4].empty() || !groups[4].getAsInteger(10, count));
+      for (unsigned i = 0; i < count && fits; ++i, offset += size) {
+        fits = offset < object_.layout.size;
+        if (groups[1] == "V" || field == fields_.end() || offset + size <= field->offset)
+          continue;  // padding
+        fits = field->offset == offset && ir::size_of(field->scalar.type) == size &&
+               ir::is_float(field->scalar.type) == (groups[1] == "f");
+        ++field;
+      }
+    }
+    if (!fits || !rest.trim(", ").empty() || field != fields_.end() || offset != object_.layout.size ||
+        item_size_ != offset)
+      refuse(
+          fmt::format("has a structured type that is not laid out as an element of '{}'; save the one field "
+                      "that is meant, "
+                      "as array[\"name\"], or the bytes that the device was given, with array.tofile",
+                      object_.name));
+  }
+
   // numpy.lib.format: a version, the header's length, and a Python dictionary.
   void read_header(llvm::StringRef& data) {
     const std::size_t start = data.starts_with("\1") ? 4 : 6;
@@ -85,7 +171,7 @@ class Reader {
     is_fortran_ = field_of(header, "'fortran_order': *(True)") == "True";
     const std::string type = field_of(header, "'descr': *'([^']*)'");
     item_size_ = count > 0 ? static_cast<unsigned>(static_cast<ir::Real>(data.size()) / count) : 0;
-    if (type.empty()) return;  // a structured type, whose bytes count as they are
+    if (type.empty()) return check_members(header);
     const char kind = type.size() > 2 ? type[1] : ' ';
     if (std::string_view("fiucb").find(kind) == std::string_view::npos ||
         llvm::StringRef(type).drop_front(2).getAsInteger(10, item_size_) || item_size_ == 0)
@@ -108,8 +194,7 @@ class Reader {
     if (size == (kind == 'c' ? item_size_ / 2 : item_size_) &&
         (is_float == ir::is_float(scalar.type) || size == 2))
       return;
-    const std::string wanted =
-        numpy_name(ir::is_float(scalar.type) ? 'f' : (scalar.is_signed ? 'i' : 'u'), size);
+    const std::string wanted = wanted_type();
     refuse(
         fmt::format("holds {}, but '{}' holds {}; save what the device was given, as array.astype(numpy.{})",
                     numpy_name(kind, item_size_), object_.name, wanted, wanted));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "driver/kernel_task.h"
+#include "frontend/compilation_database.h"
 #include "support/paths.h"
 
 namespace cldrift::driver {
@@ -14,15 +15,11 @@ class CompileFlags {
   // With a build folder, only the files in it count. Throws ir::InputError if it has neither.
   explicit CompileFlags(const std::string& build_folder);
 
-  // From the nearest folder above the file that speaks of it. Options that clBuildProgram does not have are
-  // left out. Throws ir::InputError.
+  // From the nearest folder above the file that speaks of it. Throws ir::InputError.
   Words options_for(const support::Path& file);
 
  private:
-  struct Command {
-    support::Path folder;
-    Words words;
-  };
+  using Command = frontend::CompileCommand;
   struct Database {
     std::map<support::Path, Command> by_file;
     std::optional<Command> for_all;

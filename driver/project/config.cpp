@@ -86,7 +86,7 @@ void rebase_files(Words& words, const support::Path& folder) {
 
 bool Section::applies_to_kernel(const std::string& name) const { return any_matches(kernels, name); }
 
-Config::Config(const std::string& file) : path(file), root(read_toml(file)) {
+Config::Config(const ir::SourceFile& file) : path(file.path), root(parse_toml(file)) {
   if (const Toml* version = root.find("version");
       version != nullptr && version->text != fmt::to_string(config_version))
     version->fail(fmt::format("this file has version {}, and this cldrift reads version {}", version->text,
@@ -148,8 +148,7 @@ Section Config::read_section(const Toml& table, const Words& other_keys) const {
 // A glob matches a file or any folder above it: by name if it has no slash, and otherwise by path.
 bool Config::matches(const Words& globs, const support::Path& file) const {
   std::string prefix;
-  for (const support::Path& name :
-       support::full_path(file).lexically_relative(support::full_path(path).parent_path())) {
+  for (const support::Path& name : globs.empty() ? support::Path() : path_from_config(path, file)) {
     prefix += "/" + name.string();
     for (const std::string& glob : globs)
       if (glob.find('/') == std::string::npos
@@ -178,6 +177,13 @@ std::vector<const Section*> Config::sections_for(const support::Path& file,
     if (any_matches(section.variants, variant) && (section.files.empty() || matches(section.files, file)))
       found.push_back(&section);
   return found;
+}
+
+support::Path path_from_config(const support::Path& config, const support::Path& file) {
+  const support::Path folder = support::full_path(config).parent_path();
+  const support::Path spelled = support::full_path(file).lexically_relative(folder);
+  return *spelled.begin() != ".." ? spelled
+                                  : support::real_path(file).lexically_relative(support::real_path(folder));
 }
 
 std::string to_toml(const Statement& statement) {

@@ -24,7 +24,7 @@ struct Section {
 class Config {
  public:
   // Throws ir::InputError, with the line at fault.
-  explicit Config(const std::string& file);
+  explicit Config(const ir::SourceFile& file);
 
   bool excludes(const support::Path& file_or_folder) const;
   // The names of a file's builds. Without variants, there is one with an empty name.
@@ -33,7 +33,8 @@ class Config {
 
   std::string path;
   Toml root;
-  std::vector<Section> sections;  // later ones overrule earlier ones
+  std::vector<Section> sections;        // later ones overrule earlier ones
+  std::shared_ptr<const Config> outer;  // the nearest in a folder further up
 
  private:
   Section read_section(const Toml& table, const Words& other_keys) const;
@@ -42,6 +43,9 @@ class Config {
   Words excluded_;
   std::vector<std::pair<std::string, Words>> variants_;  // each with its files
 };
+
+// From the folder of a cldrift.toml, through links only if the path as it is spelled lies elsewhere.
+support::Path path_from_config(const support::Path& config, const support::Path& file);
 
 // A statement as a line of cldrift.toml.
 std::string to_toml(const Statement& statement);

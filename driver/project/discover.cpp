@@ -7,7 +7,10 @@
 
 #include "driver/inputs/pipelines.h"
 #include "driver/project/compilation_database.h"
+#include "frontend/includes.h"
+#include "frontend/syntax.h"
 #include "support/digest.h"
+#include "support/files.h"
 
 namespace cldrift::driver {
 namespace {
@@ -38,24 +41,50 @@ class Finder {
   // The nearest one in this folder or above.
   std::shared_ptr<const Config> config_in(const support::Path& folder, const support::Path& spelling) {
     if (const auto known = configs_.find(folder); known != configs_.end()) return known->second;
-    if (std::error_code ignored; fs::exists(folder / config_name, ignored))
-      return configs_[folder] =
-                 std::make_shared<Config>(support::spelled_like(folder / config_name, spelling));
-    return configs_[folder] =
-               folder.has_relative_path() ? config_in(folder.parent_path(), spelling) : nullptr;
+    std::shared_ptr<const Config> outer =
+        folder.has_relative_path() ? config_in(folder.parent_path(), spelling) : nullptr;
+    if (std::error_code ignored; !fs::exists(folder / config_name, ignored)) return configs_[folder] = outer;
+    const std::string path = support::spelled_like(folder / config_name, spelling);
+    const auto own = std::make_shared<Config>(ir::SourceFile{path, support::read_file(path)});
+    own->outer = std::move(outer);
+    return configs_[folder] = own;
+  }
+
+  bool is_excluded(const Config* config, const support::Path& path) {
+    if (config == nullptr || !config->excludes(path)) return false;
+    project_.excluded.push_back({{path, 1, 1}, config->path + " excludes this"});
+    return true;
+  }
+
+  static std::vector<const Section*> outer_sections_for(const Unit& unit) {
+    std::vector<const Section*> all;
+    for (const Config* outer = unit.config->outer.get(); outer != nullptr && !outer->excludes(unit.path);
+         outer = outer->outer.get()) {
+      Words variants = outer->variants_of(unit.path);
+      variants.push_back(unit.variant);
+      std::set<const Section*> own;
+      for (const std::string& variant : variants)
+        for (const Section* section : outer->sections_for(unit.path, variant)) own.insert(section);
+      all.insert(all.begin(), own.begin(), own.end());
+    }
+    return all;
   }
 
   bool add_file(const support::Path& path, Unit unit) {
     const support::Path full = support::full_path(path);
-    if (!seen_.insert(full).second) return false;
+    if (!seen_.insert(support::real_path(path.parent_path()) / path.filename()).second) return false;
     unit.path = path;
     unit.config = config_in(full.parent_path(), path);
-    if (unit.config && unit.config->excludes(path)) return false;
+    if (!unit.config) unit.config = config_in(support::real_path(path).parent_path(), path);
+    if (is_excluded(unit.config.get(), path)) return false;
     unit.database_options = flags_.options_for(path);
     for (const std::string& variant : unit.config ? unit.config->variants_of(path) : Words{""}) {
       unit.variant = variant;
-      if (unit.config) unit.sections = unit.config->sections_for(path, variant);
-      project_.units.push_back(unit);
+      if (unit.config) {
+        unit.sections = unit.config->sections_for(path, variant);
+        unit.outer_sections = outer_sections_for(unit);
+      }
+      project_.all_units.push_back(unit);
     }
     return true;
   }
@@ -73,7 +102,7 @@ class Finder {
       const support::Path path = entry.path().lexically_normal();
       if (path.filename().string().starts_with('.')) continue;
       if (entry.is_directory(error)) {
-        if (!entry.is_symlink(error) && !(config && config->excludes(path))) add_folder(path);
+        if (!entry.is_symlink(error) && !is_excluded(config.get(), path)) add_folder(path);
         continue;
       }
       project_.files_by_name.emplace(path.filename(), path);
@@ -90,6 +119,11 @@ class Finder {
 // Its effect shows in the resolved build options.
 bool is_among_options(const Setting& stated) {
   return stated.scope == Setting::Scope::build && stated.option.empty();
+}
+
+bool is_of_gate(const Statement& statement) {
+  const std::string& key = statement.setting->key;
+  return key == "fail-on" || key == "require" || key == "baseline";
 }
 
 // What stands beside a kernel is more particular than what a configuration says of many.
@@ -110,8 +144,23 @@ void yield_to(const ir::Request& annotations, ir::Request& request) {
 
 }  // namespace
 
+// The outer `checks` are a part of the outer gate, and must not weaken one that this file's own settings
+// state.
+Statements Unit::inherited_from(const Section& outer) const {
+  const bool has_own_gate = std::ranges::any_of(
+      sections, [](const Section* section) { return std::ranges::any_of(section->statements, is_of_gate); });
+  Statements gate;
+  std::ranges::copy_if(outer.statements, std::back_inserter(gate), [&](const Statement& statement) {
+    return is_of_gate(statement) || (statement.setting->key == "checks" && !has_own_gate);
+  });
+  return gate;
+}
+
 Statements Unit::statements(const std::string& kernel) const {
   Statements all;
+  for (const Section* section : outer_sections)
+    if (section->applies_to_kernel(kernel))
+      std::ranges::copy(inherited_from(*section), std::back_inserter(all));
   for (const Section* section : sections)
     if (section->applies_to_kernel(kernel)) std::ranges::copy(section->statements, std::back_inserter(all));
   return all;
@@ -121,19 +170,18 @@ Project::Project(const Job& asked) : job(asked) {
   resolve({});  // a wrong command line is refused even if there is no file
   Finder finder(*this);
   for (const std::string& path : job.paths) finder.add_argument(path);
+  const report::Shard shard = job.shard.value_or(report::Shard{});
+  for (std::size_t i = shard.index - 1; i < all_units.size(); i += shard.count) units.push_back(all_units[i]);
   if (!job.shard) return;
   support::Digest common;
   for (const Statement& statement : job.statements) common.add(to_toml(statement));
   common.add(to_toml(job.build_options)).add(to_toml(job.kernels));
-  for (const Unit& unit : units) {
+  for (const Unit& unit : all_units) {
     common.add(unit.path).add(unit.variant).add(frontend::look_up(unit.path));
-    if (unit.config) common.add(frontend::look_up(unit.config->path));
+    for (const Config* config = unit.config.get(); config != nullptr; config = config->outer.get())
+      common.add(frontend::look_up(config->path));
   }
   digest = common.hex();
-  std::vector<Unit> own;
-  for (std::size_t i = job.shard->index - 1; i < units.size(); i += job.shard->count)
-    own.push_back(std::move(units[i]));
-  units = std::move(own);
 }
 
 std::string Project::text_of(const Unit& unit) const {
@@ -156,6 +204,42 @@ Resolved Project::resolve(const Unit& unit, const std::string& kernel, const ir:
 bool Project::wants(const Unit& unit, const std::string& kernel) const {
   return job.kernels.empty() ? !resolve(unit, kernel).policy.skips
                              : std::ranges::count(job.kernels, kernel) != 0;
+}
+
+KernelTask Project::task_for(const Unit& unit) const {
+  KernelTask task = resolve(unit).task;
+  options_of(task);
+  task.source.text = text_of(unit);
+  return task;
+}
+
+const Includes& Project::includes_of(const Unit& unit) const {
+  const auto [entry, is_new] = known_includes.try_emplace({unit.path, unit.variant});
+  if (!is_new) return entry->second;
+  try {
+    KernelTask task = task_for(unit);
+    const Words options = options_of(task).for_clang;
+    frontend::Headers headers{{"."}};
+    for (std::size_t i = 0; i + 1 < options.size(); ++i) {
+      if (options[i] == "-I") headers.folders.push_back(options[i + 1]);
+      if (options[i] == "-include") task.source.text += fmt::format("\n#include <{}>", options[i + 1]);
+    }
+    const frontend::Inlined inlined = frontend::inline_includes(task.source, headers);
+    entry->second.is_whole = inlined.is_whole;
+    for (const std::string& header : inlined.headers)
+      entry->second.files.insert(frontend::identity_of(header));
+  } catch (const ir::InputError&) {
+    entry->second.is_whole = false;
+  }
+  return entry->second;
+}
+
+bool Project::is_fragment(const Unit& unit, frontend::Contents contents) const {
+  if (contents != frontend::Contents::unclear) return contents == frontend::Contents::fragment;
+  const std::string identity = frontend::identity_of(unit.path);
+  return std::ranges::any_of(all_units, [&](const Unit& other) {
+    return other.path != unit.path && includes_of(other).files.contains(identity);
+  });
 }
 
 KernelTask Project::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
@@ -198,6 +282,8 @@ std::string dump_config(const Project& project) {
       return lines;
     };
     add("all build options", {}, to_toml({&setting("options"), project.resolve(unit).task.build_options}));
+    for (const Section* section : unit.outer_sections)
+      add("the gate of a cldrift.toml further up", section->kernels, lines_of(unit.inherited_from(*section)));
     for (const Section* section : unit.sections)
       add(fmt::format("{}:{}", unit.config->path, section->line), section->kernels,
           lines_of(section->statements));

@@ -7,14 +7,17 @@
 #include <toml++/toml.h>
 
 #include "driver/project/options.h"
-#include "support/files.h"
 
 namespace cldrift::driver {
 namespace {
 
 Toml convert(const toml::node& node, std::string_view key, const std::string& file) {
   using Kind = Toml::Kind;
-  Toml result{.key = std::string(key), .file = file, .line = node.source().begin.line};
+  Toml result{.key = std::string(key),
+              .file = file,
+              .line = node.source().begin.line,
+              .end_line = node.source().end.line,
+              .end_column = node.source().end.column};
   const auto scalar = [&](Kind kind, std::string text) {
     result.kind = kind;
     result.text = std::move(text);
@@ -26,6 +29,7 @@ Toml convert(const toml::node& node, std::string_view key, const std::string& fi
   if (const auto* truth = node.as_boolean()) return scalar(Kind::boolean, fmt::to_string(truth->get()));
   if (const toml::array* array = node.as_array()) {
     result.kind = Kind::array;
+    result.is_inline = !array->is_array_of_tables() || array->front().as_table()->is_inline();
     for (const toml::node& item : *array) result.items.push_back(convert(item, key, file));
     return result;
   }
@@ -40,6 +44,14 @@ Toml convert(const toml::node& node, std::string_view key, const std::string& fi
 const Toml* Toml::find(std::string_view name) const {
   const auto found = std::ranges::find(items, name, &Toml::key);
   return found != items.end() ? &*found : nullptr;
+}
+
+std::size_t Toml::end_in(std::string_view parsed) const {
+  std::size_t at = parsed.starts_with("\xef\xbb\xbf") ? 3 : 0;
+  for (unsigned passed = 1; passed < end_line; ++passed) at = parsed.find('\n', at) + 1;
+  for (unsigned passed = 1; passed < end_column && at < parsed.size(); ++passed)
+    while (++at < parsed.size() && (parsed[at] & 0xc0) == 0x80) continue;
+  return at;
 }
 
 void Toml::fail(const std::string& message) const {
@@ -65,11 +77,11 @@ void Toml::expect_keys(const Words& known) const {
       item.fail(fmt::format("unknown key '{}'; {}", item.key, suggest(item.key, known)));
 }
 
-Toml read_toml(const std::string& path) {
+Toml parse_toml(const ir::SourceFile& file) {
   try {
-    return convert(toml::parse(support::read_file(path)), "", path);
+    return convert(toml::parse(file.text), "", file.path);
   } catch (const toml::parse_error& error) {
-    Toml{.file = path, .line = error.source().begin.line}.fail(std::string(error.description()));
+    Toml{.file = file.path, .line = error.source().begin.line}.fail(std::string(error.description()));
   }
 }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/kernel.h"
+
 namespace cldrift::driver {
 
 struct Toml {
@@ -17,8 +19,13 @@ struct Toml {
   std::vector<Toml> items;  // of an array or table, in the file's order
   std::string file;
   unsigned line = 0;
+  unsigned end_line = 0;
+  unsigned end_column = 0;  // in characters, just behind it
+  bool is_inline = false;   // an array in brackets, and not one of [[sections]]
 
   const Toml* find(std::string_view name) const;
+  // The offset just behind it, in the text that was parsed.
+  std::size_t end_in(std::string_view parsed) const;
   // These throw ir::InputError, which names the file and the line.
   [[noreturn]] void fail(const std::string& message) const;
   // One scalar, or an array of them.
@@ -28,7 +35,7 @@ struct Toml {
 };
 
 // Throws ir::InputError.
-Toml read_toml(const std::string& path);
+Toml parse_toml(const ir::SourceFile& file);
 // A TOML string, and an array of them.
 std::string to_toml(std::string_view text);
 std::string to_toml(const std::vector<std::string>& words);

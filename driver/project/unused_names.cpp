@@ -56,6 +56,9 @@ Unmatched find_unmatched(const Project& project, const std::vector<Checked>& all
       if (project.wants(project.units[i], kernel.name)) wanted.add(kernel);
       for (const Section* section : project.units[i].sections)
         if (section->applies_to_kernel(kernel.name)) by_section[section].add(kernel);
+      for (const Section* section : project.units[i].outer_sections)
+        if (section->applies_to_kernel(kernel.name) && !project.units[i].inherited_from(*section).empty())
+          by_section[section].add(kernel);
     }
   }
   Unmatched unmatched;

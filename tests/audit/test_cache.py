@@ -62,6 +62,26 @@ def test_all_that_can_change_a_result_is_in_the_key(project):
     assert rechecked(project, "k.cl", "-Ifar") == 1
 
 
+@pytest.mark.parametrize("condition, words", [("T == 4", ["--vary", "T=2,4"]),
+                                              ("defined __FAST_RELAXED_MATH__", ["--what-if"])])
+@pytest.mark.parametrize("file", ["k.cl", "arm.h"])
+def test_an_entry_covers_every_build_that_it_holds(project, condition, words, file):
+    project.write("arm.h", "#define TERMS (x[1] + x[2]) + x[3]\n")
+    project.write("k.cl", f'#if {condition}\n#include "arm.h"\n#define SUM x[4] + (TERMS)\n#else\n'
+                  "#define SUM x[4] + ((x[1] + x[2]) + x[3])\n#endif\n" + copy().replace("x[1]", "SUM"))
+    assert [rechecked(project, "k.cl", *words) for _ in range(2)] == [1, 0]
+    project.write(file, project.read(file).replace("(TERMS)", "TERMS").replace("TERMS (x[1] + x[2])", "TERMS exp(x[1])"))
+    assert rechecked(project, "k.cl", *words) == 1
+
+
+@pytest.mark.parametrize("pragma, values", [("clang fp contract(MODE)", ["off", "fast"]), ("pack(MODE)", ["1", "4"]),
+                                            ("clang fp \\\n reassociate(MODE)", ["off", "on"])])
+def test_a_macro_in_a_pragma_is_in_the_key(project, pragma, values):
+    for value in values:
+        project.write("k.cl", f"#define MODE {value}\n#pragma {pragma}\n" + drift())
+        assert rechecked(project, "k.cl") == 1
+
+
 @pytest.mark.parametrize("damage", [lambda own, other: b"", lambda own, other: own[:len(own) // 2],
                                     lambda own, other: own.replace(b'"high"', b'"low" '), lambda own, other: other])
 def test_a_damaged_cache_is_ignored_and_mended(project, damage):

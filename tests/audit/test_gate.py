@@ -76,7 +76,13 @@ def test_writing_a_baseline_loses_nothing(project):
     ("l * l;", "l * l; /* NOLINT(bugprone-x, nonfinite-*): the host checks */", 0),
     ("{", "{ // NOLINTNEXTLINE(nonfinite-flip)", 0),
     ("(square);", "(square); // NOLINT", 0),
+    ("(square);", "(square); // NOLINT: the host checks", 0),
+    ("(square);", "(square); // NOLINT (nonfinite-flip)", 0),
     ("(square);", "(square); // NOLINT(branch-flip)", 1),
+    ("(square);", "(square); // NOLINT (readability-magic-numbers)", 1),
+    ("(square);", "(square); // NOLINT is not allowed here", 1),
+    ("(square);", "(square); // we took out the NOLINT", 1),
+    ("(square);", '(square); printf("// NOLINT: ");', 1),
     ("(square);", "(square); // NOLINTNEXTLINE", 1),
     ("(square);", "(square); // NOLINTBEGIN", 1),
     ("(square);", "(square); int NOLINT;", 1)])

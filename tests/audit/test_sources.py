@@ -22,10 +22,24 @@ def test_a_folder_is_searched_and_fragments_are_skipped(project):
     project.write("lisp.cl", "(defun square (x) (* x x))\n")
     os.symlink("..", project.root / "deep/loop")
     assert list(project.kernels(".", "a.cl")) == ["a", "c", "b"]
-    assert "helpers" not in project.check(".")
+    assert "helpers" not in project.check(".") and "2 skipped" in project.out
+    assert "helpers.cl:1:1: remark: skipped: this file has no kernel" in project.check(".", "--all")
+
+
+def test_a_file_that_another_includes_is_a_fragment(project):
+    project.write("a.cl", copy())
+    project.write("part.cl", "INLINE void clear(global float *x) { *x = 0; }\n")
+    project.check(".", status=2)
+    project.write("a.cl", '#define INLINE inline\n#include "part.cl"\n' + copy() + copy("old"))
+    project.write("vendor/b.cl", "oops")
+    project.write("cldrift.toml", 'exclude = "vendor"\n[[override]]\nkernels = "old"\nskip = true')
+    text = project.check(".", "--all")
+    assert "3 skipped" in text and "cldrift.toml excludes this" in text and "cldrift.toml skips 'old'" in text
 
 
 @pytest.mark.parametrize("text", ["MY_KERNEL void k(global float *x) { *x = 1; }", '#include "generated.h"\n',
+                                  copy().replace("kernel", "kernal"), "/* tidy up\n" + copy(), "DEFINE(add, +)\n",
+                                  "GPU_ENTRY(k)(global float *x) { *x = 1; }",
                                   copy().encode("utf-16"), copy().encode("utf-16-le")])
 def test_a_file_that_may_hide_kernels_is_no_fragment(project, text):
     project.write("a.cl", copy())

@@ -1,4 +1,5 @@
 cldrift_tests(repair)
+cldrift_python_tests(repair)
 target_compile_definitions(repair-tests PRIVATE CLDRIFT_RUN_CASE="$<TARGET_FILE:run-case>")
 add_dependencies(repair-tests run-case)
 

@@ -164,7 +164,7 @@ TEST_CASE("files are written all or none") {
   const Project project(leg);
   const driver::Change first{project.file, leg, "edited"};
   CHECK_THROWS_WITH(driver::write_changes({first, {project.path / "no/folder", "", "new", true}}),
-                    Contains("every file is as it was"));
+                    Contains("cannot write to"));
   CHECK_THROWS_WITH(driver::write_changes({first, {project.write("b.cl", "saved since"), "read", "edited"}}),
                     Contains("changed while it was being checked"));
   CHECK(read_file(project.file) == leg);
@@ -223,7 +223,7 @@ TEST_CASE("macros are edited where they are spelled, if every use allows it") {
         "#define TWICE(p) (p + p)\n*x = TWICE((a * b + c));");
   CHECK(pinned("*x = mad(SUM, b, c);", "#define SUM a + b\n") == "#define SUM a + b\n*x = (SUM) * b + c;");
   CHECK(pinned("*x = ROOT(a) * K;", "#define ROOT native_sqrt\n#define K 0.1\n") ==
-        "#define ROOT native_sqrt\n#define K 0.1f\n*x = sqrt(a) * K;");
+        "#define ROOT sqrt\n#define K 0.1\n*x = ROOT(a) * K;");
   const std::string shared = "#define DOT(p) dot(p, p)\n#define MAX(p, q) max(p, q)\n";
   const std::string uses = "*x = DOT(v[0]) + DOT(v[1].xy) + MAX(a, b); *n = MAX(i, 1);";
   CHECK(pinned(uses, shared) == shared + uses);

@@ -31,7 +31,9 @@ struct Dump {
     const driver::Job job = what.job();
     refuse_to_overwrite(job, output);
     std::string text;
-    driver::for_each_kernel(job, [&](const ir::Kernel& kernel, const driver::KernelTask& task) {
+    driver::for_each_kernel(driver::Project(job), [&](const driver::UnitKernel& of) {
+      const ir::Kernel& kernel = of.kernel;
+      const driver::KernelTask& task = of.task;
       text += (text.empty() ? "" : "\n") + text_of(kernel, task);
     });
     write(text, output);

@@ -1,10 +1,14 @@
 // `cldrift fix`.
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "driver/exec/process_pool.h"
 #include "driver/fix/fix_all.h"
+#include "report/escape.h"
 #include "report/summary.h"
 #include "tools/cli/job_options.h"
 #include "tools/cli/report_options.h"
@@ -12,12 +16,38 @@
 namespace cldrift::cli {
 namespace {
 
+constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+void end_unwritten(int signal) {
+  constexpr std::string_view message = "cldrift: interrupted; no file was changed\n";
+  std::ignore = ::write(STDERR_FILENO, message.data(), message.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void watch_signals() {
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is then an error like any other
+  for (const int signal : ending_signals)
+    if (std::signal(signal, end_unwritten) == SIG_IGN) std::signal(signal, SIG_IGN);
+}
+
+// Once the first file is being written, the program runs to its end.
+void write_all(const std::vector<driver::Change>& changes) {
+  sigset_t held;
+  sigemptyset(&held);
+  for (const int signal : ending_signals) sigaddset(&held, signal);
+  sigprocmask(SIG_BLOCK, &held, nullptr);
+  driver::write_changes(changes);
+  if (!changes.empty()) std::cerr << "cldrift: wrote " << report::counted(changes.size(), "file") << '\n';
+}
+
 // Programs that apply a patch skip the lines before it.
 std::string notes_of(const driver::Repaired& repaired, bool applied) {
   std::string text;
   for (const auto& [place, message] : repaired.notes)
-    text += fmt::format("{}:{}:{}: {}\n", place.file, place.line, place.column, message);
-  for (const std::string& reminder : repaired.reminders) text += reminder + "\n";
+    text +=
+        report::escaped(fmt::format("{}:{}:{}: {}", place.file, place.line, place.column, message)) + "\n";
+  for (const std::string& reminder : repaired.reminders) text += report::escaped(reminder) + "\n";
   const auto is_broken = [](const report::File& file) { return !file.errors.empty(); };
   if (const auto broken = std::ranges::count_if(repaired.report.files, is_broken); broken > 0)
     text += fmt::format("{} could not be checked; ", report::counted(broken, "file"));
@@ -25,7 +55,7 @@ std::string notes_of(const driver::Repaired& repaired, bool applied) {
   const std::size_t files = repaired.changes.size();
   if (files == 0) return text + fmt::format("{}; nothing to change\n", warnings);
   return text + fmt::format("{} before, {} after; {} {}\n\n", warnings, repaired.warnings_after,
-                            applied ? "wrote" : "--apply would write", report::counted(files, "file"));
+                            applied ? "writing" : "--apply would write", report::counted(files, "file"));
 }
 
 struct Fix {
@@ -35,6 +65,22 @@ struct Fix {
   bool apply = false;
 
   int run() const {
+    if (!apply) return show_and_write();
+    watch_signals();
+    try {
+      return show_and_write();
+    } catch (const driver::Interrupted& interrupted) {
+      end_unwritten(interrupted.signal);
+      return exit_wrong_call;
+    } catch (const driver::PartlyWritten&) {
+      throw;
+    } catch (const std::exception& error) {
+      throw ir::InputError(fmt::format("{}; no file was changed", error.what()));
+    }
+  }
+
+  // All that can fail comes before the first file is written.
+  int show_and_write() const {
     const driver::Job job = what.job();
     if (!how.new_baseline.empty()) throw ir::InputError("give --write-baseline to `cldrift check`");
     refuse_to_overwrite(job, how.output);
@@ -43,7 +89,13 @@ struct Fix {
       refuse_to_overwrite({.paths = {file.path}}, how.output);
     for (const driver::Change& change : repaired.changes)
       refuse_to_overwrite({.paths = {change.path}}, how.output);
-    if (apply) driver::write_changes(repaired.changes);
+    if (apply) driver::check_writable(repaired.changes);
+    const int status = show(repaired);
+    if (apply) write_all(repaired.changes);
+    return status;
+  }
+
+  int show(const driver::Repaired& repaired) const {
     std::string text = notes_of(repaired, apply);
     const report::Report& report = repaired.report;
     if (how.format != "text" || (report.is_empty() && !report.has_errors())) {
@@ -51,6 +103,8 @@ struct Fix {
       return how.deliver(report) == exit_wrong_call ? exit_wrong_call : exit_ran;
     }
     for (const driver::Change& change : repaired.changes) text += driver::diff_of(change);
+    // A patch has to be exact, but not where only a person can read it.
+    if (how.output.empty() && isatty(STDOUT_FILENO) != 0) text = report::escaped_lines(text);
     if (report.has_errors()) std::cerr << report::problems(report);
     write(text, how.output);
     return report.has_errors() ? exit_wrong_call : exit_ran;

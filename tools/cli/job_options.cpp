@@ -8,6 +8,7 @@
 #include <llvm/Support/Threading.h>
 
 #include "driver/exec/cache.h"
+#include "report/escape.h"
 #include "tools/cli/progress_line.h"
 
 namespace cldrift::cli {
@@ -22,7 +23,7 @@ driver::Job default_job() {
           .warn =
               [line](const std::string& message) {
                 line->clear();
-                std::cerr << "cldrift: warning: " << message << '\n';
+                std::cerr << "cldrift: warning: " << report::escaped(message) << '\n';
               }};
 }
 

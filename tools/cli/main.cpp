@@ -5,6 +5,7 @@
 
 #include "driver/exec/process_pool.h"
 #include "ir/request.h"
+#include "report/escape.h"
 #include "support/files.h"
 #include "tools/cli/command.h"
 
@@ -41,7 +42,7 @@ int main(int argc, char** argv) {
     std::raise(interrupted.signal);
     return exit_wrong_call;
   } catch (const std::exception& error) {
-    std::cerr << "cldrift: error: " << error.what() << '\n';
+    std::cerr << "cldrift: error: " << cldrift::report::escaped_lines(error.what()) << '\n';
     return exit_wrong_call;
   }
 }

@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "report/escape.h"
+
 namespace cldrift::cli {
 
 ProgressLine::ProgressLine() {
@@ -24,7 +26,7 @@ void ProgressLine::show(const driver::Progress& progress) {
   is_shown_ = true;
   const std::string text =
       fmt::format("[{}/{} files, {} kernels, {} from the cache] {}", progress.files_done, progress.files,
-                  progress.kernels_done, progress.kernels_cached, progress.current);
+                  progress.kernels_done, progress.kernels_cached, report::escaped(progress.current));
   std::cerr << fmt::format("\r{:.{}}\x1b[K", text, width_ - 1);
 }
 

@@ -1,0 +1,127 @@
+#include "driver/fix/meaning.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "checker/search/equivalence.h"
+
+namespace cldrift::driver {
+namespace {
+
+constexpr std::size_t units_kept = 16;
+
+bool is_in_directive(llvm::StringRef text, unsigned offset) {
+  for (llvm::StringRef before = text.take_front(offset);;) {
+    const std::size_t start = before.find_last_of("\r\n") + 1;
+    const bool starts_directive = before.substr(start).ltrim().starts_with('#');
+    before = before.take_front(start).rtrim("\r\n");
+    if (starts_directive || !before.ends_with('\\')) return starts_directive;
+  }
+}
+
+}  // namespace
+
+void MeaningGuard::remember(std::shared_ptr<CompiledUnit> compiled) {
+  std::erase(compiled_, compiled);
+  if (compiled_.size() == units_kept) compiled_.erase(compiled_.begin());
+  compiled_.push_back(std::move(compiled));
+}
+
+std::shared_ptr<CompiledUnit> MeaningGuard::compiled(const Unit& unit) {
+  const auto held = std::ranges::find_if(compiled_, [&](const std::shared_ptr<CompiledUnit>& each) {
+    return each->unit.path == unit.path && each->unit.variant == unit.variant;
+  });
+  remember(held != compiled_.end() ? *held : std::make_shared<CompiledUnit>(unit, project_.task_for(unit)));
+  return compiled_.back();
+}
+
+std::optional<std::string> MeaningGuard::first_changed(const repair::Files& files, const repair::Plan& plan,
+                                                       OtherBuilds* builds) {
+  std::vector<Edit> edits;
+  std::set<std::string> identities;
+  for (const repair::Step& step : plan.steps) {
+    if (!step.rewrite || step.keeps_arithmetic || !files.contains(step.rewrite->text.file)) continue;
+    const repair::Stretch& text = step.rewrite->text;
+    const ir::SourceFile& file = files.at(text.file);
+    edits.push_back({&step, is_in_directive(file.text, text.begin)
+                                ? std::nullopt
+                                : std::optional(repair::place_at(file, text.begin).line)});
+    identities.insert(text.file);
+  }
+  std::set<const Unit*> units;
+  for (const std::string& identity : identities)
+    for (const Unit* unit : units_that_read(identity)) units.insert(unit);
+  for (const Unit* unit : units) {
+    std::shared_ptr<CompiledUnit> sharer;
+    try {
+      sharer = compiled(*unit);
+    } catch (const ir::InputError&) {  // then it computes nothing
+      continue;
+    }
+    if (builds != nullptr) builds->add(unit->path, sharer->translation.lookups);
+    const std::vector<frontend::KernelOutline>& kernels = sharer->translation.kernels;
+    for (std::size_t index = 0; index < kernels.size(); ++index)
+      if (const repair::Plan own = steps_within(kernels[index], edits);
+          !own.steps.empty() && !keeps_meaning(*sharer, index, files, own))
+        return fmt::format("'{}' in {}{}", kernels[index].name, unit->path,
+                           unit->variant.empty() ? "" : " (" + unit->variant + ")");
+  }
+  return std::nullopt;
+}
+
+std::vector<const Unit*> MeaningGuard::units_that_read(const std::string& identity) {
+  const auto [entry, is_new] = readers_.try_emplace(identity);
+  if (!is_new) return entry->second;
+  for (const Unit& unit : project_.all_units)
+    if (const Includes& includes = project_.includes_of(unit);
+        identity_of(unit.path) == identity || includes.files.contains(identity) || !includes.is_whole)
+      entry->second.push_back(&unit);
+  return entry->second;
+}
+
+const std::string& MeaningGuard::identity_of(const std::string& path) {
+  const auto [entry, is_new] = identities_.try_emplace(path);
+  if (is_new) entry->second = frontend::identity_of(path);
+  return entry->second;
+}
+
+repair::Plan MeaningGuard::steps_within(const frontend::KernelOutline& kernel,
+                                        const std::vector<Edit>& edits) {
+  repair::Plan plan;
+  for (const auto& [step, line] : edits) {
+    const auto holds = [&, &file = step->rewrite->text.file,
+                        at = line.value_or(0)](const frontend::Region& region) {
+      return region.file.empty() || (region.contains(region.file, at) && identity_of(region.file) == file);
+    };
+    if (!line || std::ranges::any_of(kernel.regions, holds)) plan.steps.push_back(*step);
+  }
+  return plan;
+}
+
+bool MeaningGuard::keeps_meaning(CompiledUnit& compiled, std::size_t index, const repair::Files& files,
+                                 const repair::Plan& plan) {
+  std::string key = fmt::format("{}\n{}\n{}", compiled.unit.path, compiled.unit.variant, index);
+  for (const repair::Step& step : plan.steps)
+    key += fmt::format("\n{} {} {}", step.rewrite->text.file, step.rewrite->text.begin, step.message);
+  const auto [answer, is_new] = answers_.try_emplace(std::move(key), true);
+  if (!is_new) return answer->second;
+  const auto lowered = compiled.translation.lower(index);
+  const auto* kernel = std::get_if<ir::Kernel>(&lowered);
+  if (kernel == nullptr) return true;
+  KernelTask task = project_.resolve(compiled.unit, kernel->name, kernel->annotations).task;
+  task.source = compiled.task.source;
+  const std::optional<ir::Kernel> after =
+      KernelExcerpt({compiled, index, *kernel, task}).edit(files, plan).kernel;
+  try {
+    const fp_models::Model before = fp_models::mark(*kernel, {});
+    answer->second = after && checker::computes_alike(before, fp_models::mark(*after, {}),
+                                                      ir::Question(before.kernel, task.request));
+  } catch (const ir::InputError&) {  // what is stated of it is wrong, so there is no launch to compare
+    answer->second = false;
+  }
+  return answer->second;
+}
+
+}  // namespace cldrift::driver

@@ -1,0 +1,41 @@
+// Holds an edit against every kernel and variant of the project that shares its text.
+#pragma once
+
+#include "driver/fix/excerpt.h"
+
+namespace cldrift::driver {
+
+class MeaningGuard {
+ public:
+  explicit MeaningGuard(const Project& project) : project_(project) {}
+
+  // So that it need not be compiled again.
+  void remember(std::shared_ptr<CompiledUnit> compiled);
+
+  // The first kernel that would not compile with the plan's edits, or whose results as written would change
+  // by more than rounding, as "'name' in FILE". `files` are the texts that the plan was made for. All that
+  // the answer rests on is noted in `builds`, if that is given.
+  std::optional<std::string> first_changed(const repair::Files& files, const repair::Plan& plan,
+                                           OtherBuilds* builds = nullptr);
+
+ private:
+  struct Edit {
+    const repair::Step* step;
+    std::optional<unsigned> line;  // none in a macro's definition, which any kernel may use
+  };
+
+  std::shared_ptr<CompiledUnit> compiled(const Unit& unit);
+  std::vector<const Unit*> units_that_read(const std::string& identity);
+  const std::string& identity_of(const std::string& path);
+  repair::Plan steps_within(const frontend::KernelOutline& kernel, const std::vector<Edit>& edits);
+  bool keeps_meaning(CompiledUnit& compiled, std::size_t index, const repair::Files& files,
+                     const repair::Plan& plan);
+
+  const Project& project_;
+  std::vector<std::shared_ptr<CompiledUnit>> compiled_;  // the latest few
+  std::map<std::string, std::vector<const Unit*>> readers_;
+  std::map<std::string, std::string> identities_;
+  std::map<std::string, bool> answers_;  // by kernel and edits
+};
+
+}  // namespace cldrift::driver

@@ -1,0 +1,16 @@
+// The ways in which a finding or a kernel can be worse than in the baseline.
+#pragma once
+
+#include "driver/gate/baseline.h"
+
+namespace cldrift::driver {
+
+// Each gives the first way that it finds, as a sentence.
+
+std::optional<std::string> regression(const report::Occurrence& now, const report::Occurrence& before);
+// Apart from its verdicts, its findings and its gaps.
+std::optional<std::string> regression(const Baseline::Entry& now, const Baseline::Entry& before);
+// In the largest gap of a result.
+std::optional<std::string> regression_of_gaps(const Baseline::Entry& now, const Baseline::Entry& before);
+
+}  // namespace cldrift::driver

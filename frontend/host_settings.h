@@ -1,0 +1,133 @@
+// Which types and values may be others in another build of the same text, so that no edit may write them out.
+// Only syntax.cpp includes this, because Clang's headers are slow to compile.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/TypeLoc.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "frontend/raw_tokens.h"
+
+namespace cldrift::frontend {
+
+// A host can set any macro, and through it any typedef and any arm of a conditional. So all of those count,
+// even where this build's text defines them outright.
+class HostSettings {
+ public:
+  explicit HostSettings(const clang::SourceManager& sources) : sources_(sources) {}
+
+  bool is_from_macro(clang::SourceLocation at) const {
+    while (sources_.isMacroArgExpansion(at)) at = sources_.getImmediateSpellingLoc(at);
+    if (at.isFileID()) return false;
+    return !sources_.isInSystemHeader(sources_.getSpellingLoc(at)) ||
+           is_from_macro(sources_.getImmediateExpansionRange(at).getBegin());
+  }
+
+  bool spells_with_macro(const clang::Stmt& node) const {
+    return is_from_macro(node.getBeginLoc()) || is_from_macro(node.getEndLoc()) ||
+           std::ranges::any_of(node.children(), [&](const clang::Stmt* child) {
+             return child != nullptr && spells_with_macro(*child);
+           });
+  }
+
+  bool may_set_type(const clang::Stmt& node) {
+    if (const auto known = types_.find(&node); known != types_.end()) return known->second;
+    const bool answer = derive(node);
+    return types_[&node] = answer;
+  }
+
+  bool may_set_type(const clang::DeclaratorDecl& declaration, clang::SourceLocation use) {
+    if (declaration.isImplicit() || sources_.isInSystemHeader(declaration.getLocation())) return false;
+    return is_chosen_apart(declaration.getLocation(), use) || may_set_type(declaration.getTypeSourceInfo());
+  }
+
+ private:
+  bool derive(const clang::Stmt& node) {
+    const auto* expression = llvm::dyn_cast<clang::Expr>(&node);
+    if (is_from_macro(expression != nullptr ? expression->getExprLoc() : node.getBeginLoc())) return true;
+    const auto declared = [&](const clang::Decl* declaration) {
+      const auto* declarator = llvm::dyn_cast<clang::DeclaratorDecl>(declaration);
+      return declarator != nullptr && may_set_type(*declarator, node.getBeginLoc());
+    };
+    if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&node)) return declared(name->getDecl());
+    if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(&node))
+      return declared(member->getMemberDecl()) || may_set_type(*member->getBase());
+    if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(&node))
+      return may_set_type(*element->getBase());
+    if (const auto* cast = llvm::dyn_cast<clang::ExplicitCastExpr>(&node))
+      return may_set_type(cast->getTypeInfoAsWritten());
+    if (const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(&node))
+      return may_set_type(literal->getTypeSourceInfo());
+    if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(&node))
+      return may_set_type(*choice->getTrueExpr()) || may_set_type(*choice->getFalseExpr());
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+        call != nullptr && call->getDirectCallee() != nullptr && call->getDirectCallee()->hasBody())
+      return may_set_type(*call->getCallee());
+    if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&node);
+        declarations != nullptr && std::ranges::any_of(declarations->decls(), declared))
+      return true;
+    // An integer's type has no bearing on that of a float which it is converted to.
+    return std::ranges::any_of(node.children(), [&](const clang::Stmt* child) {
+      const auto* cast = llvm::dyn_cast_or_null<clang::ImplicitCastExpr>(child);
+      return child != nullptr && (cast == nullptr || cast->getCastKind() != clang::CK_IntegralToFloating) &&
+             may_set_type(*child);
+    });
+  }
+
+  bool may_set_type(const clang::TypeSourceInfo* written) {
+    if (written == nullptr) return false;
+    clang::TypeLoc at = written->getTypeLoc();
+    while (!at.getNextTypeLoc().isNull()) at = at.getNextTypeLoc();
+    if (is_from_macro(at.getBeginLoc())) return true;
+    const auto alias = at.getAs<clang::TypedefTypeLoc>();
+    if (!alias || sources_.isInSystemHeader(alias.getTypedefNameDecl()->getLocation())) return false;
+    // The members of a struct answer for themselves.
+    return !alias.getType()->isRecordType() ||
+           is_chosen_apart(alias.getTypedefNameDecl()->getLocation(), at.getBeginLoc());
+  }
+
+  // Whether another build may have the use with another declaration: from another arm of a conditional, or
+  // from another file that includes the use.
+  bool is_chosen_apart(clang::SourceLocation declaration, clang::SourceLocation use) {
+    const auto [use_file, use_offset] = sources_.getDecomposedExpansionLoc(use);
+    auto [file, offset] = sources_.getDecomposedExpansionLoc(declaration);
+    for (; file.isValid(); std::tie(file, offset) = sources_.getDecomposedIncludedLoc(file)) {
+      for (const auto& [begin, end] : arms_of(file))
+        if (begin <= offset && offset < end && !(file == use_file && begin <= use_offset && use_offset < end))
+          return true;
+      if (file == use_file) return false;
+    }
+    return true;
+  }
+
+  // All but an include guard.
+  const std::vector<std::pair<unsigned, unsigned>>& arms_of(clang::FileID file) {
+    const auto [entry, is_new] = arms_.try_emplace(file);
+    if (!is_new) return entry->second;
+    const std::string text = sources_.getBufferData(file).str();
+    std::vector<RawToken> tokens = raw_tokens(text);
+    std::erase_if(tokens, [](const RawToken& token) { return token.kind == RawToken::Kind::comment; });
+    const bool has_guard = tokens.size() > 5 && tokens[0].directive == "ifndef" &&
+                           tokens[3].directive == "define" && tokens[2].text == tokens[5].text;
+    std::vector<unsigned> open;
+    for (const RawToken& token : tokens) {
+      if ((token.divides_conditional() || token.closes_conditional()) && !open.empty()) {
+        if (!(has_guard && open.back() == tokens[0].offset && &token + 1 == &tokens.back()))
+          entry->second.emplace_back(open.back(), token.offset);
+        open.pop_back();
+      }
+      if (token.opens_conditional() || token.divides_conditional()) open.push_back(token.offset);
+    }
+    return entry->second;
+  }
+
+  const clang::SourceManager& sources_;
+  std::map<const clang::Stmt*, bool> types_;
+  std::map<clang::FileID, std::vector<std::pair<unsigned, unsigned>>> arms_;
+};
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,142 @@
+"""A baseline passes nothing that got worse, and follows its kernels and findings through harmless changes."""
+import json
+import os
+
+import pytest
+
+from project import copy, drift, leg
+
+
+def kernel(body, parameters="global const float *x, global float *out, global float *more", before=""):
+    return f"{before}kernel void k({parameters})\n{{\n    size_t i = get_global_id(0);\n    {body}\n}}\n"
+
+
+def gate(project, before, after, *words, status):
+    project.write("k.cl", before)
+    project.check(".", "--write-baseline", "base.json")
+    project.check(".", "--baseline", "base.json")
+    project.write("k.cl", after)
+    return project.check(".", "--baseline", "base.json", *words, status=status)
+
+
+UNIT = "// cldrift: range x [0, 1]\n"
+STEP = "float t = x[i] / 0.1f;\n    out[i] = t >= 5.0f ? 1.0f : 0.0f;\n    "
+DOUBLES = "global const double *x, global double *out"
+
+
+@pytest.mark.parametrize("before, after, message", [
+    (kernel(STEP, before=UNIT), kernel(STEP + "more[i] = t >= 7.0f ? 3.0f : 0.0f;", before=UNIT), "error: this"),
+    (kernel(STEP, before=UNIT),
+     kernel(STEP + "float w[11] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}; more[i] = w[(int)ceil(t)];", before=UNIT),
+     "overruns an array"),
+    (kernel("out[0] = x[i]; more[i] += x[i];"), kernel("out[0] = x[i]; more[0] += x[i];"), "race on 'more'"),
+    (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[1] += x[i];"), "race on 'out'"),
+    (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[0] += 2 * x[i + 1];"), "race on 'out'"),
+    (kernel(STEP), kernel("more[i] = vendor(x[i]); " + STEP, before="float vendor(float);\n"), "can hide findings"),
+    (kernel(STEP), kernel(STEP + "if (i == 7777777) more[i] = vendor(x[i]);", before="float vendor(float);\n"),
+     "not modelled"),
+    (copy(), copy("other").replace("x[1]", "exp(x[1])"), "the baseline has a proof of 'identical'"),
+    (kernel("out[i] = x[i] / 3.0f;"), kernel("out[i] = x[i] / 3e-5f;"), "its usual gap"),
+    (kernel("out[i] = exp(x[i]); more[i] = x[i];"), kernel("out[i] = exp(x[i]); more[i] = x[i] / 3.0f;"),
+     "the gap in 'more'"),
+    (kernel("out[i] = x[i] * x[i] + sqrt(x[i]);", DOUBLES),
+     kernel("out[i] = x[i] * x[i] + native_sqrt((float)x[i]);", DOUBLES), "the freedom 'native'"),
+    (leg(), leg().replace("sqrt(square)", "1 / square"), "[nonfinite-flip]")])
+def test_what_got_worse_fails(project, before, after, message):
+    assert message in gate(project, before, after, status=1)
+
+
+def test_relaxed_options_fail_unless_the_proof_stands(project):
+    source = kernel("out[i] = exp(x[i]);")
+    assert "built with -cl-mad-enable" in gate(project, source, source, "-cl-mad-enable", status=1)
+    gate(project, copy(), copy(), "-cl-mad-enable", status=0)
+    project.write("k.cl", source)
+    project.check(".", "--write-baseline", "base.json", "-cl-fast-relaxed-math")
+    project.check(".", "--baseline", "base.json", "-cl-mad-enable")
+
+
+@pytest.mark.parametrize("before, after", [
+    (leg(), leg().replace("h * h - l * l", "h * h - l * l * 1.5f")),
+    (leg(), leg("other").replace("square", "rest")),
+    (leg() + copy(), leg()),
+    (kernel("out[i] = native_divide(x[i], x[i + 1]);"), kernel("out[i] = x[i] / x[i + 1];")),
+    (copy(), kernel("out[i] = exp(x[i]);"))])
+def test_what_got_no_worse_passes(project, before, after):
+    gate(project, before, after, status=0)
+
+
+@pytest.mark.parametrize("closed_later", ["", "/* A copy. */\n"])
+def test_a_comment_that_hides_a_listed_kernel_is_an_error(project, closed_later):
+    project.write("other.cl", copy())
+    rest = closed_later and closed_later + copy()
+    assert "k.cl:1:1: error" in gate(project, leg() + rest, "/* tidy up\n" + leg() + rest, status=2)
+
+
+def test_a_kernel_moves_with_its_findings_and_its_proofs(project):
+    project.write("a.cl", leg() + copy() + drift())
+    project.check(".", "--write-baseline", "base.json")
+    project.write("a.cl", drift())
+    project.write("b.cl", leg() + copy())
+    for words in ["."], ["b.cl"], [".", "--shard", "2/2"]:
+        project.check(*words, "--baseline", "base.json")
+    project.write("b.cl", leg() + copy().replace("x[1]", "exp(x[1])"))
+    project.check("b.cl", "--baseline", "base.json", status=1)
+    project.write("a.cl", leg())
+    project.write("b.cl", leg())
+    assert "b.cl:4:12: error" in project.check(".", "--baseline", "base.json", status=1)
+
+
+def test_links_lead_to_the_same_entries_and_settings(project):
+    project.write("real/src/k.cl", leg())
+    project.write("real/cldrift.toml", 'baseline = "base.json"')
+    os.symlink("real", project.root / "link")
+    os.symlink("real/src", project.root / "inner")
+    os.symlink("real/src/k.cl", project.root / "alias.cl")
+    project.check("real", "--write-baseline", "link/base.json")
+    assert json.loads(project.read("real/base.json"))["kernels"][0]["file"] == "src/k.cl"
+    for path in "link", "inner", "alias.cl", str(project.root / "link/src/k.cl"):
+        assert "silenced finding" in project.check(path)
+
+
+def test_a_baseline_that_matches_nothing_says_so(project):
+    project.write("a.cl", leg())
+    project.write("b.cl", drift())
+    project.check("a.cl", "--write-baseline", "base.json")
+    assert "no entry of this baseline matches" in project.check("b.cl", "--baseline", "base.json")
+    assert "no entry" not in project.check(".", "--baseline", "base.json")
+
+
+def test_an_entry_without_details_accepts_and_guards(project):
+    project.write("base.json", json.dumps({"cldrift-baseline": 1, "kernels": [
+        {"file": "k.cl", "variant": "", "kernel": "leg", "control": "stable", "results": "differ",
+         "findings": [{"id": "00000000", "check": "nonfinite-flip", "severity": "high"},
+                      {"id": "00000001", "check": "result-drift", "severity": "medium"}]},
+        {"file": "k.cl", "variant": "", "kernel": "copy", "control": "stable", "results": "identical",
+         "findings": []}]}))
+    project.write("k.cl", leg() + copy())
+    project.write("new.cl", drift())
+    project.check("new.cl", "--write-baseline", "base.json")
+    project.check(".", "--baseline", "base.json")
+    project.write("k.cl", leg() + drift("renamed"))
+    assert "has a proof of 'identical'" in project.check(".", "--baseline", "base.json", status=1)
+
+
+@pytest.mark.parametrize("outer, inner, status", [
+    ('fail-on = "medium"', 'options = "-DN=4"', 1),
+    ('[[override]]\nfiles = "sub"\nkernels = "leg"\nrequire = "identical"', "", 1),
+    ('[variants.one]\nfail-on = "high"', "", 1),
+    ('fail-on = "medium"', 'fail-on = "none"', 0),
+    ('fail-on = "medium"\nchecks = "-nonfinite-flip,-result-drift"', "", 0),
+    ('checks = "-nonfinite-flip,-result-drift"', 'fail-on = "medium"', 1)])
+def test_a_nested_file_stays_under_the_gate(project, outer, inner, status):
+    project.write("cldrift.toml", outer)
+    project.write("sub/cldrift.toml", inner)
+    project.write("sub/k.cl", leg())
+    project.check(".", status=status)
+    project.check("k.cl", cwd=project.root / "sub", status=status)
+
+
+def test_a_check_that_is_off_hides_no_other(project):
+    project.write("k.cl", kernel(STEP + "more[i] = x[i + 100 * (int)t];", before=UNIT))
+    for off in "branch-flip", "index-flip":
+        project.check(".", "--fail-on", "medium", f"--checks=-result-drift,-{off}", status=1)
