@@ -9,7 +9,10 @@ namespace cldrift::encoder {
 
 class Operations {
  public:
-  explicit Operations(Terms& terms) : terms_(terms) {}
+  // A model is run again, so only a proof has to keep clear of what a solver is known to get wrong.
+  enum class Use : std::uint8_t { proof, model };
+
+  Operations(Terms& terms, Use use) : terms_(terms), use_(use) {}
 
   // What has no term of its own, such as `exp`, is opaque.
   Term encode(const fp_models::Operation& operation, std::vector<Term> args);
@@ -39,12 +42,15 @@ class Operations {
   Term encode_integer(const ir::Op& op, const std::vector<Term>& args);
   Term encode_float(const ir::Op& op, fp_models::Behaviour behaviour, const std::vector<Term>& args);
   Term to_integer(const ir::Op& op, fp_models::Behaviour behaviour, Term value);
+  Term fused(const ir::Op& op, const std::vector<Term>& args);
+  Term to_float(const ir::Op& op, Term whole);
   Term extreme(const ir::Op& op, Term a, Term b);
   Term resize(Term value, ir::Scalar to);
   Term convert(Term value, Type to, ir::Rounding rounding);
   Term nudged(Term value, int direction);
 
   Terms& terms_;
+  Use use_;
 };
 
 }  // namespace cldrift::encoder

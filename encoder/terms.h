@@ -73,5 +73,7 @@ class Terms {
 
 // "8 24", as sorts and conversions name a format.
 std::string format_indices(Type type);
+// The format in which a product of doubles is exact.
+inline constexpr std::string_view quadruple_indices = "15 113";
 
 }  // namespace cldrift::encoder
