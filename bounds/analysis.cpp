@@ -5,7 +5,6 @@
 
 namespace cldrift::bounds {
 
-using fp_models::Envelope;
 using fp_models::Taint;
 using ir::LocationId;
 using ir::Opcode;
@@ -142,8 +141,8 @@ void Analysis::jump(ValueId id, AbstractValue& fact) {
     if (forks.size() == 1 && edges.size() == 2 && !divergent_[*forks.begin()]) guard = edges[0].guard;
   }
   Real reach = infinity;
-  if (guard && kernel_[*guard].code == Opcode::fcmp && task_.model.find(*guard, Envelope::flush) == nullptr &&
-      task_.model.find(*guard, Envelope::regrouped) == nullptr) {
+  if (guard && kernel_[*guard].code == Opcode::fcmp && !task_.model.envelope(*guard).flushes &&
+      !task_.model.envelope(*guard).regrouped) {
     std::vector<ValueId> sides = kernel_[*guard].args;
     const AbstractValue left = fact_of(sides[0], {});
     const AbstractValue right = fact_of(sides[1], {});
@@ -258,8 +257,7 @@ Operands Analysis::operands_of(ValueId id) {
     operands.relations = known_relations(args[args.size() - 2], args.back());
     operands.identical = identical(args[0], args[1]);
   }
-  if (kernel_[id].code != Opcode::call && task_.model.find(id, Envelope::listed) != nullptr &&
-      task_.model.find(id, Envelope::flush) == nullptr)
+  if (is_sum(kernel_[id].code) && task_.model.envelope(id).listed && !task_.model.envelope(id).flushes)
     operands.fused = transfer_.fused_range(id, [&](ValueId arg) { return fact_of(arg, path_); }, identical);
   return operands;
 }

@@ -58,7 +58,7 @@ class Analysis {
   void arrive(ir::LocationId at, Arrival arrival);
   bool is_after_flip(ValueId id) const { return !task_.after_flip.empty() && task_.after_flip[id]; }
   // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
-  bool is_reordered(ValueId id) const { return task_.model.find(id, fp_models::Envelope::any) != nullptr; }
+  bool is_reordered(ValueId id) const { return task_.model.envelope(id).is_any(); }
 
   // guards.cpp. Both give false if the path has become impossible.
   bool assume(ValueId guard, bool holds, Path& path);
@@ -83,6 +83,7 @@ class Analysis {
   AbstractValue read_image(ValueId id);
   void store(ValueId id);
   void wait(ValueId id);
+  bool shows_other_bits(ValueId store, const AbstractValue& fact) const;
   Agreement judge(ir::ObjectId object, Type type, const AbstractValue& fact) const;
 
   const Task& task_;

@@ -155,8 +155,7 @@ bool Transfer::is_exact(const AbstractValue& exact, Type type) const {
       exact.digits <= format.precision || size <= std::ldexp(1.0L, exact.quantum + format.precision);
   const bool underflows = exact.quantum <= format.min_exponent - format.precision &&
                           smallest(exact.range) < std::ldexp(1.0L, format.min_exponent);
-  return short_enough && size <= ir::largest_finite(type) &&
-         (!underflows || model_.latitude.assumes_no_subnormals);
+  return short_enough && size <= ir::largest_finite(type) && (!underflows || model_.assumes_no_subnormals);
 }
 
 AbstractValue Transfer::rounded(AbstractValue result, Precision precision) {
@@ -176,8 +175,8 @@ AbstractValue Transfer::rounded(AbstractValue result, Precision precision) {
   }
   result.slack = largest(result.range) > limit ? infinity : error;
   if (!exact && (result.gap > 0 || precision.varies)) {
-    const bool normal = model_.latitude.assumes_no_subnormals ||
-                        smallest(result.range) > std::ldexp(1.0L, format.min_exponent);
+    const bool normal =
+        model_.assumes_no_subnormals || smallest(result.range) > std::ldexp(1.0L, format.min_exponent);
     result.form = form_of(result).plus(noise(2 * error));
     result.gap = up(result.gap + 2 * error);
     result.relative = normal && result.relative < 1

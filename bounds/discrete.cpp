@@ -107,7 +107,8 @@ AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) cons
   return result;
 }
 
-AbstractValue Transfer::discrete(const ir::Op& op, const Operands& operands) const {
+AbstractValue Transfer::discrete(ValueId id, const Operands& operands) const {
+  const ir::Op& op = kernel_[id];
   const AbstractValue& a = operands[0];
   const AbstractValue& b = operands.facts.back();
   AbstractValue result = any_fact(op.type);
@@ -115,11 +116,8 @@ AbstractValue Transfer::discrete(const ir::Op& op, const Operands& operands) con
     std::uint8_t possible =
         (possible_relations(a.range, b.range) | (a.nan || b.nan ? ir::unordered : 0)) & operands.relations;
     if (op.code == Opcode::classify) {
-      const Type type = kernel_[op.args[0]].type;
-      const Real least_normal = std::ldexp(
-          1.0L,
-          ir::format_of(type == Type::f64 && model_.latitude.has(fp_models::Freedom::fp64) ? Type::f32 : type)
-              .min_exponent);
+      const Real least_normal =
+          std::ldexp(1.0L, ir::format_of(narrowest(id, kernel_[op.args[0]].type)).min_exponent);
       possible = (a.nan ? ir::nan_class : 0) | (is_finite(a.range) ? 0 : ir::infinite_class) |
                  ir::normal_class | (smallest(a.range) < least_normal ? ir::tiny_class : 0);
     }
@@ -139,7 +137,8 @@ AbstractValue Transfer::discrete(const ir::Op& op, const Operands& operands) con
 
 // The bits of positive floats are in the order of their values, and zeros at their end are bits that the
 // float lacks.
-AbstractValue Transfer::bitcast(const ir::Op& op, const AbstractValue& value) const {
+AbstractValue Transfer::bitcast(ValueId id, const AbstractValue& value) const {
+  const ir::Op& op = kernel_[id];
   const Type from = kernel_[op.args[0]].type;
   AbstractValue result = any_fact(op.type);
   if (ir::is_float(from) && !value.nan && value.range.low > 0) {
@@ -155,8 +154,8 @@ AbstractValue Transfer::bitcast(const ir::Op& op, const AbstractValue& value) co
     result.digits = std::max(ir::format_of(op.type).precision - value.quantum, 1);
   }
   // A compiler sees through a cast to bits and back, and may go on regrouping.
-  if (value.chain || (ir::is_float(op.type) && model_.latitude.has(fp_models::Freedom::reassociation) &&
-                      kernel_[op.args[0]].code != Opcode::load))
+  if (value.chain ||
+      (ir::is_float(op.type) && model_.leeway[id].regroups && kernel_[op.args[0]].code != Opcode::load))
     result.chain = {everything, infinity, infinity, infinity};
   if (!value.is_same()) result.lose_gap(op.type);
   return result;

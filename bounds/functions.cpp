@@ -8,8 +8,6 @@
 namespace cldrift::bounds {
 namespace {
 
-using fp_models::Rule;
-
 constexpr Real pi = std::numbers::pi_v<Real>;
 
 // A function of one argument that is monotone on its domain. The magnitude of its slope is largest at an end
@@ -64,7 +62,7 @@ struct Shape {
 class Shapes {
  public:
   Shapes(const fp_models::Builtin& builtin, const Operands& operands, Type type)
-      : name_(builtin.computes.empty() ? builtin.name : builtin.computes),
+      : name_(builtin.computes),
         function_(fp_models::function_of(builtin)),
         operands_(operands),
         type_(type),
@@ -202,23 +200,20 @@ AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const 
   return result;
 }
 
-AbstractValue Transfer::inexact(ValueId id, const Operands& operands, Precision precision) {
+AbstractValue Transfer::inexact(ValueId id, const Envelope& envelope, const Operands& operands) {
   const ir::Op& op = kernel_[id];
+  const Precision precision = precision_of(id);
   const Type type = precision.type;
-  const bool narrowed = type != op.type;
-  const fp_models::Accuracy accuracy =
-      narrowed ? fp_models::accuracy_of(op, type, model_.latitude) : model_.accuracy[id];
+  const fp_models::Accuracy& accuracy = type != op.type ? model_.leeway[id].narrowed : envelope.accuracy;
   const bool has_formula = model_.definitions[id].has_value();
-  AbstractValue result =
-      has_formula ? defined(id, operands) : exact_function(*fp_models::builtin_of(op), operands, type);
-  if (accuracy.rule == Rule::exact || fp_models::divides_by_power_of_two(kernel_, id))
+  AbstractValue result = has_formula ? defined(id, envelope, operands)
+                                     : exact_function(*fp_models::builtin_of(op), operands, type);
+  if (accuracy.is_exact() || fp_models::divides_by_power_of_two(kernel_, id))
     return has_formula ? result : rounded(result, precision);
 
-  std::vector<Range> args;
-  args.reserve(operands.facts.size());
-  for (const AbstractValue& fact : operands.facts) args.push_back(fact.nan ? everything : fact.range);
+  const std::vector<fp_models::Values> args = operands.values();
   const auto error_within = [&](Range part) {
-    return accuracy.binding ? fp_models::allowed_error(accuracy, type, {args, outward(part)}) : infinity;
+    return fp_models::allowed_error(accuracy, {op, type, args, {outward(part)}});
   };
   // A formula is itself only within the bound of the true value.
   const Real error = (has_formula ? 2 : 1) * error_within(result.range);
@@ -229,7 +224,7 @@ AbstractValue Transfer::inexact(ValueId id, const Operands& operands, Precision 
   }
   // An error in ulps is smaller at the small end of a range. Twice the ulp there covers the next power of
   // two.
-  const bool in_ulps = accuracy.rule == Rule::ulps && !has_formula;
+  const bool in_ulps = accuracy.is_in_ulps() && !has_formula;
   const auto error_at = [&](Real end) {
     return in_ulps ? std::min(error, 2 * error_within({end, end})) : error;
   };
@@ -245,7 +240,7 @@ AbstractValue Transfer::inexact(ValueId id, const Operands& operands, Precision 
   const bool equal_args =
       std::ranges::all_of(operands.facts, [](const AbstractValue& fact) { return fact.gap == 0; });
   const Real own = has_formula && equal_args && !precision.varies ? error : 2 * error;
-  const bool normal = model_.latitude.assumes_no_subnormals ||
+  const bool normal = model_.assumes_no_subnormals ||
                       smallest(result.range) > std::ldexp(1.0L, ir::format_of(type).min_exponent);
   result.form = form_of(result).plus(noise(own));
   result.gap = up(result.gap + own);

@@ -4,7 +4,6 @@
 namespace cldrift::bounds {
 namespace {
 
-using fp_models::Envelope;
 using ir::Opcode;
 
 // The values that stand in one of these relations to some value of `other`.
@@ -33,9 +32,8 @@ bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
   const bool widens =
       op.code == Opcode::sext || op.code == Opcode::zext ||
       (op.code == Opcode::fconvert && op.type == Type::f64 && kernel_[op.args[0]].type == Type::f32);
-  if ((!widens && op.code != Opcode::fabs) || task_.model.find(id, Envelope::flush) != nullptr ||
-      task_.model.find(id, Envelope::nonfinite) != nullptr)
-    return true;
+  if (!widens && op.code != Opcode::fabs) return true;
+  if (!task_.model.envelope(id).moves_only_zeros()) return true;
   const Type inner_type = kernel_[op.args[0]].type;
   const AbstractValue inner = fact_of(op.args[0], path);
   if (ir::is_float(op.type))
@@ -66,11 +64,11 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
   std::array sides{fact_of(op.args.front(), path), fact_of(op.args.back(), path)};
   // A comparison that may flush, be regrouped, ignore a NaN, or see a half unrounded, says nothing certain of
   // its operands.
-  const bool unsure = task_.model.find(guard, Envelope::flush) != nullptr ||
-                      task_.model.find(guard, Envelope::regrouped) != nullptr || type == Type::f16 ||
-                      type == Type::ptr || type == Type::i1 ||
-                      (task_.model.find(guard, Envelope::nonfinite) != nullptr &&
-                       std::ranges::any_of(sides, &AbstractValue::may_be_nonfinite));
+  const Envelope envelope = task_.model.envelope(guard);
+  const bool unsure =
+      envelope.flushes || envelope.regrouped || type == Type::f16 || type == Type::ptr || type == Type::i1 ||
+      (envelope.open != fp_models::never && (envelope.open != fp_models::nonfinite ||
+                                             std::ranges::any_of(sides, &AbstractValue::may_be_nonfinite)));
   if (unsure) return true;
   const std::uint8_t mask = holds ? op.mask : op.mask ^ 15U;
   if (op.code == Opcode::classify) {

@@ -10,7 +10,6 @@
 namespace cldrift::bounds {
 namespace {
 
-using fp_models::Envelope;
 using ir::ObjectId;
 using ir::Opcode;
 
@@ -105,6 +104,7 @@ AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
   const ir::Op& op = kernel_[id];
   const ir::Object& object = kernel_.objects[at];
   const std::uint64_t size = ir::size_of(op.type);
+  if (object.folds_otherwise && is_reordered(id)) return unknown(id);
   if (object.initial) {
     if (object.space != ir::Space::constant || object.size > max_table_bytes) return any_fact(op.type);
     AbstractValue all;
@@ -162,8 +162,9 @@ AbstractValue Analysis::read_image(ValueId id) {
   const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
-  const fp_models::Choice* open = task_.model.find(id, Envelope::any);
-  const bool sampled = open != nullptr && open->freedom == fp_models::Freedom::sampling;
+  const bool sampled = std::ranges::any_of(task_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
+    return task_.model.choices[choice].freedom == fp_models::Freedom::sampling;
+  });
   // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
   // too.
   const bool moves = sampled || std::ranges::any_of(op.args, [&](ValueId arg) {
@@ -178,9 +179,20 @@ AbstractValue Analysis::read_image(ValueId id) {
   if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
   AbstractValue fact = fed(initial(id, image), task_.model, image, op.type);
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
-    fact = join(fact, constant_fact(op.type, 0));
+    for (const ir::Bits border : fp_models::border_values(op))
+      fact = join(fact, constant_fact(op.type, border));
   if (is_after_flip(id)) fact.lose_gap(op.type);
   return fact;
+}
+
+// Whether two equal values can be stored as other bits, in a result that shows them.
+bool Analysis::shows_other_bits(ValueId store, const AbstractValue& fact) const {
+  if (!task_.model.leeway[store].shows_bits) return false;
+  if (!ir::is_float(kernel_.access_type(kernel_[store])))
+    return task_.exposure.taint[store] != fp_models::Taint::none;
+  const Envelope envelope = task_.model.envelope(store);
+  return fact.zero_sign || (envelope.either_zero && fact.range.contains(0)) ||
+         (envelope.open != fp_models::never && fact.nan);
 }
 
 Agreement Analysis::judge(ObjectId object, Type type, const AbstractValue& fact) const {
@@ -243,6 +255,11 @@ void Analysis::store(ValueId id) {
       left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);
     bound.agreement = std::max(bound.agreement, judge(object, type, left));
+    // A tolerance is one on the floats that were stored.
+    if (shows_other_bits(id, fact))
+      bound.agreement =
+          std::max(bound.agreement,
+                   task_.question.tolerances(object).empty() ? Agreement::open : Agreement::within_tolerance);
   }
 }
 

@@ -6,7 +6,6 @@
 namespace cldrift::bounds {
 namespace {
 
-using fp_models::Envelope;
 using ir::Opcode;
 
 Chain sum_of(const Chain& a, const Chain& b) {
@@ -40,7 +39,7 @@ Chain joined(Opcode code, const std::vector<Chain>& parts) {
 
 // The divisor becomes a factor. Were it a product itself, its parts could be divided by one at a time.
 Chain Transfer::reciprocal_chain(ValueId id, const AbstractValue& divisor) const {
-  const fp_models::Accuracy& accuracy = model_.accuracy[id];
+  const fp_models::Accuracy accuracy = model_.envelope(id).accuracy;
   const bool bounded = accuracy.binding && precision_of(id).type == kernel_[id].type &&
                        !(divisor.chain && divisor.chain->roundings > 0 && divisor.chain->terms == 1);
   const Range factor = divisor.nan || !bounded ? everything : inverse(divisor.range);
@@ -69,7 +68,7 @@ Chain Transfer::chain_of(ValueId id, const Operands& operands, const AbstractVal
     chains[step] = joined(kernel_[step].code, parts);
   }
   Chain chain = chains.at(formula.result);
-  if (model_.find(id, Envelope::accuracy) == nullptr) return chain;
+  if (!model_.envelope(id).is_inexact()) return chain;
   // A built-in that is not inlined is one term, with all the error that it is allowed.
   return {hull(chain.exact, result.nan ? everything : result.range),
           up(chain.gap + result.gap),
@@ -84,12 +83,11 @@ Chain Transfer::chain_of(ValueId id, const Operands& operands, const AbstractVal
 // if nothing overflows.
 Real Transfer::error_of(const Chain& chain, Precision precision) const {
   Real limit = ir::largest_finite(precision.type) / 2;
-  if (divides_ && model_.latitude.relaxed)
-    limit = std::min(limit, 0x1p60L);  // the domain of relaxed division
+  if (limits_division_) limit = std::min(limit, 0x1p60L);  // the domain of relaxed division
   const Real count = chain.terms - 1 + chain.roundings;
   const Real share = count * 2 * precision.ulps * ir::ulp_at(precision.type, 1);
   // A product that underflows, or is flushed, loses an absolute amount, which later factors may magnify.
-  const Real tiny = model_.latitude.assumes_no_subnormals
+  const Real tiny = model_.assumes_no_subnormals
                         ? ir::ulp_at(precision.type, 0)
                         : std::ldexp(1.0L, ir::format_of(precision.type).min_exponent);
   const bool bounded = share < 0.5L && chain.magnitude < limit && chain.terms * chain.ceiling < limit &&
@@ -102,7 +100,7 @@ Real Transfer::error_of(const Chain& chain, Precision precision) const {
 void Transfer::regroup(ValueId id, const Operands& operands, AbstractValue& result) const {
   const Precision precision = precision_of(id);
   const Chain chain = chain_of(id, operands, result);
-  if (model_.find(id, Envelope::regrouped) != nullptr) {
+  if (model_.envelope(id).regrouped) {
     const Real error = error_of(chain, precision);
     result = any_fact(kernel_[id].type);
     result.gap = result.relative = infinity;
@@ -117,6 +115,31 @@ void Transfer::regroup(ValueId id, const Operands& operands, AbstractValue& resu
   result.chain = chain;
   if (std::isnan(chain.magnitude) || std::isnan(chain.gap))
     result.chain = {everything, infinity, infinity, infinity, chain.terms, chain.roundings};
+}
+
+// An operation that a compiler may reduce to an operand lets the chain of that operand go on through it.
+void Transfer::relay_chain(ValueId id, const Operands& operands, AbstractValue& result) const {
+  const ir::Op& op = kernel_[id];
+  for (std::size_t i = 0; i < operands.facts.size(); ++i) {
+    if (!fp_models::has_operand(model_.leeway[id].relays, i) || !operands[i].chain) continue;
+    Chain passed = *operands[i].chain;
+    if (op.code == Opcode::fconvert) {
+      // Where doubles are floats, a conversion between them is nothing.
+      ++passed.roundings;
+      if (model_.leeway[id].narrows && std::min(op.type, kernel_[op.args[0]].type) == Type::f32) {
+        result.chain = passed;
+        return;
+      }
+    }
+    // Where it is the result, its exact value lies within its error of one that the result can have.
+    const Real error = error_of(passed, precision_of(op.args[i]));
+    passed.exact = result.nan ? everything : widened(result.range, error);
+    AbstractValue relayed = result;
+    relayed.chain = passed;
+    result.chain = join(result, relayed).chain;
+    // One run may have the operand's exact value, and the other the result as it is.
+    result.chain->gap = up(result.chain->gap + error);
+  }
 }
 
 // Terms and factors may move to the other side, so all that counts is the difference, and two more roundings.

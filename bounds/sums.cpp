@@ -15,7 +15,7 @@ AbstractValue Transfer::summed(ValueId id, const AbstractValue& term, SumShape s
   const Range terms = widened(term.range, term.slack);
   const Real growth = 1 - shape.depth * unit;
   const Real flushed =
-      model_.latitude.assumes_no_subnormals
+      model_.assumes_no_subnormals
           ? 0
           : 3 * shape.most_terms * std::ldexp(1.0L, ir::format_of(precision.type).min_exponent);
   const Real error = up(unit * largest(terms) * shape.weight / growth + flushed);
@@ -96,10 +96,11 @@ AbstractValue Analysis::collective(ValueId id) {
                             ? 0
                             : (kind == ir::Collective::reduce && whole_group ? most : 1);
     if (std::isinf(most)) return unknown(id);
+    term.slack = transfer_.slack_of(op.args[0], term, op.type);
     fact = transfer_.summed(id, term, {fewest, most, most - 1, most * (most + 1) / 2 - 1, false});
   } else if (op.combine == Combine::min || op.combine == Combine::max) {
     // No order changes an extreme, unless there is a NaN or the zeros are unlike.
-    if (term.nan || kind == ir::Collective::scan_exclusive || !task_.model.latitude.assumes_no_subnormals)
+    if (term.nan || kind == ir::Collective::scan_exclusive || !task_.model.assumes_no_subnormals)
       return unknown(id);
     fact.zero_sign = true;
   } else if (op.combine != Combine::keep || op.scope == ir::Scope::sub_group) {

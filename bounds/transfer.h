@@ -8,6 +8,8 @@
 
 namespace cldrift::bounds {
 
+using fp_models::Envelope;
+
 struct Operands {
   std::vector<AbstractValue> facts;
   // The relations that can hold between the last two, beyond what their ranges say.
@@ -15,6 +17,7 @@ struct Operands {
   bool identical = false;      // the first two are one value
   std::optional<Range> fused;  // of a sum, all that fusing can give
 
+  std::vector<fp_models::Values> values() const;
   const AbstractValue& operator[](std::size_t index) const { return facts[index]; }
 };
 
@@ -27,12 +30,13 @@ struct Precision {
 
 class Transfer {
  public:
-  explicit Transfer(const fp_models::Model& model)
-      : model_(model), kernel_(model.kernel), divides_(kernel_.contains(ir::Opcode::fdiv)) {}
+  explicit Transfer(const fp_models::Model& model);
 
   // For any pure operation but `select`.
   AbstractValue apply(ValueId id, Operands operands);
   AbstractValue constant(ValueId id) const;
+  // How far from this value a sum that is fused with it may see it. It was last rounded to `type`.
+  Real slack_of(ValueId id, const AbstractValue& fact, Type type) const;
   // sums.cpp: the result of an addition or a collective, from a fact that covers each term.
   AbstractValue summed(ValueId id, const AbstractValue& term, SumShape shape) const;
   // For a sum whose contraction is `listed`: the range of its fused forms, from the facts of the factors.
@@ -42,17 +46,17 @@ class Transfer {
  private:
   // transfer.cpp: envelopes.
   Precision precision_of(ValueId id) const;
-  bool hides_origin(ValueId id) const;
-  AbstractValue apply_float(ValueId id, const Operands& operands);
-  bool unround(ValueId sum, std::size_t operand, Precision precision, AbstractValue& side);
-  AbstractValue contracted(ValueId id, const Operands& operands, Precision precision);
-  AbstractValue defined(ValueId id, const Operands& operands);
-
-  bool is_open(ValueId id, const Operands& operands, const AbstractValue& result) const;
+  Type narrowest(ValueId id, Type type) const;
+  AbstractValue apply_float(ValueId id, const Envelope& envelope, const Operands& operands);
+  bool unround(ValueId sum, const Envelope& envelope, std::size_t operand, AbstractValue& side);
+  AbstractValue contracted(ValueId id, const Envelope& envelope, const Operands& operands);
+  AbstractValue defined(ValueId id, const Envelope& envelope, const Operands& operands);
+  Real relayed_slack(ValueId id, const Operands& operands) const;
   void flush(Type type, AbstractValue& fact);
 
   // regrouping.cpp.
   void regroup(ValueId id, const Operands& operands, AbstractValue& result) const;
+  void relay_chain(ValueId id, const Operands& operands, AbstractValue& result) const;
   Operands regrouped_comparison(ValueId id, const Operands& operands) const;
   Chain chain_of(ValueId id, const Operands& operands, const AbstractValue& result) const;
   Chain reciprocal_chain(ValueId id, const AbstractValue& divisor) const;
@@ -73,17 +77,17 @@ class Transfer {
   AffineForm noise(Real size);
 
   // functions.cpp: division, square root and the built-ins, within their accuracy.
-  AbstractValue inexact(ValueId id, const Operands& operands, Precision precision);
+  AbstractValue inexact(ValueId id, const Envelope& envelope, const Operands& operands);
   AbstractValue exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type);
 
   // discrete.cpp: everything with an integer operand or result.
   AbstractValue integer(const ir::Op& op, const Operands& operands) const;
-  AbstractValue discrete(const ir::Op& op, const Operands& operands) const;
-  AbstractValue bitcast(const ir::Op& op, const AbstractValue& value) const;
+  AbstractValue discrete(ValueId id, const Operands& operands) const;
+  AbstractValue bitcast(ValueId id, const AbstractValue& value) const;
 
   const fp_models::Model& model_;
   const ir::Kernel& kernel_;
-  bool divides_;
+  bool limits_division_;  // some division has a bound only for operands of moderate size
   std::uint32_t unknowns_ = 0;
 };
 

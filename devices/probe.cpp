@@ -146,7 +146,7 @@ void Probe::count(const Part& part, const Result& result, const fp_models::Profi
                               device.read(i * ir::size_of(type), type)};
         tally.hits_of(way) += checker::are_alike(type, bits[0], bits[1]) ? 1 : 0;
         tally.samples += n == 0 ? 1 : 0;
-        if (n == 0 && choice.envelope == fp_models::Envelope::accuracy && !model.definitions[choice.ops[0]] &&
+        if (n == 0 && choice.envelope.is_inexact() && !model.definitions[choice.ops[0]] &&
             ir::is_finite(type, bits[0]) && ir::is_finite(type, bits[1]))
           tally.ulps = std::max(
               tally.ulps, static_cast<std::uint64_t>(std::fabs(static_cast<Real>(ir::rank_of(type, bits[0])) -

@@ -138,8 +138,7 @@ void Product::enter(LocationId at) {
   phase_ = arrival.phase;
   for (std::size_t i = 0; i < location.phis.size(); ++i) {
     const ValueId phi = location.phis[i];
-    const bool narrows = problem_.purpose == Purpose::proof &&
-                         problem_.model.find(phi, fp_models::Envelope::narrow) != nullptr;
+    const bool narrows = problem_.purpose == Purpose::proof && problem_.model.envelope(phi).narrows;
     values_[phi] = narrows ? unknown(phi) : arrival.values[i];
   }
   for (const ValueId id : location.ops) execute(id);
@@ -211,8 +210,7 @@ void Product::execute(ValueId id) {
   }
   // Only what the terms leave open gains from a lemma.
   const bool loose = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId at) {
-    return !problem_.model.choices[at].dormant &&
-           problem_.model.choices[at].envelope != fp_models::Envelope::listed;
+    return !problem_.model.choices[at].dormant && !problem_.model.choices[at].envelope.listed;
   });
   if (ir::is_float(op.type) && (loose || !problem_.exposure.earlier_writes[id].empty()))
     apply_lemma(id, values, guard_);

@@ -142,7 +142,12 @@ class Product {
   Term compute(ValueId id, std::size_t run);
   Term follow(ValueId id, std::size_t run, fp_models::Evaluation evaluation);
   Term in_envelopes(ValueId id, std::size_t run);
-  Term near(ValueId id, const std::vector<Term>& args, Term rounded);
+  Term may_hold(fp_models::Conditions conditions, const ir::Op& op, const std::vector<Term>& args,
+                Term value);
+  Term may_flush(ValueId id, const std::vector<Term>& args, Term value);
+  bool may_change_type(ValueId id) const;
+  std::vector<Term> floats_among(std::vector<Term> args, Term value) const;
+  Term near(ValueId id, const fp_models::Accuracy& accuracy, const std::vector<Term>& args, Term rounded);
   Term in_alternatives(ValueId id, fp_models::Behaviour common);
   Term picks(fp_models::ChoiceId choice, std::size_t alternative);
 
@@ -178,7 +183,8 @@ class Product {
   Problem problem_;
   const ir::Kernel& kernel_;
   Terms terms_;
-  Operations operations_{terms_};
+  Operations operations_{
+      terms_, problem_.purpose == Purpose::proof ? Operations::Use::proof : Operations::Use::model};
   ir::IndexVector<ValueId, Pair> values_;
   ir::IndexVector<ir::LocationId, std::vector<Arrival>> arrivals_;
   Term guard_{};

@@ -163,7 +163,7 @@ Product::Pair Product::load(ValueId id) {
   const bool proof = problem_.purpose == Purpose::proof;
   if (targets.empty() || pointer[0] != pointer[1] ||
       (problem_.purpose == Purpose::race && !problem_.exposure.earlier_writes[id].empty()) ||
-      (proof && (others_may_write(id) || problem_.model.find(id, fp_models::Envelope::any) != nullptr)))
+      (proof && (others_may_write(id) || problem_.model.envelope(id).is_any())))
     return unknown(id);
   Term initial = initial_value(id, targets[0], pointer[0]);
   for (const ObjectId other : std::span(targets).subspan(1)) {
@@ -196,7 +196,7 @@ Product::Pair Product::read_image(ValueId id, Term& moves) {
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const ir::Object& object = kernel_.objects[image];
   const bool exact =
-      problem_.model.find(id, fp_models::Envelope::any) == nullptr &&
+      !problem_.model.envelope(id).is_any() &&
       (whole || (sampler && !ir::Sampler{*sampler}.linear() && !ir::Sampler{*sampler}.normalised()));
   std::vector<Term> place;
   for (std::size_t i = 0; i < op.args.size(); ++i) {
@@ -208,11 +208,13 @@ Product::Pair Product::read_image(ValueId id, Term& moves) {
     moves = terms_.either(moves, terms_.negate(operations_.agree(arg[0], arg[1])));
     place.push_back(arg[0]);
   }
-  if (problem_.model.find(id, fp_models::Envelope::any) != nullptr) moves = terms_.truth(true);
+  if (problem_.model.envelope(id).is_any()) moves = terms_.truth(true);
   if (!exact || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
   const Term bits = terms_.opaque(ir::integer_type(ir::width_of(op.type)),
                                   object.name + "_" + std::to_string(op.lane), place);
-  const Term border = terms_.same(bits, terms_.constant(terms_.type(bits), 0));
+  Term border = terms_.truth(false);
+  for (const Bits value : fp_models::border_values(op))
+    border = terms_.either(border, terms_.same(bits, terms_.constant(terms_.type(bits), value)));
   const bool has_border = !sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border;
   if (terms_[bits].facts.empty())
     terms_.add_fact(bits, terms_.either(input_fact(id, image, std::nullopt, bits),

@@ -13,7 +13,9 @@ constexpr Bits max_witness_offset = 1 << 20;
 
 // Roughly the size of an operation's circuit, which solvers build before they count any resources.
 std::size_t cost_of(std::string_view form) {
-  if (form.starts_with("(fp.div") || form.starts_with("(fp.sqrt") || form.starts_with("(fp.fma")) return 120;
+  if (form.starts_with("(fp.div") || form.starts_with("(fp.sqrt") || form.starts_with("(fp.fma") ||
+      form.starts_with("(let ((product"))
+    return 120;
   if (form.starts_with("(fp.mul") || form.find("div") != std::string_view::npos ||
       form.find("rem") != std::string_view::npos)
     return 60;
@@ -77,22 +79,35 @@ std::vector<Term> Product::stated_relations(const std::vector<Read>& reads) {
 // The two values of a store agree, or are within a tolerance of every result that it may write.
 Term Product::acceptable(ValueId store, Pair values) {
   Term everywhere = terms_.truth(true);
+  bool is_tolerant = true;
   for (const ir::ObjectId object : problem_.model.flow.targets[kernel_[store].args[0]]) {
     Term accepted = terms_.truth(false);
     for (const ir::Tolerance& tolerance : problem_.question.tolerances(object))
       if (ir::is_float(terms_.type(values[0])))
         accepted = terms_.either(accepted, operations_.accepts(tolerance, values[0], values[1]));
     everywhere = terms_.both(everywhere, accepted);
+    is_tolerant &= !problem_.question.tolerances(object).empty();
   }
   const bool has_target = !problem_.model.flow.targets[kernel_[store].args[0]].empty();
-  return terms_.either(operations_.agree(values[0], values[1]),
-                       terms_.both(terms_.truth(has_target), everywhere));
+  Term agreed = operations_.agree(values[0], values[1]);
+  if (problem_.model.leeway[store].shows_bits && !is_tolerant) {
+    const fp_models::Envelope envelope = problem_.model.envelope(store);
+    Term varies = terms_.truth(!envelope.moves_only_zeros() || envelope.either_zero);
+    if (ir::is_float(terms_.type(values[0])))
+      varies = terms_.either(terms_.both(terms_.truth(envelope.open != fp_models::never),
+                                         operations_.classify(ir::nan_class, values[0])),
+                             terms_.both(terms_.truth(envelope.either_zero), operations_.is_zero(values[0])));
+    agreed = terms_.both(terms_.same(values[0], values[1]), terms_.negate(varies));
+  }
+  return terms_.either(agreed, terms_.both(terms_.truth(has_target), everywhere));
 }
 
 Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone,
                            Bits open) const {
   Query query;
-  query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
+  query.uses_half = std::ranges::any_of(cone, [&](Term term) {
+    return terms_.type(term) == Type::f16 || terms_[term].text.find(quadruple_indices) != std::string::npos;
+  });
   for (const Term term : cone) query.size += cost_of(terms_[term].text);
   query.text = terms_.define(cone, open);
   for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));

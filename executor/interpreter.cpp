@@ -187,7 +187,8 @@ void Machine::evaluate(const Instruction& in, Frame& frame) {
     frame.set(in.result, with_undefined(op.code, op.type, frame.get(in.a), frame.get(in.b)));
   else if (in.kind == Kind::guard)
     frame.set(in.result, frame.get(frame.bits[in.a] == frame.bits[in.b] ||
-                                           fp_models::permits(detail.operation, args, frame.bits[in.a])
+                                           fp_models::admits({detail.operation.accuracy}, detail.operation,
+                                                             args, frame.bits[in.a])
                                        ? in.a
                                        : in.b));
   else if (op.code >= Opcode::udiv && op.code <= Opcode::srem && !fp_models::is_defined_division(op, args))

@@ -97,7 +97,8 @@ class Compiler {
   }
 
   std::uint32_t detail(ValueId id, Behaviour behaviour) {
-    Detail& added = tape_.details.emplace_back(Detail{{kernel_, id, model_.accuracy[id]}});
+    Detail& added =
+        tape_.details.emplace_back(Detail{{kernel_, id, model_.envelope(id).accuracy.promised()}});
     added.operation.behaviour = behaviour;
     for (const ValueId arg : kernel_[id].args) added.args.push_back(register_of(arg));
     return static_cast<std::uint32_t>(tape_.details.size() - 1);

@@ -1,24 +1,32 @@
 // How far from the true value an inexact operation may be.
 #pragma once
 
-#include <span>
-
 #include "fp_models/builtins.h"
 #include "fp_models/freedom.h"
-#include "ir/question.h"
 
 namespace cldrift::fp_models {
 
+// A relative error, an absolute one, and the condition under which neither binds. By default it is exact.
 struct Accuracy {
-  Rule rule = Rule::exact;
-  Real ulps = 0;  // for `products`, the count of epsilons
+  Real ulps = 0;
+  Real ulps_per_unit = 0;  // more of them, in proportion to the first operand, and rounded down
+  Real absolute = 0;
+  ir::Range absolute_for{-ir::infinity, ir::infinity};  // the first operands for which it replaces `ulps`
+  Real of_square = 0;     // an absolute error, as a share of the square of the largest operand
+  Real formula_ulps = 0;  // what the defining formula may lose beyond these, in ulps of its largest operand
+  Conditions open = never;
   bool binding =
       true;  // otherwise it only describes real devices: witnesses keep to it, proofs cannot use it
+  bool or_formula = false;  // a stated formula, which has no bound of its own, may replace the function
   bool exact_edges = true;  // the results that C99 prescribes, such as exp(0), hold exactly
-};
 
-// The row for a `call`, an `fdiv` or a `sqrt`; null for any other operation, and for an unknown function.
-const Builtin* builtin_of(const ir::Op& op);
+  bool is_exact() const { return ulps == 0 && absolute == 0 && of_square == 0 && open == never && binding; }
+  bool is_unbounded() const { return (open & always) != 0; }
+  // Whether `ulps` is all that there is to it.
+  bool is_in_ulps() const { return ulps > 0 && ulps_per_unit == 0 && absolute == 0 && open == never; }
+  // The part that a witness may use in any way it likes.
+  Accuracy promised() const;
+};
 
 // Whether `id` divides by a constant power of two whose reciprocal is a normal number.
 bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id);
@@ -26,13 +34,7 @@ bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id);
 // `type` is the one that the device computes in.
 Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude);
 
-// Finite arguments, and the true results that they can give.
-struct Domain {
-  std::span<const ir::Range> args;
-  ir::Range result;
-};
-
 // The largest absolute error permitted anywhere in the domain; infinite where there is no bound.
-Real allowed_error(const Accuracy& accuracy, Type type, const Domain& domain);
+Real allowed_error(const Accuracy& accuracy, const Domain& domain);
 
 }  // namespace cldrift::fp_models

@@ -25,7 +25,7 @@ class Evaluation {
         type_(seen(op_.type)),
         operand_(seen(operation.first)) {
     for (std::size_t i = 0; i < count_; ++i) {
-      const Type declared = i + 1 == count_ ? operation.last : operation.first;
+      const Type declared = operation.type_of(i);
       const Type type = seen(declared);
       Bits bits = type != declared ? ir::round_to(type, ir::as_double(args[i])) : args[i];
       if (ir::is_float(type) && how_.has(flushes) && ir::is_subnormal(type, bits)) bits &= ir::sign_bit(type);
@@ -44,14 +44,13 @@ class Evaluation {
     return type_ != op_.type ? ir::round_to(op_.type, ir::as_float(bits)) : bits;
   }
 
-  bool permits(Bits result) const {
+  bool is_accurate(Bits result) const {
     if (type_ != op_.type) result = ir::round_to(type_, ir::as_double(result));
     const Reference truth = true_value();
     if (result == truth.rounded || (ir::is_nan(type_, result) && ir::is_nan(type_, truth.rounded)))
       return true;
-    if (operation_.accuracy.rule == Rule::exact) return false;
-    if (is_edge_case(truth) && !underflows(truth) && operation_.accuracy.exact_edges) return false;
-    const Real limit = error_limit(truth);
+    if (is_edge_case(truth) && !has_underflowed(truth) && operation_.accuracy.exact_edges) return false;
+    const Real limit = error_limit(operation_.accuracy, truth);
     // An infinity stands for the first value past the largest.
     const Real past = ir::largest_finite(type_) + ir::ulp_at(type_, ir::infinity);
     const Real value = std::clamp<Real>(ir::float_value(type_, result), -past, past);
@@ -120,40 +119,41 @@ class Evaluation {
            ir::mask_of(type_);
   }
 
-  // normalize goes on with ones in their place, and so with its usual error.
-  bool replaces_infinities() const { return op_.name.ends_with("normalize"); }
+  bool has(Trait trait) const { return operation_.builtin->has(trait); }
 
   // Covers every result that C99's Annex F or OpenCL prescribes, and a few that they do not.
   bool is_edge_case(const Reference& truth) const {
-    const Rule rule = operation_.accuracy.rule;
-    if (rule == Rule::products || rule == Rule::mix || rule == Rule::smoothstep) return false;
-    if (replaces_infinities() && std::isnormal(truth.value)) return false;
+    if (has(polynomial) || has(plateau)) return false;
+    if (has(normalises) && std::isnormal(truth.value)) return false;
     if (!finite_ || std::isinf(truth.value) || std::isnan(truth.value) || truth.value == 0) return true;
-    const bool of_one = op_.name.find("pow") != std::string::npos && values_[0] == 1;
-    return lanes_of(op_) == 1 && (values_[0] == 0 || values_[count_ - 1] == 0 || of_one);
+    return lanes_of(op_) == 1 &&
+           (values_[0] == 0 || values_[count_ - 1] == 0 || (has(power) && values_[0] == 1));
   }
 
-  // These functions are zero at no finite argument but zero, so the reference has only run out of range.
-  bool underflows(const Reference& truth) const {
-    const auto is = [&](std::string_view part) { return op_.name.find(part) != std::string::npos; };
-    return truth.value == 0 && finite_ && values_[0] != 0 &&
-           (is("exp") || is("pow") || is("erfc") || is("tgamma"));
+  // "Returns 1.0 if x >= edge1". Proofs still allow the table's error there, since the formula divides.
+  bool is_on_plateau() const { return has(plateau) && values_[0] < values_[1] && values_[2] >= values_[1]; }
+
+  // The reference has only run out of range.
+  bool has_underflowed(const Reference& truth) const {
+    return truth.value == 0 && finite_ && values_[0] != 0 && has(underflows);
   }
 
-  Real error_limit(const Reference& truth) const {
-    std::array<ir::Range, max_args> args;
-    for (std::size_t i = 0; i < count_; ++i) args[i] = {values_[i], values_[i]};
-    if (!(finite_ || replaces_infinities()) || std::isnan(truth.value)) return ir::infinity;
-    return allowed_error(operation_.accuracy, type_, {{args.data(), count_}, {truth.value, truth.value}});
+  Real error_limit(const Accuracy& accuracy, const Reference& truth) const {
+    std::array<Values, max_args> args;
+    for (std::size_t i = 0; i < count_; ++i) args[i] = Values::of(values_[i]);
+    // normalize goes on with ones in the place of infinities, and so with its usual error.
+    if (!(finite_ || has(normalises)) || std::isnan(truth.value)) return ir::infinity;
+    return allowed_error(accuracy, {op_, type_, {args.data(), count_}, Values::of(truth.value)});
   }
 
   // Walks away from the correctly rounded result while that stays inside the bound, finite, and of the same
   // sign.
   Bits nudged(const Reference& truth) const {
-    if (is_edge_case(truth) || !ir::is_finite(type_, truth.rounded) || ir::is_zero(type_, truth.rounded))
+    if (is_edge_case(truth) || is_on_plateau() || !ir::is_finite(type_, truth.rounded) ||
+        ir::is_zero(type_, truth.rounded))
       return truth.rounded;
     const Real ulp = ir::ulp_at(type_, truth.value);
-    const Real limit = error_limit(truth);
+    const Real limit = error_limit(operation_.accuracy.promised(), truth);
     const Real reach =
         (std::isinf(limit) ? 2 * ulp : limit) - ulp / 256;  // the margin covers `truth.value`'s own error
     const int direction = how_.ulps > 0 ? 1 : -1;
@@ -221,12 +221,12 @@ class Evaluation {
 }  // namespace
 
 Operation::Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& limit)
-    : op(&kernel[id]), accuracy(limit) {
+    : op(&kernel[id]), builtin(builtin_of(*op)), accuracy(limit) {
   if (!op->args.empty()) {
     first = kernel[op->args.front()].type;
     last = kernel[op->args.back()].type;
   }
-  if (const Builtin* builtin = builtin_of(*op)) function = &function_of(*builtin);
+  if (builtin != nullptr) function = &function_of(*builtin);
 }
 
 Bits evaluate(const Operation& operation, std::span<const Bits> args) {
@@ -238,8 +238,8 @@ Bits evaluate(const Operation& operation, std::span<const Bits> args) {
   return evaluate_integer(op, operation.first, args);
 }
 
-bool permits(const Operation& operation, std::span<const Bits> args, Bits result) {
-  return Evaluation(operation, args).permits(result);
+bool is_accurate(const Operation& operation, std::span<const Bits> args, Bits result) {
+  return Evaluation(operation, args).is_accurate(result);
 }
 
 }  // namespace cldrift::fp_models

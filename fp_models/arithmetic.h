@@ -35,9 +35,12 @@ struct Behaviour {
 struct Operation {
   Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& limit);
 
+  Type type_of(std::size_t arg) const { return arg + 1 == op->args.size() ? last : first; }
+
   const ir::Op* op;
   Type first = Type::none;  // the types of the first and the last argument; any between have the first's
   Type last = Type::none;
+  const Builtin* builtin = nullptr;
   const Function* function = nullptr;
   Accuracy accuracy;
   Behaviour behaviour;
@@ -48,8 +51,8 @@ Bits evaluate(const Operation& operation, std::span<const Bits> args);
 Bits evaluate_integer(const ir::Op& op, Type operand, std::span<const Bits> args);
 bool is_defined_division(const ir::Op& op, std::span<const Bits> args);
 
-// Whether an inexact operation may give `result`. This is its envelope, at one point.
-bool permits(const Operation& operation, std::span<const Bits> args, Bits result);
+// Whether `result` is within the accuracy of an inexact operation. It is one part of `admits`.
+bool is_accurate(const Operation& operation, std::span<const Bits> args, Bits result);
 
 // What an atomic or a collective makes of two values, and the value that changes nothing.
 Bits combine(const ir::Op& op, Bits held, Bits operand);

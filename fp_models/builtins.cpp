@@ -1,127 +1,178 @@
 #include "fp_models/builtins.h"
 
-#include <algorithm>
+#include <unordered_map>
 
 namespace cldrift::fp_models {
 namespace {
 
-constexpr Builtin exact(std::string_view name) { return {name}; }
+// A smooth function of one operand, which is continuous at zero.
+constexpr std::uint32_t plain = rounds | hides_zero_sign;
+constexpr std::uint32_t limit = selects | representable | picks_zero | hides_zero_sign;
+constexpr std::uint32_t part = representable | hides_zero_sign;
+constexpr std::uint32_t of_lanes = geometric | hides_zero_sign;
+constexpr std::uint32_t of_differences = of_lanes | of_two_vectors | subtracts;
 
-constexpr Builtin within(std::string_view name, std::array<float, 3> ulps, Rule relaxed = Rule::exact,
-                         float relaxed_ulps = 8192) {
-  return {.name = name, .rule = Rule::ulps, .ulps = ulps, .relaxed = relaxed, .relaxed_ulps = relaxed_ulps};
+constexpr Builtin exact(std::string_view name, std::uint32_t traits, Condition unspecified = never) {
+  return {.name = name, .traits = traits, .unspecified = unspecified};
 }
 
-constexpr Builtin geometric(std::string_view name, std::array<float, 3> ulps, float per_lane) {
-  return {.name = name, .rule = Rule::ulps, .ulps = ulps, .per_lane = per_lane};
-}
-
-constexpr Builtin fast(std::string_view name, float ulps, float per_lane) {
+constexpr Builtin within(std::string_view name, std::uint32_t traits, std::array<float, 3> ulps,
+                         Rule relaxed = Rule::exact, float relaxed_ulps = 8192) {
   return {.name = name,
-          .rule = Rule::fast_norm,
-          .ulps = {ulps},
-          .per_lane = per_lane,
-          .family = Family::half,
-          .computes = name.substr(5)};
+          .rule = Rule::ulps,
+          .ulps = ulps,
+          .relaxed = relaxed,
+          .relaxed_ulps = relaxed_ulps,
+          .traits = traits};
 }
 
-constexpr Builtin half(std::string_view name, Rule rule = Rule::ulps) {
-  return {.name = name, .rule = rule, .ulps = {8192}, .family = Family::half, .computes = name.substr(5)};
+constexpr Builtin by_rule(std::string_view name, std::uint32_t traits, Rule rule,
+                          std::array<float, 3> ulps = {}, std::array<float, 3> per_lane = {}) {
+  return {.name = name, .rule = rule, .ulps = ulps, .per_lane = per_lane, .traits = traits};
 }
 
-constexpr Builtin native(std::string_view name) {
-  return {.name = name, .rule = Rule::unbounded, .family = Family::native, .computes = name.substr(7)};
+constexpr Builtin approximate(Builtin row, Family family) {
+  row.family = family;
+  row.computes = row.name.substr(row.name.find('_') + 1);
+  return row;
+}
+
+constexpr Builtin fast(std::string_view name, std::uint32_t traits, float ulps, float per_lane) {
+  return approximate(by_rule(name, traits, Rule::fast_norm, {ulps}, {per_lane}), Family::half);
+}
+
+constexpr Builtin half(std::string_view name, std::uint32_t traits, Rule rule = Rule::ulps) {
+  return approximate(by_rule(name, traits, rule, {8192}), Family::half);
+}
+
+constexpr Builtin native(std::string_view name, std::uint32_t traits) {
+  return approximate(by_rule(name, traits, Rule::unbounded), Family::native);
 }
 
 // OpenCL C, "Relative Error as ULPs": the full profile's tables, and the one for unsafe math.
 // A name with a dot is the second result of that function.
 // clang-format off
 constexpr std::array table{
-    within("divide", {2.5, 0, 1}, Rule::quotient, 2.5),
-    within("sqrt", {3, 0, 1.5}),
-    within("rsqrt", {2, 2, 1}),
-    within("cbrt", {2, 2, 2}, Rule::formula),
-    within("hypot", {4, 4, 2}),
-    within("degrees", {2, 2, 2}),
-    within("radians", {2, 2, 2}),
-    within("exp", {3, 3, 2}, Rule::exponential, 3),
-    within("exp2", {3, 3, 2}, Rule::exponential, 3),
-    within("exp10", {3, 3, 2}, Rule::formula),
-    within("expm1", {3, 3, 2}, Rule::formula),
-    within("log", {3, 3, 2}, Rule::logarithm, 3),
-    within("log2", {3, 3, 2}, Rule::logarithm, 3),
-    within("log10", {3, 3, 2}, Rule::logarithm, 3),
-    within("log1p", {2, 2, 2}, Rule::formula),
-    within("pow", {16, 16, 4}, Rule::formula),
-    within("pown", {16, 16, 4}, Rule::formula),
-    within("powr", {16, 16, 4}, Rule::formula),
-    within("rootn", {16, 16, 4}, Rule::formula),
-    within("sin", {4, 4, 2}, Rule::trig),
-    within("cos", {4, 4, 2}, Rule::trig),
-    within("tan", {5, 5, 2.5}, Rule::formula),
-    within("sinpi", {4, 4, 2}, Rule::trig_pi),
-    within("cospi", {4, 4, 2}, Rule::trig_pi),
-    within("tanpi", {6, 6, 2}, Rule::formula),
-    within("asin", {4, 4, 2}, Rule::ulps, 4096),
-    within("acos", {4, 4, 2}, Rule::ulps, 4096),
-    within("atan", {5, 5, 2}, Rule::ulps, 4096),
-    within("atan2", {6, 6, 2}, Rule::formula),
-    within("asinpi", {5, 5, 2}, Rule::formula),
-    within("acospi", {5, 5, 2}, Rule::formula),
-    within("atanpi", {5, 5, 2}, Rule::formula),
-    within("atan2pi", {6, 6, 2}, Rule::formula),
-    within("sinh", {4, 4, 2}, Rule::formula),
-    within("cosh", {4, 4, 2}, Rule::formula),
-    within("tanh", {5, 5, 2}, Rule::formula),
-    within("asinh", {4, 4, 2}, Rule::formula),
-    within("acosh", {4, 4, 2}, Rule::formula),
-    within("atanh", {5, 5, 2}, Rule::formula),
-    within("erf", {16, 16, 4}),
-    within("erfc", {16, 16, 4}),
-    within("tgamma", {16, 16, 4}),
-    Builtin{"lgamma", Rule::unbounded},
+    within("divide", quotient, {2.5, 0, 1}, Rule::quotient, 2.5),
+    within("sqrt", plain | prescribes_nonfinite, {3, 0, 1.5}),
+    within("rsqrt", rounds, {2, 2, 1}),
+    within("cbrt", plain, {2, 2, 2}, Rule::formula),
+    within("hypot", hides_zero_sign, {4, 4, 2}),
+    within("degrees", plain, {2, 2, 2}),
+    within("radians", plain, {2, 2, 2}),
+    within("exp", plain | underflows, {3, 3, 2}, Rule::exponential, 3),
+    within("exp2", plain | underflows, {3, 3, 2}, Rule::exponential, 3),
+    within("exp10", plain | underflows, {3, 3, 2}, Rule::formula),
+    within("expm1", plain | underflows, {3, 3, 2}, Rule::formula),
+    within("log", plain | prescribes_nonfinite, {3, 3, 2}, Rule::logarithm, 3),
+    within("log2", plain, {3, 3, 2}, Rule::logarithm, 3),
+    within("log10", plain, {3, 3, 2}, Rule::logarithm, 3),
+    within("log1p", plain, {2, 2, 2}, Rule::formula),
+    within("pow", power | underflows, {16, 16, 4}, Rule::formula),
+    within("pown", power | underflows, {16, 16, 4}, Rule::formula),
+    within("powr", power | underflows, {16, 16, 4}, Rule::formula),
+    within("rootn", 0, {16, 16, 4}, Rule::formula),
+    within("sin", plain, {4, 4, 2}, Rule::trig),
+    within("cos", plain, {4, 4, 2}, Rule::trig),
+    within("tan", plain, {5, 5, 2.5}, Rule::formula),
+    within("sinpi", plain, {4, 4, 2}, Rule::trig_pi),
+    within("cospi", plain, {4, 4, 2}, Rule::trig_pi),
+    within("tanpi", plain, {6, 6, 2}, Rule::formula),
+    within("asin", plain | prescribes_nonfinite, {4, 4, 2}, Rule::ulps, 4096),
+    within("acos", plain | prescribes_nonfinite, {4, 4, 2}, Rule::ulps, 4096),
+    within("atan", plain, {5, 5, 2}, Rule::ulps, 4096),
+    within("atan2", rounds, {6, 6, 2}, Rule::formula),
+    within("asinpi", plain, {5, 5, 2}, Rule::formula),
+    within("acospi", plain, {5, 5, 2}, Rule::formula),
+    within("atanpi", plain, {5, 5, 2}, Rule::formula),
+    within("atan2pi", rounds, {6, 6, 2}, Rule::formula),
+    within("sinh", plain, {4, 4, 2}, Rule::formula),
+    within("cosh", plain, {4, 4, 2}, Rule::formula),
+    within("tanh", plain, {5, 5, 2}, Rule::formula),
+    within("asinh", plain, {4, 4, 2}, Rule::formula),
+    within("acosh", plain, {4, 4, 2}, Rule::formula),
+    within("atanh", plain, {5, 5, 2}, Rule::formula),
+    within("erf", plain, {16, 16, 4}),
+    within("erfc", plain | underflows, {16, 16, 4}),
+    within("tgamma", rounds | underflows, {16, 16, 4}),
+    by_rule("lgamma", rounds, Rule::unbounded),
 
-    Builtin{"dot", Rule::products},
-    Builtin{"cross", Rule::products},
-    Builtin{"mix", Rule::mix},
-    Builtin{"smoothstep", Rule::smoothstep},
-    geometric("length", {2.75, 5.5, 0.25}, 0.5),
-    geometric("distance", {2.5, 5.5, 0}, 2),
-    geometric("normalize", {2, 4.5, 1}, 1),
-    fast("fast_length", 8191.5, 1),
-    fast("fast_distance", 8191.5, 2),
-    fast("fast_normalize", 8192, 1),
+    by_rule("dot", of_lanes | of_two_vectors | polynomial, Rule::products, {-1, -1, -1}, {2, 2, 2}),
+    by_rule("cross", of_lanes | of_two_vectors | crosses | polynomial, Rule::products, {3, 3, 3}),
+    by_rule("mix", polynomial | hides_zero_sign, Rule::mix),
+    by_rule("smoothstep", plain | plateau, Rule::smoothstep),
+    by_rule("length", of_lanes, Rule::ulps, {2.75, 5.5, 0.25}, {0.5, 1, 0.5}),
+    by_rule("distance", of_differences, Rule::ulps, {2.5, 5.5, 0}, {2, 2, 2}),
+    by_rule("normalize", of_lanes | rounds | normalises, Rule::ulps, {2, 4.5, 1}, {1, 1, 1}),
+    fast("fast_length", of_lanes, 8191.5, 1),
+    fast("fast_distance", of_differences, 8191.5, 2),
+    fast("fast_normalize", of_lanes | rounds | normalises, 8192, 1),
 
-    // `mad` is one of two formulas; `min`, `max` and `clamp` are exact where they are defined.
-    exact("mad"), exact("min"), exact("max"), exact("clamp"),
-    exact("sign"), exact("fdim"), exact("maxmag"), exact("minmag"), exact("fract"), exact("modf"),
-    exact("fmod"), exact("remainder"), exact("remquo.quotient"), exact("ldexp"), exact("frexp"),
-    exact("frexp.exponent"), exact("ilogb"), exact("logb"), exact("nextafter"), exact("nan"), exact("lgamma_r.sign"),
+    exact("mad", polynomial | multiply_add | hides_zero_sign),  // it is one of two formulas
+    // OpenCL C, "Common Functions": min and max of NaN or Inf are undefined, and so is a clamp with crossed limits.
+    exact("min", limit, nonfinite),
+    exact("max", limit, nonfinite),
+    exact("clamp", limit, crossed_limits),
+    exact("maxmag", limit),
+    exact("minmag", limit),
+    exact("sign", part | selects | rounds),
+    exact("fdim", subtracts | hides_zero_sign),
+    exact("fract", hides_zero_sign),
+    exact("ldexp", scales | hides_zero_sign),
+    exact("modf", part),
+    exact("fmod", part),
+    exact("remainder", part),
+    exact("frexp", part),
+    exact("frexp.exponent", part | rounds),
+    exact("logb", part | rounds),
+    exact("nextafter", representable),
+    exact("nan", part | rounds),
+    exact("ilogb", part | rounds, zero_or_nan),               // FP_ILOGB0 and FP_ILOGBNAN
+    exact("remquo.quotient", part | rounds, large_quotient),  // seven bits are promised
+    exact("lgamma_r.sign", representable | rounds, nonfinite),  // the gamma function has no sign at NaN or -Inf
 
-    half("half_sin", Rule::half_trig), half("half_cos", Rule::half_trig), half("half_tan", Rule::half_trig),
-    half("half_divide"), half("half_recip"), half("half_sqrt"), half("half_rsqrt"), half("half_powr"),
-    half("half_exp"), half("half_exp2"), half("half_exp10"), half("half_log"), half("half_log2"), half("half_log10"),
+    half("half_sin", plain, Rule::half_trig), half("half_cos", plain, Rule::half_trig), half("half_tan", plain, Rule::half_trig),
+    half("half_divide", quotient), half("half_recip", rounds), half("half_sqrt", plain), half("half_rsqrt", rounds),
+    half("half_powr", power | underflows),
+    half("half_exp", plain | underflows), half("half_exp2", plain | underflows), half("half_exp10", plain | underflows),
+    half("half_log", plain), half("half_log2", plain), half("half_log10", plain),
 
-    native("native_sin"), native("native_cos"), native("native_tan"),
-    native("native_divide"), native("native_recip"), native("native_sqrt"), native("native_rsqrt"), native("native_powr"),
-    native("native_exp"), native("native_exp2"), native("native_exp10"),
-    native("native_log"), native("native_log2"), native("native_log10"),
+    native("native_sin", plain | sine_unit), native("native_cos", plain | sine_unit), native("native_tan", plain),
+    native("native_divide", quotient), native("native_recip", rounds), native("native_sqrt", plain), native("native_rsqrt", rounds),
+    native("native_powr", power | underflows),
+    native("native_exp", plain | underflows), native("native_exp2", plain | underflows), native("native_exp10", plain | underflows),
+    native("native_log", plain), native("native_log2", plain), native("native_log10", plain),
 };
 // clang-format on
 
 }  // namespace
 
 const Builtin* find_builtin(std::string_view name) {
-  const auto* found = std::ranges::find(table, name, &Builtin::name);
-  return found != table.end() ? found : nullptr;
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, const Builtin*> rows;
+    for (const Builtin& row : table) rows.emplace(row.name, &row);
+    return rows;
+  }();
+  const auto found = by_name.find(name);
+  return found != by_name.end() ? found->second : nullptr;
 }
 
 std::span<const Builtin> all_builtins() { return table; }
 
+const Builtin* builtin_of(const ir::Op& op) {
+  if (op.code == ir::Opcode::fdiv) return find_builtin("divide");
+  if (op.code == ir::Opcode::sqrt) return find_builtin("sqrt");
+  return op.code == ir::Opcode::call ? find_builtin(op.name) : nullptr;
+}
+
+bool calls(const ir::Op& op, Trait trait) {
+  const Builtin* builtin = op.code == ir::Opcode::call ? find_builtin(op.name) : nullptr;
+  return builtin != nullptr && builtin->has(trait);
+}
+
 unsigned lanes_of(const ir::Op& op) {
-  const auto count = static_cast<unsigned>(op.args.size());
-  if (op.name == "dot" || op.name == "cross" || op.name.ends_with("distance")) return count / 2;
-  return op.name.ends_with("length") || op.name.ends_with("normalize") ? count : 1;
+  if (!calls(op, geometric)) return 1;
+  return static_cast<unsigned>(op.args.size()) / (calls(op, of_two_vectors) ? 2 : 1);
 }
 
 }  // namespace cldrift::fp_models

@@ -8,18 +8,14 @@ namespace {
 
 // Makes the kernel itself say what both devices do. Gives false where an operation cannot be spelled out so.
 bool settle(Model& model, const Choice& choice, std::uint8_t picked) {
-  if (picked == 0) {
-    if (choice.envelope == Envelope::accuracy) model.accuracy[choice.ops[0]] = {};
-    return true;
-  }
+  if (picked == 0) return true;
   const std::optional<Formula>& formula = choice.alternatives[picked].formula;
   if (!formula || formula->guarded || formula->needs_narrow || formula->steps.empty() ||
       formula->steps.back() != formula->result)
     return false;
   const ValueId id = choice.ops[0];
-  if (std::ranges::count_if(model.choices_at[id], [&](ChoiceId other) {
-        return model.choices[other].envelope != Envelope::flush;
-      }) > 1)
+  if (std::ranges::count_if(model.choices_at[id],
+                            [&](ChoiceId other) { return !model.choices[other].envelope.flushes; }) > 1)
     return false;
   std::vector<ValueId>& ops = model.kernel.locations[model.flow.home[id].value()].ops;
   ops.insert(std::ranges::find(ops, id), formula->steps.begin(), formula->steps.end() - 1);
@@ -27,7 +23,7 @@ bool settle(Model& model, const Choice& choice, std::uint8_t picked) {
   last.internal = model.kernel[id].internal;
   model.kernel.ops[id] = std::move(last);
   model.definitions[id].reset();
-  model.accuracy[id] = {};
+  model.leeway[id].relays = 0;
   return true;
 }
 

@@ -1,17 +1,21 @@
 #include "fp_models/exposure.h"
 
-#include <algorithm>
-#include <array>
-
 namespace cldrift::fp_models {
 
-bool shows_zero_sign(const ir::Op& op, std::size_t arg) {
-  if (op.code == ir::Opcode::fdiv || op.code == ir::Opcode::copysign) return arg == 1;
-  if (op.code == ir::Opcode::bitcast) return true;
-  if (op.code != ir::Opcode::call) return false;
-  return std::ranges::any_of(
-      std::array{"divide", "recip", "rsqrt", "pow", "rootn", "atan2", "gamma", "nextafter"},
-      [&](const char* name) { return op.name.find(name) != std::string::npos; });
+bool shows_zero_sign(const Model& model, ValueId id, std::size_t arg) {
+  const ir::Op& op = model.kernel[id];
+  switch (op.code) {
+    case ir::Opcode::fdiv:
+    case ir::Opcode::copysign: return arg == 1;
+    case ir::Opcode::bitcast: return true;
+    case ir::Opcode::call: return !calls(op, hides_zero_sign);
+    default: return model.leeway[id].shows_bits || op.combine == ir::Combine::compare_exchange;
+  }
+}
+
+std::vector<Bits> border_values(const ir::Op& read) {
+  if (read.lane != 3) return {0};
+  return {0, ir::Scalar{read.type}.bits(1)};
 }
 
 }  // namespace cldrift::fp_models

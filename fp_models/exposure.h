@@ -20,6 +20,10 @@ struct Exposure {
 };
 
 // Whether the sign of a zero in this argument can change more than the sign of a zero result.
-bool shows_zero_sign(const ir::Op& op, std::size_t arg);
+bool shows_zero_sign(const Model& model, ValueId id, std::size_t arg);
+
+// What an image read may give outside the image. The border is black, and its alpha is 1 in formats such as
+// CL_R, which have none (OpenCL C, "Determining the Border Color or Value").
+std::vector<Bits> border_values(const ir::Op& read);
 
 }  // namespace cldrift::fp_models

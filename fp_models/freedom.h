@@ -55,6 +55,10 @@ class Latitude {
   bool flushes(ir::Type type) const {
     return has(Freedom::subnormals) && (type != ir::Type::f64 || flushes_double_);
   }
+  // Under unsafe math, only the table for float binds, and only from OpenCL C 2.0.
+  bool has_bounds_for(ir::Type type) const {
+    return !relaxed || (relaxed_table_binds && type == ir::Type::f32);
+  }
 
   bool relaxed = false;              // built-ins follow the table for unsafe math
   bool relaxed_table_binds = false;  // only from OpenCL C 2.0; before it, unsafe math has no bounds at all

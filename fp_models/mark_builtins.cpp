@@ -31,8 +31,8 @@ class Body : public Writer {
     const unsigned lanes = lanes_of(op);
     Pairs pairs;
     for (unsigned i = 0; i < lanes; ++i) {
-      const ValueId own = op.name.ends_with("distance") ? sub(op.args[i], op.args[lanes + i]) : op.args[i];
-      pairs.emplace_back(own, op.name == "dot" ? op.args[lanes + i] : own);
+      const ValueId own = calls(op, subtracts) ? sub(op.args[i], op.args[lanes + i]) : op.args[i];
+      pairs.emplace_back(own, calls(op, polynomial) ? op.args[lanes + i] : own);
     }
     return pairs;
   }
@@ -48,7 +48,7 @@ class Body : public Writer {
   }
   // The products of dot and cross.
   Pairs products() {
-    if (op.name == "dot") return lane_pairs();
+    if (!calls(op, crosses)) return lane_pairs();
     const unsigned next = (op.lane + 1U) % 3;
     const unsigned last = (op.lane + 2U) % 3;
     return {{op.args[next], op.args[3 + last]}, {neg(op.args[last]), op.args[3 + next]}};
@@ -119,18 +119,25 @@ const Recipes relaxed{
     {"atan2pi", [](Body& b) { return b.scaled(b.call("atan2", {b.x, b.y}), std::numbers::inv_pi_v<Real>); }},
     {"tanpi", [](Body& b) { return b.of("tan", b.scaled(b.x, std::numbers::pi_v<Real>)); }},
 };
+
+// What compilers make of exact functions where nothing binds them.
+const Recipes unbound{
+    {"fmod", [](Body& b) { return b.sub(b.x, b.mul(b.y, b.whole(b.div(b.x, b.y), ir::Rounding::toward_zero))); }},
+    {"remainder", [](Body& b) { return b.sub(b.x, b.mul(b.y, b.whole(b.div(b.x, b.y), ir::Rounding::nearest))); }},
+    {"fract", [](Body& b) { return b.sub(b.x, b.whole(b.x, ir::Rounding::down)); }},
+};
 // clang-format on
 
 std::vector<Alternative> formulas_for(Body& body, const Builtin& builtin, const Accuracy& accuracy) {
-  const std::string_view name = builtin.computes.empty() ? builtin.name : builtin.computes;
+  const std::string_view name = builtin.computes;
   std::vector<Alternative> offered;
-  if (accuracy.rule == Rule::products && lanes_of(body.op) > 1) {
+  if (builtin.rule == Rule::products && lanes_of(body.op) > 1) {
     offered.push_back({"computed with fused products", body.finish(body.fused(body.products()))});
     Body::Pairs pairs = body.products();
     std::ranges::reverse(pairs);
     offered.push_back({"computed with fused products, from the last", body.finish(body.fused(pairs))});
   }
-  if (accuracy.rule == Rule::mix) {
+  if (builtin.rule == Rule::mix) {
     const ValueId end = body.op.args[1];
     offered.push_back(
         {"computed with a fused product", body.finish(body.fma(body.sub(end, body.x), body.y, body.x))});
@@ -138,18 +145,18 @@ std::vector<Alternative> formulas_for(Body& body, const Builtin& builtin, const 
                        body.finish_guarded(body.add(body.mul(body.x, body.sub(body.number(1), body.y)),
                                                     body.mul(end, body.y)))});
   }
-  const bool unguarded = accuracy.rule == Rule::formula || builtin.family == Family::native;
-  if (const auto recipe = relaxed.find(name); recipe != relaxed.end() && accuracy.rule == Rule::formula)
+  const bool unguarded = accuracy.or_formula || builtin.family == Family::native;
+  if (const auto recipe = relaxed.find(name); recipe != relaxed.end() && accuracy.or_formula)
     offered.push_back({"computed by the formula that fast math allows", body.finish(recipe->second(body))});
   if (const auto recipe = textbook.find(name); recipe != textbook.end()) {
     const ValueId result = recipe->second(body);
     offered.push_back(
-        {name == "divide" ? "done as a product with the reciprocal" : "computed by its textbook formula",
+        {builtin.has(quotient) ? "done as a product with the reciprocal" : "computed by its textbook formula",
          unguarded ? body.finish(result) : body.finish_guarded(result)});
   }
-  if (builtin.name == "native_powr")
+  if (builtin.family == Family::native && builtin.has(power))
     offered.push_back({"computed as pow", body.finish(body.call("pow", {body.x, body.y}))});
-  if (builtin.name == "native_sin" || builtin.name == "native_cos")
+  if (builtin.has(sine_unit))
     offered.push_back(
         {.effect = "computed in fixed point, as a GPU's sine unit does", .behaviour = {fixes_point}});
   return offered;
@@ -160,10 +167,9 @@ void mark_inexact(Marker& marker, ValueId id, const Builtin& builtin) {
   const Accuracy accuracy = accuracy_of(body.op, body.op.type, marker.latitude);
   Freedom freedom = body.op.code == Opcode::call ? Freedom::builtin : Freedom::division;
   if (builtin.family != Family::standard) freedom = Freedom::native;
-  if (accuracy.rule == Rule::exact || !marker.latitude.has(freedom) ||
+  if (accuracy.is_exact() || !marker.latitude.has(freedom) ||
       divides_by_power_of_two(marker.model.kernel, id))
     return;
-  marker.model.accuracy[id] = accuracy;
   std::vector<Alternative> offered = formulas_for(body, builtin, accuracy);
   if (!marker.model.definitions[id]) {
     offered.push_back({.effect = "one ulp high", .behaviour = {.ulps = 1}});
@@ -175,14 +181,41 @@ void mark_inexact(Marker& marker, ValueId id, const Builtin& builtin) {
   offered.push_back({.effect = "as low as its accuracy allows",
                      .behaviour = {.ulps = -Behaviour::farthest},
                      .sane = false});
-  marker.add(id, freedom, Envelope::accuracy, std::move(offered));
+  marker.add(id, freedom, {accuracy}, std::move(offered));
+}
+
+// Where unsafe math has no table, it frees the exact functions too. Those that only select an operand stay
+// exact, as do the roundings that IEEE 754 makes single operations. `round` is none of those on a GPU.
+void mark_unbound(Marker& marker, ValueId id) {
+  const ir::Op op = marker.op(id);
+  const Builtin* builtin = op.code == Opcode::call ? builtin_of(op) : nullptr;
+  const bool is_round = op.code == Opcode::fround && op.rounding == ir::Rounding::away;
+  if (!is_round && (builtin == nullptr || builtin->rule != Rule::exact || builtin->has(selects) ||
+                    builtin->has(multiply_add)))
+    return;
+  const Type type = ir::is_float(op.type) ? op.type : marker.type(op.args[0]);
+  if (marker.latitude.has_bounds_for(type) || !marker.latitude.has(Freedom::builtin)) return;
+  Body body(marker, id);
+  std::vector<Alternative> offered;
+  const auto offer = [&](ValueId result) {
+    offered.push_back({"computed by the formula that fast math allows", body.finish(result)});
+  };
+  if (!marker.latitude.relaxed_table_binds) {
+    if (is_round)
+      offer(body.whole(body.add(body.x, body.apply(Opcode::copysign, {body.number(0.5), body.x})),
+                       ir::Rounding::toward_zero));
+    else if (const auto recipe = unbound.find(builtin->name); recipe != unbound.end())
+      offer(recipe->second(body));
+  }
+  marker.add(id, Freedom::builtin, {{.binding = false, .exact_edges = false}, always}, std::move(offered));
 }
 
 // No pragma or option fixes `mad`. For half, its accuracy is the implementation's own affair.
 void mark_mad(Marker& marker, ValueId id) {
   if (!marker.latitude.has(Freedom::builtin)) return;
   Body body(marker, id);
-  marker.add(id, Freedom::builtin, body.op.type == Type::f16 ? Envelope::any : Envelope::listed,
+  marker.add(id, Freedom::builtin,
+             body.op.type == Type::f16 ? Envelope{.open = always} : Envelope{.listed = true},
              {{"fused", body.finish(body.apply(Opcode::fma, body.op.args))}});
 }
 
@@ -197,7 +230,7 @@ void mark_sampling(Marker& marker, ValueId id) {
   if (exact || (!sampler && !ir::is_float(marker.type(op.args[2]))) ||
       !marker.latitude.has(Freedom::sampling))
     return;
-  marker.add(id, Freedom::sampling, Envelope::any,
+  marker.add(id, Freedom::sampling, {.open = always},
              {{.effect = "sampled at coordinates with 8 fractional bits, as GPU texture units do",
                .behaviour = {fixes_point}},
               {.effect = "sampled a texel further on, since OpenCL sets no bound",
@@ -210,16 +243,14 @@ void mark_sampling(Marker& marker, ValueId id) {
 void mark_builtins(Marker& marker) {
   for (const ValueId id : marker.ops) {
     if (marker.code(id) == Opcode::image_read) mark_sampling(marker, id);
+    mark_unbound(marker, id);
     const Builtin* builtin = builtin_of(marker.model.kernel[id]);
     if (builtin == nullptr) continue;
     if (const auto recipe = definitions.find(builtin->name); recipe != definitions.end()) {
       Body body(marker, id);
       marker.model.definitions[id] = body.finish(recipe->second(body));
     }
-    if (builtin->name == "mad") mark_mad(marker, id);
-    // The gamma function has no sign at NaN or -Inf, and OpenCL prescribes none.
-    if (builtin->name == "lgamma_r.sign" && marker.latitude.has(Freedom::unspecified))
-      marker.add(id, Freedom::unspecified, Envelope::nonfinite);
+    if (builtin->has(multiply_add)) mark_mad(marker, id);
     mark_inexact(marker, id, *builtin);
   }
 }

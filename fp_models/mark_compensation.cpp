@@ -24,6 +24,9 @@ struct Cancelled {
   bool permitted = true;  // every addition in it may be regrouped
 };
 
+// Each read of a `volatile` is a value of its own to a compiler that regroups. One that fuses sees through.
+enum class Volatiles : std::uint8_t { opaque, transparent };
+
 class Compensation {
  public:
   explicit Compensation(Marker& marker) : marker_(marker), kernel_(marker.model.kernel) {}
@@ -40,9 +43,13 @@ class Compensation {
   }
 
  private:
-  Addend unsigned_form(Addend addend) const {
-    while (marker_.code(addend.value) == Opcode::fneg)
-      addend = {kernel_[addend.value].args[0], !addend.negative};
+  Addend unsigned_form(Addend addend, Volatiles volatiles = Volatiles::transparent) const {
+    const auto is_passed = [&](ValueId id) {
+      return volatiles == Volatiles::transparent && kernel_.is_volatile_read(id);
+    };
+    while (marker_.code(addend.value) == Opcode::fneg || is_passed(addend.value))
+      addend = {kernel_[addend.value].args.back(),
+                addend.negative != (marker_.code(addend.value) == Opcode::fneg)};
     return addend;
   }
 
@@ -53,11 +60,11 @@ class Compensation {
     return x && y && (*x ^ *y) == ir::sign_bit(marker_.type(a.value));
   }
 
-  std::optional<Cancelled> expand(ValueId root) const {
+  std::optional<Cancelled> expand(ValueId root, Volatiles volatiles) const {
     Cancelled sum;
     std::size_t count = 0;
     for (std::vector<Addend> work{{root}}; !work.empty();) {
-      const Addend addend = unsigned_form(work.back());
+      const Addend addend = unsigned_form(work.back(), volatiles);
       work.pop_back();
       const ir::Op& op = kernel_[addend.value];
       if (op.code == Opcode::fadd || op.code == Opcode::fsub) {
@@ -86,24 +93,32 @@ class Compensation {
              std::fabs(ir::float_value(op.type, kernel_[id].bits)) >= std::ldexp(1.0, exponent);
     };
     if (op.code != Opcode::fmul) return at_least(added, precision / 2);
-    return (op.args[0] == kept && at_least(op.args[1], precision / 4)) ||
-           (op.args[1] == kept && at_least(op.args[0], precision / 4));
+    const auto is_kept = [&](ValueId id) { return id == kept || unsigned_form({id}).value == kept; };
+    return (is_kept(op.args[0]) && at_least(op.args[1], precision / 4)) ||
+           (is_kept(op.args[1]) && at_least(op.args[0], precision / 4));
   }
 
-  void mark_sum(ValueId id) {
-    const std::optional<Cancelled> sum = expand(id);
-    if (!sum) return;
+  // The sum, if it is an error term, of which nothing is left, or a rounding of the one addend that is left.
+  std::optional<Cancelled> as_compensation(ValueId id, Volatiles volatiles) const {
+    std::optional<Cancelled> sum = expand(id, volatiles);
+    if (!sum) return sum;
     const bool is_error_term = sum->left.empty() && sum->gone.size() >= 2;
     const bool is_rounding =
         sum->left.size() == 1 && sum->gone.size() == 1 && dwarfs(sum->gone[0], sum->left[0].value);
-    if (!is_error_term && !is_rounding) return;
-    for (const ValueId gone : sum->gone)
-      if (marker_.model.flow.users[gone].size() > 1) rounded_products_.insert(gone);
-    if (!sum->permitted) return;
+    return is_error_term || is_rounding ? sum : std::nullopt;
+  }
+
+  void mark_sum(ValueId id) {
+    if (const std::optional<Cancelled> sum = as_compensation(id, Volatiles::transparent))
+      for (const ValueId gone : sum->gone)
+        if (marker_.model.flow.users[gone].size() > 1) rounded_products_.insert(gone);
+    const std::optional<Cancelled> sum = as_compensation(id, Volatiles::opaque);
+    if (!sum || !sum->permitted) return;
+    const bool is_rounding = !sum->left.empty();
     Writer write(marker_, id);
     ValueId result = is_rounding ? sum->left[0].value : marker_.constant(marker_.type(id), 0);
     if (is_rounding && sum->left[0].negative) result = write.neg(result);
-    marker_.add(id, Freedom::reassociation, Envelope::regrouped,
+    marker_.add(id, Freedom::reassociation, {.regrouped = true},
                 {{.effect = is_rounding ? "simplified, so that it rounds nothing" : "simplified to zero",
                   .formula = write.finish(result),
                   .loses_compensation = true}});

@@ -1,4 +1,6 @@
-// Contraction: any product that feeds a sum may be fused into it, separately for each use.
+// Contraction: any product that may reach a sum may be fused into it, separately for each use. The envelope
+// covers every way there that is not known to round. Alternatives take only the ways that are known to be
+// open.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -20,54 +22,78 @@ struct Product {
 
 class Contraction {
  public:
-  explicit Contraction(Marker& marker) : marker_(marker), kernel_(marker.model.kernel) {}
+  explicit Contraction(Marker& marker)
+      : marker_(marker),
+        kernel_(marker.model.kernel),
+        origins_(marker.origins),
+        contracts_a_sum_(std::ranges::any_of(
+            kernel_.ops, [&](const ir::Op& op) { return is_sum(op.code) && marker.latitude.contracts(op); })),
+        possible_(origins_.spread([&](ValueId id) { return is_product(id); })),
+        certain_(origins_.spread([&](ValueId id) { return is_product(id); },
+                                 [&](ValueId id) { return is_seen_through(id); })) {
+    for (const Type type : {Type::f32, Type::f16})
+      rounded_in_[type] = origins_.spread([&](ValueId id) {
+        const ir::Op& op = kernel_[id];
+        return op.code == Opcode::fconvert && marker_.type(op.args[0]) == type && op.type > type &&
+               possible_[id];
+      });
+  }
 
-  void mark(ValueId id) {
+  void mark_sum(ValueId id) {
     const ir::Op sum = marker_.op(id);
     std::vector<Alternative> alternatives;
-    bool fusable = false;
     bool all_listed = true;
     for (const unsigned side : {0U, 1U}) {
-      if (!carries_product(sum.args[side])) continue;
-      fusable = true;
+      if (!possible_[sum.args[side]]) continue;
       const std::optional<Product> product = product_of(sum.args[side]);
       all_listed &= product && is_only_form(sum.args[side]);
       if (product) alternatives.push_back(fused(id, side, *product));
     }
-    if (fusable) add(id, all_listed ? Envelope::listed : Envelope::unrounded, std::move(alternatives));
+    if (all_listed && !alternatives.empty())
+      marker_.add(id, Freedom::contraction, {.listed = true}, std::move(alternatives));
+    else
+      add_unrounded(id, ~OperandSet{0}, std::move(alternatives));
   }
 
-  // With a factor of one, `fma` and `mad` are sums too.
-  void mark_fused(ValueId id) {
-    const ir::Op op = marker_.op(id);
-    const Origins& origins = marker_.origins;
-    if (std::ranges::any_of(op.args, [&](ValueId arg) { return carries_product(arg); }) &&
-        (origins.may_be_literal(op.args[0], 1) || origins.may_be_literal(op.args[1], 1)))
-      add(id, Envelope::unrounded, {});
+  // An inlined built-in has sums of its own. With a factor of one, `fma` is a sum too.
+  void mark_inner_sum(ValueId id) {
+    const ir::Op& op = kernel_[id];
+    if (calls(op, subtracts) ||
+        (is_multiply_add(op) && (origins_.may_be(op.args[0], unit) || origins_.may_be(op.args[1], unit))))
+      add_unrounded(id, ~OperandSet{0});
+    else if (calls(op, multiply_add))
+      add_unrounded(id, OperandSet{1} << 2);
   }
 
-  // The operand through which an operation may pass a product on.
-  std::optional<ValueId> relayed(ValueId id) const {
-    for (const ValueId operand : marker_.origins.relayed_by(id))
-      if (carries_product(operand)) return operand;
-    return std::nullopt;
+  void note_leeway() {
+    // Only these keep a product's rounding error beside its value, for an engine to read.
+    const auto shows_rounding = [&](ValueId id) {
+      const Opcode code = marker_.code(id);
+      if (code == Opcode::fmul || code == Opcode::fdiv) return !relays_product(id);
+      return code == Opcode::phi || code == Opcode::select || code == Opcode::fneg ||
+             code == Opcode::fconvert || (is_sum(code) && !is_product(id));
+    };
+    const Arrivals hidden = origins_.spread([&](ValueId id) { return possible_[id] && !shows_rounding(id); });
+    for (const ValueId id : marker_.ops) {
+      Leeway& leeway = marker_.model.leeway[id];
+      leeway.relays = origins_.relayed_by(id);
+      leeway.is_product = is_product(id);
+      leeway.unrounded = possible_[id].has_value();
+      leeway.hidden = hidden[id].has_value();
+    }
   }
 
  private:
-  void add(ValueId id, Envelope envelope, std::vector<Alternative> alternatives) {
-    Choice& choice = marker_.add(id, Freedom::contraction, envelope, std::move(alternatives));
-    for (const Type type : {Type::f32, Type::f16}) {
-      const auto is_narrow = [&](ValueId origin) {
-        return marker_.type(origin) == type && is_product(origin);
-      };
-      if (type < marker_.type(id) &&
-          std::ranges::any_of(
-              kernel_[id].args,
-              [&](ValueId arg) {
-                return marker_.origins.first(arg, is_narrow, barren_of_[type]).has_value();
-              }))
-        choice.narrowest = type;
+  void add_unrounded(ValueId id, OperandSet among, std::vector<Alternative> alternatives = {}) {
+    const std::vector<ValueId>& args = kernel_[id].args;
+    Envelope envelope;
+    for (std::size_t i = 0; i < args.size(); ++i) {
+      if (!has_operand(among, i) || !possible_[args[i]]) continue;
+      envelope.unrounded |= OperandSet{1} << i;
+      for (const auto& [type, arrivals] : rounded_in_)
+        if (arrivals[args[i]]) envelope.narrowest = std::min(envelope.narrowest, type);
     }
+    if (envelope.unrounded != 0) marker_.add(id, Freedom::contraction, envelope, std::move(alternatives));
   }
 
   // Halving, and the like, cannot overflow. If no subnormal arises it is exact, so fusing it changes nothing.
@@ -85,57 +111,102 @@ class Contraction {
     return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
   }
 
-  // An inexact division may be a product with the reciprocal.
-  bool is_product(ValueId id) const {
-    const ir::Op& op = kernel_[id];
-    if (!marker_.latitude.contracts(op) || only_scales_down(id)) return false;
-    if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
-    const Type type = op.type == Type::f64 && marker_.latitude.has(Freedom::fp64) ? Type::f32 : op.type;
-    return divides_by_power_of_two(kernel_, id) ||
-           (marker_.latitude.has(Freedom::division) &&
-            accuracy_of(op, type, marker_.latitude).rule != Rule::exact);
+  // `x[i] + x[i]` loads twice, so equal source text counts as the same value.
+  bool may_be_same(ValueId a, ValueId b) const {
+    return a == b ||
+           (marker_.code(a) == Opcode::load && marker_.code(b) == Opcode::load &&
+            kernel_[a].lane == kernel_[b].lane && kernel_.span_of(a).point != kernel_.span_of(b).point &&
+            kernel_.span_of(a).caller == kernel_.span_of(b).caller &&
+            kernel_.span_of(a).text() == kernel_.span_of(b).text());
   }
 
-  std::optional<ValueId> first_product(ValueId id) const {
-    return marker_.origins.first(id, [&](ValueId origin) { return is_product(origin); }, barren_);
+  // An inexact division may be a product with the reciprocal, `x + x` is `2 * x`, and `fma(x, y, -0)` is
+  // `x * y`. Clang does not say which pragma stands over a call.
+  bool is_product(ValueId id) const {
+    const ir::Op& op = kernel_[id];
+    const Latitude& latitude = marker_.latitude;
+    if (is_multiply_add(op))
+      return contracts_a_sum_ &&
+             origins_.may_be(op.args[2], latitude.has(Freedom::signed_zero) ? any_zero : minus_zero);
+    if (!latitude.contracts(op) || only_scales_down(id)) return false;
+    if (op.code == Opcode::fadd) return may_be_same(op.args[0], op.args[1]);
+    if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
+    const Type type = op.type == Type::f64 && latitude.has(Freedom::fp64) ? Type::f32 : op.type;
+    return divides_by_power_of_two(kernel_, id) ||
+           (latitude.has(Freedom::division) && !accuracy_of(op, type, latitude).is_exact());
   }
-  bool carries_product(ValueId id) const { return first_product(id).has_value(); }
+
+  bool relays_product(ValueId id) const {
+    const std::vector<ValueId>& args = kernel_[id].args;
+    for (std::size_t i = 0; i < args.size(); ++i)
+      if (has_operand(origins_.relayed_by(id), i) && possible_[args[i]]) return true;
+    return false;
+  }
 
   // Whether fusing this operand can mean nothing but the one formula.
   bool is_only_form(ValueId id) const {
     const ir::Op& op = kernel_[id];
     if (op.code == Opcode::fneg) return is_only_form(op.args[0]);
-    return (op.code == Opcode::fmul || divides_by_power_of_two(kernel_, id)) && !relayed(id);
+    return (op.code == Opcode::fmul || divides_by_power_of_two(kernel_, id)) && !relays_product(id);
+  }
+
+  struct Identity {
+    ValueId operand;
+    bool negates = false;
+  };
+
+  // The operand that an operation plainly is: `-x`, `x * 1`, `fmax(x, x)`, `ldexp(x, 0)`, `bits | 0`.
+  std::optional<Identity> identity_of(ValueId id) const {
+    const ir::Op& op = kernel_[id];
+    if (op.code == Opcode::fneg) return Identity{op.args[0], true};
+    if (op.code == Opcode::bitcast) return Identity{op.args[0]};
+    if (op.args.size() != 2) return std::nullopt;
+    if (op.args[0] == op.args[1] && (op.code == Opcode::fmin || op.code == Opcode::fmax ||
+                                     op.code == Opcode::copysign || calls(op, picks_zero)))
+      return Identity{op.args[0]};
+    for (const unsigned side : {1U, 0U}) {
+      const std::optional<Bits> known = kernel_.constant(op.args[side]);
+      if (!known) continue;
+      if ((op.code == Opcode::fmul || (op.code == Opcode::fdiv && side == 1)) &&
+          std::fabs(ir::float_value(op.type, *known)) == 1)
+        return Identity{op.args[1 - side], ir::float_value(op.type, *known) < 0};
+      const bool ignores_zero = op.code == Opcode::bit_or || op.code == Opcode::bit_xor ||
+                                op.code == Opcode::add || (side == 1 && calls(op, scales));
+      if ((ignores_zero && *known == 0) || (op.code == Opcode::bit_and && *known == ir::mask_of(op.type)))
+        return Identity{op.args[1 - side]};
+    }
+    return std::nullopt;
+  }
+
+  bool is_seen_through(ValueId id) const {
+    const Opcode code = marker_.code(id);
+    if (code == Opcode::phi || code == Opcode::select) return ir::is_float(marker_.type(id));
+    return code == Opcode::fconvert || identity_of(id);
   }
 
   std::optional<Product> product_of(ValueId id) {
     if (const auto known = products_.find(id); known != products_.end()) return known->second;
     const ir::Op op = marker_.op(id);
-    const std::optional<ValueId> blamed = first_product(id);
+    const std::optional<ValueId> blamed = certain_[id];
     std::optional<Product> product;
     if (!blamed) return products_[id] = product;
-    if (is_product(id))
-      product = op.code == Opcode::fmul ? Product{op.args[0], op.args[1], id} : reciprocal_product(id);
-    if (const std::optional<Product> inner = relayed_product(id)) product = inner;
-    if (op.code == Opcode::fneg) product = negated_if(true, product_of(op.args[0]));
+    if (const std::optional<Identity> identity = identity_of(id)) {
+      product = product_of(identity->operand);
+      if (product) product->negated ^= identity->negates;
+    }
+    if (!product && is_product(id)) product = own_product(id);
     if (op.code == Opcode::fconvert) product = converted_product(id);
     if (op.code == Opcode::select) product = selected_product(id, *blamed);
     if (op.code == Opcode::phi) product = merged_product(id, *blamed);
     return products_[id] = product;
   }
 
-  static std::optional<Product> negated_if(bool negates, std::optional<Product> product) {
-    if (product) product->negated ^= negates;
-    return product;
-  }
-
-  // Times one and over one, where the one is a literal.
-  std::optional<Product> relayed_product(ValueId id) {
+  std::optional<Product> own_product(ValueId id) {
     const ir::Op op = marker_.op(id);
-    const std::optional<ValueId> operand = relayed(id);
-    if (!operand || (op.code != Opcode::fmul && op.code != Opcode::fdiv)) return std::nullopt;
-    const std::optional<Bits> one = kernel_.constant(op.args[op.args[0] == operand ? 1 : 0]);
-    return one ? negated_if(ir::float_value(op.type, *one) < 0, product_of(*operand)) : std::nullopt;
+    if (op.code == Opcode::fmul) return Product{op.args[0], op.args[1], id};
+    if (op.code == Opcode::fadd && op.args[0] == op.args[1])
+      return Product{op.args[0], marker_.constant(op.type, 2), id};
+    return op.code == Opcode::fdiv ? reciprocal_product(id) : std::nullopt;
   }
 
   std::optional<Product> converted_product(ValueId id) {
@@ -212,9 +283,12 @@ class Contraction {
 
   Marker& marker_;
   const ir::Kernel& kernel_;
+  const Origins& origins_;
+  bool contracts_a_sum_;
+  Arrivals possible_;                    // the products, wherever they may arrive
+  Arrivals certain_;                     // and where a compiler is known to see them
+  std::map<Type, Arrivals> rounded_in_;  // those that were widened from a type
   std::map<ValueId, std::optional<Product>> products_;
-  mutable std::set<ValueId> barren_;
-  std::map<Type, std::set<ValueId>> barren_of_;
 };
 
 }  // namespace
@@ -223,10 +297,12 @@ void mark_contraction(Marker& marker) {
   Contraction contraction(marker);
   for (const ValueId id : marker.ops) {
     // A pragma counts where the product stands: NVIDIA's compiler fuses one into a sum that lies under OFF.
-    if (marker.code(id) == Opcode::fadd || marker.code(id) == Opcode::fsub) contraction.mark(id);
-    if (is_multiply_add(marker.model.kernel[id])) contraction.mark_fused(id);
-    if (contraction.relayed(id)) marker.model.relays.insert(id);
+    if (is_sum(marker.code(id)))
+      contraction.mark_sum(id);
+    else
+      contraction.mark_inner_sum(id);
   }
+  contraction.note_leeway();
 }
 
 }  // namespace cldrift::fp_models

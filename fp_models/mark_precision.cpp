@@ -13,8 +13,7 @@ bool is_basic(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub
 
 // Whether the result is always one of the operands, a whole number no longer than it, or no float at all.
 bool rounds_nothing(const ir::Op& op) {
-  if (op.code == Opcode::call)
-    return op.name == "min" || op.name == "max" || op.name == "clamp" || op.name == "sign";
+  if (op.code == Opcode::call) return calls(op, selects);
   return (op.code >= Opcode::fneg && op.code <= Opcode::fcmp) || op.code == Opcode::float_to_int ||
          (op.code == Opcode::classify && (op.mask & ir::normal_class) == ((op.mask & ir::tiny_class) >> 1));
 }
@@ -49,7 +48,7 @@ bool starts_difference(const Marker& marker, ValueId id) {
 }
 
 void mark_fp64(Marker& marker) {
-  Choice choice{Freedom::fp64, Envelope::narrow};
+  Choice choice{Freedom::fp64, {.narrows = true}};
   bool needed = false;
   for (const ValueId id : marker.ops) {
     if (!marker.involves(id, Type::f64)) continue;
@@ -61,6 +60,15 @@ void mark_fp64(Marker& marker) {
   if (needed) marker.model.choices.add(std::move(choice));
 }
 
+// A table whose numbers are worked out from double literals holds others on a device without doubles.
+void mark_folded_table(Marker& marker, ValueId id) {
+  if (marker.code(id) != Opcode::load && marker.code(id) != Opcode::atomic) return;
+  if (std::ranges::any_of(marker.model.flow.targets[marker.op(id).args[0]], [&](ir::ObjectId object) {
+        return marker.model.kernel.objects[object].folds_otherwise;
+      }))
+    marker.add(id, Freedom::fp64, {.open = always});
+}
+
 ValueId widened(Marker& marker, Writer& write, ValueId id, int depth) {
   ir::Op op = marker.op(id);
   if (depth == 0 || !(is_basic(op.code) || op.code == Opcode::fneg)) return write.convert(id, Type::f32);
@@ -68,19 +76,21 @@ ValueId widened(Marker& marker, Writer& write, ValueId id, int depth) {
   return write.apply(op.code, op.args);
 }
 
+// Whether the result is rounded to half in the device's own mode. An inexact operation's accuracy covers
+// both.
 bool rounds_to_half(const Marker& marker, ValueId id) {
   const ir::Op& op = marker.model.kernel[id];
-  const bool converts =
-      (op.code == Opcode::fconvert || op.code == Opcode::int_to_float) && op.default_rounding;
-  const bool correctly_rounded = op.name == "fdim" || op.name == "fract" || op.name == "ldexp";
-  return op.type == Type::f16 && (is_basic(op.code) || op.code == Opcode::fma || converts ||
-                                  correctly_rounded || divides_by_power_of_two(marker.model.kernel, id));
+  if (op.type != Type::f16 || !ir::is_float_arithmetic(op.code) || !op.default_rounding) return false;
+  if (rounds_nothing(op) || calls(op, representable) || calls(op, multiply_add)) return false;
+  const Builtin* builtin = builtin_of(op);
+  return builtin == nullptr || builtin->rule == Rule::exact ||
+         divides_by_power_of_two(marker.model.kernel, id);
 }
 
 // A device has one rounding mode for halves (OpenCL C, "Rounding Modes"), and a compiler widens where it
 // likes.
 void mark_half(Marker& marker) {
-  Choice mode{Freedom::half, Envelope::half};
+  Choice mode{Freedom::half, {.truncates = true}};
   std::ranges::copy_if(marker.ops, std::back_inserter(mode.ops),
                        [&](ValueId id) { return rounds_to_half(marker, id); });
   for (const ValueId id : mode.ops) {
@@ -88,7 +98,7 @@ void mark_half(Marker& marker) {
         std::ranges::none_of(marker.op(id).args, [&](ValueId arg) { return is_basic(marker.code(arg)); }))
       continue;
     Writer write(marker, id);
-    marker.add(id, Freedom::half, Envelope::half,
+    marker.add(id, Freedom::half, {.truncates = true},
                {{"done in float",
                  write.finish(write.convert(widened(marker, write, id, max_widened_depth), Type::f16))}});
   }
@@ -103,23 +113,38 @@ void mark_subnormals(Marker& marker, ValueId id) {
   if (op.internal && op.code == Opcode::fconvert &&
       (op.rounding == ir::Rounding::up || op.rounding == ir::Rounding::down) &&
       marker.latitude.flushes(marker.type(op.args[0])))
-    marker.add(id, Freedom::subnormals, Envelope::flush);
+    marker.add(id, Freedom::subnormals, {.flushes = true});
   if (!ir::is_float_arithmetic(op.code) || op.internal || op.code == Opcode::int_to_float) return;
   const auto flushable = [&](Type type) { return ir::is_float(type) && marker.latitude.flushes(type); };
   const Type operand = marker.type(op.args[0]);
   // A conversion between double and float flushes its float side, which is all that the quirk can then meet.
   if (flushable(operand) || flushable(op.type))
-    marker.add(id, Freedom::subnormals, Envelope::flush,
+    marker.add(id, Freedom::subnormals, {.flushes = true},
                {{.effect = "done with subnormals flushed to zero", .behaviour = {flushes}}});
   else if (marker.latitude.has(Freedom::fp64) &&
            marker.latitude.flushes(Type::f32))  // its doubles may be floats
-    marker.add(id, Freedom::subnormals, Envelope::flush);
+    marker.add(id, Freedom::subnormals, {.flushes = true});
 }
 
 }  // namespace
 
+void note_precision(Marker& marker, ValueId id) {
+  Leeway& leeway = marker.model.leeway[id];
+  leeway.truncates = marker.latitude.has(Freedom::half) && marker.involves(id, Type::f16);
+  leeway.narrows = marker.latitude.has(Freedom::fp64) && marker.involves(id, Type::f64);
+  if (!leeway.narrows) return;
+  // Double has the looser bound for some functions, and for some it has none.
+  const Accuracy wide = accuracy_of(marker.model.kernel[id], Type::f64, marker.latitude);
+  leeway.narrowed = accuracy_of(marker.model.kernel[id], Type::f32, marker.latitude);
+  leeway.narrowed.open |= wide.open;
+  leeway.narrowed.binding &= wide.binding;
+}
+
 void mark_precision(Marker& marker) {
-  if (marker.latitude.has(Freedom::fp64)) mark_fp64(marker);
+  if (marker.latitude.has(Freedom::fp64)) {
+    mark_fp64(marker);
+    for (const ValueId id : marker.ops) mark_folded_table(marker, id);
+  }
   if (marker.latitude.has(Freedom::half)) mark_half(marker);
   for (const ValueId id : marker.ops) mark_subnormals(marker, id);
 }

@@ -19,7 +19,6 @@ struct Term {
 };
 using Terms = std::vector<Term>;
 
-bool is_sum(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub; }
 bool is_product(Opcode code) { return code == Opcode::fmul || code == Opcode::fdiv; }
 
 enum class Fusing : std::uint8_t { separate, fused };
@@ -73,6 +72,9 @@ class Chain {
     if (const Terms left = cancelled(); left.size() < terms_.size())
       offer("simplified, so that its equal terms cancel", in_order(left));
     if (sums_) {
+      // From OpenCL C 2.0, `fma` stays correctly rounded.
+      if (marker_.code(root_) == Opcode::fma && !marker_.latitude.relaxed_table_binds)
+        offer("computed as a product and then a sum", in_order(terms_));
       offer_partial_sums();
       offer_orders(Fusing::separate);
       if (std::ranges::any_of(terms_, [&](const Term& term) { return fuses(term); }))
@@ -243,17 +245,19 @@ void mark_reassociation(Marker& marker) {
   const auto is_zero = [&](ValueId id) {
     return kernel.constant(id) && ir::is_zero(kernel[id].type, kernel[id].bits);
   };
-  std::set<ValueId> barren;
+  const Arrivals links = marker.origins.spread(is_arithmetic);
   for (const ValueId id : marker.ops) {
     const ir::Op op = marker.op(id);
     // Against zero, the sign of one rounded sum or product is that of the exact one.
     const bool compares = op.code == Opcode::fcmp && !op.internal && std::ranges::none_of(op.args, is_zero);
     if (!is_arithmetic(id) && !compares) continue;
-    // A lone sum or product has one order.
-    const bool chained = std::ranges::any_of(
-        op.args, [&](ValueId arg) { return marker.origins.first(arg, is_arithmetic, barren).has_value(); });
-    if (!chained && (op.code != Opcode::fdiv || divides_by_power_of_two(kernel, id))) continue;
-    marker.add(id, Freedom::reassociation, Envelope::regrouped, Chain(marker, id).alternatives());
+    // A lone sum or product has one order. A quotient may be a product, and an `fma` two operations.
+    const bool chained = std::ranges::any_of(op.args, [&](ValueId arg) { return links[arg].has_value(); });
+    const bool splits = op.code == Opcode::fdiv
+                            ? !divides_by_power_of_two(kernel, id)
+                            : op.code == Opcode::fma && !marker.latitude.has_bounds_for(op.type);
+    if (chained || splits)
+      marker.add(id, Freedom::reassociation, {.regrouped = true}, Chain(marker, id).alternatives());
   }
 }
 

@@ -198,7 +198,7 @@ std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
 void add(Marker& marker, std::vector<ValueId> ops, std::vector<Alternative> alternatives) {
   if (ops.empty()) return;
   alternatives.insert(alternatives.begin(), Alternative{});
-  marker.model.choices.add({Freedom::schedule, Envelope::any, std::move(ops), std::move(alternatives)});
+  marker.model.choices.add({Freedom::schedule, {.open = always}, std::move(ops), std::move(alternatives)});
 }
 
 }  // namespace

@@ -12,18 +12,17 @@ bool Marker::involves(ValueId id, Type wanted) const {
   return of.type == wanted || (!of.args.empty() && type(of.args[0]) == wanted);
 }
 
-Choice& Marker::add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives) {
+Choice& Marker::add(ValueId id, Freedom freedom, const Envelope& envelope,
+                    std::vector<Alternative> alternatives) {
   alternatives.insert(alternatives.begin(), Alternative{});
-  const ChoiceId added = model.choices.add({freedom,
-                                            envelope,
-                                            {id},
-                                            std::move(alternatives),
-                                            envelope == Envelope::flush && latitude.assumes_no_subnormals});
+  const ChoiceId added = model.choices.add(
+      {freedom, envelope, {id}, std::move(alternatives), envelope.flushes && latitude.assumes_no_subnormals});
   return model.choices[added];
 }
 
 ValueId Marker::constant(Type of, Real value) {
-  return model.kernel.ops.add({.code = Opcode::constant, .type = of, .bits = ir::round_to(of, value)});
+  return model.kernel.ops.add(
+      {.code = Opcode::constant, .type = of, .bits = ir::Scalar{of, true}.bits(value)});
 }
 
 ValueId Marker::place_before(ValueId anchor, ir::Op added) {
@@ -93,16 +92,26 @@ ValueId Writer::convert(ValueId value, Type to) {
                .is_signed = true});
 }
 
+ValueId Writer::whole(ValueId value, ir::Rounding rounding) {
+  return step({.code = Opcode::fround, .type = marker_.type(value), .args = {value}, .rounding = rounding});
+}
+
 ValueId Writer::if_less(std::pair<ValueId, ValueId> test, ValueId then, ValueId otherwise) {
   const ValueId below =
       step({.code = Opcode::fcmp, .type = Type::i1, .args = {test.first, test.second}, .mask = ir::less});
   return apply(Opcode::select, {below, then, otherwise});
 }
 
-const Choice* Model::find(ValueId op, Envelope envelope) const {
+Envelope Model::envelope(ValueId op) const {
+  Envelope all;
   for (const ChoiceId id : choices_at[op])
-    if (choices[id].envelope == envelope && !choices[id].dormant) return &choices[id];
-  return nullptr;
+    if (!choices[id].dormant) all.include(choices[id].envelope);
+  return all;
+}
+
+const Choice& Model::listed_at(ValueId op) const {
+  return choices[*std::ranges::find_if(choices_at[op],
+                                       [&](ChoiceId id) { return choices[id].envelope.listed; })];
 }
 
 Model mark(ir::Kernel kernel, const Overrides& overrides) {
@@ -116,17 +125,22 @@ Model mark(ir::Kernel kernel, const Overrides& overrides) {
   const Latitude latitude(kernel, overrides);
   Model model{std::move(kernel), std::move(flow), latitude};
   model.definitions.resize(model.kernel.ops.size());
-  model.accuracy.resize(model.kernel.ops.size());
+  model.leeway.resize(model.kernel.ops.size());
+  model.assumes_no_subnormals = latitude.assumes_no_subnormals;
   Marker marker(model);
   // Where two choices at one operation both pick a formula, the later one's is used.
   for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_compensation,
-                           mark_precision, mark_special_values})
+                           mark_precision, mark_visible_bits, mark_special_values})
     rules(marker);
   const std::size_t count = model.kernel.ops.size();
   model.flow = ir::Flow(model.kernel);
   mark_schedule(marker);  // it adds no operation, and has to see the phis that the others added
   model.definitions.resize(count);
-  model.accuracy.resize(count);
+  model.leeway.resize(count);
+  for (const ValueId id : model.kernel.ops.ids()) {
+    note_precision(marker, id);
+    model.leeway[id].regroups = latitude.regroups(model.kernel[id]);
+  }
   model.choices_at.resize(count);
   for (const ChoiceId id : model.choices.ids())
     for (const ValueId op : model.choices[id].ops) model.choices_at[op].push_back(id);

@@ -1,6 +1,8 @@
 // What the parts of `mark` share. Each freedom's rules are in a file of their own.
 #pragma once
 
+#include <set>
+
 #include "fp_models/origins.h"
 
 namespace cldrift::fp_models {
@@ -22,7 +24,8 @@ class Marker {
   Type type(ValueId id) const { return model.kernel[id].type; }
   bool involves(ValueId id, Type wanted) const;
 
-  Choice& add(ValueId id, Freedom freedom, Envelope envelope, std::vector<Alternative> alternatives = {});
+  Choice& add(ValueId id, Freedom freedom, const Envelope& envelope,
+              std::vector<Alternative> alternatives = {});
   ValueId constant(Type of, Real value);
   // Adds an operation that runs just before `anchor`, one that runs before all others, and a phi with a value
   // for each edge that enters `at`.
@@ -41,6 +44,7 @@ class Writer {
   ValueId apply(Opcode code, std::vector<ValueId> args);
   ValueId call(std::string name, std::vector<ValueId> args);
   ValueId convert(ValueId value, Type to);
+  ValueId whole(ValueId value, ir::Rounding rounding);
   ValueId add(ValueId a, ValueId b) { return apply(Opcode::fadd, {a, b}); }
   ValueId sub(ValueId a, ValueId b) { return apply(Opcode::fsub, {a, b}); }
   ValueId mul(ValueId a, ValueId b) { return apply(Opcode::fmul, {a, b}); }
@@ -65,6 +69,9 @@ void mark_compensation(Marker& marker);
 void mark_builtins(Marker& marker);
 void mark_precision(Marker& marker);
 void mark_special_values(Marker& marker);
+void mark_visible_bits(Marker& marker);
 void mark_schedule(Marker& marker);
+// Fills in the part of an operation's leeway that concerns doubles and halves.
+void note_precision(Marker& marker, ValueId id);
 
 }  // namespace cldrift::fp_models

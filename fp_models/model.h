@@ -3,11 +3,10 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string_view>
 #include <vector>
 
-#include "fp_models/arithmetic.h"
+#include "fp_models/envelope.h"
 #include "fp_models/schedule.h"
 #include "ir/flow.h"
 
@@ -34,60 +33,57 @@ struct Alternative {
   Schedule schedule;
 };
 
-// All that a choice may do. It is chosen afresh for each evaluation.
-enum class Envelope : std::uint8_t {
-  listed,     // exactly its alternatives
-  unrounded,  // a sum: any operand may be any real number that rounds to it, or overflowed to it
-  regrouped,  // any order of the chain that it belongs to, with cancelling, distributing and reciprocals
-  accuracy,   // within `Model::accuracy` of the true value
-  flush,      // subnormal operands and results may be zeros of either sign
-  zero_sign,  // a zero result may have either sign
-  nonfinite,  // any value, if an operand or the result is NaN or Inf
-  crossed,    // any value, if a clamp's lower limit is above its upper one
-  in_range,   // any value, if the conversion is out of range
-  nan_bits,   // the bits of any NaN in place of a NaN's
-  narrow,     // every double of the kernel may be a float
-  half,       // rounded toward zero, or not rounded to half at all
-  any,
-};
-
 struct Choice {
   Freedom freedom = Freedom::contraction;
-  Envelope envelope = Envelope::any;
+  Envelope envelope{.open = always};
   std::vector<ValueId> ops;  // where a difference can start: one operation, unless a device has one way
   std::vector<Alternative> alternatives{{}};  // the first is `ieee`'s
   bool dormant = false;                       // proofs assume it away; only the probe on plain inputs uses it
   // Where two profiles are compared: the alternatives that each may take, the likeliest first.
   std::array<std::vector<std::uint8_t>, 2> sides;
-  Type narrowest = Type::f64;  // of the products that an `unrounded` sum may see
+};
+
+// What a compiler may do to an operation, whether or not a difference can start there.
+struct Leeway {
+  bool narrows = false;     // its doubles may be floats
+  Accuracy narrowed;        // and then this covers both types, in ulps of float
+  bool truncates = false;   // its halves may be rounded toward zero, or be floats
+  bool regroups = false;    // it may be a link in a chain that is computed in any order
+  OperandSet relays = 0;    // it may be reduced to one of these, but for the sign
+  bool is_product = false;  // it may be fused into a sum
+  bool unrounded = false;   // a sum may see its value as a product that is not rounded
+  bool hidden = false;      // and that product may have passed memory, bits or a built-in on the way
+  bool shows_bits = false;  // it writes floats into a result that is declared to hold something else
 };
 
 struct Model {
   ir::Kernel kernel;
   ir::Flow flow;
-  Latitude latitude;
+  Latitude latitude;  // for marking, profiles and advice; the engines do not read it
   ir::IndexVector<ChoiceId, Choice> choices;
   ir::IndexVector<ValueId, std::vector<ChoiceId>> choices_at;
   // What `ieee` computes for the built-ins that are defined by a formula, such as `dot` and `mad`.
   ir::IndexVector<ValueId, std::optional<Formula>> definitions;
-  ir::IndexVector<ValueId, Accuracy> accuracy;
+  ir::IndexVector<ValueId, Leeway> leeway;
+  bool assumes_no_subnormals = true;
   // The tests that send a spin or compare-and-swap loop round again. They are no sites.
   std::vector<ValueId> retries;
-  // Operations such as `x * 1`, through which a fused sum may see a product that is not rounded.
-  std::set<ValueId> relays;
   // How far apart two platforms may find the inputs that an earlier kernel wrote.
   std::map<ir::ObjectId, Real> carried_gaps;
 
-  // The choice at this operation with that envelope, if proofs have to allow for it.
-  const Choice* find(ValueId op, Envelope envelope) const;
+  // All that proofs have to allow for at an operation.
+  Envelope envelope(ValueId op) const;
+  // The choice there whose envelope is `listed`.
+  const Choice& listed_at(ValueId op) const;
 };
 
-inline bool is_multiply_add(const ir::Op& op) { return op.code == ir::Opcode::fma || op.name == "mad"; }
+inline bool is_multiply_add(const ir::Op& op) {
+  return op.code == ir::Opcode::fma || calls(op, multiply_add);
+}
 
 // Whether it is made of sums and products alone, which a compiler may regroup with those around it.
 inline bool is_polynomial(const ir::Op& op) {
-  return (op.code >= ir::Opcode::fadd && op.code <= ir::Opcode::fma) || op.name == "mad" ||
-         op.name == "dot" || op.name == "cross" || op.name == "mix";
+  return (op.code >= ir::Opcode::fadd && op.code <= ir::Opcode::fma) || calls(op, polynomial);
 }
 
 // The one pass that decides latitude.

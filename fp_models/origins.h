@@ -1,35 +1,37 @@
-// Where a value may come from, as an optimiser sees it.
+// Where a value may get to, as an optimiser sees it. Every operation passes its operands on, unless it is
+// known to make a value of its own, so a case that is forgotten here costs a proof and makes none.
 #pragma once
 
 #include <functional>
-#include <set>
 
-#include "fp_models/model.h"
+#include "fp_models/literals.h"
 
 namespace cldrift::fp_models {
 
+// For each value of the source, one of the operations whose result may arrive there.
+using Arrivals = ir::IndexVector<ValueId, std::optional<ValueId>>;
+
 class Origins {
  public:
+  using Test = std::function<bool(ValueId)>;
+
   explicit Origins(const Model& model);
 
-  // The operations whose value may arrive here unchanged but for its sign. Gives the first that is wanted.
-  // `barren` keeps the values that are known to have none, so that a long chain of phis is walked once.
-  std::optional<ValueId> first(ValueId id, const std::function<bool(ValueId)>& is_wanted,
-                               std::set<ValueId>& barren) const;
-  // The operands of a float operation that an optimiser may put in its place, as `x` for `x * 1`.
-  std::vector<ValueId> relayed_by(ValueId id) const;
-  // Whether some constant of this magnitude may arrive here.
-  bool may_be_literal(ValueId id, Real magnitude) const;
+  // Follows the results of the seeds for as long as they may stay unchanged but for their sign. With a second
+  // test, it goes only through the operations that pass it.
+  Arrivals spread(const Test& is_seed, const Test& may_pass = {}) const;
+  // The operands that an optimiser may put in the place of an operation, as `x` for `x * 1`.
+  OperandSet relayed_by(ValueId id) const;
+  bool may_be(ValueId id, Literal literal) const { return (literals_[id] & literal) != 0; }
 
  private:
-  void find_foldable();
-  bool may_fold_to(ValueId id, Real magnitude) const;
-  bool moves_whole_floats(const ir::Op& op, Type of) const;
-  void add_stored(ValueId load, std::vector<ValueId>& work) const;
+  bool has_full_width(ValueId id) const;
+  std::vector<ValueId> successors(ValueId id, const Test& is_known) const;
 
   const Model& model_;
   const ir::Kernel& kernel_;
-  ir::IndexVector<ValueId, bool> foldable_;  // on some path it is made of constants alone
+  const ir::Flow& flow_;
+  ir::IndexVector<ValueId, std::uint8_t> literals_;
 };
 
 }  // namespace cldrift::fp_models

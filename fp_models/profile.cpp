@@ -14,7 +14,6 @@ constexpr std::string_view under_fast_math = ", under fast math";
 std::string_view type_name(Type type) {
   return type == Type::f32 ? "float" : (type == Type::f64 ? "double" : "half");
 }
-bool is_sum(const ir::Op& op) { return op.code == Opcode::fadd || op.code == Opcode::fsub; }
 
 // A fused sum is one fma, whose last operand is the side that is not fused.
 bool fuses_left(const Model& model, const Choice& choice, const Alternative& alternative) {
@@ -22,53 +21,64 @@ bool fuses_left(const Model& model, const Choice& choice, const Alternative& alt
          (choice.alternatives.size() > 2 && &alternative == &choice.alternatives[1]);
 }
 
-// Whether an operation is one lane of several. They stand next to each other.
-bool is_of_vector(const ir::Kernel& kernel, ValueId id) {
-  const auto is_sibling = [&](std::uint32_t index) {
-    return index < kernel.ops.size() && kernel[ValueId{index}].span == kernel[id].span &&
-           kernel[ValueId{index}].code == kernel[id].code;
-  };
-  return is_sibling(ir::index_of(id) - 1) || is_sibling(ir::index_of(id) + 1);
+using Names = std::vector<std::string>;
+
+// Clang makes an `llvm.fmuladd` of a product that is itself the operand of a sum.
+std::optional<std::string> kind_by_clang(const ir::Kernel& kernel, ValueId operand) {
+  const bool negated = kernel[operand].code == Opcode::fneg;
+  if (!kernel[negated ? kernel[operand].args[0] : operand].is_in_sum) return std::nullopt;
+  return negated ? "negated product" : "product";
 }
 
-// Clang fuses a product that is written inside the sum. Whether any other is fused is up to the optimiser.
-std::string_view operand_kind(const Model& model, ValueId sum, ValueId operand) {
+// Whether any other product is fused is up to the optimiser, which may also simplify its way to the sum.
+Names kinds_of(const Model& model, ValueId sum, ValueId operand, const Alternative& fused) {
   const ir::Kernel& kernel = model.kernel;
-  const bool negated = kernel[operand].code == Opcode::fneg;
+  const std::optional<std::string> by_clang = kind_by_clang(kernel, operand);
   while (kernel[operand].code == Opcode::fneg) operand = kernel[operand].args[0];
-  const bool divides = kernel[operand].code == Opcode::fdiv;
-  if (!divides && kernel[operand].code != Opcode::fmul) return "merged product";
+  const Opcode code = kernel[operand].code;
+  if (code == Opcode::phi || code == Opcode::select) return {"merged product", "earlier product"};
+  if (fused.blamed != operand || (code != Opcode::fmul && code != Opcode::fdiv))
+    return {"earlier product", "value"};
+  if (by_clang) return {*by_clang};
   std::vector<ValueId> users = model.flow.users[operand];
   std::erase_if(users, [&](ValueId user) { return !model.flow.home[user]; });
   // A device that fuses a quotient has made it a product, and treats it as one if it has other uses.
-  if (divides && users.size() == 1) return "quotient";
-  const ir::Span& inner = kernel.span_of(operand);
-  const ir::Span& outer = kernel.span_of(sum);
-  if (users.size() == 1 && inner.file == outer.file && inner.caller == outer.caller &&
-      inner.begin >= outer.begin && inner.end <= outer.end &&
-      (is_of_vector(kernel, operand) || !is_of_vector(kernel, sum)))
-    return negated ? "negated product" : "product";
+  if (code == Opcode::fdiv && users.size() == 1) return {"quotient"};
   if (std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) {
         return loop.contains[model.flow.home[sum].value()] &&
                !loop.contains[model.flow.home[operand].value()];
       }))
-    return "invariant product";
-  if (users.size() == 1) return "earlier product";
-  return std::ranges::all_of(users, [&](ValueId user) { return is_sum(kernel[user]); }) ? "shared product"
-                                                                                        : "kept product";
+    return {"invariant product"};
+  if (users.size() == 1) return {"earlier product"};
+  const bool only_sums = std::ranges::all_of(users, [&](ValueId user) { return is_sum(kernel[user].code); });
+  return {only_sums ? "shared product" : "kept product"};
 }
 
-std::string contraction_subject(const Model& model, const Choice& choice) {
+Names contraction_subjects(const Model& model, const Choice& choice) {
   const ValueId id = choice.ops[0];
   const ir::Op& sum = model.kernel[id];
-  std::array<std::string_view, 2> kinds{"value", "value"};
+  if (!is_sum(sum.code)) return {"inside a built-in"};
+  if (model.kernel.has_foreign_pragmas) return {"under a compiler's own pragma"};
+  std::array<Names, 2> kinds;
+  for (const std::size_t side : {0U, 1U}) {
+    // An exact product has no alternative, but it takes the one place in an fma as any other does.
+    kinds[side] = {kind_by_clang(model.kernel, sum.args[side]).value_or("value")};
+    if (has_operand(choice.envelope.unrounded, side)) kinds[side] = {"value", "earlier product"};
+  }
   for (const Alternative& alternative : choice.alternatives) {
     if (!alternative.formula || alternative.formula->needs_narrow || !alternative.sane) continue;
-    if (!model.kernel[alternative.blamed.value_or(id)].permits.contract) return "against the pragma";
+    if (!model.kernel[alternative.blamed.value_or(id)].permits.contract) return {"against the pragma"};
     const std::size_t side = fuses_left(model, choice, alternative) ? 0 : 1;
-    kinds[side] = operand_kind(model, id, sum.args[side]);
+    kinds[side] = kinds_of(model, id, sum.args[side], alternative);
   }
-  return fmt::format("{} {} {}", kinds[0], sum.code == Opcode::fadd ? '+' : '-', kinds[1]);
+  const auto is_by_clang = [&](ValueId operand) { return kind_by_clang(model.kernel, operand).has_value(); };
+  if (model.kernel.options.unoptimised && std::ranges::none_of(sum.args, is_by_clang))
+    return {"without the optimiser"};
+  Names subjects;
+  for (const std::string& left : kinds[0])
+    for (const std::string& right : kinds[1])
+      subjects.push_back(fmt::format("{} {} {}", left, sum.code == Opcode::fadd ? '+' : '-', right));
+  return subjects;
 }
 
 std::string operation_subject(const Model& model, const ir::Op& op) {
@@ -89,7 +99,6 @@ std::string subject_of(const Model& model, const Choice& choice) {
   const ir::Op& op = model.kernel[choice.ops.at(0)];
   const Type operand = model.kernel[op.args.at(0)].type;
   switch (choice.freedom) {
-    case Freedom::contraction: return contraction_subject(model, choice);
     case Freedom::reassociation:
       return std::ranges::any_of(choice.alternatives, &Alternative::loses_compensation) ? "terms that cancel"
                                                                                         : "order of terms";
@@ -101,10 +110,12 @@ std::string subject_of(const Model& model, const Choice& choice) {
     case Freedom::signed_zero:
     case Freedom::half: return "arithmetic";
     case Freedom::conversion:
-      return fmt::format("{} to {}int{}", type_name(operand), op.is_signed ? "" : "u", ir::width_of(op.type));
+      return fmt::format("{} to {}int{}{}", type_name(operand), op.is_signed ? "" : "u",
+                         ir::width_of(op.type),
+                         op.rounding == ir::Rounding::toward_zero ? "" : ", in another mode");
     case Freedom::unspecified:
-      if (choice.envelope == Envelope::zero_sign) return "unlike zeros";
-      return choice.envelope == Envelope::nan_bits ? "bits of a NaN" : op.name;
+      if (choice.envelope.either_zero) return "unlike zeros";
+      return choice.envelope.open == last_is_nan ? "bits of a NaN" : op.name;
     default: return operation_subject(model, op);
   }
 }
@@ -124,12 +135,42 @@ bool follows_a_rule(const Model& model, const Choice& choice) {
   }
 }
 
+// A compiler works out an operation on constants itself, and not as the device would.
+bool is_of_constants(const Model& model, const Choice& choice) {
+  const auto has_constant_operands = [&](ValueId id) {
+    const std::vector<ValueId>& args = model.kernel[id].args;
+    return !args.empty() &&
+           std::ranges::all_of(args, [&](ValueId arg) { return model.kernel.constant(arg).has_value(); });
+  };
+  return choice.freedom != Freedom::fp64 && choice.ops.size() == 1 &&
+         (has_constant_operands(choice.ops[0]) ||
+          std::ranges::any_of(choice.alternatives, [&](const Alternative& alternative) {
+            return alternative.blamed && has_constant_operands(*alternative.blamed);
+          }));
+}
+
+// All the situations that a compiler may see in a choice, the likeliest first.
+Names situations_of(const Model& model, const Choice& choice) {
+  Names names = choice.freedom == Freedom::contraction ? contraction_subjects(model, choice)
+                                                       : Names{subject_of(model, choice)};
+  for (std::string& name : names)
+    name =
+        fmt::format("{}: {}{}", name_of(choice.freedom), name, model.latitude.relaxed ? under_fast_math : "");
+  return names;
+}
+
+std::optional<Habit> habit_in(const Profile& profile, std::string situation) {
+  if (!profile.habits.contains(situation) && situation.ends_with(under_fast_math))
+    situation.resize(situation.size() - under_fast_math.size());
+  if (situation == "contraction: value + value" || situation == "contraction: value - value")
+    return Habit{"as written", 1};
+  const auto found = profile.habits.find(situation);
+  return found != profile.habits.end() ? std::optional(found->second) : std::nullopt;
+}
+
 }  // namespace
 
-std::string situation_of(const Model& model, const Choice& choice) {
-  return fmt::format("{}: {}{}", name_of(choice.freedom), subject_of(model, choice),
-                     model.latitude.relaxed ? under_fast_math : "");
-}
+std::string situation_of(const Model& model, const Choice& choice) { return situations_of(model, choice)[0]; }
 
 std::string way_of(const Model& model, const Choice& choice, std::size_t alternative) {
   if (alternative == 0) return "as written";
@@ -141,16 +182,20 @@ std::string way_of(const Model& model, const Choice& choice, std::size_t alterna
 
 Ways ways_at(const Model& model, const Choice& choice, const Profile& profile) {
   if (!profile.device) return {{0}, true};
-  std::string situation = situation_of(model, choice);
-  if (!profile.habits.contains(situation) && situation.ends_with(under_fast_math))
-    situation.resize(situation.size() - under_fast_math.size());
-  const auto habit = profile.habits.find(situation);
-  const bool measured = habit != profile.habits.end();
+  const Names situations = situations_of(model, choice);
+  const std::optional<Habit> habit = habit_in(profile, situations[0]);
   Ways ways;
-  for (std::size_t i = 0; i < choice.alternatives.size() && measured && ways.alternatives.empty(); ++i)
-    if (way_of(model, choice, i) == habit->second.way)
-      ways.alternatives.push_back(static_cast<std::uint8_t>(i));
-  ways.certain = !ways.alternatives.empty() && habit->second.share == 1 && follows_a_rule(model, choice);
+  for (std::size_t i = 0; i < choice.alternatives.size() && habit && ways.alternatives.empty(); ++i)
+    if (way_of(model, choice, i) == habit->way) ways.alternatives.push_back(static_cast<std::uint8_t>(i));
+  // The device fuses the side whose product is exact.
+  if (habit && ways.alternatives.empty() && choice.freedom == Freedom::contraction && choice.envelope.listed)
+    ways.alternatives = {0};
+  const auto agrees = [&](const std::string& situation) {
+    const std::optional<Habit> other = habit_in(profile, situation);
+    return other && other->way == habit->way && other->share == 1;
+  };
+  ways.certain = !ways.alternatives.empty() && std::ranges::all_of(situations, agrees) &&
+                 follows_a_rule(model, choice) && !is_of_constants(model, choice);
   for (std::size_t i = 0; i < choice.alternatives.size() && !ways.certain; ++i)
     if (choice.alternatives[i].sane && std::ranges::count(ways.alternatives, i) == 0)
       ways.alternatives.push_back(static_cast<std::uint8_t>(i));

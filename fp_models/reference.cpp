@@ -281,7 +281,7 @@ const std::array functions{
 }  // namespace
 
 const Function& function_of(const Builtin& builtin) {
-  const std::string_view name = builtin.computes.empty() ? builtin.name : builtin.computes;
+  const std::string_view name = builtin.computes;
   const auto* found = std::ranges::find(functions, name, &Function::name);
   if (found == functions.end()) throw std::logic_error("no reference for " + std::string(name));
   return *found;

@@ -70,6 +70,7 @@ struct Object {
   ImageKind image;
   std::optional<std::vector<std::uint8_t>> initial;
   bool is_scratch = false;
+  bool folds_otherwise = false;  // `initial` holds other numbers on a device without doubles
 
   bool is_argument() const { return role != Role::variable; }
   bool is_input() const { return is_argument() && role != Role::local_buffer; }
@@ -114,6 +115,7 @@ struct MathOptions {
   bool correctly_rounded = false;
 
   bool operator==(const MathOptions&) const = default;
+  bool unoptimised = false;  // it permits nothing new, but a profile says nothing of it
 };
 
 // One scalar of an object.
@@ -138,7 +140,8 @@ struct Kernel {
   unsigned language_version = 120;
   bool says_double = false;
   bool tests_device_macros = false;
-  bool stores_undefined = false;  // such a store is left out
+  bool has_foreign_pragmas = false;  // on arithmetic, and not OpenCL's own: only some compilers heed them
+  bool stores_undefined = false;     // such a store is left out
   bool has_partial_integer_ops =
       false;  // signed arithmetic, or a clamp: some operands give no defined result
   bool asks_linear_id = false;
@@ -148,6 +151,10 @@ struct Kernel {
   const Op& operator[](ValueId id) const { return ops[id]; }
   const Span& span_of(ValueId id) const { return spans[ops[id].span]; }
   std::optional<Bits> constant(ValueId id) const;
+  // Reading a private `volatile` is a `select` of one value by a constant.
+  bool is_volatile_read(ValueId id) const {
+    return ops[id].code == Opcode::select && ops[id].internal && constant(ops[id].args[0]);
+  }
   // The type that a load, store, atomic or image operation moves.
   Type access_type(const Op& op) const;
   // Every phi and operation that stands in a location.

@@ -110,6 +110,7 @@ struct Op {
   bool default_rounding = true;  // a conversion that names no rounding mode
   bool uniform = true;           // a collective that every member has to reach
   bool internal = false;         // part of a built-in's definition, and so no decision of the author's
+  bool is_in_sum = false;        // a product that Clang itself may put into an `llvm.fmuladd`
   Permissions permits;
   SpanId span{};
 };
@@ -117,6 +118,7 @@ struct Op {
 // Whether the result is a function of the arguments alone.
 constexpr bool is_pure(Opcode code) { return code > Opcode::phi && code <= Opcode::call; }
 constexpr bool is_float_arithmetic(Opcode code) { return code >= Opcode::fadd && code <= Opcode::call; }
+constexpr bool is_sum(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub; }
 constexpr bool writes_memory(Opcode code) {
   return code == Opcode::store || code == Opcode::atomic || code == Opcode::image_write;
 }

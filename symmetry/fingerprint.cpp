@@ -7,6 +7,8 @@
 
 #include <xxhash.h>
 
+#include "fp_models/model.h"
+
 namespace cldrift::symmetry {
 namespace {
 
@@ -46,7 +48,7 @@ Word hash(const ir::Op& op, std::span<const Fingerprint> args, Word Fingerprint:
 Word exact_value(const ir::Op& op, std::span<const Fingerprint> args) {
   const Word a = args.front().exact;
   const Word b = args.size() > 1 ? args[1].exact : 0;
-  if (op.code == Opcode::fma || op.name == "mad") return plus(times(a, b), args[2].exact);
+  if (fp_models::is_multiply_add(op)) return plus(times(a, b), args[2].exact);
   switch (op.code) {
     case Opcode::fadd: return plus(a, b);
     case Opcode::fsub: return plus(a, minus(b));

@@ -229,8 +229,7 @@ class Run {
       const std::array bits{args_[0].bits, args_.back().bits};
       const bool divides = op.code >= Opcode::udiv && op.code <= Opcode::srem;
       if (divides && !fp_models::is_defined_division(op, bits)) return leaf(id);
-      return constant(
-          id, fp_models::evaluate({kernel_, id, model_.accuracy[id]}, std::span(bits).first(op.args.size())));
+      return constant(id, fp_models::evaluate({kernel_, id, {}}, std::span(bits).first(op.args.size())));
     }
     const bool is_formula = ir::is_pure(op.code) || (op.code == Opcode::image_read &&
                                                      ir::writes_seen_by(kernel_, model_.flow, id).empty());

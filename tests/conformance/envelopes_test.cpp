@@ -61,7 +61,7 @@ void check_row(const Row& row, std::span<const Bits> theirs) {
   std::vector<std::vector<Bits>> listed{ieee};
   for (const fp_models::ChoiceId id : choices)
     for (std::size_t i = 1; i < model.choices[id].alternatives.size(); ++i)
-      if (model.choices[id].envelope == fp_models::Envelope::listed)
+      if (model.choices[id].envelope.listed)
         listed.push_back(results_of(model, arguments, departing(model, id, i)));
   Words outside;
   for (std::size_t i = 0; i < evaluations; ++i) {

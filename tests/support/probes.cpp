@@ -9,8 +9,6 @@
 namespace cldrift::tests {
 namespace {
 
-using fp_models::Envelope;
-
 // The names of a type, and of the unsigned integer of its width.
 std::pair<std::string_view, std::string_view> spelling_of(Type type) {
   if (type == Type::f16) return {"half", "ushort"};
@@ -50,29 +48,6 @@ Form form_of(std::string_view name) {
   if (among("divide hypot pow powr atan2 atan2pi min max fdim maxmag minmag fmod remainder nextafter"))
     return {"{}(x0, x1)", 2};
   return {"{}(x0)"};
-}
-
-bool any_float(Type type, std::span<const Bits> args, bool (*test)(Type, Bits)) {
-  return ir::is_float(type) && std::ranges::any_of(args, [&](Bits bits) { return test(type, bits); });
-}
-bool is_nonfinite(Type type, Bits bits) { return !ir::is_finite(type, bits); }
-
-// Any operands that are subnormal may be zeros, and so may such a result.
-bool holds_flushed(const fp_models::Operation& operation, const Point& point) {
-  const Type type = operation.op->type;
-  for (unsigned zeroed = 0; zeroed < 1U << point.args.size(); ++zeroed) {
-    std::vector<Bits> args(point.args.begin(), point.args.end());
-    for (std::size_t i = 0; i < args.size(); ++i) {
-      const Type of = i + 1 == args.size() ? operation.last : operation.first;
-      if ((zeroed >> i & 1) != 0 && any_float(of, {&args[i], 1}, ir::is_subnormal))
-        args[i] &= ir::sign_bit(of);
-    }
-    const Bits value = fp_models::evaluate(operation, args);
-    if (alike(type, value, point.result)) return true;
-    if (any_float(type, {&value, 1}, ir::is_subnormal) && ir::is_zero(type, point.result)) return true;
-    if (operation.function != nullptr && fp_models::permits(operation, args, point.result)) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -120,7 +95,7 @@ std::string Probe::show(std::span<const Bits> args, Bits value) const {
 
 std::optional<Probe> probe_of(const fp_models::Builtin& builtin, Type type) {
   if (builtin.family != fp_models::Family::standard && type != Type::f32) return std::nullopt;
-  const Form form = form_of(builtin.computes.empty() ? builtin.name : builtin.computes);
+  const Form form = form_of(builtin.computes);
   return Probe{
       builtin.name == "divide" ? "x0 / x1" : fmt::format(fmt::runtime(form.expression), builtin.name), type,
       form.gives_integer ? Type::i32 : type, form.floats, form.takes_integer};
@@ -162,30 +137,13 @@ fp_models::Platform departing(const fp_models::Model& model, fp_models::ChoiceId
 
 bool holds(const fp_models::Model& model, const fp_models::Choice& choice, const Point& point) {
   const ir::ValueId id = choice.ops.at(0);
-  const fp_models::Operation operation(model.kernel, id, model.accuracy[id]);
-  const ir::Op& op = *operation.op;
-  if (alike(op.type, point.ieee, point.result)) return true;
-  const auto value = [&](std::size_t arg) { return ir::float_value(operation.first, point.args[arg]); };
-  const auto floats = point.args.first(point.args.size() - (ir::is_float(operation.last) ? 0 : 1));
-  switch (choice.envelope) {
-    case Envelope::any: return true;
-    case Envelope::accuracy: return fp_models::permits(operation, point.args, point.result);
-    case Envelope::flush: return holds_flushed(operation, point);
-    case Envelope::zero_sign: return ir::is_zero(op.type, point.ieee) && ir::is_zero(op.type, point.result);
-    case Envelope::nonfinite:
-      return any_float(operation.first, floats, is_nonfinite) ||
-             any_float(op.type, {&point.ieee, 1}, is_nonfinite);
-    case Envelope::crossed: return value(1) > value(2);
-    case Envelope::in_range: {
-      const ir::Scalar target{op.type, op.is_signed};
-      return !ir::Range{target.lowest(), target.highest()}.contains(
-          ir::round_to_whole(value(0), op.rounding));
-    }
-    case Envelope::half:
-      // Toward zero is `ieee`'s result or its inner neighbour.
-      return ir::magnitude_bits(op.type, point.ieee) != 0 && point.result == point.ieee - 1;
-    default: return false;
-  }
+  if (alike(model.kernel[id].type, point.ieee, point.result)) return true;
+  // What flushes an operand may then be as inexact as ever. A listed formula is the caller's to judge.
+  fp_models::Envelope envelope = choice.envelope;
+  if (envelope.flushes) envelope.accuracy = model.envelope(id).accuracy;
+  envelope.accuracy.binding = true;
+  return !envelope.listed && envelope.unrounded == 0 && !envelope.regrouped &&
+         fp_models::admits(envelope, {model.kernel, id, {}}, point.args, point.result);
 }
 
 }  // namespace cldrift::tests

@@ -38,7 +38,7 @@ struct Point {
   Bits ieee = 0;
   Bits result = 0;
 };
-// Whether the envelope of a choice holds the result, by its definition in fp_models/model.h. Envelopes that
+// Whether the envelope of a choice holds the result, by `fp_models::admits`. Envelopes that
 // speak of more than the one operation hold only `ieee`'s result here.
 bool holds(const fp_models::Model& model, const fp_models::Choice& choice, const Point& point);
 

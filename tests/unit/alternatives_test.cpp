@@ -13,7 +13,6 @@ namespace cldrift::tests {
 namespace {
 
 using fp_models::Choice;
-using fp_models::Envelope;
 using fp_models::Freedom;
 using fp_models::Model;
 
@@ -67,23 +66,26 @@ Bits fused(Type type, Real a, Real b, Real c) {
 std::size_t check_builtin(const fp_models::Builtin& builtin, const Probe& probe, const Words& options) {
   const Model model = model_for(probe, options);
   const ir::ValueId call = call_of(model, builtin);
-  const fp_models::Operation operation(model.kernel, call, model.accuracy[call]);
+  fp_models::Accuracy accuracy = model.envelope(call).accuracy;
+  accuracy.binding = true;  // witnesses keep to it all the same
+  const auto is_accurate = [&](const Point& point) {
+    return fp_models::admits({accuracy}, {model.kernel, call, {}}, point.args, point.result);
+  };
   const Filter at_call = [&](const Choice& choice) {
     return choice.ops == std::vector{call} && choice.freedom != Freedom::reassociation;
   };
   return check_alternatives(
       model, probe, at_call, [&](const Choice& choice, const auto& alternative, const Point& point) {
         const auto x = [&](std::size_t i) { return value_of(probe, point.args[i]); };
-        if (choice.envelope == Envelope::listed)
+        if (choice.envelope.listed)
           return alike(probe.type, point.result,
                        alternative.formula ? fused(probe.type, x(0), x(1), x(2)) : point.ieee);
-        if (choice.envelope == Envelope::accuracy)
-          return (alternative.formula && operation.accuracy.rule == fp_models::Rule::formula) ||
-                 fp_models::permits(operation, point.args, point.result);
+        if (choice.envelope.is_inexact() && !choice.envelope.is_any())
+          return (alternative.formula && accuracy.or_formula) || is_accurate(point);
         // The steps of a definition meet subnormals and overflow of their own, where the accuracy has to
         // cover it.
-        const bool has_steps = model.definitions[call] && choice.envelope != Envelope::zero_sign;
-        if (has_steps && builtin.name == "mad" && choice.envelope == Envelope::flush &&
+        const bool has_steps = model.definitions[call] && !choice.envelope.either_zero;
+        if (has_steps && builtin.name == "mad" && choice.envelope.flushes &&
             std::fabs(x(0) * x(1)) < 0x1p-14L)
           return true;
         // A comparison in place of min or max also picks a zero, which the same freedom's other choice
@@ -91,8 +93,7 @@ std::size_t check_builtin(const fp_models::Builtin& builtin, const Probe& probe,
         const bool covered = std::ranges::any_of(model.choices_at[call], [&](fp_models::ChoiceId id) {
           return model.choices[id].freedom == choice.freedom && holds(model, model.choices[id], point);
         });
-        return covered || (has_steps && builtin.rule != fp_models::Rule::exact &&
-                           fp_models::permits(operation, point.args, point.result));
+        return covered || (has_steps && builtin.rule != fp_models::Rule::exact && is_accurate(point));
       });
 }
 
@@ -128,7 +129,7 @@ TEST_CASE("the alternatives of arithmetic and conversions lie inside their envel
       differing += check_alternatives(
           model, probe,
           [](const Choice& choice) {
-            return choice.envelope != Envelope::nan_bits && choice.freedom != Freedom::fp64;
+            return choice.envelope.open != fp_models::last_is_nan && choice.freedom != Freedom::fp64;
           },
           [&](const Choice& choice, const auto&, const Point& point) { return holds(model, choice, point); });
     }

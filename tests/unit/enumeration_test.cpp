@@ -105,7 +105,7 @@ class Truth {
   // Counts through the platforms. The sign of a zero is no gap, so those choices are left alone.
   bool advance(fp_models::Platform& platform) const {
     for (const fp_models::ChoiceId id : platform.ids()) {
-      if (model.choices[id].dormant || model.choices[id].envelope == fp_models::Envelope::zero_sign) continue;
+      if (model.choices[id].dormant || model.choices[id].envelope.either_zero) continue;
       if (++platform[id] < model.choices[id].alternatives.size()) return true;
       platform[id] = 0;
     }
