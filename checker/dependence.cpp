@@ -17,7 +17,7 @@ Taint own_taint(const Model& model, ValueId id, Dormant dormant) {
     // An operation that may ignore the sign of zero may do so in its operands too.
     const ir::Op& op = model.kernel[id];
     const bool sign_only =
-        choice.envelope == fp_models::Envelope::zero_sign && !shows_zero_sign(op, op.args.size() - 1);
+        choice.envelope.moves_only_zeros() && !shows_zero_sign(model, id, op.args.size() - 1);
     taint = std::max(taint, sign_only ? Taint::zero_sign : Taint::value);
   }
   return taint;
@@ -89,9 +89,9 @@ Taint Dependence::incoming_taint(ValueId id) const {
   Taint most = Taint::none;
   const std::vector<ValueId>& sources = model_.flow.sources[id];
   for (std::size_t i = 0; i < sources.size(); ++i)
-    most =
-        std::max(most, taint[sources[i]] == Taint::zero_sign && shows_zero_sign(op, i) ? Taint::value
-                                                                                       : taint[sources[i]]);
+    most = std::max(most, taint[sources[i]] == Taint::zero_sign && shows_zero_sign(model_, id, i)
+                              ? Taint::value
+                              : taint[sources[i]]);
   for (const ValueId write : earlier_writes[id]) {
     const bool reinterprets = !op.internal && kernel.access_type(kernel[write]) != op.type;
     most = std::max(most, taint[write] == Taint::zero_sign && reinterprets ? Taint::value : taint[write]);

@@ -43,7 +43,7 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
          return ir::synchronises(op.code) ||
                 (op.code == Opcode::query && static_cast<ir::Query>(op.mask) != ir::Query::global_id);
        })},
-      {Assumption::no_subnormals, (arithmetic && inquiry.model.latitude.assumes_no_subnormals) ||
+      {Assumption::no_subnormals, (arithmetic && inquiry.model.assumes_no_subnormals) ||
                                       (floats && kernel.contains(Opcode::image_read))},
       {Assumption::exact_images,
        count_objects([](const ir::Object& object) { return object.role == ir::Role::image; }) > 0},

@@ -42,12 +42,11 @@ std::string undecided_hint(const Inquiry& inquiry, ValueId site) {
     if (choice.ops.empty() || !data[choice.ops[0]]) continue;
     const ir::Op& op = model.kernel[choice.ops[0]];
     const unsigned line = model.kernel.span_of(choice.ops[0]).line;
-    const fp_models::Accuracy& accuracy = model.accuracy[choice.ops[0]];
+    const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
     if (choice.freedom == fp_models::Freedom::sampling)
       return fmt::format("OpenCL puts no bound on the sampling on line {}, so filter in the kernel instead",
                          line);
-    if (choice.envelope != fp_models::Envelope::accuracy) continue;
-    if (accuracy.rule == fp_models::Rule::unbounded)
+    if (accuracy.is_unbounded())
       return fmt::format("OpenCL puts no bound on {} on line {}, so use a function that has one", op.name,
                          line);
     if (!accuracy.binding)

@@ -29,11 +29,11 @@ Model with_every_ulp(Model model) {
                                                      "4 ulps high", "4 ulps low", "5 ulps high", "5 ulps low",
                                                      "6 ulps high", "6 ulps low"};
   for (fp_models::Choice& choice : model.choices) {
-    if (choice.envelope != fp_models::Envelope::accuracy) continue;
+    if (!choice.envelope.is_inexact() || choice.envelope.is_any()) continue;
     for (std::size_t i = 0; i < effects.size(); ++i) {
       const auto ulps = static_cast<std::int8_t>(2 + i / 2);
-      const fp_models::Accuracy& accuracy = model.accuracy[choice.ops[0]];
-      if (accuracy.rule == fp_models::Rule::ulps && ulps > accuracy.ulps + 0.5L) break;
+      const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
+      if (accuracy.is_in_ulps() && ulps > accuracy.ulps + 0.5L) break;
       choice.alternatives.push_back(
           {.effect = effects[i],
            .behaviour = {.ulps = static_cast<std::int8_t>(i % 2 == 0 ? ulps : -ulps)},

@@ -8,7 +8,6 @@ namespace {
 using bounds::AbstractValue;
 using executor::Item;
 using executor::Place;
-using fp_models::Envelope;
 using ir::Bits;
 using ir::Opcode;
 using ir::Real;
@@ -246,11 +245,11 @@ class Walk {
              ir::magnitude_bits(type, bits) <= ir::min_normal_bits(type);
     };
     const auto only_flushes = [&](fp_models::ChoiceId choice) {
-      return model_.choices[choice].envelope == Envelope::flush;
+      return model_.choices[choice].envelope.flushes;
     };
-    const bool may_narrow = model_.latitude.has(fp_models::Freedom::fp64) && op.type == Type::f64;
+    const bool may_narrow = model_.leeway[id].narrows && op.type == Type::f64;
     return std::ranges::all_of(model_.choices_at[id], only_flushes) && !may_narrow &&
-           !model_.latitude.regroups(op) && !is_tiny(op.type, result) &&
+           !model_.leeway[id].regroups && !is_tiny(op.type, result) &&
            std::ranges::none_of(args, [&](Bits bits) { return is_tiny(operand, bits); }) &&
            !(ir::is_float(op.type) && ir::is_nan(op.type, result));
   }

@@ -34,8 +34,7 @@ std::optional<std::vector<Platform>> variants_of(LaunchRunner& runner, const fp_
     if (!reached) continue;
     const auto [alternatives, certain] = ways_at(model, choice, profile);
     if (certain) continue;
-    if (choice.envelope == fp_models::Envelope::any || choice.envelope == fp_models::Envelope::regrouped)
-      return std::nullopt;
+    if (choice.envelope.is_any() || choice.envelope.regrouped) return std::nullopt;
     std::vector<std::uint8_t> others(alternatives.begin() + 1, alternatives.end());
     for (std::size_t i = 0; i < choice.alternatives.size(); ++i)  // a device may be further off than one ulp
       if (std::abs(choice.alternatives[i].behaviour.ulps) > 1) others.push_back(static_cast<std::uint8_t>(i));

@@ -57,7 +57,7 @@ void take_in(PipelineStage& stage, ir::ObjectId input, const Carried& carried) {
   model.carried_gaps[input] = *carried.gap;
   for (const ValueId read : model.flow.readers[input])
     model.choices_at[read].push_back(
-        model.choices.add({fp_models::Freedom::unspecified, fp_models::Envelope::any, {read}}));
+        model.choices.add({fp_models::Freedom::unspecified, {.open = fp_models::always}, {read}}));
 }
 
 std::string words_for(const PipelineStage& stage, const Link& link, const PipelineStage& feeder,

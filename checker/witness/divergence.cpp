@@ -149,7 +149,9 @@ std::optional<Gap> gap_at(const Model& model, Machines& machines, const executor
   const executor::Value b = machines[1].memory().peek(written.place, written.type);
   if (a.bits == b.bits || a.undefined || b.undefined) return std::nullopt;
   const Gap gap{written.place, scalar_of(model, written), {a.bits, b.bits}, written.op};
-  return agree(gap.scalar, a.bits, b.bits) ? std::nullopt : std::optional(gap);
+  // Where a result is not declared to hold floats, the two zeros are two values.
+  const bool shows_zeros = model.leeway[written.op].shows_bits && gap.value(0) == 0;
+  return agree(gap.scalar, a.bits, b.bits) && !shows_zeros ? std::nullopt : std::optional(gap);
 }
 
 Differences compare(const Model& model, const ir::Question& question, Machines& machines) {

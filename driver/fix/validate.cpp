@@ -186,16 +186,16 @@ class FixValidator::Build {
       work.pop_back();
       if (!seen.insert(at).second) continue;
       const ir::Op& op = model.kernel[at];
-      if ((op.code == Opcode::fmul || op.code == Opcode::fdiv) && model.latitude.contracts(op)) {
+      if (!model.leeway[at].unrounded) continue;
+      if (model.leeway[at].is_product) {
         products.push_back(culprit(choice.freedom, at));
         products.back().sum = origin(id);
-      } else if (op.code == Opcode::load) {
-        for (const ValueId write : dependence_.earlier_writes[at])
-          if (model.kernel[write].code == Opcode::store) work.push_back(model.kernel[write].args[1]);
-      } else if (op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::fneg ||
-                 op.code == Opcode::bitcast || op.code == Opcode::fconvert) {
-        std::ranges::copy(model.flow.sources[at], std::back_inserter(work));
       }
+      for (const ValueId write : dependence_.earlier_writes[at]) work.push_back(write);
+      const std::vector<ValueId>& sources = model.flow.sources[at];
+      for (std::size_t i = 0; i < sources.size(); ++i)
+        if (op.code == Opcode::phi || fp_models::has_operand(model.leeway[at].relays, i))
+          work.push_back(sources[i]);
     }
     return products;
   }
@@ -203,8 +203,7 @@ class FixValidator::Build {
   // Nothing pins the sign of a zero, which is seldom to blame; and constant limits that are in order stay so.
   bool is_harmless(const Choice& choice) const {
     if (choice.freedom != Freedom::unspecified) return false;
-    if (choice.envelope != fp_models::Envelope::crossed)
-      return choice.envelope == fp_models::Envelope::zero_sign;
+    if (choice.envelope.open != fp_models::crossed_limits) return choice.envelope.either_zero;
     const ir::Op& clamp = model.kernel[choice.ops[0]];
     const std::optional<ir::Bits> low = model.kernel.constant(clamp.args[1]);
     const std::optional<ir::Bits> high = model.kernel.constant(clamp.args[2]);
