@@ -120,7 +120,8 @@ Program self_contained(const ir::SourceFile& source, const Words& build_options)
   for (const std::string& path : prepended) append({"", fmt::format("#include \"{}\"\n", path)});
   append(source);
   std::ranges::copy_if(build_options, std::back_inserter(program.options), [](const std::string& word) {
-    return word.starts_with("-cl-") && !word.starts_with("-cl-nv-");
+    return word.starts_with("-cl-") && !word.starts_with("-cl-nv-") && !word.starts_with("-cl-intel-") &&
+           !word.starts_with("-cl-arm-");
   });
   if (is_whole) return program;
   headers.folders.push_back(fs::absolute(source.path).parent_path());

@@ -85,6 +85,25 @@ ValueId Builder::select(ValueId condition, ValueId then, ValueId otherwise) {
   return emit({Opcode::select, type_of(then), {condition, then, otherwise}});
 }
 
+ValueId Builder::volatile_read(ValueId value) {
+  if (kernel[value].code == Opcode::undefined) return value;
+  return emit({.code = Opcode::select,
+               .type = type_of(value),
+               .args = {constant(Type::i1, 1), value, value},
+               .internal = true});
+}
+
+// It compares bits, so that it is no decision of the kernel's.
+ValueId Builder::has_doubles() {
+  const ValueId one = number(Type::f64, 1);
+  const ValueId sum = emit({.code = Opcode::fadd,
+                            .type = Type::f64,
+                            .args = {one, number(Type::f64, 0x1p-40L)},
+                            .internal = true});
+  const ValueId bits = emit({.code = Opcode::bitcast, .type = Type::i64, .args = {sum}, .internal = true});
+  return compare({.relations = ir::less | ir::greater, .internal = true}, bits, bitcast(one, Type::i64));
+}
+
 ValueId Builder::pick(const Lanes& lanes, ValueId index) {
   ValueId result = undefined(type_of(lanes[0]));
   if (const std::optional<ir::Bits> known = kernel.constant(index))
@@ -118,7 +137,8 @@ ValueId Builder::bitcast(ValueId value, Type to) {
     return source.code <= Opcode::undefined ||
            (source.code == Opcode::bitcast && type_of(source.args[0]) == to);
   };
-  if (op.code == Opcode::select && ir::is_float(to) && casts_back(op.args[1]) && casts_back(op.args[2]))
+  if (op.code == Opcode::select && !op.internal && ir::is_float(to) && casts_back(op.args[1]) &&
+      casts_back(op.args[2]))
     return select(op.args[0], bitcast(op.args[1], to), bitcast(op.args[2], to));
   return emit({Opcode::bitcast, to, {value}});
 }

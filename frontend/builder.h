@@ -59,6 +59,9 @@ class Builder {
   // One side of a comparison. Against NULL, a proof must not know that the host has passed a buffer.
   ValueId or_null(ValueId side, ValueId other);
   ValueId select(ValueId condition, ValueId then, ValueId otherwise);
+  ValueId volatile_read(ValueId value);
+  // A truth value that is false exactly on a platform whose doubles are floats.
+  ValueId has_doubles();
   ValueId pick(const Lanes& lanes, ValueId index);
   // Extends by the signedness of `to`, or truncates.
   ValueId resize(ValueId value, ir::Scalar to);

@@ -18,6 +18,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "frontend/wide_integers.h"
 #include "ir/question.h"
 
 namespace cldrift::frontend {
@@ -68,13 +69,46 @@ void inline_calls(llvm::Function& function) {
   }
 }
 
-// Nothing else can see private memory, and compilers fuse straight through a private `volatile`.
-void drop_private_volatile(llvm::Function& function) {
+// Nothing else can see private memory, so a `volatile` there becomes a value like any other. Compilers fuse
+// straight through it, but regroup nothing across it, so a fence takes the place of each read.
+void replace_private_volatile(llvm::Function& function) {
+  std::vector<llvm::Instruction*> reads;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
-    if (pointer == nullptr || !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer))) continue;
-    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(false);
+    if (pointer == nullptr || !instruction.isVolatile() ||
+        !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer)))
+      continue;
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(false);
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+      load->setVolatile(false);
+      reads.push_back(load);
+      for (llvm::User* user : load->users())
+        if (auto* cast = llvm::dyn_cast<llvm::BitCastInst>(user)) reads.push_back(cast);
+    }
+  }
+  for (llvm::Instruction* read : reads) {
+    if (!read->getType()->isFPOrFPVectorTy()) continue;
+    llvm::IRBuilder<> builder(read->getNextNode());
+    builder.SetCurrentDebugLocation(read->getDebugLoc());
+    llvm::CallInst* fence = builder.CreateArithmeticFence(read, read->getType());
+    read->replaceAllUsesWith(fence);
+    fence->setArgOperand(0, read);
+  }
+}
+
+// Clang's `tryEmitFMulAdd` looks at the code that it has just made: a product, or its negation, whose one use
+// is the sum. That code is still here, until calls are inlined and variables promoted.
+void mark_products_in_sums(llvm::Function& function) {
+  const auto only_user = [](llvm::Value* value) {
+    return value->hasOneUse() ? llvm::dyn_cast<llvm::Instruction>(value->user_back()) : nullptr;
+  };
+  for (llvm::Instruction& product : llvm::instructions(function)) {
+    llvm::Instruction* user = product.getOpcode() == llvm::Instruction::FMul ? only_user(&product) : nullptr;
+    if (user != nullptr && user->getOpcode() == llvm::Instruction::FNeg) user = only_user(user);
+    if (user != nullptr &&
+        (user->getOpcode() == llvm::Instruction::FAdd || user->getOpcode() == llvm::Instruction::FSub) &&
+        user->hasAllowContract())
+      product.setMetadata(in_sum_mark, llvm::MDNode::get(function.getContext(), {}));
   }
 }
 
@@ -146,13 +180,16 @@ llvm::Function& flatten(llvm::Function& kernel) {
   restore_casts(*kernel.getParent());
   Sizes sizes;
   inlined_size(kernel, sizes);
+  for (llvm::Function& function : *kernel.getParent())
+    if (sizes.contains(&function)) mark_products_in_sums(function);
   llvm::ValueToValueMapTy copies;
   llvm::Function& function = *llvm::CloneFunction(&kernel, copies);
   inline_calls(function);
   llvm::EliminateUnreachableBlocks(function);
-  drop_private_volatile(function);
+  replace_private_volatile(function);
   mark_uninitialised(function);
   promote_variables(function);
+  split_wide_integers(function);
   return function;
 }
 

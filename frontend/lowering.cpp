@@ -30,6 +30,7 @@ ir::Kernel Lowering::run() {
   kernel_.required_sub_group_size = facts_.required_sub_group_size;
   kernel_.says_double = source_.says_double;
   kernel_.tests_device_macros = source_.tests_device_macros;
+  kernel_.has_foreign_pragmas = source_.has_foreign_pragmas;
   // In this order every value is lowered before its uses, but for the phis, which are made first.
   const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function_);
   for (const llvm::BasicBlock* block : order) {
@@ -39,6 +40,7 @@ ir::Kernel Lowering::run() {
         values_[&phi].push_back(builder_.phi(location, leaf.type));
   }
   bind_arguments();
+  if (!source_.unmodelled.empty()) builder_.emit({.code = Opcode::unsupported, .name = source_.unmodelled});
   for (const llvm::BasicBlock* block : order) lower_block(*block);
   ir::prune(kernel_);
   return std::move(kernel_);

@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
+#include "frontend/folding.h"
 #include "frontend/lowering.h"
 #include "ir/question.h"
 
@@ -108,6 +109,7 @@ ValueId Lowering::lower_global(const llvm::GlobalVariable& variable) {
       std::memcpy(&bytes[leaves[i].offset], &bits, ir::size_of(leaves[i].type));
     }
   }
+  kernel_.objects[object].folds_otherwise = variable.getSection() == folded_section;
   kernel_.objects[object].initial = std::move(bytes);
   return address;
 }

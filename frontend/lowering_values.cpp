@@ -8,6 +8,8 @@
 #include <llvm/IR/Operator.h>
 
 #include "frontend/builtins.h"
+#include "frontend/flatten.h"
+#include "frontend/folding.h"
 #include "frontend/lowering.h"
 
 namespace cldrift::frontend {
@@ -142,6 +144,7 @@ Lanes Lowering::lower_arithmetic(const Instruction& instruction) {
       lanes.push_back(builder_.select(first, operands[1][lane], last));
     } else {
       lanes.push_back(builder_.binary(arithmetic.at(instruction.getOpcode()), first, last));
+      if (instruction.hasMetadata(in_sum_mark)) kernel_.ops[lanes.back()].is_in_sum = true;
       if (llvm::isa<llvm::FPMathOperator>(instruction))
         kernel_.ops[lanes.back()].permits = {
             instruction.hasAllowContract(),
@@ -260,6 +263,12 @@ Lanes Lowering::lower_call(const llvm::CallInst& call) {
   if (const auto* hint = llvm::dyn_cast<llvm::IntrinsicInst>(&call);
       hint != nullptr && hint->isAssumeLikeIntrinsic() && call.getType()->isVoidTy())
     return {};
+  if (callee->getIntrinsicID() == llvm::Intrinsic::arithmetic_fence) {
+    Lanes lanes = lanes_of(call.getArgOperand(0));
+    for (ValueId& lane : lanes) lane = builder_.volatile_read(lane);
+    return lanes;
+  }
+  if (callee->getName() == has_doubles_function) return {builder_.has_doubles()};
   if (callee->getName() == "printf") return {builder_.constant(Type::i32, 0)};  // what it prints is no result
 
   Call builtin = demangle(callee->getName().str());
