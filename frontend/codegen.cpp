@@ -14,13 +14,17 @@
 #include <llvm/Support/Regex.h>
 
 #include "frontend/ast_reader.h"
+#include "frontend/folding.h"
+#include "frontend/macro_watcher.h"
+#include "frontend/pragmas.h"
 #include "frontend/token_reader.h"
 
 namespace cldrift::frontend {
 namespace {
 
 std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doubles) {
-  const unsigned version = options.language_version;
+  // Clang does not know OpenCL C 3.1, which only adds functions that were extensions.
+  const unsigned version = std::min(options.language_version, 300U);
   std::vector<std::string> words{
       "-triple", "spir64", "-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10), "-w",
       "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", CLDRIFT_CLANG_HEADERS,
@@ -35,7 +39,7 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       // spir64 claims every vendor's extensions. Without them, a kernel takes its portable path.
       "-cl-ext=-cl_amd_media_ops,-cl_amd_media_ops2,-cl_intel_subgroups,-cl_intel_subgroups_short",
       "-cl-ext=-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64", "-D__opencl_subgroup_builtins=1",
-      fmt::format("-D__OPENCL_VERSION__={}", std::max(version, 120U))};
+      fmt::format("-D__OPENCL_VERSION__={}", std::max(options.language_version, 120U))};
   if (doubles == Doubles::absent) words.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
   // Clang sees only the macros of the math options: with the options, it would fold what devices may keep.
   if (options.math.fast_relaxed_math) words.emplace_back("-D__FAST_RELAXED_MATH__=1");
@@ -116,50 +120,6 @@ class ErrorCollector : public clang::DiagnosticConsumer {
   clang::TextDiagnosticPrinter printer_;
 };
 
-// Notices when the preprocessed text may depend on the device.
-class MacroWatcher : public clang::PPCallbacks {
- public:
-  MacroWatcher(const clang::SourceManager& sources, SourceFacts& facts) : sources_(sources), facts_(facts) {}
-
-  void Ifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
-    tested(name);
-  }
-  void Ifndef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
-    used(name);
-  }
-  void Elifdef(clang::SourceLocation, const clang::Token& name, const clang::MacroDefinition&) override {
-    tested(name);
-  }
-  void Defined(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange) override {
-    tested(name);
-  }
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&, clang::SourceRange,
-                    const clang::MacroArgs*) override {
-    used(name);
-  }
-  using PPCallbacks::Elifdef;
-
- private:
-  // Any reserved name may be a vendor's. `#ifndef` is left out, since include guards are often named so.
-  void tested(const clang::Token& name) {
-    notice(name, {"__"});
-    used(name);
-  }
-  void used(const clang::Token& name) {
-    notice(name,
-           {"cl_", "cles_", "FP_FAST_FMA", "FP_ILOGB", "__opencl_c_", "__OPENCL_VERSION__",
-            "__ENDIAN_LITTLE__", "__IMAGE_SUPPORT__", "__EMBEDDED_PROFILE__", "__NV", "__AMD", "__APPLE__"});
-  }
-  void notice(const clang::Token& name, std::initializer_list<llvm::StringRef> prefixes) {
-    if (sources_.isInSystemHeader(name.getLocation())) return;
-    for (const llvm::StringRef prefix : prefixes)
-      facts_.tests_device_macros |= name.getIdentifierInfo()->getName().starts_with(prefix);
-  }
-
-  const clang::SourceManager& sources_;
-  SourceFacts& facts_;
-};
-
 class AnnotationReader : public clang::CommentHandler {
  public:
   explicit AnnotationReader(SourceFacts& facts) : facts_(facts) {}
@@ -184,12 +144,8 @@ class AnnotationReader : public clang::CommentHandler {
 };
 
 void watch_token(const clang::Token& token, const clang::SourceManager& sources, SourceFacts& facts) {
-  if (token.is(clang::tok::annot_pragma_fp_contract)) {
-    // To Clang, an explicit ON means "within one expression" and drops the flag. In OpenCL it is the default.
-    auto& pragma = const_cast<clang::Token&>(token);
-    if (reinterpret_cast<std::uintptr_t>(token.getAnnotationValue()) == clang::tok::OOS_ON)
-      pragma.setAnnotationValue(
-          reinterpret_cast<void*>(clang::tok::OOS_DEFAULT));  // NOLINT(performance-no-int-to-ptr)
+  if (token.is(clang::tok::numeric_constant)) {
+    if (is_double_literal({token.getLiteralData(), token.getLength()})) ++facts.double_literals;
   } else if (token.isOneOf(clang::tok::kw_double, clang::tok::identifier)) {
     llvm::StringRef name = token.getIdentifierInfo()->getName();
     const bool converts = name.starts_with("convert_double");
@@ -201,8 +157,13 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
 
 class Action : public clang::EmitLLVMOnlyAction {
  public:
-  Action(llvm::LLVMContext& context, Generated& generated)
-      : EmitLLVMOnlyAction(&context), generated_(generated), annotation_reader_(generated.facts) {}
+  Action(llvm::LLVMContext& context, Generated& generated, const Refolds& refolds)
+      : EmitLLVMOnlyAction(&context),
+        generated_(generated),
+        refolds_(refolds),
+        annotation_reader_(generated.facts) {}
+
+  Constants constants;
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -211,22 +172,29 @@ class Action : public clang::EmitLLVMOnlyAction {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     auto token_reader = std::make_unique<TokenReader>(preprocessor, generated_.tokens);
     preprocessor.addPPCallbacks(token_reader->pragma_watcher());
-    preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(sources, generated_.facts));
-    preprocessor.setTokenWatcher([this, &sources, &reader = *token_reader](const clang::Token& token) {
-      generated_.says_kernel |= token.is(clang::tok::kw___kernel);
-      watch_token(token, sources, generated_.facts);
-      reader.read(const_cast<clang::Token&>(token));
-    });
+    preprocessor.addPPCallbacks(make_macro_watcher(preprocessor, generated_.facts));
+    auto pragma_reader = std::make_unique<PragmaReader>(sources, generated_.facts);
+    preprocessor.setTokenWatcher(
+        [this, &sources, &pragmas = *pragma_reader, &reader = *token_reader](const clang::Token& token) {
+          generated_.says_kernel |= token.is(clang::tok::kw___kernel);
+          watch_token(token, sources, generated_.facts);
+          pragmas.read(const_cast<clang::Token&>(token));
+          reader.read(const_cast<clang::Token&>(token));
+        });
     preprocessor.addCommentHandler(&annotation_reader_);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(token_reader));
+    consumers.push_back(std::move(pragma_reader));
+    consumers.push_back(make_constant_reader(constants, generated_.facts));
     consumers.push_back(make_ast_reader(generated_.facts));
+    consumers.push_back(make_refolder(refolds_, generated_.facts));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
  private:
   Generated& generated_;
+  const Refolds& refolds_;
   AnnotationReader annotation_reader_;
 };
 
@@ -264,19 +232,46 @@ bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const 
         file.path, llvm::MemoryBuffer::getMemBufferCopy(file.text, file.path).release());
   };
   stand_in(source);
+  if (options.language_version > 300) {  // only after Clang's own header, which tests for 300
+    stand_in({"/cldrift-version.h",
+              "#pragma clang system_header\n#undef __OPENCL_C_VERSION__\n"
+              "#define __OPENCL_C_VERSION__ 310\n#define CL_VERSION_3_1 310\n"});
+    std::vector<std::string>& includes = compiler.getPreprocessorOpts().Includes;
+    includes.insert(includes.begin() + 1, "/cldrift-version.h");
+  }
   std::ranges::for_each(options.edited_headers, stand_in);
   return compiler.ExecuteAction(action) && generated.errors.empty();
+}
+
+// Gives the values of its constant expressions too.
+std::pair<Generated, Constants> generate_once(llvm::LLVMContext& context, const ir::SourceFile& source,
+                                              const BuildOptions& options, Doubles doubles,
+                                              const Refolds& refolds) {
+  Generated generated;
+  Action action(context, generated, refolds);
+  if (execute(action, source, options, doubles, generated)) generated.module = action.takeModule();
+  generated.lookups.erase(source.path);  // what is on disk there was not read
+  return {std::move(generated), std::move(action.constants)};
 }
 
 }  // namespace
 
 Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
                    Doubles doubles) {
-  Generated generated;
-  Action action(context, generated);
-  if (execute(action, source, options, doubles, generated)) generated.module = action.takeModule();
-  generated.lookups.erase(source.path);  // what is on disk there was not read
-  return generated;
+  auto [generated, wide] = generate_once(context, source, options, doubles, {});
+  const SourceFacts& facts = generated.facts;
+  constexpr const char* floats_only = "-cl-single-precision-constant";
+  if (!generated.module || doubles == Doubles::absent || facts.says_double ||
+      facts.double_literals == wide.lone_doubles || llvm::is_contained(options.for_clang, floats_only))
+    return std::move(generated);
+  // With this option the file is preprocessed as before, so its expressions stand at the same places.
+  BuildOptions in_float = options;
+  in_float.for_clang.emplace_back(floats_only);
+  Constants narrow;
+  if (!parse(source, in_float, doubles, make_constant_reader(narrow, facts))) return std::move(generated);
+  const Refolds refolds = differences(wide, narrow);
+  return refolds.empty() ? std::move(generated)
+                         : generate_once(context, source, options, doubles, refolds).first;
 }
 
 bool parse(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles,

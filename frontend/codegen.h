@@ -23,7 +23,7 @@ struct Generated {
   bool says_kernel = false;
 };
 
-// An operation carries LLVM's `contract` flag exactly where no FP_CONTRACT OFF is in force.
+// An operation carries LLVM's `contract` flag exactly where no `#pragma OPENCL FP_CONTRACT OFF` is in force.
 Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
                    Doubles doubles);
 

@@ -18,6 +18,8 @@ struct BuildOptions {
   std::optional<Doubles> doubles;              // if it is known already which kind of device the file needs
 };
 
+// A word that holds several options is split, as clBuildProgram splits its string.
+std::vector<std::string> split_options(const std::vector<std::string>& words);
 // Whether the word is one by itself, without a value after it.
 bool is_build_option(const std::string& word);
 // Throws ir::InputError at a word that is no build option.

@@ -63,7 +63,11 @@ Outliner::Outliner(const Tokens& tokens, const SourceFacts& facts, const std::st
     digests_.push_back(own.hex());
   }
   for (const Tokens::Token& token : std::span(tokens.tokens).subspan(at)) shared.add(token.hash);
-  shared_ = shared.add(facts.says_double ? 1 : 0).add(facts.tests_device_macros ? 1 : 0).hex();
+  shared_ = shared.add(facts.says_double ? 1 : 0)
+                .add(facts.tests_device_macros ? 1 : 0)
+                .add(facts.has_foreign_pragmas ? 1 : 0)
+                .add(facts.unmodelled)
+                .hex();
   reach(std::move(roots), indispensable_);
   for (const KernelFacts& kernel : facts.kernels)
     for (const std::size_t function : functions_named(kernel.name))

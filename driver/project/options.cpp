@@ -18,7 +18,7 @@ using fp_models::Freedom;
 
 void add_options(Resolved& resolved, const Words& words) {
   frontend::parse_build_options(words);
-  std::ranges::copy(words, std::back_inserter(resolved.task.build_options));
+  std::ranges::copy(frontend::split_options(words), std::back_inserter(resolved.task.build_options));
 }
 
 void add_prepended(Resolved& resolved, const Words& words) {
