@@ -54,7 +54,7 @@ constexpr Builtin native(std::string_view name, std::uint32_t traits) {
 // clang-format off
 constexpr std::array table{
     within("divide", quotient, {2.5, 0, 1}, Rule::quotient, 2.5),
-    within("sqrt", plain | prescribes_nonfinite, {3, 0, 1.5}),
+    within("sqrt", plain, {3, 0, 1.5}),
     within("rsqrt", rounds, {2, 2, 1}),
     within("cbrt", plain, {2, 2, 2}, Rule::formula),
     within("hypot", hides_zero_sign, {4, 4, 2}),
@@ -64,7 +64,7 @@ constexpr std::array table{
     within("exp2", plain | underflows, {3, 3, 2}, Rule::exponential, 3),
     within("exp10", plain | underflows, {3, 3, 2}, Rule::formula),
     within("expm1", plain | underflows, {3, 3, 2}, Rule::formula),
-    within("log", plain | prescribes_nonfinite, {3, 3, 2}, Rule::logarithm, 3),
+    within("log", plain, {3, 3, 2}, Rule::logarithm, 3),
     within("log2", plain, {3, 3, 2}, Rule::logarithm, 3),
     within("log10", plain, {3, 3, 2}, Rule::logarithm, 3),
     within("log1p", plain, {2, 2, 2}, Rule::formula),
@@ -78,8 +78,8 @@ constexpr std::array table{
     within("sinpi", plain, {4, 4, 2}, Rule::trig_pi),
     within("cospi", plain, {4, 4, 2}, Rule::trig_pi),
     within("tanpi", plain, {6, 6, 2}, Rule::formula),
-    within("asin", plain | prescribes_nonfinite, {4, 4, 2}, Rule::ulps, 4096),
-    within("acos", plain | prescribes_nonfinite, {4, 4, 2}, Rule::ulps, 4096),
+    within("asin", plain, {4, 4, 2}, Rule::ulps, 4096),
+    within("acos", plain, {4, 4, 2}, Rule::ulps, 4096),
     within("atan", plain, {5, 5, 2}, Rule::ulps, 4096),
     within("atan2", rounds, {6, 6, 2}, Rule::formula),
     within("asinpi", plain, {5, 5, 2}, Rule::formula),

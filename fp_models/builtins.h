@@ -50,7 +50,6 @@ enum Trait : std::uint32_t {
   sine_unit = 1 << 15,     // a GPU computes it in fixed point
   scales = 1 << 16,        // by two to the power of its last operand
   quotient = 1 << 17,
-  prescribes_nonfinite = 1 << 18,  // it never overflows, so only its edge cases give NaN or Inf
 };
 
 struct Builtin {

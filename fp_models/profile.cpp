@@ -72,7 +72,7 @@ Names contraction_subjects(const Model& model, const Choice& choice) {
     kinds[side] = kinds_of(model, id, sum.args[side], alternative);
   }
   const auto is_by_clang = [&](ValueId operand) { return kind_by_clang(model.kernel, operand).has_value(); };
-  if (model.kernel.options.unoptimised && std::ranges::none_of(sum.args, is_by_clang))
+  if (model.kernel.unoptimised && std::ranges::none_of(sum.args, is_by_clang))
     return {"without the optimiser"};
   Names subjects;
   for (const std::string& left : kinds[0])

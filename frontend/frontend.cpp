@@ -96,6 +96,7 @@ std::variant<ir::Kernel, Error> Translation::lower(std::size_t index) {
     ir::Kernel kernel =
         frontend::lower(flatten(*generated.module->getFunction(facts.symbol)), facts, generated.facts);
     kernel.options = state_->options.math;
+    kernel.unoptimised = state_->options.unoptimised;
     kernel.language_version = state_->options.language_version;
     annotate(kernel, facts);
     return kernel;

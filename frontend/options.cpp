@@ -23,7 +23,6 @@ const std::map<std::string_view, bool ir::MathOptions::*> math_options{
     {"-cl-fast-relaxed-math", &ir::MathOptions::fast_relaxed_math},
     {"-cl-denorms-are-zero", &ir::MathOptions::denorms_are_zero},
     {"-cl-fp32-correctly-rounded-divide-sqrt", &ir::MathOptions::correctly_rounded},
-    {"-cl-opt-disable", &ir::MathOptions::unoptimised},
 };
 
 const std::map<std::string_view, unsigned> versions{{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120},
@@ -121,8 +120,8 @@ BuildOptions parse_build_options(const std::vector<std::string>& given) {
       options.for_clang.insert(options.for_clang.end(), {word.substr(0, 2), word.substr(2)});
     } else if (word == "-cl-single-precision-constant") {
       options.for_clang.push_back(word);
-    } else if (word == "-O0" || word == "-cl-nv-opt-level=0") {
-      options.math.unoptimised = true;
+    } else if (word == "-cl-opt-disable" || word == "-O0" || word == "-cl-nv-opt-level=0") {
+      options.unoptimised = true;
     } else if (!is_without_effect(word)) {
       throw ir::InputError(fmt::format("'{}' is not an option of clBuildProgram", word));
     }

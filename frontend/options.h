@@ -14,6 +14,7 @@ struct BuildOptions {
   std::vector<std::string> for_clang;  // macros, folders and forced includes
   ir::MathOptions math;
   unsigned language_version = 120;
+  bool unoptimised = false;
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
   std::optional<Doubles> doubles;              // if it is known already which kind of device the file needs
 };

@@ -115,7 +115,6 @@ struct MathOptions {
   bool correctly_rounded = false;
 
   bool operator==(const MathOptions&) const = default;
-  bool unoptimised = false;  // it permits nothing new, but a profile says nothing of it
 };
 
 // One scalar of an object.
@@ -138,6 +137,7 @@ struct Kernel {
   MathOptions options;
   Request annotations;
   unsigned language_version = 120;
+  bool unoptimised = false;  // that permits nothing new, but no profile measures it
   bool says_double = false;
   bool tests_device_macros = false;
   bool has_foreign_pragmas = false;  // on arithmetic, and not OpenCL's own: only some compilers heed them
