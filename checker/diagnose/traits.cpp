@@ -92,7 +92,7 @@ class Tracer {
     const ValueSet upstream = dependence_.upstream(found->second, Through::data);
     std::set<std::string> freedoms;
     for (const fp_models::Choice& choice : model_.choices)
-      if (!choice.dormant && choice.envelope != fp_models::Envelope::zero_sign &&
+      if (!choice.dormant && !choice.envelope.either_zero &&
           std::ranges::any_of(choice.ops, [&](ValueId op) { return upstream[op]; }))
         freedoms.emplace(name_of(choice.freedom));
     traits.freedoms.assign(freedoms.begin(), freedoms.end());

@@ -29,12 +29,11 @@ std::optional<Range> domain_of(const ir::Op& op) {
   return op.code == Opcode::call && found != domains.end() ? std::optional(found->second) : std::nullopt;
 }
 
-// Whether every choice at the operation has one of these envelopes.
-bool has_only(const Model& model, ValueId id, std::initializer_list<Envelope> envelopes) {
-  return std::ranges::all_of(model.choices_at[id], [&](ChoiceId choice) {
-    return model.choices[choice].dormant ||
-           std::ranges::count(envelopes, model.choices[choice].envelope) != 0;
-  });
+// Whether nothing is permitted at the operation but its inaccuracy, the sign of a zero, and `open`.
+bool has_only(Envelope envelope, fp_models::Conditions open) {
+  envelope.accuracy = {};
+  envelope.open &= ~open;
+  return envelope.moves_only_zeros();
 }
 
 // The range that a value is limited to by constants. `fmax` and `clamp` pass over a NaN.
@@ -44,9 +43,10 @@ Range limits_of(const Model& model, ValueId id) {
     const std::optional<ir::Bits> bits = model.kernel.constant(op.args[arg]);
     return bits ? ir::float_value(op.type, *bits) : std::nan("");
   };
-  if (!has_only(model, id, {Envelope::zero_sign, Envelope::crossed})) return all_numbers;
+  if (!has_only(model.envelope(id), fp_models::crossed_limits)) return all_numbers;
   if (op.code == Opcode::fmax && !std::isnan(limit(1))) return {limit(1), ir::infinity};
-  if (op.code == Opcode::call && op.name == "clamp" && limit(1) <= limit(2)) return {limit(1), limit(2)};
+  if (op.args.size() == 3 && fp_models::calls(op, fp_models::selects) && limit(1) <= limit(2))
+    return {limit(1), limit(2)};
   return all_numbers;
 }
 
@@ -56,9 +56,9 @@ bool is_nonfinite_alike(const Model& model, const Dependence& dependence, ValueI
   if (dependence.taint[id] != Taint::value) return !dependence.is_decision[id];
   const ir::Op& op = model.kernel[id];
   const std::optional<Range> domain = domain_of(op);
-  if (!domain || !has_only(model, id, {Envelope::accuracy})) return false;
-  if (model.find(id, Envelope::accuracy) != nullptr &&
-      !(model.accuracy[id].binding && model.accuracy[id].exact_edges))
+  const Envelope envelope = model.envelope(id);
+  if (!domain || !has_only(envelope, fp_models::never) || envelope.either_zero ||
+      !envelope.accuracy.binding || !envelope.accuracy.exact_edges)
     return false;
   const Range limits = limits_of(model, op.args[0]);
   return dependence.taint[op.args[0]] == Taint::none ||
