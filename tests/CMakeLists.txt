@@ -32,6 +32,7 @@ cldrift_python_tests(clangd)
 
 cldrift_tests(unit)
 target_compile_options(unit-tests PRIVATE -O2) # some enumerate every input
+target_compile_definitions(unit-tests PRIVATE CLDRIFT_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 
 cldrift_tests(conformance devices)
 target_compile_definitions(conformance-tests PRIVATE
