@@ -30,8 +30,8 @@ AffineForm AffineForm::plus(const AffineForm& other) const {
   return sum;
 }
 
-Chain AbstractValue::as_chain() const {
-  if (chain) return *chain;
+Polynomial AbstractValue::as_polynomial() const {
+  if (polynomial) return *polynomial;
   const Range exact = nan ? everything : widened(range, slack);
   return {exact, gap + 2 * slack, largest(exact), std::max(largest(exact), 1.0L)};
 }
@@ -60,7 +60,7 @@ void AbstractValue::tighten(Type type) {
 void AbstractValue::lose_gap(Type type) {
   gap = relative = infinity;
   form = {};
-  if (chain) chain->gap = width(chain->exact);
+  if (polynomial) polynomial->gap = width(polynomial->exact);
   tighten(type);
 }
 
@@ -92,10 +92,10 @@ AbstractValue join(const AbstractValue& a, const AbstractValue& b) {
                      a.zero_sign || b.zero_sign,     {},
                      std::min(a.quantum, b.quantum), std::max(a.digits, b.digits),
                      std::max(a.slack, b.slack)};
-  if (a.chain || b.chain) {
-    const Chain x = a.as_chain();
-    const Chain y = b.as_chain();
-    both.chain = {
+  if (a.polynomial || b.polynomial) {
+    const Polynomial x = a.as_polynomial();
+    const Polynomial y = b.as_polynomial();
+    both.polynomial = {
         hull(x.exact, y.exact),         std::max(x.gap, y.gap),     std::max(x.magnitude, y.magnitude),
         std::max(x.ceiling, y.ceiling), std::max(x.terms, y.terms), std::max(x.roundings, y.roundings)};
   }
@@ -104,9 +104,9 @@ AbstractValue join(const AbstractValue& a, const AbstractValue& b) {
 
 bool covers(const AbstractValue& outer, const AbstractValue& inner) {
   if (inner.is_unreached()) return true;
-  if (inner.chain || outer.chain) {
-    const Chain x = outer.as_chain();
-    const Chain y = inner.as_chain();
+  if (inner.polynomial || outer.polynomial) {
+    const Polynomial x = outer.as_polynomial();
+    const Polynomial y = inner.as_polynomial();
     if (!covers(x.exact, y.exact) || x.gap < y.gap || x.magnitude < y.magnitude || x.ceiling < y.ceiling ||
         x.terms < y.terms || x.roundings < y.roundings)
       return false;
@@ -142,12 +142,12 @@ AbstractValue extrapolate(Type type, const AbstractValue& old, const AbstractVal
     const Range limits{as_signed.lowest(), is_signed ? as_signed.highest() : ir::Scalar{type}.highest()};
     result.range = meet({std::floor(result.range.low), std::ceil(result.range.high)}, limits);
   }
-  if (result.chain) {
-    const Chain before = old.as_chain();
-    stretch(before.exact, result.chain->exact);
-    for (const auto member :
-         {&Chain::gap, &Chain::magnitude, &Chain::ceiling, &Chain::terms, &Chain::roundings})
-      raise(before.*member, *result.chain.*member);
+  if (result.polynomial) {
+    const Polynomial before = old.as_polynomial();
+    stretch(before.exact, result.polynomial->exact);
+    for (const auto member : {&Polynomial::gap, &Polynomial::magnitude, &Polynomial::ceiling,
+                              &Polynomial::terms, &Polynomial::roundings})
+      raise(before.*member, *result.polynomial.*member);
   }
   return result;
 }

@@ -24,7 +24,7 @@ struct AffineForm {
 };
 
 // A value that may be computed in any order, described by the sum of products that it expands to.
-struct Chain {
+struct Polynomial {
   Range exact;         // in real arithmetic
   Real gap = 0;        // between the two runs' exact values
   Real magnitude = 0;  // the sum of the terms' magnitudes
@@ -46,12 +46,12 @@ struct AbstractValue {
   int quantum = no_quantum;  // each finite value is a multiple of two to this power
   int digits = 64;           // and has at most this many significant bits
   Real slack = 0;            // of a product: how far from this value a fused sum may see it
-  std::optional<Chain> chain;
+  std::optional<Polynomial> polynomial;
 
   bool is_unreached() const { return is_empty(range) && !nan; }
   bool may_be_nonfinite() const { return nan || !is_finite(range); }
   bool is_same() const { return gap == 0 && !zero_sign; }
-  Chain as_chain() const;
+  Polynomial as_polynomial() const;
 
   // Draws from each member what the others can gain.
   void tighten(Type type);

@@ -35,14 +35,14 @@ ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model) {
   return numbers;
 }
 
-Analysis::Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box)
-    : bounds(task.model.kernel.ops.size()),
-      task_(task),
-      kernel_(task.model.kernel),
-      flow_(task.model.flow),
+Analysis::Analysis(const Problem& problem, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box)
+    : bounds(problem.model.kernel.ops.size()),
+      problem_(problem),
+      kernel_(problem.model.kernel),
+      flow_(problem.model.flow),
       numbers_(numbers),
       box_(box),
-      transfer_(task.model),
+      transfer_(problem.model),
       facts_(kernel_.ops.size()),
       arrivals_(kernel_.locations.size()),
       divergent_(kernel_.locations.size()),
@@ -53,7 +53,7 @@ Analysis::Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& nu
 }
 
 void Analysis::find_divergence() {
-  for (bool changed = !task_.after_flip.empty(); std::exchange(changed, false);) {
+  for (bool changed = !problem_.after_flip.empty(); std::exchange(changed, false);) {
     for (const LocationId at : flow_.order) {
       const bool divergent = std::ranges::any_of(
           flow_.controllers[at], [&](LocationId controller) { return leaves_apart(controller); });
@@ -113,7 +113,7 @@ void Analysis::enter(LocationId at) {
   }
   for (const ValueId id : location.ops) execute(id);
   work += location.ops.size() + location.phis.size() + path_.size() / 8 + 1;
-  if (work > std::max(4 * task_.work, least_work_limit)) throw Exhausted{};
+  if (work > std::max(4 * problem_.work, least_work_limit)) throw Exhausted{};
   for (const ir::Edge& edge : location.edges) {
     Arrival next{path_};
     if (!edge.guard || assume(*edge.guard, true, next.path)) {
@@ -141,8 +141,8 @@ void Analysis::jump(ValueId id, AbstractValue& fact) {
     if (forks.size() == 1 && edges.size() == 2 && !divergent_[*forks.begin()]) guard = edges[0].guard;
   }
   Real reach = infinity;
-  if (guard && kernel_[*guard].code == Opcode::fcmp && !task_.model.envelope(*guard).flushes &&
-      !task_.model.envelope(*guard).regrouped) {
+  if (guard && kernel_[*guard].code == Opcode::fcmp && !problem_.model.envelope(*guard).flushes &&
+      !problem_.model.envelope(*guard).regrouped) {
     std::vector<ValueId> sides = kernel_[*guard].args;
     const AbstractValue left = fact_of(sides[0], {});
     const AbstractValue right = fact_of(sides[1], {});
@@ -183,11 +183,11 @@ void Analysis::execute(ValueId id) {
   else
     fact = op.code == Opcode::query ? query(id) : unknown(id);
   apply_closed_form(id, fact);
-  if (task_.exposure.is_decision[id] && op.code != Opcode::image_read && fact.gap > 0 && sealed_.empty())
+  if (problem_.exposure.is_decision[id] && op.code != Opcode::image_read && fact.gap > 0 && sealed_.empty())
     bounds[id].agreement = Agreement::open;
-  if (task_.exposure.taint[id] != Taint::value && !is_after_flip(id)) {
+  if (problem_.exposure.taint[id] != Taint::value && !is_after_flip(id)) {
     fact.gap = fact.relative = 0;
-    fact.zero_sign &= task_.exposure.taint[id] == Taint::zero_sign;
+    fact.zero_sign &= problem_.exposure.taint[id] == Taint::zero_sign;
     fact.form = {};
   }
   record(id, fact);
@@ -218,24 +218,24 @@ std::uint8_t Analysis::known_relations(ValueId a, ValueId b) const {
   if (numbers_[a] == numbers_[b] && !halves) return ir::equal | ir::unordered;
   const auto reads = [&](ValueId id, ir::Place place, ir::Scalar scalar) {
     return kernel_[id].code == Opcode::load && kernel_[id].type == scalar.type &&
-           task_.exposure.earlier_writes[id].empty() &&
+           problem_.exposure.earlier_writes[id].empty() &&
            kernel_.constant(kernel_[id].args[0]) == ir::address_of(place.object) + place.offset;
   };
   std::uint8_t relations = 15;
   const auto address = [&](ValueId id) {
     const bool plain = kernel_[id].code == Opcode::load && ir::is_float(kernel_[id].type) &&
-                       task_.exposure.earlier_writes[id].empty();
+                       problem_.exposure.earlier_writes[id].empty();
     return plain && flow_.targets[kernel_[id].args[0]].size() == 1 ? kernel_.constant(kernel_[id].args[0])
                                                                    : std::nullopt;
   };
   if (const auto first = address(a), second = address(b);
       first && second && ir::object_at(*first) == ir::object_at(*second)) {
     const ir::ObjectId object = ir::object_at(*first);
-    if (task_.question.shape(object) == ir::Shape::increasing &&
+    if (problem_.question.shape(object) == ir::Shape::increasing &&
         kernel_.objects[object].layout.fields[0].scalar.type == kernel_[a].type)
       relations = ir::equal | ir::relation_of(*first, *second);
   }
-  for (const auto& [places, scalars, stated] : task_.question.constraints) {
+  for (const auto& [places, scalars, stated] : problem_.question.constraints) {
     if (!ir::is_float(scalars[0].type)) continue;  // an integer may be compared with the other signedness
     if (reads(a, places[0], scalars[0]) && reads(b, places[1], scalars[1])) relations &= stated;
     if (reads(b, places[0], scalars[0]) && reads(a, places[1], scalars[1])) relations &= ir::mirrored(stated);
@@ -257,7 +257,7 @@ Operands Analysis::operands_of(ValueId id) {
     operands.relations = known_relations(args[args.size() - 2], args.back());
     operands.identical = identical(args[0], args[1]);
   }
-  if (is_sum(kernel_[id].code) && task_.model.envelope(id).listed && !task_.model.envelope(id).flushes)
+  if (is_sum(kernel_[id].code) && problem_.model.envelope(id).listed && !problem_.model.envelope(id).flushes)
     operands.fused = transfer_.fused_range(id, [&](ValueId arg) { return fact_of(arg, path_); }, identical);
   return operands;
 }

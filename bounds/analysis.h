@@ -14,13 +14,13 @@ using Box = std::map<ValueId, Range>;
 // For each value, the first that is sure to equal it: `a[i] * a[i]` loads twice, and is still a square.
 ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model);
 
-// Thrown when one pass takes several times the task's work, as deeply nested loops make it do.
+// Thrown when one pass takes several times the problem's work, as deeply nested loops make it do.
 struct Exhausted {};
 inline constexpr std::uint64_t least_work_limit = 100'000;
 
 class Analysis {
  public:
-  Analysis(const Task& task, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box);
+  Analysis(const Problem& problem, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box);
 
   Bounds bounds;
   std::uint64_t work = 0;
@@ -56,9 +56,9 @@ class Analysis {
   bool leaves_apart(ir::LocationId at) const;
   std::uint8_t known_relations(ValueId a, ValueId b) const;
   void arrive(ir::LocationId at, Arrival arrival);
-  bool is_after_flip(ValueId id) const { return !task_.after_flip.empty() && task_.after_flip[id]; }
+  bool is_after_flip(ValueId id) const { return !problem_.after_flip.empty() && problem_.after_flip[id]; }
   // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
-  bool is_reordered(ValueId id) const { return task_.model.envelope(id).is_any(); }
+  bool is_reordered(ValueId id) const { return problem_.model.envelope(id).is_any(); }
 
   // guards.cpp. Both give false if the path has become impossible.
   bool assume(ValueId guard, bool holds, Path& path);
@@ -86,7 +86,7 @@ class Analysis {
   bool shows_other_bits(ValueId store, const AbstractValue& fact) const;
   Agreement judge(ir::ObjectId object, Type type, const AbstractValue& fact) const;
 
-  const Task& task_;
+  const Problem& problem_;
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
   const ir::IndexVector<ValueId, ValueId>& numbers_;
@@ -104,10 +104,10 @@ class Analysis {
   ir::IndexVector<ir::LocationId, std::uint64_t> last_arrival_;
 };
 
-// For each of the task's sums, from bounds that hold for its leaves.
-std::map<ValueId, AbstractValue> closed_forms(const Task& task, const Bounds& rough);
+// For each of the problem's sums, from bounds that hold for its leaves.
+std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Bounds& rough);
 
 // The range that the question gives to all that a load may read of an input; nothing if it gives none.
-std::optional<Range> stated_range(const Task& task, ValueId load, ir::ObjectId object);
+std::optional<Range> stated_range(const Problem& problem, ValueId load, ir::ObjectId object);
 
 }  // namespace cldrift::bounds

@@ -75,7 +75,7 @@ AbstractValue whole(AbstractValue fact, ir::Rounding rounding) {
 AbstractValue negated(AbstractValue fact) {
   fact.range = negated(fact.range);
   fact.form = fact.form.scaled({-1, -1});
-  if (fact.chain) fact.chain->exact = negated(fact.chain->exact);
+  if (fact.polynomial) fact.polynomial->exact = negated(fact.polynomial->exact);
   return fact;
 }
 
@@ -185,7 +185,7 @@ AbstractValue Transfer::rounded(AbstractValue result, Precision precision) {
   }
   // Where platforms vary, one may not have rounded to this type at all.
   result.digits = std::min(result.digits, precision.varies && !exact ? 64 : format.precision);
-  result.chain.reset();
+  result.polynomial.reset();
   result.tighten(type);
   return result;
 }

@@ -26,9 +26,9 @@ struct Part {
 
 // An input can be divided if one work-item reads it once. Where work-items share values, only if all read the
 // same.
-Box divisible_inputs(const Task& task, const ir::IndexVector<ValueId, ValueId>& numbers) {
-  const ir::Kernel& kernel = task.model.kernel;
-  const ir::Flow& flow = task.model.flow;
+Box divisible_inputs(const Problem& problem, const ir::IndexVector<ValueId, ValueId>& numbers) {
+  const ir::Kernel& kernel = problem.model.kernel;
+  const ir::Flow& flow = problem.model.flow;
   const bool shares = kernel.contains(ir::Opcode::barrier) || kernel.contains(ir::Opcode::collective);
   Box box;
   for (const ValueId id : kernel.placed()) {
@@ -37,13 +37,13 @@ Box divisible_inputs(const Task& task, const ir::IndexVector<ValueId, ValueId>& 
         flow.targets[op.args[0]].size() != 1)
       continue;
     // Two runs that were fed different values may lie in different parts.
-    if (task.model.carried_gaps.contains(flow.targets[op.args[0]][0])) continue;
+    if (problem.model.carried_gaps.contains(flow.targets[op.args[0]][0])) continue;
     const bool fixed = op.code == ir::Opcode::load && kernel.constant(op.args[0]);
     const bool in_loop = std::ranges::any_of(
         flow.loops, [&](const ir::Loop& loop) { return loop.contains[flow.home[id].value()]; });
     // Two runs that have parted may read different elements.
-    if (!fixed && (shares || in_loop || (!task.after_flip.empty() && task.after_flip[id]))) continue;
-    const std::optional<Range> range = stated_range(task, id, flow.targets[op.args[0]][0]);
+    if (!fixed && (shares || in_loop || (!problem.after_flip.empty() && problem.after_flip[id]))) continue;
+    const std::optional<Range> range = stated_range(problem, id, flow.targets[op.args[0]][0]);
     if (range && !is_point(*range)) box[id] = *range;
   }
   return box;
@@ -60,26 +60,26 @@ std::array<Range, 2> halves(Type type, Range range) {
            {ir::float_value(type, ir::from_rank(type, ir::rank_of(type, below) + 1)), range.high}}};
 }
 
-Bounds subdivide(const Task& task) {
-  const ir::IndexVector<ValueId, ValueId> numbers = number_values(task.model);
+Bounds subdivide(const Problem& problem) {
+  const ir::IndexVector<ValueId, ValueId> numbers = number_values(problem.model);
   std::uint64_t work = 0;
   std::map<ValueId, Real> whole_gaps;
   const auto examine = [&](Box box, std::size_t depth) {
-    Analysis analysis(task, numbers, box);
-    work += analysis.work + task.model.kernel.ops.size();
+    Analysis analysis(problem, numbers, box);
+    work += analysis.work + problem.model.kernel.ops.size();
     Part part{std::move(box), std::move(analysis.bounds), depth};
-    for (const ValueId site : task.wanted) {
+    for (const ValueId site : problem.wanted) {
       const Bound& bound = part.bounds[site];
-      part.open |= bound.agreement == Agreement::open && !task.refuted.contains(site) &&
-                   (task.exposure.is_decision[site] || task.question.has_tolerance());
+      part.open |= bound.agreement == Agreement::open && !problem.refuted.contains(site) &&
+                   (problem.exposure.is_decision[site] || problem.question.has_tolerance());
       const Real whole = whole_gaps.try_emplace(site, bound.gap).first->second;
       if (bound.gap > 0) part.worst = std::max(part.worst, std::isinf(whole) ? bound.gap : bound.gap / whole);
     }
     return part;
   };
   std::priority_queue<Part> parts;
-  parts.push(examine(divisible_inputs(task, numbers), 0));
-  while (work < task.work &&
+  parts.push(examine(divisible_inputs(problem, numbers), 0));
+  while (work < problem.work &&
          (parts.top().open || (parts.top().worst > 0 && parts.size() < boxes_for_tightness))) {
     const Part worst = parts.top();
     std::vector<ValueId> inputs;
@@ -88,13 +88,13 @@ Bounds subdivide(const Task& task) {
     if (inputs.empty()) break;
     parts.pop();
     const ValueId input = inputs[worst.depth % inputs.size()];
-    for (const Range half : halves(task.model.kernel[input].type, worst.box.at(input))) {
+    for (const Range half : halves(problem.model.kernel[input].type, worst.box.at(input))) {
       Box box = worst.box;
       box[input] = half;
       parts.push(examine(std::move(box), worst.depth + 1));
     }
   }
-  Bounds all(task.model.kernel.ops.size());
+  Bounds all(problem.model.kernel.ops.size());
   for (; !parts.empty(); parts.pop()) widen(all, parts.top().bounds);
   return all;
 }
@@ -114,14 +114,14 @@ Bounds no_bounds(const fp_models::Model& model) {
 }
 
 // A first pass bounds the terms of the sums.
-Bounds analyse(const Task& task) {
+Bounds analyse(const Problem& problem) {
   try {
-    if (task.sums.empty()) return subdivide(task);
-    Task closed = task;
-    closed.closed_forms = closed_forms(task, Analysis(task, number_values(task.model), {}).bounds);
+    if (problem.sums.empty()) return subdivide(problem);
+    Problem closed = problem;
+    closed.closed_forms = closed_forms(problem, Analysis(problem, number_values(problem.model), {}).bounds);
     return subdivide(closed);
   } catch (const Exhausted&) {
-    return no_bounds(task.model);
+    return no_bounds(problem.model);
   }
 }
 

@@ -41,7 +41,7 @@ class Peers {
   std::optional<ir::Extent> local_id;
 };
 
-struct Task {
+struct Problem {
   const fp_models::Model& model;
   const ir::Question& question;
   const fp_models::Exposure& exposure;
@@ -66,7 +66,7 @@ struct Bound {
 using Bounds = ir::IndexVector<ValueId, Bound>;
 
 // The kernel's loops have to be reducible.
-Bounds analyse(const Task& task);
+Bounds analyse(const Problem& problem);
 // Makes the bounds cover others too.
 void widen(Bounds& bounds, const Bounds& others);
 Bounds no_bounds(const fp_models::Model& model);

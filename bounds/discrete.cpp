@@ -85,7 +85,7 @@ AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) cons
     return ir::Scalar{operand, fact.range.low < 0}.bits(fact.range.low);
   };
   const std::array bits{bits_of(a), bits_of(b)};
-  const bool divides = op.code >= Opcode::udiv && op.code <= Opcode::srem;
+  const bool divides = ir::is_integer_division(op.code);
   if (op.type != Type::ptr && is_point(a.range) && is_point(b.range) &&
       (!divides || fp_models::is_defined_division(op, bits))) {
     result = constant_fact(op.type, fp_models::evaluate_integer(op, operand, bits));
@@ -98,8 +98,7 @@ AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) cons
              covers(any_fact(op.type).range, range) || covers({0, ir::Scalar{op.type}.highest()}, range)) {
     result.range = range;
   }
-  if (op.code >= Opcode::zext && op.code <= Opcode::trunc)
-    result.quantum = std::max(result.quantum, a.quantum);
+  if (ir::resizes(op.code)) result.quantum = std::max(result.quantum, a.quantum);
   if (op.code == Opcode::bit_and) result.quantum = std::max({result.quantum, a.quantum, b.quantum});
   if (op.code == Opcode::shl && is_point(b.range) && b.range.low >= 0 && b.range.low < ir::width_of(op.type))
     result.quantum = std::max(result.quantum, static_cast<int>(b.range.low));
@@ -154,9 +153,9 @@ AbstractValue Transfer::bitcast(ValueId id, const AbstractValue& value) const {
     result.digits = std::max(ir::format_of(op.type).precision - value.quantum, 1);
   }
   // A compiler sees through a cast to bits and back, and may go on regrouping.
-  if (value.chain ||
+  if (value.polynomial ||
       (ir::is_float(op.type) && model_.leeway[id].regroups && kernel_[op.args[0]].code != Opcode::load))
-    result.chain = {everything, infinity, infinity, infinity};
+    result.polynomial = {everything, infinity, infinity, infinity};
   if (!value.is_same()) result.lose_gap(op.type);
   return result;
 }

@@ -8,6 +8,8 @@
 namespace cldrift::bounds {
 namespace {
 
+using fp_models::Curve;
+
 constexpr Real pi = std::numbers::pi_v<Real>;
 
 // A function of one argument that is monotone on its domain. The magnitude of its slope is largest at an end
@@ -62,7 +64,7 @@ struct Shape {
 class Shapes {
  public:
   Shapes(const fp_models::Builtin& builtin, const Operands& operands, Type type)
-      : name_(builtin.computes),
+      : builtin_(builtin),
         function_(fp_models::function_of(builtin)),
         operands_(operands),
         type_(type),
@@ -71,28 +73,34 @@ class Shapes {
         finite_(std::ranges::none_of(operands.facts, &AbstractValue::may_be_nonfinite)) {}
 
   Shape find() const {
-    if (const auto row = monotone.find(name_); row != monotone.end()) return of_monotone(row->second);
-    if (name_ == "sign")
+    const auto row = monotone.find(builtin_.computes);
+    if (row != monotone.end()) return of_monotone(row->second);
+    if (builtin_.curve == Curve::sign)
       return {{x_.low < 0 ? -1.0L : (x_.low > 0 && finite_ ? 1.0L : 0.0L),
                x_.high > 0 ? 1.0L : (x_.high < 0 && finite_ ? -1.0L : 0.0L)},
               false};
-    if (!finite_) return {};
-    if (name_ == "sin" || name_ == "cos" || name_ == "sinpi" || name_ == "cospi") return of_wave();
-    if (name_ == "pow" || name_ == "powr" || name_ == "pown") return of_power();
-    if (name_ == "hypot" || name_ == "length" || name_ == "distance") return of_length();
-    if (name_ == "cosh")
-      return {hull(at({smallest(x_)}), at({largest(x_)})), false, {generously(std::sinh(largest(x_)))}};
-    if (name_ == "tan" && largest(x_) < 1.57L)
-      return {hull(at({x_.low}), at({x_.high})), false, {generously(1 + std::pow(std::tan(largest(x_)), 2))}};
-    if (name_ == "atan2" || name_ == "atan2pi") return of_angle();
-    if (name_ == "normalize") return {{-1, 1}, false};
-    if (name_ == "smoothstep") return {{0, 1}, x_.high >= operands_[1].range.low};
-    if (name_ == "fdim") return {{0, std::max(up(x_.high - y_.low), 0.0L)}, false, {1, 1}};
-    if (name_ == "fract") return {{0, 1}, false};
-    if (name_ == "modf" || name_ == "frexp") return {{-1, 1}, false};
-    if (name_ == "fmod") return {meet(hull(x_, {}), {-largest(y_), largest(y_)}), y_.contains(0)};
-    if (name_ == "remainder") return {{-largest(y_) / 2, largest(y_) / 2}, y_.contains(0)};
-    if (name_ == "maxmag" || name_ == "minmag") return {hull(x_, y_), false};
+    switch (finite_ ? builtin_.curve : Curve::other) {
+      case Curve::sine:
+      case Curve::cosine: return of_wave();
+      case Curve::power:
+      case Curve::positive_power: return of_power();
+      case Curve::length: return of_length();
+      case Curve::catenary:
+        return {hull(at({smallest(x_)}), at({largest(x_)})), false, {generously(std::sinh(largest(x_)))}};
+      case Curve::tangent:
+        if (largest(x_) >= 1.57L) break;
+        return {
+            hull(at({x_.low}), at({x_.high})), false, {generously(1 + std::pow(std::tan(largest(x_)), 2))}};
+      case Curve::angle: return of_angle();
+      case Curve::within_one: return {{-1, 1}, false};
+      case Curve::fraction: return {{0, 1}, false};
+      case Curve::step: return {{0, 1}, x_.high >= operands_[1].range.low};
+      case Curve::excess: return {{0, std::max(up(x_.high - y_.low), 0.0L)}, false, {1, 1}};
+      case Curve::modulo: return {meet(hull(x_, {}), {-largest(y_), largest(y_)}), y_.contains(0)};
+      case Curve::remainder: return {{-largest(y_) / 2, largest(y_) / 2}, y_.contains(0)};
+      case Curve::either: return {hull(x_, y_), false};
+      default: break;
+    }
     return {};
   }
 
@@ -106,7 +114,8 @@ class Shapes {
     const Range x = meet(x_, row.domain);
     if (is_empty(x)) return {nothing};
     Shape shape{hull(at({x.low}), at({x.high})), operands_[0].nan || !covers(row.domain, x_)};
-    if (name_ == "rsqrt" && x.low == 0) shape.range = everything;  // of -0, it is -Inf
+    if (builtin_.curve == Curve::reciprocal_root && x.low == 0)
+      shape.range = everything;  // of -0, it is -Inf
     shape.slopes = {generously(std::max({std::fabs(row.steepness(x.low)), std::fabs(row.steepness(x.high)),
                                          x.contains(0) ? row.steepness(0) : 0}))};
     return shape;
@@ -114,9 +123,9 @@ class Shapes {
 
   // Between its ends, a wave reaches 1 or -1 where the range holds a crest or a trough.
   Shape of_wave() const {
-    const Real half_turn = name_.ends_with("pi") ? 1 : pi;
+    const Real half_turn = builtin_.has(fp_models::in_half_turns) ? 1 : pi;
     const Range turns = widened(plus(times(x_, {1 / half_turn, 1 / half_turn}),
-                                     name_.starts_with("sin") ? Range{-0.5, -0.5} : Range{}),
+                                     builtin_.curve == Curve::sine ? Range{-0.5, -0.5} : Range{}),
                                 0x1p-20L);
     Shape shape{{-1, 1}, false, {generously(pi / half_turn)}};
     if (largest(turns) > 0x1p30L || width(turns) >= 2) return shape;
@@ -128,7 +137,7 @@ class Shapes {
 
   // For a positive base, it is monotone in each argument. A whole exponent also takes a negative one.
   Shape of_power() const {
-    const bool whole = is_point(y_) && y_.low == std::floor(y_.low) && name_ != "powr";
+    const bool whole = is_point(y_) && y_.low == std::floor(y_.low) && builtin_.curve == Curve::power;
     const Range base = whole ? magnitudes(x_) : x_;
     if (base.low < 0 || (base.low == 0 && y_.low <= 0)) return {};
     const auto power = [&](Range exponent) {
@@ -144,12 +153,12 @@ class Shapes {
   static Range widened_by_share(Range range) { return times(range, {1 - 0x1p-58L, 1 + 0x1p-58L}); }
 
   Shape of_length() const {
-    const std::size_t lanes = operands_.facts.size() / (name_ == "distance" ? 2 : 1);
+    const std::size_t lanes = operands_.facts.size() / (builtin_.has(fp_models::subtracts) ? 2 : 1);
     Range squares;
     for (std::size_t i = 0; i < lanes; ++i) {
-      const Range lane =
-          magnitudes(name_ == "distance" ? plus(operands_[i].range, negated(operands_[lanes + i].range))
-                                         : operands_[i].range);
+      const Range lane = magnitudes(builtin_.has(fp_models::subtracts)
+                                        ? plus(operands_[i].range, negated(operands_[lanes + i].range))
+                                        : operands_[i].range);
       squares = plus(squares, times(lane, lane));
     }
     return {outward({std::sqrt(squares.low), std::sqrt(squares.high)}), false,
@@ -158,7 +167,7 @@ class Shapes {
 
   // It jumps across the negative x axis, and nowhere else.
   Shape of_angle() const {
-    const Real half_turn = name_ == "atan2pi" ? 1 : up(pi);
+    const Real half_turn = builtin_.has(fp_models::in_half_turns) ? 1 : up(pi);
     if (y_.low <= 0 && x_.contains(0)) return {{-half_turn, half_turn}, false};
     const Real slope = generously(half_turn / pi / std::max(smallest(x_), smallest(y_)));
     Range range = nothing;
@@ -167,7 +176,7 @@ class Shapes {
     return {range, false, {slope, slope}};
   }
 
-  std::string_view name_;
+  const fp_models::Builtin& builtin_;
   const fp_models::Function& function_;
   const Operands& operands_;
   Type type_;
@@ -180,8 +189,8 @@ class Shapes {
 
 AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands,
                                        Type type) {
-  if (builtin.name.ends_with("divide")) return exact_quotient(operands[0], operands[1]);
-  if (builtin.name.ends_with("recip")) return exact_quotient(constant_fact(Type::i32, 1), operands[0]);
+  if (builtin.has(fp_models::quotient)) return exact_quotient(operands[0], operands[1]);
+  if (builtin.curve == Curve::reciprocal) return exact_quotient(constant_fact(Type::i32, 1), operands[0]);
   const Shape shape = Shapes(builtin, operands, type).find();
   AbstractValue result{.range = shape.range, .nan = shape.nan, .digits = -AbstractValue::no_quantum};
   for (std::size_t i = 0; i < operands.facts.size(); ++i) {
@@ -193,7 +202,8 @@ AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const 
     result.relative = infinity;
   }
   // A root is steep at zero, but never moves further than the root of the move; and it keeps a relative gap.
-  if (builtin.name == "sqrt" && result.gap > 0 && !shape.nan) {
+  if (builtin.curve == Curve::root && builtin.family == fp_models::Family::standard && result.gap > 0 &&
+      !shape.nan) {
     result.gap = std::min(result.gap, up(std::sqrt(operands[0].gap)));
     result.relative = operands[0].relative;
   }

@@ -27,13 +27,13 @@ Range related(Type type, Range own, std::uint8_t relations, Range other) {
 bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
   const ir::Op& op = kernel_[id];
   if (is_empty(to.range) && !to.nan) return false;
-  if (op.code <= Opcode::undefined) return true;
+  if (ir::is_immediate(op.code)) return true;
   path[numbers_[id]] = to;
   const bool widens =
       op.code == Opcode::sext || op.code == Opcode::zext ||
       (op.code == Opcode::fconvert && op.type == Type::f64 && kernel_[op.args[0]].type == Type::f32);
   if (!widens && op.code != Opcode::fabs) return true;
-  if (!task_.model.envelope(id).moves_only_zeros()) return true;
+  if (!problem_.model.envelope(id).moves_only_zeros()) return true;
   const Type inner_type = kernel_[op.args[0]].type;
   const AbstractValue inner = fact_of(op.args[0], path);
   if (ir::is_float(op.type))
@@ -52,7 +52,7 @@ bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
 bool Analysis::assume(ValueId guard, bool holds, Path& path) {
   const ir::Op& op = kernel_[guard];
   if (!fact_of(guard, path).range.contains(holds ? 1 : 0)) return false;
-  if (op.code <= Opcode::undefined) return true;
+  if (ir::is_immediate(op.code)) return true;
   path[numbers_[guard]] = {holds ? Range{1, 1} : Range{0, 0}, false};
   if (op.code == Opcode::bit_xor && kernel_.constant(op.args[1]) == 1U)
     return assume(op.args[0], !holds, path);
@@ -64,7 +64,7 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
   std::array sides{fact_of(op.args.front(), path), fact_of(op.args.back(), path)};
   // A comparison that may flush, be regrouped, ignore a NaN, or see a half unrounded, says nothing certain of
   // its operands.
-  const Envelope envelope = task_.model.envelope(guard);
+  const Envelope envelope = problem_.model.envelope(guard);
   const bool unsure =
       envelope.flushes || envelope.regrouped || type == Type::f16 || type == Type::ptr || type == Type::i1 ||
       (envelope.open != fp_models::never && (envelope.open != fp_models::nonfinite ||

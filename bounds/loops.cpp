@@ -19,7 +19,7 @@ void Analysis::walk_loop(const ir::Loop& loop) {
   unsigned count = 0;
   do {
     iterate(loop, &final_facts);
-  } while (arrivals_[loop.header] && ++count < max_unrolled && work < task_.work / 2 &&
+  } while (arrivals_[loop.header] && ++count < max_unrolled && work < problem_.work / 2 &&
            is_counting(loop, counters));
   if (arrivals_[loop.header]) {
     State start{*std::exchange(arrivals_[loop.header], std::nullopt), stored_};
@@ -105,7 +105,7 @@ Analysis::State Analysis::invariant(const ir::Loop& loop, const State& start) {
   for (AbstractValue& fact : state.arrival.values) fact.form = {};
   for (unsigned round = 0;; ++round) {
     State next = successor(loop, start, state);
-    const Real factor = round < growing_rounds && work < task_.work ? std::pow(8.0L, round) : infinity;
+    const Real factor = round < growing_rounds && work < problem_.work ? std::pow(8.0L, round) : infinity;
     bool stable = true;
     const auto grow = [&](Type type, AbstractValue& held, const AbstractValue& seen) {
       if (covers(held, seen)) return;
@@ -120,7 +120,7 @@ Analysis::State Analysis::invariant(const ir::Loop& loop, const State& start) {
     state.arrival = std::move(next.arrival);
     break;
   }
-  for (unsigned round = 1; round < shrinking_rounds && work < task_.work; ++round)
+  for (unsigned round = 1; round < shrinking_rounds && work < problem_.work; ++round)
     state.arrival = successor(loop, start, state).arrival;
   for (AbstractValue& fact : state.arrival.values) fact.form = {};
   sealed_.pop_back();

@@ -39,19 +39,19 @@ AbstractValue fed(AbstractValue fact, const fp_models::Model& model, ObjectId ob
 
 }  // namespace
 
-std::optional<Range> stated_range(const Task& task, ValueId load, ObjectId object) {
-  const ir::Kernel& kernel = task.model.kernel;
-  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel, task.model.flow, load, object);
+std::optional<Range> stated_range(const Problem& problem, ValueId load, ObjectId object) {
+  const ir::Kernel& kernel = problem.model.kernel;
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel, problem.model.flow, load, object);
   const auto fits = [&](const ir::Field* field) { return field->scalar.type == kernel[load].type; };
   if (fields.empty() || !std::ranges::all_of(fields, fits) ||
-      !ir::reads_whole_fields(kernel, task.model.flow, load, object))
+      !ir::reads_whole_fields(kernel, problem.model.flow, load, object))
     return std::nullopt;
   if (const std::optional<ir::Bits> address = kernel.constant(kernel[load].args[0]);
       address && kernel[load].code == Opcode::load)
-    return task.question.range_at({object, *address - ir::address_of(object)});
+    return problem.question.range_at({object, *address - ir::address_of(object)});
   Range all = nothing;
   for (const ir::Field* field : fields) {
-    const std::optional<Range> range = task.question.range(object, *field);
+    const std::optional<Range> range = problem.question.range(object, *field);
     if (!range || field->scalar.is_signed != fields[0]->scalar.is_signed) return std::nullopt;
     all = hull(all, *range);
   }
@@ -69,7 +69,7 @@ AbstractValue Analysis::query(ValueId id) {
   const ir::Op& op = kernel_[id];
   const std::optional<ir::Bits> dimension = op.args.empty() ? std::nullopt : kernel_.constant(op.args[0]);
   if (!dimension || *dimension > 2) return unknown(id);
-  const ir::Question& question = task_.question;
+  const ir::Question& question = problem_.question;
   const auto fixed = [&](const std::optional<ir::Extent>& size, Range otherwise) {
     const auto value = static_cast<Real>(size.value_or(ir::Extent{})[*dimension]);
     return size ? Range{value, value} : otherwise;
@@ -89,11 +89,12 @@ AbstractValue Analysis::query(ValueId id) {
     case Query::num_groups: fact.range = {1, groups}; break;
     default: break;
   }
-  if (task_.peers == nullptr) return fact;
+  if (problem_.peers == nullptr) return fact;
   const auto what = static_cast<Query>(op.mask);
   const std::optional<ir::Extent>& id_of =
-      what == Query::local_id ? task_.peers->local_id : task_.peers->global_id;
-  if (id_of && what <= Query::local_id) return constant_fact(op.type, (*id_of)[*dimension]);
+      what == Query::local_id ? problem_.peers->local_id : problem_.peers->global_id;
+  if (id_of && (what == Query::global_id || what == Query::local_id))
+    return constant_fact(op.type, (*id_of)[*dimension]);
   if (id_of && what == Query::group_id && question.local_size)
     return constant_fact(op.type, (*id_of)[*dimension] / (*question.local_size)[*dimension]);
   return fact;
@@ -123,32 +124,32 @@ AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
     return any_fact(op.type);
   const auto part = box_.find(numbers_[id]);
   AbstractValue fact =
-      input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(task_, id, at),
-                 task_.question.nonfinite_inputs);
+      input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(problem_, id, at),
+                 problem_.question.nonfinite_inputs);
   fact.tighten(op.type);
   return fact;
 }
 
 AbstractValue Analysis::load(ValueId id) {
   const ir::Op& op = kernel_[id];
-  if (is_reordered(id) && !task_.exposure.earlier_writes[id].empty()) return unknown(id);
+  if (is_reordered(id) && !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
   AbstractValue fact;
   for (const ObjectId object : flow_.targets[op.args[0]])
-    fact = join(fact, fed(initial(id, object), task_.model, object, op.type));
+    fact = join(fact, fed(initial(id, object), problem_.model, object, op.type));
   bool apart = is_after_flip(op.args[0]) || fact_of(op.args[0], path_).gap > 0;
-  for (const ValueId write : task_.exposure.earlier_writes[id]) {
+  for (const ValueId write : problem_.exposure.earlier_writes[id]) {
     const ir::Op& store = kernel_[write];
     // Atomics can order another work-item's store before this load, wherever the two stand in the kernel.
     if (store.code == Opcode::atomic || (has_atomics_ && ir::may_be_shared(kernel_, flow_, id)))
       return unknown(id);
     const auto own = stored_.find(write);
-    const bool of_peers = task_.peers != nullptr && ir::may_be_shared(kernel_, flow_, write);
+    const bool of_peers = problem_.peers != nullptr && ir::may_be_shared(kernel_, flow_, write);
     if (own == stored_.end() && !of_peers) continue;
     const bool whole =
         kernel_.access_type(store) == op.type && std::min(op.bits, store.bits) >= ir::size_of(op.type);
     if (!whole) return unknown(id);
     if (own != stored_.end()) fact = join(fact, own->second);
-    if (of_peers) fact = join(fact, task_.peers->stored_earlier(write, fact_of(op.args[0], path_).range));
+    if (of_peers) fact = join(fact, problem_.peers->stored_earlier(write, fact_of(op.args[0], path_).range));
     apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_after_flip(store.args[0]);
   }
   if (fact.is_unreached()) fact = any_fact(op.type);
@@ -162,8 +163,8 @@ AbstractValue Analysis::read_image(ValueId id) {
   const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
-  const bool sampled = std::ranges::any_of(task_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
-    return task_.model.choices[choice].freedom == fp_models::Freedom::sampling;
+  const bool sampled = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
+    return problem_.model.choices[choice].freedom == fp_models::Freedom::sampling;
   });
   // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
   // too.
@@ -176,8 +177,8 @@ AbstractValue Analysis::read_image(ValueId id) {
                      });
   if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
   const bool blends = !nearest && (sampled || ir::is_float(kernel_[op.args[2]].type));
-  if (blends || !task_.exposure.earlier_writes[id].empty()) return unknown(id);
-  AbstractValue fact = fed(initial(id, image), task_.model, image, op.type);
+  if (blends || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
+  AbstractValue fact = fed(initial(id, image), problem_.model, image, op.type);
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
     for (const ir::Bits border : fp_models::border_values(op))
       fact = join(fact, constant_fact(op.type, border));
@@ -187,10 +188,10 @@ AbstractValue Analysis::read_image(ValueId id) {
 
 // Whether two equal values can be stored as other bits, in a result that shows them.
 bool Analysis::shows_other_bits(ValueId store, const AbstractValue& fact) const {
-  if (!task_.model.leeway[store].shows_bits) return false;
+  if (!problem_.model.leeway[store].shows_bits) return false;
   if (!ir::is_float(kernel_.access_type(kernel_[store])))
-    return task_.exposure.taint[store] != fp_models::Taint::none;
-  const Envelope envelope = task_.model.envelope(store);
+    return problem_.exposure.taint[store] != fp_models::Taint::none;
+  const Envelope envelope = problem_.model.envelope(store);
   return fact.zero_sign || (envelope.either_zero && fact.range.contains(0)) ||
          (envelope.open != fp_models::never && fact.nan);
 }
@@ -209,15 +210,15 @@ Agreement Analysis::judge(ObjectId object, Type type, const AbstractValue& fact)
     return std::floor(std::min(by_share, up(fact.gap / ir::ulp_at(type, smallest(fact.range))))) <=
            tolerance.amount;
   };
-  return std::ranges::any_of(task_.question.tolerances(object), accepts) ? Agreement::within_tolerance
-                                                                         : Agreement::open;
+  return std::ranges::any_of(problem_.question.tolerances(object), accepts) ? Agreement::within_tolerance
+                                                                            : Agreement::open;
 }
 
 // From here on the peers know what has been stored, and where. Barriers that cannot be counted defeat them.
 void Analysis::wait(ValueId id) {
-  if (task_.peers == nullptr) return;
+  if (problem_.peers == nullptr) return;
   if (!sealed_.empty()) throw Exhausted{};
-  task_.peers->wait(id);
+  problem_.peers->wait(id);
   std::erase_if(stored_, [&](const auto& entry) {
     return std::ranges::none_of(
                flow_.targets[kernel_[entry.first].args[0]],
@@ -233,7 +234,7 @@ void Analysis::store(ValueId id) {
   fact.form = {};
   stored_[id] = join(stored_[id], fact);
   if (!sealed_.empty()) return;
-  if (task_.peers != nullptr) task_.peers->store(id, fact_of(op.args[0], path_).range, fact);
+  if (problem_.peers != nullptr) problem_.peers->store(id, fact_of(op.args[0], path_).range, fact);
   const bool moves = std::ranges::any_of(op.args, [&](ValueId arg) {
     return arg != op.args[1] && (is_after_flip(arg) || fact_of(arg, path_).gap > 0);
   });
@@ -251,15 +252,15 @@ void Analysis::store(ValueId id) {
       left.gap = std::floor(width(values_as(fields[0].scalar, fact.range)));
     if (moves || divergent_[flow_.home[id].value()] || is_reordered(id) ||
         (op.code == Opcode::atomic &&
-         (task_.exposure.taint[id] == fp_models::Taint::value || is_after_flip(id))))
+         (problem_.exposure.taint[id] == fp_models::Taint::value || is_after_flip(id))))
       left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);
     bound.agreement = std::max(bound.agreement, judge(object, type, left));
     // A tolerance is one on the floats that were stored.
     if (shows_other_bits(id, fact))
-      bound.agreement =
-          std::max(bound.agreement,
-                   task_.question.tolerances(object).empty() ? Agreement::open : Agreement::within_tolerance);
+      bound.agreement = std::max(bound.agreement, problem_.question.tolerances(object).empty()
+                                                      ? Agreement::open
+                                                      : Agreement::within_tolerance);
   }
 }
 

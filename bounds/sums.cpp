@@ -39,13 +39,13 @@ AbstractValue Transfer::summed(ValueId id, const AbstractValue& term, SumShape s
   return sum;
 }
 
-std::map<ValueId, AbstractValue> closed_forms(const Task& task, const Bounds& rough) {
-  const Transfer transfer(task.model);
+std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Bounds& rough) {
+  const Transfer transfer(problem.model);
   std::map<ValueId, AbstractValue> facts;
-  for (const auto& [id, sum] : task.sums) {
-    AbstractValue term = constant_fact(task.model.kernel[id].type, 0);
+  for (const auto& [id, sum] : problem.sums) {
+    AbstractValue term = constant_fact(problem.model.kernel[id].type, 0);
     for (const ValueId leaf : sum.leaves) {
-      const Opcode code = task.model.kernel[leaf].code;
+      const Opcode code = problem.model.kernel[leaf].code;
       const Bound& bound = rough[leaf];
       term = join(term, code == Opcode::constant ? transfer.constant(leaf)
                         : code == Opcode::undefined
@@ -53,18 +53,18 @@ std::map<ValueId, AbstractValue> closed_forms(const Task& task, const Bounds& ro
                             : AbstractValue{bound.range, bound.nan, bound.gap, infinity});
     }
     // Behind a flip, one run may make a store that the other does not.
-    if (!task.after_flip.empty() && task.after_flip[id] && std::ranges::any_of(sum.leaves, [&](ValueId leaf) {
-          return task.model.kernel[leaf].code == Opcode::store;
-        }))
-      term.lose_gap(task.model.kernel[id].type);
+    if (!problem.after_flip.empty() && problem.after_flip[id] &&
+        std::ranges::any_of(sum.leaves,
+                            [&](ValueId leaf) { return problem.model.kernel[leaf].code == Opcode::store; }))
+      term.lose_gap(problem.model.kernel[id].type);
     facts[id] = transfer.summed(id, term, sum.shape);
   }
   return facts;
 }
 
 void Analysis::apply_closed_form(ValueId id, AbstractValue& fact) const {
-  const auto found = task_.closed_forms.find(id);
-  if (found == task_.closed_forms.end() || found->second.may_be_nonfinite()) return;
+  const auto found = problem_.closed_forms.find(id);
+  if (found == problem_.closed_forms.end() || found->second.may_be_nonfinite()) return;
   fact.range = meet(fact.range, found->second.range);
   fact.nan = false;
   fact.gap = std::min(fact.gap, found->second.gap);
@@ -76,16 +76,16 @@ AbstractValue Analysis::collective(ValueId id) {
   const ir::Op& op = kernel_[id];
   AbstractValue term = fact_of(op.args[0], path_);
   term.form = {};
-  if (task_.peers != nullptr) {
-    task_.peers->store(id, {}, term);
+  if (problem_.peers != nullptr) {
+    problem_.peers->store(id, {}, term);
     wait(id);
-    term = task_.peers->stored_earlier(id, {});
+    term = problem_.peers->stored_earlier(id, {});
   }
-  const std::optional<ir::Extent>& local = task_.question.local_size;
+  const std::optional<ir::Extent>& local = problem_.question.local_size;
   const Real size = local ? static_cast<Real>((*local)[0] * (*local)[1] * (*local)[2]) : infinity;
   const bool whole_group = op.scope != ir::Scope::sub_group || size <= fp_models::narrowest_sub_group;
   const auto kind = static_cast<ir::Collective>(op.mask);
-  if (!op.uniform || term.chain || !ir::is_float(op.type) || divergent_[flow_.home[id].value()])
+  if (!op.uniform || term.polynomial || !ir::is_float(op.type) || divergent_[flow_.home[id].value()])
     return unknown(id);
   AbstractValue fact = term;
   if (op.combine == Combine::add) {
@@ -100,7 +100,7 @@ AbstractValue Analysis::collective(ValueId id) {
     fact = transfer_.summed(id, term, {fewest, most, most - 1, most * (most + 1) / 2 - 1, false});
   } else if (op.combine == Combine::min || op.combine == Combine::max) {
     // No order changes an extreme, unless there is a NaN or the zeros are unlike.
-    if (term.nan || kind == ir::Collective::scan_exclusive || !task_.model.assumes_no_subnormals)
+    if (term.nan || kind == ir::Collective::scan_exclusive || !problem_.model.assumes_no_subnormals)
       return unknown(id);
     fact.zero_sign = true;
   } else if (op.combine != Combine::keep || op.scope == ir::Scope::sub_group) {

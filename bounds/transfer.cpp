@@ -166,7 +166,7 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
     result.slack = op.type > kernel_[op.args[0]].type ? operands[0].slack : result.slack + operands[0].slack;
   if (op.code != Opcode::fmul && op.code != Opcode::fdiv && !passes_through)
     result.slack = is_sum(op.code) ? relayed_slack(id, operands) : 0;
-  if (op.code != Opcode::fneg) result.chain.reset();
+  if (op.code != Opcode::fneg) result.polynomial.reset();
   // A difference has the sign of the relation between its operands.
   if (op.code == Opcode::fsub && result.gap == 0) {
     if ((operands.relations & ir::less) == 0) result.range = meet(result.range, {0, infinity});
@@ -175,7 +175,7 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
   if (fp_models::is_polynomial(op) && model_.leeway[id].regroups)
     regroup(id, operands, result);
   else if (op.code != Opcode::fneg)
-    relay_chain(id, operands, result);
+    relay_polynomial(id, operands, result);
   return result;
 }
 

@@ -56,11 +56,11 @@ class Transfer {
 
   // regrouping.cpp.
   void regroup(ValueId id, const Operands& operands, AbstractValue& result) const;
-  void relay_chain(ValueId id, const Operands& operands, AbstractValue& result) const;
+  void relay_polynomial(ValueId id, const Operands& operands, AbstractValue& result) const;
   Operands regrouped_comparison(ValueId id, const Operands& operands) const;
-  Chain chain_of(ValueId id, const Operands& operands, const AbstractValue& result) const;
-  Chain reciprocal_chain(ValueId id, const AbstractValue& divisor) const;
-  Real error_of(const Chain& chain, Precision precision) const;
+  Polynomial polynomial_of(ValueId id, const Operands& operands, const AbstractValue& result) const;
+  Polynomial reciprocal_polynomial(ValueId id, const AbstractValue& divisor) const;
+  Real error_of(const Polynomial& polynomial, Precision precision) const;
 
   // arithmetic.cpp: the primitive float operations, each rounded once.
   AbstractValue primitive(const ir::Op& op, const Operands& operands, Precision precision);

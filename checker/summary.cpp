@@ -19,7 +19,7 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
   const auto count_objects = [&](auto test) { return std::ranges::count_if(kernel.objects, test); };
   const bool floats = any_op([](const ir::Op& op) { return ir::is_float(op.type); });
   const bool arithmetic = any_op([](const ir::Op& op) {
-    return ir::is_float_arithmetic(op.code) || (ir::is_float(op.type) && op.combine >= ir::Combine::add);
+    return ir::is_float_arithmetic(op.code) || (ir::is_float(op.type) && ir::computes(op.combine));
   });
   const std::array<std::pair<Assumption, bool>, 15> used{{
       {Assumption::finite_inputs, arithmetic && !inquiry.subject.question.nonfinite_inputs},
@@ -48,7 +48,7 @@ std::vector<std::string> assumptions(const Inquiry& inquiry) {
       {Assumption::exact_images,
        count_objects([](const ir::Object& object) { return object.role == ir::Role::image; }) > 0},
       {Assumption::defined_division, any_op([&](const ir::Op& op) {
-         return op.code >= Opcode::udiv && op.code <= Opcode::srem &&
+         return ir::is_integer_division(op.code) &&
                 ((kernel.constant(op.args[1]).value_or(0) + 1) & ir::mask_of(op.type)) <= 1;
        })},
       {Assumption::defined_integers, kernel.has_partial_integer_ops},

@@ -30,7 +30,7 @@ bool Operations::can_encode(const ir::Op& op, Behaviour behaviour) {
 Term Operations::encode(const fp_models::Operation& operation, std::vector<Term> args) {
   const ir::Op& op = *operation.op;
   const Behaviour behaviour = operation.behaviour;
-  if (op.code >= Opcode::udiv && op.code <= Opcode::srem) return encode_integer(op, args);
+  if (ir::is_integer_division(op.code)) return encode_integer(op, args);
   if (std::ranges::all_of(args, [&](Term arg) { return terms_.value(arg).has_value(); })) {
     std::vector<Bits> bits;
     std::ranges::transform(args, std::back_inserter(bits), [&](Term arg) { return terms_[arg].bits; });

@@ -29,7 +29,7 @@ Term Operations::integer(Opcode code, Term a, Term b) {
   }
   const ir::Op op{code, type};
   const std::array bits{terms_[a].bits, terms_[b].bits};
-  const bool divides = code >= Opcode::udiv && code <= Opcode::srem;
+  const bool divides = ir::is_integer_division(code);
   if (terms_.value(a) && terms_.value(b) && (!divides || fp_models::is_defined_division(op, bits)))
     return terms_.constant(type, fp_models::evaluate_integer(op, type, bits));
   return terms_.apply(type, fmt::format("({} {{0}} {{1}})", bit_vector_operators.at(code)), {a, b});
@@ -76,7 +76,8 @@ Term Operations::encode_integer(const ir::Op& op, const std::vector<Term>& args)
     case Opcode::smin:
     case Opcode::smax: {
       const bool least = op.code == Opcode::umin || op.code == Opcode::smin;
-      return terms_.choose(compare({op.type, op.code >= Opcode::smin}, least ? ir::less : ir::greater, a, b),
+      return terms_.choose(compare({op.type, op.code == Opcode::smin || op.code == Opcode::smax},
+                                   least ? ir::less : ir::greater, a, b),
                            a, b);
     }
     case Opcode::umul_hi:

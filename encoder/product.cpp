@@ -154,7 +154,7 @@ void Product::enter(LocationId at) {
 
 Product::Pair Product::pair_of(ValueId id) {
   const ir::Op& op = kernel_[id];
-  if (op.code > Opcode::undefined) return values_[id];
+  if (!ir::is_immediate(op.code)) return values_[id];
   const Term term =
       op.code == Opcode::constant ? terms_.constant(op.type, op.bits) : terms_.variable(op.type, "unset");
   return {term, term};

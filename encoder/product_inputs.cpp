@@ -70,13 +70,12 @@ void Product::declare_launch() {
 }
 
 Term Product::work_item_query(const ir::Op& op) {
-  if (op.mask >= launch_.size())
+  if (!ir::has_dimension(static_cast<ir::Query>(op.mask)))
     return terms_.opaque(op.type, "launch" + std::to_string(op.mask),
                          {terms_.constant(Type::i8, work_item_)});
   const auto what = static_cast<ir::Query>(op.mask);
   const Term dimension = pair_of(op.args[0])[0];
-  Term value =
-      terms_.constant(Type::i64, what >= ir::Query::global_size && what <= ir::Query::num_groups ? 1 : 0);
+  Term value = terms_.constant(Type::i64, ir::is_size(what) ? 1 : 0);
   for (unsigned d = 0; d < 3; ++d)
     value =
         terms_.choose(terms_.same(dimension, terms_.constant(Type::i32, d)), launch_.at(op.mask)[d], value);

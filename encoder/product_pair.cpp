@@ -16,7 +16,7 @@ enum Ids : std::uint8_t { global_id, local_id, group_id, global_size, local_size
 
 bool scales_group_id(const ir::Kernel& kernel) {
   const auto asks = [&](ValueId id, Ids what) {
-    while (kernel[id].code >= Opcode::zext && kernel[id].code <= Opcode::trunc) id = kernel[id].args[0];
+    while (ir::resizes(kernel[id].code)) id = kernel[id].args[0];
     return kernel[id].code == Opcode::query && kernel[id].mask == what;
   };
   return std::ranges::any_of(kernel.ops, [&](const ir::Op& op) {

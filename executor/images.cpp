@@ -50,7 +50,7 @@ class Image {
   ImageResult read() {
     sampler_ = {args_[1].bits};
     const bool whole = !ir::is_float(operation_.last);
-    const bool repeats = sampler_.addressing() >= Addressing::repeat;
+    const bool repeats = sampler_.repeats();
     if (op_.type != channel_.type || (whole && (sampler_.linear() || sampler_.normalised())) ||
         (repeats && !sampler_.normalised()) || (sampler_.linear() && !ir::is_float(op_.type)))
       return fail();

@@ -191,7 +191,7 @@ void Machine::evaluate(const Instruction& in, Frame& frame) {
                                                              args, frame.bits[in.a])
                                        ? in.a
                                        : in.b));
-  else if (op.code >= Opcode::udiv && op.code <= Opcode::srem && !fp_models::is_defined_division(op, args))
+  else if (ir::is_integer_division(op.code) && !fp_models::is_defined_division(op, args))
     frame.set(in.result, {0, all_bytes});  // an unspecified value, and no trap
   else
     frame.set(in.result, {fp_models::evaluate(detail.operation, args)});
@@ -228,7 +228,7 @@ void Machine::watch(const Instruction& in, const Frame& frame) {
 Bits Machine::query(const Instruction& in, const Frame& frame) const {
   using ir::Query;
   const auto what = static_cast<Query>(in.mask);
-  if (what <= Query::work_dim) return ask(geometry_, frame.item, what, frame.bits[in.a]);
+  if (!ir::is_of_sub_groups(what)) return ask(geometry_, frame.item, what, frame.bits[in.a]);
   const std::uint64_t size = geometry_.items_per_group();
   const std::uint64_t linear = frame.item % size;
   const std::uint64_t width = limits_.sub_group_size;

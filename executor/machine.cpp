@@ -47,7 +47,7 @@ Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id) {
 Bits ask(const ir::Geometry& geometry, Item item, ir::Query what, Bits d) {
   using ir::Query;
   if (what == Query::work_dim) return geometry.dimensions;
-  if (d >= 3) return what >= Query::global_size && what <= Query::num_groups ? 1 : 0;
+  if (d >= 3) return ir::is_size(what) ? 1 : 0;
   switch (what) {
     case Query::global_id: return global_id_of(geometry, item)[d];
     case Query::local_id: return global_id_of(geometry, item)[d] % geometry.local[d];

@@ -13,7 +13,9 @@ constexpr std::array scopes{Scope::sub_group, Scope::work_group, Scope::device};
 bool acquires(const ir::Op& op) {
   return op.order != MemoryOrder::relaxed && op.order != MemoryOrder::release;
 }
-bool releases(const ir::Op& op) { return op.order >= MemoryOrder::release; }
+bool releases(const ir::Op& op) {
+  return op.order != MemoryOrder::relaxed && op.order != MemoryOrder::acquire;
+}
 std::size_t slot(Scope scope) { return static_cast<std::size_t>(scope); }
 
 }  // namespace

@@ -87,7 +87,7 @@ class Compiler {
     Register& target = registers_[id];
     if (target != 0) return target;
     target = tape_.registers++;
-    if (const ir::Op& op = kernel_[id]; op.code <= Opcode::undefined)
+    if (const ir::Op& op = kernel_[id]; ir::is_immediate(op.code))
       tape_.presets.push_back({target, op.bits, op.code == Opcode::undefined});
     return target;
   }

@@ -50,7 +50,19 @@ enum Trait : std::uint32_t {
   sine_unit = 1 << 15,     // a GPU computes it in fixed point
   scales = 1 << 16,        // by two to the power of its last operand
   quotient = 1 << 17,
+  in_half_turns = 1 << 18,  // its angles are multiples of pi
 };
+
+// The shape of the true function, as far as bounds on its values need it.
+// clang-format off
+enum class Curve : std::uint8_t {
+  other, reciprocal, root, reciprocal_root, sine, cosine, tangent, catenary, angle, length, sign, step,
+  power, positive_power,  // the second takes no negative base
+  within_one, fraction,   // in [-1, 1], and in [0, 1]
+  excess, modulo, remainder,
+  either,                 // one of two operands
+};
+// clang-format on
 
 struct Builtin {
   std::string_view name;
@@ -63,6 +75,7 @@ struct Builtin {
   Family family = Family::standard;
   std::string_view computes = name;  // the standard function, where this one only approximates it
   std::uint32_t traits = 0;
+  Curve curve = Curve::other;
   Condition unspecified = never;  // when an exact function's result is the device's own
 
   bool has(Trait trait) const { return (traits & trait) != 0; }

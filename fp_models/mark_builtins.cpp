@@ -223,9 +223,8 @@ void mark_mad(Marker& marker, ValueId id) {
 void mark_sampling(Marker& marker, ValueId id) {
   const ir::Op op = marker.op(id);
   const std::optional<Bits> sampler = marker.model.kernel.constant(op.args[1]);
-  const bool exact =
-      sampler && !ir::Sampler{*sampler}.linear() && !ir::Sampler{*sampler}.normalised() &&
-      ir::Sampler{*sampler}.addressing() < ir::Addressing::repeat;  // which is undefined without normalising
+  const bool exact = sampler && !ir::Sampler{*sampler}.linear() && !ir::Sampler{*sampler}.normalised() &&
+                     !ir::Sampler{*sampler}.repeats();
   // Integer coordinates are defined for no other sampler, so one that the host passes must be exact.
   if (exact || (!sampler && !ir::is_float(marker.type(op.args[2]))) ||
       !marker.latitude.has(Freedom::sampling))

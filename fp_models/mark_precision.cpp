@@ -14,7 +14,7 @@ bool is_basic(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub
 // Whether the result is always one of the operands, a whole number no longer than it, or no float at all.
 bool rounds_nothing(const ir::Op& op) {
   if (op.code == Opcode::call) return calls(op, selects);
-  return (op.code >= Opcode::fneg && op.code <= Opcode::fcmp) || op.code == Opcode::float_to_int ||
+  return ir::is_exact(op.code) ||
          (op.code == Opcode::classify && (op.mask & ir::normal_class) == ((op.mask & ir::tiny_class) >> 1));
 }
 

@@ -24,9 +24,9 @@ bool is_product(Opcode code) { return code == Opcode::fmul || code == Opcode::fd
 enum class Fusing : std::uint8_t { separate, fused };
 
 // The chain of sums, or of products, that ends in one operation.
-class Chain {
+class Regrouping {
  public:
-  Chain(Marker& marker, ValueId root)
+  Regrouping(Marker& marker, ValueId root)
       : marker_(marker),
         root_(root),
         type_(marker.type(marker.op(root).args[0])),
@@ -257,7 +257,7 @@ void mark_reassociation(Marker& marker) {
                             ? !divides_by_power_of_two(kernel, id)
                             : op.code == Opcode::fma && !marker.latitude.has_bounds_for(op.type);
     if (chained || splits)
-      marker.add(id, Freedom::reassociation, {.regrouped = true}, Chain(marker, id).alternatives());
+      marker.add(id, Freedom::reassociation, {.regrouped = true}, Regrouping(marker, id).alternatives());
   }
 }
 

@@ -19,7 +19,7 @@ bool commutes(const Model& model, ValueId id) {
   return std::ranges::all_of(ir::writes_seen_by(model.kernel, model.flow, id), [&](ValueId write) {
     const ir::Op& other = model.kernel[write];
     if (other.code != Opcode::atomic || other.combine == Combine::keep) return true;
-    return unread && !ir::is_float(op.type) && op.combine >= Combine::add && other.type == op.type &&
+    return unread && !ir::is_float(op.type) && ir::computes(op.combine) && other.type == op.type &&
            family_of(other.combine) == family_of(op.combine) && other.is_signed == op.is_signed;
   });
 }
@@ -49,9 +49,9 @@ bool follows_arithmetic(const Model& model, ValueId value, ValueId atomic) {
 // that arithmetic can move, that is a decision like any other.
 std::vector<ValueId> tests_of_atomics(const Model& model, const ir::Loop& loop, ValueId guard) {
   const auto is_found = [&](const ir::Op& test, ValueId id) {
-    while (model.kernel[id].code >= Opcode::zext && model.kernel[id].code <= Opcode::bitcast)
+    while (ir::resizes(model.kernel[id].code) || model.kernel[id].code == Opcode::bitcast)
       id = model.kernel[id].args[0];
-    return model.kernel[id].code == Opcode::atomic && model.kernel[id].combine <= Combine::compare_exchange &&
+    return model.kernel[id].code == Opcode::atomic && !ir::computes(model.kernel[id].combine) &&
            loop.contains[model.flow.home[id].value()] &&
            std::ranges::none_of(test.args, [&](ValueId arg) { return follows_arithmetic(model, arg, id); });
   };
@@ -212,7 +212,7 @@ void mark_schedule(Marker& marker) {
     const bool collective = op.code == Opcode::collective;
     if (collective && ir::is_float(op.type) && op.combine != Combine::keep) joined.push_back(id);
     if (collective ? op.scope == ir::Scope::sub_group
-                   : op.code == Opcode::query && static_cast<ir::Query>(op.mask) >= ir::Query::sub_group_size)
+                   : op.code == Opcode::query && ir::is_of_sub_groups(static_cast<ir::Query>(op.mask)))
       of_sub_groups.push_back(id);
   }
   add(marker, ordered_by_arrival(marker),

@@ -82,9 +82,7 @@ inline bool is_multiply_add(const ir::Op& op) {
 }
 
 // Whether it is made of sums and products alone, which a compiler may regroup with those around it.
-inline bool is_polynomial(const ir::Op& op) {
-  return (op.code >= ir::Opcode::fadd && op.code <= ir::Opcode::fma) || calls(op, polynomial);
-}
+inline bool is_polynomial(const ir::Op& op) { return ir::is_polynomial(op.code) || calls(op, polynomial); }
 
 // The one pass that decides latitude.
 Model mark(ir::Kernel kernel, const Overrides& overrides);

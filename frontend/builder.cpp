@@ -134,8 +134,7 @@ ValueId Builder::bitcast(ValueId value, Type to) {
   if (op.code == Opcode::bitcast) return bitcast(op.args[0], to);
   const auto casts_back = [&](ValueId arm) {
     const ir::Op& source = kernel[arm];
-    return source.code <= Opcode::undefined ||
-           (source.code == Opcode::bitcast && type_of(source.args[0]) == to);
+    return ir::is_immediate(source.code) || (source.code == Opcode::bitcast && type_of(source.args[0]) == to);
   };
   if (op.code == Opcode::select && !op.internal && ir::is_float(to) && casts_back(op.args[1]) &&
       casts_back(op.args[2]))
@@ -171,7 +170,7 @@ Lanes Builder::bitcast(const Lanes& lanes, Type to) {
 ValueId Builder::query(ir::Query what, unsigned dimension) {
   ir::Op op{
       .code = Opcode::query, .type = Type::i32, .mask = static_cast<std::uint8_t>(what), .internal = true};
-  if (what < ir::Query::work_dim) {
+  if (ir::has_dimension(what)) {
     op.type = Type::i64;
     op.args = {constant(Type::i32, dimension)};
   }

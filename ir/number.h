@@ -9,6 +9,7 @@
 
 namespace cldrift::ir {
 
+// The integers, and the floats, are in order of width.
 enum class Type : std::uint8_t { none, i1, i8, i16, i32, i64, f16, f32, f64, ptr };
 enum class Rounding : std::uint8_t { nearest, toward_zero, up, down, away };  // `away` breaks ties only
 
@@ -20,7 +21,7 @@ using Real = long double;
 static_assert(std::numeric_limits<Real>::digits >= 64);
 inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
-constexpr bool is_float(Type type) { return type >= Type::f16 && type <= Type::f64; }
+constexpr bool is_float(Type type) { return type == Type::f16 || type == Type::f32 || type == Type::f64; }
 
 constexpr unsigned width_of(Type type) {
   switch (type) {

@@ -1,8 +1,10 @@
 // The operations of the transition system. All are scalar: a vector operation is one for each lane.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/number.h"
@@ -73,6 +75,7 @@ constexpr std::uint8_t mirrored(std::uint8_t relations) {
          ((relations & greater) != 0 ? less : 0);
 }
 
+// Each includes those before it.
 enum class Scope : std::uint8_t { work_item, sub_group, work_group, device };
 enum class MemoryOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
 enum FenceFlag : std::uint8_t { local_fence = 1, global_fence = 2, image_fence = 4, unknown_fences = 0xff };
@@ -84,6 +87,11 @@ struct Sampler {
   bool normalised() const { return (bits & 1) != 0; }
   bool linear() const { return (bits & 0x20) != 0; }
   Addressing addressing() const { return static_cast<Addressing>(bits & 0xe); }
+  // Which is undefined without normalising. So is any other value of these bits.
+  bool repeats() const {
+    return addressing() != Addressing::none && addressing() != Addressing::edge &&
+           addressing() != Addressing::border;
+  }
 };
 
 // What the pragmas around an operation permit. Build options are not folded in.
@@ -115,19 +123,140 @@ struct Op {
   SpanId span{};
 };
 
-// Whether the result is a function of the arguments alone.
-constexpr bool is_pure(Opcode code) { return code > Opcode::phi && code <= Opcode::call; }
-constexpr bool is_float_arithmetic(Opcode code) { return code >= Opcode::fadd && code <= Opcode::call; }
-constexpr bool is_sum(Opcode code) { return code == Opcode::fadd || code == Opcode::fsub; }
-constexpr bool writes_memory(Opcode code) {
-  return code == Opcode::store || code == Opcode::atomic || code == Opcode::image_write;
+namespace opcodes {
+
+enum Trait : std::uint16_t {
+  immediate = 1 << 0,  // it stands in no location
+  pure = 1 << 1,       // the result is a function of the arguments alone
+  integer = pure | 1 << 2,
+  floating = pure | 1 << 3,
+  division = 1 << 4,  // of integers, so that some operands give no defined result
+  resize = 1 << 5,
+  polynomial = 1 << 6,  // a compiler may regroup it with those around it
+  sum = 1 << 7,
+  exact = 1 << 8,  // the result is an operand, a whole number no longer than it, or no float at all
+  effect = 1 << 9,
+  reads = 1 << 10,
+  writes = effect | 1 << 11,
+  by_pointer = 1 << 12,  // its first argument is the address
+  waits = effect | 1 << 13,
+};
+
+struct Row {
+  Opcode code;
+  std::string_view name;
+  unsigned traits;
+};
+
+// clang-format off
+inline constexpr std::array table{
+    Row{Opcode::constant, "constant", immediate},
+    Row{Opcode::undefined, "undefined", immediate},
+    Row{Opcode::phi, "phi", 0},
+    Row{Opcode::add, "add", integer},
+    Row{Opcode::sub, "sub", integer},
+    Row{Opcode::mul, "mul", integer},
+    Row{Opcode::udiv, "udiv", integer | division},
+    Row{Opcode::sdiv, "sdiv", integer | division},
+    Row{Opcode::urem, "urem", integer | division},
+    Row{Opcode::srem, "srem", integer | division},
+    Row{Opcode::shl, "shl", integer},
+    Row{Opcode::lshr, "lshr", integer},
+    Row{Opcode::ashr, "ashr", integer},
+    Row{Opcode::bit_and, "and", integer},
+    Row{Opcode::bit_or, "or", integer},
+    Row{Opcode::bit_xor, "xor", integer},
+    Row{Opcode::umin, "umin", integer},
+    Row{Opcode::umax, "umax", integer},
+    Row{Opcode::smin, "smin", integer},
+    Row{Opcode::smax, "smax", integer},
+    Row{Opcode::umul_hi, "umul_hi", integer},
+    Row{Opcode::smul_hi, "smul_hi", integer},
+    Row{Opcode::clz, "clz", integer},
+    Row{Opcode::ctz, "ctz", integer},
+    Row{Opcode::popcount, "popcount", integer},
+    Row{Opcode::icmp, "icmp", integer},
+    Row{Opcode::zext, "zext", integer | resize},
+    Row{Opcode::sext, "sext", integer | resize},
+    Row{Opcode::trunc, "trunc", integer | resize},
+    Row{Opcode::bitcast, "bitcast", pure},
+    Row{Opcode::select, "select", pure},
+    Row{Opcode::offset, "offset", pure},
+    Row{Opcode::fadd, "fadd", floating | polynomial | sum},
+    Row{Opcode::fsub, "fsub", floating | polynomial | sum},
+    Row{Opcode::fmul, "fmul", floating | polynomial},
+    Row{Opcode::fdiv, "fdiv", floating | polynomial},
+    Row{Opcode::fma, "fma", floating | polynomial},
+    Row{Opcode::sqrt, "sqrt", floating},
+    Row{Opcode::fneg, "fneg", floating | exact},
+    Row{Opcode::fabs, "fabs", floating | exact},
+    Row{Opcode::copysign, "copysign", floating | exact},
+    Row{Opcode::fmin, "fmin", floating | exact},
+    Row{Opcode::fmax, "fmax", floating | exact},
+    Row{Opcode::fround, "fround", floating | exact},
+    Row{Opcode::fcmp, "fcmp", floating | exact},
+    Row{Opcode::classify, "classify", floating},
+    Row{Opcode::fconvert, "fconvert", floating},
+    Row{Opcode::int_to_float, "int_to_float", floating},
+    Row{Opcode::float_to_int, "float_to_int", floating | exact},
+    Row{Opcode::call, "call", floating},
+    Row{Opcode::query, "query", 0},
+    Row{Opcode::in_space, "in_space", 0},
+    Row{Opcode::load, "load", reads | by_pointer},
+    Row{Opcode::store, "store", writes | by_pointer},
+    Row{Opcode::atomic, "atomic", reads | writes | by_pointer},
+    Row{Opcode::fence, "fence", effect},
+    Row{Opcode::barrier, "barrier", waits},
+    Row{Opcode::collective, "collective", waits},
+    Row{Opcode::image_read, "image_read", reads},
+    Row{Opcode::image_write, "image_write", writes},
+    Row{Opcode::image_query, "image_query", 0},
+    Row{Opcode::unsupported, "unsupported", effect},
+};
+// clang-format on
+
+// The same rows by opcode, so that neither list has to keep an order.
+inline constexpr auto by_code = [] {
+  std::array<Row, table.size()> rows{};
+  for (const Row& row : table) rows.at(static_cast<std::size_t>(row.code)) = row;
+  return rows;
+}();
+
+constexpr const Row& row_of(Opcode code) { return by_code.at(static_cast<std::size_t>(code)); }
+constexpr bool has(Opcode code, Trait trait) { return (row_of(code).traits & trait) == trait; }
+
+}  // namespace opcodes
+
+constexpr std::string_view name_of(Opcode code) { return opcodes::row_of(code).name; }
+constexpr bool is_immediate(Opcode code) { return opcodes::has(code, opcodes::immediate); }
+constexpr bool is_pure(Opcode code) { return opcodes::has(code, opcodes::pure); }
+constexpr bool is_integer_arithmetic(Opcode code) { return opcodes::has(code, opcodes::integer); }
+constexpr bool is_integer_division(Opcode code) { return opcodes::has(code, opcodes::division); }
+constexpr bool resizes(Opcode code) { return opcodes::has(code, opcodes::resize); }
+constexpr bool is_float_arithmetic(Opcode code) { return opcodes::has(code, opcodes::floating); }
+constexpr bool is_polynomial(Opcode code) { return opcodes::has(code, opcodes::polynomial); }
+constexpr bool is_sum(Opcode code) { return opcodes::has(code, opcodes::sum); }
+constexpr bool is_exact(Opcode code) { return opcodes::has(code, opcodes::exact); }
+constexpr bool reads_memory(Opcode code) { return opcodes::has(code, opcodes::reads); }
+constexpr bool writes_memory(Opcode code) { return opcodes::has(code, opcodes::writes); }
+constexpr bool accesses_by_pointer(Opcode code) { return opcodes::has(code, opcodes::by_pointer); }
+constexpr bool synchronises(Opcode code) { return opcodes::has(code, opcodes::waits); }
+constexpr bool has_effect(Opcode code) { return opcodes::has(code, opcodes::effect); }
+
+constexpr bool is_id(Query what) {
+  return what == Query::global_id || what == Query::local_id || what == Query::group_id;
 }
-constexpr bool reads_memory(Opcode code) {
-  return code == Opcode::load || code == Opcode::atomic || code == Opcode::image_read;
+constexpr bool is_size(Query what) {
+  return what == Query::global_size || what == Query::local_size || what == Query::num_groups;
 }
-constexpr bool synchronises(Opcode code) { return code == Opcode::barrier || code == Opcode::collective; }
-constexpr bool has_effect(Opcode code) {
-  return writes_memory(code) || synchronises(code) || code == Opcode::fence || code == Opcode::unsupported;
+constexpr bool has_dimension(Query what) {
+  return is_id(what) || is_size(what) || what == Query::global_offset;
+}
+constexpr bool is_of_sub_groups(Query what) { return !has_dimension(what) && what != Query::work_dim; }
+
+// Whether it makes a new value of the two, and does not just keep one.
+constexpr bool computes(Combine combine) {
+  return combine != Combine::keep && combine != Combine::replace && combine != Combine::compare_exchange;
 }
 
 }  // namespace cldrift::ir

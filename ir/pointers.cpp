@@ -161,12 +161,12 @@ bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access) {
 std::optional<ValueId> access_by_host_pointer(const Kernel& kernel, const Flow& flow) {
   // Whether a number is made from a pointer. What is added to such a one is only a distance.
   const auto is_cast = [&](ValueId id) {
-    while (kernel[id].code >= Opcode::add && kernel[id].code <= Opcode::trunc) id = kernel[id].args[0];
+    while (is_integer_arithmetic(kernel[id].code)) id = kernel[id].args[0];
     return kernel[id].code == Opcode::bitcast && kernel[kernel[id].args[0]].type == Type::ptr;
   };
   IndexVector<ValueId, bool> seen(kernel.ops.size());
   for (const ValueId access : kernel.placed()) {
-    if (kernel[access].code < Opcode::load || kernel[access].code > Opcode::atomic) continue;
+    if (!accesses_by_pointer(kernel[access].code)) continue;
     for (std::vector<ValueId> work{kernel[access].args[0]}; !work.empty();) {
       const ValueId id = work.back();
       work.pop_back();

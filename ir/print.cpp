@@ -8,16 +8,6 @@ namespace cldrift::ir {
 namespace {
 
 // clang-format off
-constexpr std::array opcode_names{
-    "constant", "undefined", "phi",
-    "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor",
-    "umin", "umax", "smin", "smax", "umul_hi", "smul_hi", "clz", "ctz", "popcount",
-    "icmp", "zext", "sext", "trunc", "bitcast", "select", "offset",
-    "fadd", "fsub", "fmul", "fdiv", "fma", "sqrt", "fneg", "fabs", "copysign", "fmin", "fmax", "fround",
-    "fcmp", "classify", "fconvert", "int_to_float", "float_to_int", "call",
-    "query", "in_space", "load", "store", "atomic", "fence", "barrier", "collective",
-    "image_read", "image_write", "image_query", "unsupported"};
-static_assert(opcode_names.size() == static_cast<std::size_t>(Opcode::unsupported) + 1);
 constexpr std::array relation_names{
     "never", "==", ">", ">=", "<", "<=", "<>", "ordered",
     "unordered", "!<>", "!<=", "!<", "!>=", "!>", "!=", "always"};
@@ -104,8 +94,6 @@ std::string declaration(const Object& object) {
 }
 
 }  // namespace
-
-std::string_view name_of(Opcode code) { return opcode_names.at(static_cast<std::size_t>(code)); }
 
 std::string print(const Kernel& kernel, const std::function<std::string(ValueId)>& remark) {
   std::string text = fmt::format("kernel {}\n", kernel.name);

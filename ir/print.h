@@ -11,6 +11,4 @@ namespace cldrift::ir {
 // `remark` adds to the comment after each operation.
 std::string print(const Kernel& kernel, const std::function<std::string(ValueId)>& remark);
 
-std::string_view name_of(Opcode code);
-
 }  // namespace cldrift::ir

@@ -19,7 +19,7 @@ Variation own_variation(const Model& model, ValueId id) {
   if (op.code == Opcode::query) {
     using ir::Query;
     const auto what = static_cast<Query>(op.mask);
-    const bool own = what == Query::global_id || what == Query::local_id || what >= Query::sub_group_size;
+    const bool own = what == Query::global_id || what == Query::local_id || ir::is_of_sub_groups(what);
     return own ? Variation::by_id : Variation::uniform;
   }
   if (op.code == Opcode::load)

@@ -70,22 +70,22 @@ class Group : public bounds::Peers {
 
 }  // namespace
 
-std::optional<bounds::Bounds> analyse_expanded(const bounds::Task& task) {
-  const ir::Question& question = task.question;
-  const bool communicates =
-      std::ranges::any_of(task.model.kernel.ops, [](const ir::Op& op) { return ir::synchronises(op.code); });
+std::optional<bounds::Bounds> analyse_expanded(const bounds::Problem& problem) {
+  const ir::Question& question = problem.question;
+  const bool communicates = std::ranges::any_of(problem.model.kernel.ops,
+                                                [](const ir::Op& op) { return ir::synchronises(op.code); });
   const bool single = std::ranges::count(question.varies, true) == 0;
   if (!question.local_size && (communicates || !(question.global_size || single))) return std::nullopt;
   ir::Geometry shape{question.dimensions, {}, question.local_size.value_or(ir::Extent{1, 1, 1})};
   shape.global = question.global_size.value_or(shape.local);
   if (shape.items() > max_expanded_items) return std::nullopt;
 
-  const auto numbers = bounds::number_values(task.model);
+  const auto numbers = bounds::number_values(problem.model);
   const auto size = static_cast<executor::Item>(shape.items_per_group());
-  bounds::Bounds all(task.model.kernel.ops.size());
+  bounds::Bounds all(problem.model.kernel.ops.size());
   for (executor::Item first = 0; first < shape.items(); first += size) {
     Group group;
-    bounds::Task own = task;
+    bounds::Problem own = problem;
     own.peers = &group;
     for (std::set<std::optional<ValueId>> stops; !stops.contains(std::nullopt); group.next_phase()) {
       stops.clear();

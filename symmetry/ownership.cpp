@@ -12,9 +12,7 @@ using ir::ValueId;
 constexpr ir::Bits max_element_size = 1 << 20;
 
 bool is_global_id(const ir::Kernel& kernel, ValueId id, unsigned dimension) {
-  while (kernel[id].code >= Opcode::zext && kernel[id].code <= Opcode::trunc &&
-         ir::width_of(kernel[id].type) >= 32)
-    id = kernel[id].args[0];
+  while (ir::resizes(kernel[id].code) && ir::width_of(kernel[id].type) >= 32) id = kernel[id].args[0];
   const ir::Op& op = kernel[id];
   return op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::global_id &&
          kernel.constant(op.args[0]) == dimension;

@@ -203,7 +203,7 @@ class Run {
 
   Value get(const Frame& frame, ValueId id) {
     const ir::Op& op = kernel_[id];
-    if (op.code > Opcode::undefined) return frame.values[id];
+    if (!ir::is_immediate(op.code)) return frame.values[id];
     return op.code == Opcode::constant ? constant(id, op.bits) : leaf(id);
   }
 
@@ -227,7 +227,7 @@ class Run {
     if (op.code == Opcode::select && args_[0].known) return args_[args_[0].bits != 0 ? 1 : 2];
     if (ir::is_pure(op.code) && op.code != Opcode::select && std::ranges::all_of(args_, &Value::known)) {
       const std::array bits{args_[0].bits, args_.back().bits};
-      const bool divides = op.code >= Opcode::udiv && op.code <= Opcode::srem;
+      const bool divides = ir::is_integer_division(op.code);
       if (divides && !fp_models::is_defined_division(op, bits)) return leaf(id);
       return constant(id, fp_models::evaluate({kernel_, id, {}}, std::span(bits).first(op.args.size())));
     }
@@ -280,7 +280,7 @@ class Run {
     using ir::Query;
     const auto what = static_cast<Query>(kernel_[id].mask);
     const bool of_group = what == Query::local_id || what == Query::local_size;
-    if (what >= Query::work_dim || !args_[0].known || (inputs_ == nullptr && !of_group)) return leaf(id);
+    if (!ir::has_dimension(what) || !args_[0].known || (inputs_ == nullptr && !of_group)) return leaf(id);
     return {executor::ask(shape_, frame.item, what, args_[0].bits) & ir::mask_of(kernel_[id].type), true};
   }
 

@@ -158,7 +158,7 @@ class Walk {
     const ir::Geometry& geometry = runner_.launch.geometry;
     const auto what = static_cast<Query>(op.mask);
     if (what == Query::work_dim) return Possible::exactly(op.type, geometry.dimensions);
-    const std::optional<Bits> d = what < Query::work_dim ? get(op.args[0]).bits : std::nullopt;
+    const std::optional<Bits> d = ir::has_dimension(what) ? get(op.args[0]).bits : std::nullopt;
     if (!d) return Possible::any(op.type);
     const Bits id = *d < 3 ? executor::global_id_of(geometry, frame_->item)[*d] : 0;
     const Bits global = *d < 3 ? geometry.global[*d] : 1;
@@ -265,7 +265,7 @@ class Walk {
       if (value.bits) args.push_back(*value.bits);
       operands.facts.push_back(std::move(value.fact));
     }
-    const bool divides = op.code >= Opcode::udiv && op.code <= Opcode::srem;
+    const bool divides = ir::is_integer_division(op.code);
     const bool known =
         args.size() == op.args.size() && (!divides || fp_models::is_defined_division(op, args));
     const bool has_formula = model_.definitions[id].has_value();
@@ -276,7 +276,7 @@ class Walk {
     if (known && !has_formula && is_fixed(id, args, bits)) {
       Possible result = Possible::exactly(op.type, bits);
       result.fact.slack = fact.slack;
-      result.fact.chain = fact.chain;
+      result.fact.polynomial = fact.polynomial;
       return result;
     }
     fact.gap = fact.relative = 0;

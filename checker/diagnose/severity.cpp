@@ -97,7 +97,8 @@ bool becomes_index(const Model& model, ValueId id, int depth = 3) {
 bool is_scaled_up(const Model& model, ValueId id, int depth = 3) {
   const ir::Op& op = model.kernel[id];
   const bool passes_on = op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::fdiv ||
-                         op.code == Opcode::fmin || op.code == Opcode::fmax || op.name == "clamp";
+                         op.code == Opcode::fmin || op.code == Opcode::fmax ||
+                         (op.args.size() == 3 && fp_models::calls(op, fp_models::selects));
   return std::ranges::any_of(model.flow.sources[id], [&](ValueId source) {
     if (op.code == Opcode::fmul)
       return ir::float_value(op.type, model.kernel.constant(source).value_or(0)) >= fine_levels;

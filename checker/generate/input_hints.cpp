@@ -17,8 +17,6 @@ void add_once(std::vector<ir::Real>& values, ir::Real value) {
   if (std::ranges::count(values, value) == 0) values.push_back(value);
 }
 
-bool resizes(const ir::Op& op) { return op.code >= Opcode::zext && op.code <= Opcode::trunc; }
-
 // The constant that an operation divides its first argument by, or else 1.
 std::uint64_t divisor_of(const ir::Kernel& kernel, const ir::Op& op) {
   const bool shifts = op.code == Opcode::lshr || op.code == Opcode::ashr;
@@ -43,14 +41,14 @@ void follow(const fp_models::Model& model, ValueId value, int depth, InputHints:
       add_once(use.landmarks, static_cast<ir::Real>(part));
     if (!known && (ordered || op.code == Opcode::mul || op.code == Opcode::smin || op.code == Opcode::umin))
       use.is_size = true;
-    if (op.code >= Opcode::udiv && op.code <= Opcode::srem && op.args[1] == value) use.is_size = true;
+    if (ir::is_integer_division(op.code) && op.args[1] == value) use.is_size = true;
     if (op.code == Opcode::int_to_float)
       use.is_size |= std::ranges::any_of(model.flow.users[id], [&](ValueId user) {
         return model.kernel[user].code == Opcode::fmul || model.kernel[user].code == Opcode::fdiv;
       });
     use.block = std::max(use.block, divisor_of(model.kernel, op));
     const bool shifts = (op.code == Opcode::add && known) || (op.code == Opcode::sub && op.args[0] == value);
-    if (depth < max_depth && (resizes(op) || shifts)) follow(model, id, depth + 1, use);
+    if (depth < max_depth && (ir::resizes(op.code) || shifts)) follow(model, id, depth + 1, use);
   }
 }
 
@@ -58,12 +56,12 @@ void follow(const fp_models::Model& model, ValueId value, int depth, InputHints:
 void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId, InputHints::Use>& uses) {
   const ir::Kernel& kernel = model.kernel;
   const auto is_input = [&](ValueId id) {
-    while (resizes(kernel[id])) id = kernel[id].args[0];
+    while (ir::resizes(kernel[id].code)) id = kernel[id].args[0];
     return kernel[id].code == Opcode::load;
   };
   std::vector<std::pair<ValueId, std::uint64_t>> work;
   for (const ValueId id : kernel.placed())
-    if (const ir::Op& op = kernel[id]; op.code >= Opcode::load && op.code <= Opcode::atomic)
+    if (const ir::Op& op = kernel[id]; ir::accesses_by_pointer(op.code))
       work.emplace_back(op.args[0], op.bits != 0 ? op.bits : ir::size_of(op.type));
   ir::IndexVector<ValueId, std::uint64_t> needed(kernel.ops.size(), 1);
   while (!work.empty()) {
@@ -82,8 +80,8 @@ void find_alignments(const fp_models::Model& model, ir::IndexVector<ir::ObjectId
           kernel.constant(op.args[1]) || (is_input(op.args[0]) && !is_input(op.args[1])) ? 0 : 1;
       work.emplace_back(op.args[own],
                         multiple / std::gcd(multiple, kernel.constant(op.args[1 - own]).value_or(1)));
-    } else if (op.code == Opcode::phi || op.code == Opcode::add || op.code == Opcode::sub || resizes(op) ||
-               op.code == Opcode::offset || op.code == Opcode::select) {
+    } else if (op.code == Opcode::phi || op.code == Opcode::add || op.code == Opcode::sub ||
+               ir::resizes(op.code) || op.code == Opcode::offset || op.code == Opcode::select) {
       for (const ValueId source : model.flow.sources[id])
         if (kernel[source].type != ir::Type::i1) work.emplace_back(source, multiple);
     }
@@ -98,8 +96,8 @@ void note_shape(const ir::Kernel& kernel, const ir::Op& op, InputHints& hints) {
   if (op.code != Opcode::query) return;
   const auto what = static_cast<Query>(op.mask);
   hints.sees_groups |= what != Query::global_id && what != Query::global_size;
-  hints.axes[0].tells_items |= what >= Query::sub_group_size;
-  for (unsigned d = 0; d < 3 && what <= Query::group_id; ++d) {
+  hints.axes[0].tells_items |= ir::is_of_sub_groups(what);
+  for (unsigned d = 0; d < 3 && ir::is_id(what); ++d) {
     if (kernel.constant(op.args[0]).value_or(d) != d) continue;
     hints.axes[d].tells_items |= what != Query::group_id;
     hints.axes[d].tells_groups |= what != Query::local_id;

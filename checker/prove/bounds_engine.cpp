@@ -24,8 +24,9 @@ void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_fli
 }  // namespace
 
 bounds::Bounds analyse(const Inquiry& inquiry, ValueSet after_flip, std::vector<ValueId> wanted) {
-  bounds::Task task{inquiry.model,     inquiry.subject.question,   inquiry.dependence, std::move(after_flip),
-                    std::move(wanted), inquiry.budget.bounds_work, inquiry.sums};
+  bounds::Problem task{inquiry.model,         inquiry.subject.question, inquiry.dependence,
+                       std::move(after_flip), std::move(wanted),        inquiry.budget.bounds_work,
+                       inquiry.sums};
   for (const ValueId site : task.wanted)
     if (!inquiry.verdicts.lacks_witness(site)) task.refuted.insert(site);
   if (inquiry.settings.symmetry) return bounds::analyse(task);
