@@ -68,9 +68,10 @@ std::vector<Annotation> annotations_in(std::string_view comment) {
   StringRef rest = comment;
   if (rest.consume_front("/*"))
     rest.consume_back("*/");
+  else if (rest.starts_with("////") && !rest.starts_with("/////"))  // one comment within another
+    rest = rest.drop_front(2);
   else
-    rest = rest.drop_front(
-        rest.starts_with("////") && !rest.starts_with("/////") ? 2 : rest.find_first_not_of('/'));
+    rest = rest.ltrim('/');
   std::vector<Annotation> all;
   while (!rest.empty()) {
     const StringRef line = rest.take_front(rest.find_first_of("\r\n"));

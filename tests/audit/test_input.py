@@ -20,7 +20,8 @@ def test_an_annotation_holds_however_it_is_typed(project, comment):
 
 
 @pytest.mark.parametrize("comment", [
-    "// cldrift finds nothing here.", "// cldrift assumes that all is well.", "// // cldrift: range x [0, 0]",
+    "//", "////", "/**/", "//// cldrift: range x 0", "// cldrift finds nothing here.",
+    "// cldrift assumes that all is well.", "// // cldrift: range x [0, 0]",
     "/*\n// cldrift: range x [0, 0]\nkernel void old(global float *x) { }\n*/", "// /* cldrift: range x 0 */",
     "// Write '// cldrift: range x 0' to state that.", "// Checked by cldrift: all is well."])
 def test_other_comments_state_nothing(project, comment):
