@@ -1,6 +1,11 @@
 #include "checker/verdicts.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "checker/contradiction.h"
 
 namespace cldrift::checker {
 namespace {
@@ -11,40 +16,116 @@ bool any_in(const std::map<ValueId, Site>& sites, State state) {
   return std::ranges::any_of(sites, [&](const auto& entry) { return entry.second.state == state; });
 }
 
+std::string place_of(const Model& model, ValueId op) {
+  const ir::Span& span = model.kernel.span_of(op);
+  return fmt::format("{}:{}:{}", span.file->path, span.line, span.column);
+}
+
 }  // namespace
 
-SourceKey source_key(const Model& model, ValueId op) {
-  const ir::Span& span = model.kernel.span_of(op);
-  return {span.file->path, span.point};
+Verdicts::Verdicts(const Problem& problem)
+    : model_(problem.model), dependence_(problem.dependence), widest_(model_.kernel.objects.size()) {
+  for (const ValueId op : dependence_.decisions) decisions_[op];
+  for (const ValueId op : dependence_.stores) stores_[op];
 }
 
-Verdicts::Verdicts(const Model& model, const Dependence& dependence)
-    : model_(model), dependence_(dependence) {
-  for (const ValueId op : dependence.decisions) decisions[op];
-  // A store whose value no choice reaches needs no proof of its own, only those of the decisions before it.
-  for (const ValueId op : dependence.stores)
-    stores[op].state = dependence.taint[op] == Taint::value ? State::open : State::proved;
+void Verdicts::record(Proofs proofs) {
+  for (Proof& proof : proofs.sites) {
+    Site& site = sites_for(proof.site).at(proof.site);
+    if (site.state != State::open && !(site.state == State::proved && proof.covers_flips)) continue;
+    times_proved += site.state == State::open ? 1 : 0;
+    site = {State::proved, std::move(proof)};
+  }
+  for (auto& [op, why] : proofs.unknown) sites_for(op).at(op).why_unknown = std::move(why);
+  std::ranges::move(proofs.blockers, std::back_inserter(blockers));
+  if (proofs.elsewhere) elsewhere_ = std::move(proofs.elsewhere);
+  if (proofs.bounds) bounds_ = std::move(*proofs.bounds);
+  if (proofs.race_freedom) race_freedom_ = std::move(proofs.race_freedom);
 }
 
-void Verdicts::prove(ValueId op, Proof proof) {
-  Site& site = sites_for(op).at(op);
-  if (site.state == State::open || (site.state == State::proved && proof.covers_flips))
-    site = {State::proved, proof};
+// A gap is laid at the last store to its place. Where another store may be the source, only a proof of them
+// all is at stake.
+bool Verdicts::speaks_against(ValueId op, const Counterexample& runs) const {
+  if (!is_proved(op) || !blockers.empty()) return false;
+  const ValueSet doubtful = in_doubt();
+  const auto holds_anyway = [&](ValueId id) {
+    return is_proved(id) && (!doubtful[id] || (find(id) != nullptr && find(id)->proof.covers_flips));
+  };
+  if (!is_store(op)) return runs.is_direct || holds_anyway(op);
+  const ir::Kernel& kernel = model_.kernel;
+  bool is_only_source = runs.is_direct;
+  bool all_hold = true;
+  for (const ir::ObjectId object : model_.flow.targets[kernel[op].args[0]]) {
+    for (const ValueId other : model_.flow.writers[object]) {
+      is_only_source &=
+          ir::size_of(kernel.access_type(kernel[other])) == ir::size_of(kernel.access_type(kernel[op]));
+      all_hold &= holds_anyway(other);
+    }
+  }
+  return is_only_source || all_hold;
 }
 
-void Verdicts::witness(ValueId op, Engine engine) {
-  if (Site& site = sites_for(op)[op]; site.state != State::witnessed) site = {State::witnessed, {engine}};
+void Verdicts::refuse_unless_broken(const std::string& claim, const Assumptions& assumes,
+                                    const Counterexample& runs) const {
+  const Assumptions broken = runs.broken();
+  if (std::ranges::find_first_of(broken, assumes) != broken.end()) return;
+  std::vector<std::string_view> names;
+  for (const ir::Assumption assumption : assumes) names.push_back(ir::name_of(assumption));
+  throw Contradiction(fmt::format("{}, given {}", claim, fmt::join(names, ", ")), runs.text());
+}
+
+void Verdicts::witness(ValueId op, const Counterexample& runs) {
+  if (speaks_against(op, runs)) {
+    const Site* site = find(op);
+    const Proof proof = site != nullptr ? site->proof : Proof{.assumes = elsewhere_.value_or(Assumptions{})};
+    refuse_unless_broken(
+        fmt::format("by {}, the {} at {} is {}", proof.engine ? name_of(*proof.engine) : "taint",
+                    is_store(op) ? "store" : "decision", place_of(model_, op),
+                    proof.within_tolerance ? "within the tolerance" : "the same on all platforms"),
+        proof.assumes, runs);
+  }
+  overrule(op, runs.engine);
+}
+
+void Verdicts::witness_race(ValueId op, const Counterexample& runs) {
+  if (race_freedom_)
+    refuse_unless_broken(
+        fmt::format("by {}, nothing races at {}", name_of(race_freedom_->engine), place_of(model_, op)),
+        race_freedom_->assumes, runs);
+  race_freedom_.reset();
+  has_raced_ = true;
+}
+
+void Verdicts::witness_gap(ir::ObjectId result, Real gap, Counterexample runs) {
+  if (gap > widest_[result].gap) widest_[result] = {gap, std::move(runs)};
+}
+
+void Verdicts::overrule(ValueId op, Engine engine) {
+  if (Site& site = sites_for(op)[op]; site.state != State::witnessed) {
+    site = {State::witnessed, {op, engine}};
+    ++times_witnessed;
+  }
   witnessed_places_.insert(source_key(model_, op));
 }
 
-void Verdicts::leave_open(ValueId op, UnknownReason why_unknown) {
-  sites_for(op).at(op).why_unknown = std::move(why_unknown);
+void Verdicts::overrule_gap(ir::ObjectId result, Real gap) {
+  if (gap > widest_[result].gap) widest_[result] = {gap};
+}
+
+const Site* Verdicts::find(ValueId op) const {
+  const std::map<ValueId, Site>& sites = is_store(op) ? stores_ : decisions_;
+  const auto found = sites.find(op);
+  return found != sites.end() ? &found->second : nullptr;
 }
 
 bool Verdicts::is_open(ValueId op) const {
-  const auto& sites = ir::writes_memory(model_.kernel[op].code) ? stores : decisions;
-  const auto found = sites.find(op);
-  return found != sites.end() && found->second.state == State::open && lacks_witness(op);
+  const Site* site = find(op);
+  return site != nullptr && site->state == State::open && lacks_witness(op);
+}
+
+bool Verdicts::is_proved(ValueId op) const {
+  const Site* site = find(op);
+  return site != nullptr ? site->state == State::proved : elsewhere_.has_value();
 }
 
 std::vector<ValueId> Verdicts::open_among(const std::map<ValueId, Site>& sites) const {
@@ -54,33 +135,73 @@ std::vector<ValueId> Verdicts::open_among(const std::map<ValueId, Site>& sites) 
   return open;
 }
 
-std::vector<ValueId> Verdicts::open_decisions() const { return open_among(decisions); }
-std::vector<ValueId> Verdicts::open_stores() const { return open_among(stores); }
+std::vector<ValueId> Verdicts::open_decisions() const { return open_among(decisions_); }
+std::vector<ValueId> Verdicts::open_stores() const { return open_among(stores_); }
 
 ValueSet Verdicts::in_doubt() const {
   std::vector<ValueId> unproved;
-  for (const auto& [op, site] : decisions)
+  for (const auto& [op, site] : decisions_)
     if (site.state != State::proved) unproved.push_back(op);
   return dependence_.downstream(unproved);
 }
 
 // Were there a first decision to differ, its proof would cover it. So if all are proved, none differs.
 report::Control Verdicts::control() const {
-  if (any_in(decisions, State::witnessed)) return report::Control::flips;
-  return any_in(decisions, State::open) || !blockers.empty() ? report::Control::undecided
-                                                             : report::Control::stable;
+  if (any_in(decisions_, State::witnessed)) return report::Control::flips;
+  return any_in(decisions_, State::open) || !blockers.empty() || !elsewhere_ ? report::Control::undecided
+                                                                             : report::Control::stable;
 }
 
 report::Results Verdicts::results() const {
-  if (any_in(stores, State::witnessed)) return report::Results::differ;
+  if (any_in(stores_, State::witnessed)) return report::Results::differ;
   const ValueSet doubtful = in_doubt();
-  const bool open = any_in(stores, State::open) || std::ranges::any_of(stores, [&](const auto& entry) {
+  const bool open = any_in(stores_, State::open) || std::ranges::any_of(stores_, [&](const auto& entry) {
                       return doubtful[entry.first] && !entry.second.proof.covers_flips;
                     });
-  if (open || !blockers.empty()) return report::Results::undecided;
+  if (open || !blockers.empty() || !elsewhere_) return report::Results::undecided;
   const bool inexact =
-      std::ranges::any_of(stores, [](const auto& entry) { return entry.second.proof.within_tolerance; });
+      std::ranges::any_of(stores_, [](const auto& entry) { return entry.second.proof.within_tolerance; });
   return inexact ? report::Results::within_tolerance : report::Results::identical;
+}
+
+ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps() const {
+  const ValueSet doubtful = in_doubt();
+  ir::IndexVector<ir::ObjectId, Real> gaps(widest_.size(), blockers.empty() && elsewhere_ ? 0 : ir::infinity);
+  for (const ir::ObjectId id : gaps.ids()) {
+    Assumptions assumes = elsewhere_.value_or(Assumptions{});
+    for (const ValueId store : model_.flow.writers[id]) {
+      const Site* site = find(store);
+      if (site == nullptr) continue;
+      const bool is_same = site->state == State::proved && !site->proof.within_tolerance && !doubtful[store];
+      if (!is_same) gaps[id] = std::max(gaps[id], bounds().empty() ? ir::infinity : bounds()[store].gap);
+      const Assumptions& own = is_same ? site->proof.assumes : bounds_.assumes;
+      assumes.insert(own.begin(), own.end());
+    }
+    const auto& [witnessed, runs] = widest_[id];
+    if (witnessed <= gaps[id]) continue;
+    if (runs)
+      refuse_unless_broken(fmt::format("the gap in '{}' is at most {:g}, and not {:g}",
+                                       model_.kernel.objects[id].name, gaps[id], witnessed),
+                           assumes, *runs);
+    gaps[id] = ir::infinity;  // the proof assumes this gap away, as it does one that comes of flushing
+  }
+  return gaps;
+}
+
+Assumptions Verdicts::assumptions() const {
+  Assumptions all = elsewhere_.value_or(Assumptions{});
+  const auto add = [&](const Assumptions& more) { all.insert(more.begin(), more.end()); };
+  for (const std::map<ValueId, Site>* sites : {&decisions_, &stores_})
+    for (const auto& [op, site] : *sites) add(site.proof.assumes);
+  if (!bounds().empty() && std::ranges::any_of(stores_, [&](const auto& entry) {
+        return entry.second.state != State::proved && std::isfinite(bounds()[entry.first].gap);
+      }))
+    add(bounds_.assumes);
+  if (race_freedom_) {
+    all.erase(ir::Assumption::race_free);
+    add(race_freedom_->assumes);
+  }
+  return all;
 }
 
 }  // namespace cldrift::checker

@@ -1,31 +1,10 @@
-// What is known so far about each exposed site.
+// What is known so far about each exposed site. Every proof and every witness passes through here, so here a
+// contradiction shows.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <set>
-
-#include "checker/diagnose/severity.h"
+#include "checker/proof.h"
 
 namespace cldrift::checker {
-
-using report::Engine;
-
-// The lanes of a vector and the inlined copies of a helper share one place in the source, and count as one
-// site.
-using SourceKey = std::pair<std::string_view, unsigned>;
-SourceKey source_key(const Model& model, ValueId op);
-
-struct UnknownReason {
-  report::Reason reason = report::Reason::budget;
-  std::string message;
-};
-
-struct Proof {
-  Engine engine = Engine::search;
-  bool within_tolerance = false;  // and not identical
-  bool covers_flips = false;      // it holds even where earlier decisions differ
-};
 
 struct Site {
   enum class State : std::uint8_t { open, proved, witnessed };
@@ -35,42 +14,33 @@ struct Site {
   std::optional<UnknownReason> why_unknown;  // why the last engine to try left it open
 };
 
-// What a finding was made from, so that it can be made again from plainer inputs.
-struct Reproducer {
-  Sample sample;
-  std::array<Platform, 2> platforms;
-  Divergence divergence;
-  Origin origin;
-  std::optional<ValueId> lost;
-  bool loses_digits;
-};
-
-inline constexpr int max_merit = 1000;
-
-// All that concerns one kind of divergence at one place in the source.
-struct Record {
-  std::optional<report::Finding> finding;
-  ValueId site{};  // where its runs part
-  int merit = -1;  // of its witness; a better one replaces it
-  unsigned failures = 0;
-  bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
-  Tally tally;
-  std::optional<Reproducer> reproducer;
+// Two runs that have been replayed. The functions are called only if a proof says otherwise.
+struct Counterexample {
+  Engine engine = Engine::search;
+  // Both have one schedule, and no other decision differs. Otherwise a difference may have come from
+  // elsewhere.
+  bool is_direct = false;
+  std::function<Assumptions()> broken;
+  std::function<std::string()> text;
 };
 
 class Verdicts {
  public:
-  Verdicts(const Model& model, const Dependence& dependence);
+  explicit Verdicts(const Problem& problem);
 
-  // A proof of a decision holds if earlier ones agreed; that of a store is about its value, under the same
-  // condition.
-  void prove(ValueId op, Proof proof);
-  void witness(ValueId op, Engine engine);
-  void leave_open(ValueId op, UnknownReason why_unknown);
-  Record& record(ValueId op, Divergence::Kind kind) { return records[{source_key(model_, op), kind}]; }
+  void record(Proofs proofs);
+  // These throw Contradiction, unless the runs break an assumption of the proof that they meet.
+  void witness(ValueId op, const Counterexample& runs);
+  void witness_race(ValueId op, const Counterexample& runs);
+  // The functions of these runs are kept.
+  void witness_gap(ir::ObjectId result, Real gap, Counterexample runs);
+  // For runs of which no proof speaks: of two builds, or one of which never ends properly.
+  void overrule(ValueId op, Engine engine);
+  void overrule_gap(ir::ObjectId result, Real gap);
 
   // Whether an engine could still learn something here.
   bool is_open(ValueId op) const;
+  bool is_proved(ValueId op) const;
   bool lacks_witness(ValueId op) const { return !witnessed_places_.contains(source_key(model_, op)); }
   std::vector<ValueId> open_decisions() const;
   std::vector<ValueId> open_stores() const;
@@ -79,22 +49,48 @@ class Verdicts {
 
   report::Control control() const;
   report::Results results() const;
+  Real witnessed_gap(ir::ObjectId result) const { return widest_[result].gap; }
+  // For each result. Throws Contradiction.
+  ir::IndexVector<ir::ObjectId, Real> proved_gaps() const;
+  // Of all that is proved.
+  Assumptions assumptions() const;
 
-  std::map<ValueId, Site> decisions;
-  std::map<ValueId, Site> stores;
-  std::map<std::pair<SourceKey, Divergence::Kind>, Record> records;
+  const std::map<ValueId, Site>& decisions() const { return decisions_; }
+  const std::map<ValueId, Site>& stores() const { return stores_; }
+  // The latest. Empty if there are none.
+  const bounds::Bounds& bounds() const { return bounds_.of; }
+  const std::optional<RaceFreedom>& race_freedom() const { return race_freedom_; }
+  bool has_raced() const { return has_raced_; }
+
   // Something that withdraws every proof, at the operation where it showed.
   std::vector<std::pair<ValueId, UnknownReason>> blockers;
+  unsigned times_proved = 0;
+  unsigned times_witnessed = 0;
 
  private:
-  std::map<ValueId, Site>& sites_for(ValueId op) {
-    return ir::writes_memory(model_.kernel[op].code) ? stores : decisions;
-  }
+  struct Widest {
+    Real gap = 0;
+    std::optional<Counterexample> runs;
+  };
+
+  bool is_store(ValueId op) const { return ir::writes_memory(model_.kernel[op].code); }
+  std::map<ValueId, Site>& sites_for(ValueId op) { return is_store(op) ? stores_ : decisions_; }
+  const Site* find(ValueId op) const;
   std::vector<ValueId> open_among(const std::map<ValueId, Site>& sites) const;
+  bool speaks_against(ValueId op, const Counterexample& runs) const;
+  void refuse_unless_broken(const std::string& claim, const Assumptions& assumes,
+                            const Counterexample& runs) const;
 
   const Model& model_;
   const Dependence& dependence_;
+  std::map<ValueId, Site> decisions_;
+  std::map<ValueId, Site> stores_;
+  std::optional<Assumptions> elsewhere_;
+  ProvedBounds bounds_;
+  std::optional<RaceFreedom> race_freedom_;
+  bool has_raced_ = false;
   std::set<SourceKey> witnessed_places_;
+  ir::IndexVector<ir::ObjectId, Widest> widest_;
 };
 
 }  // namespace cldrift::checker

@@ -1,8 +1,7 @@
 #include "devices/bundle.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Program.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
@@ -11,27 +10,14 @@
 #include "frontend/includes.h"
 #include "frontend/options.h"
 #include "support/files.h"
-#include "support/stored.h"
+#include "support/json.h"
+#include "support/process.h"
+#include "tools/device/hex.h"
 
 namespace cldrift::devices {
 
 namespace fs = std::filesystem;
-namespace json = llvm::json;
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-static bool fromJSON(const json::Value& value, Result& result, json::Path path) {
-  json::ObjectMapper fields(value, path);
-  std::map<std::string, std::string> outputs;
-  if (!fields || !fields.map("ends", result.ends) || !fields.map("message", result.message) ||
-      !fields.map("outputs", outputs))
-    return false;
-  for (const auto& [name, hex] : outputs) {
-    std::string bytes;
-    if (!llvm::tryGetFromHex(hex, bytes)) return path.report("expected bytes in hexadecimal"), false;
-    result.outputs.emplace_back(name, report::Bytes(bytes.begin(), bytes.end()));
-  }
-  return true;
-}
+using support::Json;
 
 namespace {
 
@@ -46,10 +32,17 @@ back to the command that exported this one, as `--results results`. If there is 
 findings, and `cldrift replay report.json --results results` needs nothing from outside this folder.
 )";
 
-std::string hex(const report::Bytes& bytes) { return llvm::toHex(bytes, /*LowerCase=*/true); }
+Result result_from(const Json& json) {
+  Result result;
+  json.at("ends").get_to(result.ends);
+  json.at("message").get_to(result.message);
+  for (const auto& [name, bytes] : json.at("outputs").items())
+    result.outputs.emplace_back(name, from_hex(bytes));
+  return result;
+}
 
-json::Value to_json(const report::Argument& argument) {
-  json::Object object{{"name", support::json_text(argument.name)}};
+Json to_json(const report::Argument& argument) {
+  Json object{{"name", argument.name}};
   if (argument.role == ir::Role::local_buffer)
     object["local_size"] = argument.size;
   else
@@ -57,37 +50,37 @@ json::Value to_json(const report::Argument& argument) {
   if (argument.role == ir::Role::buffer || argument.role == ir::Role::image) object["size"] = argument.size;
   if (argument.role == ir::Role::sampler) object["sampler"] = true;
   if (const std::optional<report::Image>& image = argument.image)
-    object["image"] = json::Object{{"type", image->type},
-                                   {"shape", image->shape},
-                                   {"channel_order", image->channel_order},
-                                   {"channel_type", image->channel_type}};
+    object["image"] = Json{{"type", image->type},
+                           {"shape", image->shape},
+                           {"channel_order", image->channel_order},
+                           {"channel_type", image->channel_type}};
   if (argument.from)
-    object["from"] = json::Object{{"stage", argument.from->stage}, {"output", argument.from->output}};
+    object["from"] = Json{{"stage", argument.from->stage}, {"output", argument.from->output}};
   return object;
 }
 
-json::Object to_json(const Stage& stage) {
-  json::Array args;
+Json to_json(const Stage& stage) {
+  Json args = Json::array();
   for (const report::Argument& argument : stage.args) args.push_back(to_json(argument));
-  return json::Object{{"program", stage.program},       {"kernel", stage.kernel},
-                      {"args", std::move(args)},        {"global_size", stage.global_size},
-                      {"local_size", stage.local_size}, {"outputs", stage.outputs}};
+  return Json{{"program", stage.program},       {"kernel", stage.kernel},
+              {"args", std::move(args)},        {"global_size", stage.global_size},
+              {"local_size", stage.local_size}, {"outputs", stage.outputs}};
 }
 
-json::Value to_json(const std::string& id, const Launch& launch) {
-  json::Array stages;
+Json to_json(const std::string& id, const Launch& launch) {
+  Json stages = Json::array();
   for (const Stage& stage : launch.stages) stages.push_back(to_json(stage));
-  json::Array predictions;
+  Json predictions = Json::array();
   for (const auto& [name, outputs] : launch.predictions) {
-    json::Object bytes;
+    Json bytes = Json::object();
     for (const auto& [output, contents] : outputs) bytes[output] = hex(contents);
-    predictions.push_back(json::Object{{"name", name}, {"outputs", std::move(bytes)}});
+    predictions.push_back(Json{{"name", name}, {"outputs", std::move(bytes)}});
   }
-  return json::Object{{"id", id},
-                      {"title", support::json_text(launch.title)},
-                      {"risky", launch.risky},
-                      {"stages", std::move(stages)},
-                      {"predictions", std::move(predictions)}};
+  return Json{{"id", id},
+              {"title", launch.title},
+              {"risky", launch.risky},
+              {"stages", std::move(stages)},
+              {"predictions", std::move(predictions)}};
 }
 
 // Drivers split their options in different ways, so a macro is safer as a line of the source.
@@ -156,9 +149,9 @@ std::string Bundle::add(Launch launch) {
   std::string key;
   for (const Stage& stage : launch.stages) {
     const Program& program = programs_.at(stage.program);
-    json::Object described = to_json(stage);
+    Json described = to_json(stage);
     described["program"] = llvm::xxh3_64bits(program.text);
-    key += llvm::formatv("{0}", json::Value(std::move(described)));
+    key += support::one_line(described);
     for (const std::string& option : program.options)
       if (!option.starts_with("-I")) key += option;
   }
@@ -179,15 +172,14 @@ std::string Bundle::path_of(std::size_t program) const {
 
 void Bundle::write(const fs::path& folder) const {
   claim_folder(folder, "bundle.json");
-  json::Array programs;
+  Json programs = Json::array();
   for (std::size_t i = 0; i < programs_.size(); ++i)
-    programs.push_back(json::Object{{"source", path_of(i)},
-                                    {"options", support::json_text(llvm::join(programs_[i].options, " "))}});
-  json::Array launches;
+    programs.push_back(Json{{"source", path_of(i)}, {"options", llvm::join(programs_[i].options, " ")}});
+  Json launches = Json::array();
   for (const auto& [id, launch] : launches_) launches.push_back(to_json(id, launch));
-  const json::Value whole =
-      json::Object{{"bundle", 1}, {"programs", std::move(programs)}, {"launches", std::move(launches)}};
-  support::write_file(folder / "bundle.json", llvm::formatv("{0:1}\n", whole).str());
+  const Json whole =
+      Json{{"bundle", 1}, {"programs", std::move(programs)}, {"launches", std::move(launches)}};
+  support::write_file(folder / "bundle.json", support::indented(whole));
   support::write_file(folder / "README.md", readme);
   fs::create_directory(folder / "programs");
   for (std::size_t i = 0; i < programs_.size(); ++i)
@@ -195,21 +187,16 @@ void Bundle::write(const fs::path& folder) const {
 }
 
 std::vector<Results> Bundle::run(const RunOptions& options) const {
-  const TemporaryFolder folder;
+  const support::TemporaryFolder folder;
   write(folder.path);
   Words words{companion("cldrift-device"),       "--quiet",
               "--device=" + options.device,      fmt::format("--time-limit={}", options.time_limit),
               fmt::format("-j{}", options.jobs), folder.path};
   if (options.risky) words.emplace_back("--risky");
-  const std::string errors = folder.path / "errors";
-  std::string failure;
-  if (llvm::sys::ExecuteAndWait(
-          words[0], std::vector<llvm::StringRef>(words.begin(), words.end()), std::nullopt,
-          {llvm::StringRef(""), llvm::StringRef(""), llvm::StringRef(errors)}, 0, 0, &failure) != 0) {
-    const std::string said = fs::exists(errors) ? support::read_file(errors) : "";
-    llvm::StringRef message = llvm::StringRef(said).rtrim();
+  if (const support::Finished finished = support::run({words}).value(); finished.status != 0) {
+    llvm::StringRef message = llvm::StringRef(finished.err).rtrim();
     message.consume_front("cldrift-device: error: ");
-    throw ir::InputError(message.empty() ? "cldrift-device failed: " + failure : message.str());
+    throw ir::InputError(message.empty() ? "cldrift-device failed: " + finished.failure : message.str());
   }
   return read_results(folder.path);
 }
@@ -229,11 +216,10 @@ std::vector<Results> Bundle::read_results(const fs::path& path) const {
   std::vector<Results> all;
   for (const std::string& file : files) {
     Results& results = all.emplace_back();
-    support::read_stored(
-        support::read_file(file), file, "results", [&](const json::Value& value, json::Path at) {
-          json::ObjectMapper fields(value, at);
-          return fields.map("device", results.device) && fields.map("launches", results.launches);
-        });
+    support::read_stored(support::read_file(file), file, "results", [&](const Json& json) {
+      results.device = driver::device_from(json.at("device"));
+      for (const auto& [id, result] : json.at("launches").items()) results.launches[id] = result_from(result);
+    });
     if (std::ranges::none_of(launches_,
                              [&](const auto& launch) { return results.launches.contains(launch.first); }))
       throw ir::InputError(

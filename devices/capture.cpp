@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "devices/system.h"
 #include "driver/inputs/pipelines.h"
@@ -12,15 +12,16 @@
 #include "frontend/includes.h"
 #include "ir/flow.h"
 #include "support/files.h"
-#include "support/stored.h"
+#include "support/json.h"
+#include "tools/device/hex.h"
 
 namespace cldrift::devices {
 namespace {
 
 namespace fs = std::filesystem;
-namespace json = llvm::json;
 using driver::to_toml;
 using driver::Words;
+using support::Json;
 using ArgumentKey = Records::ArgumentKey;
 using KernelKey = Records::KernelKey;
 
@@ -90,14 +91,13 @@ class Writer {
     remove_earlier_capture();
     for (const KernelKey& key : records_.kernels)
       if (!files_.contains(key.program) && records_.programs.contains(key.program)) add_program(key);
-    json::Array kernels;
+    Json kernels = Json::array();
     for (const KernelKey& key : records_.kernels)
       if (files_.contains(key.program)) kernels.push_back(add_kernel(key));
     if (records_.kept && launched_.contains(records_.kept->kernel)) write_kept(*records_.kept);
     write(driver::config_name, config_);
-    write(capture_mark, llvm::formatv("{0:1}\n", json::Value(json::Object{{"capture", 1},
-                                                                          {"files", written_},
-                                                                          {"kernels", std::move(kernels)}})));
+    write(capture_mark,
+          support::indented(Json{{"capture", 1}, {"files", written_}, {"kernels", std::move(kernels)}}));
     if (!records_.from_binaries.empty())
       warn("no source was seen for {}; if the program keeps a cache of binaries, empty it",
            fmt::join(records_.from_binaries, ", "));
@@ -124,9 +124,7 @@ class Writer {
     if (!fs::exists(mark)) return;
     Words files;
     support::read_stored(support::read_file(mark), mark, "capture",
-                         [&](const json::Value& value, json::Path path) {
-                           return json::ObjectMapper(value, path).map("files", files);
-                         });
+                         [&](const Json& json) { json.at("files").get_to(files); });
     for (const std::string& file : files) fs::remove(folder_ / fs::path(file).filename());
   }
 
@@ -184,17 +182,17 @@ class Writer {
     return found != records_.arguments.end() ? found->second : unseen;
   }
 
-  json::Value add_kernel(const KernelKey& key) {
+  Json add_kernel(const KernelKey& key) {
     const std::string& file = files_.at(key.program);
     ++captured_.kernels;
     config_ += fmt::format("\n[[override]]\nfiles = {}\nkernels = {}\nskip = false\n", to_toml(Words{file}),
                            to_toml(Words{key.name}));
-    json::Array launches;
+    Json launches = Json::array();
     for (const auto& [global, local, offset] : records_.launches.at(key))
-      launches.push_back(json::Object{{"global_size", numbers_in(global)},
-                                      {"local_size", numbers_in(local)},
-                                      {"offset", numbers_in(offset)}});
-    json::Object sizes;
+      launches.push_back(Json{{"global_size", numbers_in(global)},
+                              {"local_size", numbers_in(local)},
+                              {"offset", numbers_in(offset)}});
+    Json sizes = Json::object();
     if (const auto found = launched_.find(key); found != launched_.end()) {
       add_sizes(records_.launches.at(key));
       for (const ir::ObjectId id : found->second.kernel.objects.ids()) {
@@ -210,10 +208,8 @@ class Writer {
       warn("cldrift cannot compile '{}' of {}, so it has no ranges; `cldrift check` says why", key.name,
            file);
     }
-    return json::Object{{"file", file},
-                        {"kernel", support::json_text(key.name)},
-                        {"launches", std::move(launches)},
-                        {"sizes", std::move(sizes)}};
+    return Json{
+        {"file", file}, {"kernel", key.name}, {"launches", std::move(launches)}, {"sizes", std::move(sizes)}};
   }
 
   void add_sizes(const std::set<Records::Sizes>& launches) {
@@ -293,20 +289,19 @@ class Writer {
     const auto& [file, kernel, flow] = launched_.at(kept.kernel);
     if (!kept.sizes.offset.empty())
       return warn("the launch of '{}' has a global offset, so it was not kept", kernel.name);
-    json::Object args;
+    Json args = Json::object();
     for (const auto& [index, argument] : kept.arguments) {
       const ir::ObjectId id{index};
-      json::Object entry{{"hex", llvm::toHex(argument.before, true)}, {"shape", numbers_in(argument.shape)}};
+      Json entry{{"hex", hex(argument.before)}, {"shape", numbers_in(argument.shape)}};
       if (kernel.objects[id].role == ir::Role::image) entry["exact_channels"] = argument.exact_channels;
-      if (argument.after && !flow.writers[id].empty()) entry["after"] = llvm::toHex(*argument.after, true);
+      if (argument.after && !flow.writers[id].empty()) entry["after"] = hex(*argument.after);
       args[kernel.objects[id].name] = std::move(entry);
     }
-    write(kept_launch_name,
-          llvm::formatv("{0:1}\n", json::Value(json::Object{{"launch", 1},
-                                                            {"kernel", kernel.name},
-                                                            {"global_size", kept.sizes.global},
-                                                            {"local_size", kept.sizes.local},
-                                                            {"args", std::move(args)}})));
+    write(kept_launch_name, support::indented(Json{{"launch", 1},
+                                                   {"kernel", kernel.name},
+                                                   {"global_size", kept.sizes.global},
+                                                   {"local_size", kept.sizes.local},
+                                                   {"args", std::move(args)}}));
     captured_.kept_source = folder_ / file;
   }
 

@@ -15,6 +15,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "support/files.h"
+#include "tools/device/hex.h"
 
 namespace cldrift::devices {
 namespace {
@@ -47,13 +48,9 @@ class Line {
     return first.str();
   }
   unsigned number() { return static_cast<unsigned>(std::stoul(word())); }
+  report::Bytes bytes() { return from_hex(word()); }
   std::string text() {
-    std::string decoded;
-    if (!llvm::tryGetFromHex(word(), decoded)) throw std::invalid_argument("it is not in hexadecimal");
-    return decoded;
-  }
-  report::Bytes bytes() {
-    const std::string decoded = text();
+    const report::Bytes decoded = bytes();
     return {decoded.begin(), decoded.end()};
   }
   Records::KernelKey kernel() { return {word(), word()}; }

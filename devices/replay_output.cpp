@@ -2,16 +2,20 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "devices/replay.h"
-#include "support/stored.h"
+#include "support/json.h"
 
 namespace cldrift::devices {
 namespace {
 
-namespace json = llvm::json;
-using support::json_text;
+using support::Json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
 struct Totals {
   std::map<std::string, unsigned> verdicts;
@@ -93,43 +97,42 @@ std::string to_text(const Replay& replay) {
 }
 
 std::string to_json(const Replay& replay) {
-  json::Array devices;
+  Json devices = Json::array();
   for (std::size_t i = 0; i < replay.devices.size(); ++i) {
     const auto& [name, platform, driver] = replay.devices[i];
     const Totals totals = totals_of(replay, i);
-    json::Object verdicts;
+    Json verdicts = Json::object();
     for (const auto& [verdict, count] : totals.verdicts) verdicts[verdict] = count;
-    devices.push_back(json::Object{{"name", name},
-                                   {"platform", platform},
-                                   {"driver", driver},
-                                   {"profile", json_text(totals.profile)},
-                                   {"verdicts", std::move(verdicts)},
-                                   {"by_contraction", totals.contraction_cases},
-                                   {"reproduced", totals.reproduced}});
+    devices.push_back(Json{{"name", name},
+                           {"platform", platform},
+                           {"driver", driver},
+                           {"profile", totals.profile},
+                           {"verdicts", std::move(verdicts)},
+                           {"by_contraction", totals.contraction_cases},
+                           {"reproduced", totals.reproduced}});
   }
-  json::Array witnesses;
+  Json witnesses = Json::array();
   for (const auto& [kernel, finding, by_contraction, all] : replay.witnesses) {
-    json::Array runs;
+    Json runs = Json::array();
     for (const DeviceRun& run : all)
-      runs.push_back(json::Object{{"device", run.device},
-                                  {"contraction", run.contracts},
-                                  {"local_size", run.local_size},
-                                  {"verdict", run.verdict},
-                                  {"message", json_text(run.message)},
-                                  {"matched_run", run.matched_run},
-                                  {"as_profile", run.as_profile}});
-    witnesses.push_back(json::Object{{"id", finding.id},
-                                     {"kernel", kernel},
-                                     {"check", std::string(name_of(finding.check))},
-                                     {"file", json_text(finding.place.file)},
-                                     {"line", finding.place.line},
-                                     {"column", finding.place.column},
-                                     {"by_contraction", by_contraction},
-                                     {"runs", std::move(runs)}});
+      runs.push_back(Json{{"device", run.device},
+                          {"contraction", run.contracts},
+                          {"local_size", run.local_size},
+                          {"verdict", run.verdict},
+                          {"message", run.message},
+                          {"matched_run", or_null(run.matched_run)},
+                          {"as_profile", or_null(run.as_profile)}});
+    witnesses.push_back(Json{{"id", finding.id},
+                             {"kernel", kernel},
+                             {"check", std::string(name_of(finding.check))},
+                             {"file", finding.place.file},
+                             {"line", finding.place.line},
+                             {"column", finding.place.column},
+                             {"by_contraction", by_contraction},
+                             {"runs", std::move(runs)}});
   }
-  return llvm::formatv(
-      "{0:1}\n", json::Value(json::Object{
-                     {"replay", 1}, {"devices", std::move(devices)}, {"witnesses", std::move(witnesses)}}));
+  return support::indented(
+      Json{{"replay", 1}, {"devices", std::move(devices)}, {"witnesses", std::move(witnesses)}});
 }
 
 }  // namespace cldrift::devices

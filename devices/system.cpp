@@ -1,8 +1,6 @@
 #include "devices/system.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
 
 #include "ir/request.h"
 
@@ -25,18 +23,6 @@ void claim_folder(const fs::path& folder, const std::string& mark) {
     throw ir::InputError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
   if (!fs::is_empty(folder) && !fs::exists(folder / mark))
     throw ir::InputError(fmt::format("{} holds other files; name a new or empty folder", folder.string()));
-}
-
-TemporaryFolder::TemporaryFolder() {
-  llvm::SmallString<128> made;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("cldrift", made))
-    throw ir::InputError("cannot make a temporary folder: " + error.message());
-  path = made.str().str();
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
 }
 
 }  // namespace cldrift::devices

@@ -13,15 +13,4 @@ std::string companion(const std::string& path);
 // Throws ir::InputError.
 void claim_folder(const std::filesystem::path& folder, const std::string& mark);
 
-// A new folder that goes away with its contents.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  std::filesystem::path path;
-};
-
 }  // namespace cldrift::devices

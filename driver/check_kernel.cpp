@@ -1,5 +1,7 @@
 #include "driver/check_kernel.h"
 
+#include <chrono>
+
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/traits.h"
 #include "driver/fix/search.h"
@@ -16,7 +18,15 @@ report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
   if (!task.has_launch() && task.feeders.empty() && task.platforms.empty())
     if (const std::optional<std::string> hint = overturning_option(kernel, task, report))
       report.hints.push_back(*hint);
-  if (task.wants_fixes && !task.has_launch()) attach_fixes(of, guard, report);
+  if (task.wants_fixes && !task.has_launch()) {
+    const auto start = std::chrono::steady_clock::now();
+    attach_fixes(of, guard, report);
+    if (task.settings.observer)
+      task.settings.observer(
+          {.engine = "fixes",
+           .task = "edits and their checks",
+           .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+  }
   const fp_models::Model model = fp_models::mark(kernel, task.overrides);
   checker::add_traits(model, report);
   report.ranges = ir::Question(kernel, task.request).ranges_in_force();

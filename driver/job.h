@@ -13,7 +13,8 @@ struct Progress {
   std::size_t files = 0;
   std::size_t kernels_done = 0;
   std::size_t kernels_cached = 0;
-  std::string current;  // the file that was last worked on
+  std::string current;  // the file that has been worked on for longest, with its kernel
+  std::map<std::string, checker::EngineRun> by_engine;  // the totals, without what the cache had
 };
 
 struct Job {
@@ -32,6 +33,9 @@ struct Job {
   unsigned megabytes = 4096;  // for one worker
   std::string cache_folder;   // no cache, if empty
   std::function<void(const Progress&)> progress = [](const Progress&) {};
+  // Workers call it, with the kernel's file and name.
+  std::function<void(const std::string&, const checker::EngineRun&)> log = [](const std::string&,
+                                                                              const checker::EngineRun&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};  // of what changes no result
 };
 

@@ -2,11 +2,12 @@
 #include "report/json.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include "tools/device/hex.h"
 
 namespace cldrift::report {
 namespace {
@@ -330,7 +331,7 @@ Json written(T& value) {
   } else if constexpr (std::is_same_v<T, double>) {
     return std::isfinite(value) ? Json(value) : Json(std::isnan(value) ? "nan" : fmt::to_string(value));
   } else if constexpr (std::is_same_v<T, Bytes>) {
-    return fmt::format("{:02x}", fmt::join(value, ""));
+    return hex(value);
   } else if constexpr (std::is_same_v<T, Buffers>) {
     Json json = Json::object();
     for (auto& [name, bytes] : value) json[name] = written(bytes);
@@ -342,14 +343,6 @@ Json written(T& value) {
     for (auto& item : value) json.push_back(written(item));
     return json;
   }
-}
-
-Bytes from_hex(const std::string& hex) {
-  Bytes bytes((hex.size() + 1) / 2);
-  for (std::size_t i = 0; i < bytes.size(); ++i)
-    if (std::from_chars(&hex[2 * i], &hex[2 * i] + 2, bytes[i], 16).ptr != &hex[2 * i] + 2)
-      throw ir::InputError("some bytes are not in hexadecimal");
-  return bytes;
 }
 
 template <class T>
@@ -367,7 +360,7 @@ void read(const Json& json, T& value) {
   } else if constexpr (std::is_same_v<T, Bytes>) {
     value = from_hex(json.get_ref<const std::string&>());
   } else if constexpr (std::is_same_v<T, Buffers>) {
-    for (const auto& [name, hex] : json.items()) read(hex, value.emplace_back(name, Bytes()).second);
+    for (const auto& [name, bytes] : json.items()) read(bytes, value.emplace_back(name, Bytes()).second);
   } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
     json.get_to(value);
   } else if constexpr (std::is_integral_v<T>) {
@@ -425,6 +418,8 @@ Report from_json(std::string_view text, const Rewriter& rewriter) {
     Report report;
     read(json, report);
     return report;
+  } catch (const std::invalid_argument& error) {
+    throw ir::InputError(error.what());
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw ir::InputError(std::string(message.substr(message.find(' ') + 1)));

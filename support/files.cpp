@@ -74,4 +74,16 @@ TemporaryFile::TemporaryFile(std::string_view text) {
 
 TemporaryFile::~TemporaryFile() { std::ignore = fs::remove(path); }
 
+TemporaryFolder::TemporaryFolder() {
+  llvm::SmallString<128> made;
+  if (const std::error_code error = fs::createUniqueDirectory("cldrift", made))
+    throw ir::InputError("cannot make a temporary folder: " + error.message());
+  path = made.str().str();
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
 }  // namespace cldrift::support

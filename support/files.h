@@ -1,6 +1,7 @@
 // Whole files, read and written.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,18 @@ class TemporaryFile {
   ~TemporaryFile();
 
   std::string path;
+};
+
+// A new folder that goes away with its contents.
+class TemporaryFolder {
+ public:
+  // Throws ir::InputError.
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  std::filesystem::path path;
 };
 
 }  // namespace cldrift::support

@@ -9,12 +9,15 @@
 //   // undecided: unsupported               a reason that has to be given
 //   // says: some words                     words of a hint, a note or a reason
 //   // expect-none: CHECK                   no such finding, at any severity
+//   // least-gap: 0.5                       with `--engine bounds`, no result gets a smaller proved gap
 //   // quiet                                no finding above low, even an expected one
 //   // solvers-alone                        it is also run with each solver as the only engine
 //   code(); // expect: CHECK [SEVERITY]     such a finding, at least that severe, at or caused by this line
+//   code(); // expect: CHECK =SEVERITY      the same, of exactly that severity
 //
 // `a|b` accepts either. A warning that no line expects fails the case. So does a verdict that `--no-symmetry`
-// contradicts, in two groups of 4 or one of 8.
+// contradicts, in two groups of 4 or one of 8. And so does a proof by `--engine bounds` against a witness,
+// unless that breaks an assumption.
 #include <algorithm>
 #include <iostream>
 #include <regex>
@@ -60,7 +63,7 @@ void check_kernel(const std::string& text, const Json& kernel, Words& faults) {
 
 void check_findings(const std::string& text, const Json& findings, Words& faults) {
   std::set<const Json*> expected;
-  const std::regex expectation(R"(// expect: ([a-z|-]+) ?(\w*))");
+  const std::regex expectation(R"(// expect: ([a-z|-]+) ?(=?)(\w*))");
   for (auto match = std::sregex_iterator(text.begin(), text.end(), expectation);
        match != std::sregex_iterator(); ++match) {
     const std::ptrdiff_t line = std::count(text.begin(), text.begin() + match->position(), '\n') + 1;
@@ -68,9 +71,12 @@ void check_findings(const std::string& text, const Json& findings, Words& faults
     for (const Json& finding : findings) {
       if (!accepts((*match)[1], finding["check"]) || !concerns(finding, line)) continue;
       expected.insert(&finding);
-      met |= rank_of(finding["severity"]) >= rank_of((*match)[2]);
+      met |= match->str(2) == "=" ? finding["severity"] == match->str(3)
+                                  : rank_of(finding["severity"]) >= rank_of((*match)[3]);
     }
-    if (!met) faults.push_back(fmt::format("line {} lacks {} {}", line, match->str(1), match->str(2)));
+    if (!met)
+      faults.push_back(
+          fmt::format("line {} lacks {} {}{}", line, match->str(1), match->str(2), match->str(3)));
   }
   const bool quiet = text.find("\n// quiet\n") != std::string::npos;
   const Words forbidden = split_words(directive(text, "expect-none"));
@@ -132,6 +138,36 @@ void check_expansion(const std::string& path, Words& faults) {
   }
 }
 
+// A race, another group size and flushing are what `race-free`, `same-launch` and `no-subnormals` assume
+// away.
+bool breaks_an_assumption(const Json& finding, const Json& proved) {
+  const auto assumes = [&](const char* name) {
+    return std::ranges::count(proved["assumes"], Json(name)) != 0;
+  };
+  return std::ranges::any_of(finding["causes"], [&](const Json& cause) {
+    return (cause["freedom"] == "subnormals" && assumes("no-subnormals")) ||
+           cause["freedom"] == "group-size" ||
+           (cause["freedom"] == "schedule" && assumes("race-free") &&
+            finding["message"].get<std::string>().starts_with("work-items race"));
+  });
+}
+
+void check_bounds_alone(const std::string& path, const Json& kernels, Words& faults) {
+  const Finished finished = run_on(path, "check --format json", {"--engine", "bounds"});
+  const Json proved = Json::parse(finished.out)["files"][0]["kernels"];
+  const std::string least = directive(read_file(path), "least-gap");
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (contradicts(proved.at(i), kernels[i]) &&
+        std::ranges::none_of(kernels[i]["findings"],
+                             [&](const Json& finding) { return breaks_an_assumption(finding, proved[i]); }))
+      faults.push_back(
+          fmt::format("--engine bounds proves of {} what a witness refutes", kernels[i]["name"].dump()));
+    for (const Json& output : proved[i]["outputs"])
+      if (!least.empty() && output["proved_gap"].is_number() && output["proved_gap"] < std::stod(least))
+        faults.push_back(fmt::format("the proved gap is {}, below {}", output["proved_gap"].dump(), least));
+  }
+}
+
 Words faults_of(const std::string& path, const Words& extra) {
   const std::string text = read_file(path);
   const Finished finished = run_on(path, "check --format json", extra);
@@ -151,6 +187,7 @@ Words faults_of(const std::string& path, const Words& extra) {
   }
   check_findings(text, findings, faults);
   if (extra.empty()) check_expansion(path, faults);
+  if (extra.empty()) check_bounds_alone(path, kernels, faults);
   return faults;
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "checker/concrete/interval_executor.h"
-#include "checker/witness/confirm.h"
+#include "checker/engines.h"
+#include "checker/prove/assumptions.h"
+#include "checker/summary.h"
 #include "checker/witness/minimise_choices.h"
 
 namespace cldrift::checker {
@@ -17,14 +19,14 @@ constexpr unsigned random_platforms = 4;
 
 class GivenLaunch {
  public:
-  GivenLaunch(Inquiry& inquiry, const ir::Launch& launch)
-      : inquiry_(inquiry), runner_(inquiry.runner), launch_(launch), inputs_(launch) {}
+  GivenLaunch(SearchState& state, const ir::Launch& launch)
+      : state_(state), runner_(state.runner), launch_(launch), inputs_(launch) {}
 
   void run() {
     const executor::Outcome& outcome = runner_.run_first(runner_.ieee(), inputs_, whole);
     if (outcome.ending != Ending::cleanly) return doubt(outcome);
-    inquiry_.scales.learn(runner_.machine(0));
-    const Model& model = inquiry_.model;
+    state_.scales.learn(runner_.machine(0));
+    const Model& model = state_.problem.model;
     std::vector<Platform> platforms = typical_platforms(model);
     Random random{9};
     for (unsigned i = 0; i < random_platforms; ++i) platforms.push_back(random_platform(model, random));
@@ -32,12 +34,15 @@ class GivenLaunch {
     std::ranges::copy(other_schedules(model), std::back_inserter(platforms));
     for (const Platform& platform : platforms) try_platform(runner_.prepare(platform));
     prove_by_enclosure();
+    Proofs rest;
     for (const std::vector<ValueId>& sites :
-         {inquiry_.verdicts.open_decisions(), inquiry_.verdicts.open_stores()})
+         {state_.verdicts.open_decisions(), state_.verdicts.open_stores()})
       for (const ValueId site : sites)
-        inquiry_.verdicts.leave_open(
-            site, {report::Reason::imprecise,
-                   "no platform that was tried makes this differ on the given input, but some other might"});
+        rest.unknown.push_back(
+            {site,
+             {report::Reason::imprecise,
+              "no platform that was tried makes this differ on the given input, but some other might"}});
+    state_.verdicts.record(std::move(rest));
   }
 
  private:
@@ -45,27 +50,25 @@ class GivenLaunch {
     const report::Reason reason = outcome.ending == Ending::unsupported   ? report::Reason::unsupported
                                   : outcome.ending == Ending::steps_spent ? report::Reason::budget
                                                                           : report::Reason::vacuous;
-    inquiry_.verdicts.blockers.push_back(
+    state_.verdicts.blockers.push_back(
         {outcome.ended_at,
          {reason, fmt::format("as written, the given launch ends here in '{}', in work-item {}",
                               name_of(outcome.ending), outcome.ended_in)}});
   }
 
   Severity severity(const Divergence& divergence, const CompiledPlatform& compiled) {
-    return severity_of(
-        {inquiry_.subject, inquiry_.scales, runner_, divergence, Origin::plain, compiled.sane});
+    return severity_of({state_.subject, state_.scales, runner_, divergence, Origin::plain, compiled.sane});
   }
   static Divergence::Kind kind_of(const Divergence& divergence, const CompiledPlatform& compiled) {
     return compiled.reorders() ? Divergence::Kind::order : divergence.kind;
   }
 
   void try_platform(const CompiledPlatform& compiled) {
-    const auto [divergences, widest] = runner_.run_second(compiled);
-    for (const auto& [object, gap] : widest)
-      inquiry_.widest[object].witnessed = std::max(inquiry_.widest[object].witnessed, gap);
+    const Differences differences = runner_.run_second(compiled);
+    record_gaps(state_.problem, state_.verdicts, launch_, {&runner_.ieee(), &compiled}, differences);
     std::map<Record*, std::pair<const Divergence*, Severity>> better;
-    for (const Divergence& divergence : divergences) {
-      Record& record = inquiry_.verdicts.record(divergence.site, kind_of(divergence, compiled));
+    for (const Divergence& divergence : differences.divergences) {
+      Record& record = state_.record(divergence.site, kind_of(divergence, compiled));
       const Severity grave = severity(divergence, compiled);
       if (const int merit = 2 * static_cast<int>(grave) + (divergence.gaps.empty() ? 0 : 1);
           merit > record.merit) {
@@ -80,10 +83,11 @@ class GivenLaunch {
   std::optional<Divergence> parts(const CompiledPlatform& compiled, const Divergence& wanted,
                                   const executor::Limits& limits) {
     runner_.run_first(runner_.ieee(), inputs_, limits);
-    for (Divergence& divergence : runner_.run_second(compiled).divergences)
+    last_ = runner_.run_second(compiled);
+    for (const Divergence& divergence : last_.divergences)
       if (divergence.site == wanted.site && divergence.kind == wanted.kind &&
           divergence.item == wanted.item && divergence.gaps.empty() == wanted.gaps.empty())
-        return std::move(divergence);
+        return divergence;
     return std::nullopt;
   }
 
@@ -96,10 +100,10 @@ class GivenLaunch {
     for (const CompiledPlatform* compiled : {&blamed, &found}) {
       const std::optional<Divergence> divergence = parts(*compiled, wanted, whole);
       if (!divergence) continue;
-      inquiry_.verdicts.witness(divergence->site, Engine::search);
-      for (const Gap& gap : divergence->gaps) inquiry_.verdicts.witness(gap.store, Engine::search);
+      const Replayed witness{launch_, {&runner_.ieee(), compiled}, *divergence};
+      record_witness(state_.problem, state_.verdicts, witness, last_, Engine::search);
       record.site = divergence->site;
-      record.finding = describe(inquiry_, {launch_, {&runner_.ieee(), compiled}, *divergence});
+      record.finding = describe(state_.problem, runner_, state_.scales, witness);
       record.finding->severity = grave;
       record.finding->is_ordinary = compiled->sane;
       return;
@@ -108,13 +112,13 @@ class GivenLaunch {
 
   // If no work-item has a decision open, each has one path, and that path covers every platform.
   void prove_by_enclosure() {
-    Verdicts& verdicts = inquiry_.verdicts;
+    Verdicts& verdicts = state_.verdicts;
     if (verdicts.control() == report::Control::flips ||
         (verdicts.open_decisions().empty() && verdicts.results() != report::Results::undecided))
       return;
-    LaunchRunner runner(inquiry_.model, launch_);
+    LaunchRunner runner(state_.problem.model, launch_);
     runner.run(runner_.ieee().platform, {.only = 0});
-    bounds::Transfer transfer(inquiry_.model);
+    bounds::Transfer transfer(state_.problem.model);
     const auto stride =
         static_cast<Item>(runner_.machine(0).runs_in_groups() ? launch_.geometry.items_per_group() : 1);
     bool is_exact = true;
@@ -123,29 +127,35 @@ class GivenLaunch {
       Enclosure enclosure(runner, transfer, item);
       const Path path = enclosure.next_path().value();
       steps += enclosure.steps;
-      if (path.end != Path::End::cleanly || !path.is_forced || steps > 4 * inquiry_.budget.search_steps)
+      if (path.end != Path::End::cleanly || !path.is_forced || steps > 4 * state_.problem.budget.search_steps)
         return;
       is_exact = is_exact && path.memory.has_exact_results();
     }
-    for (const ValueId site : verdicts.open_decisions()) verdicts.prove(site, {Engine::bounds});
-    for (const ValueId site : is_exact ? verdicts.open_stores() : std::vector<ValueId>{})
-      verdicts.prove(site, {Engine::bounds});
+    const Premises premises(state_.problem, Premises::Rules::of_values);
+    Proofs proofs;
+    for (const std::vector<ValueId>& sites :
+         {verdicts.open_decisions(), is_exact ? verdicts.open_stores() : std::vector<ValueId>{}})
+      for (const ValueId site : sites) proofs.sites.push_back({site, Engine::bounds, premises.of(site)});
+    verdicts.record(std::move(proofs));
   }
 
-  Inquiry& inquiry_;
+  SearchState& state_;
   PairRunner& runner_;
   const ir::Launch& launch_;
   executor::LaunchInputs inputs_;
+  Differences last_;
 };
 
 }  // namespace
 
 report::Kernel check_launch(const Model& model, const ir::Question& question, const Settings& settings,
                             const ir::Launch& launch) {
-  Inquiry inquiry(model, question, settings);
-  bound(inquiry, Division::whole);
-  GivenLaunch(inquiry, launch).run();
-  report::Kernel kernel = summarise(inquiry);
+  const Problem problem(model, question, settings);
+  Verdicts verdicts(problem);
+  SearchState state(problem, verdicts);
+  for (const Step& step : first_steps()) step.take(state);
+  GivenLaunch(state, launch).run();
+  report::Kernel kernel = summarise(state);
   if (!kernel.assumes.empty()) kernel.assumes.emplace_back("given-input");
   return kernel;
 }

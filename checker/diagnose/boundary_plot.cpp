@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "checker/diagnose/records.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/witness/concretise.h"
-#include "checker/witness/confirm.h"
 #include "checker/witness/minimise_inputs.h"
 
 namespace cldrift::checker {
@@ -18,8 +18,8 @@ constexpr std::size_t max_inputs_tried = 8;
 
 class Sweeper {
  public:
-  Sweeper(Inquiry& inquiry, const Replayed& witness)
-      : inquiry_(inquiry), witness_(witness), launch_(witness.launch) {
+  Sweeper(const Problem& problem, PairRunner& runner, const Replayed& witness)
+      : problem_(problem), runner_(runner), witness_(witness), launch_(witness.launch) {
     limits_.only = witness.divergence.item;
   }
 
@@ -31,14 +31,14 @@ class Sweeper {
       if (event.left == divergence.events[0].left && event.right == divergence.events[0].right) break;
       ++instance_;
     }
-    std::vector<Datum> inputs = inquiry_.runner.machine(0).memory().inputs_read();
+    std::vector<Datum> inputs = runner_.machine(0).memory().inputs_read();
     std::erase_if(
         inputs, [](const Datum& datum) { return !ir::is_float(datum.scalar.type) || digits_of(datum) == 0; });
     std::ranges::stable_sort(inputs, std::greater(), digits_of);
     for (const Datum& input : std::span(inputs).first(std::min(inputs.size(), max_inputs_tried))) {
       const std::array ends{value_at(input, -reach, 0), value_at(input, reach, 0)};
       if (ends[0] == ends[1] || (std::isnan(ends[0]) && std::isnan(ends[1]))) continue;
-      report::Sweep sweep{name_at(inquiry_.model.kernel, launch_, input.place)};
+      report::Sweep sweep{name_at(problem_.model.kernel, launch_, input.place)};
       for (std::int64_t step = -reach; step <= reach; ++step) {
         sweep.at.push_back(ir::float_value(input.scalar.type, moved(input, step)));
         for (std::size_t run = 0; run < 2; ++run) sweep.values.at(run).push_back(value_at(input, step, run));
@@ -54,7 +54,7 @@ class Sweeper {
   }
 
   const executor::Outcome& run_on(std::size_t run) {
-    return inquiry_.runner.run_first(*witness_.pair.at(run), inputs_, limits_);
+    return runner_.run_first(*witness_.pair.at(run), inputs_, limits_);
   }
 
   double value_at(const Datum& input, std::int64_t step, std::size_t run) {
@@ -69,7 +69,7 @@ class Sweeper {
     const Divergence& divergence = witness_.divergence;
     if (divergence.kind != Divergence::Kind::decision) {
       const Gap& gap = divergence.gaps.at(0);
-      const executor::Value value = inquiry_.runner.machine(0).memory().peek(gap.place, gap.scalar.type);
+      const executor::Value value = runner_.machine(0).memory().peek(gap.place, gap.scalar.type);
       return outcome.ending == executor::Ending::cleanly ? static_cast<double>(gap.scalar.value(value.bits))
                                                          : std::nan("");
     }
@@ -77,7 +77,7 @@ class Sweeper {
     const auto event = std::ranges::find_if(outcome.events, [&](const Event& each) {
       return each.op == divergence.site && each.item == divergence.item && skip-- == 0;
     });
-    const ir::Kernel& kernel = inquiry_.model.kernel;
+    const ir::Kernel& kernel = problem_.model.kernel;
     const ir::Type type = kernel[kernel[divergence.site].args[0]].type;
     if (event == outcome.events.end() || !ir::is_float(type)) return std::nan("");
     const bool right = divergence.events[0].left == divergence.events[1].left &&
@@ -85,18 +85,19 @@ class Sweeper {
     return ir::float_value(type, right ? event->right : event->left);
   }
 
-  Inquiry& inquiry_;
+  const Problem& problem_;
+  PairRunner& runner_;
   const Replayed& witness_;
   ir::Launch launch_;
   executor::LaunchInputs inputs_{launch_};
-  executor::Limits limits_ = inquiry_.runner.whole_launch();
+  executor::Limits limits_ = runner_.whole_launch();
   std::size_t instance_ = 0;
 };
 
 }  // namespace
 
-std::optional<report::Sweep> sweep(Inquiry& inquiry, const Replayed& witness) {
-  return Sweeper(inquiry, witness).run();
+std::optional<report::Sweep> sweep(const Problem& problem, PairRunner& runner, const Replayed& witness) {
+  return Sweeper(problem, runner, witness).run();
 }
 
 }  // namespace cldrift::checker

@@ -1,12 +1,12 @@
-// From the records of the verdicts to a kernel's findings: their final severity, one for each cause, with
+// From the records of the search to a kernel's findings: their final severity, one for each cause, with
 // ids.
 #include <algorithm>
 #include <tuple>
 
 #include <fmt/core.h>
 
+#include "checker/diagnose/records.h"
 #include "checker/diagnose/source_names.h"
-#include "checker/inquiry.h"
 #include "symmetry/classes.h"
 
 namespace cldrift::checker {
@@ -67,14 +67,14 @@ std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
 }
 
 // The floats without a range that every work-item shares, and that reach an operation.
-std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Inquiry& inquiry, ValueId op,
+std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Problem& problem, ValueId op,
                                                           Through through) {
-  const Model& model = inquiry.model;
-  const ValueSet upstream = inquiry.dependence.upstream(op, through);
+  const Model& model = problem.model;
+  const ValueSet upstream = problem.dependence.upstream(op, through);
   const auto variation = symmetry::variation_of(model);
   std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
   for (const ir::ObjectId id : model.kernel.objects.ids()) {
-    if (!model.kernel.objects[id].is_input() || inquiry.subject.question.restricts(id)) continue;
+    if (!model.kernel.objects[id].is_input() || problem.question.restricts(id)) continue;
     for (const ValueId read : model.flow.readers[id])
       if (upstream[read] && ir::is_float(model.kernel[read].type) &&
           variation[read] == symmetry::Variation::uniform)
@@ -86,19 +86,19 @@ std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Inquiry& inquiry
 
 // A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
 // The search draws them one by one, and the more there are, the less its witness says about real use.
-bool rests_on_parameters(const Inquiry& inquiry, const Divergence& divergence) {
-  if (divergence.gaps.empty() || inquiry.subject.question.has_tolerance()) return false;
-  const auto all = parameters_of(inquiry, divergence.gaps[0].store, Through::data_and_control);
+bool rests_on_parameters(const Problem& problem, const Divergence& divergence) {
+  if (divergence.gaps.empty() || problem.question.has_tolerance()) return false;
+  const auto all = parameters_of(problem, divergence.gaps[0].store, Through::data_and_control);
   if (divergence.kind != Divergence::Kind::decision || all.size() > many_parameters)
     return all.size() > many_parameters;
-  const ir::Op& op = inquiry.model.kernel[divergence.site];
+  const ir::Op& op = problem.model.kernel[divergence.site];
   const auto is_parameter = [&](ValueId arg) {
-    return inquiry.model.kernel[arg].code == ir::Opcode::load &&
-           !parameters_of(inquiry, arg, Through::data).empty();
+    return problem.model.kernel[arg].code == ir::Opcode::load &&
+           !parameters_of(problem, arg, Through::data).empty();
   };
   if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
   return op.type == ir::Type::i1 &&
-         all.size() >= parameters_of(inquiry, divergence.site, Through::data).size() + parameters_of_arms;
+         all.size() >= parameters_of(problem, divergence.site, Through::data).size() + parameters_of_arms;
 }
 
 // Whoever calls a native function or filters an image has chosen speed over the last digits.
@@ -112,19 +112,19 @@ bool was_chosen(const Finding& finding) {
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Inquiry& inquiry) {
+std::vector<Finding> findings_of(const Problem& problem, const Records& records) {
   // The drift that a lost compensation causes is no finding of its own.
   std::set<SourceKey> explained;
-  for (const auto& [key, record] : inquiry.verdicts.records)
+  for (const auto& [key, record] : records)
     if (record.finding && key.second == Divergence::Kind::compensation)
-      explained.insert(source_key(inquiry.model, record.site));
+      explained.insert(source_key(problem.model, record.site));
   std::vector<Finding> all;
-  for (const auto& [key, record] : inquiry.verdicts.records) {
+  for (const auto& [key, record] : records) {
     if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
     finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
     if (finding.severity == Severity::medium && is_jump(finding) && record.reproducer &&
-        rests_on_parameters(inquiry, record.reproducer->divergence)) {
+        rests_on_parameters(problem, record.reproducer->divergence)) {
       finding.severity = Severity::low;
       finding.notes.push_back({finding.place,
                                "this is low because it is rare and rests on parameters without a range; "

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "checker/diagnose/records.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/witness/concretise.h"
-#include "checker/witness/confirm.h"
 
 namespace cldrift::checker {
 namespace {
@@ -18,9 +18,11 @@ using report::Check;
 
 class Describer {
  public:
-  Describer(Inquiry& inquiry, const Replayed& witness)
-      : inquiry_(inquiry),
-        kernel_(inquiry.model.kernel),
+  Describer(const Problem& problem, PairRunner& runner, const Scales& scales, const Replayed& witness)
+      : problem_(problem),
+        runner_(runner),
+        scales_(scales),
+        kernel_(problem.model.kernel),
         witness_(witness),
         divergence_(witness.divergence),
         inputs_(witness.launch),
@@ -28,8 +30,7 @@ class Describer {
         at_(divergence_.site) {}
 
   report::Finding run() {
-    finding_.witness =
-        witness_of(inquiry_.model, witness_.launch, inquiry_.runner.machines(), divergence_.item);
+    finding_.witness = witness_of(problem_.model, witness_.launch, runner_.machines(), divergence_.item);
     std::string detail;
     if (schedule_ != fp_models::Schedule{})
       detail = describe_order();
@@ -62,7 +63,7 @@ class Describer {
       return fmt::format("{} is {} on one platform and {} on another", what, first, second);
     const std::vector<ChoiceId> causes = fp_models::departures(witness_.pair[1]->platform);
     const bool fused = !causes.empty() && std::ranges::all_of(causes, [&](ChoiceId id) {
-      return inquiry_.model.choices[id].freedom == fp_models::Freedom::contraction;
+      return problem_.model.choices[id].freedom == fp_models::Freedom::contraction;
     });
     return fmt::format("{} is {} as written and {} {}", what, first, second,
                        fused ? "when fused" : "on another platform");
@@ -96,7 +97,7 @@ class Describer {
     finding_.message = fmt::format("{} on some platforms, {} on others", shown(events[1]), shown(events[0]));
     if (op.type == ir::Type::i1)
       finding_.message = "this condition is true on some platforms, false on others";
-    if (inquiry_.dependence.ends_loop(at_)) {
+    if (problem_.dependence.ends_loop(at_)) {
       finding_.check = Check::loop_count;
       finding_.message = "this condition ends the loop on some platforms, not on others";
     }
@@ -119,7 +120,7 @@ class Describer {
 
   const Gap& widest_gap() const {
     return *std::ranges::max_element(divergence_.gaps, {}, [&](const Gap& each) {
-      return each.is_nonfinite_flip() ? 2 : inquiry_.scales.relative(each);
+      return each.is_nonfinite_flip() ? 2 : scales_.relative(each);
     });
   }
 
@@ -152,7 +153,7 @@ class Describer {
     if (divergence_.gaps.empty())
       return divergence_.consequence == Ending::cleanly
                  ? fmt::format("; no result changes {}on this input",
-                               inquiry_.subject.question.has_tolerance() ? "by more than the tolerance " : "")
+                               problem_.question.has_tolerance() ? "by more than the tolerance " : "")
                  : "";
     const Gap& gap = widest_gap();
     return fmt::format("; {} then goes from {} to {}", name_at(gap.place), gap.scalar.show(gap.bits[0]),
@@ -168,10 +169,9 @@ class Describer {
     finding_.check =
         divergence_.kind == Divergence::Kind::drift ? Check::result_drift : Check::nonfinite_flip;
     if (divergence_.kind == Divergence::Kind::drift) {
-      finding_.message = fmt::format("this stores {} on some platforms, {} on others{}", second, first,
-                                     inquiry_.subject.question.tolerances(gap.place.object).empty()
-                                         ? ""
-                                         : ", which is beyond the tolerance");
+      finding_.message = fmt::format(
+          "this stores {} on some platforms, {} on others{}", second, first,
+          problem_.question.tolerances(gap.place.object).empty() ? "" : ", which is beyond the tolerance");
       return detail;
     }
     const auto spelled = [](const std::string& number) {
@@ -198,18 +198,16 @@ class Describer {
 
   // The first operation on the way to the store that is NaN or Inf on one platform only.
   std::optional<std::array<Event, 2>> find_birth() {
-    ValueSet watched = inquiry_.dependence.upstream(divergence_.site, Through::data);
+    ValueSet watched = problem_.dependence.upstream(divergence_.site, Through::data);
     for (const ValueId id : kernel_.ops.ids())
       watched[id] =
           watched[id] && ir::is_float_arithmetic(kernel_[id].code) && ir::is_float(kernel_[id].type);
-    executor::Limits limits = inquiry_.runner.whole_launch();
+    executor::Limits limits = runner_.whole_launch();
     limits.only = divergence_.item;
     std::array<std::vector<Event>, 2> events;
     for (std::size_t run = 0; run < 2; ++run)
       events[run] =
-          inquiry_.runner
-              .run_first(inquiry_.runner.prepare(witness_.pair[run]->platform, watched), inputs_, limits)
-              .events;
+          runner_.run_first(runner_.prepare(witness_.pair[run]->platform, watched), inputs_, limits).events;
     for (std::size_t i = 0;
          i < std::min(events[0].size(), events[1].size()) && events[0][i].op == events[1][i].op; ++i) {
       const ir::Type type = kernel_[events[0][i].op].type;
@@ -223,41 +221,41 @@ class Describer {
 
   std::string name_at(Place place) const { return checker::name_at(kernel_, witness_.launch, place); }
 
-  // The inputs that the divergence work-item reads on its way to the site; or all, where their order is the
+  // The inputs that the diverging work-item reads on its way to the site; or all, where their order is the
   // cause.
   std::string named_inputs() {
-    executor::Limits limits = inquiry_.runner.whole_launch();
+    executor::Limits limits = runner_.whole_launch();
     if (schedule_.arrival == fp_models::Arrival::forward) limits.only = divergence_.item;
-    inquiry_.runner.run_first(*witness_.pair[0], inputs_, limits);
+    runner_.run_first(*witness_.pair[0], inputs_, limits);
     const std::string who =
         limits.only.value_or(0) != 0
             ? fmt::format("in work-item ({}), ", fmt::join(finding_.witness.work_item, ", "))
             : "";
     const ValueId site = schedule_ != fp_models::Schedule{} ? at_ : divergence_.site;
-    return who + name_inputs(inquiry_.model, witness_.launch, inquiry_.runner.machine(0).memory(),
-                             inquiry_.dependence.upstream(site, Through::data));
+    return who + name_inputs(problem_.model, witness_.launch, runner_.machine(0).memory(),
+                             problem_.dependence.upstream(site, Through::data));
   }
 
   // Every atomic, access or call of the choice that bears on the site, and the sums between them.
   std::vector<ValueId> involved_in(const fp_models::Choice& choice) const {
-    const ValueSet upstream = inquiry_.dependence.upstream(at_, Through::data_and_control);
+    const ValueSet upstream = problem_.dependence.upstream(at_, Through::data_and_control);
     const auto feeds_choice = [&](ValueId sum) {
       const auto is_written = [&](ValueId value) {
-        return std::ranges::any_of(inquiry_.model.flow.users[value], [&](ValueId user) {
+        return std::ranges::any_of(problem_.model.flow.users[value], [&](ValueId user) {
           return ir::writes_memory(kernel_[user].code) && std::ranges::count(choice.ops, user) != 0;
         });
       };
-      return is_written(sum) || std::ranges::any_of(inquiry_.model.flow.users[sum], [&](ValueId user) {
+      return is_written(sum) || std::ranges::any_of(problem_.model.flow.users[sum], [&](ValueId user) {
                return kernel_[user].code == Opcode::bitcast && is_written(user);
              });
     };
-    const ValueSet affected = inquiry_.dependence.downstream(choice.ops);
+    const ValueSet affected = problem_.dependence.downstream(choice.ops);
     std::vector<ValueId> involved;
     for (const ValueId id : kernel_.placed()) {
       const Opcode code = kernel_[id].code;
       const bool sums = (code == Opcode::fadd || code == Opcode::fsub) && affected[id] && feeds_choice(id);
       const bool own = code != Opcode::phi && std::ranges::count(choice.ops, id) != 0 &&
-                       (code != Opcode::store || ir::may_be_shared(kernel_, inquiry_.model.flow, id));
+                       (code != Opcode::store || ir::may_be_shared(kernel_, problem_.model.flow, id));
       if (upstream[id] && (sums || own)) involved.push_back(id);
     }
     return involved.empty() ? std::vector{at_} : involved;
@@ -265,9 +263,9 @@ class Describer {
 
   void add_causes(std::size_t run) {
     const Platform& platform = witness_.pair.at(run)->platform;
-    const ValueSet upstream = inquiry_.dependence.upstream(divergence_.site, Through::data);
+    const ValueSet upstream = problem_.dependence.upstream(divergence_.site, Through::data);
     for (const ChoiceId id : fp_models::departures(platform)) {
-      const fp_models::Choice& choice = inquiry_.model.choices[id];
+      const fp_models::Choice& choice = problem_.model.choices[id];
       const fp_models::Alternative& alternative = choice.alternatives[platform[id]];
       const auto nearest = std::ranges::find_if(
           choice.ops, [&](ValueId op) { return upstream[op] && kernel_[op].code != Opcode::phi; });
@@ -280,7 +278,9 @@ class Describer {
     }
   }
 
-  Inquiry& inquiry_;
+  const Problem& problem_;
+  PairRunner& runner_;
+  const Scales& scales_;
   const ir::Kernel& kernel_;
   const Replayed& witness_;
   const Divergence& divergence_;
@@ -292,8 +292,9 @@ class Describer {
 
 }  // namespace
 
-report::Finding describe(Inquiry& inquiry, const Replayed& witness) {
-  return Describer(inquiry, witness).run();
+report::Finding describe(const Problem& problem, PairRunner& runner, const Scales& scales,
+                         const Replayed& witness) {
+  return Describer(problem, runner, scales, witness).run();
 }
 
 }  // namespace cldrift::checker

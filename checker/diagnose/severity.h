@@ -31,8 +31,6 @@ class Scales {
   ir::IndexVector<ValueId, Exponents> operands_;
 };
 
-enum class Origin : std::uint8_t { plain, random, steered };
-
 // The two runs that a divergence came from are still on the runner.
 struct Evidence {
   const Subject& subject;

@@ -7,7 +7,10 @@
 #include <fmt/core.h>
 
 #include "bounds/abstract_value.h"
+#include "checker/engines.h"
 #include "checker/pipeline/pipeline_search.h"
+#include "checker/prove/provers.h"
+#include "checker/summary.h"
 
 namespace cldrift::checker {
 namespace {
@@ -18,17 +21,17 @@ struct Carried {
   std::optional<Real> gap;  // zero still leaves the sign of a zero open
 };
 
-Carried carried_out(const Inquiry& inquiry, ir::ObjectId output) {
-  const Model& model = inquiry.model;
+Carried carried_out(const SearchState& state, ir::ObjectId output) {
+  const Model& model = state.problem.model;
   const ir::Object& object = model.kernel.objects[output];
   const std::vector<ValueId>& writers = model.flow.writers[output];
   Carried carried;
-  if (!inquiry.verdicts.blockers.empty() || !object.is_result()) return {.gap = ir::infinity};
-  if (std::ranges::any_of(writers, [&](ValueId write) { return inquiry.verdicts.stores.contains(write); }))
-    for (const report::Output& gaps : gaps_of_outputs(inquiry))
-      if (gaps.name == object.name) carried.gap = gaps.proved_gap;
+  if (!state.verdicts.blockers.empty() || !object.is_result()) return {.gap = ir::infinity};
+  if (std::ranges::any_of(writers, [&](ValueId write) { return state.verdicts.stores().contains(write); }))
+    carried.gap = state.verdicts.proved_gaps()[output];
   if (!model.flow.reducible) return carried;
-  const bounds::Bounds known = inquiry.bounds.empty() ? analyse(inquiry, {}, {}) : inquiry.bounds;
+  const bounds::Bounds known =
+      state.verdicts.bounds().empty() ? bounds_of(state.problem) : state.verdicts.bounds();
   const ir::Scalar scalar = object.layout.fields[0].scalar;
   ir::Range range = bounds::nothing;
   for (const ValueId write : writers) {
@@ -83,25 +86,27 @@ report::Kernel check_pipeline(std::vector<PipelineStage> stages, const Settings&
   Settings brief = settings;
   if (settings.effort == Effort::normal) brief.effort = Effort::quick;
   std::deque<ir::Question> questions;
-  std::deque<Inquiry> inquiries;
+  std::deque<Problem> problems;
+  std::deque<Verdicts> verdicts;
+  std::deque<SearchState> searches;
   std::vector<std::string> hints;
   std::set<std::string> assumed;
   for (PipelineStage& stage : stages) {
     const bool is_last = &stage == &stages.back();
     for (const Link& link : stage.links) {
-      const Carried carried = carried_out(inquiries[link.stage], link.output);
+      const Carried carried = carried_out(searches[link.stage], link.output);
       take_in(stage, link.input, carried);
       if (is_last) hints.push_back(words_for(stage, link, stages[link.stage], carried));
     }
-    Inquiry& inquiry = inquiries.emplace_back(
+    const Problem& problem = problems.emplace_back(
         stage.model, questions.emplace_back(stage.model.kernel, stage.request), is_last ? settings : brief);
-    decide(inquiry);
-    if (is_last) search_pipeline(stages, inquiries);
-    for (const std::string& name :
-         is_last ? std::vector<std::string>{"fed-whole"} : summarise(inquiry).assumes)
+    SearchState& state = searches.emplace_back(problem, verdicts.emplace_back(problem));
+    for (const Step& step : steps_for(problem.settings)) step.take(state);
+    if (is_last && settings.engines != Engines::bounds) search_pipeline(stages, searches);
+    for (const std::string& name : is_last ? std::vector<std::string>{"fed-whole"} : summarise(state).assumes)
       assumed.insert(name);
   }
-  report::Kernel kernel = summarise(inquiries.back());
+  report::Kernel kernel = summarise(searches.back());
   std::ranges::move(hints, std::back_inserter(kernel.hints));
   for (const std::string& name : assumed)
     if (!kernel.assumes.empty() && std::ranges::count(kernel.assumes, name) == 0)

@@ -7,7 +7,6 @@
 #include "checker/concrete/launch_runner.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/witness/concretise.h"
-#include "checker/witness/confirm.h"
 #include "checker/witness/minimise_choices.h"
 
 namespace cldrift::checker {
@@ -25,8 +24,8 @@ constexpr unsigned tries_after_witness = 24;
 // A sample, but for the arguments that earlier stages have just written.
 class Fed : public Sample {
  public:
-  Fed(const Sample& sample, const std::vector<Link>& links, std::deque<Inquiry>& inquiries)
-      : Sample(sample), links_(links), inquiries_(inquiries) {}
+  Fed(const Sample& sample, const std::vector<Link>& links, std::deque<SearchState>& searches)
+      : Sample(sample), links_(links), searches_(searches) {}
 
   ir::Extent extent(ir::ObjectId image) const override {
     const auto link = std::ranges::find(links_, image, &Link::input);
@@ -40,11 +39,11 @@ class Fed : public Sample {
 
  private:
   executor::Memory& memory_of(const Link& link) const {
-    return inquiries_[link.stage].runner.machine(0).memory();
+    return searches_[link.stage].runner.machine(0).memory();
   }
 
   const std::vector<Link>& links_;
-  std::deque<Inquiry>& inquiries_;
+  std::deque<SearchState>& searches_;
 };
 
 // Calls `visit` with each float of a launch's inputs.
@@ -67,10 +66,10 @@ void for_each_float(const Model& model, ir::Launch& launch, Visit visit) {
 
 class PipelineSearch {
  public:
-  PipelineSearch(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries)
-      : stages_(stages), inquiries_(inquiries), last_(inquiries.back()) {
+  PipelineSearch(const std::vector<PipelineStage>& stages, std::deque<SearchState>& searches)
+      : stages_(stages), searches_(searches), last_(searches.back()) {
     for (std::size_t i = 0; i + 1 < stages.size(); ++i) {
-      base_.push_back(inquiries[i].runner.ieee().platform);
+      base_.push_back(searches[i].runner.ieee().platform);
       const std::vector<Platform> typical = typical_platforms(stages[i].model);
       others_.resize(std::max(others_.size(), typical.size()),
                      others_.empty() ? Platforms(base_.begin(), base_.end() - 1) : others_[0]);
@@ -80,14 +79,14 @@ class PipelineSearch {
   }
 
   void run() {
-    for (unsigned round = 0; !others_.empty() && spent_ < 8 * last_.budget.search_steps && wants_more();
-         ++round) {
+    for (unsigned round = 0;
+         !others_.empty() && spent_ < 8 * last_.problem.budget.search_steps && wants_more(); ++round) {
       std::deque<Fed> samples;
       const std::optional<Launches> launches = draw(round % rounds_of_small_launches, samples);
       if (!launches) continue;
       try_platforms(*launches, is_plain(samples[0].style) ? Origin::plain : Origin::random);
       const Launches redrawn = with_other_floats(*launches, samples);
-      for (const ValueId decision : last_.dependence.decisions)
+      for (const ValueId decision : last_.problem.dependence.decisions)
         if (last_.verdicts.is_open(decision) || retries_.contains(decision))
           steer(decision, *launches, redrawn);
     }
@@ -106,19 +105,18 @@ class PipelineSearch {
     Launches launches;
     for (std::size_t i = 0; i < stages_.size(); ++i) {
       Random random{key};
-      Inquiry& inquiry = inquiries_[i];
+      SearchState& state = searches_[i];
       Fed& sample =
-          samples.emplace_back(draw_sample(inquiry.subject, random, round), stages_[i].links, inquiries_);
+          samples.emplace_back(draw_sample(state.subject, random, round), stages_[i].links, searches_);
       sample.seed += 8 * i;
-      if (const ir::Question& question = inquiry.subject.question;
+      if (const ir::Question& question = state.problem.question;
           key % 2 == 0 && question.varies[0] && !question.global_size)
         sample.width = sample.shape.global[0] *= stages_.size() - i;
       spent_ +=
-          1000 +
-          2 * inquiry.runner.run_first(inquiry.runner.ieee(), sample, inquiry.runner.whole_launch()).steps;
-      if (inquiry.runner.machine(0).outcome().ending != Ending::cleanly) return std::nullopt;
-      inquiry.runner.run_second(inquiry.runner.ieee());
-      std::optional<ir::Launch> launch = launch_from(inquiry.subject, sample, inquiry.runner.machines());
+          1000 + 2 * state.runner.run_first(state.runner.ieee(), sample, state.runner.whole_launch()).steps;
+      if (state.runner.machine(0).outcome().ending != Ending::cleanly) return std::nullopt;
+      state.runner.run_second(state.runner.ieee());
+      std::optional<ir::Launch> launch = launch_from(state.subject, sample, state.runner.machines());
       if (!launch) return std::nullopt;
       launches.push_back(std::move(*launch));
     }
@@ -182,14 +180,14 @@ class PipelineSearch {
 
   std::vector<Divergence> divergences(const Launches& launches, const Platforms& platforms) {
     if (!run_pipeline(1, launches, platforms)) return {};
-    return compare(last_.model, last_.subject.question, last_.runner.machines()).divergences;
+    return compare(last_.problem.model, last_.subject.question, last_.runner.machines()).divergences;
   }
 
   // What a stage is fed is whatever the chain makes it.
   bool is_admitted(Launches launches) const {
     for (std::size_t i = 0; i < stages_.size(); ++i) {
       for (const Link& link : stages_[i].links) launches[i].arguments[link.input].size = 0;
-      if (!inquiries_[i].subject.question.admits(launches[i])) return false;
+      if (!searches_[i].subject.question.admits(launches[i])) return false;
     }
     return true;
   }
@@ -204,7 +202,7 @@ class PipelineSearch {
         const Severity severity =
             severity_of({last_.subject, last_.scales, last_.runner, divergence, origin, sane});
         const int merit = 8 * static_cast<int>(severity) + (divergence.gaps.empty() ? 0 : 4) + (sane ? 2 : 0);
-        Record& record = last_.verdicts.record(divergence.site, divergence.kind);
+        Record& record = last_.record(divergence.site, divergence.kind);
         if (merit <= record.merit) continue;
         add_finding(record, launches, platforms, divergence);
         std::tie(record.merit, record.finding->severity, record.finding->is_ordinary) =
@@ -270,15 +268,17 @@ class PipelineSearch {
         return parts().has_value();
       });
     const Divergence divergence = parts().value();
-    last_.verdicts.witness(divergence.site, Engine::search);
-    for (const Gap& gap : divergence.gaps) last_.verdicts.witness(gap.store, Engine::search);
+    // A feeder may leave elements unwritten, which the proofs assume away, so no contradiction can be told.
+    last_.verdicts.overrule(divergence.site, Engine::search);
+    for (const Gap& gap : divergence.gaps) last_.verdicts.overrule(gap.store, Engine::search);
     for (const auto& [object, gap] :
-         compare(last_.model, last_.subject.question, last_.runner.machines()).widest)
-      last_.widest[object].witnessed = std::max(last_.widest[object].witnessed, gap);
+         compare(last_.problem.model, last_.subject.question, last_.runner.machines()).widest)
+      last_.verdicts.overrule_gap(object, gap);
     record.site = divergence.site;
     record.tally = {};  // it counted tries of this kernel alone
     report::Finding& finding = record.finding.emplace(
-        describe(last_, {fed_[0].back(), {&last_.runner.ieee(), &last_.runner.ieee()}, divergence}));
+        describe(last_.problem, last_.runner, last_.scales,
+                 {fed_[0].back(), {&last_.runner.ieee(), &last_.runner.ieee()}, divergence}));
     finding.causes.clear();
     for (std::size_t i = 0; i < platforms.size(); ++i) add_stage(finding, i, platforms[i]);
     mark_links(finding.witness.args, stages_.back());
@@ -293,7 +293,7 @@ class PipelineSearch {
   void add_stage(report::Finding& finding, std::size_t index, const Platform& platform) {
     const Model& model = stages_[index].model;
     const ir::Launch& launch = fed_[0][index];
-    PairRunner& runner = inquiries_[index].runner;
+    PairRunner& runner = searches_[index].runner;
     const executor::LaunchInputs inputs(launch);
     runner.run_first(runner.ieee(), inputs, runner.whole_launch());
     const std::string named =
@@ -320,8 +320,8 @@ class PipelineSearch {
   }
 
   const std::vector<PipelineStage>& stages_;
-  std::deque<Inquiry>& inquiries_;
-  Inquiry& last_;
+  std::deque<SearchState>& searches_;
+  SearchState& last_;
   Platforms base_;
   std::vector<Platforms> others_;
   std::array<Launches, 2> fed_;
@@ -333,8 +333,8 @@ class PipelineSearch {
 
 }  // namespace
 
-void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries) {
-  PipelineSearch(stages, inquiries).run();
+void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<SearchState>& searches) {
+  PipelineSearch(stages, searches).run();
 }
 
 }  // namespace cldrift::checker

@@ -3,12 +3,12 @@
 
 #include <deque>
 
-#include "checker/inquiry.h"
 #include "checker/pipeline/check_pipeline.h"
+#include "checker/search/state.h"
 
 namespace cldrift::checker {
 
-// There is an inquiry for each stage. Findings go to the last.
-void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<Inquiry>& inquiries);
+// There is a search for each stage. Findings go to the last.
+void search_pipeline(const std::vector<PipelineStage>& stages, std::deque<SearchState>& searches);
 
 }  // namespace cldrift::checker

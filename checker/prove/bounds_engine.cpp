@@ -1,8 +1,8 @@
-// The bounds engine, and the gaps that a report gives for each result.
+// Proves sites by the ranges and gaps of bounds/.
 #include <algorithm>
-#include <cmath>
 
-#include "checker/witness/confirm.h"
+#include "checker/prove/assumptions.h"
+#include "checker/prove/provers.h"
 #include "symmetry/expansion.h"
 
 namespace cldrift::checker {
@@ -10,81 +10,77 @@ namespace {
 
 using bounds::Agreement;
 
-bool can_bound(const Inquiry& inquiry) {
-  return inquiry.model.flow.reducible && !inquiry.model.kernel.contains(ir::Opcode::unsupported) &&
-         !(inquiry.dependence.decisions.empty() && inquiry.dependence.stores.empty());
+bool can_bound(const Problem& problem) {
+  return problem.model.flow.reducible && !problem.model.kernel.contains(ir::Opcode::unsupported) &&
+         !(problem.dependence.decisions.empty() && problem.dependence.stores.empty());
 }
 
-void record(Inquiry& inquiry, const std::vector<ValueId>& sites, bool covers_flips) {
+bounds::Problem task_for(const Problem& problem) {
+  return {problem.model, problem.question, problem.dependence, {}, {}, problem.budget.bounds_work,
+          problem.sums};
+}
+
+bounds::Bounds analyse(const Problem& problem, const bounds::Problem& task) {
+  if (problem.settings.symmetry) return bounds::analyse(task);
+  return symmetry::analyse_expanded(task).value_or(bounds::no_bounds(problem.model));
+}
+
+// No division proves a site that has a witness.
+bounds::Problem divided_for(const Problem& problem, const Verdicts& known, std::vector<ValueId> wanted) {
+  bounds::Problem task = task_for(problem);
+  task.wanted = std::move(wanted);
+  for (const ValueId site : task.wanted)
+    if (!known.lacks_witness(site)) task.refuted.insert(site);
+  return task;
+}
+
+Proofs proofs_from(const Problem& problem, bounds::Bounds found, const std::vector<ValueId>& sites) {
+  const Premises premises(problem, Premises::Rules::of_values);
+  Proofs proofs;
   for (const ValueId site : sites)
-    if (const Agreement agreement = inquiry.bounds[site].agreement; agreement != Agreement::open)
-      inquiry.verdicts.prove(site, {Engine::bounds, agreement == Agreement::within_tolerance, covers_flips});
+    if (const Agreement agreement = found[site].agreement;
+        agreement != Agreement::open && problem.settings.engines != Engines::smt)
+      proofs.sites.push_back(
+          {site, Engine::bounds, premises.of(site), agreement == Agreement::within_tolerance});
+  proofs.bounds = {std::move(found), premises.of(problem.dependence.stores)};
+  return proofs;
+}
+
+std::vector<ValueId> joined(std::vector<ValueId> first, const std::vector<ValueId>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace
 
-bounds::Bounds analyse(const Inquiry& inquiry, ValueSet after_flip, std::vector<ValueId> wanted) {
-  bounds::Problem task{inquiry.model,         inquiry.subject.question, inquiry.dependence,
-                       std::move(after_flip), std::move(wanted),        inquiry.budget.bounds_work,
-                       inquiry.sums};
-  for (const ValueId site : task.wanted)
-    if (!inquiry.verdicts.lacks_witness(site)) task.refuted.insert(site);
-  if (inquiry.settings.symmetry) return bounds::analyse(task);
-  return symmetry::analyse_expanded(task).value_or(bounds::no_bounds(inquiry.model));
+bounds::Bounds bounds_of(const Problem& problem) { return analyse(problem, task_for(problem)); }
+
+Proofs prove_by_bounds(const Problem& problem, const Verdicts& known) {
+  if (!can_bound(problem)) return {};
+  return proofs_from(problem, bounds_of(problem), joined(known.open_decisions(), known.open_stores()));
 }
 
-// Without a range there is nothing to divide, and the first pass has said all.
-bool can_divide(const Inquiry& inquiry) {
-  return can_bound(inquiry) && inquiry.subject.question.restricts_any() && inquiry.settings.symmetry;
+// Without a range there is nothing to divide. Dividing also tightens the gaps of the stores that are settled.
+Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known) {
+  if (!can_bound(problem) || !problem.question.restricts_any() || !problem.settings.symmetry) return {};
+  const std::vector<ValueId> sites = joined(known.open_decisions(), problem.dependence.stores);
+  return proofs_from(problem, analyse(problem, divided_for(problem, known, sites)), sites);
 }
 
-void bound(Inquiry& inquiry, Division division) {
-  const bool divided = division == Division::divided;
-  if (!(divided ? can_divide(inquiry) : can_bound(inquiry))) return;
-  std::vector<ValueId> sites = inquiry.verdicts.open_decisions();
-  // Dividing also tightens the gaps of the stores that are settled.
-  std::ranges::copy(divided ? inquiry.dependence.stores : inquiry.verdicts.open_stores(),
-                    std::back_inserter(sites));
-  inquiry.bounds = analyse(inquiry, {}, divided ? sites : std::vector<ValueId>{});
-  if (!inquiry.settings.solvers_only) record(inquiry, sites, false);
-}
-
-void bound_flips(Inquiry& inquiry) {
-  if (!can_bound(inquiry)) return;
-  ValueSet after_flip = inquiry.verdicts.in_doubt();
-  std::vector<ValueId> stores = inquiry.dependence.stores;
-  if (std::ranges::none_of(stores, [&](ValueId store) { return after_flip[store]; })) return;
-  const bounds::Bounds before = std::move(inquiry.bounds);
-  inquiry.bounds = analyse(inquiry, after_flip, stores);
+Proofs prove_behind_flips(const Problem& problem, const Verdicts& known) {
+  if (!can_bound(problem)) return {};
+  std::vector<ValueId> stores = problem.dependence.stores;
+  bounds::Problem task = divided_for(problem, known, stores);
+  task.after_flip = known.in_doubt();
+  const auto is_before_flips = [&](ValueId store) { return !task.after_flip[store]; };
+  if (std::ranges::all_of(stores, is_before_flips)) return {};
+  bounds::Bounds found = analyse(problem, task);
   for (const ValueId store : stores)
-    if (!after_flip[store]) inquiry.bounds[store] = before[store];
-  std::erase_if(stores, [&](ValueId store) { return !after_flip[store]; });
-  if (!inquiry.settings.solvers_only) record(inquiry, stores, true);
-}
-
-std::vector<report::Output> gaps_of_outputs(const Inquiry& inquiry) {
-  const ValueSet doubtful = inquiry.verdicts.in_doubt();
-  std::vector<report::Output> outputs;
-  for (const ir::ObjectId id : inquiry.model.kernel.objects.ids()) {
-    const ir::Object& object = inquiry.model.kernel.objects[id];
-    if (!object.is_result() || inquiry.model.flow.writers[id].empty()) continue;
-    Real proved = inquiry.verdicts.blockers.empty() ? 0 : ir::infinity;
-    for (const ValueId store : inquiry.model.flow.writers[id]) {
-      const auto site = inquiry.verdicts.stores.find(store);
-      if (site == inquiry.verdicts.stores.end()) continue;
-      const bool same = site->second.state == Site::State::proved && !site->second.proof.within_tolerance &&
-                        !doubtful[store];
-      if (!same) proved = std::max(proved, inquiry.bounds.empty() ? ir::infinity : inquiry.bounds[store].gap);
-    }
-    // A gap above the bound is one that the proof assumes away, as flushing is.
-    const Real witnessed = inquiry.widest[id].witnessed;
-    outputs.push_back({object.name,
-                       ir::as_double(ir::round_to(ir::Type::f64, witnessed > proved ? ir::infinity : proved,
-                                                  ir::Rounding::up)),
-                       ir::as_double(ir::round_to(ir::Type::f64, witnessed, ir::Rounding::down)),
-                       inquiry.subject.question.asks_for_gaps()});
-  }
-  return outputs;
+    if (is_before_flips(store)) found[store] = known.bounds()[store];
+  std::erase_if(stores, is_before_flips);
+  Proofs proofs = proofs_from(problem, std::move(found), stores);
+  for (Proof& proof : proofs.sites) proof.covers_flips = true;
+  return proofs;
 }
 
 }  // namespace cldrift::checker

@@ -1,9 +1,9 @@
 // The search engine: plain and random launches under lifelike platforms, then steering to each boundary.
 #include <algorithm>
 
+#include "checker/search/pursue.h"
 #include "checker/search/seeds.h"
 #include "checker/witness/boundary_search.h"
-#include "checker/witness/confirm.h"
 
 namespace cldrift::checker {
 namespace {
@@ -23,18 +23,15 @@ enum class Varied : std::uint8_t { arithmetic, schedule };
 
 class Search {
  public:
-  Search(Inquiry& inquiry, Varied varied, std::uint64_t seed = 1)
-      : inquiry_(inquiry),
-        runner_(inquiry.runner),
-        varied_(varied),
-        random_{seed},
-        explorer_(inquiry, random_) {
+  Search(SearchState& state, Varied varied, std::uint64_t seed = 1)
+      : state_(state), runner_(state.runner), varied_(varied), random_{seed}, explorer_(state, random_) {
     const bool arithmetic = varied == Varied::arithmetic;
-    for (Platform& platform : arithmetic ? typical_platforms(inquiry.model) : other_schedules(inquiry.model))
+    for (Platform& platform :
+         arithmetic ? typical_platforms(state.problem.model) : other_schedules(state.problem.model))
       platforms_.push_back(runner_.prepare(std::move(platform)));
     typical_ = platforms_.size();
     for (std::size_t i = 0; i < random_platforms && arithmetic; ++i)
-      platforms_.push_back(runner_.prepare(random_platform(inquiry.model, random_)));
+      platforms_.push_back(runner_.prepare(random_platform(state.problem.model, random_)));
   }
 
   // Sampling and steering take turns, since each gives the other new places to start from.
@@ -46,8 +43,8 @@ class Search {
       do {
         visit(next_sample());
       } while (runner_.spent < turn &&
-               (explorer_.rounds() % 32 != 0 || explorer_.rounds() < inquiry_.budget.fewest_samples));
-      results_open_ = inquiry_.verdicts.results() == report::Results::undecided;
+               (explorer_.rounds() % 32 != 0 || explorer_.rounds() < state_.problem.budget.fewest_samples));
+      results_open_ = state_.verdicts.results() == report::Results::undecided;
       // Every decision gets one try, and then more for as long as the sampling took.
       const std::uint64_t even = std::min(end, 2 * runner_.spent - start);
       for (bool steered = steer_all(std::min(end, runner_.spent + steps / 4));
@@ -58,8 +55,8 @@ class Search {
 
   // Few kernels have a site that is still open by then, and fewer a verdict, so those can have much more.
   void run_while_open(const Budget& budget) {
-    const Verdicts& verdicts = inquiry_.verdicts;
-    const ValueSet scheduled = inquiry_.dependence.scheduled();
+    const Verdicts& verdicts = state_.verdicts;
+    const ValueSet scheduled = state_.problem.dependence.scheduled();
     const auto is_mine = [&](ValueId site) { return varied_ == Varied::arithmetic || scheduled[site]; };
     run(budget.search_steps);
     for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
@@ -68,7 +65,7 @@ class Search {
       const bool verdict = (decisions && verdicts.control() == report::Control::undecided) ||
                            ((decisions || stores || varied_ == Varied::arithmetic) &&
                             verdicts.results() == report::Results::undecided);
-      if (!(verdict && !inquiry_.settings.is_trial) &&
+      if (!(verdict && !state_.problem.settings.is_trial) &&
           !((decisions || stores) && round < budget.rounds_for_sites))
         return;
       run(std::min(budget.search_steps, max_steps_of_round));
@@ -83,8 +80,7 @@ class Search {
     };
     const std::uint64_t end = runner_.spent + budget.search_steps;
     const unsigned last = explorer_.rounds() + 16 * budget.fewest_samples;
-    while (runner_.spent < end && explorer_.rounds() < last &&
-           std::ranges::any_of(inquiry_.verdicts.records, is_close))
+    while (runner_.spent < end && explorer_.rounds() < last && std::ranges::any_of(state_.records, is_close))
       if (const Sample sample = next_sample(); is_plain(sample.style)) visit(sample);
   }
 
@@ -95,25 +91,24 @@ class Search {
 
  private:
   Record& record_of(ValueId site, Kind kind) {
-    return inquiry_.verdicts.record(site, varied_ == Varied::schedule ? Kind::order : kind);
+    return state_.record(site, varied_ == Varied::schedule ? Kind::order : kind);
   }
 
   bool wants_steering(ValueId decision) {
-    if (!starts_.contains(decision) || inquiry_.verdicts.decisions[decision].state == Site::State::proved)
-      return false;
+    if (!starts_.contains(decision) || state_.verdicts.is_proved(decision)) return false;
     const Record& record = record_of(decision, Kind::decision);
     if (record.is_unlisted) return false;
     const std::optional<report::Finding>& finding = record.finding;
     return !finding || results_open_ ||
-           (finding->severity == Severity::low && retries_[source_key(inquiry_.model, decision)] <
+           (finding->severity == Severity::low && retries_[source_key(state_.problem.model, decision)] <
                                                       (finding->is_ordinary ? 1 : 8) * tries_after_witness);
   }
 
   bool is_finished() {
-    return explorer_.rounds() >= inquiry_.budget.fewest_samples &&
-           inquiry_.verdicts.open_decisions().empty() && inquiry_.verdicts.open_stores().empty() &&
-           inquiry_.verdicts.results() != report::Results::undecided &&
-           std::ranges::none_of(inquiry_.dependence.decisions,
+    return explorer_.rounds() >= state_.problem.budget.fewest_samples &&
+           state_.verdicts.open_decisions().empty() && state_.verdicts.open_stores().empty() &&
+           state_.verdicts.results() != report::Results::undecided &&
+           std::ranges::none_of(state_.problem.dependence.decisions,
                                 [&](ValueId decision) { return wants_steering(decision); });
   }
 
@@ -129,8 +124,9 @@ class Search {
 
   void note_coverage(const Sample& sample, const executor::Outcome& outcome) {
     explorer_.learn(sample, outcome);
-    for (const ValueId decision : inquiry_.dependence.decisions) {
-      if (outcome.reached[inquiry_.model.flow.home[decision].value()] == 0 || sample.style == Style::extreme)
+    for (const ValueId decision : state_.problem.dependence.decisions) {
+      if (outcome.reached[state_.problem.model.flow.home[decision].value()] == 0 ||
+          sample.style == Style::extreme)
         continue;
       keep(starts_[decision], sample);
     }
@@ -150,19 +146,20 @@ class Search {
     std::set<ValueId> missed;
     for (std::size_t i = 0; i < std::min(first.size(), second.size()) && first[i].op == second[i].op; ++i)
       if ((first[i].left != second[i].left || first[i].right != second[i].right) &&
-          inquiry_.verdicts.is_open(first[i].op) && missed.insert(first[i].op).second)
+          state_.verdicts.is_open(first[i].op) && missed.insert(first[i].op).second)
         keep(near_misses_[first[i].op], sample);
   }
 
   // The records of the sites that the first run reached.
   std::set<Record*> records_reached(const executor::Outcome& outcome) {
     std::set<Record*> records;
-    for (const std::vector<ValueId>* sites : {&inquiry_.dependence.decisions, &inquiry_.dependence.stores}) {
+    for (const std::vector<ValueId>* sites :
+         {&state_.problem.dependence.decisions, &state_.problem.dependence.stores}) {
       for (const ValueId site : *sites) {
-        if (outcome.reached[inquiry_.model.flow.home[site].value()] == 0) continue;
-        inquiry_.reached[site] = true;
+        if (outcome.reached[state_.problem.model.flow.home[site].value()] == 0) continue;
+        state_.reached[site] = true;
         auto& [own, nonfinite] = records_[site];
-        const bool decides = inquiry_.dependence.is_decision[site];
+        const bool decides = state_.problem.dependence.is_decision[site];
         if (own == nullptr) own = &record_of(site, decides ? Kind::decision : Kind::drift);
         if (nonfinite == nullptr) nonfinite = decides ? own : &record_of(site, Kind::nonfinite);
         records.insert({own, nonfinite});
@@ -176,7 +173,7 @@ class Search {
     if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
     const bool is_clean = outcome.ending == Ending::cleanly;
     if (is_clean) note_coverage(sample, outcome);
-    if (sample.style < Style::plain) inquiry_.scales.learn(runner_.machine(0));
+    if (sample.style < Style::plain) state_.scales.learn(runner_.machine(0));
     const std::set<Record*> reached = records_reached(outcome);
     if (reached.empty()) return;
     const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
@@ -184,16 +181,16 @@ class Search {
     std::map<Record*, Sighting> seen;
     for (const CompiledPlatform* compiled : platforms_to_try()) {
       for (const Sighting& sighting :
-           pursue(inquiry_, {sample, {&runner_.ieee(), compiled}, origin, Engine::search})) {
+           pursue(state_, {sample, {&runner_.ieee(), compiled}, origin, Engine::search})) {
         if (!compiled->sane) continue;
         Sighting& worst =
-            seen.try_emplace(&inquiry_.verdicts.record(sighting.site, sighting.kind), sighting).first->second;
+            seen.try_emplace(&state_.record(sighting.site, sighting.kind), sighting).first->second;
         worst.severity = std::max(worst.severity, sighting.severity);
         worst.loses_digits |= sighting.loses_digits;
       }
       if (sample.style != Style::extreme && is_clean) note_near_misses(sample);
     }
-    if (inquiry_.subject.question.asks_for_gaps() && varied_ == Varied::arithmetic) widen(sample, origin);
+    if (state_.problem.question.asks_for_gaps() && varied_ == Varied::arithmetic) widen(sample, origin);
     if (sample.style == Style::extreme) return;
     for (Record* record : reached) {
       report::Frequency& frequency =
@@ -211,7 +208,7 @@ class Search {
   void widen(const Sample& sample, Origin origin) {
     const CompiledPlatform& first = random_.pick(platforms_);
     runner_.run_first(first, sample, runner_.focus_of(sample));
-    pursue(inquiry_, {sample, {&first, &random_.pick(platforms_)}, origin, Engine::search});
+    pursue(state_, {sample, {&first, &random_.pick(platforms_)}, origin, Engine::search});
   }
 
   // Two typical platforms in turn and a random one, which is replaced as often as that is cheap.
@@ -220,7 +217,7 @@ class Search {
     const std::size_t slot = typical_ + turn_ % random_platforms;
     if (runner_.spent > next_draw_ && slot < platforms_.size()) {
       const std::uint64_t before = runner_.spent;
-      platforms_[slot] = runner_.prepare(random_platform(inquiry_.model, random_));
+      platforms_[slot] = runner_.prepare(random_platform(state_.problem.model, random_));
       next_draw_ = runner_.spent + 4 * (runner_.spent - before);
     }
     std::vector<const CompiledPlatform*> pair;
@@ -233,32 +230,32 @@ class Search {
   // Says whether there was anything to steer.
   bool steer_all(std::uint64_t end) {
     const std::uint64_t start = runner_.spent;
-    const std::vector<ValueId>& decisions = inquiry_.dependence.decisions;
+    const std::vector<ValueId>& decisions = state_.problem.dependence.decisions;
     for (std::size_t count = 0; count < decisions.size() && runner_.spent < end; ++count) {
       const ValueId decision = decisions[next_decision_++ % decisions.size()];
       if (!wants_steering(decision)) continue;
       const Record& record = record_of(decision, Kind::decision);
-      if (record.finding) ++retries_[source_key(inquiry_.model, decision)];
+      if (record.finding) ++retries_[source_key(state_.problem.model, decision)];
       const int merit = record.merit;
       const CompiledPlatform& other = platforms_[random_.below(std::max<std::size_t>(typical_, 1))];
-      steer(inquiry_, {decision, other},
+      steer(state_.problem, state_.runner, {decision, other},
             random_.pick(
                 (near_misses_.contains(decision) && !random_.one_in(4) ? near_misses_ : starts_)[decision]),
             random_, [&](const Sample& sample) {
               if (const executor::Outcome& outcome = runner_.machine(0).outcome();
                   outcome.ending == Ending::cleanly)
                 note_coverage(sample, outcome);
-              pursue(inquiry_, {sample, {&runner_.ieee(), &other}, Origin::steered, Engine::search});
+              pursue(state_, {sample, {&runner_.ieee(), &other}, Origin::steered, Engine::search});
               for (unsigned pass = 0; pass < 2; ++pass)
                 for (const CompiledPlatform* compiled : platforms_to_try())
-                  pursue(inquiry_, {sample, {&runner_.ieee(), compiled}, Origin::steered, Engine::search});
+                  pursue(state_, {sample, {&runner_.ieee(), compiled}, Origin::steered, Engine::search});
               return record.merit == merit;
             });
     }
     return runner_.spent > start;
   }
 
-  Inquiry& inquiry_;
+  SearchState& state_;
   PairRunner& runner_;
   Varied varied_;
   Random random_;
@@ -280,37 +277,51 @@ class Search {
 
 }  // namespace
 
-void search(Inquiry& inquiry) {
+void search_arithmetic(SearchState& state) {
   // With all sites proved, a tolerance still leaves a largest gap to look for, if its launch could be
   // replayed.
-  const ir::Geometry stated{.global = inquiry.subject.question.global_size.value_or(ir::Extent{1, 1, 1})};
-  const report::Results results = inquiry.verdicts.results();
-  if (inquiry.verdicts.open_decisions().empty() &&
+  const ir::Geometry stated{.global = state.problem.question.global_size.value_or(ir::Extent{1, 1, 1})};
+  const report::Results results = state.verdicts.results();
+  if (state.verdicts.open_decisions().empty() &&
       (results == report::Results::identical ||
        (results == report::Results::within_tolerance && stated.items() > max_items_for_gaps)))
     return;
-  Search search(inquiry, Varied::arithmetic);
-  search.run_while_open(inquiry.budget);
-  search.settle_severities(inquiry.budget);
+  Search search(state, Varied::arithmetic);
+  search.run_while_open(state.problem.budget);
+  search.settle_severities(state.problem.budget);
 }
 
-void glance(Inquiry& inquiry) {
-  const Verdicts& verdicts = inquiry.verdicts;
+void glance(SearchState& state) {
+  const Verdicts& verdicts = state.verdicts;
+  if (!state.problem.question.restricts_any() || verdicts.bounds().empty() ||
+      !state.problem.settings.symmetry)
+    return;
   if (!verdicts.open_decisions().empty() ||
-      (inquiry.subject.question.has_tolerance() && !verdicts.open_stores().empty()))
-    Search(inquiry, Varied::arithmetic, 3).run(inquiry.budget.search_steps / 32);
+      (state.problem.question.has_tolerance() && !verdicts.open_stores().empty()))
+    Search(state, Varied::arithmetic, 3).run(state.problem.budget.search_steps / 32);
 }
 
-void search_schedules(Inquiry& inquiry) {
-  if (!other_schedules(inquiry.model).empty() && (!inquiry.verdicts.open_decisions().empty() ||
-                                                  inquiry.verdicts.results() != report::Results::identical))
-    Search(inquiry, Varied::schedule).run_while_open(inquiry.budget);
+void search_schedules(SearchState& state) {
+  if (!other_schedules(state.problem.model).empty() &&
+      (!state.verdicts.open_decisions().empty() || state.verdicts.results() != report::Results::identical))
+    Search(state, Varied::schedule).run_while_open(state.problem.budget);
 }
 
-void search_from(Inquiry& inquiry, const Sample& start) {
-  Search search(inquiry, Varied::arithmetic);
+void complete_findings(SearchState& state) {
+  if (state.records.empty()) return;
+  state.leaves_open_sites = true;
+  Search search(state, Varied::arithmetic);
+  search.run(state.problem.budget.search_steps);
+  search.settle_severities(state.problem.budget);
+  search_compensation(state);
+  search_barriers(state);
+  state.leaves_open_sites = false;
+}
+
+void search_from(SearchState& state, const Sample& start) {
+  Search search(state, Varied::arithmetic);
   search.start_from(start);
-  search.run(inquiry.budget.search_steps / 8);
+  search.run(state.problem.budget.search_steps / 8);
 }
 
 }  // namespace cldrift::checker

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "checker/diagnose/source_names.h"
-#include "checker/witness/cross_build.h"
+#include "checker/search/cross_build.h"
 
 namespace cldrift::checker {
 namespace {
@@ -35,29 +35,29 @@ std::string label_of(Schedule schedule) {
 class Survey {
  public:
   // Sub-groups have this width throughout; zero is the usual one.
-  Survey(Inquiry& inquiry, std::uint8_t width)
-      : inquiry_(inquiry),
-        kernel_(inquiry.model.kernel),
+  Survey(SearchState& state, std::uint8_t width)
+      : state_(state),
+        kernel_(state.problem.model.kernel),
         schedule_{.sub_group_size = width},
         watched_(kernel_.ops.size()),
         tape_(tape()) {}
 
   void run() {
-    const std::uint64_t start = inquiry_.runner.spent;
-    const std::uint64_t end = start + inquiry_.budget.launch_steps / 2;
-    for (unsigned round = 0; round < launches_tried && inquiry_.runner.spent < end; ++round) {
+    const std::uint64_t start = state_.runner.spent;
+    const std::uint64_t end = start + state_.problem.budget.launch_steps / 2;
+    for (unsigned round = 0; round < launches_tried && state_.runner.spent < end; ++round) {
       const bool suspects =
           std::ranges::any_of(suspects_, [&](const auto& entry) { return entry.second.stands(); });
       const bool surveyed =
-          round >= launches_surveyed || inquiry_.runner.spent > start + inquiry_.budget.search_steps / 8;
+          round >= launches_surveyed || state_.runner.spent > start + state_.problem.budget.search_steps / 8;
       if (is_well_defined_ && !suspects && surveyed) break;
       // Plain inputs would hide races, since a store of what is there already is none.
-      Sample sample = draw_sample(inquiry_.subject, random_, 12 + 3 * round);
+      Sample sample = draw_sample(state_.subject, random_, 12 + 3 * round);
       if (sample.style >= Style::plain) sample.style = Style::positive;
       visit(sample);
     }
     try_other_shapes();
-    const bool shown = inquiry_.model.latitude.has(fp_models::Freedom::schedule) && show_races();
+    const bool shown = state_.problem.model.latitude.has(fp_models::Freedom::schedule) && show_races();
     if (schedule_.sub_group_size != 0 || shown) return;
     if (is_well_defined_)
       tell_expectation();
@@ -76,14 +76,14 @@ class Survey {
   };
 
   executor::Tape tape() const {
-    return {inquiry_.model, fp_models::ieee(inquiry_.model), watched_, schedule_};
+    return {state_.problem.model, fp_models::ieee(state_.problem.model), watched_, schedule_};
   }
-  executor::Machine& machine() { return inquiry_.runner.machine(0); }
+  executor::Machine& machine() { return state_.runner.machine(0); }
 
   const executor::Outcome& launch(const Sample& sample) {
-    const executor::Outcome& outcome =
-        machine().run(tape_, sample, {.steps = inquiry_.budget.launch_steps / 8, .stops_at_race = false});
-    inquiry_.runner.spent += 100 + outcome.steps + 10 * machine().memory().inputs_read().size();
+    const executor::Outcome& outcome = machine().run(
+        tape_, sample, {.steps = state_.problem.budget.launch_steps / 8, .stops_at_race = false});
+    state_.runner.spent += 100 + outcome.steps + 10 * machine().memory().inputs_read().size();
     return outcome;
   }
 
@@ -106,24 +106,37 @@ class Survey {
     const std::span address =
         op.code == ir::Opcode::image_write ? std::span(op.args).subspan(2) : std::span(op.args).first(1);
     return std::ranges::any_of(address, [&](ValueId part) {
-      const ValueSet upstream = inquiry_.dependence.upstream(part, Through::data);
+      const ValueSet upstream = state_.problem.dependence.upstream(part, Through::data);
       for (const ir::ObjectId id : kernel_.objects.ids())
-        if (kernel_.objects[id].is_input() && !inquiry_.subject.question.restricts(id) &&
-            std::ranges::any_of(inquiry_.model.flow.readers[id],
+        if (kernel_.objects[id].is_input() && !state_.problem.question.restricts(id) &&
+            std::ranges::any_of(state_.problem.model.flow.readers[id],
                                 [&](ValueId read) { return upstream[read]; }))
           return true;
       return false;
     });
   }
 
+  // A run that goes on to leave its memory may have raced only for that.
+  void record_race(const Race& race, Ending ending) {
+    const auto broken = [&] {
+      return ending == Ending::cleanly ? Assumptions{} : Assumptions{ir::Assumption::in_bounds};
+    };
+    const auto text = [&] {
+      return fmt::format("work-items {} and {} of {} race on {}", race.items[0], race.items[1],
+                         machine().geometry().items(),
+                         kernel_.objects[race.place.object].element_name(race.place.offset));
+    };
+    state_.verdicts.witness_race(race.ops[1], {.broken = broken, .text = text});
+  }
+
   void visit(const Sample& sample) {
-    const ir::Question& question = inquiry_.subject.question;
+    const ir::Question& question = state_.problem.question;
     const bool single = question.global_size ? *question.global_size == ir::Extent{1, 1, 1}
                                              : std::ranges::count(question.varies, true) == 0;
     if ((sample.shape.items() == 1 && !single) || sample.shape.items() > max_items) return;
     const executor::Outcome& outcome = launch(sample);
     const std::vector<Race> races = machine().memory().races;
-    inquiry_.has_raced |= !races.empty();
+    if (!races.empty()) record_race(races[0], outcome.ending);
     // A launch in which no work-item gets as far as a store is clean for no good reason.
     is_well_defined_ |=
         outcome.ending == Ending::cleanly && races.empty() && !machine().memory().results().empty();
@@ -146,7 +159,7 @@ class Survey {
 
   // Many hosts launch groups that are one row, or only half as many rows as columns.
   void try_other_shapes() {
-    const ir::Question& question = inquiry_.subject.question;
+    const ir::Question& question = state_.problem.question;
     const auto suspect = std::ranges::find_if(
         suspects_, [&](const auto& entry) { return entry.second.stands() || !is_well_defined_; });
     if (suspect == suspects_.end() || std::ranges::count(question.varies, true) < 2) return;
@@ -189,22 +202,23 @@ class Survey {
   std::vector<ir::ObjectId> results_written_by(const ValueSet& ops) const {
     std::vector<ir::ObjectId> results;
     for (const ir::ObjectId id : kernel_.objects.ids())
-      if (std::ranges::any_of(inquiry_.model.flow.writers[id], [&](ValueId write) { return ops[write]; }))
+      if (std::ranges::any_of(state_.problem.model.flow.writers[id],
+                              [&](ValueId write) { return ops[write]; }))
         results.push_back(id);
     return results;
   }
 
   std::optional<Shown> show_race(const Suspect& suspect) {
-    const ValueSet affected = inquiry_.dependence.downstream(suspect.race.ops);
+    const ValueSet affected = state_.problem.dependence.downstream(suspect.race.ops);
     const std::vector<ir::ObjectId> results = results_written_by(affected);
     for (const Sample& sample : suspect.samples) {
       for (const auto& [first, second] : schedules_for(suspect.race)) {
         const Contrast contrast{
-            {{{&inquiry_.model, sample.shape, first, label_of(first)},
-              {&inquiry_.model, sample.shape, second, label_of(second)}}},
+            {{{&state_.problem.model, sample.shape, first, label_of(first)},
+              {&state_.problem.model, sample.shape, second, label_of(second)}}},
             true,
             [&](const Gap& gap) { return std::ranges::count(results, gap.place.object) != 0; }};
-        std::optional<Shown> shown = show(inquiry_, contrast, sample);
+        std::optional<Shown> shown = show(state_, contrast, sample);
         if (!shown) continue;
         for (std::size_t run = 0; run < 2; ++run)
           shown->finding.witness.runs[run].choices.push_back("schedule: " + contrast.sides.at(run).label);
@@ -222,7 +236,7 @@ class Survey {
       const auto is_apart = [&, &own = pair](const std::vector<const Suspect*>& race) {
         return std::ranges::none_of(race, [&](const Suspect* other) {
           return std::ranges::find_first_of(own, other->race.ops, [&](ValueId a, ValueId b) {
-                   return source_key(inquiry_.model, a) == source_key(inquiry_.model, b);
+                   return source_key(state_.problem.model, a) == source_key(state_.problem.model, b);
                  }) != own.end();
         });
       };
@@ -252,17 +266,16 @@ class Survey {
       std::vector<ValueId> racing;
       for (const Suspect* suspect : suspects)
         racing.insert(racing.end(), suspect->race.ops.begin(), suspect->race.ops.end());
-      std::set<SourceKey> places{source_key(inquiry_.model, race.ops[1])};
+      std::set<SourceKey> places{source_key(state_.problem.model, race.ops[1])};
       for (const ValueId op : racing) {
         add_cause(finding, kernel_, op, fp_models::Freedom::schedule,
                   "made before or after another work-item's access");
-        if (!places.insert(source_key(inquiry_.model, op)).second) continue;
+        if (!places.insert(source_key(state_.problem.model, op)).second) continue;
         report::Finding other{{.check = finding.check, .severity = finding.severity}};
         anchor(other, kernel_, op, "");
         finding.repeats.push_back(other);
       }
-      inquiry_.verdicts.record(race.ops[1], Divergence::Kind::order) = {std::move(finding), race.ops[1],
-                                                                        max_merit};
+      state_.record(race.ops[1], Divergence::Kind::order) = {std::move(finding), race.ops[1], max_merit};
       doubt_decisions_after(racing);
       any = true;
     }
@@ -270,10 +283,10 @@ class Survey {
   }
 
   void doubt_decisions_after(const std::vector<ValueId>& racing) {
-    const ValueSet affected = inquiry_.dependence.downstream(racing);
+    const ValueSet affected = state_.problem.dependence.downstream(racing);
     for (const ValueId id : kernel_.placed())
-      if (affected[id] && is_discrete(kernel_[id]) && inquiry_.verdicts.blockers.empty())
-        inquiry_.verdicts.blockers.push_back(
+      if (affected[id] && is_discrete(kernel_[id]) && state_.verdicts.blockers.empty())
+        state_.verdicts.blockers.push_back(
             {id,
              {report::Reason::vacuous,
               "this follows a race, and proofs assume that there is none; repair the race"}});
@@ -286,7 +299,7 @@ class Survey {
       for (const ir::ObjectId id : kernel_.objects.ids()) {
         const ir::Object& object = kernel_.objects[id];
         if (object.role != ir::Role::value || object.layout.fields.size() != 1 ||
-            inquiry_.subject.question.restricts(id) || ir::is_float(object.layout.fields[0].scalar.type))
+            state_.problem.question.restricts(id) || ir::is_float(object.layout.fields[0].scalar.type))
           continue;
         const auto avoids = [&](Sample sample) {
           const ir::Scalar scalar = object.layout.fields[0].scalar;
@@ -297,7 +310,7 @@ class Survey {
                  exercises(suspect.race);
         };
         if (!std::ranges::all_of(suspect.samples, avoids)) continue;
-        inquiry_.hints.push_back(
+        state_.hints.push_back(
             fmt::format("assumes that '{}' is at least the global size; with less, line {} races",
                         object.name, kernel_.span_of(suspect.race.ops[1]).line));
         return;
@@ -307,7 +320,7 @@ class Survey {
 
   // A proof assumes no race and no bad access. That says nothing of a kernel that has one in every launch.
   void doubt() {
-    Verdicts& verdicts = inquiry_.verdicts;
+    Verdicts& verdicts = state_.verdicts;
     if (verdicts.control() != report::Control::stable && verdicts.results() >= report::Results::differ)
       return;
     const auto doubt_if = [&](Ending ending, const char* message) {
@@ -332,7 +345,7 @@ class Survey {
              "this overruns an array in every launch tried; state the sizes and ranges that avoid it");
   }
 
-  Inquiry& inquiry_;
+  SearchState& state_;
   const ir::Kernel& kernel_;
   Schedule schedule_;
   ValueSet watched_;  // the accesses of the suspects
@@ -346,14 +359,14 @@ class Survey {
 
 }  // namespace
 
-void search_races(Inquiry& inquiry) {
-  Survey(inquiry, 0).run();
+void search_races(SearchState& state) {
+  Survey(state, 0).run();
   // A barrier for sub-groups orders less where they are narrow.
-  if (!inquiry.model.kernel.required_sub_group_size &&
-      std::ranges::any_of(inquiry.model.kernel.ops, [](const ir::Op& op) {
+  if (!state.problem.model.kernel.required_sub_group_size &&
+      std::ranges::any_of(state.problem.model.kernel.ops, [](const ir::Op& op) {
         return op.code == ir::Opcode::barrier && op.scope == ir::Scope::sub_group;
       }))
-    Survey(inquiry, fp_models::narrowest_sub_group).run();
+    Survey(state, fp_models::narrowest_sub_group).run();
 }
 
 }  // namespace cldrift::checker

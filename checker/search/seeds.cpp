@@ -10,8 +10,8 @@ constexpr unsigned rounds_without_variations = 16;
 
 }  // namespace
 
-Explorer::Explorer(const Inquiry& inquiry, Random& random)
-    : inquiry_(inquiry), random_(random), reached_by_(inquiry.model.kernel.locations.size()) {}
+Explorer::Explorer(const SearchState& state, Random& random)
+    : state_(state), random_(random), reached_by_(state.problem.model.kernel.locations.size()) {}
 
 void Explorer::confine_to(const Sample& start) {
   pool_.push_back(start);
@@ -19,7 +19,7 @@ void Explorer::confine_to(const Sample& start) {
 }
 
 void Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
-  const std::vector<ir::LocationId>& order = inquiry_.model.flow.order;
+  const std::vector<ir::LocationId>& order = state_.problem.model.flow.order;
   const auto is_new = [&](ir::LocationId at) { return outcome.reached[at] != 0 && !reached_by_[at]; };
   if (std::ranges::none_of(order, is_new)) return;
   // The newest launch gets furthest, so it is the one to go on from, wherever it has been.
@@ -29,7 +29,7 @@ void Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
   frontier_.clear();
   std::ranges::copy_if(order, std::back_inserter(frontier_), [&](ir::LocationId at) {
     return reached_by_[at] &&
-           std::ranges::any_of(inquiry_.model.kernel.locations[at].edges,
+           std::ranges::any_of(state_.problem.model.kernel.locations[at].edges,
                                [&](const ir::Edge& edge) { return !reached_by_[edge.target]; });
   });
 }
@@ -43,8 +43,8 @@ Sample Explorer::next() {
   Sample sample = random_.one_in(2)
                       ? random_.pick(pool_)
                       : pool_[pool_.size() - 1 - random_.below(std::min<std::size_t>(pool_.size(), 4))];
-  const auto& objects = inquiry_.model.kernel.objects;
-  const std::vector<ir::ObjectId>& used = inquiry_.subject.hints.used;
+  const auto& objects = state_.problem.model.kernel.objects;
+  const std::vector<ir::ObjectId>& used = state_.subject.hints.used;
   if (!confined_ && !used.empty() && random_.one_in(4)) {  // one parameter changes, and the rest stay
     const ir::ObjectId id = random_.pick(used);
     if (objects[id].role == ir::Role::value && !objects[id].layout.fields.empty()) {
@@ -82,17 +82,17 @@ std::optional<Sample> Explorer::past_frontier(const Sample& donor) {
 const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::LocationId from) {
   const auto [entry, is_new] = steering_.try_emplace(from);
   if (!is_new) return entry->second;
-  const ir::Kernel& kernel = inquiry_.model.kernel;
-  const ir::Flow& flow = inquiry_.model.flow;
+  const ir::Kernel& kernel = state_.problem.model.kernel;
+  const ir::Flow& flow = state_.problem.model.flow;
   const std::vector<ir::Edge>& edges = kernel.locations[from].edges;
   if (!edges[0].guard) return entry->second;
-  const ValueSet upstream = inquiry_.dependence.upstream(edges[0].guard.value(), Through::data);
-  for (const ir::ObjectId id : inquiry_.subject.hints.used)
+  const ValueSet upstream = state_.problem.dependence.upstream(edges[0].guard.value(), Through::data);
+  for (const ir::ObjectId id : state_.subject.hints.used)
     for (const ValueId read : flow.readers[id])
       if (kernel.objects[id].role == ir::Role::value && upstream[read])
         for (const ir::Field* field : ir::fields_read_by(kernel, flow, read, id))
           if (!ir::is_float(field->scalar.type) &&
-              !inquiry_.subject.question.example.contains({id, field->offset}))
+              !state_.problem.question.example.contains({id, field->offset}))
             entry->second.push_back({{id, field->offset}, field->scalar});
   return entry->second;
 }
@@ -100,11 +100,11 @@ const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::Loca
 Bits Explorer::another_value(const Sample& sample, const Sample& donor, Parameter parameter) {
   const auto [place, scalar] = parameter;
   const Real present = scalar.value(sample.value(place, scalar));
-  const auto step = static_cast<Real>(inquiry_.subject.hints.uses[place.object].alignment);
+  const auto step = static_cast<Real>(state_.subject.hints.uses[place.object].alignment);
   const Real power = std::ldexp(step, random_.between(0, 9));
   const Real value =
       random_.pick(std::array{Real{0}, power, power, 2 * present, present + step, present - step});
-  return !random_.one_in(4) && inquiry_.subject.range_at(place, scalar).contains(value)
+  return !random_.one_in(4) && state_.subject.range_at(place, scalar).contains(value)
              ? scalar.bits(value)
              : donor.value(place, scalar);
 }

@@ -1,20 +1,20 @@
 // Chooses the launches that a search tries: new ones, and variations of those that reached something new.
 #pragma once
 
-#include "checker/inquiry.h"
+#include "checker/search/searches.h"
 
 namespace cldrift::checker {
 
 class Explorer {
  public:
-  Explorer(const Inquiry& inquiry, Random& random);
+  Explorer(const SearchState& state, Random& random);
 
   // From now on every launch is a variation of this one, with the same pinned values.
   void confine_to(const Sample& start);
   // Takes note of a launch that ended cleanly.
   void learn(const Sample& sample, const executor::Outcome& outcome);
 
-  Sample fresh() { return draw_sample(inquiry_.subject, random_, round_++); }
+  Sample fresh() { return draw_sample(state_.subject, random_, round_++); }
   Sample next();
   unsigned rounds() const { return round_; }
 
@@ -28,7 +28,7 @@ class Explorer {
   const std::vector<Parameter>& parameters_that_steer(ir::LocationId from);
   Bits another_value(const Sample& sample, const Sample& donor, Parameter parameter);
 
-  const Inquiry& inquiry_;
+  const SearchState& state_;
   Random& random_;
   unsigned round_ = 0;
   bool confined_ = false;

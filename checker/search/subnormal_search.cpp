@@ -1,7 +1,7 @@
 // The probe of `no-subnormals`.
 #include <algorithm>
 
-#include "checker/witness/confirm.h"
+#include "checker/search/pursue.h"
 
 namespace cldrift::checker {
 namespace {
@@ -12,17 +12,17 @@ constexpr std::uint64_t probe_steps = 250'000;
 }  // namespace
 
 // Proofs assume that no subnormal arises. On plain inputs that has to be true.
-void search_subnormals(Inquiry& inquiry) {
-  if (std::ranges::none_of(inquiry.model.choices, &fp_models::Choice::dormant)) return;
-  const CompiledPlatform flushing = inquiry.runner.prepare(flushing_platform(inquiry.model));
+void search_subnormals(SearchState& state) {
+  if (std::ranges::none_of(state.problem.model.choices, &fp_models::Choice::dormant)) return;
+  const CompiledPlatform flushing = state.runner.prepare(flushing_platform(state.problem.model));
   Random random{3};
-  const std::uint64_t end = inquiry.runner.spent + probe_steps;
-  for (unsigned round = 0; round < plain_samples && inquiry.runner.spent < end; ++round) {
-    const Sample sample = draw_sample(inquiry.subject, random, 2 * round);
+  const std::uint64_t end = state.runner.spent + probe_steps;
+  for (unsigned round = 0; round < plain_samples && state.runner.spent < end; ++round) {
+    const Sample sample = draw_sample(state.subject, random, 2 * round);
     if (is_plain(sample.style) &&
-        inquiry.runner.run_first(inquiry.runner.ieee(), sample, inquiry.runner.focus_of(sample)).ending ==
+        state.runner.run_first(state.runner.ieee(), sample, state.runner.focus_of(sample)).ending ==
             executor::Ending::cleanly)
-      pursue(inquiry, {sample, {&inquiry.runner.ieee(), &flushing}, Origin::plain, Engine::search});
+      pursue(state, {sample, {&state.runner.ieee(), &flushing}, Origin::plain, Engine::search});
   }
 }
 

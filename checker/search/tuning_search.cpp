@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "checker/diagnose/source_names.h"
-#include "checker/witness/cross_build.h"
+#include "checker/search/cross_build.h"
 #include "symmetry/networks.h"
 
 namespace cldrift::checker {
@@ -15,7 +15,7 @@ constexpr unsigned inputs_tried = 12;
 
 class Tuning {
  public:
-  Tuning(Inquiry& inquiry, std::string parameter) : inquiry_(inquiry), parameter_(std::move(parameter)) {}
+  Tuning(SearchState& state, std::string parameter) : state_(state), parameter_(std::move(parameter)) {}
 
   bool compared = false;   // some launch was found in which both sides compute the same results
   bool regrouped = false;  // or the same terms in other orders, with no gap found that is not acceptable
@@ -39,7 +39,7 @@ class Tuning {
     for (unsigned round = 0; round < inputs_tried && !results.empty(); ++round) {
       floats.float_salt = round;
 
-      if (std::optional<Shown> shown = show(inquiry_, contrast, floats)) {
+      if (std::optional<Shown> shown = show(state_, contrast, floats)) {
         record(*shown, contrast, skeletons[0]);
         return true;
       }
@@ -51,12 +51,12 @@ class Tuning {
  private:
   void record(Shown& shown, const Contrast& contrast, const symmetry::Skeleton& skeleton) {
     report::Finding& finding = shown.finding;
-    const ir::Kernel& kernel = inquiry_.model.kernel;
-    const bool was_asked = !inquiry_.subject.question.tolerances(shown.gap.place.object).empty();
+    const ir::Kernel& kernel = state_.problem.model.kernel;
+    const bool was_asked = !state_.problem.question.tolerances(shown.gap.place.object).empty();
     finding.severity = was_asked ? Severity::medium : Severity::low;
     finding.message = fmt::format("the order of this sum follows {}", parameter_);
     anchor(finding, kernel, shown.gap.store, std::move(shown.note));
-    const ValueSet upstream = inquiry_.dependence.upstream(shown.gap.store, Through::data);
+    const ValueSet upstream = state_.problem.dependence.upstream(shown.gap.store, Through::data);
     const std::string effect = fmt::format("given other terms when {} changes", parameter_);
     for (const auto& [id, addition] : skeleton.additions)
       if (upstream[id]) add_cause(finding, kernel, id, fp_models::Freedom::group_size, effect);
@@ -64,11 +64,11 @@ class Tuning {
       add_cause(finding, kernel, shown.gap.store, fp_models::Freedom::group_size, effect);
     for (std::size_t run = 0; run < 2; ++run)
       finding.witness.runs[run].choices.push_back("group-size: " + contrast.sides.at(run).label);
-    Record& held = inquiry_.verdicts.record(shown.gap.store, Divergence::Kind::tuning);
+    Record& held = state_.record(shown.gap.store, Divergence::Kind::tuning);
     if (!held.finding) held = {std::move(finding), shown.gap.store, max_merit};
   }
 
-  Inquiry& inquiry_;
+  SearchState& state_;
   std::string parameter_;
 };
 
@@ -90,20 +90,20 @@ std::vector<ir::Geometry> shapes_beside(const ir::Geometry& first, const ir::Ext
 
 }  // namespace
 
-void search_group_sizes(Inquiry& inquiry) {
-  const Model& model = inquiry.model;
-  const ir::Question& question = inquiry.subject.question;
+void search_group_sizes(SearchState& state) {
+  const Model& model = state.problem.model;
+  const ir::Question& question = state.problem.question;
   if (!model.latitude.has(fp_models::Freedom::group_size) || question.local_size ||
       !model.kernel.contains(ir::Opcode::barrier) || model.flow.loops.empty() ||
       std::ranges::none_of(model.kernel.ops, [](const ir::Op& op) { return op.code == ir::Opcode::fadd; }))
     return;
-  Tuning tuning(inquiry, "the group size");
+  Tuning tuning(state, "the group size");
   Random random{7};
   const auto label = [](const ir::Geometry& shape) {
     return fmt::format("in groups of {}", shape.items_per_group());
   };
   for (unsigned round = 0; round < settings_tried; ++round) {
-    const Sample sample = sample_of_groups(inquiry.subject, random, {round < 4 ? 4U : 32U, 2}, round % 4);
+    const Sample sample = sample_of_groups(state.subject, random, {round < 4 ? 4U : 32U, 2}, round % 4);
     ir::Extent twice = sample.shape.local;
     twice[std::ranges::find(question.varies.begin(), question.varies.end() - 1, true) -
           question.varies.begin()] *= 2;
@@ -115,28 +115,28 @@ void search_group_sizes(Inquiry& inquiry) {
   }
 }
 
-void compare_variants(Inquiry& inquiry, const Variation& variation) {
+void compare_variants(SearchState& state) {
+  const Variation& variation = state.problem.variation;
   for (const Variant& other : variation.others) {
-    Tuning tuning(inquiry, variation.macro);
+    Tuning tuning(state, variation.macro);
     const std::array labels{fmt::format("with {}={}", variation.macro, variation.own_value),
                             fmt::format("with {}={}", variation.macro, other.value)};
     Random random{8};
     bool shown = false;
     for (unsigned round = 0; round < 2 * settings_tried && !shown; ++round) {
       const Sample sample =
-          sample_of_groups(inquiry.subject, random, {std::uint64_t{4} << (round / 4 * 2), 2}, round % 4);
-      for (const ir::Geometry& shape : shapes_beside(
-               sample.shape, other.local_size.value_or(sample.shape.local), inquiry.subject.question))
-        shown = shown ||
-                tuning.compare(
-                    {{{{&inquiry.model, sample.shape, {}, labels[0]}, {&other.model, shape, {}, labels[1]}}}},
-                    sample);
+          sample_of_groups(state.subject, random, {std::uint64_t{4} << (round / 4 * 2), 2}, round % 4);
+      for (const ir::Geometry& shape :
+           shapes_beside(sample.shape, other.local_size.value_or(sample.shape.local), state.problem.question))
+        shown = shown || tuning.compare({{{{&state.problem.model, sample.shape, {}, labels[0]},
+                                           {&other.model, shape, {}, labels[1]}}}},
+                                        sample);
     }
     if (shown) continue;
     const char* outcome =
         tuning.compared ? "computed the same formulas in the launches tried"
                         : "computed other things in every launch tried, so their orders were not compared";
-    inquiry.hints.push_back(fmt::format(
+    state.hints.push_back(fmt::format(
         "{0}={1} and {0}={2} {3}", variation.macro, variation.own_value, other.value,
         tuning.regrouped ? "add in different orders, with no gap found that is not acceptable" : outcome));
   }

@@ -22,11 +22,12 @@ struct Reading {
 
 class Steering {
  public:
-  Steering(Inquiry& inquiry, const Boundary& target, Sample start, Random& random)
-      : inquiry_(inquiry),
+  Steering(const Problem& problem, PairRunner& runner, const Boundary& target, Sample start, Random& random)
+      : problem_(problem),
+        runner_(runner),
         target_(target),
         decision_(target.decision),
-        op_(inquiry.model.kernel[decision_]),
+        op_(problem.model.kernel[decision_]),
         sample_(std::move(start)),
         random_(random) {}
 
@@ -60,14 +61,14 @@ class Steering {
   }
 
  private:
-  ir::Range range() const { return inquiry_.subject.range_at(input_.place, input_.scalar); }
+  ir::Range range() const { return runner_.subject.range_at(input_.place, input_.scalar); }
   std::int64_t rank(Real value) const { return ir::rank_of(input_.scalar.type, input_.scalar.bits(value)); }
   const executor::Outcome& run_ieee() {
-    return inquiry_.runner.run_first(inquiry_.runner.ieee(), sample_, inquiry_.runner.focus_of(sample_));
+    return runner_.run_first(runner_.ieee(), sample_, runner_.focus_of(sample_));
   }
 
   Real margin_of(const Event& event) const {
-    const ir::Scalar operand{inquiry_.model.kernel[op_.args[0]].type};
+    const ir::Scalar operand{problem_.model.kernel[op_.args[0]].type};
     return operand.value(event.left) - operand.value(event.right);
   }
 
@@ -78,8 +79,8 @@ class Steering {
     const auto count = static_cast<std::uint64_t>(std::ranges::count(events, decision_, &Event::op));
     instance_ = 0;
     if (count <= 1) return count == 1;
-    inquiry_.runner.run_second(target_.other);
-    const std::vector<Event>& others = inquiry_.runner.machine(1).outcome().events;
+    runner_.run_second(target_.other);
+    const std::vector<Event>& others = runner_.machine(1).outcome().events;
     std::vector<Real> distances;
     std::vector<std::uint64_t> moved;
     for (std::size_t i = 0; i < events.size(); ++i) {
@@ -100,22 +101,21 @@ class Steering {
 
   // Those of the last run's inputs that may bear on the decision.
   std::vector<Datum> movable_inputs() {
-    const ValueSet upstream = inquiry_.dependence.upstream(decision_, Through::data);
-    const ir::Flow& flow = inquiry_.model.flow;
+    const ValueSet upstream = problem_.dependence.upstream(decision_, Through::data);
+    const ir::Flow& flow = problem_.model.flow;
     std::map<ir::ObjectId, std::set<const ir::Field*>> relevant;
     for (const ir::ObjectId object : flow.readers.ids())
       for (const ValueId reader : flow.readers[object])
         if (upstream[reader])
-          std::ranges::copy(ir::fields_read_by(inquiry_.model.kernel, flow, reader, object),
+          std::ranges::copy(ir::fields_read_by(problem_.model.kernel, flow, reader, object),
                             std::inserter(relevant[object], relevant[object].end()));
-    std::vector<Datum> inputs = inquiry_.runner.machine(0).memory().inputs_read();
+    std::vector<Datum> inputs = runner_.machine(0).memory().inputs_read();
     std::erase_if(inputs, [&](const Datum& datum) {
-      const ir::Range allowed = inquiry_.subject.range_at(datum.place, datum.scalar);
+      const ir::Range allowed = runner_.subject.range_at(datum.place, datum.scalar);
       const ir::Field* field =
-          inquiry_.model.kernel.objects[datum.place.object].layout.field_at(datum.place.offset);
+          problem_.model.kernel.objects[datum.place.object].layout.field_at(datum.place.offset);
       return !ir::is_float(datum.scalar.type) || !ir::is_finite(datum.scalar.type, datum.bits) ||
-             allowed.low == allowed.high ||
-             inquiry_.subject.question.shape(datum.place.object) == ir::Shape::unit ||
+             allowed.low == allowed.high || problem_.question.shape(datum.place.object) == ir::Shape::unit ||
              !relevant[datum.place.object].contains(field);
     });
     return inputs;
@@ -181,7 +181,8 @@ class Steering {
     }
   }
 
-  Inquiry& inquiry_;
+  const Problem& problem_;
+  PairRunner& runner_;
   const Boundary& target_;
   ValueId decision_;
   const ir::Op& op_;
@@ -193,9 +194,9 @@ class Steering {
 
 }  // namespace
 
-void steer(Inquiry& inquiry, const Boundary& target, Sample start, Random& random,
+void steer(const Problem& problem, PairRunner& runner, const Boundary& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit) {
-  Steering(inquiry, target, std::move(start), random).run(visit);
+  Steering(problem, runner, target, std::move(start), random).run(visit);
 }
 
 }  // namespace cldrift::checker

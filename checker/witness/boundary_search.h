@@ -3,7 +3,8 @@
 
 #include <functional>
 
-#include "checker/inquiry.h"
+#include "checker/problem.h"
+#include "checker/witness/pair_runner.h"
 
 namespace cldrift::checker {
 
@@ -15,7 +16,7 @@ struct Boundary {
 
 // `visit` gets each sample on or next to a boundary, with its `ieee` run on the runner, and says whether to
 // go on.
-void steer(Inquiry& inquiry, const Boundary& target, Sample start, Random& random,
+void steer(const Problem& problem, PairRunner& runner, const Boundary& target, Sample start, Random& random,
            const std::function<bool(const Sample&)>& visit);
 
 }  // namespace cldrift::checker

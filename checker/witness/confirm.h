@@ -1,44 +1,53 @@
-// From a difference that an engine noticed to a finding: blame, a whole launch, and its replay.
+// From a difference that an engine noticed to a witness: its causes, a whole launch, and its replay.
 #pragma once
 
-#include "checker/inquiry.h"
+#include "checker/witness/replayed.h"
 
 namespace cldrift::checker {
 
 // A divergence seen at the focus of a sample, between two platforms.
 struct Candidate {
   const Sample& sample;
-  std::array<const CompiledPlatform*, 2> pair;
+  PlatformPair pair;
   Origin origin;
   Engine engine;
   std::optional<ValueId> lost;  // the second platform does nothing but destroy the compensation here
 };
 
-// Runs the candidate's second platform against the first, which has just run, and follows up each divergence
-// that would improve on what the verdicts hold. Afterwards the runner holds the first run again. Gives what
-// it saw.
-struct Sighting {
-  ValueId site;
-  Divergence::Kind kind;
-  Severity severity;
-  bool loses_digits;
+// Each way to confirm gives the witness, whose runs are then on the runner and which lasts as long as this
+// does. The verdicts learn of it.
+class Confirmation {
+ public:
+  // Whether a divergence at the wanted site is as good as the wanted one. Its runs are on the runner.
+  using Counts = std::function<bool(const Divergence&)>;
+  Confirmation(const Problem& problem, PairRunner& runner, Verdicts& verdicts, const Candidate& candidate,
+               const Divergence& wanted, Counts counts);
+
+  // With the candidate's own platforms.
+  std::optional<Replayed> as_found();
+  // With the fewest causes.
+  std::optional<Replayed> blamed();
+  // With plainer inputs too, found within so many steps.
+  std::optional<Replayed> shrunk(std::uint64_t steps);
+
+ private:
+  std::optional<Divergence> parts(const executor::Inputs& inputs, const executor::Limits& limits,
+                                  PlatformPair pair);
+  void blame(const Sample& sample);
+  PlatformPair blamed_pair() const { return {&blamed_.at(0), &blamed_.at(1)}; }
+  std::optional<Replayed> replay(const Sample& sample, PlatformPair pair);
+
+  const Problem& problem_;
+  PairRunner& runner_;
+  Verdicts& verdicts_;
+  const Candidate& candidate_;
+  const Divergence& wanted_;
+  Counts counts_;
+  std::vector<CompiledPlatform> blamed_;
+  Differences last_;
+  std::optional<ir::Launch> launch_;
+  std::optional<executor::LaunchInputs> inputs_;
+  std::optional<Divergence> divergence_;
 };
-std::vector<Sighting> pursue(Inquiry& inquiry, const Candidate& candidate);
-
-// Shrinks the witness of each finding.
-void polish(Inquiry& inquiry);
-
-// Runs the launches that showed the largest gaps whole, so that those count as witnessed.
-void witness_widest_gaps(Inquiry& inquiry);
-
-// A witness that has just been replayed: its two runs are on the runner.
-struct Replayed {
-  const ir::Launch& launch;
-  std::array<const CompiledPlatform*, 2> pair;
-  const Divergence& divergence;
-  std::optional<ValueId> lost;
-};
-report::Finding describe(Inquiry& inquiry, const Replayed& witness);
-std::optional<report::Sweep> sweep(Inquiry& inquiry, const Replayed& witness);
 
 }  // namespace cldrift::checker

@@ -19,8 +19,12 @@ Real rounded_to(Real value, unsigned digits) {
 
 class Shrinker {
  public:
-  Shrinker(Inquiry& inquiry, Sample sample, const Shrinking& how)
-      : best(std::move(sample)), inquiry_(inquiry), how_(how), end_(inquiry.runner.spent + how.steps) {}
+  Shrinker(const Problem& problem, PairRunner& runner, Sample sample, const Shrinking& how)
+      : best(std::move(sample)),
+        problem_(problem),
+        runner_(runner),
+        how_(how),
+        end_(runner.spent + how.steps) {}
 
   Sample best;
 
@@ -37,22 +41,22 @@ class Shrinker {
 
  private:
   bool accept(const Sample& candidate) {
-    if (inquiry_.runner.spent > end_ || !how_.still_parts(candidate)) return false;
+    if (runner_.spent > end_ || !how_.still_parts(candidate)) return false;
     best = candidate;
     return true;
   }
 
   bool is_parameter(const Datum& datum) const {
-    return inquiry_.model.kernel.objects[datum.place.object].role == ir::Role::value;
+    return problem_.model.kernel.objects[datum.place.object].role == ir::Role::value;
   }
   bool allows(const Datum& datum, Real value) const {
-    return inquiry_.subject.range_at(datum.place, datum.scalar)
+    return runner_.subject.range_at(datum.place, datum.scalar)
         .contains(datum.scalar.value(datum.scalar.bits(value)));
   }
 
   // Fewer groups, and then smaller ones.
   void shrink_launch() {
-    const ir::Question& question = inquiry_.subject.question;
+    const ir::Question& question = problem_.question;
     for (unsigned d = 0; d < 3 && !question.global_size; ++d) {
       for (bool smaller = true; smaller;) {
         Sample candidate = best;
@@ -68,17 +72,17 @@ class Shrinker {
 
   // Inputs that are tied to others stay as they are, and so do the integers that say how large things are.
   void read_inputs() {
-    const ir::Question& question = inquiry_.subject.question;
+    const ir::Question& question = problem_.question;
     inputs_.clear();
     std::set<Place> seen;
-    for (executor::Machine& machine : inquiry_.runner.machines()) {
+    for (executor::Machine& machine : runner_.machines()) {
       for (const Datum& datum : machine.memory().inputs_read()) {
         if (!seen.insert(datum.place).second || question.shape(datum.place.object) == ir::Shape::unit ||
             question.shape(datum.place.object) == ir::Shape::increasing ||
             question.example.contains(datum.place))
           continue;
         best.pinned[datum.place] = datum.bits;
-        const ir::Object& object = inquiry_.model.kernel.objects[datum.place.object];
+        const ir::Object& object = problem_.model.kernel.objects[datum.place.object];
         if (object.role != ir::Role::sampler && (ir::is_float(datum.scalar.type) || !is_parameter(datum)))
           inputs_.push_back(datum);
       }
@@ -87,12 +91,11 @@ class Shrinker {
 
   // It gets the same values, in the order in which it reads them.
   void move_to_first_work_item() {
-    PairRunner& runner = inquiry_.runner;
-    const std::vector<Datum> values = runner.machine(0).memory().inputs_read();
+    const std::vector<Datum> values = runner_.machine(0).memory().inputs_read();
     Sample candidate = best;
     candidate.focus = {};
-    runner.run_first(runner.ieee(), candidate, runner.focus_of(candidate));
-    const std::vector<Datum> places = runner.machine(0).memory().inputs_read();
+    runner_.run_first(runner_.ieee(), candidate, runner_.focus_of(candidate));
+    const std::vector<Datum> places = runner_.machine(0).memory().inputs_read();
     if (!std::ranges::equal(values, places, [](const Datum& a, const Datum& b) {
           return a.place.object == b.place.object && a.scalar.type == b.scalar.type;
         }))
@@ -110,15 +113,14 @@ class Shrinker {
     Random random{10};
     bool found = false;
     const std::uint64_t end = end_ - how_.steps / 2;
-    for (unsigned attempt = 0; attempt < tries_at_boundary && !found && inquiry_.runner.spent < end;
-         ++attempt) {
+    for (unsigned attempt = 0; attempt < tries_at_boundary && !found && runner_.spent < end; ++attempt) {
       Sample start = best;
       for (const Datum& datum : inputs_) {
         const Real moved = datum.scalar.value(datum.bits) * (attempt < 4 ? 1 : 0.8L + 0.4L * random.unit());
         const Real plain = rounded_to(moved, 1 + attempt % 2);
         if (is_long(datum) && allows(datum, plain)) start.pinned[datum.place] = datum.scalar.bits(plain);
       }
-      steer(inquiry_, boundary, std::move(start), random, [&](const Sample& sample) {
+      steer(problem_, runner_, boundary, std::move(start), random, [&](const Sample& sample) {
         found = accept(sample);
         return !found;
       });
@@ -129,7 +131,7 @@ class Shrinker {
   // Data goes to zero in ever smaller batches. A parameter of zero would make the case look contrived.
   void clear_in_batches() {
     for (std::size_t batch = inputs_.size() / 2; batch > 1; batch /= 2) {
-      for (std::size_t at = 0; at < inputs_.size() && inquiry_.runner.spent <= end_; at += batch) {
+      for (std::size_t at = 0; at < inputs_.size() && runner_.spent <= end_; at += batch) {
         const std::span part = std::span(inputs_).subspan(at, std::min(batch, inputs_.size() - at));
         Sample candidate = best;
         for (const Datum& datum : part)
@@ -146,7 +148,7 @@ class Shrinker {
     for (unsigned digits = 1; digits <= plain_digits; ++digits) plainer.push_back(rounded_to(value, digits));
     for (const Real other : plainer) {
       const Bits bits = datum.scalar.bits(other);
-      if (bits == datum.bits || value == 0 || inquiry_.runner.spent > end_) return;
+      if (bits == datum.bits || value == 0 || runner_.spent > end_) return;
       if (!allows(datum, other)) continue;
       Sample candidate = best;
       candidate.pinned[datum.place] = bits;
@@ -156,7 +158,8 @@ class Shrinker {
     }
   }
 
-  Inquiry& inquiry_;
+  const Problem& problem_;
+  PairRunner& runner_;
   const Shrinking& how_;
   std::uint64_t end_;
   std::vector<Datum> inputs_;
@@ -172,8 +175,8 @@ unsigned digits_of(const Datum& datum) {
   return digits;
 }
 
-Sample shrink(Inquiry& inquiry, Sample sample, const Shrinking& how) {
-  Shrinker shrinker(inquiry, std::move(sample), how);
+Sample shrink(const Problem& problem, PairRunner& runner, Sample sample, const Shrinking& how) {
+  Shrinker shrinker(problem, runner, std::move(sample), how);
   shrinker.run();
   return std::move(shrinker.best);
 }

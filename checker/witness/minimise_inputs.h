@@ -14,7 +14,7 @@ struct Shrinking {
 };
 
 // Every input that the result's focus reads is pinned.
-Sample shrink(Inquiry& inquiry, Sample sample, const Shrinking& how);
+Sample shrink(const Problem& problem, PairRunner& runner, Sample sample, const Shrinking& how);
 
 // How many significant digits its shortest text has; none for zero, or if it is not finite.
 unsigned digits_of(const executor::Datum& datum);

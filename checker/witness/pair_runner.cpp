@@ -9,8 +9,9 @@ constexpr std::uint64_t price_of_instruction = 4;
 
 }  // namespace
 
-PairRunner::PairRunner(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch)
-    : model_(subject.model),
+PairRunner::PairRunner(const Subject& checked, ValueSet watched, std::uint64_t steps_per_launch)
+    : subject(checked),
+      model_(subject.model),
       question_(subject.question),
       watched_(std::move(watched)),
       steps_per_launch_(steps_per_launch),

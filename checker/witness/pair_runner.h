@@ -9,6 +9,9 @@
 
 namespace cldrift::checker {
 
+// How a sample came about.
+enum class Origin : std::uint8_t { plain, random, steered };
+
 // A platform, ready to run.
 struct CompiledPlatform {
   Platform platform;
@@ -21,7 +24,7 @@ struct CompiledPlatform {
 class PairRunner {
  public:
   // `watched` has to hold every decision that the platforms to come can change.
-  PairRunner(const Subject& subject, ValueSet watched, std::uint64_t steps_per_launch);
+  PairRunner(const Subject& checked, ValueSet watched, std::uint64_t steps_per_launch);
 
   CompiledPlatform prepare(Platform platform);
   CompiledPlatform prepare(Platform platform, const ValueSet& watched);
@@ -37,6 +40,7 @@ class PairRunner {
   executor::Machine& machine(std::size_t index) { return machines_.at(index); }
   Machines& machines() { return machines_; }
 
+  const Subject& subject;
   // In steps of the executor, with a fair price for all the rest.
   std::uint64_t spent = 0;
 

@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 #include <llvm/Support/ErrorHandling.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Signals.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -17,6 +16,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "ir/request.h"
+#include "tools/device/frames.h"
 
 namespace cldrift::driver {
 namespace {
@@ -42,8 +44,7 @@ void set_limit(int resource, rlim_t size) {
 }  // namespace
 
 void Channel::send(const std::string& message) const {
-  const std::uint64_t size = message.size();
-  const std::string packed = std::string(reinterpret_cast<const char*>(&size), sizeof size) + message;
+  const std::string packed = framed(message);
   for (std::string_view rest = packed; !rest.empty();) {
     const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return;
@@ -58,15 +59,7 @@ bool Channel::read_some() {
   return count > 0 || (count < 0 && errno == EINTR);
 }
 
-std::optional<std::string> Channel::take() {
-  std::uint64_t size = 0;
-  if (buffer_.size() < sizeof size) return std::nullopt;
-  std::memcpy(&size, buffer_.data(), sizeof size);
-  if (buffer_.size() - sizeof size < size) return std::nullopt;
-  std::string message = buffer_.substr(sizeof size, size);
-  buffer_.erase(0, sizeof size + size);
-  return message;
-}
+std::optional<std::string> Channel::take() { return take_frame(buffer_); }
 
 std::optional<std::string> Channel::receive() {
   std::optional<std::string> message = take();
@@ -86,14 +79,16 @@ ProcessPool::ProcessPool(unsigned megabytes) : megabytes_(megabytes) {
   sigprocmask(SIG_BLOCK, &ending, &former_mask_);
   std::signal(SIGCHLD, SIG_DFL);     // ignoring it is inherited, and would lose each worker's status
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // a dead worker's solver becomes a child of this process
-  // Only the solvers need the folder, and they say so if they cannot have one.
-  if (llvm::SmallString<128> made; !llvm::sys::fs::createUniqueDirectory("cldrift", made))
-    scratch_ = made.str();
+  try {
+    scratch_.emplace();
+  } catch (
+      const ir::InputError&) {  // NOLINT(bugprone-empty-catch): only the solvers need it, and they say so
+  }
 }
 
 ProcessPool::~ProcessPool() {
   while (!workers_.empty()) stop(workers_.begin()->first);
-  if (!scratch_.empty()) std::ignore = llvm::sys::fs::remove_directories(scratch_);
+  scratch_.reset();
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   close(signals_);
   sigprocmask(SIG_SETMASK, &former_mask_, nullptr);
@@ -114,7 +109,7 @@ void ProcessPool::become_worker(const std::function<void(Channel&)>& body, int s
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (!scratch_.empty()) setenv("TMPDIR", scratch_.c_str(), 1);
+  if (scratch_) setenv("TMPDIR", scratch_->path.c_str(), 1);
   set_limit(RLIMIT_STACK, stack_size);
   // ASan's shadow memory alone is past any limit.
   if (!LLVM_ADDRESS_SANITIZER_BUILD) set_limit(RLIMIT_DATA, rlim_t{megabytes_} << 20);
@@ -173,29 +168,28 @@ void ProcessPool::notice_signals() const {
     throw Interrupted(static_cast<int>(info.ssi_signo));
 }
 
-ProcessPool::Event ProcessPool::next() {
-  for (;;) {
-    std::vector<pollfd> watched;
-    watched.reserve(workers_.size() + 1);
-    for (auto& [id, worker] : workers_) {
-      if (std::optional<std::string> message = worker.channel.take()) return {id, std::move(message)};
-      watched.push_back({worker.channel.socket_, POLLIN});
-    }
-    watched.push_back({signals_, POLLIN});
-    poll(watched.data(), watched.size(), /*timeout=*/100);
-    notice_signals();
-    auto state = watched.begin();
-    for (auto& [key, worker] : workers_) {
-      const Id id = key;
-      if ((state++)->revents != 0) {
-        if (!worker.channel.read_some()) return {id, std::nullopt, ending_of(id)};
-      } else if (const unsigned seconds = worker.seconds;
-                 Clock::now() - worker.since > std::chrono::seconds(seconds)) {
-        stop(id);
-        return {id, std::nullopt, fmt::format("took more than {} s; --timeout allows more", seconds)};
-      }
+std::optional<ProcessPool::Event> ProcessPool::next() {
+  std::vector<pollfd> watched;
+  watched.reserve(workers_.size() + 1);
+  for (auto& [id, worker] : workers_) {
+    if (std::optional<std::string> message = worker.channel.take()) return Event{id, std::move(message)};
+    watched.push_back({worker.channel.socket_, POLLIN});
+  }
+  watched.push_back({signals_, POLLIN});
+  poll(watched.data(), watched.size(), /*timeout=*/100);
+  notice_signals();
+  auto state = watched.begin();
+  for (auto& [key, worker] : workers_) {
+    const Id id = key;
+    if ((state++)->revents != 0) {
+      if (!worker.channel.read_some()) return Event{id, std::nullopt, ending_of(id)};
+    } else if (const unsigned seconds = worker.seconds;
+               Clock::now() - worker.since > std::chrono::seconds(seconds)) {
+      stop(id);
+      return Event{id, std::nullopt, fmt::format("took more than {} s; --timeout allows more", seconds)};
     }
   }
+  return std::nullopt;
 }
 
 }  // namespace cldrift::driver

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "support/files.h"
+
 namespace cldrift::driver {
 
 // A signal such as Ctrl-C's ended the run.
@@ -56,8 +58,8 @@ class ProcessPool {
   void send(Id worker, const std::string& message, unsigned seconds);
   // Gives its status, as `waitpid` does.
   int stop(Id worker);
-  // There has to be a worker. These throw Interrupted.
-  Event next();
+  // These throw Interrupted. The first gives nothing if a moment passes without an event.
+  std::optional<Event> next();
   void notice_signals() const;
 
  private:
@@ -73,7 +75,7 @@ class ProcessPool {
   std::map<Id, Worker> workers_;
   sigset_t former_mask_{};
   int signals_;
-  std::string scratch_;
+  std::optional<support::TemporaryFolder> scratch_;
 };
 
 }  // namespace cldrift::driver

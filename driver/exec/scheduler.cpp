@@ -23,17 +23,26 @@ report::File unchecked(const frontend::KernelOutline& kernel, const std::string&
   return failure(kernel.file, kernel.line, fmt::format("kernel '{}' was not checked: {}", kernel.name, why));
 }
 
-// Gives the kernel's report, or one error.
+std::string label_of(const Unit& unit, const std::string& kernel) {
+  return fmt::format("{}{}: {}", unit.path, unit.variant.empty() ? "" : " (" + unit.variant + ")", kernel);
+}
+
+// Gives the kernel's report, or one error, and fills in the rest of the result.
 report::File check_kernel(const Project& project, MeaningGuard& guard, CompiledUnit& compiled,
-                          std::size_t index, const std::shared_ptr<OtherBuilds>& other_builds) {
+                          std::size_t index, KernelResult& result) {
   const frontend::KernelOutline& outline = compiled.translation.kernels.at(index);
   try {
     const std::variant<ir::Kernel, frontend::Error> lowered = compiled.translation.lower(index);
     if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
     const auto& kernel = std::get<ir::Kernel>(lowered);
     KernelTask task = project.task_for(compiled.unit, compiled.task.source, kernel);
-    task.other_builds = other_builds;
-    return {.kernels = {examine({compiled, index, kernel, task}, guard)}};
+    task.other_builds = std::make_shared<OtherBuilds>();
+    task.settings.observer = [&](const checker::EngineRun& run) {
+      project.job.log(label_of(compiled.unit, kernel.name), result.runs.emplace_back(run));
+    };
+    report::File file{.kernels = {examine({compiled, index, kernel, task}, guard)}};
+    result.other_builds = *task.other_builds;
+    return file;
   } catch (const ir::InputError& error) {  // what was asked does not fit this kernel
     return failure(outline.file, error.line != 0 ? error.line : outline.line, error.what());
   } catch (const std::exception& error) {
@@ -44,7 +53,7 @@ report::File check_kernel(const Project& project, MeaningGuard& guard, CompiledU
 // Far above what the effort's budget comes to, so that it ends only a hang.
 unsigned seconds_for(const Job& job, const checker::Settings& settings) {
   if (job.seconds != 0) return job.seconds;
-  if (settings.effort == checker::Effort::deep || settings.solvers_only) return 24 * 3600;
+  if (settings.effort == checker::Effort::deep || settings.engines == checker::Engines::smt) return 24 * 3600;
   return settings.effort == checker::Effort::quick ? 120 : 900;
 }
 
@@ -73,7 +82,11 @@ class Scheduler {
 
   std::vector<Checked> run() {
     if (project_.units.empty()) outlined_(checked_);
-    for (start_workers(); !duties_.empty(); start_workers()) handle(workers_.next());
+    for (start_workers(); !duties_.empty(); start_workers()) {
+      show_progress();
+      if (const std::optional<ProcessPool::Event> event = workers_.next()) handle(*event);
+    }
+    show_progress();
     cache_.finish();
     return std::move(checked_);
   }
@@ -92,6 +105,7 @@ class Scheduler {
   struct Duty {
     std::size_t unit = 0;
     std::optional<std::size_t> kernel;  // none while it compiles
+    std::size_t serial = 0;             // the order in which duties began
   };
 
   void start_workers() {
@@ -146,12 +160,14 @@ class Scheduler {
       guard.remember(compiled);
       channel.send(pack(outline_of(compiled->translation)));
       while (const std::optional<std::string> kernel = channel.receive()) {
-        const auto other_builds = std::make_shared<OtherBuilds>();
-        const report::File file = check_kernel(project_, guard, *compiled, std::stoul(*kernel), other_builds);
-        channel.send(pack(KernelResult{report::to_json({.files = {file}}), *other_builds}));
+        KernelResult result;
+        result.report = report::to_json(
+            {.files = {check_kernel(project_, guard, *compiled, std::stoul(*kernel), result)}});
+        channel.send(pack(result));
       }
     };
-    duties_[workers_.start(serve, seconds_for(job_, {checker::Effort::quick}))] = {index};
+    duties_[workers_.start(serve, seconds_for(job_, {checker::Effort::quick}))] = {.unit = index,
+                                                                                   .serial = ++duties_begun_};
     ++state.workers;
   }
 
@@ -237,7 +253,7 @@ class Scheduler {
   }
 
   void handle(const ProcessPool::Event& event) {
-    const auto [index, kernel] = duties_.at(event.worker);
+    const auto [index, kernel, serial] = duties_.at(event.worker);
     Open& state = open_.at(index);
     const std::vector<frontend::KernelOutline>& kernels = checked_[index].outline.kernels;
     const bool has_changed = event.message && !kernel && state.outline && *state.outline != *event.message;
@@ -250,6 +266,11 @@ class Scheduler {
       take_result(index, *kernel, unchecked(kernels[*kernel], "its worker " + event.ending));
     } else if (kernel) {
       KernelResult result = unpack_result(*event.message);
+      for (const checker::EngineRun& run : std::exchange(result.runs, {})) {
+        checker::EngineRun& total = progress_.by_engine[run.engine];
+        total = {run.engine, "", total.proved + run.proved, total.witnessed + run.witnessed,
+                 total.seconds + run.seconds};
+      }
       report::File file = std::move(report::from_json(result.report).files.at(0));
       if (file.errors.empty()) store(index, kernels[*kernel], std::move(result));
       take_result(index, *kernel, std::move(file));
@@ -272,6 +293,7 @@ class Scheduler {
       return release(worker);
     }
     duty.kernel = waiting.front();
+    duty.serial = ++duties_begun_;
     waiting.pop_front();
     const KernelTask task =
         project_.resolve(project_.units[duty.unit], checked_[duty.unit].outline.kernels[*duty.kernel].name)
@@ -295,9 +317,19 @@ class Scheduler {
       open_.erase(index);
       ++progress_.files_done;
     }
-    progress_.current = project_.units[index].path;
-    job_.progress(progress_);
     return is_done;
+  }
+
+  void show_progress() {
+    if (const auto oldest =
+            std::ranges::min_element(duties_, {}, [](const auto& entry) { return entry.second.serial; });
+        oldest != duties_.end()) {
+      const Duty& duty = oldest->second;
+      const Unit& unit = project_.units[duty.unit];
+      progress_.current =
+          duty.kernel ? label_of(unit, checked_[duty.unit].outline.kernels[*duty.kernel].name) : unit.path;
+    }
+    job_.progress(progress_);
   }
 
   const Project& project_;
@@ -311,6 +343,7 @@ class Scheduler {
   frontend::Lookups on_disk_;
   std::size_t next_ = 0;
   std::size_t outlines_ = 0;
+  std::size_t duties_begun_ = 0;
   Progress progress_;
 };
 

@@ -10,11 +10,17 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelOutline, name, file, line, arguments, r
 
 }  // namespace cldrift::frontend
 
+namespace cldrift::checker {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineRun, engine, proved, witnessed, seconds)
+
+}  // namespace cldrift::checker
+
 namespace cldrift::driver {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, errors, kernels, lookups, contents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OtherBuilds, sources, lookups)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, report, other_builds, unit, regions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, report, other_builds, runs, unit, regions)
 
 namespace {
 

@@ -18,6 +18,7 @@ Outline outline_of(const frontend::Translation& translation);
 struct KernelResult {
   std::string report;  // as JSON, with one file
   OtherBuilds other_builds;
+  std::vector<checker::EngineRun> runs;
   std::string unit;                       // a digest of all the text that its own build read
   std::vector<frontend::Region> regions;  // where the kernel stood
 };

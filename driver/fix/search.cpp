@@ -68,7 +68,7 @@ class Search {
       return culprit.point != fault_.point || culprit.freedom != fp_models::Freedom::native;
     });
     extend(clamped.plan, start, start.culprits);
-    clamped.validation = validator_.validate(clamped.plan, fault_, std::nullopt);
+    clamped.validation = validator_.validate(clamped.plan, fault_, Effort::quick);
     return clamped.validation.is_proved && validator_.keeps_meaning(clamped.plan) ? clamped : pinned;
   }
 

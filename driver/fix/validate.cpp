@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "checker/prove/finiteness.h"
+#include "checker/prove/one_finding.h"
 
 namespace cldrift::driver {
 namespace {
@@ -132,8 +132,9 @@ class FixValidator::Build {
     const bool can_prove = !site.empty() && !model.kernel.contains(ir::Opcode::unsupported) &&
                            std::ranges::none_of(live, &Choice::dormant) &&
                            fault.check != Check::order_dependence;
-    validation.is_proved = can_prove && is_settled(fault.check, site, live);
-    if (validation.is_proved || !effort) return validation;
+    const bool is_sure = can_prove && is_settled(fault.check, site);
+    validation.is_proved = is_sure;
+    if (!effort) return validation;
     checker::Settings settings = task.settings;
     settings.effort = *effort;
     settings.is_trial = true;
@@ -147,9 +148,17 @@ class FixValidator::Build {
           (!validation.remaining || found.severity > validation.remaining->severity))
         validation.remaining = std::move(found);
     }
+    const auto breaks_an_assumption = [](const Culprit& cause) {
+      return cause.freedom == Freedom::subnormals;
+    };
+    if (const std::optional<Fault>& found = validation.remaining;
+        is_sure && is_exact && found && std::ranges::none_of(found->causes, breaks_an_assumption))
+      throw checker::Contradiction(
+          fmt::format("by taint, an edit removes a finding of {}", name_of(fault.check)),
+          fmt::format("the search finds it at byte {} of {}", fault.point.offset, fault.point.file));
     const bool holds = is_flip(fault.check) ? report.control == report::Control::stable
                                             : report.results < report::Results::differ;
-    validation.is_proved = can_prove && holds && !validation.remaining;
+    validation.is_proved = can_prove && (is_sure || holds) && !validation.remaining;
     return validation;
   }
 
@@ -241,14 +250,10 @@ class FixValidator::Build {
            std::ranges::none_of(site, [&](ValueId op) { return ir::writes_memory(model.kernel[op].code); });
   }
 
-  // `live` are the choices that reach the site.
-  bool is_settled(Check check, const std::vector<ValueId>& site,
-                  const std::vector<const Choice*>& live) const {
-    if (is_flip(check))
-      return std::ranges::none_of(site, [&](ValueId op) { return dependence_.is_decision[op]; });
-    return live.empty() || (is_born_at(check, site) && std::ranges::all_of(site, [&](ValueId op) {
-                              return checker::is_nonfinite_alike(model, dependence_, op);
-                            }));
+  // Any other fault takes a proof of the whole kernel's results.
+  bool is_settled(Check check, const std::vector<ValueId>& site) const {
+    if (is_flip(check)) return checker::cannot_flip(dependence_, site);
+    return is_born_at(check, site) && checker::is_nonfinite_alike(model, dependence_, site);
   }
 
   checker::Dependence dependence_;

@@ -10,24 +10,10 @@
 #include "driver/inputs/npy.h"
 #include "driver/inputs/profiles.h"
 #include "support/files.h"
-#include "support/stored.h"
+#include "support/json.h"
+#include "tools/device/hex.h"
 
 namespace cldrift::driver {
-
-// One argument in the launch.json of a capture.
-struct KeptArgument {
-  std::string before;
-  std::optional<std::string> after;
-  std::vector<std::uint64_t> shape;
-  std::uint64_t exact_channels = 4;
-};
-
-// NOLINTNEXTLINE(readability-identifier-naming)
-static bool fromJSON(const llvm::json::Value& json, KeptArgument& kept, llvm::json::Path path) {
-  llvm::json::ObjectMapper fields(json, path);
-  return fields && fields.map("hex", kept.before) && fields.map("after", kept.after) &&
-         fields.map("shape", kept.shape) && fields.mapOptional("exact_channels", kept.exact_channels);
-}
 
 namespace {
 
@@ -36,6 +22,21 @@ using ir::Role;
 using Arrays = std::map<ObjectId, Array>;
 
 constexpr std::uint64_t default_local_bytes = 1 << 15;  // what every full-profile device has
+
+// One argument in the launch.json of a capture.
+struct KeptArgument {
+  report::Bytes before;
+  std::optional<report::Bytes> after;
+  std::vector<std::uint64_t> shape;
+  unsigned exact_channels = 4;
+};
+
+KeptArgument kept_from(const support::Json& json) {
+  KeptArgument kept{from_hex(json.at("hex")), std::nullopt, json.at("shape"),
+                    json.value("exact_channels", 4U)};
+  if (json.contains("after")) kept.after = from_hex(json.at("after"));
+  return kept;
+}
 
 class Given {
  public:
@@ -131,12 +132,11 @@ class Given {
     std::string name;
     std::array<std::string, 2> sizes;
     std::map<std::string, KeptArgument> kept;
-    support::read_stored(support::read_file(path), path, "launch",
-                         [&](const llvm::json::Value& json, llvm::json::Path at) {
-                           llvm::json::ObjectMapper fields(json, at);
-                           return fields.map("kernel", name) && fields.map("global_size", sizes[0]) &&
-                                  fields.map("local_size", sizes[1]) && fields.map("args", kept);
-                         });
+    support::read_stored(support::read_file(path), path, "launch", [&](const support::Json& json) {
+      json.at("kernel").get_to(name);
+      sizes = {json.at("global_size"), json.at("local_size")};
+      for (const auto& [argument, held] : json.at("args").items()) kept[argument] = kept_from(held);
+    });
     if (name != kernel_.name)
       throw ir::InputError(fmt::format("{} is a launch of '{}'; pick it with --kernel {}", path, name, name));
     const bool is_input = &arrays == &inputs_;
@@ -144,13 +144,10 @@ class Given {
     if (is_input && !sizes[1].empty()) request_.local_size = ir::parse_size(sizes[1]);
     for (const auto& [argument, held] : kept) {
       const ObjectId id = named(argument);
-      std::string bytes;
       if (!is_input && (!held.after || held.exact_channels == 0)) continue;
-      if (!llvm::tryGetFromHex(is_input ? held.before : *held.after, bytes) || held.shape.size() > 3)
-        throw ir::InputError(fmt::format("'{}' in {} is damaged", argument, path));
-      Array& array = arrays[id] = {{{bytes.begin(), bytes.end()}, bytes.size()},
-                                   held.shape,
-                                   static_cast<unsigned>(held.exact_channels)};
+      if (held.shape.size() > 3) throw ir::InputError(fmt::format("'{}' in {} is damaged", argument, path));
+      const report::Bytes& bytes = is_input ? held.before : *held.after;
+      Array& array = arrays[id] = {{bytes, bytes.size()}, held.shape, held.exact_channels};
       if (kernel_.objects[id].role == Role::local_buffer) array.argument.size = held.shape.at(0);
       if (kernel_.objects[id].role == Role::image)
         std::ranges::copy(held.shape, array.argument.extent.begin());

@@ -3,28 +3,9 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <llvm/Support/FormatVariadic.h>
 
 #include "support/files.h"
-#include "support/stored.h"
-
-// NOLINTBEGIN(readability-identifier-naming)
-namespace cldrift::fp_models {
-
-bool fromJSON(const llvm::json::Value& json, Device& device, llvm::json::Path path) {
-  llvm::json::ObjectMapper fields(json, path);
-  return fields && fields.map("name", device.name) && fields.map("platform", device.platform) &&
-         fields.map("driver", device.driver);
-}
-
-static bool fromJSON(const llvm::json::Value& json, Habit& habit, llvm::json::Path path) {
-  llvm::json::ObjectMapper fields(json, path);
-  return fields && fields.map("way", habit.way) && fields.map("share", habit.share) &&
-         fields.mapOptional("ulps", habit.ulps);
-}
-
-}  // namespace cldrift::fp_models
-// NOLINTEND(readability-identifier-naming)
+#include "support/json.h"
 
 namespace cldrift::driver {
 namespace {
@@ -33,15 +14,24 @@ using fp_models::Profile;
 
 Profile parse_profile(std::string_view text, const std::string& origin) {
   Profile profile;
-  support::read_stored(text, origin, "profile", [&](const llvm::json::Value& json, llvm::json::Path path) {
-    llvm::json::ObjectMapper fields(json, path);
-    return fields.map("name", profile.name) && fields.map("device", profile.device.emplace()) &&
-           fields.map("habits", profile.habits);
+  support::read_stored(text, origin, "profile", [&](const support::Json& json) {
+    json.at("name").get_to(profile.name);
+    profile.device = device_from(json.at("device"));
+    for (const auto& [situation, habit] : json.at("habits").items()) {
+      fp_models::Habit& read = profile.habits[situation];
+      habit.at("way").get_to(read.way);
+      habit.at("share").get_to(read.share);
+      read.ulps = habit.value("ulps", read.ulps);
+    }
   });
   return profile;
 }
 
 }  // namespace
+
+fp_models::Device device_from(const nlohmann::json& json) {
+  return {json.at("name"), json.at("platform"), json.at("driver")};
+}
 
 const std::vector<Profile>& shipped_profiles() {
   static const std::vector<Profile> profiles = [] {
@@ -75,14 +65,14 @@ std::string to_json(const Profile& profile) {
   std::vector<std::string> lines;
   lines.reserve(profile.habits.size());
   for (const auto& [situation, habit] : profile.habits)
-    lines.push_back(fmt::format(R"(  {}: {{"way": {}, "share": {}{}}})", support::json_literal(situation),
-                                support::json_literal(habit.way), habit.share,
+    lines.push_back(fmt::format(R"(  {}: {{"way": {}, "share": {}{}}})", support::one_line(situation),
+                                support::one_line(habit.way), habit.share,
                                 habit.ulps != 0 ? fmt::format(R"(, "ulps": {})", habit.ulps) : ""));
   return fmt::format(
       "{{\n \"profile\": 1,\n \"name\": {},\n \"device\": {{\"name\": {}, \"platform\": {}, \"driver\": "
       "{}}},\n \"habits\": {{\n{}\n }}\n}}\n",
-      support::json_literal(profile.name), support::json_literal(device.name),
-      support::json_literal(device.platform), support::json_literal(device.driver), fmt::join(lines, ",\n"));
+      support::one_line(profile.name), support::one_line(device.name), support::one_line(device.platform),
+      support::one_line(device.driver), fmt::join(lines, ",\n"));
 }
 
 }  // namespace cldrift::driver

@@ -69,6 +69,11 @@ void set_effort(Resolved& resolved, const Words& words) {
   resolved.task.settings.effort = words[0] == "normal" ? checker::Effort::normal : other;
 }
 
+void set_engines(Resolved& resolved, const Words& words) {
+  const checker::Engines one = words[0] == "smt" ? checker::Engines::smt : checker::Engines::bounds;
+  resolved.task.settings.engines = words[0] == "auto" ? checker::Engines::all : one;
+}
+
 void set_solver(Resolved& resolved, const Words& words) {
   const std::optional<report::Engine> one = report::named<report::Engine>(words[0]);
   resolved.task.settings.solvers = one ? std::vector{*one} : checker::Settings().solvers;
@@ -164,9 +169,10 @@ const std::vector<Setting>& settings() {
        [](Resolved& to, const Words& words) { state_feeders(to.task, words); }, true},
       {"effort", "--effort", Takes::word, Scope::effort, "quick|normal|deep",
        "For an editor, for every day (the default), or overnight", set_effort},
-      {"engine", "--engine", Takes::word, Scope::effort, "auto|smt",
-       "'smt' leaves every exposed site to the solvers, as a cross-check",
-       [](Resolved& to, const Words& words) { to.task.settings.solvers_only = words[0] == "smt"; }},
+      {"engine", "--engine", Takes::word, Scope::effort, "auto|bounds|smt",
+       "As a cross-check, 'bounds' proves without any search, and 'smt' leaves every exposed site to the "
+       "solvers",
+       set_engines},
       {"solver", "--solver", Takes::word, Scope::effort, "z3|cvc5|both", "The solvers to ask", set_solver},
       {"what-if", "--what-if", Takes::nothing, Scope::effort, "",
        "Say what each relaxing build option would change",

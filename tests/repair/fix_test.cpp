@@ -2,8 +2,8 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
-#include "driver/fix/fix_all.h"
 #include "driver/fix/write_back.h"
+#include "driver/fix_all.h"
 #include "report/json.h"
 #include "tests/support/support.h"
 

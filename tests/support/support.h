@@ -6,36 +6,26 @@
 #include <vector>
 
 #include "fp_models/model.h"
+#include "support/files.h"
+#include "support/paths.h"
+#include "support/process.h"
 
 namespace cldrift::tests {
 
 using Words = std::vector<std::string>;
 
-std::string read_file(const std::filesystem::path& path);
+using support::Finished;
+using support::read_file;
+using support::split_words;
 
-// A new folder that goes away with its contents.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
+struct Scratch : support::TemporaryFolder {
   // Gives the file's path.
   std::string write(const std::string& name, const std::string& text) const;
-  std::filesystem::path path;
 };
 
-struct Finished {
-  int status = 0;
-  std::string out;
-  std::string err;
-};
 Finished run_program(const Words& command);
 Finished run_cldrift(Words arguments);
 
-// Splits as a shell would.
-Words split_words(const std::string& text);
 // What follows "// NAME: " on every line that starts so, joined by spaces.
 std::string directive(const std::string& text, const std::string& name);
 

@@ -9,7 +9,7 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}")
 add_executable(cldrift ${sources})
 target_include_directories(cldrift PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cldrift PRIVATE CLDRIFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cldrift PRIVATE devices CLI11::CLI11)
+target_link_libraries(cldrift PRIVATE devices CLI11::CLI11 spdlog::spdlog)
 add_dependencies(cldrift cldrift-device cldrift-capture)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1) # halves the time that CLI11 takes to compile
 install(TARGETS cldrift)

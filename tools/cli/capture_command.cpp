@@ -5,6 +5,7 @@
 
 #include "devices/capture.h"
 #include "devices/system.h"
+#include "support/files.h"
 #include "tools/cli/command.h"
 
 namespace cldrift::cli {
@@ -38,7 +39,7 @@ struct Capture {
       throw ir::InputError(
           "name a program, as in `cldrift capture -- ./program ARGUMENTS`, or else --records");
     devices::claim_folder(folder, devices::capture_mark);
-    const devices::TemporaryFolder scratch;
+    const support::TemporaryFolder scratch;
     const std::string path = records.empty() ? std::string(scratch.path / "records") : records;
     const int status = program.empty() ? exit_ran : devices::run_recorded(program, path, kernel);
     const int failed = status != exit_ran ? status : exit_wrong_call;

@@ -6,6 +6,7 @@
 
 #include "driver/project/discover.h"
 #include "tools/cli/job_options.h"
+#include "tools/cli/log.h"
 #include "tools/cli/report_options.h"
 
 namespace cldrift::cli {
@@ -31,9 +32,7 @@ struct Check {
     driver::Progress last;
     job.progress = [&last, show = job.progress](const driver::Progress& progress) { show(last = progress); };
     report::Report report = driver::check(job);
-    if (has_statistics)
-      std::cerr << fmt::format("cldrift: files: {}, kernels: {}, from the cache: {}\n", last.files,
-                               last.kernels_done, last.kernels_cached);
+    if (has_statistics) std::cerr << statistics(last);
     return report;
   }
 
@@ -74,7 +73,7 @@ Command check_command() {
        {"--dump-config", &check->dumps_config, "",
         "Print the settings in force for each file, and check nothing"},
        {"--statistics", &check->has_statistics, "",
-        "Say on standard error how many kernels came from the cache"}});
+        "Say on standard error how many kernels came from the cache, and what each engine did"}});
   return command;
 }
 

@@ -21,6 +21,7 @@ struct Option {
   std::string help;
   bool is_required = false;
   bool splits_at_commas = false;
+  std::string letter;  // a flag's short form, such as "-v"
 
   bool is_positional() const { return !name.starts_with('-'); }
   Words choices() const;

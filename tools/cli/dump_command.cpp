@@ -1,6 +1,7 @@
 // `cldrift dump`.
 #include <fmt/core.h>
 
+#include "checker/dump.h"
 #include "ir/print.h"
 #include "tools/cli/job_options.h"
 

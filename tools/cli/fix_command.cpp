@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "driver/exec/process_pool.h"
-#include "driver/fix/fix_all.h"
+#include "driver/fix_all.h"
 #include "report/escape.h"
 #include "report/summary.h"
 #include "tools/cli/job_options.h"

@@ -8,23 +8,27 @@
 #include <llvm/Support/Threading.h>
 
 #include "driver/exec/cache.h"
-#include "report/escape.h"
-#include "tools/cli/progress_line.h"
+#include "tools/cli/log.h"
 
 namespace cldrift::cli {
 
 using driver::Setting;
 
+namespace {
+
+void log_to(driver::Job& job, const std::shared_ptr<Log>& log) {
+  job.progress = [log](const driver::Progress& progress) { log->show(progress); };
+  job.warn = [log](const std::string& message) { log->warn(message); };
+  job.log = [log](const std::string& kernel, const checker::EngineRun& run) { log->note(kernel, run); };
+}
+
+}  // namespace
+
 driver::Job default_job() {
-  const auto line = std::make_shared<ProgressLine>();
-  return {.workers = llvm::hardware_concurrency().compute_thread_count(),
-          .cache_folder = driver::default_cache_folder(),
-          .progress = [line](const driver::Progress& progress) { line->show(progress); },
-          .warn =
-              [line](const std::string& message) {
-                line->clear();
-                std::cerr << "cldrift: warning: " << report::escaped(message) << '\n';
-              }};
+  driver::Job job{.workers = llvm::hardware_concurrency().compute_thread_count(),
+                  .cache_folder = driver::default_cache_folder()};
+  log_to(job, std::make_shared<Log>(/*is_verbose=*/false));
+  return job;
 }
 
 void JobOptions::declare(Command& command, Setting::Scope scope) {
@@ -65,7 +69,11 @@ void JobOptions::declare_effort(Command& command) {
        {"--memory-limit", &job_.megabytes, "MIB", "Give up on a kernel that needs more; 4096 by default"},
        {"--cache-dir", &job_.cache_folder, "FOLDER",
         "Keep results here; $CLDRIFT_CACHE_DIR or ~/.cache/cldrift by default"},
-       {"--no-cache", &no_cache_, "", "Neither read nor write the cache"}});
+       {"--no-cache", &no_cache_, "", "Neither read nor write the cache"},
+       {.name = "--verbose",
+        .target = &is_verbose_,
+        .help = "Log each kernel and engine on standard error, with what it settled and its time",
+        .letter = "-v"}});
 }
 
 void JobOptions::declare_policy(Command& command) { declare(command, Setting::Scope::policy); }
@@ -73,6 +81,7 @@ void JobOptions::declare_policy(Command& command) { declare(command, Setting::Sc
 driver::Job JobOptions::job() const {
   driver::Job job = job_;
   if (no_cache_) job.cache_folder.clear();
+  if (is_verbose_) log_to(job, std::make_shared<Log>(is_verbose_));
   Words allowed;
   for (const auto& [setting, flag, words] : given_) {
     if (flag) job.statements.push_back({setting, {"true"}});

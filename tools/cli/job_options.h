@@ -34,6 +34,7 @@ class JobOptions {
   driver::Job job_ = default_job();
   std::deque<Given> given_;
   bool no_cache_ = false;
+  bool is_verbose_ = false;
 };
 
 // Throws ir::InputError if the output is one of the job's paths.

@@ -27,7 +27,8 @@ void take_rest(const Command& command, Words& words) {
 
 void declare(CLI::App& app, const Option& option) {
   if (bool* const* flag = std::get_if<bool*>(&option.target)) {
-    app.add_flag(option.name, **flag, option.help);
+    app.add_flag(option.letter.empty() ? option.name : option.letter + "," + option.name, **flag,
+                 option.help);
     return;
   }
   CLI::Option* added = std::visit(

@@ -51,19 +51,11 @@ std::string read_file(const Path& path) {
   return text.str();
 }
 
-Bytes from_hex(const std::string& text) {
-  Bytes bytes(text.size() / 2);
-  for (std::size_t i = 0; i < bytes.size(); ++i)
-    if (std::from_chars(&text[2 * i], &text[2 * i + 2], bytes[i], 16).ptr != &text[2 * i + 2])
-      throw std::runtime_error("'" + text.substr(2 * i, 2) + "' is no byte in hexadecimal");
-  return bytes;
-}
-
 Argument argument_of(const Json& json) {
   using Kind = Argument::Kind;
   Argument argument;
   argument.name = json.at("name");
-  argument.bytes = from_hex(json.value("hex", ""));
+  argument.bytes = cldrift::from_hex(json.value("hex", ""));
   argument.size = json.value("size", json.value("local_size", std::size_t{}));
   if (json.contains("size")) argument.kind = Kind::buffer;
   if (json.contains("local_size")) argument.kind = Kind::local_buffer;
@@ -93,7 +85,7 @@ Launch launch_of(const Json& json) {
   for (const Json& prediction : json.at("predictions")) {
     Outputs& outputs = launch.predictions.emplace_back(prediction.at("name"), Outputs{}).second;
     for (const auto& output : prediction.at("outputs").items())
-      outputs[output.key()] = from_hex(output.value());
+      outputs[output.key()] = cldrift::from_hex(output.value());
   }
   return launch;
 }

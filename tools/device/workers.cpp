@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "frames.h"
 #include "opencl.h"
 
 namespace cldrift::device {
@@ -25,21 +26,6 @@ using Message = std::vector<std::string>;
 using Send = std::function<void(const Message&)>;
 
 constexpr int build_factor = 10;
-
-std::string framed(const std::string& text) {
-  const std::size_t size = text.size();
-  return std::string(reinterpret_cast<const char*>(&size), sizeof(size)) + text;
-}
-
-std::optional<std::string> take_frame(std::string& text) {
-  std::size_t size = 0;
-  if (text.size() < sizeof(size)) return std::nullopt;
-  std::memcpy(&size, text.data(), sizeof(size));
-  if (text.size() - sizeof(size) < size) return std::nullopt;
-  std::string frame = text.substr(sizeof(size), size);
-  text.erase(0, sizeof(size) + size);
-  return frame;
-}
 
 // A child process that sends messages. It does not outlive this object, or this process.
 class Child {

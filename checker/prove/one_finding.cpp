@@ -1,4 +1,4 @@
-#include "checker/prove/finiteness.h"
+#include "checker/prove/one_finding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -50,9 +50,7 @@ Range limits_of(const Model& model, ValueId id) {
   return all_numbers;
 }
 
-}  // namespace
-
-bool is_nonfinite_alike(const Model& model, const Dependence& dependence, ValueId id) {
+bool keeps_finiteness(const Model& model, const Dependence& dependence, ValueId id) {
   if (dependence.taint[id] != Taint::value) return !dependence.is_decision[id];
   const ir::Op& op = model.kernel[id];
   const std::optional<Range> domain = domain_of(op);
@@ -63,6 +61,16 @@ bool is_nonfinite_alike(const Model& model, const Dependence& dependence, ValueI
   const Range limits = limits_of(model, op.args[0]);
   return dependence.taint[op.args[0]] == Taint::none ||
          (domain->contains(limits.low) && domain->contains(limits.high));
+}
+
+}  // namespace
+
+bool cannot_flip(const Dependence& dependence, std::span<const ValueId> ops) {
+  return std::ranges::none_of(ops, [&](ValueId op) { return dependence.is_decision[op]; });
+}
+
+bool is_nonfinite_alike(const Model& model, const Dependence& dependence, std::span<const ValueId> ops) {
+  return std::ranges::all_of(ops, [&](ValueId op) { return keeps_finiteness(model, dependence, op); });
 }
 
 }  // namespace cldrift::checker

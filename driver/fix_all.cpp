@@ -1,4 +1,4 @@
-#include "driver/fix/fix_all.h"
+#include "driver/fix_all.h"
 
 #include <algorithm>
 #include <set>

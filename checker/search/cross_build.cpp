@@ -1,4 +1,4 @@
-#include "checker/witness/cross_build.h"
+#include "checker/search/cross_build.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,9 +13,9 @@ namespace {
 
 class Runs {
  public:
-  Runs(Inquiry& inquiry, const Contrast& contrast)
+  Runs(SearchState& state, const Contrast& contrast)
       : machines{executor::Machine(*contrast.sides[0].model), executor::Machine(*contrast.sides[1].model)},
-        inquiry_(inquiry),
+        state_(state),
         contrast_(contrast) {}
 
   Machines machines;
@@ -23,23 +23,23 @@ class Runs {
 
   // The gap that is widest for the size of its values.
   std::optional<Gap> compare(std::array<const executor::Inputs*, 2> inputs) {
-    executor::Limits limits = inquiry_.runner.whole_launch();
+    executor::Limits limits = state_.runner.whole_launch();
     limits.stops_at_race = !contrast_.allows_races;
     for (std::size_t run = 0; run < 2; ++run) {
       const Side& side = contrast_.sides.at(run);
       const executor::Tape tape(*side.model, fp_models::ieee(*side.model),
                                 ValueSet(side.model->kernel.ops.size()), side.schedule);
       const executor::Outcome& outcome = machines.at(run).run(tape, *inputs.at(run), limits);
-      inquiry_.runner.spent += outcome.steps + tape.code.size();
+      state_.runner.spent += outcome.steps + tape.code.size();
       if (outcome.ending != executor::Ending::cleanly) return std::nullopt;
     }
     std::optional<Gap> widest;
     for (const executor::Written& written : machines[0].memory().results()) {
-      std::optional<Gap> gap = gap_at(inquiry_.model, machines, written);
+      std::optional<Gap> gap = gap_at(state_.problem.model, machines, written);
       if (!gap && contrast_.allows_races) gap = unset_in_one_run(written);
       if (!gap || gap->is_nonfinite_flip() || !contrast_.counts(*gap) ||
-          inquiry_.subject.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
-          (widest && inquiry_.scales.relative(*gap) <= inquiry_.scales.relative(*widest)))
+          state_.problem.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
+          (widest && state_.scales.relative(*gap) <= state_.scales.relative(*widest)))
         continue;
       widest = gap;
       item = written.item;
@@ -57,40 +57,39 @@ class Runs {
                                                                                     : std::nullopt;
   }
 
-  Inquiry& inquiry_;
+  SearchState& state_;
   const Contrast& contrast_;
 };
 
 }  // namespace
 
-std::optional<Shown> show(Inquiry& inquiry, const Contrast& contrast, const Sample& sample) {
+std::optional<Shown> show(SearchState& state, const Contrast& contrast, const Sample& sample) {
   const auto& [first, second] = contrast.sides;
   if (std::max(first.shape.items(), second.shape.items()) > max_witness_items) return std::nullopt;
-  Runs runs(inquiry, contrast);
+  Runs runs(state, contrast);
   std::array samples{sample, sample};
   samples[0].shape = first.shape;
   samples[1].shape = second.shape;
   if (!runs.compare({&samples[0], &samples[1]})) return std::nullopt;
-  const std::optional<ir::Launch> launch = launch_from(inquiry.subject, samples[0], runs.machines);
+  const std::optional<ir::Launch> launch = launch_from(state.subject, samples[0], runs.machines);
   if (!launch) return std::nullopt;
   const ir::Launch other{second.shape, launch->arguments};
   const std::array inputs{executor::LaunchInputs(*launch), executor::LaunchInputs(other)};
   const std::optional<Gap> gap = runs.compare({&inputs[0], &inputs[1]});
   if (!gap) return std::nullopt;
 
-  inquiry.verdicts.witness(gap->store, Engine::search);
-  Real& witnessed = inquiry.widest[gap->place.object].witnessed;
-  witnessed = std::max(witnessed, std::fabs(gap->value(0) - gap->value(1)));
+  state.verdicts.overrule(gap->store, Engine::search);
+  state.verdicts.overrule_gap(gap->place.object, std::fabs(gap->value(0) - gap->value(1)));
   Shown shown{.gap = *gap};
   shown.finding.check = report::Check::order_dependence;
   shown.finding.is_ordinary = true;
-  const std::string named = name_inputs(inquiry.model, *launch, runs.machines[0].memory(),
-                                        inquiry.dependence.upstream(gap->store, Through::data));
+  const std::string named = name_inputs(state.problem.model, *launch, runs.machines[0].memory(),
+                                        state.problem.dependence.upstream(gap->store, Through::data));
   report::Witness& witness = shown.finding.witness =
-      witness_of(inquiry.model, *launch, runs.machines, runs.item);
+      witness_of(state.problem.model, *launch, runs.machines, runs.item);
   for (std::size_t run = 0; run < 2; ++run) witness.runs[run].observed = gap->scalar.show(gap->bits.at(run));
   shown.note =
-      fmt::format("{}{} is {} {} and {} {}", named, name_at(inquiry.model.kernel, *launch, gap->place),
+      fmt::format("{}{} is {} {} and {} {}", named, name_at(state.problem.model.kernel, *launch, gap->place),
                   witness.runs[0].observed, first.label, witness.runs[1].observed, second.label);
   return shown;
 }

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "checker/inquiry.h"
+#include "checker/search/searches.h"
 
 namespace cldrift::checker {
 
@@ -29,6 +29,6 @@ struct Shown {
 
 // Runs both sides on the sample's arguments. If both end cleanly and leave a gap that is not acceptable, the
 // launch is replayed from its bytes, and the store is recorded as witnessed.
-std::optional<Shown> show(Inquiry& inquiry, const Contrast& contrast, const Sample& sample);
+std::optional<Shown> show(SearchState& state, const Contrast& contrast, const Sample& sample);
 
 }  // namespace cldrift::checker

@@ -1,0 +1,84 @@
+#include "checker/dump.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "checker/generate/input_generator.h"
+#include "checker/prove/provers.h"
+#include "encoder/product.h"
+#include "symmetry/networks.h"
+#include "symmetry/print.h"
+#include "symmetry/races.h"
+
+namespace cldrift::checker {
+namespace {
+
+constexpr unsigned examples_tried = 24;
+
+// A launch of one group, large enough to tell the networks apart, whose sums have the most terms.
+symmetry::Skeleton example_of(const Subject& subject) {
+  symmetry::Skeleton best;
+  double most = 0;
+  Random random{6};
+  for (unsigned round = 0; round < examples_tried; ++round) {
+    const std::uint64_t size = std::uint64_t{64} >> (round / 8);
+    const Sample sample = sample_of_groups(subject, random, {size, 1}, round % 8);
+    std::optional<symmetry::Skeleton> skeleton = symmetry::skeleton_of_launch(subject.model, sample);
+    if (!skeleton) continue;
+    for (const symmetry::Network& network : symmetry::networks_in(*skeleton)) {
+      if (network.widest.terms <= most) continue;
+      most = network.widest.terms;
+      best = *skeleton;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string symmetry_text(const Model& model, const ir::Question& question, const Settings& settings) {
+  const Problem problem(model, question, settings);
+  Verdicts verdicts(problem);
+  if (settings.engines != Engines::smt) verdicts.record(prove_ownership(problem, verdicts));
+  if (settings.engines != Engines::bounds) verdicts.record(prove_race_free(problem, verdicts));
+  bounds::Bounds invariants;
+  if (model.flow.reducible && !model.kernel.contains(ir::Opcode::unsupported))
+    invariants = bounds_of(problem);
+  std::string races = "assumed";
+  if (const std::optional<RaceFreedom>& proof = verdicts.race_freedom())
+    races = proof->engine == Engine::bounds
+                ? "proved, since each work-item keeps to its own elements"
+                : fmt::format("proved for two symbolic work-items by {}", name_of(proof->engine));
+  return fmt::format("{}  race-free: {}\n",
+                     symmetry::print(model, question, invariants, example_of({model, question})), races);
+}
+
+std::string proof_queries(const Model& model, const ir::Question& question) {
+  const Dependence dependence(model, Dormant::ignored);
+  std::vector<ValueId> sites = dependence.decisions;
+  std::ranges::copy_if(dependence.stores, std::back_inserter(sites),
+                       [&](ValueId store) { return dependence.taint[store] == Taint::value; });
+  std::string text = fmt::format(
+      "; kernel {}: a query for each exposed site. \"unsat\" proves it, given that earlier decisions "
+      "agreed.\n",
+      model.kernel.name);
+  if (!model.flow.reducible) return text + "; It jumps into the middle of a loop, which is not modelled.\n";
+  try {
+    encoder::Product product({model, question, dependence});
+    for (const ValueId site : sites) {
+      const ir::Span& span = model.kernel.span_of(site);
+      text += fmt::format("\n; the {} at {}:{}\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
+                          dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
+                          product.query({site}).text);
+    }
+    for (const encoder::RaceQuery& query : symmetry::race_queries(model, question, dependence))
+      text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
+                          query.whole.text);
+  } catch (const encoder::TooLarge&) {
+    text += "; It is too large for the solvers.\n";
+  }
+  return text;
+}
+
+}  // namespace cldrift::checker

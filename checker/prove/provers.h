@@ -1,0 +1,28 @@
+// All that can say "proved" of every launch. None of it sees the executor or the report.
+#pragma once
+
+#include "checker/verdicts.h"
+
+namespace cldrift::checker {
+
+// Proves all that no choice reaches, and names what keeps any proof from standing.
+Proofs prove_by_taint(const Problem& problem, const Verdicts& known);
+
+// Under `Engines::smt` these give bounds, which the solvers take as lemmas, and prove no site.
+Proofs prove_by_bounds(const Problem& problem, const Verdicts& known);
+Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known);
+// Bounds the results behind the decisions that stay unproved, jumps included.
+Proofs prove_behind_flips(const Problem& problem, const Verdicts& known);
+
+Proofs prove_by_solvers(const Problem& problem, const Verdicts& known);
+
+// That no work-items race: since each keeps to its own elements; and, where no race has been seen, by a
+// solver.
+Proofs prove_ownership(const Problem& problem, const Verdicts& known);
+Proofs prove_race_free(const Problem& problem, const Verdicts& known);
+
+// The bounds of every operation, given that earlier decisions agreed. The kernel's loops have to be
+// reducible.
+bounds::Bounds bounds_of(const Problem& problem);
+
+}  // namespace cldrift::checker

@@ -1,0 +1,42 @@
+// What the searches of one kernel share: the machines, and what their runs have shown. No prover sees it.
+#pragma once
+
+#include "checker/diagnose/records.h"
+#include "checker/verdicts.h"
+
+namespace cldrift::checker {
+
+// The largest gap in one result that a part of a launch has shown.
+struct Widest {
+  Real seen = 0;
+  std::optional<Sample> sample;
+  std::array<Platform, 2> platforms;
+};
+
+struct SearchState {
+  SearchState(const Problem& given, Verdicts& known)
+      : problem(given),
+        verdicts(known),
+        subject{given.model, given.question},
+        runner(subject, Dependence(given.model, Dormant::counted).is_decision, given.budget.launch_steps),
+        scales(given.model),
+        reached(given.model.kernel.ops.size()),
+        widest(given.model.kernel.objects.size()) {}
+
+  Record& record(ValueId op, Divergence::Kind kind) { return records[{source_key(problem.model, op), kind}]; }
+
+  const Problem& problem;
+  Verdicts& verdicts;
+  const Subject subject;
+  PairRunner runner;
+  Scales scales;
+  Records records;
+  ValueSet reached;  // the sites that some run got to
+  ir::IndexVector<ir::ObjectId, Widest> widest;
+  std::uint64_t spent_on_witnesses = 0;  // a part of the runner's steps
+  std::uint64_t witness_bytes = 0;       // of the first finding of each record
+  bool leaves_open_sites = false;        // they are another engine's to settle
+  std::vector<std::string> hints;
+};
+
+}  // namespace cldrift::checker
