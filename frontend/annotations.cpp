@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
+#include "frontend/raw_tokens.h"
 #include "ir/request.h"
 
 namespace cldrift::frontend {
@@ -17,7 +17,7 @@ using llvm::StringRef;
 constexpr unsigned max_slips = 2;
 
 // What may stand before an annotation on its line: the decoration of comments, and non-breaking spaces.
-constexpr StringRef decoration = "*!<@\\#-= \t\xc2\xa0";
+constexpr StringRef decoration = "*!<@[\\#-= \t\xc2\xa0";
 
 bool in_word(char byte) { return llvm::isAlnum(byte) || byte == '-' || byte == '_'; }
 
@@ -32,17 +32,18 @@ unsigned slips_from_a_verb(StringRef word) {
 // tell it from a sentence about cldrift.
 std::optional<StringRef> after_marker(StringRef line) {
   const StringRef marker = line.take_while(in_word);
-  StringRef rest = line.drop_front(marker.size()).ltrim(" \t\xc2\xa0");
+  StringRef rest = line.drop_front(marker.size()).ltrim("] \t\xc2\xa0");
   const bool has_colon = rest.consume_front(":");
-  rest = rest.ltrim(" \t\xc2\xa0").split("//").first.rtrim();
+  rest = rest.ltrim(has_colon ? " \t\xc2\xa0" : ";,-= \t\xc2\xa0").split("//").first.rtrim();
   const bool is_exact = marker.equals_insensitive("cldrift");
   if (is_exact && has_colon) return rest;
   if (!marker.starts_with_insensitive("c") || marker.edit_distance_insensitive("cldrift") > max_slips)
     return std::nullopt;
   const StringRef verb = rest.take_while(in_word);
   const unsigned slips = slips_from_a_verb(verb);
-  const bool is_terse = std::ranges::any_of(rest, llvm::isDigit) || rest.count(' ') == 1;
-  return slips == 0 || (is_exact && slips <= max_slips && is_terse) ? std::optional(rest) : std::nullopt;
+  const bool is_terse = rest.find_first_of("0123456789<>=[") != StringRef::npos || rest.count(' ') == 1;
+  const bool is_meant = slips == 0 ? has_colon || is_terse : is_exact && slips <= max_slips && is_terse;
+  return is_meant ? std::optional(rest) : std::nullopt;
 }
 
 std::optional<Annotation> annotation_on(StringRef line, const char* origin) {
@@ -75,28 +76,37 @@ std::vector<Annotation> annotations_in(std::string_view comment) {
   std::vector<Annotation> all;
   while (!rest.empty()) {
     const StringRef line = rest.take_front(rest.find_first_of("\r\n"));
-    if (std::optional<Annotation> annotation = annotation_on(line, comment.data()))
+    // Another may follow one behind a `//`.
+    for (StringRef part = line; std::optional<Annotation> annotation = annotation_on(part, comment.data());) {
       all.push_back(std::move(*annotation));
+      part = part.split("//").second;
+    }
     rest = rest.drop_front(line.size()).ltrim("\r\n");
   }
   return all;
 }
 
+// Comments are read as if they were code.
 std::vector<HiddenKernel> kernels_hidden_in(std::string_view text) {
-  static const llvm::Regex head(
-      "(^|[\r\n])[ \t/*]*(__)?kernel[ \t\r\n/*]+(__attribute__[^;{}]*\\)[ \t\r\n/*]+)?void[ \t\r\n/*]+"
-      "([A-Za-z_0-9]+)[ \t]*\\(");
+  std::string bare(text);
+  std::ranges::replace_if(bare, [](char byte) { return StringRef("/*'\"").contains(byte); }, ' ');
+  const std::vector<RawToken> code = code_tokens(bare);
+  const auto closing = [&](std::size_t at, std::string_view open, std::string_view close) {
+    for (int depth = 0; at < code.size(); ++at)
+      if ((depth += code[at].text == open ? 1 : (code[at].text == close ? -1 : 0)) == 0) break;
+    return at;
+  };
   std::vector<HiddenKernel> all;
-  llvm::SmallVector<StringRef, 5> groups;
-  for (StringRef rest = text; head.match(rest, &groups);) {
-    rest = rest.drop_front(groups[0].end() - rest.begin());
-    std::size_t length = 0;
-    int depth = 0;
-    for (std::size_t at = 0; at < rest.size() && length == 0; ++at) {
-      depth += rest[at] == '{' ? 1 : (rest[at] == '}' ? -1 : 0);
-      if (depth == 0 && (rest[at] == '}' || rest[at] == ';')) length = at;
-    }
-    all.push_back({groups[4].str(), static_cast<unsigned>(rest.begin() + length - text.data())});
+  for (std::size_t name = 2; name + 1 < code.size(); ++name) {
+    const std::span<const RawToken> head = std::span(code).first(name).last(std::min<std::size_t>(name, 3));
+    if (code[name + 1].text != "(" || std::ranges::count(head, "void", &RawToken::text) == 0 ||
+        std::ranges::none_of(
+            head, [](const RawToken& token) { return StringRef(token.text).contains_insensitive("kernel"); }))
+      continue;
+    const std::size_t body = closing(name + 1, "(", ")") + 1;
+    if (body >= code.size() || (code[body].text != "{" && code[body].text != ";")) continue;
+    const std::size_t end = closing(body, "{", "}");
+    all.push_back({std::string(code[name].text), code[end < code.size() ? end : body].offset});
   }
   return all;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <clang/Driver/Options.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
@@ -43,9 +44,7 @@ const std::map<std::string_view, const char*> relaxing{
     {"-menable-no-infs", finite_math},
     {"-fno-signed-zeros", "-cl-no-signed-zeros"},
     {"-ffp-contract=fast", "-cl-mad-enable"},
-    {"-fdenormal-fp-math=preserve-sign", flushing},
-    {"-fdenormal-fp-math=positive-zero", flushing},
-    {"-fdenormal-fp-math=dynamic", flushing},
+    {"/fp:fast", fast_math},
     {"-fgpu-flush-denormals-to-zero", flushing},
 };
 
@@ -73,12 +72,14 @@ class Translator {
     std::vector<const char*> passed_on;
     for (const llvm::opt::Arg* arg : parsed) {
       const unsigned id = arg->getOption().getUnaliasedOption().getID();
-      if (id == options::OPT_Xclang || id == options::OPT_Wp_COMMA || id == options::OPT_Xpreprocessor)
+      if (id == options::OPT_Xclang || id == options::OPT_Wp_COMMA || id == options::OPT_Xpreprocessor ||
+          id == options::OPT_Xarch_device)
         passed_on.insert(passed_on.end(), arg->getValues().begin(), arg->getValues().end());
       else if (with_value.contains(id))
         add_with_value(with_value.at(id), *arg, parsed.getArgString(arg->getIndex()));
       else
-        add(parsed.getArgString(arg->getIndex()));
+        for (const std::string& word : support::split_words(parsed.getArgString(arg->getIndex())))
+          add(word, id == options::OPT_UNKNOWN);
     }
     if (!passed_on.empty()) read(passed_on);
   }
@@ -92,16 +93,21 @@ class Translator {
       kept.push_back(name + arg.getValue());
   }
 
-  void add(llvm::StringRef word) {
-    if (const auto found = relaxing.find(word.split(',').first); found != relaxing.end())
+  // A `-cl-` option that Clang does not know either is kept, so that a slip in it is refused.
+  void add(llvm::StringRef word, bool is_unknown) {
+    if (const auto found = relaxing.find(word); found != relaxing.end())
       relaxed.emplace_back(found->second);
+    else if (word.starts_with("-fdenormal-fp-math") && !word.ends_with("=ieee") &&
+             !word.ends_with("=ieee,ieee"))
+      relaxed.emplace_back(flushing);
     else if (word == "-fno-fast-math")
       std::erase(relaxed, fast_math);
     else if (word.starts_with("-ffp-contract="))
       std::erase(relaxed, "-cl-mad-enable");
     else if (word.starts_with_insensitive("-cl-std=") || word.starts_with_insensitive("-std=cl"))
       kept.push_back("-cl-std=" + word.split('=').second.upper());
-    else if (word.starts_with("-cl-") && is_build_option(word.str()))
+    else if ((word.starts_with("-cl-") && (is_unknown || is_build_option(word.str()))) ||
+             (is_unknown && word.starts_with("-D")))
       kept.push_back(word.str());
   }
 };
@@ -136,7 +142,13 @@ CompileCommand read_compile_flags(const std::string& path) {
 
 Words build_options_of(const CompileCommand& command) {
   llvm::SmallVector<const char*> words;
-  for (const std::string& word : command.words) words.push_back(word.c_str());
+  Words spelled = command.words;
+  for (std::size_t i = 0; i < spelled.size(); ++i) {  // a configuration file is read as a response file is
+    if (spelled[i] == "--config" && i + 1 < spelled.size())
+      spelled[i + 1].insert(0, std::exchange(spelled[i], "-w") + "=");
+    if (spelled[i].starts_with("--config=")) spelled[i].replace(0, spelled[i].find('=') + 1, "@");
+  }
+  for (const std::string& word : spelled) words.push_back(word.c_str());
   llvm::BumpPtrAllocator allocator;
   llvm::cl::ExpansionContext expansion(allocator, llvm::cl::TokenizeGNUCommandLine);
   if (llvm::Error error = expansion.setCurrentDir(command.folder).expandResponseFiles(words))
@@ -151,6 +163,10 @@ Words build_options_of(const CompileCommand& command) {
   for (const std::string& word : translator.relaxed)
     if (std::ranges::count(translator.kept, word) == 0) translator.kept.push_back(word);
   return std::move(translator.kept);
+}
+
+bool relaxes_arithmetic(const std::string& build_option) {
+  return std::ranges::any_of(relaxing, [&](const auto& entry) { return entry.second == build_option; });
 }
 
 }  // namespace cldrift::frontend

@@ -20,5 +20,7 @@ CompileCommand read_compile_flags(const std::string& path);
 // With response files read in. An option that relaxes arithmetic becomes the OpenCL option that permits at
 // least as much, and those that bear on neither the text nor the arithmetic are left out.
 std::vector<std::string> build_options_of(const CompileCommand& command);
+// Whether it is one of the options that those become.
+bool relaxes_arithmetic(const std::string& build_option);
 
 }  // namespace cldrift::frontend

@@ -34,25 +34,6 @@ bool is_no_kernel(Tokens head, Tokens rest) {
   return !head.empty() && (rest.back().text == ";" || std::ranges::all_of(head, is_keyword));
 }
 
-// Without attributes, which would look like calls.
-std::vector<RawToken> code_in(const std::string& text) {
-  std::vector<RawToken> code;
-  bool in_attribute = false;
-  int depth = 0;
-  for (const RawToken& token : raw_tokens(text)) {
-    if (token.kind == RawToken::Kind::comment || !token.directive.empty()) continue;
-    if (token.text == "__attribute__") {
-      in_attribute = true;
-    } else if (in_attribute) {
-      depth += token.text == "(" ? 1 : (token.text == ")" ? -1 : 0);
-      in_attribute = depth > 0;
-    } else {
-      code.push_back(token);
-    }
-  }
-  return code;
-}
-
 }  // namespace
 
 bool mentions_kernels(const std::string& text) {
@@ -62,7 +43,7 @@ bool mentions_kernels(const std::string& text) {
 }
 
 bool defines_no_kernel(const std::string& text) {
-  const std::vector<RawToken> code = code_in(text);
+  const std::vector<RawToken> code = code_tokens(text);
   int depth = 0;
   std::size_t start = 0;
   std::size_t name = code.size();  // of the function or macro in the declaration at hand

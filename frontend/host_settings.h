@@ -3,12 +3,14 @@
 #pragma once
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "frontend/raw_tokens.h"
 
@@ -34,6 +36,56 @@ class HostSettings {
            });
   }
 
+  // One that takes arguments may do anything to them.
+  bool calls_macro(const clang::Stmt& node) const {
+    const auto is_call = [&](clang::SourceLocation at) {
+      for (; at.isMacroID(); at = sources_.getImmediateExpansionRange(at).getBegin())
+        if (sources_.getSLocEntry(sources_.getFileID(at)).getExpansion().isFunctionMacroExpansion() &&
+            is_from_macro(at))
+          return true;
+      return false;
+    };
+    return is_call(node.getBeginLoc()) || std::ranges::any_of(node.children(), [&](const clang::Stmt* child) {
+             return child != nullptr && calls_macro(*child);
+           });
+  }
+
+  // Whether it is a float in every build.
+  bool is_surely_float(const clang::Expr& node) {
+    const clang::Expr& bare = *node.IgnoreParenImpCasts();
+    if (!bare.getType()->hasFloatingRepresentation() || is_from_macro(bare.getExprLoc())) return false;
+    if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&bare);
+        binary != nullptr && (binary->isAdditiveOp() || binary->isMultiplicativeOp()))
+      return is_surely_float(*binary->getLHS()) || is_surely_float(*binary->getRHS());
+    return !may_set_type(bare);
+  }
+
+  // The macro or typedef that a variable's type is written with, for an expression that only reads one.
+  std::string type_name_of(const clang::Expr& node) const {
+    const clang::Expr* bare = node.IgnoreParenImpCasts();
+    if (is_from_macro(bare->getExprLoc())) return "";
+    if (const auto* element = llvm::dyn_cast<clang::ArraySubscriptExpr>(bare))
+      return type_name_of(*element->getBase());
+    if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(bare))
+      return type_name_of(*unary->getSubExpr());
+    const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(bare);
+    const auto* variable = name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (variable == nullptr || variable->getTypeSourceInfo() == nullptr) return "";
+    const llvm::StringRef written = sources_.getCharacterData(
+        sources_.getExpansionLoc(innermost(*variable->getTypeSourceInfo()).getBeginLoc()));
+    return written.take_while([](char byte) { return llvm::isAlnum(byte) || byte == '_'; }).str();
+  }
+
+  // Whether a conditional opens, divides or closes within it.
+  bool is_divided(clang::SourceRange range) {
+    const auto [file, first] = sources_.getDecomposedExpansionLoc(range.getBegin());
+    const unsigned last = sources_.getDecomposedExpansionLoc(range.getEnd()).second;
+    const auto is_inside = [&, &from = first](unsigned offset) { return from <= offset && offset <= last; };
+    return std::ranges::any_of(conditionals_in(file).arms, [&](const auto& arm) {
+      return is_inside(arm.first) || is_inside(arm.second);
+    });
+  }
+
   bool may_set_type(const clang::Stmt& node) {
     if (const auto known = types_.find(&node); known != types_.end()) return known->second;
     const bool answer = derive(node);
@@ -42,10 +94,23 @@ class HostSettings {
 
   bool may_set_type(const clang::DeclaratorDecl& declaration, clang::SourceLocation use) {
     if (declaration.isImplicit() || sources_.isInSystemHeader(declaration.getLocation())) return false;
-    return is_chosen_apart(declaration.getLocation(), use) || may_set_type(declaration.getTypeSourceInfo());
+    return is_chosen_apart(declaration.getLocation(), use) ||
+           is_divided({declaration.getBeginLoc(), declaration.getLocation()}) ||
+           may_be_shadowed(declaration, use) || may_set_type(declaration.getTypeSourceInfo());
   }
 
  private:
+  struct Conditionals {
+    std::vector<std::pair<unsigned, unsigned>> arms;  // all but an include guard
+    std::multimap<std::string, unsigned> names;       // that an arm may declare or define, with their offsets
+  };
+
+  static clang::TypeLoc innermost(const clang::TypeSourceInfo& written) {
+    clang::TypeLoc at = written.getTypeLoc();
+    while (!at.getNextTypeLoc().isNull()) at = at.getNextTypeLoc();
+    return at;
+  }
+
   bool derive(const clang::Stmt& node) {
     const auto* expression = llvm::dyn_cast<clang::Expr>(&node);
     if (is_from_macro(expression != nullptr ? expression->getExprLoc() : node.getBeginLoc())) return true;
@@ -80,9 +145,10 @@ class HostSettings {
 
   bool may_set_type(const clang::TypeSourceInfo* written) {
     if (written == nullptr) return false;
-    clang::TypeLoc at = written->getTypeLoc();
-    while (!at.getNextTypeLoc().isNull()) at = at.getNextTypeLoc();
-    if (is_from_macro(at.getBeginLoc())) return true;
+    const clang::TypeLoc at = innermost(*written);
+    if (is_from_macro(at.getBeginLoc()) ||
+        !llvm::isa<clang::BuiltinType, clang::TagType, clang::TypedefType>(at.getTypePtr()))
+      return true;
     const auto alias = at.getAs<clang::TypedefTypeLoc>();
     if (!alias || sources_.isInSystemHeader(alias.getTypedefNameDecl()->getLocation())) return false;
     // The members of a struct answer for themselves.
@@ -96,17 +162,39 @@ class HostSettings {
     const auto [use_file, use_offset] = sources_.getDecomposedExpansionLoc(use);
     auto [file, offset] = sources_.getDecomposedExpansionLoc(declaration);
     for (; file.isValid(); std::tie(file, offset) = sources_.getDecomposedIncludedLoc(file)) {
-      for (const auto& [begin, end] : arms_of(file))
+      for (const auto& [begin, end] : conditionals_in(file).arms)
         if (begin <= offset && offset < end && !(file == use_file && begin <= use_offset && use_offset < end))
           return true;
       if (file == use_file) return false;
+      if (!lies_beside_includer(file)) return true;
     }
     return true;
   }
 
-  // All but an include guard.
-  const std::vector<std::pair<unsigned, unsigned>>& arms_of(clang::FileID file) {
-    const auto [entry, is_new] = arms_.try_emplace(file);
+  // Otherwise a macro or the host's -I has chosen the file.
+  bool lies_beside_includer(clang::FileID file) const {
+    const clang::SourceLocation directive = sources_.getIncludeLoc(file);
+    if (directive.isInvalid() || *sources_.getCharacterData(directive) != '"') return false;
+    const std::string name = llvm::StringRef(sources_.getCharacterData(directive) + 1).split('"').first.str();
+    std::error_code ignored;
+    return exists(std::filesystem::path(sources_.getBufferName(directive).str()).parent_path() / name,
+                  ignored);
+  }
+
+  // By a declaration in an arm that stands between the two.
+  bool may_be_shadowed(const clang::NamedDecl& declaration, clang::SourceLocation use) {
+    const auto [file, offset] = sources_.getDecomposedExpansionLoc(use);
+    const auto [own_file, own_offset] = sources_.getDecomposedExpansionLoc(declaration.getLocation());
+    const unsigned after = own_file == file ? own_offset : 0;
+    const Conditionals& conditionals = conditionals_in(file);
+    for (auto [at, last] = conditionals.names.equal_range(declaration.getNameAsString()); at != last; ++at)
+      for (const auto& [begin, end] : conditionals.arms)
+        if (after < begin && begin <= at->second && at->second < end && end < offset) return true;
+    return false;
+  }
+
+  const Conditionals& conditionals_in(clang::FileID file) {
+    const auto [entry, is_new] = conditionals_.try_emplace(file);
     if (!is_new) return entry->second;
     const std::string text = sources_.getBufferData(file).str();
     std::vector<RawToken> tokens = raw_tokens(text);
@@ -117,17 +205,20 @@ class HostSettings {
     for (const RawToken& token : tokens) {
       if ((token.divides_conditional() || token.closes_conditional()) && !open.empty()) {
         if (!(has_guard && open.back() == tokens[0].offset && &token + 1 == &tokens.back()))
-          entry->second.emplace_back(open.back(), token.offset);
+          entry->second.arms.emplace_back(open.back(), token.offset);
         open.pop_back();
       }
       if (token.opens_conditional() || token.divides_conditional()) open.push_back(token.offset);
+      if (!open.empty() && token.kind == RawToken::Kind::word && (&token)[-1].kind == RawToken::Kind::word &&
+          (&token)[-1].text != "return")
+        entry->second.names.emplace(token.text, token.offset);
     }
     return entry->second;
   }
 
   const clang::SourceManager& sources_;
   std::map<const clang::Stmt*, bool> types_;
-  std::map<clang::FileID, std::vector<std::pair<unsigned, unsigned>>> arms_;
+  std::map<clang::FileID, Conditionals> conditionals_;
 };
 
 }  // namespace cldrift::frontend

@@ -35,4 +35,22 @@ std::vector<RawToken> raw_tokens(const std::string& text) {
   return tokens;
 }
 
+std::vector<RawToken> code_tokens(const std::string& text) {
+  std::vector<RawToken> code;
+  bool in_attribute = false;
+  int depth = 0;
+  for (const RawToken& token : raw_tokens(text)) {
+    if (token.kind == RawToken::Kind::comment || !token.directive.empty()) continue;
+    if (token.text == "__attribute__") {
+      in_attribute = true;
+    } else if (in_attribute) {
+      depth += token.text == "(" ? 1 : (token.text == ")" ? -1 : 0);
+      in_attribute = depth > 0;
+    } else {
+      code.push_back(token);
+    }
+  }
+  return code;
+}
+
 }  // namespace cldrift::frontend

@@ -27,5 +27,8 @@ struct RawToken {
 // C++'s raw strings are one token each. The tokens point into the text.
 std::vector<RawToken> raw_tokens(const std::string& text);
 std::vector<RawToken> raw_tokens(std::string&& text) = delete;
+// Without comments and directives, and without attributes, which would look like calls.
+std::vector<RawToken> code_tokens(const std::string& text);
+std::vector<RawToken> code_tokens(std::string&& text) = delete;
 
 }  // namespace cldrift::frontend

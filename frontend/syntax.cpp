@@ -208,8 +208,9 @@ class SyntaxReader : public clang::ASTConsumer {
     if (!llvm::isa<clang::FloatingLiteral, clang::ImplicitCastExpr>(node)) return host_->may_set_type(node);
     const auto [entry, is_new] = generic_statements_.try_emplace(&statement);
     if (is_new)
-      entry->second = has_generic_part(statement) || (llvm::isa<clang::ReturnStmt>(statement) &&
-                                                      host_->may_set_type(*function_, node.getBeginLoc()));
+      entry->second =
+          host_->is_divided(statement.getSourceRange()) || has_generic_part(statement) ||
+          (llvm::isa<clang::ReturnStmt>(statement) && host_->may_set_type(*function_, node.getBeginLoc()));
     return entry->second;
   }
 
@@ -224,7 +225,12 @@ class SyntaxReader : public clang::ASTConsumer {
         if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
             variable != nullptr && host_->may_set_type(*variable, node.getBeginLoc()))
           return true;
-    if (llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ExplicitCastExpr>(node) &&
+    if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(&node);
+        list != nullptr && list->getType()->isRecordType())
+      for (const clang::FieldDecl* field : list->getType()->getAsRecordDecl()->fields())
+        if (host_->may_set_type(*field, node.getBeginLoc())) return true;
+    if (llvm::isa<clang::DeclRefExpr, clang::MemberExpr, clang::ExplicitCastExpr, clang::CompoundLiteralExpr>(
+            node) &&
         host_->may_set_type(node))
       return true;
     return std::ranges::any_of(node.children(), [&](const clang::Stmt* child) {
@@ -319,8 +325,11 @@ class SyntaxReader : public clang::ASTConsumer {
         (is_bare && llvm::isa<clang::DeclRefExpr, clang::ParenExpr, clang::CallExpr,
                               clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr,
                               clang::FloatingLiteral, clang::IntegerLiteral>(node));
-    operand.is_pure = !varies && !node.HasSideEffects(*context_) && !node.getType().isVolatileQualified();
+    operand.is_pure = !varies && !host_->calls_macro(node) && !node.HasSideEffects(*context_) &&
+                      !node.getType().isVolatileQualified();
     operand.is_generic = varies || host_->may_set_type(node);
+    operand.is_surely_float = !varies && host_->is_surely_float(node);
+    if (!varies) operand.type_name = host_->type_name_of(node);
     if (operand.is_generic || host_->spells_with_macro(node)) return operand;
     if (Expr::EvalResult result;
         llvm::isa<clang::FloatingLiteral, clang::IntegerLiteral>(node.IgnoreParenCasts()) &&

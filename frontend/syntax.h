@@ -50,6 +50,8 @@ struct Operand {
   bool in_parentheses = false;
   bool is_pure = false;            // it may be evaluated twice
   bool is_generic = false;         // another build may give it another type
+  bool is_surely_float = false;    // in every build
+  std::string type_name;           // as its variable is declared, if it only reads one
   std::optional<double> constant;  // if literals alone spell it
   std::optional<Stretch> integer;  // the `n` of `(float)n`, if an int holds it
 };

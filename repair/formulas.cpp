@@ -106,13 +106,25 @@ std::string sum_of_lanes(const Expression& call, std::string_view term) {
   return fmt::format("{}", fmt::join(terms, " + "));
 }
 
+// An operator between two operands that a host makes integers would round or wrap, where the call converted
+// them. No call compiles with nothing but integers, though.
+bool stays_float(const Expression& call, std::size_t left, std::size_t right) {
+  const auto is_float = [&](const Operand& operand) {
+    return operand.is_surely_float || converts(call, '$', operand);
+  };
+  const std::string& name = call.operands[0].type_name;
+  return is_float(call.operands[left]) || is_float(call.operands[right]) ||
+         (!name.empty() &&
+          std::ranges::count(call.operands, name, &Operand::type_name) == std::ssize(call.operands));
+}
+
 // Empty if there is none. Each is the formula that `ieee` follows.
 std::string formula_of(const Expression& call) {
   const std::string& name = call.name;
   const bool spread = std::ranges::any_of(
       call.operands, [&](const Operand& operand) { return operand.type.lanes == call.type.lanes; });
-  if (name == "mad" && spread) return enclosed(call, "$1 * $2 + $3");
-  if (name == "mix" && spread) return enclosed(call, "$1 + ($2 - $1) * $3");
+  if (name == "mad" && spread && stays_float(call, 0, 1)) return enclosed(call, "$1 * $2 + $3");
+  if (name == "mix" && spread && stays_float(call, 0, 1)) return enclosed(call, "$1 + ($2 - $1) * $3");
   if (name == "rsqrt") return enclosed(call, whole_number(call, 1) + " / sqrt(#1)");
   // The others depend on the number of lanes, or on the precision.
   if (call.is_generic) return "";
@@ -130,7 +142,8 @@ std::string formula_of(const Expression& call) {
 
 std::optional<Step> exact_power(const Expression& call) {
   const bool is_power = call.name.ends_with("powr") || call.name == "pow" || call.name == "pown";
-  if (is_power && call.operands[1].constant == 2 && call.operands[0].type == call.type)
+  if (is_power && call.operands[1].constant == 2 && call.operands[0].type == call.type &&
+      stays_float(call, 0, 0))
     return rewritten(call, fmt::format("write this '{}' as a product", call.name), enclosed(call, "$1 * $1"));
   const bool of_two = is_power ? call.operands[0].constant == 2 : call.name.ends_with("exp2");
   if (!of_two || !call.operands.back().integer || call.type.lanes != 1 || call.is_generic)
@@ -172,10 +185,10 @@ std::optional<Step> precise(const Expression& call) {
   const std::string name = call.name.substr(call.name.find('_') + 1);
   if (name != "divide" && name != "recip") return renamed(call, name);
   // These two are for floats alone. Operands that a host may make integers still need a float among them.
-  const bool may_be_integers = std::ranges::all_of(call.operands, [&](const Operand& operand) {
-    return (operand.is_generic || !operand.type.is_float()) && !converts(call, '$', operand);
+  const bool is_float = std::ranges::any_of(call.operands, [&](const Operand& operand) {
+    return operand.is_surely_float || converts(call, '$', operand);
   });
-  const std::string quotient = may_be_integers ? "1.0f * $1 / $2" : "$1 / $2";
+  const std::string quotient = is_float ? "$1 / $2" : "1.0f * $1 / $2";
   return rewritten(call, fmt::format("use '/' for '{}'", call.name),
                    enclosed(call, name == "divide" ? quotient : "1.0f / $1"));
 }

@@ -180,6 +180,8 @@ void fields(Fields& field, Occurrence& occurrence) {
   field("freedoms", occurrence.traits.freedoms);
   field("usual_gap", occurrence.traits.usual_gap);
   field("gaps_seen", occurrence.traits.gaps_seen);
+  field("ending", occurrence.traits.ending);
+  field("copies", occurrence.traits.copies);
 }
 
 void fields(Fields& field, Finding& finding) {
@@ -225,6 +227,7 @@ void fields(Fields& field, Output& output) {
   field.gap("proved_gap", output.proved_gap);
   field.gap("witnessed_gap", output.witnessed_gap);
   field("asked", output.was_asked);
+  field("freedoms", output.freedoms);
 }
 
 void fields(Fields& field, WhatIf& what_if) {

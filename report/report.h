@@ -144,6 +144,8 @@ struct Traits {
   std::vector<std::string> freedoms;  // all that can reach it, in alphabetical order
   double usual_gap = 0;               // the upper quartile of the gaps that it left on ordinary inputs
   unsigned gaps_seen = 0;
+  std::string ending;               // of a run of its witness that does not end cleanly
+  std::vector<std::string> copies;  // a fingerprint for each call that leads to it, if there are several
 };
 
 // One kind of fault at one place.
@@ -191,6 +193,7 @@ struct Output {
   double proved_gap = 0;
   double witnessed_gap = 0;
   bool was_asked = false;  // ranges or a tolerance were stated, so the bound is likely to mean something
+  std::vector<std::string> freedoms;  // all that can reach it
 };
 
 // What one more build option would change.

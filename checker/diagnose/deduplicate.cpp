@@ -27,16 +27,10 @@ bool is_jump(const Finding& finding) {
   return is_flip(finding.check) || finding.check == Check::nonfinite_flip;
 }
 
-bool ends_badly(const Finding& finding) {
-  return std::ranges::any_of(finding.witness.runs, [](const report::Run& run) {
-    return run.ends != name_of(executor::Ending::cleanly);
-  });
-}
-
 // One order is one finding, wherever it shows. So are the flips that pinning the causes of one would remove.
 // But an overrun or a hang never hides behind a finding that has none.
 bool explains(const Finding& graver, const Finding& other) {
-  if (ends_badly(other) && !ends_badly(graver)) return false;
+  if (!other.traits.ending.empty() && graver.traits.ending.empty()) return false;
   const auto is_shared = [&](const report::Cause& cause) { return has_cause(graver, cause); };
   if (graver.check == Check::order_dependence && other.check == graver.check)
     return std::ranges::any_of(other.causes, is_shared);
@@ -130,6 +124,8 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
                                "this is low because it is rare and rests on parameters without a range; "
                                "state theirs to rank it"});
     }
+    for (const report::Run& run : finding.witness.runs)
+      if (run.ends != name_of(executor::Ending::cleanly)) finding.traits.ending = run.ends;
     finding.on_random = record.tally.on_random;
     finding.on_plain = record.tally.on_plain;
     for (const auto& [exponent, count] : record.tally.gaps)

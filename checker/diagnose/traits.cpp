@@ -82,20 +82,36 @@ class Tracer {
     if (found == by_place_.end()) return;
     std::set<Hash> deep;
     std::set<Hash> shallow;
+    std::map<std::optional<ir::SpanId>, std::vector<ValueId>> by_call;
     for (const ValueId id : found->second) {
       deep.insert(hashes_[id]);
       shallow.insert(label_of(kernel_[id]));
       for (const ValueId arg : kernel_[id].args) shallow.insert(label_of(kernel_[arg]));
+      by_call[kernel_.span_of(id).caller].push_back(id);
     }
     traits.fingerprint = text_of(deep);
     traits.shape = text_of(shallow);
-    const ValueSet upstream = dependence_.upstream(found->second, Through::data);
+    traits.freedoms = freedoms_at(found->second);
+    for (const auto& [call, ops] : by_call) {
+      if (by_call.size() == 1 || std::ranges::none_of(ops, [&](ValueId id) {
+            return dependence_.is_decision[id] || dependence_.taint[id] == Taint::value;
+          }))
+        continue;
+      std::set<Hash> own;
+      for (const ValueId id : ops) own.insert(hashes_[id]);
+      traits.copies.push_back(text_of(own));
+    }
+    std::ranges::sort(traits.copies);
+  }
+
+  std::vector<std::string> freedoms_at(std::span<const ValueId> ops) const {
+    const ValueSet upstream = dependence_.upstream(ops, Through::data);
     std::set<std::string> freedoms;
     for (const fp_models::Choice& choice : model_.choices)
-      if (!choice.dormant && !choice.envelope.either_zero &&
+      if (!choice.dormant && !choice.envelope.moves_only_zeros() &&
           std::ranges::any_of(choice.ops, [&](ValueId op) { return upstream[op]; }))
         freedoms.emplace(name_of(choice.freedom));
-    traits.freedoms.assign(freedoms.begin(), freedoms.end());
+    return {freedoms.begin(), freedoms.end()};
   }
 
  private:
@@ -133,6 +149,10 @@ void add_traits(const Model& model, report::Kernel& kernel) {
   const Tracer tracer(model);
   kernel.fingerprint = tracer.fingerprint();
   kernel.signature = tracer.signature();
+  for (report::Output& output : kernel.outputs)
+    for (const ir::ObjectId id : model.kernel.objects.ids())
+      if (model.kernel.objects[id].is_result() && model.kernel.objects[id].name == output.name)
+        output.freedoms = tracer.freedoms_at(model.flow.writers[id]);
   for (report::Finding& finding : kernel.findings) {
     tracer.trace(finding.place, finding.traits);
     for (report::Occurrence& repeat : finding.repeats) tracer.trace(repeat.place, repeat.traits);

@@ -264,16 +264,23 @@ class Survey {
                                     kernel_.objects[race.place.object].name);
       anchor(finding, kernel_, race.ops[1], std::move(shown->note));
       std::vector<ValueId> racing;
-      for (const Suspect* suspect : suspects)
-        racing.insert(racing.end(), suspect->race.ops.begin(), suspect->race.ops.end());
-      std::set<SourceKey> places{source_key(state_.problem.model, race.ops[1])};
-      for (const ValueId op : racing) {
-        add_cause(finding, kernel_, op, fp_models::Freedom::schedule,
-                  "made before or after another work-item's access");
-        if (!places.insert(source_key(state_.problem.model, op)).second) continue;
-        report::Finding other{{.check = finding.check, .severity = finding.severity}};
-        anchor(other, kernel_, op, "");
-        finding.repeats.push_back(other);
+      // One access in a helper can race on several objects, and each counts.
+      std::set<std::pair<SourceKey, ir::ObjectId>> listed{
+          {source_key(state_.problem.model, race.ops[1]), race.place.object}};
+      std::set<ir::ObjectId> named{race.place.object};
+      for (const Suspect* suspect : suspects) {
+        const ir::ObjectId object = suspect->race.place.object;
+        for (const ValueId op : suspect->race.ops) {
+          add_cause(finding, kernel_, racing.emplace_back(op), fp_models::Freedom::schedule,
+                    "made before or after another work-item's access");
+          if (!listed.emplace(source_key(state_.problem.model, op), object).second) continue;
+          report::Finding other{{.check = finding.check, .severity = finding.severity}};
+          anchor(other, kernel_, op, "");
+          finding.repeats.push_back(other);
+          if (named.insert(object).second)
+            finding.notes.push_back(
+                {other.place, fmt::format("they also race on '{}' here", kernel_.objects[object].name)});
+        }
       }
       state_.record(race.ops[1], Divergence::Kind::order) = {std::move(finding), race.ops[1], max_merit};
       doubt_decisions_after(racing);

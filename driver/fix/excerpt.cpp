@@ -35,10 +35,8 @@ KernelExcerpt::Edited KernelExcerpt::edit(repair::Files files, const repair::Pla
     return result;
   };
   Edited result = attempt(excerpt_.source);
-  // Only these two options define macros. The others leave the kernel's operations as they are.
   const ir::MathOptions options = options_of(result.task).math;
-  const bool has_same_macros = options.finite_math == kernel_.options.finite_math &&
-                               options.fast_relaxed_math == kernel_.options.fast_relaxed_math;
+  const bool has_same_macros = defines_same_macros(options, kernel_.options);
   if (has_same_macros) result.task.other_builds.reset();
   result.kernel = has_same_macros && result.draft.files.empty() ? kernel_ : compile(result.task);
   if (!result.kernel && !has_same_macros) {  // another arm may call what the excerpt lacks

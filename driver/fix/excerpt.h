@@ -31,6 +31,11 @@ class KernelExcerpt {
   KernelTask task_;
 };
 
+// Only these two options define macros. The others leave a kernel's operations as they are.
+inline bool defines_same_macros(const ir::MathOptions& a, const ir::MathOptions& b) {
+  return a.finite_math == b.finite_math && a.fast_relaxed_math == b.fast_relaxed_math;
+}
+
 // The task with these texts, by identity, in place of its files.
 KernelTask edited(KernelTask task, const repair::Files& files);
 

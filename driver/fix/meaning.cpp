@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "checker/search/equivalence.h"
+#include "ir/print.h"
 
 namespace cldrift::driver {
 namespace {
@@ -71,6 +72,21 @@ std::optional<std::string> MeaningGuard::first_changed(const repair::Files& file
   return std::nullopt;
 }
 
+bool MeaningGuard::options_keep_meaning(const Unit& unit, const repair::Plan& plan, OtherBuilds* builds) {
+  const Words given = project_.resolve(unit).task.build_options;
+  repair::Plan options;
+  std::ranges::copy_if(plan.steps, std::back_inserter(options.steps),
+                       [](const repair::Step& step) { return !step.rewrite; });
+  if (defines_same_macros(frontend::parse_build_options(given).math,
+                          frontend::parse_build_options(options.options_from(given)).math))
+    return true;
+  const std::shared_ptr<CompiledUnit> own = compiled(unit);
+  if (builds != nullptr) builds->add(unit.path, own->translation.lookups);
+  for (std::size_t index = 0; index < own->translation.kernels.size(); ++index)
+    if (!keeps_meaning(*own, index, {}, options)) return false;
+  return true;
+}
+
 std::vector<const Unit*> MeaningGuard::units_that_read(const std::string& identity) {
   const auto [entry, is_new] = readers_.try_emplace(identity);
   if (!is_new) return entry->second;
@@ -104,7 +120,9 @@ bool MeaningGuard::keeps_meaning(CompiledUnit& compiled, std::size_t index, cons
                                  const repair::Plan& plan) {
   std::string key = fmt::format("{}\n{}\n{}", compiled.unit.path, compiled.unit.variant, index);
   for (const repair::Step& step : plan.steps)
-    key += fmt::format("\n{} {} {}", step.rewrite->text.file, step.rewrite->text.begin, step.message);
+    key += step.rewrite
+               ? fmt::format("\n{} {} {}", step.rewrite->text.file, step.rewrite->text.begin, step.message)
+               : fmt::format("\n{} {}", fmt::join(step.add_options, " "), fmt::join(step.drop_options, " "));
   const auto [answer, is_new] = answers_.try_emplace(std::move(key), true);
   if (!is_new) return answer->second;
   const auto lowered = compiled.translation.lower(index);
@@ -114,6 +132,8 @@ bool MeaningGuard::keeps_meaning(CompiledUnit& compiled, std::size_t index, cons
   task.source = compiled.task.source;
   const std::optional<ir::Kernel> after =
       KernelExcerpt({compiled, index, *kernel, task}).edit(files, plan).kernel;
+  const auto text_of = [](const ir::Kernel& each) { return ir::print(each, [](ir::ValueId) { return ""; }); };
+  if (after && text_of(*after) == text_of(*kernel)) return true;
   try {
     const fp_models::Model before = fp_models::mark(*kernel, {});
     answer->second = after && checker::computes_alike(before, fp_models::mark(*after, {}),

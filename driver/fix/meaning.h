@@ -17,6 +17,8 @@ class MeaningGuard {
   // the answer rests on is noted in `builds`, if that is given.
   std::optional<std::string> first_changed(const repair::Files& files, const repair::Plan& plan,
                                            OtherBuilds* builds = nullptr);
+  // The same for the options of a plan in one build, since two of them define macros.
+  bool options_keep_meaning(const Unit& unit, const repair::Plan& plan, OtherBuilds* builds);
 
  private:
   struct Edit {

@@ -30,6 +30,19 @@ Words keys_for(const KernelTask& task, const report::Fix& fix, const std::string
   return keys;
 }
 
+// A link without settings above it takes those of its real folder, which a new file would hide.
+void refuse_to_shadow(const support::Path& config) {
+  namespace fs = std::filesystem;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
+           support::full_path(config).parent_path(), fs::directory_options::skip_permission_denied))
+    for (support::Path folder = entry.is_symlink() ? support::real_path(entry) : "";
+         folder.has_relative_path();)
+      if (std::error_code ignored; exists((folder = folder.parent_path()) / config_name, ignored))
+        throw ir::InputError(
+            fmt::format("a new {} would take the link {} away from its own settings; make that file first",
+                        config.string(), entry.path().string()));
+}
+
 // TOML lets no [[override]] follow `override = [...]`, so that list gets one more table.
 void add_section(const Toml& root, const Words& keys, std::string& text) {
   const Toml* overrides = root.find("override");
@@ -52,6 +65,7 @@ void add_option_change(const KernelTask& task, const report::Fix& fix, std::vect
       is_new ? support::Path(task.source.path).replace_filename(config_name).string() : task.config;
   auto change = std::ranges::find(changes, path_in_patch(config), &Change::path);
   if (change == changes.end()) {
+    if (is_new) refuse_to_shadow(config);
     const std::string before = is_new ? "" : support::read_file(config);
     change =
         changes.insert(change, {path_in_patch(config), before, is_new ? "version = 1\n" : before, is_new});

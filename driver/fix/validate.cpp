@@ -262,7 +262,7 @@ class FixValidator::Build {
 };
 
 FixValidator::FixValidator(const UnitKernel& of, MeaningGuard& guard)
-    : kernel_(of.kernel), task_(of.task), guard_(guard), excerpt_(of) {}
+    : unit_(of.compiled.unit), kernel_(of.kernel), task_(of.task), guard_(guard), excerpt_(of) {}
 FixValidator::~FixValidator() = default;
 
 const repair::Syntax& FixValidator::syntax() {
@@ -322,7 +322,8 @@ Validation FixValidator::survey(const repair::Plan& plan) {
 }
 
 bool FixValidator::keeps_meaning(const repair::Plan& plan) {
-  return !guard_.first_changed(files_for(plan), plan, task_.other_builds.get());
+  return !guard_.first_changed(files_for(plan), plan, task_.other_builds.get()) &&
+         guard_.options_keep_meaning(unit_, plan, task_.other_builds.get());
 }
 
 std::optional<report::Kernel> FixValidator::check(const repair::Plan& plan) {

@@ -56,6 +56,7 @@ class FixValidator {
   const repair::Files& files_for(const repair::Plan& plan);
   Build* build(const repair::Plan& plan);
 
+  const Unit& unit_;
   const ir::Kernel& kernel_;
   const KernelTask& task_;
   MeaningGuard& guard_;

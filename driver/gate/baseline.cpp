@@ -15,6 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using Entry = Baseline::Entry;
+using Words = std::vector<std::string>;
 
 // Fields may be added within one version.
 constexpr int baseline_version = 1;
@@ -38,19 +39,24 @@ Entry read_entry(const Json& json, const support::Path& folder) {
               .results = named<report::Results>(json, "results"),
               .fingerprint = json.value("fingerprint", ""),
               .signature = json.value("signature", ""),
-              .options = json.value("options", std::vector<std::string>()),
+              .options = json.value("options", Words()),
               .is_unsupported = json.value("unsupported", false)};
   frontend::parse_build_options(entry.options);
   for (const Json& output : json.value("outputs", Json::array_t()))
-    entry.outputs.push_back(
-        {output.at("name"), output.value("proved_gap", HUGE_VAL), output.value("witnessed_gap", 0.0)});
+    entry.outputs.push_back({.name = output.at("name"),
+                             .proved_gap = output.value("proved_gap", HUGE_VAL),
+                             .witnessed_gap = output.value("witnessed_gap", 0.0),
+                             .freedoms = output.value("freedoms", Words())});
   for (const Json& finding : items(json, "findings"))
-    entry.findings.push_back(
-        {.id = finding.at("id"),
-         .check = named<report::Check>(finding, "check"),
-         .severity = named<report::Severity>(finding, "severity"),
-         .traits = {finding.value("fingerprint", ""), finding.value("shape", ""),
-                    finding.value("freedoms", std::vector<std::string>()), finding.value("usual_gap", 0.0)}});
+    entry.findings.push_back({.id = finding.at("id"),
+                              .check = named<report::Check>(finding, "check"),
+                              .severity = named<report::Severity>(finding, "severity"),
+                              .traits = {.fingerprint = finding.value("fingerprint", ""),
+                                         .shape = finding.value("shape", ""),
+                                         .freedoms = finding.value("freedoms", Words()),
+                                         .usual_gap = finding.value("usual_gap", 0.0),
+                                         .ending = finding.value("ending", ""),
+                                         .copies = finding.value("copies", Words())}});
   return entry;
 }
 
@@ -67,6 +73,8 @@ std::string line_of(const report::Occurrence& finding) {
     json.update(
         {{"fingerprint", traits.fingerprint}, {"shape", traits.shape}, {"freedoms", traits.freedoms}});
   if (traits.usual_gap > 0) json["usual_gap"] = shortened(traits.usual_gap);
+  if (!traits.ending.empty()) json["ending"] = traits.ending;
+  if (!traits.copies.empty()) json["copies"] = traits.copies;
   return "\n  " + line_of(json);
 }
 
@@ -82,7 +90,7 @@ std::string lines_of(const Entry& entry, const support::Path& folder) {
     if (!entry.options.empty()) json["options"] = entry.options;
     if (entry.is_unsupported) json["unsupported"] = true;
     for (const report::Output& output : entry.outputs) {
-      Json& added = json["outputs"].emplace_back(Json{{"name", output.name}});
+      Json& added = json["outputs"].emplace_back(Json{{"name", output.name}, {"freedoms", output.freedoms}});
       if (std::isfinite(shortened(output.proved_gap)))
         added.update({{"proved_gap", shortened(output.proved_gap)},
                       {"witnessed_gap", shortened(output.witnessed_gap)}});
@@ -144,6 +152,14 @@ Entry Baseline::entry_for(const report::File& file, const report::Kernel& kernel
               .outputs = kernel.outputs};
   std::ranges::copy_if(file.build_options, std::back_inserter(entry.options), bears_on_arithmetic);
   return entry;
+}
+
+std::vector<const Entry*> Baseline::entries_of(const support::Path& key, const std::string& variant) const {
+  std::vector<const Entry*> found;
+  for (auto at = entries_.lower_bound({key, variant, ""});
+       at != entries_.end() && at->second.file == key && at->second.variant == variant; ++at)
+    found.push_back(&at->second);
+  return found;
 }
 
 void Baseline::add(Entry entry) {

@@ -38,6 +38,7 @@ class Baseline {
   // Without its findings.
   static Entry entry_for(const report::File& file, const report::Kernel& kernel);
   const std::map<Key, Entry>& entries() const { return entries_; }
+  std::vector<const Entry*> entries_of(const support::Path& key, const std::string& variant) const;
 
   // Forgets a file's kernels: those that it still has are about to be recorded.
   void forget(const report::File& file);

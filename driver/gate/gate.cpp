@@ -1,6 +1,8 @@
 #include "driver/gate/gate.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 #include "driver/gate/matching.h"
 #include "driver/gate/regressions.h"
@@ -49,7 +51,7 @@ void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, r
   };
   if (!why && std::ranges::any_of(kernel.findings, counts) &&
       std::ranges::none_of(kernel.findings, &report::Finding::fails_gate))
-    why = regression_of_gaps(now, *before);
+    why = regression_of_results(now, *before);
   if (why) kernel.failures.push_back(*why);
 }
 
@@ -110,21 +112,44 @@ bool Gate::is_gone(const Entry& entry, const std::vector<Checked>& all) const {
   }
 }
 
+bool Gate::is_checked_or_gone(const Entry& entry, const std::vector<Checked>& all) const {
+  const std::optional<std::size_t> index = units_.at(entry.file).at(entry.variant);
+  return is_gone(entry, all) ||
+         (index && std::ranges::count(all[*index].file.kernels, entry.kernel, &report::Kernel::name) != 0);
+}
+
 // Says whether any entry has found its kernel.
 bool Gate::match(const std::string& path, const std::vector<Checked>& all,
                  std::span<Judged* const> kernels) const {
   const std::map<Baseline::Key, Entry>& entries = baselines_.at(path).entries();
-  std::vector<Judged*> left;
+  std::vector<Judged*> left(kernels.begin(), kernels.end());
   std::set<const Entry*> taken;
-  for (Judged* kernel : kernels) {
-    auto found = entries.find({kernel->now.file, kernel->now.variant, kernel->now.kernel});
-    if (found == entries.end())
-      found = entries.find({support::real_path(kernel->now.file), kernel->now.variant, kernel->now.kernel});
-    if (found != entries.end())
-      taken.insert(kernel->before = &found->second);
-    else
-      left.push_back(kernel);
-  }
+  const auto bind = [&](auto entry_for) {
+    std::erase_if(left, [&](Judged* kernel) {
+      if ((kernel->before = entry_for(kernel->now))) taken.insert(kernel->before);
+      return kernel->before != nullptr;
+    });
+  };
+  const auto by_name = [&](const Entry& now) -> const Entry* {
+    auto found = entries.find({now.file, now.variant, now.kernel});
+    if (found == entries.end()) found = entries.find({support::real_path(now.file), now.variant, now.kernel});
+    return found != entries.end() ? &found->second : nullptr;
+  };
+  // Within a file the code counts before the name, since a rename may reuse one.
+  bind([&](const Entry& now) {
+    const Entry* entry = by_name(now);
+    return entry != nullptr && entry->fingerprint == now.fingerprint ? entry : nullptr;
+  });
+  bind([&](const Entry& now) -> const Entry* {
+    for (const Entry* entry : baselines_.at(path).entries_of(now.file, now.variant))
+      if (entry->fingerprint == now.fingerprint && !taken.contains(entry) && is_checked_or_gone(*entry, all))
+        return entry;
+    return nullptr;
+  });
+  bind([&](const Entry& now) {
+    const Entry* entry = by_name(now);
+    return entry != nullptr && (!taken.contains(entry) || entry->file != now.file) ? entry : nullptr;
+  });
   std::set<support::Path> files;
   std::vector<const Entry*> now;
   for (const Judged* kernel : left) files.insert(support::real_path(now.emplace_back(&kernel->now)->file));
@@ -146,7 +171,7 @@ void Gate::judge_findings(const Unit& unit, const Judged& judged, report::Kernel
   std::vector<report::Finding*> owners;
   for (report::Finding& finding : kernel.findings) {
     const auto add = [&](const Occurrence& occurrence) -> std::optional<Silence> {
-      const bool has_nolint = silencer_.silences(unit, finding, occurrence.check);
+      const bool has_nolint = silencer_.silences(unit, finding, occurrence);
       if (policy.checks_off.contains(occurrence.check)) return Silence::check_off;
       if (has_nolint) return Silence::nolint;
       occurrences.push_back(&occurrence);
@@ -161,22 +186,22 @@ void Gate::judge_findings(const Unit& unit, const Judged& judged, report::Kernel
       occurrences.back() = &listed_one(finding, *judged.before);
   }
   if (!project_.job.has_gate) return;
-  std::vector<const Occurrence*> accepted(occurrences.size());
+  std::vector<std::optional<Occurrence>> accepted(occurrences.size());
   if (judged.before != nullptr) accepted = match_findings(occurrences, *judged.before);
   const bool fails_new = policy.fail_on || !policy.baseline.empty();
   for (std::size_t i = 0; i < occurrences.size(); ++i) {
     const Occurrence& now = *occurrences[i];
     report::Finding& finding = *owners[i];
-    std::optional<std::string> why = accepted[i] != nullptr ? regression(now, *accepted[i]) : std::nullopt;
+    std::optional<std::string> why = accepted[i] ? regression(now, *accepted[i]) : std::nullopt;
     const bool is_new =
-        accepted[i] == nullptr && fails_new && now.severity >= policy.fail_on.value_or(Severity::medium);
+        !accepted[i] && fails_new && now.severity >= policy.fail_on.value_or(Severity::medium);
     const bool is_own = (i == 0 || owners[i - 1] != &finding) && !finding.silenced;
     if (is_new && !finding.fails_gate && !is_own)
       why = fmt::format("this {} is not accepted, although it shares a cause with one that is",
                         name_of(now.check));
     if (why) finding.notes.push_back({now.place, *why});
     finding.fails_gate |= why || is_new;
-    if (accepted[i] != nullptr && is_own) finding.silenced = Silence::baseline;
+    if (accepted[i] && is_own) finding.silenced = Silence::baseline;
     if (finding.fails_gate) finding.silenced.reset();
   }
 }
@@ -186,19 +211,23 @@ void Gate::refuse_hidden_kernels(const Unit& unit, Checked& checked) {
   if (baselines_.empty() || !checked.file.errors.empty()) return;
   const support::Path file = Baseline::file_key(unit.path);
   for (const auto& [path, baseline] : baselines_) {
-    const auto last = baseline.entries().lower_bound({file, unit.variant, "\xff"});
-    for (auto at = baseline.entries().lower_bound({file, unit.variant, ""}); at != last; ++at) {
-      const std::string& name = at->second.kernel;
-      if (has_kernel(checked, name)) continue;
+    for (const Entry* entry : baseline.entries_of(file, unit.variant)) {
+      if (has_kernel(checked, entry->kernel)) continue;
       const ir::SourceFile& source = silencer_.source_at(unit, unit.path);
-      for (const frontend::RawToken& token : frontend::raw_tokens(source.text))
-        if (token.text.starts_with("/*") && token.text.find("/*", 2) != std::string_view::npos &&
-            std::ranges::count(frontend::kernels_hidden_in(token.text), name,
-                               &frontend::HiddenKernel::name) != 0)
-          checked.file.errors.push_back(to_report(frontend::error_at(
-              unit.path, repair::place_at(source, token.offset).line,
-              fmt::format("this comment runs on into another, and hides the kernel '{}' that {} lists", name,
-                          path))));
+      for (const frontend::RawToken& token : frontend::raw_tokens(source.text)) {
+        const bool is_run_on =
+            token.text.starts_with("/*") && token.text.find("/*", 2) != std::string_view::npos &&
+            llvm::Regex("[^[:alnum:]_]" + llvm::Regex::escape(entry->kernel) + "[[:space:]]*\\(")
+                .match(token.text);
+        if (!is_run_on && (checked.outline.errors.empty() || token.text != entry->kernel)) continue;
+        checked.file.errors.push_back(to_report(
+            frontend::error_at(unit.path, repair::place_at(source, token.offset).line,
+                               fmt::format("{} the kernel '{}' that {} lists",
+                                           is_run_on ? "this comment runs on into another, and hides"
+                                                     : "this file does not compile, and holds",
+                                           entry->kernel, path))));
+        break;
+      }
     }
   }
 }
@@ -226,6 +255,9 @@ std::vector<report::Note> Gate::judge(std::vector<Checked>& all) {
       const Judged& judged = kernels.at(&kernel);
       judge_findings(unit, judged, kernel);
       if (project_.job.has_gate) judge_kernel(judged.policy, judged.now, judged.before, kernel);
+      if (const Entry* before = judged.before; before != nullptr && before->kernel != kernel.name)
+        for (std::string& failure : kernel.failures)
+          failure += fmt::format(" (it is taken to be the baseline's '{}')", before->kernel);
       for (report::Finding& finding : kernel.findings)
         for (report::Fix& fix : finding.fixes)
           for (report::Edit& edit : fix.edits) count_characters(silencer_.source_at(unit, edit.file), edit);

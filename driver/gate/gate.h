@@ -25,6 +25,7 @@ class Gate {
   bool match(const std::string& path, const std::vector<Checked>& all,
              std::span<Judged* const> kernels) const;
   bool is_gone(const Baseline::Entry& entry, const std::vector<Checked>& all) const;
+  bool is_checked_or_gone(const Baseline::Entry& entry, const std::vector<Checked>& all) const;
   void judge_findings(const Unit& unit, const Judged& judged, report::Kernel& kernel);
   void refuse_hidden_kernels(const Unit& unit, Checked& checked);
 

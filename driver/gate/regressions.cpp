@@ -27,6 +27,28 @@ bool replaces_a_wider(const std::string& freedom, const Words& now, const Words&
                      [&](Freedom wider) { return has(before, name_of(wider)) && !has(now, name_of(wider)); });
 }
 
+std::optional<std::string> new_freedom(const Words& now, const Words& before) {
+  for (const std::string& freedom : now)
+    if (!has(before, freedom) && !replaces_a_wider(freedom, now, before)) return freedom;
+  return std::nullopt;
+}
+
+// By its name; or, if results have only been renamed, by its place among those.
+const report::Output* former_self(const report::Output& output, const Baseline::Entry& now,
+                                  const Baseline::Entry& before) {
+  const auto same = std::ranges::find(before.outputs, output.name, &report::Output::name);
+  if (same != before.outputs.end()) return &*same;
+  const auto unmatched = [](const Baseline::Entry& own, const Baseline::Entry& other) {
+    std::vector<const report::Output*> left;
+    for (const report::Output& each : own.outputs)
+      if (std::ranges::count(other.outputs, each.name, &report::Output::name) == 0) left.push_back(&each);
+    return left;
+  };
+  const std::vector<const report::Output*> added = unmatched(now, before);
+  const std::vector<const report::Output*> gone = unmatched(before, now);
+  return added.size() == gone.size() ? gone[std::ranges::find(added, &output) - added.begin()] : nullptr;
+}
+
 // What the options permit, with all that they imply (API specification, "Optimization Options").
 std::array<bool, 6> permitted_by(const Words& options) {
   const ir::MathOptions math = frontend::parse_build_options(options).math;
@@ -49,10 +71,10 @@ std::optional<std::string> regression(const report::Occurrence& now, const repor
   if (now.severity > before.severity)
     return fmt::format("the baseline has this as {}", name_of(before.severity));
   if (before.traits.fingerprint.empty()) return std::nullopt;
-  for (const std::string& freedom : now.traits.freedoms)
-    if (!has(before.traits.freedoms, freedom) &&
-        !replaces_a_wider(freedom, now.traits.freedoms, before.traits.freedoms))
-      return fmt::format("the freedom '{}' reaches this now, and does not in the baseline", freedom);
+  if (!now.traits.ending.empty() && before.traits.ending.empty())
+    return fmt::format("one run now ends in '{}', and none does in the baseline", now.traits.ending);
+  if (const std::optional<std::string> freedom = new_freedom(now.traits.freedoms, before.traits.freedoms))
+    return fmt::format("the freedom '{}' reaches this now, and does not in the baseline", *freedom);
   if (before.traits.usual_gap > 0 && now.traits.gaps_seen >= fewest_gaps &&
       now.traits.usual_gap > max_growth * before.traits.usual_gap)
     return fmt::format("its usual gap is {:.2g}, and the baseline has {:.2g}", now.traits.usual_gap,
@@ -79,12 +101,15 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
                      now.kernel);
 }
 
-std::optional<std::string> regression_of_gaps(const Baseline::Entry& now, const Baseline::Entry& before) {
+std::optional<std::string> regression_of_results(const Baseline::Entry& now, const Baseline::Entry& before) {
+  if (now.results != report::Results::differ || now.fingerprint == before.fingerprint) return std::nullopt;
   for (const report::Output& output : now.outputs) {
-    const auto former = std::ranges::find(before.outputs, output.name, &report::Output::name);
-    if (former != before.outputs.end() && now.results == report::Results::differ &&
-        now.fingerprint != before.fingerprint &&
-        output.witnessed_gap > std::max(former->proved_gap, max_growth * former->witnessed_gap))
+    const report::Output* former = former_self(output, now, before);
+    if (former == nullptr) continue;
+    if (const std::optional<std::string> freedom = new_freedom(output.freedoms, former->freedoms))
+      return fmt::format("the freedom '{}' reaches '{}' of '{}' now, and does not in the baseline", *freedom,
+                         output.name, now.kernel);
+    if (output.witnessed_gap > std::max(former->proved_gap, max_growth * former->witnessed_gap))
       return fmt::format(
           "the gap in '{}' of '{}' reaches {:.2g}, and the baseline has a proof of at most {:.2g}",
           output.name, now.kernel, output.witnessed_gap, former->proved_gap);

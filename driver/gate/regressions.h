@@ -8,9 +8,9 @@ namespace cldrift::driver {
 // Each gives the first way that it finds, as a sentence.
 
 std::optional<std::string> regression(const report::Occurrence& now, const report::Occurrence& before);
-// Apart from its verdicts, its findings and its gaps.
+// Apart from its verdicts, its findings and its results.
 std::optional<std::string> regression(const Baseline::Entry& now, const Baseline::Entry& before);
-// In the largest gap of a result.
-std::optional<std::string> regression_of_gaps(const Baseline::Entry& now, const Baseline::Entry& before);
+// In the freedoms that reach a result, or in its largest gap.
+std::optional<std::string> regression_of_results(const Baseline::Entry& now, const Baseline::Entry& before);
 
 }  // namespace cldrift::driver

@@ -26,18 +26,22 @@ const std::vector<Nolint>& Silencer::nolints_in(const Unit& unit, const std::str
   return entry->second;
 }
 
-bool Silencer::silences(const Unit& unit, const report::Finding& finding, report::Check check) {
+bool Silencer::silences(const Unit& unit, const report::Finding& finding,
+                        const report::Occurrence& occurrence) {
   bool is_silenced = false;
   const auto try_at = [&](const report::Place& place) {
     for (const Nolint& nolint : nolints_in(unit, place.file)) {
-      if (nolint.line != place.line || !nolint.covers(check)) continue;
+      if (nolint.line != place.line || !nolint.covers(occurrence.check)) continue;
       is_silenced = true;
       used_.insert(&nolint);
     }
   };
-  try_at(finding.place);
+  try_at(occurrence.place);
   for (const report::Cause& cause : finding.causes) try_at(cause.place);
-  for (const report::Note& note : finding.notes) try_at(note.place);
+  for (const report::Note& note : finding.notes) {
+    const auto is_here = [&](const report::Occurrence& other) { return is_at(other.place, note.place); };
+    if (!is_here(finding) && std::ranges::none_of(finding.repeats, is_here)) try_at(note.place);
+  }
   return is_silenced;
 }
 

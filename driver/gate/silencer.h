@@ -12,8 +12,8 @@ class Silencer {
 
   // Empty if it cannot be read.
   const ir::SourceFile& source_at(const Unit& unit, const std::string& path);
-  // A comment may stand at the finding, at one of its causes, or at one of its notes.
-  bool silences(const Unit& unit, const report::Finding& finding, report::Check check);
+  // A comment may stand at the place itself, at one of the finding's causes, or at a call that leads there.
+  bool silences(const Unit& unit, const report::Finding& finding, const report::Occurrence& occurrence);
   // Ends the work on a unit.
   void list_nolints(const Unit& unit, Checked& checked);
 

@@ -43,7 +43,10 @@ const std::vector<Format>& other_formats() {
         "7zXZ",
         "\x28\xb5\x2f\xfd"},
        "unpack it, and read it with NumPy"},
-      {"is an archive", {".npz", ".zip", ".tar", ".pt", ".pkl"}, {"PK\3\4"}, "take one array out of it"},
+      {"is an archive",
+       {".npz", ".zip", ".tar", ".pt", ".pkl", ".pickle"},
+       {"PK\3\4", "\x80\x04\x95", "\x80\x05\x95"},
+       "take one array out of it"},
       {"is a container of data sets",
        {".h5", ".hdf5", ".nc", ".mat", ".fits"},
        {"\x89HDF", "CDF\1", "CDF\2", "MATLAB ", "SIMPLE  ="},
@@ -53,6 +56,18 @@ const std::vector<Format>& other_formats() {
        {"\x89PNG"},
        "decode it with a library for images"}};
   return formats;
+}
+
+// Numbers between separators, in UTF-8 or UTF-16, with no byte that text never has.
+bool reads_as_text(llvm::StringRef data) {
+  std::string text = data.str();
+  if (data.starts_with("\xff\xfe") || data.starts_with("\xfe\xff")) std::erase(text, '\0');
+  const auto is_control = [](char byte) {
+    return llvm::isASCII(byte) && !llvm::isPrint(byte) && !llvm::isSpace(byte);
+  };
+  return std::ranges::none_of(text, is_control) && text.find_first_of(" \t\n,;") != std::string::npos &&
+         std::ranges::any_of(text, llvm::isDigit) &&
+         std::ranges::count_if(text, llvm::isPrint) * 4 >= std::ssize(text) * 3 - 8;
 }
 
 class Reader {
@@ -107,9 +122,7 @@ class Reader {
   }
 
   void refuse_unless_raw(llvm::StringRef data) const {
-    const bool is_text =
-        object_.layout.size > 1 && data.find_first_of("\n,") != llvm::StringRef::npos &&
-        std::ranges::all_of(data, [](char byte) { return llvm::isPrint(byte) || llvm::isSpace(byte); });
+    const bool is_text = object_.layout.size > 1 && reads_as_text(data);
     for (const Format& format : other_formats())
       if ((is_text && format.signatures.empty()) ||
           std::ranges::any_of(

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+#include <span>
 
 #include "driver/kernel_task.h"
 #include "frontend/compilation_database.h"
@@ -21,10 +21,10 @@ class CompileFlags {
  private:
   using Command = frontend::CompileCommand;
   struct Database {
-    std::map<support::Path, Command> by_file;
-    std::optional<Command> for_all;
+    std::map<support::Path, std::vector<Command>> by_file;
+    std::vector<Command> for_all;
   };
-  const Command* find(const support::Path& folder, const support::Path& file);
+  std::span<const Command> find(const support::Path& folder, const support::Path& file);
   static Database read(const support::Path& folder);
 
   std::string build_folder_;

@@ -144,14 +144,19 @@ void yield_to(const ir::Request& annotations, ir::Request& request) {
 
 }  // namespace
 
-// The outer `checks` are a part of the outer gate, and must not weaken one that this file's own settings
+// What an outer gate asks of kernels is a part of it, but must not weaken one that this file's own settings
 // state.
 Statements Unit::inherited_from(const Section& outer) const {
-  const bool has_own_gate = std::ranges::any_of(
-      sections, [](const Section* section) { return std::ranges::any_of(section->statements, is_of_gate); });
+  const auto has_gate = [](const Section* section) {
+    return std::ranges::any_of(section->statements, is_of_gate);
+  };
+  const bool is_under_outer_gate =
+      std::ranges::any_of(outer_sections, has_gate) && std::ranges::none_of(sections, has_gate);
   Statements gate;
   std::ranges::copy_if(outer.statements, std::back_inserter(gate), [&](const Statement& statement) {
-    return is_of_gate(statement) || (statement.setting->key == "checks" && !has_own_gate);
+    const std::string& key = statement.setting->key;
+    return is_of_gate(statement) ||
+           (is_under_outer_gate && (key == "checks" || key == "tolerance" || key == "ranges"));
   });
   return gate;
 }

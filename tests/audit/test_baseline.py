@@ -21,6 +21,13 @@ def gate(project, before, after, *words, status):
 
 UNIT = "// cldrift: range x [0, 1]\n"
 STEP = "float t = x[i] / 0.1f;\n    out[i] = t >= 5.0f ? 1.0f : 0.0f;\n    "
+TENS = "// cldrift: range x [0, 29.999998]\n"
+TABLE = "float t[{}] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}; out[i] = t[(int)(x[i] / 3.0f)];"
+PUT = "void put(global float *to, float value) { *to = value; }\n"
+OVER = "float over(float value) { return value > 3.0f ? 1.0f : 0.0f; }\n"
+TWO_TESTS = kernel("out[i] = x[i] / x[i + 1] > 3.0f ? 1.0f : 0.0f; more[i] = x[i] * x[i] - 1 > 3.0f ? 1.0f : 0.0f;")
+TWO_CALLS = kernel("out[i] = over(x[i] / x[i + 1]); more[i] = over(x[i] * x[i] - 1);", before=OVER)
+SIGN = "float d = x[i] * x[i] - x[i + 1];\n    if (d > 0) out[i] = 1; // NOLINT(branch-flip)\n    "
 DOUBLES = "global const double *x, global double *out"
 
 
@@ -38,7 +45,14 @@ DOUBLES = "global const double *x, global double *out"
     (copy(), copy("other").replace("x[1]", "exp(x[1])"), "the baseline has a proof of 'identical'"),
     (kernel("out[i] = x[i] / 3.0f;"), kernel("out[i] = x[i] / 3e-5f;"), "its usual gap"),
     (kernel("out[i] = exp(x[i]); more[i] = x[i];"), kernel("out[i] = exp(x[i]); more[i] = x[i] / 3.0f;"),
-     "the gap in 'more'"),
+     "reaches 'more'"),
+    (kernel("out[2 * i] = exp(x[i]); out[2 * i + 1] = sqrt(x[i]);", DOUBLES),
+     kernel("out[2 * i] = exp(x[i]); out[2 * i + 1] = native_sqrt((float)x[i]);", DOUBLES), "the freedom 'native'"),
+    (kernel(TABLE.format(11), before=TENS), kernel(TABLE.format(10), before=TENS), "now ends in 'overrun'"),
+    (kernel("put(out, x[i]); put(more + i, x[i]);", before=PUT), kernel("put(out, x[i]); put(more, x[i]);", before=PUT),
+     "also race on 'more'"),
+    (kernel(SIGN), kernel(SIGN + "if (d < 0) more[i] = 7;"), "error: this condition"),
+    (copy(), kernel("out[i] = exp(x[i]);"), "taken to be the baseline's 'copy'"),
     (kernel("out[i] = x[i] * x[i] + sqrt(x[i]);", DOUBLES),
      kernel("out[i] = x[i] * x[i] + native_sqrt((float)x[i]);", DOUBLES), "the freedom 'native'"),
     (leg(), leg().replace("sqrt(square)", "1 / square"), "[nonfinite-flip]")])
@@ -60,16 +74,22 @@ def test_relaxed_options_fail_unless_the_proof_stands(project):
     (leg(), leg("other").replace("square", "rest")),
     (leg() + copy(), leg()),
     (kernel("out[i] = native_divide(x[i], x[i + 1]);"), kernel("out[i] = x[i] / x[i + 1];")),
-    (copy(), kernel("out[i] = exp(x[i]);"))])
+    (TWO_TESTS, TWO_CALLS), (TWO_CALLS, TWO_TESTS),
+    (kernel("out[i] = x[i] / 3.0f; more[i] = exp(x[i]);"),
+     kernel("put(out + i, x[i] / 3.0f); put(more + i, exp(x[i]));", before=PUT)),
+    (leg("a") + copy("b"), leg("b") + copy("c")),
+    (copy(), copy() + kernel("out[i] = exp(x[i]);"))])
 def test_what_got_no_worse_passes(project, before, after):
     gate(project, before, after, status=0)
 
 
 @pytest.mark.parametrize("closed_later", ["", "/* A copy. */\n"])
-def test_a_comment_that_hides_a_listed_kernel_is_an_error(project, closed_later):
+@pytest.mark.parametrize("head", ["kernel void leg(", "__attribute__((vec_type_hint(float))) void kernel leg\n("])
+def test_a_comment_that_hides_a_listed_kernel_is_an_error(project, closed_later, head):
     project.write("other.cl", copy())
     rest = closed_later and closed_later + copy()
-    assert "k.cl:1:1: error" in gate(project, leg() + rest, "/* tidy up\n" + leg() + rest, status=2)
+    text = leg().replace("kernel void leg(", head) + rest
+    assert "k.cl:1:1: error" in gate(project, text, "/* tidy up\n" + text, status=2)
 
 
 def test_a_kernel_moves_with_its_findings_and_its_proofs(project):
@@ -125,6 +145,7 @@ def test_an_entry_without_details_accepts_and_guards(project):
     ('fail-on = "medium"', 'options = "-DN=4"', 1),
     ('[[override]]\nfiles = "sub"\nkernels = "leg"\nrequire = "identical"', "", 1),
     ('[variants.one]\nfail-on = "high"', "", 1),
+    ('fail-on = "medium"\nchecks = "-nonfinite-flip"\ntolerance = "0"', "", 1),
     ('fail-on = "medium"', 'fail-on = "none"', 0),
     ('fail-on = "medium"\nchecks = "-nonfinite-flip,-result-drift"', "", 0),
     ('checks = "-nonfinite-flip,-result-drift"', 'fail-on = "medium"', 1)])

@@ -13,7 +13,8 @@ TIGHT = "tolerance abs:1e-12"
 @pytest.mark.parametrize("comment", [
     f"// CLDRIFT: {TIGHT}", f"// cldrift : {TIGHT}", f"// cldrift {TIGHT}", f"///< cldrift: {TIGHT}",
     f"//!cldrift:{TIGHT}", f"/**< Cldrift: {TIGHT} */", f"/*\r * Prose.\r * cldrift: {TIGHT}\r */",
-    f"// cldirft: {TIGHT}", f"//\u00a0cldrift:\u00a0{TIGHT}", f"// @cldrift {TIGHT}"])
+    f"// cldirft: {TIGHT}", f"//\u00a0cldrift:\u00a0{TIGHT}", f"// @cldrift {TIGHT}",
+    f"// [cldrift] {TIGHT}", f"// cldrift - {TIGHT}", f"// cldrift: range a [1, 2] // cldrift: {TIGHT}"])
 def test_an_annotation_holds_however_it_is_typed(project, comment):
     project.write("k.cl", f"{comment}\n{drift()}")
     assert "beyond the tolerance" in project.check("k.cl", "--fail-on", "medium", status=1)
@@ -23,7 +24,8 @@ def test_an_annotation_holds_however_it_is_typed(project, comment):
     "//", "////", "/**/", "//// cldrift: range x 0", "// cldrift finds nothing here.",
     "// cldrift assumes that all is well.", "// // cldrift: range x [0, 0]",
     "/*\n// cldrift: range x [0, 0]\nkernel void old(global float *x) { }\n*/", "// /* cldrift: range x 0 */",
-    "// Write '// cldrift: range x 0' to state that.", "// Checked by cldrift: all is well."])
+    "// Write '// cldrift: range x 0' to state that.", "// Checked by cldrift: all is well.",
+    "// cldrift range analysis says this is fine"])
 def test_other_comments_state_nothing(project, comment):
     project.write("k.cl", f"{comment}\n{drift()}")
     assert project.kernels("k.cl")["drift"]["ranges"] == []
@@ -33,6 +35,7 @@ def test_other_comments_state_nothing(project, comment):
     ("// cldrift: range x 0\n// kernel void old(global float *x) { }", "stands with 'old'"),
     ("// cldrift: range x 0\n#if 0\n__kernel\nvoid old(global float *x) { }\n#endif", "stands with 'old'"),
     ("/* cldrift: range x 0\nkernel void old(global float *x) { } */", "stands with 'old'"),
+    ("// cldrift: range x 0\n/* old: __attribute__((x)) KERNEL void old\n(int n) { } */", "stands with 'old'"),
     ("// The pixels. cldrift: range x 0", "has to start its line"),
     ("// cldrift tolerence abs:1e-12", "is not an annotation")])
 def test_an_annotation_in_doubt_is_refused(project, comment, message):
@@ -58,7 +61,8 @@ FLOATS = struct.pack("<4f", 1, 2, 3, 4)
 
 @pytest.mark.parametrize("name, data, message", [
     ("x.csv", b"0.1\n0.3\n", "numpy.loadtxt"), ("x.TXT", "1\n2\n".encode("utf-16-le"), "numpy.loadtxt"),
-    ("x.dat", b"0.1 0.3\n", "numpy.loadtxt"), ("x.npy.gz", gzip.compress(FLOATS), "is compressed"),
+    ("x.dat", "\ufeffT in °C\n1,2".encode(), "is text"), ("x.dat", "1 2 3".encode("utf-16"), "is text"),
+    ("x.dat", b"1.0 2.00", "numpy.loadtxt"), ("x.npy.gz", gzip.compress(FLOATS), "is compressed"),
     ("x.bin", gzip.compress(FLOATS), "is compressed"), ("x.h5", b"\x89HDF\r\n\x1a\n", "container"),
     ("x.npy", npy("[('id', '<i4'), ('value', '<f4')]", FLOATS, 2), "structured type")])
 def test_data_in_another_format_is_refused(project, name, data, message):
@@ -81,7 +85,10 @@ def test_a_structured_array_has_to_match_its_struct(project, description, status
     ("-ffast-math", ["-cl-fast-relaxed-math"]), ("-Ofast", ["-cl-fast-relaxed-math"]),
     ("-ffast-math -fno-fast-math -O2 -Wall", []), ("-ffp-contract=fast", ["-cl-mad-enable"]),
     ("-Xclang -ffinite-math-only -Wp,-DN=2", ["-DN=2", "-cl-finite-math-only"]),
-    ("@more.rsp", ["-DN=1", "-cl-unsafe-math-optimizations"])])
+    ("--config=more.rsp", ["-D", "N=1", "-cl-unsafe-math-optimizations"]),
+    ("'-ffast-math -DX=1' -fdenormal-fp-math-f32=ieee,preserve-sign",
+     ["-DX=1", "-cl-fast-relaxed-math", "-cl-denorms-are-zero"]),
+    ("@more.rsp", ["-D", "N=1", "-cl-unsafe-math-optimizations"])])
 def test_a_compilation_database_keeps_what_bears_on_arithmetic(project, flags, options):
     project.write("k.cl", copy())
     project.write("build/more.rsp", "-D N=1\n-fassociative-math")

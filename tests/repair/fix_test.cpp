@@ -218,7 +218,9 @@ TEST_CASE("each rewrite keeps the meaning of its expression") {
 
 TEST_CASE("macros are edited where they are spelled, if every use allows it") {
   CHECK(pinned("*x = MAD(a + b, c, a);", "#define MAD(p, q, r) mad(p, q, r)\n") ==
-        "#define MAD(p, q, r) ((p) * (q) + (r))\n*x = MAD(a + b, c, a);");
+        "#define MAD(p, q, r) mad(p, q, r)\n*x = MAD(a + b, c, a);");  // another use may pass integers
+  CHECK(pinned("*x = INVERSE(a + b);", "#define INVERSE(p) native_recip(p)\n") ==
+        "#define INVERSE(p) (1.0f / (p))\n*x = INVERSE(a + b);");
   CHECK(pinned("*x = TWICE(mad(a, b, c));", "#define TWICE(p) (p + p)\n") ==
         "#define TWICE(p) (p + p)\n*x = TWICE((a * b + c));");
   CHECK(pinned("*x = mad(SUM, b, c);", "#define SUM a + b\n") == "#define SUM a + b\n*x = (SUM) * b + c;");

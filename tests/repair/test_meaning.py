@@ -33,6 +33,14 @@ FLOAT = default("T", "float")
      "*f = dot(get() * f[1], get());"),
     (FLOAT + default("GAMMA", "2.0f"), "*f = pow(f[1], GAMMA);"),
     (FLOAT + default("POWER", "pow"), "*f = POWER(f[1], 2.0f);"),
+    (default("T", "int") + "typedef struct { T v; } S;", "S s = {f[0] * f[1]}; *x = s.v;"),
+    (FLOAT + "typedef struct { T v; } S;", "*x = ((S){f[0] * 0.1}).v;"),
+    (FLOAT, "*f = mix(x[0], x[1], f[1]) + pow(x[2], 2.0f) / x[3];"),
+    (default("T", "float2"), "T u = *x; __typeof__(u) p = u; *f = dot(p, p);"),
+    (FLOAT, "float2 p = f[1];\n{\n#ifdef WIDE\nfloat4 p = f[2];\n#endif\n*f = dot(p, p); }"),
+    (FLOAT, "\n#ifdef WIDE\nfloat4\n#else\nfloat2\n#endif\np = f[1]; *f = dot(p, p);"),
+    (FLOAT, "\n#ifdef WIDE\ndouble r =\n#else\nfloat r =\n#endif\nf[1] * 0.1; *f = r;"),
+    (FLOAT + "#define NEXT(p) (*p)", "*f = pow(NEXT(f), 2.0f);"),
     (FLOAT, "*x = radians(x[1]) * 0.1;"),
     (FLOAT, "*x = max(x[1], x[2]);"),
     (FLOAT + default("INDEX", "int"), "*n = (INDEX)f[0];"),
@@ -79,6 +87,19 @@ def test_a_pragma_is_no_fix_where_a_function_reaches_too(project):
                   "    *out = sqrt(p->x * p->x + p->y * p->y - along * along);\n}\n")
     assert "clamp the argument of 'sqrt' (proved)" in project.run("fix", "--apply", "k.cl")
     project.check("k.cl", "--range", "a=0.7853982", "--range", "p=[-1,1]", "--checks=-result-drift", "--fail-on", "low")
+
+
+def test_an_option_is_not_dropped_where_that_takes_another_arm(project):
+    project.write("k.cl", "kernel void k(global float *x) {\n#ifdef __FAST_RELAXED_MATH__\n"
+                  "*x = ((x[1] + 1e8f) - 1e8f) > 0.5f;\n#else\n*x = 42;\n#endif\n}\n")
+    assert "nothing to change" in project.run("fix", "k.cl", "-cl-fast-relaxed-math")
+
+
+def test_new_settings_do_not_hide_those_of_a_link(project):
+    project.write("real/cldrift.toml", 'fail-on = "high"')
+    project.write("own/k.cl", "kernel void k(global int *n, ushort a, ushort b) { *n = (float)a / (b + 1); }\n")
+    os.symlink(project.write("real/leg.cl", leg()), project.root / "own/leg.cl")
+    assert "away from its own settings" in project.run("fix", "--apply", "own/k.cl", status=2)
 
 
 def test_a_clamp_does_not_turn_misses_into_hits(project):
