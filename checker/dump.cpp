@@ -68,9 +68,10 @@ std::string proof_queries(const Model& model, const ir::Question& question) {
     encoder::Product product({model, question, dependence});
     for (const ValueId site : sites) {
       const ir::Span& span = model.kernel.span_of(site);
+      const encoder::Query query = product.query({site});
       text += fmt::format("\n; the {} at {}:{}\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
                           dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
-                          product.query({site}).text);
+                          query.without_fma.empty() ? query.text : query.without_fma);
     }
     for (const encoder::RaceQuery& query : symmetry::race_queries(model, question, dependence))
       text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",

@@ -9,10 +9,7 @@ namespace cldrift::encoder {
 
 class Operations {
  public:
-  // A model is run again, so only a proof has to keep clear of what a solver is known to get wrong.
-  enum class Use : std::uint8_t { proof, model };
-
-  Operations(Terms& terms, Use use) : terms_(terms), use_(use) {}
+  explicit Operations(Terms& terms) : terms_(terms) {}
 
   // What has no term of its own, such as `exp`, is opaque.
   Term encode(const fp_models::Operation& operation, std::vector<Term> args);
@@ -42,7 +39,6 @@ class Operations {
   Term encode_integer(const ir::Op& op, const std::vector<Term>& args);
   Term encode_float(const ir::Op& op, fp_models::Behaviour behaviour, const std::vector<Term>& args);
   Term to_integer(const ir::Op& op, fp_models::Behaviour behaviour, Term value);
-  Term fused(const ir::Op& op, const std::vector<Term>& args);
   Term to_float(const ir::Op& op, Term whole);
   Term extreme(const ir::Op& op, Term a, Term b);
   Term resize(Term value, ir::Scalar to);
@@ -50,7 +46,6 @@ class Operations {
   Term nudged(Term value, int direction);
 
   Terms& terms_;
-  Use use_;
 };
 
 }  // namespace cldrift::encoder

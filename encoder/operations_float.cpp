@@ -179,32 +179,6 @@ Term Operations::to_integer(const ir::Op& op, Behaviour behaviour, Term value) {
   return terms_.choose(fits(op, value), defined, resize(wrapped, target));
 }
 
-// Z3's `fp.fma` drops a sticky bit, and its releases up to 2023 get overflow and tiny results wrong too. So
-// the product is taken exactly in a format of twice the precision, and the sum rounded there both up and
-// down. Every tie of the narrow format is a number of the wide one. An inexact sum therefore lies on the same
-// side of each as a number just beyond its neighbour toward zero, which is how ties away from zero round
-// that.
-Term Operations::fused(const ir::Op& op, const std::vector<Term>& args) {
-  const std::string wide = op.type == Type::f64
-                               ? std::string(quadruple_indices)
-                               : format_indices(op.type == Type::f16 ? Type::f32 : Type::f64);
-  const auto narrowed = [&](std::string_view mode, std::string_view value) {
-    return fmt::format("((_ to_fp {}) {} {})", format_indices(op.type), mode, value);
-  };
-  const std::string_view inward = "(ite (fp.isNegative up) up down)";
-  const std::string result =
-      op.rounding == Rounding::nearest
-          ? fmt::format("(ite (fp.eq up down) {} {})", narrowed("RNE", "up"), narrowed("RNA", inward))
-          : narrowed("RTZ", fmt::format("(ite (fp.eq up down) up {})", inward));
-  return terms_.apply(
-      op.type,
-      fmt::format("(let ((product (fp.mul RNE ((_ to_fp {0}) RNE {{0}}) ((_ to_fp {0}) RNE {{1}}))) "
-                  "(addend ((_ to_fp {0}) RNE {{2}}))) "
-                  "(let ((up (fp.add RTP product addend)) (down (fp.add RTN product addend))) {1}))",
-                  wide, result),
-      args);
-}
-
 // Z3 has let the exponent of a 64-bit integer overflow in a half. All beyond 2^17 convert as that number
 // does.
 Term Operations::to_float(const ir::Op& op, Term whole) {
@@ -235,7 +209,7 @@ Term Operations::encode_float(const ir::Op& op, Behaviour behaviour, const std::
     case Opcode::fsub: return rounded("fp.sub");
     case Opcode::fmul: return rounded("fp.mul");
     case Opcode::fdiv: return rounded("fp.div");
-    case Opcode::fma: return use_ == Use::proof ? fused(op, args) : rounded("fp.fma");
+    case Opcode::fma: return rounded("fp.fma");
     case Opcode::sqrt: return rounded("fp.sqrt");
     case Opcode::fround: return round(args[0], op.rounding);
     case Opcode::fneg: return terms_.apply(op.type, "(fp.neg {0})", args);

@@ -183,8 +183,7 @@ class Product {
   Problem problem_;
   const ir::Kernel& kernel_;
   Terms terms_;
-  Operations operations_{
-      terms_, problem_.purpose == Purpose::proof ? Operations::Use::proof : Operations::Use::model};
+  Operations operations_{terms_};
   ir::IndexVector<ValueId, Pair> values_;
   ir::IndexVector<ir::LocationId, std::vector<Arrival>> arrivals_;
   Term guard_{};

@@ -13,9 +13,7 @@ constexpr Bits max_witness_offset = 1 << 20;
 
 // Roughly the size of an operation's circuit, which solvers build before they count any resources.
 std::size_t cost_of(std::string_view form) {
-  if (form.starts_with("(fp.div") || form.starts_with("(fp.sqrt") || form.starts_with("(fp.fma") ||
-      form.starts_with("(let ((product"))
-    return 120;
+  if (form.starts_with("(fp.div") || form.starts_with("(fp.sqrt") || form.starts_with("(fp.fma")) return 120;
   if (form.starts_with("(fp.mul") || form.find("div") != std::string_view::npos ||
       form.find("rem") != std::string_view::npos)
     return 60;
@@ -105,12 +103,13 @@ Term Product::acceptable(ValueId store, Pair values) {
 Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone,
                            Bits open) const {
   Query query;
-  query.uses_half = std::ranges::any_of(cone, [&](Term term) {
-    return terms_.type(term) == Type::f16 || terms_[term].text.find(quadruple_indices) != std::string::npos;
-  });
+  query.uses_half = std::ranges::any_of(cone, [&](Term term) { return terms_.type(term) == Type::f16; });
   for (const Term term : cone) query.size += cost_of(terms_[term].text);
-  query.text = terms_.define(cone, open);
-  for (const Term term : asserted) query.text += fmt::format("(assert {})\n", terms_.name(term));
+  std::string assertions;
+  for (const Term term : asserted) assertions += fmt::format("(assert {})\n", terms_.name(term));
+  query.text = terms_.define(cone, open) + assertions;
+  if (problem_.purpose == Purpose::proof && query.text.find("(fp.fma") != std::string::npos)
+    query.without_fma = terms_.define(cone, open, Fma::spelled_out) + assertions;
   return query;
 }
 

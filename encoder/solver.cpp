@@ -85,6 +85,9 @@ Answer ask(Solver solver, const Query& query, double effort) {
                     "other one with --solver",
                     command[0]));
   if (!answer.trouble.empty()) answer.trouble = command[0] + " " + answer.trouble;
+  // Z3's `fp.fma` drops a sticky bit, so a proof counts only if it holds without that operation too.
+  if (solver == Solver::z3 && answer.status == Answer::Status::unsat && !query.without_fma.empty())
+    return ask(solver, {.text = query.without_fma, .asked = query.asked}, effort);
   // cvc5 calls its own support for half unreliable. A model is replayed, but nothing would check a proof.
   if (solver == Solver::cvc5 && query.uses_half && answer.status == Answer::Status::unsat) return {};
   return answer;

@@ -17,6 +17,8 @@ struct Query {
   std::size_t size = 0;            // in terms, weighted by how hard they are
   bool uses_half = false;
   bool is_false = false;  // as it stands, with nothing to solve
+  // Of a proof whose text has an `fp.fma`, the same query with that spelled out.
+  std::string without_fma;
 };
 
 struct Answer {

@@ -35,6 +35,22 @@ std::string declaration(const Terms::Node& variable, Bits open) {
                      variable.text, sort_of(type), literal(type, open & ir::mask_of(type)));
 }
 
+// The product is exact in a format of twice the precision, and the sum is rounded there both up and down.
+// Every tie of the narrow format is a number of the wide one. An inexact sum therefore lies on the same side
+// of each as a number just beyond its neighbour toward zero, which is how ties away from zero round that
+// neighbour.
+std::string spelled_out_fma(const Terms::Node& fma) {
+  const std::string wide =
+      fma.type == Type::f64 ? "15 113" : format_indices(fma.type == Type::f16 ? Type::f32 : Type::f64);
+  const bool truncates = fma.text.starts_with("(fp.fma RTZ");  // otherwise it rounds to nearest
+  return fmt::format(
+      "(let ((product (fp.mul RNE ((_ to_fp {0}) RNE {{0}}) ((_ to_fp {0}) RNE {{1}}))) "
+      "(addend ((_ to_fp {0}) RNE {{2}}))) "
+      "(let ((up (fp.add RTP product addend)) (down (fp.add RTN product addend))) "
+      "(ite (fp.eq up down) ((_ to_fp {1}) {2} up) ((_ to_fp {1}) {3} (ite (fp.isNegative up) up down)))))",
+      wide, format_indices(fma.type), truncates ? "RTZ" : "RNE", truncates ? "RTZ" : "RNA");
+}
+
 }  // namespace
 
 std::string format_indices(Type type) {
@@ -149,7 +165,7 @@ std::string Terms::name(Term term) const {
   return node.kind == Kind::variable ? node.text : fmt::format("t{}", ir::index_of(term));
 }
 
-std::string Terms::define(const std::vector<Term>& cone, Bits open) const {
+std::string Terms::define(const std::vector<Term>& cone, Bits open, Fma fma) const {
   std::string text;
   for (const Term term : cone) {
     const Node& node = nodes_[term];
@@ -157,8 +173,9 @@ std::string Terms::define(const std::vector<Term>& cone, Bits open) const {
     if (node.kind != Kind::application) continue;
     fmt::dynamic_format_arg_store<fmt::format_context> names;
     for (const Term arg : node.args) names.push_back(name(arg));
+    const bool is_replaced = fma == Fma::spelled_out && node.text.starts_with("(fp.fma");
     text += fmt::format("(define-fun {} () {} {})\n", name(term), sort_of(node.type),
-                        fmt::vformat(node.text, names));
+                        fmt::vformat(is_replaced ? spelled_out_fma(node) : node.text, names));
   }
   for (const Term term : cone)
     for (const Term fact : nodes_[term].facts) text += fmt::format("(assert {})\n", name(fact));

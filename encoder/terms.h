@@ -20,6 +20,9 @@ inline constexpr Bits all_bits = ~Bits{0};
 // Thrown when a product outgrows what a solver could take.
 struct TooLarge {};
 
+// How `fp.fma` is written: as itself, or in other operations, which are slower to solve.
+enum class Fma : std::uint8_t { native, spelled_out };
+
 class Terms {
  public:
   struct Node {
@@ -60,7 +63,7 @@ class Terms {
   std::vector<Term> cone(std::vector<Term> roots) const;
   // Declarations and definitions of a cone, and assertions of its facts. Of each bit-vector variable, the
   // bits outside `open` are zero.
-  std::string define(const std::vector<Term>& cone, Bits open = all_bits) const;
+  std::string define(const std::vector<Term>& cone, Bits open = all_bits, Fma fma = Fma::native) const;
   std::string name(Term term) const;
 
  private:
@@ -73,7 +76,5 @@ class Terms {
 
 // "8 24", as sorts and conversions name a format.
 std::string format_indices(Type type);
-// The format in which a product of doubles is exact.
-inline constexpr std::string_view quadruple_indices = "15 113";
 
 }  // namespace cldrift::encoder

@@ -74,14 +74,14 @@ std::vector<std::array<Real, 3>> hard_sums(Type type) {
   return sums;
 }
 
-TEST_CASE("a proof's fma is the executor's, to Z3") {
+TEST_CASE("an fma that is spelled out is the executor's, to Z3") {
   const Type type = GENERATE(Type::f16, Type::f32, Type::f64);
   ir::Kernel kernel;
   const ir::ValueId operand = kernel.ops.add({.type = type});
   const fp_models::Operation fma(kernel, kernel.ops.add({Opcode::fma, type, {operand, operand, operand}}),
                                  {});
   encoder::Terms terms;
-  encoder::Operations operations(terms, encoder::Operations::Use::proof);
+  encoder::Operations operations(terms);
   encoder::Term wrong = terms.truth(false);
   for (const std::array<Real, 3>& sum : hard_sums(type)) {
     std::vector<Bits> bits;
@@ -94,7 +94,7 @@ TEST_CASE("a proof's fma is the executor's, to Z3") {
     const encoder::Term expected = terms.constant(type, fp_models::evaluate(fma, bits));
     wrong = terms.either(wrong, terms.negate(terms.same(operations.encode(fma, args), expected)));
   }
-  const std::string text = terms.define(terms.cone({wrong}));
+  const std::string text = terms.define(terms.cone({wrong}), encoder::all_bits, encoder::Fma::spelled_out);
   CHECK(text.find("fp.fma") == std::string::npos);
   using Status = encoder::Answer::Status;
   CHECK(encoder::ask(encoder::Solver::z3, {text}, 30).status == Status::sat);
