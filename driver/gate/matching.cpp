@@ -65,10 +65,12 @@ std::vector<Occurrence> by_call(const std::vector<Occurrence>& findings) {
 // Takes the entries of a finding's calls, and gives all that they accept together.
 std::optional<Occurrence> take_calls(const Occurrence& finding, std::vector<const Occurrence*>& accepted) {
   std::optional<Occurrence> joined;
+  bool has_other_calls = false;
   for (const std::string& copy : finding.traits.copies) {
     const auto found = std::ranges::find_if(accepted, [&](const Occurrence* entry) {
       return entry->check == finding.check && entry->traits.fingerprint == copy;
     });
+    has_other_calls |= found == accepted.end();
     if (found == accepted.end()) continue;
     const Occurrence& entry = **found;
     accepted.erase(found);
@@ -79,6 +81,8 @@ std::optional<Occurrence> take_calls(const Occurrence& finding, std::vector<cons
     traits.ending = std::max(traits.ending, entry.traits.ending);
     std::ranges::copy(entry.traits.freedoms, std::back_inserter(traits.freedoms));
   }
+  // A call that had no finding brings its own freedoms. Those are compared at the results.
+  if (joined && has_other_calls) joined->traits.freedoms = finding.traits.freedoms;
   return joined;
 }
 

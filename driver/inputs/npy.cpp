@@ -67,7 +67,7 @@ bool reads_as_text(llvm::StringRef data) {
   };
   return std::ranges::none_of(text, is_control) && text.find_first_of(" \t\n,;") != std::string::npos &&
          std::ranges::any_of(text, llvm::isDigit) &&
-         std::ranges::count_if(text, llvm::isPrint) * 4 >= std::ssize(text) * 3 - 8;
+         std::ranges::count_if(text, llvm::isPrint) * 4 >= std::ssize(text) * 3 - 16;
 }
 
 class Reader {

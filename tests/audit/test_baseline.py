@@ -55,7 +55,7 @@ DOUBLES = "global const double *x, global double *out"
     (copy(), kernel("out[i] = exp(x[i]);"), "taken to be the baseline's 'copy'"),
     (kernel("out[i] = x[i] * x[i] + sqrt(x[i]);", DOUBLES),
      kernel("out[i] = x[i] * x[i] + native_sqrt((float)x[i]);", DOUBLES), "the freedom 'native'"),
-    (leg(), leg().replace("sqrt(square)", "1 / square"), "[nonfinite-flip]")])
+    (leg(), leg().replace("sqrt(square)", "square > 0 ? 1 : 0"), "[branch-flip]")])
 def test_what_got_worse_fails(project, before, after, message):
     assert message in gate(project, before, after, status=1)
 

@@ -86,7 +86,7 @@ def test_kernels_can_be_skipped(project):
     ("fail-on = 'hihg'", "cldrift.toml:1: 'hihg' is not a value of fail-on; did you mean 'high'?"),
     ("version = 2\nnew-key = 1", "has version 2, and this cldrift reads version 1"),
     ("options = [\n'-DA'", "cldrift.toml:2: "),
-    ("options = '-O3'", "'-O3' is not an option of clBuildProgram"),
+    ("options = '-Oops'", "'-Oops' is not an option of clBuildProgram"),
     ("checks = '-result-drfit'", "did you mean 'result-drift'?"),
     ("ranges = { x = [2, 1] }", "is empty"),
     ("ranges = { x = [1, 2, 3] }", "cldrift.toml:1: 'x' needs two ends"),
