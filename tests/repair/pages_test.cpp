@@ -63,7 +63,7 @@ TEST_CASE("explain knows freedoms, and suggests a check for a slip") {
 TEST_CASE("no text of a report becomes markup") {
   const std::string text = "<b a='1' b=\"2\">&{}";
   const report::Place place{text, 1, 2, text, 1, 9};
-  report::Finding finding{.place = place, .message = text, .notes = {{place, text}}};
+  report::Finding finding{{.place = place}, text, {{place, text}}};
   finding.causes = {{text, place, text, text, {place}}};
   finding.witness = {{{.name = text, .scalar = text}},
                      {{.choices = {text}, .observed = text, .ends = text}, {}}};
