@@ -12,6 +12,9 @@
 #include "symmetry/races.h"
 
 namespace cldrift::checker {
+
+constexpr const char* fma_warning =
+    "; Z3 rounds fp.fma wrongly, so its \"unsat\" alone does not prove this one.\n";
 namespace {
 
 constexpr unsigned examples_tried = 24;
@@ -71,7 +74,7 @@ std::string proof_queries(const Model& model, const ir::Question& question) {
       const encoder::Query query = product.query({site});
       text += fmt::format("\n; the {} at {}:{}\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
                           dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
-                          query.without_fma.empty() ? query.text : query.without_fma);
+                          query.without_fma.empty() ? query.text : fma_warning + query.text);
     }
     for (const encoder::RaceQuery& query : symmetry::race_queries(model, question, dependence))
       text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
