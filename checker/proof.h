@@ -29,6 +29,7 @@ struct Proof {
 struct ProvedBounds {
   bounds::Bounds of;
   Assumptions assumes;
+  ValueSet covers_flips;  // the other gaps hold only if earlier decisions agreed. It may be empty
 };
 
 struct RaceFreedom {

@@ -173,7 +173,10 @@ ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps() const {
       const Site* site = find(store);
       if (site == nullptr) continue;
       const bool is_same = site->state == State::proved && !site->proof.within_tolerance && !doubtful[store];
-      if (!is_same) gaps[id] = std::max(gaps[id], bounds().empty() ? ir::infinity : bounds()[store].gap);
+      const bool is_bounded =
+          !bounds().empty() &&
+          (!doubtful[store] || (!bounds_.covers_flips.empty() && bounds_.covers_flips[store]));
+      if (!is_same) gaps[id] = std::max(gaps[id], is_bounded ? bounds()[store].gap : ir::infinity);
       const Assumptions& own = is_same ? site->proof.assumes : bounds_.assumes;
       assumes.insert(own.begin(), own.end());
     }

@@ -34,8 +34,8 @@ findings, and `cldrift replay report.json --results results` needs nothing from 
 
 Result result_from(const Json& json) {
   Result result;
-  json.at("ends").get_to(result.ends);
-  json.at("message").get_to(result.message);
+  result.ends = support::member<std::string>(json, "ends");
+  result.message = support::member<std::string>(json, "message");
   for (const auto& [name, bytes] : json.at("outputs").items())
     result.outputs.emplace_back(name, from_hex(bytes));
   return result;

@@ -124,7 +124,7 @@ class Writer {
     if (!fs::exists(mark)) return;
     Words files;
     support::read_stored(support::read_file(mark), mark, "capture",
-                         [&](const Json& json) { json.at("files").get_to(files); });
+                         [&](const Json& json) { files = support::member<Words>(json, "files"); });
     for (const std::string& file : files) fs::remove(folder_ / fs::path(file).filename());
   }
 

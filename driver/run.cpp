@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/gate/gate.h"
-#include "driver/project/unused_names.h"
+#include "driver/unused_names.h"
 
 namespace cldrift::driver {
 namespace {

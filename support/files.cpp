@@ -69,7 +69,7 @@ TemporaryFile::TemporaryFile(std::string_view text) {
   if (!error) error = write_through(path, text);
   if (!error) return;
   std::ignore = fs::remove(path);
-  throw ir::InputError("cannot write a temporary file: " + error.message());
+  throw std::runtime_error("cannot write a temporary file: " + error.message());
 }
 
 TemporaryFile::~TemporaryFile() { std::ignore = fs::remove(path); }

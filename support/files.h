@@ -18,7 +18,7 @@ void write_file(const std::string& path, std::string_view text);
 // A file that lasts as long as this does.
 class TemporaryFile {
  public:
-  // Throws ir::InputError.
+  // Throws std::runtime_error.
   explicit TemporaryFile(std::string_view text);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;

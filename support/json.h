@@ -18,6 +18,16 @@ inline std::string indented(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+// Throws std::invalid_argument, which names the key.
+template <class T>
+T member(const Json& object, const char* key) {
+  try {
+    return object.at(key).get<T>();
+  } catch (const Json::exception&) {
+    throw std::invalid_argument(fmt::format("'{}' is missing or wrong", key));
+  }
+}
+
 // `kind` is the key that holds the version. `read` gets the whole, and throws if something is amiss. Throws
 // ir::InputError.
 template <class Read>

@@ -21,7 +21,7 @@ struct Finished {
   std::string failure;
 };
 
-// Gives nothing if there is no such program. Throws ir::InputError if no temporary file can be written.
+// Gives nothing if there is no such program. Throws std::runtime_error if no temporary file can be written.
 std::optional<Finished> run(const Command& command);
 
 }  // namespace cldrift::support

@@ -5,6 +5,7 @@
 #include "checker/concrete/interval_executor.h"
 #include "checker/engines.h"
 #include "checker/prove/assumptions.h"
+#include "checker/prove/provers.h"
 #include "checker/summary.h"
 #include "checker/witness/minimise_choices.h"
 
@@ -155,6 +156,7 @@ report::Kernel check_launch(const Model& model, const ir::Question& question, co
   SearchState state(problem, verdicts);
   for (const Step& step : first_steps()) step.take(state);
   GivenLaunch(state, launch).run();
+  verdicts.record(prove_behind_flips(problem, verdicts));
   report::Kernel kernel = summarise(state);
   if (!kernel.assumes.empty()) kernel.assumes.emplace_back("given-input");
   return kernel;

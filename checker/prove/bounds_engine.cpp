@@ -79,6 +79,7 @@ Proofs prove_behind_flips(const Problem& problem, const Verdicts& known) {
     if (is_before_flips(store)) found[store] = known.bounds()[store];
   std::erase_if(stores, is_before_flips);
   Proofs proofs = proofs_from(problem, std::move(found), stores);
+  proofs.bounds.value().covers_flips = task.after_flip;
   for (Proof& proof : proofs.sites) proof.covers_flips = true;
   return proofs;
 }

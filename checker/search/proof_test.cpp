@@ -29,8 +29,8 @@ void test_proofs(SearchState& state) {
   others.reserve(platforms.size());
   for (Platform& platform : platforms) others.push_back(runner.prepare(std::move(platform)));
   const bool was_left = std::exchange(state.leaves_open_sites, problem.settings.engines == Engines::smt);
-  const std::uint64_t end = runner.spent + problem.budget.search_steps / 16;
-  for (unsigned round = 0; round < problem.budget.fewest_samples / 4 && runner.spent < end && !others.empty();
+  const std::uint64_t end = runner.spent + problem.budget.search_steps / 8;
+  for (unsigned round = 0; round < problem.budget.fewest_samples && runner.spent < end && !others.empty();
        ++round) {
     Sample sample = draw_sample(state.subject, random, round_stride * round);
     const CompiledPlatform& other = others[round % others.size()];
@@ -41,7 +41,7 @@ void test_proofs(SearchState& state) {
                    {&runner.ieee(), &other},
                    is_plain(sample.style) ? Origin::plain : Origin::random,
                    Engine::search});
-    if (proved.empty() || other.reorders() || !random.one_in(4)) continue;
+    if (proved.empty() || other.reorders() || !random.one_in(3)) continue;
     steer(problem, runner, {random.pick(proved), other}, sample, random, [&](const Sample& steered) {
       pursue(state, {steered, {&runner.ieee(), &other}, Origin::steered, Engine::search});
       return runner.spent < end;

@@ -133,7 +133,7 @@ class Given {
     std::array<std::string, 2> sizes;
     std::map<std::string, KeptArgument> kept;
     support::read_stored(support::read_file(path), path, "launch", [&](const support::Json& json) {
-      json.at("kernel").get_to(name);
+      name = support::member<std::string>(json, "kernel");
       sizes = {json.at("global_size"), json.at("local_size")};
       for (const auto& [argument, held] : json.at("args").items()) kept[argument] = kept_from(held);
     });

@@ -15,12 +15,12 @@ using fp_models::Profile;
 Profile parse_profile(std::string_view text, const std::string& origin) {
   Profile profile;
   support::read_stored(text, origin, "profile", [&](const support::Json& json) {
-    json.at("name").get_to(profile.name);
+    profile.name = support::member<std::string>(json, "name");
     profile.device = device_from(json.at("device"));
     for (const auto& [situation, habit] : json.at("habits").items()) {
       fp_models::Habit& read = profile.habits[situation];
-      habit.at("way").get_to(read.way);
-      habit.at("share").get_to(read.share);
+      read.way = support::member<std::string>(habit, "way");
+      read.share = support::member<decltype(read.share)>(habit, "share");
       read.ulps = habit.value("ulps", read.ulps);
     }
   });
@@ -30,7 +30,8 @@ Profile parse_profile(std::string_view text, const std::string& origin) {
 }  // namespace
 
 fp_models::Device device_from(const nlohmann::json& json) {
-  return {json.at("name"), json.at("platform"), json.at("driver")};
+  const auto text = [&](const char* key) { return support::member<std::string>(json, key); };
+  return {text("name"), text("platform"), text("driver")};
 }
 
 const std::vector<Profile>& shipped_profiles() {

@@ -189,7 +189,8 @@ TEST_CASE("a solver that is missing or babbles proves nothing") {
   const Finished finished =
       run_program({"env", "PATH=" + scratch.path.string(), CLDRIFT_PROGRAM, "check", "--engine", "smt",
                    "--solver", "z3", scratch.write("k.cl", multiply_add)});
-  CHECK_THAT(finished.out, Contains("undecided: z3 is not installed"));
+  CHECK(finished.status == 2);
+  CHECK_THAT(finished.out, Contains("z3 is needed, but is not on PATH"));
   for (const char* reply :
        {"", "unknown\n", "unsatisfied\n", "(error \"no\")\nunsat\n", "sat\n((x #xZZ))", "sat\n((x))"})
     CHECK(encoder::read_reply(reply).status == encoder::Answer::Status::unknown);

@@ -51,7 +51,7 @@ bool may_use(const Parts& parts, const std::string& part, const std::string& pat
 TEST_CASE("each folder, and each part of checker/ and driver/, includes only what is below it") {
   const Parts parts = parts_in_the_docs();
   REQUIRE(parts.size() > 25);
-  const std::regex include(R"(#include (?:"|<(?=clang/|llvm/))([^">]+))");
+  const std::regex include(R"(\n#include (?:"|<(?=clang/|llvm/))([^">]+))");
   for (const auto& row : parts) {
     const std::string& folder = row.first;
     if (folder.find('/') + 1 != folder.size()) continue;
@@ -63,7 +63,7 @@ TEST_CASE("each folder, and each part of checker/ and driver/, includes only wha
           parts, [&](const auto& part) { return part.first != folder && is_within(file, part.first); });
       INFO(file);
       REQUIRE((own != parts.end()) == has_parts);
-      for (const std::string& used : matches(read_file(entry.path()), include)) {
+      for (const std::string& used : matches("\n" + read_file(entry.path()), include)) {
         INFO("includes " << used);
         std::set<std::string> seen;
         CHECK((used.ends_with(".inc") ||

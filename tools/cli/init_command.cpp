@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "driver/init.h"
 #include "driver/project/config.h"
-#include "driver/project/init.h"
 #include "tools/cli/job_options.h"
 
 namespace cldrift::cli {

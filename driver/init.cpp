@@ -1,4 +1,4 @@
-#include "driver/project/init.h"
+#include "driver/init.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "driver/project/unused_names.h"
+#include "driver/unused_names.h"
 
 #include <fmt/format.h>
 
