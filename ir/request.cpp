@@ -21,9 +21,10 @@ constexpr std::string_view name_form = R"(([A-Za-z_]\w*)((?:\[\d{1,9}\]|\.\w+)*)
 
 // The groups of a whole match, or nothing.
 std::vector<std::string> match(std::string_view text, const std::string& form) {
+  thread_local std::map<std::string, const std::regex> compiled;  // compiling costs far more than matching
+  const std::regex& pattern = compiled.try_emplace(form, R"(\s*(?:)" + form + R"()\s*)").first->second;
   std::cmatch groups;
-  if (text.size() > max_length || !std::regex_match(text.data(), text.data() + text.size(), groups,
-                                                    std::regex(R"(\s*(?:)" + form + R"()\s*)")))
+  if (text.size() > max_length || !std::regex_match(text.data(), text.data() + text.size(), groups, pattern))
     return {};
   return {groups.begin(), groups.end()};
 }
