@@ -1,5 +1,8 @@
-add_executable(refute claims.cpp refute.cpp trials.cpp)
-target_link_libraries(refute PRIVATE frontend checker)
+add_executable(refute
+  claims.cpp examples.cpp launches.cpp optimiser.cpp oracle.cpp queries.cpp refute.cpp runs.cpp trials.cpp)
+target_link_libraries(refute PRIVATE driver)
+# These take little of a run's time, so building fast matters more.
+set_source_files_properties(optimiser.cpp refute.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(fuzz-parsers parsers.cpp)
 target_compile_options(fuzz-parsers PRIVATE -O1 -fsanitize=fuzzer)

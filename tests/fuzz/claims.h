@@ -1,7 +1,9 @@
-// All that the engines prove of one kernel, before any witness can overrule it.
+// All that is proved of one kernel: by its reports, and by the bounds at each operation.
 #pragma once
 
-#include "checker/inquiry.h"
+#include "bounds/bounds.h"
+#include "checker/dependence.h"
+#include "driver/kernel_task.h"
 
 namespace cldrift::fuzz {
 
@@ -14,32 +16,37 @@ struct Fault {
 };
 Fault fault_at(const fp_models::Model& model, ValueId op, std::string kind, const std::string& message);
 
+// What `check` has reported of a kernel, under one or more settings.
 struct Claims {
-  // Throws Fault if the solvers contradict each other. They are asked only if the settings name any.
-  Claims(const fp_models::Model& model, const ir::Question& question, const checker::Settings& settings);
+  Claims(const ir::Kernel& kernel, const driver::KernelTask& task);
+  Claims(const Claims&) = delete;  // the question points into the model
+  Claims& operator=(const Claims&) = delete;
+  ~Claims() = default;
+
+  bool has(report::Control verdict) const;
+  bool has(report::Results verdict) const;
+  bool is_race_free() const;
+  // The least that any report gives for this result.
+  double proved_gap(ir::ObjectId result) const;
+  // Whether some result has a verdict or a bound that two runs could refute.
+  bool limits_results() const;
+
+  fp_models::Model model;
+  ir::Question question;
+  std::vector<report::Kernel> reports;
+};
+
+// What the reports rest on. It holds until a decision differs.
+struct Lemmas {
+  Lemmas(const Claims& claims, const checker::Settings& settings);
 
   // Whether the decision is proved to agree, given that all earlier ones did.
-  bool proves_decision(ValueId op) const;
-  // Whether it is proved to agree whatever came before.
-  bool settles_decision(ValueId op) const { return proves_decision(op) && !in_doubt[op]; }
+  bool proves_decision(ValueId op) const { return bounds[op].agreement != bounds::Agreement::open; }
 
-  checker::Inquiry inquiry;
-  bounds::Bounds before_flips;  // these hold until a decision differs
-  checker::ValueSet in_doubt;
-  report::Kernel report;
-  unsigned answered_by_both = 0;
+  checker::Dependence dependence;
+  bounds::Bounds bounds;
+  checker::ValueSet in_doubt;  // all that a decision without a proof can change
+  bool keeps_to_own_elements;
 };
-
-// Two runs of a launch were first seen to differ at a site, in this work-item.
-struct Difference {
-  ir::Launch launch;
-  executor::Item item = 0;
-};
-// The query that would prove the site has to be satisfiable with those very inputs, which makes it easy.
-// Gives the number of solvers that say it is. Throws Fault.
-unsigned refute_encoding(const Claims& claims, ValueId site, const Difference& difference);
-
-// The search knows of no proof, so it steers toward every site. Throws Fault if it succeeds at a proved one.
-void refute_by_search(const Claims& claims);
 
 }  // namespace cldrift::fuzz

@@ -2,15 +2,20 @@
 import argparse
 import json
 import os
+import random
 import subprocess
 import sys
+import threading
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kernels import generate, shrink
+from kernels import family_of, generate, shrink
 
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", Path(__file__).resolve().parents[2] / "build"))
-COUNTED = "proved_sites", "race_free", "answered_by_both", "pinned_queries", "pinned_sat", "pairs"
+# The share of the kernels that gets each check or setting. Those that start a solver cost the most.
+SHARES = {"oracle": 1, "without_doubles": 0.2, "search": 0.25, "thorough": 0.015, "z3": 0.1, "cvc5": 0.03,
+          "expanded": 0.1, "subnormals": 0.15, "identities": 1}
 
 
 class Refuter:
@@ -25,8 +30,10 @@ class Refuter:
         self.process.communicate()
 
     def ask(self, kernel, mode):
-        print(json.dumps({"source": kernel.source, "options": kernel.options, **mode}), file=self.process.stdin,
-              flush=True)
+        request = {"source": kernel.source, "options": kernel.options, **mode}
+        if mode.get("identities") and "same_" in request["source"]:
+            request["plain"] = kernel.plain
+        print(json.dumps(request), file=self.process.stdin, flush=True)
         if reply := self.process.stdout.readline():
             return json.loads(reply)
         status = self.process.wait()
@@ -34,10 +41,27 @@ class Refuter:
         return {"fault": "crash", "message": f"refute ended with status {status}"}
 
 
-def mode_of(seed):
-    """The costly checks each get a share of the kernels."""
-    return {"seed": seed, "search": seed % 4 == 0, "solvers": seed % 10 == 1, "expanded": seed % 10 == 3,
-            "subnormals": seed % 7 == 2}
+def in_parallel(work, seeds, jobs):
+    """Calls `work` with a refuter and each of the seeds, in that many threads."""
+    seeds, lock = iter(seeds), threading.Lock()
+
+    def take():
+        with lock:
+            return next(seeds, None)
+
+    def serve(_):
+        with Refuter() as refuter:
+            for seed in iter(take, None):
+                work(refuter, seed)
+
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(serve, range(jobs)))
+
+
+def mode_of(seed, always=()):
+    draw = random.Random(f"mode {seed}").random
+    mode = {name: draw() < share or name in always for name, share in SHARES.items()}
+    return mode | {"seed": seed, "z3": mode["z3"] or family_of(seed) == "races"}
 
 
 def shrunk_case(refuter, kernel, mode, fault):
@@ -48,25 +72,28 @@ def shrunk_case(refuter, kernel, mode, fault):
             f"// options: {' '.join(small.options)}\n// flags: {' '.join(flags)}\n")
 
 
-def count(tally, mode, reply):
-    tally.update({"kernels": 1, "faults": "fault" in reply, "stable": reply.get("control") == "stable",
-                  "results proved": reply.get("results") in ("identical", "within-tolerance"),
-                  "nonzero bounds": sum(gap > 0 for gap in reply.get("gaps", {}).values())})
-    tally.update({key: reply.get(key, 0) for key in COUNTED})
-    tally.update({key: value for key, value in mode.items() if key != "seed"})
+def counts_in(reply):
+    gaps = [limit["gap"] for limit in reply.get("limits", {}).values()]
+    return {"kernels": 1, "faults": "fault" in reply, "nonzero_bounds": sum(gap > 0 for gap in gaps),
+            **{key: value for key, value in reply.items() if isinstance(value, int)}}
 
 
-def fuzz(seeds, report, shrinks=True):
+def fuzz(seeds, report, shrinks=True, jobs=1, always=()):
     """Calls `report` with the text of each fault, and gives the counts of what was checked."""
-    tally = Counter(faults=0)
-    with Refuter() as refuter:
-        for seed in seeds:
-            kernel, mode = generate(seed, for_races=seed % 20 == 11), mode_of(seed)
-            reply = refuter.ask(kernel, mode)
-            count(tally, mode, reply)
-            if "fault" in reply:
-                report(shrunk_case(refuter, kernel, mode, reply["fault"]) if shrinks
-                       else f"seed {seed}, {reply['fault']}: {reply['message']}")
+    counts = []
+
+    def work(refuter, seed):
+        kernel, mode = generate(seed), mode_of(seed, always)
+        reply = refuter.ask(kernel, mode)
+        counts.append(counts_in(reply))
+        if "fault" in reply:
+            report(shrunk_case(refuter, kernel, mode, reply["fault"]) if shrinks
+                   else f"seed {seed}, {reply['fault']}: {reply['message']}")
+
+    in_parallel(work, seeds, jobs)
+    tally = Counter()
+    for entry in counts:
+        tally.update({key: int(value) for key, value in entry.items()})
     return tally
 
 
@@ -74,11 +101,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first kernel")
     parser.add_argument("--count", type=int, default=1)
+    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--always", nargs="+", choices=SHARES, default=(), help="give these to every kernel")
     parser.add_argument("--no-shrink", action="store_true", help="print one line for each fault")
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
-    tally = fuzz(seeds, lambda text: print(text, flush=True), not arguments.no_shrink)
-    print(json.dumps(tally))
+    tally = fuzz(seeds, lambda text: print(text + "\n", end="", flush=True), not arguments.no_shrink, arguments.jobs,
+                 arguments.always)
+    print(json.dumps(tally, sort_keys=True))
     return tally["faults"] > 0
 
 
