@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-CLDRIFT = Path(__file__).resolve().parents[1] / "build/bin/cldrift"
+CLDRIFT = Path(os.environ.get("CLDRIFT_BUILD", Path(__file__).resolve().parents[1] / "build")) / "bin/cldrift"
 QUICK = ["--effort", "quick", "--no-cache", "-j", "1"]
 # Each is repeated, with its number for {n}, to make one long kernel.
 STATEMENTS = {

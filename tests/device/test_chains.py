@@ -46,7 +46,7 @@ def test_a_chain_flips_where_its_second_kernel_alone_is_stable(project):
     assert (threshold["control"], threshold["results"]) == ("flips", "differ")
     [finding] = threshold["findings"]
     assert (finding["check"], finding["severity"], finding["line"]) == ("branch-flip", "medium", 10)
-    assert finding["fixes"] == []
+    assert [fix["result"] for fix in finding["fixes"]] == ["advice"]
     assert [(cause["file"], cause["line"], cause["freedom"]) for cause in finding["causes"]] == [
         ("scale.cl", 4, "contraction")]
     assert finding["witness"]["args"][0]["from"] == {"stage": 0, "output": "out"}

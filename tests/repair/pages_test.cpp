@@ -84,7 +84,7 @@ TEST_CASE("no text of a report becomes markup") {
 }
 
 TEST_CASE("a source that has changed since the check is not shown") {
-  const report::Report report = report_with({.place = {"k.cl", 2, 1, "checked", 1, 8}});
+  const report::Report report = report_with({{.place = {"k.cl", 2, 1, "checked", 1, 8}}});
   const auto page = [&](const char* text) {
     return report::to_html(report, {{}, [&](const std::string&) { return text; }});
   };

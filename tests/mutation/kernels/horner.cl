@@ -1,5 +1,4 @@
 // options:
-// unwitnessed: fast math, because no alternative multiplies a loop out
 // harmless: enable mad, because there is no product outside an fma
 kernel void horner(global const float *x, global const float *c, int n, global float *out)
 {
