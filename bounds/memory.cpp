@@ -254,6 +254,8 @@ void Analysis::store(ValueId id) {
         (op.code == Opcode::atomic &&
          (problem_.exposure.taint[id] == fp_models::Taint::value || is_after_flip(id))))
       left.gap = left.relative = infinity;
+    if ((left.gap > 0 || shows_other_bits(id, fact)) && ir::may_be_torn(kernel_, flow_, id))
+      left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);
     bound.agreement = std::max(bound.agreement, judge(object, type, left));
     // A tolerance is one on the floats that were stored.

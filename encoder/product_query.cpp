@@ -77,7 +77,8 @@ std::vector<Term> Product::stated_relations(const std::vector<Read>& reads) {
 // The two values of a store agree, or are within a tolerance of every result that it may write.
 Term Product::acceptable(ValueId store, Pair values) {
   Term everywhere = terms_.truth(true);
-  bool is_tolerant = true;
+  const bool is_torn = ir::may_be_torn(kernel_, problem_.model.flow, store);
+  bool is_tolerant = !is_torn;
   for (const ir::ObjectId object : problem_.model.flow.targets[kernel_[store].args[0]]) {
     Term accepted = terms_.truth(false);
     for (const ir::Tolerance& tolerance : problem_.question.tolerances(object))
@@ -86,7 +87,7 @@ Term Product::acceptable(ValueId store, Pair values) {
     everywhere = terms_.both(everywhere, accepted);
     is_tolerant &= !problem_.question.tolerances(object).empty();
   }
-  const bool has_target = !problem_.model.flow.targets[kernel_[store].args[0]].empty();
+  const bool is_measured = !problem_.model.flow.targets[kernel_[store].args[0]].empty() && !is_torn;
   Term agreed = operations_.agree(values[0], values[1]);
   if (problem_.model.leeway[store].shows_bits && !is_tolerant) {
     const fp_models::Envelope envelope = problem_.model.envelope(store);
@@ -97,7 +98,7 @@ Term Product::acceptable(ValueId store, Pair values) {
                              terms_.both(terms_.truth(envelope.either_zero), operations_.is_zero(values[0])));
     agreed = terms_.both(terms_.same(values[0], values[1]), terms_.negate(varies));
   }
-  return terms_.either(agreed, terms_.both(terms_.truth(has_target), everywhere));
+  return terms_.either(agreed, terms_.both(terms_.truth(is_measured), everywhere));
 }
 
 Query Product::written_out(const std::vector<Term>& asserted, const std::vector<Term>& cone,

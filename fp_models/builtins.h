@@ -51,6 +51,8 @@ enum Trait : std::uint32_t {
   scales = 1 << 16,        // by two to the power of its last operand
   quotient = 1 << 17,
   in_half_turns = 1 << 18,  // its angles are multiples of pi
+  splits = 1 << 19,         // it subtracts the whole part of its operand
+  exact_zeros = 1 << 20,    // it rounds no normal operands' result to zero
 };
 
 // The shape of the true function, as far as bounds on its values need it.

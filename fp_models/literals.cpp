@@ -128,7 +128,10 @@ class Literals {
       case Opcode::fround:
       case Opcode::fconvert:
       case Opcode::float_to_int: return if_all_fold(any_literal);
-      default: return op.code == Opcode::call && op.args.size() == 1 ? if_all_fold(any_literal) : any_literal;
+      default:
+        return op.code == Opcode::call && op.args.size() == 1 && !calls(op, selects)
+                   ? if_all_fold(any_literal)
+                   : any_literal;
     }
   }
 

@@ -58,7 +58,7 @@ class Contraction {
   // An inlined built-in has sums of its own. With a factor of one, `fma` is a sum too.
   void mark_inner_sum(ValueId id) {
     const ir::Op& op = kernel_[id];
-    if (calls(op, subtracts) ||
+    if (calls(op, subtracts) || calls(op, splits) ||
         (is_multiply_add(op) && (origins_.may_be(op.args[0], unit) || origins_.may_be(op.args[1], unit))))
       add_unrounded(id, ~OperandSet{0});
     else if (calls(op, multiply_add))
@@ -107,6 +107,10 @@ class Contraction {
     };
     if (!marker_.latitude.assumes_no_subnormals || op.type == Type::f16 || marker_.latitude.regroups(op))
       return false;
+    if (calls(op, scales)) {
+      const std::optional<Bits> power = kernel_.constant(op.args[1]);
+      return power && ir::Scalar{marker_.type(op.args[1]), true}.value(*power) <= 0;
+    }
     if (op.code == Opcode::fdiv) return divides_by_power_of_two(kernel_, id) && is_scale(op.args[1], true);
     return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
   }
@@ -120,16 +124,26 @@ class Contraction {
             kernel_.span_of(a).text() == kernel_.span_of(b).text());
   }
 
-  // An inexact division may be a product with the reciprocal, `x + x` is `2 * x`, and `fma(x, y, -0)` is
-  // `x * y`. Clang does not say which pragma stands over a call.
+  // `x + x`, `x - -x` and `-x - x`.
+  bool doubles(const ir::Op& sum) const {
+    std::array sides{sum.args[0], sum.args[1]};
+    bool cancels = sum.code == Opcode::fsub;
+    for (ValueId& side : sides)
+      for (; marker_.code(side) == Opcode::fneg; side = kernel_[side].args[0]) cancels = !cancels;
+    return !cancels && may_be_same(sides[0], sides[1]);
+  }
+
+  // An inexact division may be a product with the reciprocal, `x + x` and `ldexp(x, 1)` are `2 * x`, and
+  // `fma(x, y, -0)` is `x * y`. Clang does not say which pragma stands over a call.
   bool is_product(ValueId id) const {
     const ir::Op& op = kernel_[id];
     const Latitude& latitude = marker_.latitude;
     if (is_multiply_add(op))
       return contracts_a_sum_ &&
              origins_.may_be(op.args[2], latitude.has(Freedom::signed_zero) ? any_zero : minus_zero);
+    if (calls(op, scales)) return contracts_a_sum_ && !only_scales_down(id);
     if (!latitude.contracts(op) || only_scales_down(id)) return false;
-    if (op.code == Opcode::fadd) return may_be_same(op.args[0], op.args[1]);
+    if (is_sum(op.code)) return doubles(op);
     if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
     const Type type = op.type == Type::f64 && latitude.has(Freedom::fp64) ? Type::f32 : op.type;
     return divides_by_power_of_two(kernel_, id) ||

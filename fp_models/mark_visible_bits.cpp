@@ -33,8 +33,8 @@ class VisibleBits {
  private:
   bool has(Freedom freedom) const { return marker_.latitude.has(freedom); }
 
-  // Only where a result is declared to hold floats are the two zeros one value, and all NaNs another. The
-  // words of a copy count as floats.
+  // Only where a result is declared to hold floats, and keeps them whole, are the two zeros one value, and
+  // all NaNs another. The words of a copy count as floats.
   bool writes_floats_as_bits(ValueId id) const {
     const ir::Op& op = kernel_[id];
     if (op.code != Opcode::store && op.code != Opcode::atomic) return false;
@@ -50,7 +50,8 @@ class VisibleBits {
       });
     };
     return std::ranges::any_of(flow_.targets[op.args[0]], [&](ir::ObjectId object) {
-      return kernel_.objects[object].is_result() && !holds_floats(object);
+      return kernel_.objects[object].is_result() &&
+             (!holds_floats(object) || ir::may_be_torn(kernel_, flow_, id));
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -52,6 +53,42 @@ Stmt* code_of(clang::Decl& declaration) {
   return function != nullptr && function->doesThisDeclarationHaveABody() ? function->getBody() : nullptr;
 }
 
+// `Stmt::children` leaves these out.
+llvm::SmallVector<const Stmt*> designators_of(const Stmt& node) {
+  llvm::SmallVector<const Stmt*> indices;
+  const auto* list = llvm::dyn_cast<clang::InitListExpr>(&node);
+  if (list == nullptr || list->getSyntacticForm() == nullptr) return indices;
+  for (const Expr* element : list->getSyntacticForm()->inits())
+    if (const auto* designated = llvm::dyn_cast<clang::DesignatedInitExpr>(element))
+      llvm::append_range(indices, llvm::drop_begin(designated->children()));
+  return indices;
+}
+
+llvm::SmallVector<const Stmt*> parts_of(const Stmt& node) {
+  llvm::SmallVector<const Stmt*> parts = designators_of(node);
+  if (const auto* block = llvm::dyn_cast<clang::BlockExpr>(&node)) parts.push_back(block->getBody());
+  llvm::copy_if(node.children(), std::back_inserter(parts),
+                [](const Stmt* child) { return child != nullptr; });
+  return parts;
+}
+
+// What an expression is to Clang. It emits a constant for `(n = 3) * 0.1`, although that names a variable.
+enum class Constancy : std::uint8_t { varies, emitted_as_constant, fixed };
+
+bool is_emitted_as_constant(const Stmt& node, std::span<const Constancy> parts) {
+  const auto folds = [](Constancy part) { return part != Constancy::varies; };
+  if (parts.empty()) return false;
+  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
+  if (binary != nullptr && binary->isLogicalOp()) return std::ranges::any_of(parts, folds);
+  if (llvm::isa<clang::CompoundStmt>(node) ||
+      (binary != nullptr && (binary->isCommaOp() || binary->getOpcode() == clang::BO_Assign)))
+    return folds(parts.back());
+  if (llvm::isa<clang::AbstractConditionalOperator, clang::ChooseExpr, clang::GenericSelectionExpr>(node))
+    return std::ranges::count_if(parts, folds) >= 2 &&
+           (folds(parts[0]) || !llvm::isa<clang::ConditionalOperator>(node));
+  return llvm::isa<Expr>(node) && std::ranges::all_of(parts, folds);
+}
+
 class ConstantReader : public clang::ASTConsumer {
  public:
   ConstantReader(Constants& constants, const SourceFacts& facts) : constants_(constants), facts_(facts) {}
@@ -62,41 +99,45 @@ class ConstantReader : public clang::ASTConsumer {
     if (facts_.double_literals == 0 || facts_.says_double || context_->getDiagnostics().hasErrorOccurred())
       return true;
     for (clang::Decl* declaration : group)
-      if (const Stmt* code = code_of(*declaration); code != nullptr && read(*code)) record(*code);
+      if (const Stmt* code = code_of(*declaration); code != nullptr && read(*code) == Constancy::fixed)
+        record(*code, false);
     return true;
   }
 
  private:
-  // Whether the node names no variable that can change. If it does, its parts that name none are recorded.
-  bool read(const Stmt& node) {
-    if (llvm::isa<clang::UnaryExprOrTypeTraitExpr>(node)) return true;
+  // A fixed node names no variable that can change. Of any other, the parts that are fixed are recorded.
+  Constancy read(const Stmt& node) {
+    if (llvm::isa<clang::UnaryExprOrTypeTraitExpr>(node)) return Constancy::fixed;
     if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&node)) {
       const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl());
-      return variable == nullptr || (variable->getType().isConstant(*context_) && variable->hasInit());
+      return variable == nullptr || (variable->getType().isConstant(*context_) && variable->hasInit())
+                 ? Constancy::fixed
+                 : Constancy::varies;
     }
-    llvm::SmallVector<const Stmt*> fixed;
-    bool is_fixed = llvm::isa<Expr>(node);
-    for (const Stmt* child : node.children()) {
-      if (child == nullptr) continue;
-      if (read(*child))
-        fixed.push_back(child);
-      else
-        is_fixed = false;
-    }
-    if (!is_fixed)
-      for (const Stmt* child : fixed) record(*child);
-    return is_fixed;
+    const llvm::SmallVector<const Stmt*> parts = parts_of(node);
+    llvm::SmallVector<Constancy> kinds;
+    for (const Stmt* part : parts) kinds.push_back(read(*part));
+    if (llvm::isa<Expr>(node) && llvm::count(kinds, Constancy::fixed) == std::ssize(kinds))
+      return Constancy::fixed;
+    const bool folds_on = is_emitted_as_constant(node, kinds);
+    for (const auto& [part, kind] : llvm::zip(parts, kinds))
+      if (kind == Constancy::fixed) record(*part, folds_on);
+    return folds_on ? Constancy::emitted_as_constant : Constancy::varies;
   }
 
-  void record(const Stmt& node) {
+  void record(const Stmt& node, bool folds_on) {
     const auto* expression = llvm::dyn_cast<Expr>(&node);
-    if (const std::optional<Folded> folded = expression != nullptr ? fold(*expression) : std::nullopt) {
-      if (constants_.values.emplace(key_of(*expression), *folded).second && is_lone_double(*expression))
-        ++constants_.lone_doubles;
+    std::optional<Folded> folded = expression != nullptr ? fold(*expression) : std::nullopt;
+    if (!folded) {
+      for (const Stmt* part : parts_of(node)) record(*part, folds_on && !llvm::isa<clang::CallExpr>(node));
       return;
     }
-    for (const Stmt* child : node.children())
-      if (child != nullptr) record(*child);
+    // As a condition, a number that is zero only as a float leaves no trace of itself.
+    const bool vanishes = folded->value != 0 && ir::rounded_value(Type::f32, folded->value) == 0;
+    folded->folds_on = folded->type == Type::f64 && (folds_on || vanishes);
+    if (constants_.values.emplace(key_of(*expression), *folded).second && is_lone_double(*expression) &&
+        !folded->folds_on)
+      ++constants_.lone_doubles;
   }
 
   std::optional<Folded> fold(const Expr& expression) const {
@@ -141,7 +182,7 @@ class Refolder : public clang::ASTConsumer {
   bool differs(const Stmt* node) const {
     return node != nullptr &&
            (refold_of(node) != nullptr ||
-            llvm::any_of(node->children(), [&](const Stmt* child) { return differs(child); }));
+            llvm::any_of(parts_of(*node), [&](const Stmt* part) { return differs(part); }));
   }
 
   void refold(clang::Decl& declaration) {
@@ -156,7 +197,12 @@ class Refolder : public clang::ASTConsumer {
 
   void refold(Stmt*& node) {
     if (node == nullptr) return;
-    if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(node)) {
+    if (llvm::any_of(designators_of(*node), [&](const Stmt* index) { return differs(index); }))
+      facts_.unmodelled = "a designator whose value is another on a device without doubles";
+    if (auto* block = llvm::dyn_cast<clang::BlockExpr>(node)) {
+      Stmt* body = block->getBody();
+      refold(body);
+    } else if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(node)) {
       for (clang::Decl* declaration : declarations->decls()) refold(*declaration);
     } else if (llvm::isa<clang::ConstantExpr>(node)) {
       if (differs(node)) facts_.unmodelled = "a label whose value is another on a device without doubles";
@@ -247,8 +293,10 @@ Refolds differences(const Constants& with_doubles, const Constants& without) {
     // The model rounds a double constant to float itself.
     const Folded narrow = found->second;
     const ir::Real expected = narrow.type != wide.type ? ir::rounded_value(narrowed, wide.value) : wide.value;
-    if (narrow.value != expected && !(std::isnan(narrow.value) && std::isnan(expected)))
-      refolds[key] = {wide, narrow};
+    const bool is_same = std::isnan(expected) ? std::isnan(narrow.value)
+                                              : narrow.value == expected &&
+                                                    std::signbit(narrow.value) == std::signbit(expected);
+    if (!is_same || wide.folds_on) refolds[key] = {wide, narrow};
   }
   return refolds;
 }

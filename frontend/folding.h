@@ -24,6 +24,7 @@ using ExpressionKey = std::tuple<std::uint32_t, std::uint32_t, unsigned>;
 struct Folded {
   ir::Type type = ir::Type::none;
   ir::Real value = 0;
+  bool folds_on = false;  // code generation would fold it into something that the model cannot narrow
 };
 
 struct Constants {

@@ -56,7 +56,16 @@ bool takes_value(std::string_view word) {
 // it.
 bool is_one_option(const std::string& word) {
   if (word.find_first_of(" \t\r\n") == std::string::npos) return !word.empty();
-  return llvm::Regex("^-[DI][^[:space:]]").match(word) && !llvm::Regex("[[:space:]]-[A-Za-z]").match(word);
+  return llvm::Regex("^-[DI][^[:space:]]").match(word) &&
+         !llvm::Regex("[[:space:]][\"']?-[A-Za-z]").match(word);
+}
+
+std::vector<std::string> words_of(const std::string& options) {
+  std::vector<std::string> words = support::split_words(options + " end");
+  if (words.back() != "end")
+    throw ir::InputError(fmt::format("a quote is not closed in the build options '{}'", options));
+  words.pop_back();
+  return words;
 }
 
 unsigned parse_version(std::string_view name) {
@@ -73,8 +82,7 @@ std::vector<std::string> split_options(const std::vector<std::string>& words) {
   std::vector<std::string> split;
   bool is_value = false;
   for (const std::string& word : words) {
-    for (std::string& part :
-         is_value || is_one_option(word) ? std::vector{word} : support::split_words(word)) {
+    for (std::string& part : is_value || is_one_option(word) ? std::vector{word} : words_of(word)) {
       if (!is_value && part.starts_with("-D") && !is_one_option(part)) {  // it was quoted, and stays whole
         split.insert(split.end(), {"-D", part.substr(2)});
         continue;

@@ -34,13 +34,17 @@ void PragmaReader::read(clang::Token& token) {
 
 bool PragmaReader::HandleTopLevelDecl(clang::DeclGroupRef group) {
   std::vector<clang::Stmt*> work;
-  for (const clang::Decl* declaration : group)
-    if (facts_.has_foreign_pragmas) work.push_back(declaration->getBody());
+  if (!facts_.has_foreign_pragmas) return true;
+  for (clang::Decl* declaration : group) {
+    auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    work.push_back(variable != nullptr ? variable->getInit() : declaration->getBody());
+  }
   while (!work.empty()) {
     clang::Stmt* node = work.back();
     work.pop_back();
     if (node == nullptr) continue;
     work.insert(work.end(), node->child_begin(), node->child_end());
+    if (auto* block = llvm::dyn_cast<clang::BlockExpr>(node)) work.push_back(block->getBody());
     auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node);
     if (binary == nullptr || !binary->hasStoredFPFeatures()) continue;
     clang::FPOptionsOverride features = binary->getStoredFPFeatures();

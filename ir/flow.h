@@ -62,6 +62,9 @@ bool reads_whole_fields(const Kernel& kernel, const Flow& flow, ValueId read, Ob
 // Whether an access may touch memory that other work-items can reach.
 bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access);
 
+// Whether another write may replace a part of this one's bytes, and so make another number of the rest.
+bool may_be_torn(const Kernel& kernel, const Flow& flow, ValueId write);
+
 // The first access whose pointer may have come in the bytes of an input, and so may point anywhere.
 std::optional<ValueId> access_by_host_pointer(const Kernel& kernel, const Flow& flow);
 

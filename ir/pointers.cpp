@@ -158,6 +158,24 @@ bool may_be_shared(const Kernel& kernel, const Flow& flow, ValueId access) {
   });
 }
 
+bool may_be_torn(const Kernel& kernel, const Flow& flow, ValueId write) {
+  const Op& op = kernel[write];
+  if (op.code == Opcode::image_write) return false;
+  const unsigned size = size_of(kernel.access_type(op));
+  const Stride own = flow.offsets[op.args[0]];
+  const auto tears = [&](ValueId id) {
+    const Op& other = kernel[id];
+    const unsigned other_size = size_of(kernel.access_type(other));
+    const Stride stride = flow.offsets[other.args[0]];
+    const bool in_step = std::min(op.bits, other.bits) >= size ||
+                         std::gcd(std::gcd(own.step, stride.step), own.first - stride.first) % size == 0;
+    return own.meets(size, stride, other_size) && (other_size < size || !in_step);
+  };
+  return std::ranges::any_of(flow.targets[op.args[0]], [&](ObjectId object) {
+    return flow.granule[object] < size && std::ranges::any_of(flow.writers[object], tears);
+  });
+}
+
 std::optional<ValueId> access_by_host_pointer(const Kernel& kernel, const Flow& flow) {
   // Whether a number is made from a pointer. What is added to such a one is only a distance.
   const auto is_cast = [&](ValueId id) {

@@ -26,6 +26,8 @@ struct Runs {
 bool underflows(const ir::Kernel& kernel, const executor::Event& event) {
   const ir::Op& op = kernel[event.op];
   if (ir::is_subnormal(op.type, event.value)) return true;
+  if (fp_models::calls(op, fp_models::representable) || fp_models::calls(op, fp_models::exact_zeros))
+    return false;
   const bool is_in_software = op.code == Opcode::call || op.type == ir::Type::f16;
   return is_in_software && ir::is_float_arithmetic(op.code) && op.code != Opcode::fadd &&
          op.code != Opcode::fsub && ir::is_zero(op.type, event.value) &&

@@ -77,8 +77,6 @@ def test_mutant_keeps_its_proof_only_if_harmless(project, mutant, mutation, is_h
         assert kernel["results"] == verdict_of_original(mutant)
     elif mutation in RACES and kernel["results"] == "undecided":
         assert "race here in every launch" in kernel["undecided"][0]["message"]
-    elif mutation in mutations_named(mutant, "unwitnessed"):
-        assert kernel["results"] == "undecided"
     else:
         assert kernel["results"] == "differ"
 

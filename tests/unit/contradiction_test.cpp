@@ -49,6 +49,13 @@ TEST_CASE("a witness at a proved site is an internal error that shows both sides
                     Contains("the decision at k.cl:2:18"));
 }
 
+TEST_CASE("an exact zero from a built-in is no underflow that would excuse a wrong proof") {
+  const std::string zero =
+      GENERATE("max(-1 - fabs(x[1]), 0.0f)", "fdim(-1 - fabs(x[1]), 0.0f)", "fmod(4.0f + *n, 1.0f)");
+  CHECK_THROWS_WITH(check_with("x[4] = " + zero + "; x[0] = x[1] * x[2] + x[3];", prove_everything),
+                    Contains("internal error"));
+}
+
 TEST_CASE("a witness above a proved gap is an internal error") {
   const auto understate = [](const Problem& problem, const Verdicts& known) {
     Proofs proofs{.bounds = checker::ProvedBounds{known.bounds()}};

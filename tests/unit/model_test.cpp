@@ -110,7 +110,9 @@ TEST_CASE("an option string is split as clBuildProgram splits it") {
   const Words quoted = split_options({"-w -DX=\"a -b\""});
   CHECK(quoted == Words{"-w", "-D", "X=a -b"});
   CHECK(split_options(quoted) == quoted);
-  for (const char* unknown : {"-DN=1 -cl-fast", "-Ofast", "-fuse-native", "-Wp,-DN", "-cl-nv-maxrregcount=x"})
+  CHECK(split_options({"-DN=1 \"-cl-mad-enable\""}) == Words{"-DN=1", "-cl-mad-enable"});
+  for (const char* unknown : {"-DN=1 -cl-fast", "-DN=\"1 -cl-mad-enable", "-Ofast", "-fuse-native", "-Wp,-DN",
+                              "-cl-nv-maxrregcount=x"})
     CHECK_THROWS_AS(frontend::parse_build_options({unknown}), ir::InputError);
 }
 
