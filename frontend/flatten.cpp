@@ -1,10 +1,7 @@
 #include "frontend/flatten.h"
 
-#include <map>
-#include <optional>
 #include <vector>
 
-#include <fmt/core.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -18,56 +15,13 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "frontend/inliner.h"
 #include "frontend/wide_integers.h"
-#include "ir/question.h"
 
 namespace cldrift::frontend {
 namespace {
 
-constexpr std::uint64_t max_instructions = 1'000'000;
 constexpr std::uint64_t max_marked_bytes = 256;
-
-llvm::Function* defined_callee(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
-}
-
-// A function that is still being measured has no size yet, which is how recursion shows.
-using Sizes = std::map<const llvm::Function*, std::optional<std::uint64_t>>;
-
-std::uint64_t inlined_size(const llvm::Function& function, Sizes& sizes) {
-  if (const auto [known, fresh] = sizes.try_emplace(&function); !fresh) {
-    if (const std::optional<std::uint64_t> size = known->second) return *size;
-    throw ir::InputError(
-        fmt::format("calls '{}' recursively, which OpenCL C forbids", function.getName().str()));
-  }
-  std::uint64_t size = function.getInstructionCount();
-  for (const llvm::Instruction& instruction : llvm::instructions(function))
-    if (const llvm::Function* callee = defined_callee(instruction)) size += inlined_size(*callee, sizes);
-  if (size > max_instructions)
-    throw ir::InputError(
-        fmt::format("has more than {} instructions once its calls are inlined", max_instructions));
-  sizes[&function] = size;
-  return size;
-}
-
-// The inliner folds constants that reach a callee. Before SROA none does: arguments still pass through
-// memory.
-void inline_calls(llvm::Function& function) {
-  std::vector<llvm::CallBase*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (defined_callee(instruction) != nullptr) calls.push_back(llvm::cast<llvm::CallBase>(&instruction));
-  while (!calls.empty()) {
-    llvm::CallBase* call = calls.back();
-    calls.pop_back();
-    llvm::InlineFunctionInfo info;
-    llvm::InlineFunction(*call, info, /*MergeAttributes=*/false, /*CalleeAAR=*/nullptr,
-                         /*InsertLifetime=*/false);
-    for (llvm::CallBase* inner : info.InlinedCallSites)
-      if (defined_callee(*inner) != nullptr) calls.push_back(inner);
-  }
-}
 
 // Nothing else can see private memory, so a `volatile` there becomes a value like any other. Compilers fuse
 // straight through it, but regroup nothing across it, so a fence takes the place of each read.
@@ -150,7 +104,7 @@ void promote_variables(llvm::Function& function) {
 
 // Clang is asked for saturating casts, because it folds a plain one of a literal out of range to poison,
 // where OpenCL gives a value of the device's choosing. They become plain again; such a literal passes through
-// memory, which hides it from the inliner.
+// memory, which keeps it from being folded.
 void restore_casts(llvm::Module& module) {
   for (llvm::Function& callee : module) {
     const llvm::Intrinsic::ID id = callee.getIntrinsicID();
@@ -178,13 +132,9 @@ void restore_casts(llvm::Module& module) {
 
 llvm::Function& flatten(llvm::Function& kernel) {
   restore_casts(*kernel.getParent());
-  Sizes sizes;
-  inlined_size(kernel, sizes);
-  for (llvm::Function& function : *kernel.getParent())
-    if (sizes.contains(&function)) mark_products_in_sums(function);
   llvm::ValueToValueMapTy copies;
   llvm::Function& function = *llvm::CloneFunction(&kernel, copies);
-  inline_calls(function);
+  inline_calls(function, mark_products_in_sums);
   llvm::EliminateUnreachableBlocks(function);
   replace_private_volatile(function);
   mark_uninitialised(function);

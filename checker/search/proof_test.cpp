@@ -33,7 +33,8 @@ void test_proofs(SearchState& state) {
   for (unsigned round = 0; round < problem.budget.fewest_samples && runner.spent < end && !others.empty();
        ++round) {
     Sample sample = draw_sample(state.subject, random, round_stride * round);
-    const CompiledPlatform& other = others[round % others.size()];
+    // Plain and random inputs take turns, and each platform gets both.
+    const CompiledPlatform& other = others[round / 2 % others.size()];
     sample.whole = other.reorders() && sample.shape.items() <= max_reordered_items;
     if (runner.run_first(runner.ieee(), sample, runner.focus_of(sample)).ending != executor::Ending::cleanly)
       continue;

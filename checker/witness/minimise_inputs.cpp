@@ -10,6 +10,7 @@ using executor::Datum;
 
 constexpr unsigned plain_digits = 3;
 constexpr unsigned tries_at_boundary = 24;
+constexpr std::size_t pairs_tried = 12;
 
 Real rounded_to(Real value, unsigned digits) {
   if (value == 0 || !std::isfinite(value)) return value;
@@ -34,6 +35,7 @@ class Shrinker {
     read_inputs();
     if (!best.whole && best.focus != ir::Extent{}) move_to_first_work_item();
     if (how_.boundary) steer_from_plain_values(*how_.boundary);
+    keep_a_pair();
     clear_in_batches();
     for (unsigned pass = 0; pass < 2; ++pass)
       for (Datum& datum : inputs_) simplify(datum);
@@ -126,6 +128,21 @@ class Shrinker {
       });
     }
     if (found) read_inputs();
+  }
+
+  // Each term of a long sum may matter to its last bit, although two of them alone would do as well.
+  void keep_a_pair() {
+    std::vector<Datum*> data;
+    for (Datum& datum : inputs_)
+      if (!is_parameter(datum) && allows(datum, 0)) data.push_back(&datum);
+    for (std::size_t at = 0; at < pairs_tried && data.size() > pairs_tried; ++at) {
+      Sample candidate = best;
+      for (std::size_t i = 0; i < data.size(); ++i)
+        if (i != at && i != at + 1) candidate.pinned[data[i]->place] = 0;
+      if (!accept(candidate)) continue;
+      for (Datum* datum : data) datum->bits = best.pinned[datum->place];
+      return;
+    }
   }
 
   // Data goes to zero in ever smaller batches. A parameter of zero would make the case look contrived.
