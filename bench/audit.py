@@ -84,9 +84,10 @@ def longer_kernels(lines: int, scratch: Path) -> list[bool]:
 def more_fixes(scratch: Path) -> list[bool]:
     def kernels(count: int) -> Path:
         path = scratch / f"warned{count}.cl"
-        path.write_text("".join(f"kernel void k{n}(global float *x) {{\n    float2 a = vload2(1, x), b = vload2(2, x);\n"
-                                f"    x[0] = sqrt({'dot(a, a) - dot(b, b)' if n % 2 else 'a.x * a.x - b.x * b.x'});\n}}\n"
-                                for n in range(count)))
+        path.write_text("".join(
+            f"kernel void k{n}(global float *x) {{\n    float2 a = vload2(1, x), b = vload2(2, x);\n"
+            f"    x[0] = sqrt({'dot(a, a) - dot(b, b)' if n % 2 else 'a.x * a.x - b.x * b.x'});\n}}\n"
+            for n in range(count)))
         return path
     return [tenfold("fixes for 20 and 200 warned kernels in one file", kernels(20), kernels(200))]
 

@@ -141,8 +141,8 @@ def try_edits(path: Path, options: list[str], seed: int) -> dict[str, tuple[int,
             file.parent.mkdir(exist_ok=True)
             file.write_text(source, errors="surrogateescape")
             try:
-                return subprocess.run([CLDRIFT, "check", file, "--no-cache", "--no-fixes", "-j", "1", "--format", "json",
-                                       *words, f"{folder}/baseline.json", f"-I{path.parent}", *options],
+                return subprocess.run([CLDRIFT, "check", file, "--no-cache", "--no-fixes", "-j", "1", "--format",
+                                       "json", *words, f"{folder}/baseline.json", f"-I{path.parent}", *options],
                                       capture_output=True, text=True)
             finally:
                 file.unlink()

@@ -65,7 +65,8 @@ std::string message_of(const LaunchRunner& runner, const checker::Judgement& jud
                      judgement.reason.empty() ? "" : "; ", judgement.reason);
 }
 
-void find_match(const LaunchRunner& runner, const Contents& left, const report::Witness& witness, DeviceRun& run) {
+void find_match(const LaunchRunner& runner, const Contents& left, const report::Witness& witness,
+                DeviceRun& run) {
   for (std::size_t i = 0; i < witness.runs.size(); ++i) {
     const report::Run& predicted = witness.runs[i];
     if (predicted.ends != "cleanly" || predicted.local_size != run.local_size ||

@@ -257,9 +257,13 @@ class Refolder : public clang::ASTConsumer {
                                              clang::VK_PRValue, {});
     Expr* call = clang::CallExpr::Create(context, callee, {}, context.BoolTy, clang::VK_PRValue, at, {});
     const clang::QualType type = replaced.getType();
-    return new (context)
+    Expr* choice = new (context)
         clang::ConditionalOperator(call, at, literal(type, wide, at), at, literal(type, narrow, at), type,
                                    clang::VK_PRValue, clang::OK_Ordinary);
+    // As a condition it has to stay a value. Clang would branch on the call, which is no decision of the
+    // source.
+    return clang::ImplicitCastExpr::Create(context, type, clang::CK_NoOp, choice, nullptr, clang::VK_PRValue,
+                                           {});
   }
 
   const Refolds& refolds_;

@@ -14,7 +14,8 @@ bool is_arithmetic(const Op& op) {
 }
 
 bool may_divide_by_zero(const ir::Kernel& kernel, const Op& op) {
-  return ir::is_integer_division(op.code) && ((kernel.constant(op.args[1]).value_or(0) + 1) & ir::mask_of(op.type)) <= 1;
+  return ir::is_integer_division(op.code) &&
+         ((kernel.constant(op.args[1]).value_or(0) + 1) & ir::mask_of(op.type)) <= 1;
 }
 
 Assumptions against_undefined_behaviour(const ir::Kernel& kernel) {

@@ -70,7 +70,8 @@ def test_an_entry_covers_every_build_that_it_holds(project, condition, words, fi
     project.write("k.cl", f'#if {condition}\n#include "arm.h"\n#define SUM x[4] + (TERMS)\n#else\n'
                   "#define SUM x[4] + ((x[1] + x[2]) + x[3])\n#endif\n" + copy().replace("x[1]", "SUM"))
     assert [rechecked(project, "k.cl", *words) for _ in range(2)] == [1, 0]
-    project.write(file, project.read(file).replace("(TERMS)", "TERMS").replace("TERMS (x[1] + x[2])", "TERMS exp(x[1])"))
+    text = project.read(file).replace("(TERMS)", "TERMS")
+    project.write(file, text.replace("TERMS (x[1] + x[2])", "TERMS exp(x[1])"))
     assert rechecked(project, "k.cl", *words) == 1
 
 

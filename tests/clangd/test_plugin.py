@@ -115,7 +115,8 @@ def test_an_edit_costs_one_kernel(project, editor):
     path = project.write("k.cl", text)
     client.open(path, text)
     assert [line_of(each) for each in client.change(path, text.replace("+ b;", "+ b;\n    x[1] = a;"))] == [9, 14]
-    assert log.read_text().splitlines()[1].endswith("kernels: 3, from the cache: 2")
+    assert [line for line in log.read_text().splitlines() if "kernels:" in line][1].endswith(
+        "kernels: 3, from the cache: 2")
 
 
 @pytest.mark.parametrize("body, reason", [

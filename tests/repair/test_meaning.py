@@ -70,7 +70,8 @@ FAR = "kernel void far(global float *x) { *x = third(*x, SHIFT); }\n"
     ({"a.cl": NEAR}, True),
     ({"a.cl": NEAR + FAR.replace("SHIFT", "1e6f")}, False),
     ({"a.cl": NEAR, "b.cl": FAR.replace("SHIFT", "1e6f")}, False),
-    ({"a.cl": NEAR + FAR, "cldrift.toml": '[variants.a]\noptions = "-DSHIFT=0"\n[variants.b]\noptions = "-DSHIFT=1e6f"'},
+    ({"a.cl": NEAR + FAR,
+      "cldrift.toml": '[variants.a]\noptions = "-DSHIFT=0"\n[variants.b]\noptions = "-DSHIFT=1e6f"'},
      False)])
 def test_an_edit_is_held_against_all_that_share_its_text(project, files, is_edited):
     project.write("third.h", SHARED)

@@ -3,7 +3,7 @@
 // verdict: results=undecided|differ
 kernel void torn(global float *out, float a, float b)
 {
-    *out = a * b + 1.0f;
+    *out = a * b + 1.0f; // expect: result-drift
     ((global uchar *)out)[3] = 0x4f;
 }
 kernel void seldom_torn(global float *out, float a, float b, uint key)
