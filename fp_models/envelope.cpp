@@ -25,6 +25,7 @@ bool admits_for(const Envelope& envelope, const Operation& operation, std::span<
   }
   if (envelope.open == never) return false;
   std::vector<Values> values;
+  values.reserve(args.size());
   for (std::size_t i = 0; i < args.size(); ++i)
     values.push_back(Values::of(ir::Scalar{operation.type_of(i), true}.value(args[i])));
   return may_hold(envelope.open,

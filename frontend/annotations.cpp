@@ -77,7 +77,8 @@ std::vector<Annotation> annotations_in(std::string_view comment) {
   while (!rest.empty()) {
     const StringRef line = rest.take_front(rest.find_first_of("\r\n"));
     // Another may follow one behind a `//`.
-    for (StringRef part = line; std::optional<Annotation> annotation = annotation_on(part, comment.data());) {
+    for (StringRef part = line;
+         std::optional<Annotation> annotation = annotation_on(part, comment.begin());) {
       all.push_back(std::move(*annotation));
       part = part.split("//").second;
     }
@@ -92,8 +93,10 @@ std::vector<HiddenKernel> kernels_hidden_in(std::string_view text) {
   std::ranges::replace_if(bare, [](char byte) { return StringRef("/*'\"").contains(byte); }, ' ');
   const std::vector<RawToken> code = code_tokens(bare);
   const auto closing = [&](std::size_t at, std::string_view open, std::string_view close) {
-    for (int depth = 0; at < code.size(); ++at)
-      if ((depth += code[at].text == open ? 1 : (code[at].text == close ? -1 : 0)) == 0) break;
+    for (int depth = 0; at < code.size(); ++at) {
+      depth += code[at].text == open ? 1 : (code[at].text == close ? -1 : 0);
+      if (depth == 0) break;
+    }
     return at;
   };
   std::vector<HiddenKernel> all;

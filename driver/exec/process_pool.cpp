@@ -81,8 +81,8 @@ ProcessPool::ProcessPool(unsigned megabytes) : megabytes_(megabytes) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // a dead worker's solver becomes a child of this process
   try {
     scratch_.emplace();
-  } catch (
-      const ir::InputError&) {  // NOLINT(bugprone-empty-catch): only the solvers need it, and they say so
+    // NOLINTNEXTLINE(bugprone-empty-catch): only the solvers need it, and they say so
+  } catch (const ir::InputError&) {
   }
 }
 

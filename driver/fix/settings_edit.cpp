@@ -36,8 +36,8 @@ void refuse_to_shadow(const support::Path& config) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
            support::full_path(config).parent_path(), fs::directory_options::skip_permission_denied))
     for (support::Path folder = entry.is_symlink() ? support::real_path(entry) : "";
-         folder.has_relative_path();)
-      if (std::error_code ignored; exists((folder = folder.parent_path()) / config_name, ignored))
+         folder.has_relative_path(); folder = folder.parent_path())
+      if (std::error_code ignored; exists(folder.parent_path() / config_name, ignored))
         throw ir::InputError(
             fmt::format("a new {} would take the link {} away from its own settings; make that file first",
                         config.string(), entry.path().string()));

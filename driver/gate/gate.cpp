@@ -126,7 +126,8 @@ bool Gate::match(const std::string& path, const std::vector<Checked>& all,
   std::set<const Entry*> taken;
   const auto bind = [&](auto entry_for) {
     std::erase_if(left, [&](Judged* kernel) {
-      if ((kernel->before = entry_for(kernel->now))) taken.insert(kernel->before);
+      kernel->before = entry_for(kernel->now);
+      if (kernel->before != nullptr) taken.insert(kernel->before);
       return kernel->before != nullptr;
     });
   };

@@ -50,7 +50,7 @@ std::size_t Toml::end_in(std::string_view parsed) const {
   std::size_t at = parsed.starts_with("\xef\xbb\xbf") ? 3 : 0;
   for (unsigned passed = 1; passed < end_line; ++passed) at = parsed.find('\n', at) + 1;
   for (unsigned passed = 1; passed < end_column && at < parsed.size(); ++passed)
-    while (++at < parsed.size() && (parsed[at] & 0xc0) == 0x80) continue;
+    for (++at; at < parsed.size() && (parsed[at] & 0xc0) == 0x80;) ++at;
   return at;
 }
 

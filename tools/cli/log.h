@@ -8,7 +8,7 @@
 #include "driver/job.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming): it is spdlog's
 }  // namespace spdlog
 
 namespace cldrift::cli {
