@@ -163,8 +163,13 @@ AbstractValue Analysis::read_image(ValueId id) {
   const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
+  const bool overflows = std::ranges::any_of(op.args, [&](ValueId arg) {
+    return ir::is_float(kernel_[arg].type) && largest(fact_of(arg, path_).range) >= 0x1p31L;
+  });
   const bool sampled = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
-    return problem_.model.choices[choice].freedom == fp_models::Freedom::sampling;
+    const fp_models::Freedom freedom = problem_.model.choices[choice].freedom;
+    return freedom == fp_models::Freedom::sampling ||
+           (freedom == fp_models::Freedom::conversion && overflows);
   });
   // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
   // too.

@@ -117,7 +117,8 @@ void Dependence::spread_taint(Dormant dormant) {
       // Nearest sampling decides on a texel and gives it as it is. Linear sampling decides nothing.
       const std::optional<ir::Bits> sampler = kernel.constant(op.args[1]);
       const bool sampled = std::ranges::any_of(model_.choices_at[id], [&](ChoiceId choice) {
-        return model_.choices[choice].freedom == fp_models::Freedom::sampling;
+        const fp_models::Freedom freedom = model_.choices[choice].freedom;
+        return freedom == fp_models::Freedom::sampling || freedom == fp_models::Freedom::conversion;
       });
       const bool moves =
           sampled || std::ranges::any_of(op.args, [&](ValueId arg) { return taint[arg] == Taint::value; });

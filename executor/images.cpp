@@ -76,7 +76,8 @@ class Image {
     memory_.fault = Ending::undefined;
     return {};
   }
-  static std::int64_t floored(float value) {
+  std::int64_t floored(float value) const {
+    if (operation_.behaviour.has(fp_models::wraps) && value >= 0x1p31F) return -0x8000'0000LL;
     return static_cast<std::int64_t>(std::floor(std::clamp(value, -0x1p40F, 0x1p40F)));
   }
   std::int64_t size(unsigned d) const { return static_cast<std::int64_t>(extent_.at(d)); }
