@@ -204,7 +204,9 @@ class Walk {
     std::array<executor::Value, 5> args;
     for (std::size_t i = 0; i < op.args.size(); ++i) {
       const std::optional<Bits> bits = coordinate(op.args[i]);
-      if (!bits) return Possible::any(op.type);
+      const Type type = kernel_[op.args[i]].type;
+      if (!bits || (ir::is_float(type) && std::fabs(ir::float_value(type, *bits)) >= 0x1p31))
+        return Possible::any(op.type);
       args.at(i) = {*bits};
     }
     executor::Memory& memory = runner_.machine().memory();
