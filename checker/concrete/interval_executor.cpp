@@ -1,5 +1,7 @@
 #include "checker/concrete/interval_executor.h"
 
+#include <cmath>
+
 #include "executor/images.h"
 
 namespace cldrift::checker {
