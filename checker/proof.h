@@ -32,18 +32,29 @@ struct ProvedBounds {
   ValueSet covers_flips;  // the other gaps hold only if earlier decisions agreed. It may be empty
 };
 
+// Something that keeps proofs from standing, such as a race that is not ruled out.
+struct Hazard {
+  ValueId at{};
+  UnknownReason why;
+  std::vector<ValueId> spoils;  // these may give or store anything. If there are none, every operation may
+  // Annotations that rule it out: facts about the host, which only the user can confirm.
+  std::vector<std::string> conditions;
+};
+
+// No two accesses race, but for the two that each of these spoils.
 struct RaceFreedom {
   Engine engine = Engine::bounds;
   Assumptions assumes;
+  std::vector<Hazard> exceptions;
 };
 
 struct Proofs {
   std::vector<Proof> sites;
-  std::optional<Assumptions> elsewhere;  // under these, two runs part first at an exposed site, if at all
-  std::optional<ProvedBounds> bounds;    // they replace the earlier ones
-  std::optional<RaceFreedom> race_freedom;
-  std::vector<std::pair<ValueId, UnknownReason>> unknown;   // why it has left these open
-  std::vector<std::pair<ValueId, UnknownReason>> blockers;  // why no proof at all can stand
+  std::optional<Assumptions> elsewhere;     // under these, two runs part first at an exposed site, if at all
+  std::optional<ProvedBounds> bounds;       // they replace the earlier ones
+  std::optional<RaceFreedom> race_freedom;  // likewise
+  std::vector<std::pair<ValueId, UnknownReason>> unknown;  // why it has left these open
+  std::vector<Hazard> hazards;
 };
 
 }  // namespace cldrift::checker

@@ -14,7 +14,7 @@ std::vector<report::Output> outputs_of(const Problem& problem, const Verdicts& v
   const auto rounded = [](Real gap, ir::Rounding rounding) {
     return ir::as_double(ir::round_to(ir::Type::f64, gap, rounding));
   };
-  const ir::IndexVector<ir::ObjectId, Real> proved = verdicts.proved_gaps();
+  const ir::IndexVector<ir::ObjectId, Real> proved = verdicts.proved_gaps(Given::statements);
   std::vector<report::Output> outputs;
   for (const ir::ObjectId id : proved.ids())
     if (const ir::Object& object = problem.model.kernel.objects[id];
@@ -25,17 +25,54 @@ std::vector<report::Output> outputs_of(const Problem& problem, const Verdicts& v
   return outputs;
 }
 
+// Whether a verdict that has no witness hangs on it. One that spoils all is always of interest.
+bool matters(const Verdicts& verdicts, const Hazard& hazard, const ValueSet& spoiled, Given given) {
+  return hazard.spoils.empty() ||
+         (verdicts.control(given) == report::Control::undecided && verdicts.bears_on_control(spoiled)) ||
+         (verdicts.results(given) == report::Results::undecided && verdicts.bears_on_results(spoiled));
+}
+
+// The conditions of all hazards that stand between a verdict and its proof.
+void add_conditions(const Model& model, const Verdicts& verdicts, report::Kernel& kernel) {
+  report::Conditional conditional{verdicts.control(Given::conditions), verdicts.results(Given::conditions)};
+  const bool control_waits = conditional.control != kernel.control;
+  const bool results_wait = conditional.results != kernel.results;
+  if (!control_waits && !results_wait) return;
+  for (const Hazard& hazard : verdicts.hazards(Given::statements)) {
+    const ValueSet spoiled = verdicts.spoiled_by(hazard);
+    if (!(control_waits && verdicts.bears_on_control(spoiled)) &&
+        !(results_wait && verdicts.bears_on_results(spoiled)))
+      continue;
+    const std::size_t known = conditional.conditions.size();
+    for (const std::string& condition : hazard.conditions)
+      if (std::ranges::count(conditional.conditions, condition) == 0)
+        conditional.conditions.push_back(condition);
+    if (conditional.conditions.size() > known)
+      kernel.undecided.push_back(
+          {report::place_of(model.kernel.span_of(hazard.at)), Reason::condition, hazard.why.message});
+  }
+  kernel.conditional = std::move(conditional);
+}
+
 class Sites {
  public:
   explicit Sites(const SearchState& state)
       : state_(state),
         model_(state.problem.model),
         in_doubt_(state.verdicts.in_doubt()),
-        scheduled_(state.problem.dependence.scheduled()) {}
+        scheduled_(state.problem.dependence.scheduled()) {
+    for (Hazard& hazard : state.verdicts.hazards(Given::conditions)) {
+      ValueSet spoiled = state.verdicts.spoiled_by(hazard);
+      hazards_.emplace_back(std::move(hazard), std::move(spoiled));
+    }
+  }
 
   void add_to(report::Kernel& kernel) const {
-    for (const auto& [op, why_unknown] : state_.verdicts.blockers)
-      kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message});
+    std::set<SourceKey> listed;
+    for (const auto& [hazard, spoiled] : hazards_)
+      if (matters(state_.verdicts, hazard, spoiled, Given::conditions) &&
+          listed.insert(source_key(model_, hazard.at)).second)
+        kernel.undecided.push_back({place_of(hazard.at), hazard.why.reason, hazard.why.message});
     for (const std::map<ValueId, Site>* sites : {&state_.verdicts.decisions(), &state_.verdicts.stores()}) {
       // One witness settles a place; a proof takes all its lanes and copies.
       std::map<SourceKey, std::pair<ValueId, Site>> places;
@@ -56,10 +93,15 @@ class Sites {
  private:
   report::Place place_of(ValueId op) const { return report::place_of(model_.kernel.span_of(op)); }
 
+  const Hazard* hazard_at(ValueId op) const {
+    const auto found = std::ranges::find_if(hazards_, [&](const auto& entry) { return entry.second[op]; });
+    return found != hazards_.end() ? &found->first : nullptr;
+  }
+
   // A store's proof counts only with those of the decisions before it.
   Site settled(ValueId op, Site site) const {
     if (site.state != State::proved) return site;
-    if (!state_.verdicts.blockers.empty()) return {.why_unknown = state_.verdicts.blockers[0].second};
+    if (const Hazard* hazard = hazard_at(op)) return {.why_unknown = hazard->why};
     if (state_.problem.dependence.is_decision[op] || site.proof.covers_flips) return site;
     if (in_doubt_[op])
       return {
@@ -74,7 +116,7 @@ class Sites {
   }
 
   UnknownReason why_unknown_at(ValueId op, const Site& site) const {
-    if (!state_.verdicts.blockers.empty()) return state_.verdicts.blockers[0].second;
+    if (const Hazard* hazard = hazard_at(op); hazard != nullptr && hazard->spoils.empty()) return hazard->why;
     if (site.why_unknown) return *site.why_unknown;
     if (state_.problem.settings.engines == Engines::bounds)
       return {Reason::imprecise, "the bounds do not prove this, and no other engine has run"};
@@ -105,15 +147,18 @@ class Sites {
   const Model& model_;
   ValueSet in_doubt_;
   ValueSet scheduled_;
+  std::vector<std::pair<Hazard, ValueSet>>
+      hazards_;  // that no condition rules out, with all that each spoils
 };
 
 }  // namespace
 
 report::Kernel summarise(const SearchState& state) {
   const ir::Kernel& source = state.problem.model.kernel;
-  report::Kernel kernel{source.name, report::place_of(source.spans[source.span]), state.verdicts.control(),
-                        state.verdicts.results()};
+  report::Kernel kernel{source.name, report::place_of(source.spans[source.span]),
+                        state.verdicts.control(Given::statements), state.verdicts.results(Given::statements)};
   Sites(state).add_to(kernel);
+  add_conditions(state.problem.model, state.verdicts, kernel);
   kernel.findings = findings_of(state.problem, state.records);
   kernel.outputs = outputs_of(state.problem, state.verdicts);
   kernel.hints = state.hints;
@@ -122,7 +167,7 @@ report::Kernel summarise(const SearchState& state) {
     kernel.hints.push_back(
         fmt::format("its witnesses are large, so findings at {} more of its sites are left out", unlisted));
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
-      kernel.sites.proved > 0)
+      kernel.sites.proved > 0 || kernel.conditional)
     for (const ir::Assumption assumption : state.verdicts.assumptions())
       kernel.assumes.emplace_back(ir::name_of(assumption));
   return kernel;

@@ -37,7 +37,7 @@ void Verdicts::record(Proofs proofs) {
     site = {State::proved, std::move(proof)};
   }
   for (auto& [op, why] : proofs.unknown) sites_for(op).at(op).why_unknown = std::move(why);
-  std::ranges::move(proofs.blockers, std::back_inserter(blockers));
+  std::ranges::move(proofs.hazards, std::back_inserter(hazards_));
   if (proofs.elsewhere) elsewhere_ = std::move(proofs.elsewhere);
   if (proofs.bounds) bounds_ = std::move(*proofs.bounds);
   if (proofs.race_freedom) race_freedom_ = std::move(proofs.race_freedom);
@@ -46,7 +46,7 @@ void Verdicts::record(Proofs proofs) {
 // A gap is laid at the last store to its place. Where another store may be the source, only a proof of them
 // all is at stake.
 bool Verdicts::speaks_against(ValueId op, const Counterexample& runs) const {
-  if (!is_proved(op) || !blockers.empty()) return false;
+  if (!is_proved(op) || is_void()) return false;
   const ValueSet doubtful = in_doubt();
   const auto holds_anyway = [&](ValueId id) {
     return is_proved(id) && (!doubtful[id] || (find(id) != nullptr && find(id)->proof.covers_flips));
@@ -87,13 +87,15 @@ void Verdicts::witness(ValueId op, const Counterexample& runs) {
   overrule(op, runs.engine);
 }
 
-void Verdicts::witness_race(ValueId op, const Counterexample& runs) {
-  if (race_freedom_)
+// The runs meet every condition. A race elsewhere may have led to this one.
+void Verdicts::witness_race(std::array<ValueId, 2> ops, const Counterexample& runs) {
+  const ValueSet unproved = spoiled(Given::conditions);
+  if (race_freedom_ && !unproved[ops[0]] && !unproved[ops[1]])
     refuse_unless_broken(
-        fmt::format("by {}, nothing races at {}", name_of(race_freedom_->engine), place_of(model_, op)),
+        fmt::format("by {}, nothing races at {}", name_of(race_freedom_->engine), place_of(model_, ops[1])),
         race_freedom_->assumes, runs);
-  race_freedom_.reset();
-  has_raced_ = true;
+  if (!unproved[ops[0]] || !unproved[ops[1]])
+    add({ops[1], {report::Reason::imprecise, "work-items race here in some launches"}, {ops[0], ops[1]}});
 }
 
 void Verdicts::witness_gap(ir::ObjectId result, Real gap, Counterexample runs) {
@@ -145,28 +147,90 @@ ValueSet Verdicts::in_doubt() const {
   return dependence_.downstream(unproved);
 }
 
-// Were there a first decision to differ, its proof would cover it. So if all are proved, none differs.
-report::Control Verdicts::control() const {
-  if (any_in(decisions_, State::witnessed)) return report::Control::flips;
-  return any_in(decisions_, State::open) || !blockers.empty() || !elsewhere_ ? report::Control::undecided
-                                                                             : report::Control::stable;
+std::vector<Hazard> Verdicts::hazards(Given given) const {
+  std::vector<Hazard> all = hazards_;
+  if (race_freedom_) std::ranges::copy(race_freedom_->exceptions, std::back_inserter(all));
+  if (given == Given::conditions)
+    std::erase_if(all, [](const Hazard& hazard) { return !hazard.conditions.empty(); });
+  return all;
 }
 
-report::Results Verdicts::results() const {
+// An address or a test that is spoiled may lead to further races, so that no proof about those stands.
+ValueSet Verdicts::spoiled_by(const Hazard& hazard) const {
+  ValueSet reached = dependence_.downstream(hazard.spoils);
+  return hazard.spoils.empty() || bears_on_control(reached) ? ValueSet(reached.size(), true) : reached;
+}
+
+ValueSet Verdicts::spoiled(Given given) const {
+  Hazard all;
+  for (const Hazard& hazard : hazards(given)) {
+    if (hazard.spoils.empty()) return spoiled_by(hazard);
+    std::ranges::copy(hazard.spoils, std::back_inserter(all.spoils));
+  }
+  return all.spoils.empty() && race_freedom_ ? ValueSet(model_.kernel.ops.size())
+                                             : spoiled_by(race_freedom_ ? all : Hazard{});
+}
+
+bool Verdicts::is_void() const {
+  return std::ranges::any_of(
+      hazards_, [](const Hazard& hazard) { return hazard.spoils.empty() && hazard.conditions.empty(); });
+}
+
+std::vector<std::string> Verdicts::conditions() const {
+  std::vector<std::string> all;
+  for (const Hazard& hazard : hazards(Given::statements))
+    for (const std::string& condition : hazard.conditions)
+      if (std::ranges::count(all, condition) == 0) all.push_back(condition);
+  return all;
+}
+
+// An image access picks a texel by its coordinates, and a test may be no comparison but a stored truth value.
+bool Verdicts::bears_on_control(const ValueSet& ops) const {
+  const ir::Kernel& kernel = model_.kernel;
+  const auto decides = [&](ValueId id) {
+    const ir::Op& op = kernel[id];
+    if (op.code == ir::Opcode::image_read || op.code == ir::Opcode::image_write)
+      return std::ranges::any_of(std::span(op.args).subspan(2), [&](ValueId arg) { return ops[arg]; });
+    return ops[id] && is_discrete(op);
+  };
+  const auto steers = [&](const ir::Location& location) {
+    return std::ranges::any_of(location.edges,
+                               [&](const ir::Edge& edge) { return edge.guard && ops[*edge.guard]; });
+  };
+  return std::ranges::any_of(kernel.placed(), decides) || std::ranges::any_of(kernel.locations, steers);
+}
+
+bool Verdicts::bears_on_results(const ValueSet& ops) const {
+  for (const ir::ObjectId id : model_.kernel.objects.ids())
+    if (model_.kernel.objects[id].is_result() &&
+        std::ranges::any_of(model_.flow.writers[id], [&](ValueId write) { return ops[write]; }))
+      return true;
+  return false;
+}
+
+// Were there a first decision to differ, its proof would cover it. So if all are proved, none differs.
+report::Control Verdicts::control(Given given) const {
+  if (any_in(decisions_, State::witnessed)) return report::Control::flips;
+  return any_in(decisions_, State::open) || is_void() || !elsewhere_ || bears_on_control(spoiled(given))
+             ? report::Control::undecided
+             : report::Control::stable;
+}
+
+report::Results Verdicts::results(Given given) const {
   if (any_in(stores_, State::witnessed)) return report::Results::differ;
   const ValueSet doubtful = in_doubt();
   const bool open = any_in(stores_, State::open) || std::ranges::any_of(stores_, [&](const auto& entry) {
                       return doubtful[entry.first] && !entry.second.proof.covers_flips;
                     });
-  if (open || !blockers.empty() || !elsewhere_) return report::Results::undecided;
+  if (open || is_void() || !elsewhere_ || bears_on_results(spoiled(given))) return report::Results::undecided;
   const bool inexact =
       std::ranges::any_of(stores_, [](const auto& entry) { return entry.second.proof.within_tolerance; });
   return inexact ? report::Results::within_tolerance : report::Results::identical;
 }
 
-ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps() const {
+ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given) const {
   const ValueSet doubtful = in_doubt();
-  ir::IndexVector<ir::ObjectId, Real> gaps(widest_.size(), blockers.empty() && elsewhere_ ? 0 : ir::infinity);
+  ir::IndexVector<ir::ObjectId, Real> gaps(widest_.size(), !is_void() && elsewhere_ ? 0 : ir::infinity);
   for (const ir::ObjectId id : gaps.ids()) {
     Assumptions assumes = elsewhere_.value_or(Assumptions{});
     for (const ValueId store : model_.flow.writers[id]) {
@@ -188,6 +252,10 @@ ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps() const {
                            assumes, *runs);
     gaps[id] = ir::infinity;  // the proof assumes this gap away, as it does one that comes of flushing
   }
+  const ValueSet unproved = spoiled(given);
+  for (const ir::ObjectId id : gaps.ids())
+    if (std::ranges::any_of(model_.flow.writers[id], [&](ValueId write) { return unproved[write]; }))
+      gaps[id] = ir::infinity;
   return gaps;
 }
 
@@ -200,10 +268,7 @@ Assumptions Verdicts::assumptions() const {
         return entry.second.state != State::proved && std::isfinite(bounds()[entry.first].gap);
       }))
     add(bounds_.assumes);
-  if (race_freedom_) {
-    all.erase(ir::Assumption::race_free);
-    add(race_freedom_->assumes);
-  }
+  if (race_freedom_) add(race_freedom_->assumes);
   return all;
 }
 

@@ -24,6 +24,9 @@ struct Counterexample {
   std::function<std::string()> text;
 };
 
+// What a verdict rests on: what the user has stated, or the conditions of the hazards too.
+enum class Given : std::uint8_t { statements, conditions };
+
 class Verdicts {
  public:
   explicit Verdicts(const Problem& problem);
@@ -31,7 +34,7 @@ class Verdicts {
   void record(Proofs proofs);
   // These throw Contradiction, unless the runs break an assumption of the proof that they meet.
   void witness(ValueId op, const Counterexample& runs);
-  void witness_race(ValueId op, const Counterexample& runs);
+  void witness_race(std::array<ValueId, 2> ops, const Counterexample& runs);
   // The functions of these runs are kept.
   void witness_gap(ir::ObjectId result, Real gap, Counterexample runs);
   // For runs of which no proof speaks: of two builds, or one of which never ends properly.
@@ -47,11 +50,22 @@ class Verdicts {
   // All that a decision which is not proved can change.
   ValueSet in_doubt() const;
 
-  report::Control control() const;
-  report::Results results() const;
+  void add(Hazard hazard) { hazards_.push_back(std::move(hazard)); }
+  // Those that stand, races included.
+  std::vector<Hazard> hazards(Given given) const;
+  ValueSet spoiled_by(const Hazard& hazard) const;
+  ValueSet spoiled(Given given) const;
+  // Whether a hazard that no condition rules out spoils every operation.
+  bool is_void() const;
+  std::vector<std::string> conditions() const;
+  bool bears_on_control(const ValueSet& ops) const;
+  bool bears_on_results(const ValueSet& ops) const;
+
+  report::Control control(Given given = Given::conditions) const;
+  report::Results results(Given given = Given::conditions) const;
   Real witnessed_gap(ir::ObjectId result) const { return widest_[result].gap; }
   // For each result. Throws Contradiction.
-  ir::IndexVector<ir::ObjectId, Real> proved_gaps() const;
+  ir::IndexVector<ir::ObjectId, Real> proved_gaps(Given given) const;
   // Of all that is proved.
   Assumptions assumptions() const;
 
@@ -60,10 +74,7 @@ class Verdicts {
   // The latest. Empty if there are none.
   const bounds::Bounds& bounds() const { return bounds_.of; }
   const std::optional<RaceFreedom>& race_freedom() const { return race_freedom_; }
-  bool has_raced() const { return has_raced_; }
 
-  // Something that withdraws every proof, at the operation where it showed.
-  std::vector<std::pair<ValueId, UnknownReason>> blockers;
   unsigned times_proved = 0;
   unsigned times_witnessed = 0;
 
@@ -88,7 +99,7 @@ class Verdicts {
   std::optional<Assumptions> elsewhere_;
   ProvedBounds bounds_;
   std::optional<RaceFreedom> race_freedom_;
-  bool has_raced_ = false;
+  std::vector<Hazard> hazards_;
   std::set<SourceKey> witnessed_places_;
   ir::IndexVector<ir::ObjectId, Widest> widest_;
 };

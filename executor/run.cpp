@@ -9,9 +9,10 @@ Bits LaunchInputs::value(Place place, ir::Scalar scalar) const {
 }
 
 std::string_view name_of(Ending ending) {
-  constexpr std::array names{"cleanly",       "overrun",       "barrier-divergence", "hang",
-                             "out-of-bounds", "uninitialised", "misaligned",         "undefined",
-                             "race",          "steps-spent",   "unsupported"};
+  constexpr std::array names{
+      "cleanly",       "overrun",       "barrier-divergence", "hang",       "out-of-bounds",
+      "before-buffer", "outside-image", "uninitialised",      "misaligned", "undefined",
+      "race",          "steps-spent",   "unsupported"};
   return names.at(static_cast<std::size_t>(ending));
 }
 

@@ -54,6 +54,7 @@ struct Limits {
   // Runs only this work-item, with the rest of its group if they communicate. That is no whole launch, and no
   // witness.
   std::optional<Item> only;
+  std::optional<Item> groups;    // runs only so many, which is no whole launch either
   unsigned sub_group_size = 32;  // unless the kernel or the schedule has its own
   bool stops_at_race = true;
 };
@@ -64,6 +65,8 @@ enum class Ending : std::uint8_t {
   barrier_divergence,
   hang,           // the work-item came back to an earlier state
   out_of_bounds,  // of anything else
+  before_buffer,
+  outside_image,  // where no sampler says what lies there
   uninitialised,  // such a value decided a branch or an address
   misaligned,
   undefined,

@@ -11,9 +11,9 @@ namespace cldrift::fp_models {
 namespace {
 
 constexpr std::array<std::string_view, freedom_count> names{
-    "contraction", "reassociation", "division",    "builtin",     "native",
-    "sampling",    "subnormals",    "finite-math", "signed-zero", "conversion",
-    "half",        "fp64",          "unspecified", "schedule",    "group-size"};
+    "contraction", "reassociation", "division",    "builtin",      "native", "sampling",
+    "subnormals",  "finite-math",   "signed-zero", "conversion",   "half",   "fp64",
+    "unspecified", "schedule",      "group-size",  "device-macros"};
 
 }  // namespace
 

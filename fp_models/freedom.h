@@ -26,8 +26,9 @@ enum class Freedom : std::uint8_t {
   unspecified,
   schedule,
   group_size,
+  device_macros,
 };
-inline constexpr std::size_t freedom_count = static_cast<std::size_t>(Freedom::group_size) + 1;
+inline constexpr std::size_t freedom_count = static_cast<std::size_t>(Freedom::device_macros) + 1;
 
 std::string_view name_of(Freedom freedom);
 // Throws ir::InputError, with the list of names.
@@ -38,6 +39,9 @@ struct Overrides {
   std::vector<Freedom> allow;
   std::vector<Freedom> forbid;
   bool subnormals = false;  // withdraws the assumption `no-subnormals`
+  // These replace what the kernel's annotations state.
+  std::vector<ir::FormatRequest> formats;
+  std::vector<unsigned> sub_group_sizes;
 };
 
 // The build options with all that they imply (API specification, "Optimization Options"), and the overrides.

@@ -1,8 +1,24 @@
 #include "fp_models/marker.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace cldrift::fp_models {
+
+namespace {
+
+void take_in_statements(ir::Kernel& kernel, const Overrides& overrides) {
+  for (const auto* formats : {&std::as_const(kernel.annotations.formats), &overrides.formats})
+    for (const auto& [name, format] : *formats)
+      for (ir::Object& object : kernel.objects)
+        if (object.role == ir::Role::image && object.name == name.argument) object.image.format = format;
+  kernel.sub_group_sizes =
+      overrides.sub_group_sizes.empty() ? kernel.annotations.sub_group_sizes : overrides.sub_group_sizes;
+  if (kernel.required_sub_group_size) kernel.sub_group_sizes = {*kernel.required_sub_group_size};
+  if (kernel.sub_group_sizes.size() == 1) kernel.required_sub_group_size = kernel.sub_group_sizes[0];
+}
+
+}  // namespace
 
 Marker::Marker(Model& target)
     : model(target), latitude(target.latitude), ops(target.kernel.placed()), origins(target) {}
@@ -121,6 +137,7 @@ Model mark(ir::Kernel kernel, const Overrides& overrides) {
             .type = op.type,
             .name = "the function '" + op.name + "'",
             .span = op.span};
+  take_in_statements(kernel, overrides);
   ir::Flow flow(kernel);
   const Latitude latitude(kernel, overrides);
   Model model{std::move(kernel), std::move(flow), latitude};

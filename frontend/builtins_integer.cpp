@@ -57,6 +57,14 @@ ValueId mad_sat(const Lane& l) {
   return l.builder.select(fits, low, l.op(Opcode::bit_xor, l.number(l.scalar.highest()), sign_of(high)));
 }
 
+ValueId mul24(const Lane& l) {
+  return l.builder.emit({.code = Opcode::mul,
+                         .type = l.scalar.type,
+                         .args = {l.x, l.y},
+                         .is_signed = l.scalar.is_signed,
+                         .operand_bits = 24});
+}
+
 ValueId rotate(const Lane& l) {
   const ValueId mask = l.number(l.width() - 1);
   const ValueId up = l.op(Opcode::shl, l.x, l.op(Opcode::bit_and, l.y, mask));
@@ -111,8 +119,8 @@ const std::map<std::string_view, ValueId (*)(const Lane&)> functions{
     {"popcount", [](const Lane& l) { return l.builder.unary(Opcode::popcount, l.x); }},
     {"mul_hi", [](const Lane& l) { return l.mul_hi(); }},
     {"mad_hi", [](const Lane& l) { return l.add(l.mul_hi(), l.z); }},
-    {"mul24", [](const Lane& l) { return l.op(Opcode::mul, l.x, l.y); }},
-    {"mad24", [](const Lane& l) { return l.add(l.op(Opcode::mul, l.x, l.y), l.z); }},
+    {"mul24", mul24},
+    {"mad24", [](const Lane& l) { return l.add(mul24(l), l.z); }},
     {"rotate", rotate},
     {"upsample", upsample},
 };

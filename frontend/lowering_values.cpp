@@ -150,8 +150,11 @@ Lanes Lowering::lower_arithmetic(const Instruction& instruction) {
             instruction.hasAllowContract(),
             instruction.hasAllowReassoc() ||
                 (instruction.getOpcode() == Instruction::FDiv && instruction.hasAllowReciprocal())};
-      else if (llvm::isa<llvm::OverflowingBinaryOperator>(instruction))
-        kernel_.has_partial_integer_ops |= instruction.hasNoSignedWrap();
+      else if (llvm::isa<llvm::OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap())
+        kernel_.has_partial_integer_ops = true;
+      if (ir::Op& made = kernel_.ops[lanes.back()]; lanes.back() != first && !ir::is_immediate(made.code))
+        made.must_not_wrap =
+            llvm::isa<llvm::OverflowingBinaryOperator>(instruction) && instruction.hasNoSignedWrap();
     }
   }
   return lanes;

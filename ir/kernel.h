@@ -58,6 +58,7 @@ enum class Role : std::uint8_t { variable, value, buffer, local_buffer, image, s
 struct ImageKind {
   std::uint8_t dimensions = 2;
   bool is_array = false;
+  std::optional<ImageFormat> format;  // once marking has found it stated
 };
 
 // A kernel argument or a declared variable. An argument passed by value is an object too, read by loads.
@@ -134,6 +135,7 @@ struct Kernel {
   IndexVector<SpanId, Span> spans;
   std::optional<Extent> required_local_size;
   std::optional<unsigned> required_sub_group_size;
+  std::vector<unsigned> sub_group_sizes;  // of the user's devices, once marking has found them stated
   MathOptions options;
   Request annotations;
   unsigned language_version = 120;

@@ -119,6 +119,10 @@ struct Op {
   bool uniform = true;           // a collective that every member has to reach
   bool internal = false;         // part of a built-in's definition, and so no decision of the author's
   bool is_in_sum = false;        // a product that Clang itself may put into an `llvm.fmuladd`
+  // Of integer arithmetic that is defined only if its result fits as a signed number, or if its operands have
+  // at most so many bits.
+  bool must_not_wrap = false;
+  std::uint8_t operand_bits = 0;
   Permissions permits;
   SpanId span{};
 };

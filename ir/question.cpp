@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -44,16 +45,34 @@ std::vector<std::string> Question::ranges_in_force() const {
   return all;
 }
 
+std::vector<Real> Question::left_out_at(Place place) const {
+  std::vector<Real> values;
+  const auto add = [&](const std::multimap<std::uint64_t, Real>& stated, std::uint64_t offset) {
+    for (auto [at, end] = stated.equal_range(offset); at != end; ++at) values.push_back(at->second);
+  };
+  add(stated_[place.object].left_out_once, place.offset);
+  add(stated_[place.object].left_out_everywhere, place.offset % kernel_->objects[place.object].layout.size);
+  return values;
+}
+
+bool Question::is_related(Place place) const {
+  return example.contains(place) ||
+         std::ranges::any_of(launch_relations, [&](const LaunchRelation& relation) {
+           return std::ranges::count(relation.quantities(), place, &Quantity::place) != 0;
+         });
+}
+
 bool Question::restricts(ObjectId object) const {
   const Stated& stated = stated_[object];
   return !stated.every_element.empty() || !stated.one_element.empty() || stated.shape != Shape::any ||
+         !stated.left_out_everywhere.empty() || !stated.left_out_once.empty() ||
          std::ranges::any_of(example, [&](const auto& entry) { return entry.first.object == object; });
 }
 
 bool Question::restricts_any() const {
-  for (const ObjectId object : stated_.ids())
-    if (restricts(object)) return true;
-  return false;
+  return !example.empty() || std::ranges::any_of(stated_, [](const Stated& stated) {
+    return !stated.every_element.empty() || !stated.one_element.empty() || stated.shape == Shape::increasing;
+  });
 }
 
 bool Question::accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const {
@@ -68,12 +87,15 @@ bool Question::has_tolerance() const {
 bool Question::admits(ObjectId object, const Argument& argument) const {
   const Layout& layout = kernel_->objects[object].layout;
   Real previous = -infinity;
+  std::set<Real> seen;
   for (std::uint64_t start = 0; start < argument.size; start += layout.size) {
     Real squares = 0;
     for (const Field& field : layout.fields) {
       const Real value = field.scalar.value(argument.read(start + field.offset, field.scalar.type));
       const std::optional<Range> range = range_at({object, start + field.offset});
       if (range && !range->contains(value)) return false;
+      if (std::ranges::count(left_out_at({object, start + field.offset}), value) != 0) return false;
+      if (shape(object) == Shape::distinct && !seen.insert(value).second) return false;
       if (shape(object) == Shape::increasing && !(std::exchange(previous, value) <= value)) return false;
       squares += value * value;
     }
@@ -86,6 +108,11 @@ bool Question::admits(ObjectId object, const Argument& argument) const {
 bool Question::admits(const Launch& launch) const {
   for (const ObjectId object : launch.arguments.ids())
     if (restricts(object) && !admits(object, launch.arguments[object])) return false;
+  for (const LaunchRelation& relation : launch_relations)
+    if (!relation.holds(launch.geometry, [&](Place place, Scalar scalar) {
+          return launch.arguments[place.object].read(place.offset, scalar.type);
+        }))
+      return false;
   return std::ranges::all_of(constraints, [&](const Constraint& constraint) {
     const auto read = [&](std::size_t side) {
       return launch.arguments[constraint.places[side].object].read(constraint.places[side].offset,
@@ -96,10 +123,10 @@ bool Question::admits(const Launch& launch) const {
 }
 
 std::string_view name_of(Assumption assumption) {
-  constexpr std::array names{"finite-inputs", "no-alias",         "in-bounds",        "initialised",
-                             "race-free",     "full-profile",     "folded-constants", "same-source",
-                             "same-launch",   "no-subnormals",    "exact-images",     "defined-division",
-                             "int-ids",       "sub-group-widths", "defined-integers"};
+  constexpr std::array names{"finite-inputs",    "no-alias",         "in-bounds",   "initialised",
+                             "full-profile",     "folded-constants", "same-source", "same-launch",
+                             "no-subnormals",    "defined-division", "int-ids",     "sub-group-widths",
+                             "defined-integers", "terminates"};
   return names.at(static_cast<std::size_t>(assumption));
 }
 

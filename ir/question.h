@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/launch.h"
+#include "ir/launch_relation.h"
 
 namespace cldrift::ir {
 
@@ -41,12 +41,20 @@ class Question {
   // kernel's. Throws InputError if an annotation names no argument, or if no input meets all that is stated.
   Question(const Kernel& kernel, const Request& request);
 
+  // The same with these annotations added. Throws InputError.
+  Question stating(const std::vector<std::string>& annotations) const;
+
   // The stated range of one input, and one that covers that field of every element.
   std::optional<Range> range_at(Place place) const;
   std::optional<Range> range(ObjectId object, const Field& field) const;
   // Each stated range as an annotation would give it, once all statements are joined: "x [0, 1]".
   std::vector<std::string> ranges_in_force() const;
+  // The values inside that range which `!=` leaves out.
+  std::vector<Real> left_out_at(Place place) const;
+  // Whether a relation ties this input to others, or to the launch.
+  bool is_related(Place place) const;
   bool restricts(ObjectId object) const;
+  // Whether any input has limits to its size.
   bool restricts_any() const;
   Shape shape(ObjectId object) const { return stated_[object].shape; }
   // A gap is acceptable if any one of them accepts it. Without any, none is.
@@ -64,12 +72,15 @@ class Question {
   std::optional<Extent> global_size;
   bool nonfinite_inputs = false;  // floats without a range may be NaN or infinite
   std::vector<Constraint> constraints;
+  std::vector<LaunchRelation> launch_relations;
   std::map<Place, Bits> example;  // values of the constrained inputs that meet all constraints
 
  private:
   struct Stated {
     std::map<std::uint64_t, Range> every_element;  // by the field's offset
     std::map<std::uint64_t, Range> one_element;    // by the offset in the buffer
+    std::multimap<std::uint64_t, Real> left_out_everywhere;
+    std::multimap<std::uint64_t, Real> left_out_once;
     Shape shape = Shape::any;
     std::vector<Tolerance> tolerances;
   };
@@ -86,7 +97,10 @@ class Question {
   void bind_sizes(const Request& request);
   void bind_shape(const ShapeRequest& request);
   void bind_tolerances(const Request& request);
+  void bind_facts(const Request& request);
   void bind_relation(const RelationRequest& request);
+  void bind_relation(const LaunchRelationRequest& request);
+  Quantity single_number(const Name& name) const;
   void solve_constraints(unsigned line);
   bool admits(ObjectId object, const Argument& argument) const;
 
@@ -99,17 +113,16 @@ enum class Assumption : std::uint8_t {
   no_alias,
   in_bounds,
   initialised,
-  race_free,
   full_profile,
   folded_constants,
   same_source,
   same_launch,
   no_subnormals,
-  exact_images,
   defined_division,
   int_ids,
   sub_group_widths,
   defined_integers,
+  terminates,
 };
 std::string_view name_of(Assumption assumption);
 

@@ -76,11 +76,35 @@ Question::Question(const Kernel& kernel, const Request& request)
       narrow(range.name, target, *field, related_to(field->scalar, whole(field->scalar), equal, written));
     }
   }
-  for (const ShapeRequest& shape : own.shapes) bind_shape(shape);
-  for (const RelationRequest& relation : own.relations) bind_relation(relation);
-  if (!constraints.empty()) solve_constraints(own.relations.back().left.line);
+  bind_facts(own);
+  bind_facts(request);
   bind_tolerances(own);
   bind_tolerances(request);
+}
+
+Question Question::stating(const std::vector<std::string>& annotations) const {
+  Request added;
+  for (const std::string& annotation : annotations) parse_annotation(annotation, 0, added);
+  Question more = *this;
+  more.bind_facts(added);
+  return more;
+}
+
+void Question::bind_facts(const Request& request) {
+  const auto is_own = [&](const Name& name) { return argument_named(name).has_value(); };
+  for (const ShapeRequest& shape : request.shapes)
+    if (is_own(shape.name)) bind_shape(shape);
+  for (const FormatRequest& format : request.formats)
+    if (const std::optional<ObjectId> id = argument_named(format.image);
+        id && kernel_->objects[*id].role != Role::image && format.image.line != 0)
+      throw InputError(fmt::format("'{}' is no image, so it has no format", format.image.argument),
+                       format.image.line);
+  for (const RelationRequest& relation : request.relations)
+    if (is_own(relation.left) && is_own(relation.right.value_or(relation.left))) bind_relation(relation);
+  for (const LaunchRelationRequest& relation : request.launch_relations)
+    if (std::ranges::all_of(relation.names(), is_own)) bind_relation(relation);
+  if (!constraints.empty() && !request.relations.empty())
+    solve_constraints(request.relations.back().left.line);
 }
 
 std::optional<ObjectId> Question::argument_named(const Name& name) const {
@@ -163,9 +187,14 @@ void Question::bind_shape(const ShapeRequest& request) {
     return;
   }
   if (stated_[id].shape != Shape::any && stated_[id].shape != request.shape)
-    refuse("cannot be both unit and increasing");
+    refuse("can be only one of unit, increasing and distinct");
   stated_[id].shape = request.shape;
   const NamedFields target = resolve(name);
+  if (request.shape == Shape::distinct) {
+    if (object.role != Role::buffer || target.fields.size() != 1 || is_float(target.fields[0]->scalar.type))
+      refuse("is no buffer of single integers, so it cannot be distinct");
+    return;
+  }
   if (request.shape == Shape::increasing) {
     if (object.role != Role::buffer || target.fields.size() != 1)
       refuse("is no buffer of single numbers, so it cannot be increasing");
@@ -219,28 +248,49 @@ void Question::bind_relation(const RelationRequest& request) {
       const Range known =
           (left.element ? range_at(place) : range(left.object, *field)).value_or(whole(field->scalar));
       const Range allowed = related_to(field->scalar, known, request.relations, {number, number});
+      Stated& stated = stated_[left.object];
       if ((request.relations & equal) == 0 && allowed.contains(number))
-        throw InputError(
-            fmt::format("'!=' can only take an end off the range of '{}'; state which side it is on",
-                        request.left.text()),
-            request.left.line);
-      narrow(request.left, left, *field, allowed);
+        (left.element ? stated.left_out_once : stated.left_out_everywhere).emplace(place.offset, number);
+      else
+        narrow(request.left, left, *field, allowed);
     }
     return;
   }
   Constraint& constraint = constraints.emplace_back(Constraint{.relations = request.relations});
   for (std::size_t side = 0; side < 2; ++side) {
-    const Name& name = side == 0 ? request.left : *request.right;
-    const NamedFields target = resolve(name);
-    const Object& object = kernel_->objects[target.object];
-    if (target.fields.size() != 1 || (object.role != Role::value && !target.element))
-      throw InputError(
-          fmt::format("'{}' is more than one number; relate one element or field of it", name.text()),
-          name.line);
-    constraint.places[side] = {target.object,
-                               target.element.value_or(0) * object.layout.size + target.fields[0]->offset};
-    constraint.scalars[side] = target.fields[0]->scalar;
+    const Quantity number = single_number(side == 0 ? request.left : *request.right);
+    constraint.places[side] = number.place.value();
+    constraint.scalars[side] = number.scalar();
   }
+}
+
+Quantity Question::single_number(const Name& name) const {
+  const NamedFields target = resolve(name);
+  const Object& object = kernel_->objects[target.object];
+  if (target.fields.size() != 1 || (object.role != Role::value && !target.element))
+    throw InputError(
+        fmt::format("'{}' is more than one number; relate one element or field of it", name.text()),
+        name.line);
+  return Quantity::at(
+      {target.object, target.element.value_or(0) * object.layout.size + target.fields[0]->offset},
+      target.fields[0]->scalar);
+}
+
+void Question::bind_relation(const LaunchRelationRequest& request) {
+  using Sum = Polynomial<Quantity>;
+  const auto bound = [&](Name name) {
+    name.line = request.line;
+    if (const std::optional<Quantity> size = Quantity::of_launch(name)) return Sum::of(*size);
+    const Quantity number = single_number(name);
+    if (is_float(number.type))
+      throw InputError(
+          fmt::format("'{}' is a float, and only integers can be part of a sum or product here", name.text()),
+          name.line);
+    return Sum::of(number);
+  };
+  LaunchRelation& relation =
+      launch_relations.emplace_back(LaunchRelation{request.difference.with<Sum>(bound), request.relations});
+  if (request.modulus) relation.modulus = request.modulus->with<Sum>(bound);
 }
 
 // Fixes the inputs one by one, each near 1. Finding an example is what shows that the assumptions do not

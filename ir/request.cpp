@@ -11,12 +11,15 @@
 #include <fmt/format.h>
 
 #include "ir/op.h"
+#include "ir/relation_parser.h"
 
 namespace cldrift::ir {
 namespace {
 
 constexpr std::uint64_t max_size = std::uint64_t{1} << 32;
 constexpr std::size_t max_length = 400;
+constexpr auto format_names =
+    std::to_array<std::string_view>({"float", "half", "unorm8", "unorm16", "snorm8", "snorm16"});
 constexpr std::string_view name_form = R"(([A-Za-z_]\w*)((?:\[\d{1,9}\]|\.\w+)*))";
 
 // The groups of a whole match, or nothing.
@@ -92,28 +95,42 @@ std::string number_in(std::string text, std::string_view whole) {
   return text;
 }
 
-RelationRequest parse_relation(std::string_view text) {
+// Nothing unless each side is one name or one number.
+std::optional<RelationRequest> parse_relation(std::string_view text) {
   static const std::map<std::string, std::uint8_t> masks{{"<", less},    {"<=", less | equal},
                                                          {">", greater}, {">=", greater | equal},
                                                          {"==", equal},  {"!=", less | greater}};
-  const std::string side = fmt::format(R"((?:{}|([-+.\d][^\s<>=!]*)))", name_form);
+  const std::string side =
+      fmt::format(R"((?:{}|([-+]?(?:[.\d]|[A-Z][A-Z_\d]*\b)(?:[eEpP][-+]|[\w.])*)))", name_form);
   std::vector<std::string> groups = match(text, side + R"(\s*(<=|>=|==|!=|<|>)\s*)" + side);
   for (const std::size_t name : {1U, 5U})
     if (!groups.empty() && groups[name + 1].empty() && constant_named(groups[name]))
       std::swap(groups[name], groups[name + 2]);
-  if (groups.empty() || (groups[1].empty() && groups[5].empty()))
-    throw InputError(fmt::format(
-        "'{}' is not a relation; compare an argument with another or with a number, as in 'lo < hi'", text));
+  if (groups.empty() || (groups[1].empty() && groups[5].empty())) return std::nullopt;
   const std::uint8_t mask = masks.at(groups[4]);
   if (groups[1].empty())
-    return {{groups[5], groups[6]}, mirrored(mask), std::nullopt, number_in(groups[3], text)};
-  if (groups[5].empty()) return {{groups[1], groups[2]}, mask, std::nullopt, number_in(groups[7], text)};
-  return {{groups[1], groups[2]}, mask, Name{groups[5], groups[6]}};
+    return RelationRequest{{groups[5], groups[6]}, mirrored(mask), std::nullopt, number_in(groups[3], text)};
+  if (groups[5].empty())
+    return RelationRequest{{groups[1], groups[2]}, mask, std::nullopt, number_in(groups[7], text)};
+  return RelationRequest{{groups[1], groups[2]}, mask, Name{groups[5], groups[6]}};
+}
+
+void add_relation(std::string_view text, unsigned line, Request& request) {
+  std::optional<RelationRequest> simple = parse_relation(text);
+  if (!simple) {
+    request.launch_relations.emplace_back(parse_launch_relation(text)).line = line;
+    return;
+  }
+  simple->left.line = line;
+  if (simple->right) simple->right->line = line;
+  request.relations.push_back(std::move(*simple));
 }
 
 void add_annotation(std::string_view text, unsigned line, Request& request) {
-  static const std::map<std::string, Shape> shapes{
-      {"unit", Shape::unit}, {"increasing", Shape::increasing}, {"scratch", Shape::scratch}};
+  static const std::map<std::string, Shape> shapes{{"unit", Shape::unit},
+                                                   {"increasing", Shape::increasing},
+                                                   {"distinct", Shape::distinct},
+                                                   {"scratch", Shape::scratch}};
   const std::vector<std::string> words = match(text, R"(([\w-]+)\s+(.*\S))");
   const std::string verb = words.empty() ? "" : words[1];
   // Beside a kernel, a space may stand for the `=` of the command line.
@@ -127,9 +144,14 @@ void add_annotation(std::string_view text, unsigned line, Request& request) {
   } else if (verb == "tolerance") {
     request.tolerances.emplace_back(parse_tolerance(assignment())).buffer.line = line;
   } else if (verb == "assume") {
-    RelationRequest& relation = request.relations.emplace_back(parse_relation(words[2]));
-    relation.left.line = line;
-    if (relation.right) relation.right->line = line;
+    add_relation(words[2], line, request);
+  } else if (verb == "format") {
+    request.formats.emplace_back(parse_format(assignment())).image.line = line;
+  } else if (verb == "sub-group-size") {
+    const std::vector<unsigned> stated = parse_sub_group_sizes(words[2]);
+    if (!request.sub_group_sizes.empty() && request.sub_group_sizes != stated)
+      throw InputError("this contradicts an earlier sub-group-size");
+    request.sub_group_sizes = stated;
   } else if (verb == "local-size" || verb == "global-size") {
     std::optional<Size>& size = verb == "local-size" ? request.local_size : request.global_size;
     const Size stated = parse_size(words[2]);
@@ -157,6 +179,16 @@ bool Tolerance::accepts(Scalar scalar, Bits a, Bits b) const {
          amount * (kind == Kind::rel ? std::max(std::fabs(first), std::fabs(second)) : 1);
 }
 
+std::string_view name_of(ImageFormat format) { return format_names.at(static_cast<std::size_t>(format)); }
+
+std::vector<Name> LaunchRelationRequest::names() const {
+  std::vector<Name> all = difference.unknowns();
+  if (modulus) std::ranges::copy(modulus->unknowns(), std::back_inserter(all));
+  std::erase_if(all, [](const Name& name) { return name.argument.find('-') != std::string::npos; });
+  for (Name& name : all) name.line = line;
+  return all;
+}
+
 std::vector<Name> Request::names() const {
   std::vector<Name> all;
   all.reserve(ranges.size());
@@ -166,6 +198,9 @@ std::vector<Name> Request::names() const {
     if (!tolerance.buffer.argument.empty()) all.push_back(tolerance.buffer);
   for (const RelationRequest& relation : relations)
     all.insert(all.end(), {relation.left, relation.right.value_or(relation.left)});
+  for (const LaunchRelationRequest& relation : launch_relations)
+    std::ranges::copy(relation.names(), std::back_inserter(all));
+  for (const FormatRequest& format : formats) all.push_back(format.image);
   return all;
 }
 
@@ -213,6 +248,30 @@ ToleranceRequest parse_tolerance(std::string_view text) {
   if (request.tolerance.amount < 0 || std::isinf(request.tolerance.amount))
     throw InputError(fmt::format("the tolerance '{}' has to be finite, and not negative", text));
   return request;
+}
+
+FormatRequest parse_format(std::string_view text) {
+  const std::vector<std::string> groups = match(text, R"(([A-Za-z_]\w*)\s*=\s*(\w+))");
+  const auto* found = std::ranges::find(format_names, groups.empty() ? "" : groups[2]);
+  if (found == format_names.end())
+    throw InputError(
+        fmt::format("'{}' is not an image with one of the formats {}", text, fmt::join(format_names, ", ")));
+  return {{groups[1]}, static_cast<ImageFormat>(found - format_names.begin())};
+}
+
+std::vector<unsigned> parse_sub_group_sizes(std::string_view text) {
+  std::vector<unsigned> widths;
+  for (std::string rest(text); widths.empty() || !rest.empty();) {
+    const std::vector<std::string> groups = match(rest, R"((1|2|4|8|16|32|64|128)(?:\s*,(.+))?)");
+    if (groups.empty())
+      throw InputError(fmt::format(
+          "'{}' is not a list of sub-group sizes; write powers of two up to 128, as in 32,64", text));
+    widths.push_back(static_cast<unsigned>(std::stoul(groups[1])));
+    rest = groups[2];
+  }
+  std::ranges::sort(widths);
+  widths.erase(std::unique(widths.begin(), widths.end()), widths.end());
+  return widths;
 }
 
 void parse_annotation(std::string_view text, unsigned line, Request& request) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/number.h"
+#include "ir/polynomial.h"
 
 namespace cldrift::ir {
 
@@ -25,6 +26,7 @@ struct Name {
   unsigned line = 0;
 
   std::string text() const { return argument + path; }
+  auto operator<=>(const Name&) const = default;
 };
 
 // Its decimals stay text until the type that they are rounded to is known.
@@ -42,7 +44,25 @@ struct RelationRequest {
   std::string number;  // in its place
 };
 
-enum class Shape : std::uint8_t { any, unit, increasing, scratch };
+// `pitch >= 4 * global-size.x`, as its left side less its right one; or `n % local-size.x == 0`.
+struct LaunchRelationRequest {
+  Polynomial<Name> difference;
+  std::uint8_t relations = 0;
+  std::optional<Polynomial<Name>> modulus;
+  unsigned line = 0;
+
+  std::vector<Name> names() const;  // of arguments
+};
+
+// What the channels of an image hold.
+enum class ImageFormat : std::uint8_t { float32, half, unorm8, unorm16, snorm8, snorm16 };
+std::string_view name_of(ImageFormat format);
+struct FormatRequest {
+  Name image;
+  ImageFormat format = ImageFormat::float32;
+};
+
+enum class Shape : std::uint8_t { any, unit, increasing, distinct, scratch };
 struct ShapeRequest {
   Name name;
   Shape shape = Shape::any;
@@ -70,22 +90,28 @@ struct Size {
 struct Request {
   std::vector<RangeRequest> ranges;
   std::vector<RelationRequest> relations;
+  std::vector<LaunchRelationRequest> launch_relations;
   std::vector<ShapeRequest> shapes;
+  std::vector<FormatRequest> formats;
   std::vector<ToleranceRequest> tolerances;
   std::optional<Size> local_size;
   std::optional<Size> global_size;
+  std::vector<unsigned> sub_group_sizes;
 
   std::vector<Name> names() const;
 };
 
 // The words that an annotation can start with.
 inline constexpr auto annotation_verbs = std::to_array<std::string_view>(
-    {"range", "assume", "tolerance", "local-size", "global-size", "unit", "increasing", "scratch"});
+    {"range", "assume", "tolerance", "local-size", "global-size", "sub-group-size", "unit", "increasing",
+     "distinct", "format", "scratch"});
 
 // These throw InputError.
-RangeRequest parse_range(std::string_view text);          // x=[0,1] or n=64
-Size parse_size(std::string_view text);                   // 64 or 16x16
-ToleranceRequest parse_tolerance(std::string_view text);  // abs:1e-6, out=ulp:4 or 0
+RangeRequest parse_range(std::string_view text);                     // x=[0,1] or n=64
+Size parse_size(std::string_view text);                              // 64 or 16x16
+ToleranceRequest parse_tolerance(std::string_view text);             // abs:1e-6, out=ulp:4 or 0
+FormatRequest parse_format(std::string_view text);                   // in=float
+std::vector<unsigned> parse_sub_group_sizes(std::string_view text);  // 32,64
 // Adds what follows "cldrift:" in a comment.
 void parse_annotation(std::string_view text, unsigned line, Request& request);
 

@@ -251,11 +251,18 @@ void fields(Fields& field, Observation& observation) {
   field("causes", observation.causes);
 }
 
+void fields(Fields& field, Conditional& conditional) {
+  field.needed("control", conditional.control);
+  field.needed("results", conditional.results);
+  field("conditions", conditional.conditions);
+}
+
 void fields(Fields& field, Kernel& kernel) {
   field.needed("name", kernel.name);
   fields(field, kernel.place);
   field.needed("control", kernel.control);
   field.needed("results", kernel.results);
+  field("conditional", kernel.conditional);
   field("assumes", kernel.assumes);
   field("ranges", kernel.ranges);
   field("fingerprint", kernel.fingerprint);

@@ -21,7 +21,7 @@ enum class Check : std::uint8_t {
   result_drift,
   order_dependence
 };
-enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous };
+enum class Reason : std::uint8_t { unsupported, budget, imprecise, vacuous, condition };
 enum class Engine : std::uint8_t { search, bounds, z3, cvc5 };
 
 // What checking an edited kernel showed. Advice has no edit to check.

@@ -25,7 +25,7 @@ Names names_of(Check) {
 }
 Names names_of(Reason) {
   static constexpr auto names =
-      std::to_array<std::string_view>({"unsupported", "budget", "imprecise", "vacuous"});
+      std::to_array<std::string_view>({"unsupported", "budget", "imprecise", "vacuous", "condition"});
   return names;
 }
 Names names_of(Engine) {

@@ -222,11 +222,19 @@ struct Observation {
 };
 Names names_of(Observation::Verdict);
 
+// The verdicts that a kernel gets once these annotations are stated.
+struct Conditional {
+  Control control = Control::undecided;
+  Results results = Results::undecided;
+  std::vector<std::string> conditions;  // "assume pitch >= global-size.x"
+};
+
 struct Kernel {
   std::string name;
   Place place;
   Control control = Control::undecided;
   Results results = Results::undecided;
+  std::optional<Conditional> conditional;  // only if a verdict waits
   std::vector<std::string> assumes;
   SiteCounts sites;
   std::vector<Output> outputs;

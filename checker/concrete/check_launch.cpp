@@ -51,7 +51,7 @@ class GivenLaunch {
     const report::Reason reason = outcome.ending == Ending::unsupported   ? report::Reason::unsupported
                                   : outcome.ending == Ending::steps_spent ? report::Reason::budget
                                                                           : report::Reason::vacuous;
-    state_.verdicts.blockers.push_back(
+    state_.verdicts.add(
         {outcome.ended_at,
          {reason, fmt::format("as written, the given launch ends here in '{}', in work-item {}",
                               name_of(outcome.ending), outcome.ended_in)}});

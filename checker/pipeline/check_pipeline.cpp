@@ -26,9 +26,9 @@ Carried carried_out(const SearchState& state, ir::ObjectId output) {
   const ir::Object& object = model.kernel.objects[output];
   const std::vector<ValueId>& writers = model.flow.writers[output];
   Carried carried;
-  if (!state.verdicts.blockers.empty() || !object.is_result()) return {.gap = ir::infinity};
+  if (state.verdicts.is_void() || !object.is_result()) return {.gap = ir::infinity};
   if (std::ranges::any_of(writers, [&](ValueId write) { return state.verdicts.stores().contains(write); }))
-    carried.gap = state.verdicts.proved_gaps()[output];
+    carried.gap = state.verdicts.proved_gaps(Given::statements)[output];
   if (!model.flow.reducible) return carried;
   const bounds::Bounds known =
       state.verdicts.bounds().empty() ? bounds_of(state.problem) : state.verdicts.bounds();

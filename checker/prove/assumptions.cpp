@@ -18,11 +18,11 @@ bool may_divide_by_zero(const ir::Kernel& kernel, const Op& op) {
          ((kernel.constant(op.args[1]).value_or(0) + 1) & ir::mask_of(op.type)) <= 1;
 }
 
-Assumptions against_undefined_behaviour(const ir::Kernel& kernel) {
+Assumptions against_undefined_behaviour(const ir::Kernel& kernel, bool has_loops) {
   const auto objects = [&](auto test) { return std::ranges::count_if(kernel.objects, test); };
   const std::array<std::pair<Assumption, bool>, 7> table{{
       {Assumption::in_bounds, true},
-      {Assumption::race_free, true},
+      {Assumption::terminates, has_loops},
       {Assumption::no_alias, objects([](const ir::Object& object) {
                                return object.role == ir::Role::buffer || object.role == ir::Role::image;
                              }) > 1},
@@ -60,11 +60,6 @@ const std::array rules_by_operation{
            return (is_arithmetic(op) && problem.model.assumes_no_subnormals) ||
                   (op.code == Opcode::image_read && ir::is_float(op.type));
          }},
-    Rule{Assumption::exact_images,
-         [](const Problem&, const Op& op, Rules) {
-           return op.code == Opcode::image_read || op.code == Opcode::image_write ||
-                  op.code == Opcode::image_query;
-         }},
     Rule{Assumption::same_launch,
          [](const Problem&, const Op& op, Rules) {
            return ir::synchronises(op.code) ||
@@ -81,7 +76,7 @@ const std::array rules_by_operation{
 }  // namespace
 
 Premises::Premises(const Problem& problem, Rules rules)
-    : of_kernel_(against_undefined_behaviour(problem.model.kernel)) {
+    : of_kernel_(against_undefined_behaviour(problem.model.kernel, !problem.model.flow.loops.empty())) {
   const ir::Kernel& kernel = problem.model.kernel;
   const std::vector<ValueId> placed = kernel.placed();
   // A barrier orders what a group shares, without any operand that would lead from it to a read.

@@ -12,7 +12,7 @@ namespace {
 using Status = encoder::Answer::Status;
 
 bool can_prove(const Problem& problem, const Verdicts& known) {
-  return !known.race_freedom() && !known.has_raced() && problem.model.flow.reducible &&
+  return !known.race_freedom() && problem.model.flow.reducible &&
          !problem.model.kernel.contains(ir::Opcode::unsupported);
 }
 
@@ -27,8 +27,7 @@ Proofs proof_by(Engine engine, const ir::Question& question) {
 }  // namespace
 
 Proofs prove_ownership(const Problem& problem, const Verdicts& known) {
-  if (!can_prove(problem, known) || !symmetry::keeps_to_own_elements(problem.model, problem.question))
-    return {};
+  if (!can_prove(problem, known)) return {};
   return proof_by(Engine::bounds, problem.question);
 }
 

@@ -116,7 +116,7 @@ class SmtProver {
 }  // namespace
 
 Proofs prove_by_solvers(const Problem& problem, const Verdicts& known) {
-  return known.blockers.empty() ? SmtProver(problem, known).run() : Proofs{};
+  return !known.is_void() ? SmtProver(problem, known).run() : Proofs{};
 }
 
 }  // namespace cldrift::checker

@@ -126,7 +126,7 @@ class Survey {
                          machine().geometry().items(),
                          kernel_.objects[race.place.object].element_name(race.place.offset));
     };
-    state_.verdicts.witness_race(race.ops[1], {.broken = broken, .text = text});
+    state_.verdicts.witness_race(race.ops, {.broken = broken, .text = text});
   }
 
   void visit(const Sample& sample) {
@@ -292,11 +292,10 @@ class Survey {
   void doubt_decisions_after(const std::vector<ValueId>& racing) {
     const ValueSet affected = state_.problem.dependence.downstream(racing);
     for (const ValueId id : kernel_.placed())
-      if (affected[id] && is_discrete(kernel_[id]) && state_.verdicts.blockers.empty())
-        state_.verdicts.blockers.push_back(
-            {id,
-             {report::Reason::vacuous,
-              "this follows a race, and proofs assume that there is none; repair the race"}});
+      if (affected[id] && is_discrete(kernel_[id]) && !state_.verdicts.is_void())
+        state_.verdicts.add({id,
+                             {report::Reason::vacuous,
+                              "this follows a race, and proofs assume that there is none; repair the race"}});
   }
 
   // A race that one integer argument decides shows what the kernel expects of its host.
@@ -331,8 +330,8 @@ class Survey {
     if (verdicts.control() != report::Control::stable && verdicts.results() >= report::Results::differ)
       return;
     const auto doubt_if = [&](Ending ending, const char* message) {
-      if (verdicts.blockers.empty() && failures_.contains(ending))
-        verdicts.blockers.push_back({failures_[ending], {report::Reason::vacuous, message}});
+      if (!verdicts.is_void() && failures_.contains(ending))
+        verdicts.add({failures_[ending], {report::Reason::vacuous, message}});
     };
     doubt_if(Ending::race,
              "work-items race here in every launch tried; state the sizes and ranges that avoid it");

@@ -17,7 +17,8 @@ struct SearchState {
   SearchState(const Problem& given, Verdicts& known)
       : problem(given),
         verdicts(known),
-        subject{given.model, given.question},
+        presumed(given.question),
+        subject{given.model, presumed},
         runner(subject, Dependence(given.model, Dormant::counted).is_decision, given.budget.launch_steps),
         scales(given.model),
         reached(given.model.kernel.ops.size()),
@@ -27,6 +28,7 @@ struct SearchState {
 
   const Problem& problem;
   Verdicts& verdicts;
+  ir::Question presumed;  // with the conditions that have been found so far, since those give no warning
   const Subject subject;
   PairRunner runner;
   Scales scales;

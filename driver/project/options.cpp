@@ -55,6 +55,16 @@ void set_tolerances(Resolved& resolved, const Words& words) {
   std::ranges::transform(words, std::back_inserter(tolerances), ir::parse_tolerance);
 }
 
+void annotate(Resolved& resolved, std::string_view verb, const Words& words) {
+  for (const std::string& word : words)
+    ir::parse_annotation(fmt::format("{} {}", verb, word), 0, resolved.task.request);
+}
+
+void set_formats(Resolved& resolved, const Words& words) {
+  std::ranges::transform(words, std::back_inserter(resolved.task.request.formats), ir::parse_format);
+  resolved.task.overrides.formats = resolved.task.request.formats;
+}
+
 void move_freedoms(const Words& words, std::vector<Freedom>& from, std::vector<Freedom>& to) {
   for (const std::string& word : words) std::erase(from, to.emplace_back(fp_models::parse_freedom(word)));
 }
@@ -139,6 +149,23 @@ const std::vector<Setting>& settings() {
        [](Resolved& to, const Words& words) { to.task.request.local_size = ir::parse_size(words[0]); }},
       {"global-size", "--global-size", Takes::word, Scope::question, "SIZE", "Fix the size of the launch",
        [](Resolved& to, const Words& words) { to.task.request.global_size = ir::parse_size(words[0]); }},
+      {"sub-group-size", "--sub-group-size", Takes::comma_words, Scope::question, "WIDTH",
+       "The widths that the sub-groups of your devices have, as 32,64",
+       [](Resolved& to, const Words& words) {
+         to.task.overrides.sub_group_sizes =
+             ir::parse_sub_group_sizes(fmt::format("{}", fmt::join(words, ",")));
+       }},
+      {"assume", "--assume", Takes::words, Scope::question, "RELATION",
+       "A fact about the arguments or the launch: 'lo < hi', 'pitch >= global-size.x'",
+       [](Resolved& to, const Words& words) { annotate(to, "assume", words); }},
+      {"distinct", "--distinct", Takes::comma_words, Scope::question, "BUFFER",
+       "No two elements of this buffer are equal",
+       [](Resolved& to, const Words& words) { annotate(to, "distinct", words); }},
+      {"increasing", "--increasing", Takes::comma_words, Scope::question, "BUFFER",
+       "The numbers in this buffer never decrease",
+       [](Resolved& to, const Words& words) { annotate(to, "increasing", words); }},
+      {"format", "--image-format", Takes::words, Scope::question, "IMAGE=FORMAT",
+       "What the channels of an image hold: float, half, unorm8, unorm16, snorm8 or snorm16", set_formats},
       {"allow", "--allow", Takes::comma_words, Scope::question, "FREEDOM",
        "Let platforms do this, whatever the build options say",
        [](Resolved& to, const Words& words) {

@@ -53,8 +53,7 @@ bool Claims::has(report::Results verdict) const {
 // A report without proofs lists no assumptions.
 bool Claims::is_race_free() const {
   return std::ranges::any_of(reports, [](const report::Kernel& report) {
-    return !report.assumes.empty() &&
-           std::ranges::count(report.assumes, name_of(ir::Assumption::race_free)) == 0;
+    return !report.assumes.empty() && report.results < report::Results::differ;
   });
 }
 
