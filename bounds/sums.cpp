@@ -83,15 +83,17 @@ AbstractValue Analysis::collective(ValueId id) {
   }
   const std::optional<ir::Extent>& local = problem_.question.local_size;
   const Real size = local ? static_cast<Real>((*local)[0] * (*local)[1] * (*local)[2]) : infinity;
-  const bool whole_group = op.scope != ir::Scope::sub_group || size <= fp_models::narrowest_sub_group;
+  std::vector<unsigned> widths = kernel_.sub_group_sizes;
+  if (kernel_.required_sub_group_size) widths = {*kernel_.required_sub_group_size};
+  if (widths.empty()) widths = {fp_models::narrowest_sub_group, fp_models::widest_sub_group};
+  const bool whole_group = op.scope != ir::Scope::sub_group || size <= widths.front();
   const auto kind = static_cast<ir::Collective>(op.mask);
   if (!op.uniform || term.polynomial || !ir::is_float(op.type) || divergent_[flow_.home[id].value()])
     return unknown(id);
   AbstractValue fact = term;
   if (op.combine == Combine::add) {
     // Of all orders, the serial one has the largest weight.
-    const Real most =
-        op.scope == ir::Scope::sub_group ? std::min<Real>(size, fp_models::widest_sub_group) : size;
+    const Real most = op.scope == ir::Scope::sub_group ? std::min<Real>(size, widths.back()) : size;
     const Real fewest = kind == ir::Collective::scan_exclusive
                             ? 0
                             : (kind == ir::Collective::reduce && whole_group ? most : 1);

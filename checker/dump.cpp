@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checker/generate/input_generator.h"
 #include "checker/prove/provers.h"
@@ -43,16 +43,19 @@ symmetry::Skeleton example_of(const Subject& subject) {
 std::string symmetry_text(const Model& model, const ir::Question& question, const Settings& settings) {
   const Problem problem(model, question, settings);
   Verdicts verdicts(problem);
-  if (settings.engines != Engines::smt) verdicts.record(prove_ownership(problem, verdicts));
-  if (settings.engines != Engines::bounds) verdicts.record(prove_race_free(problem, verdicts));
+  verdicts.record(prove_by_taint(problem, verdicts));
+  verdicts.record(prove_races_absent(problem, verdicts));
+  if (settings.engines != Engines::bounds) verdicts.record(prove_races_absent_by_solvers(problem, verdicts));
   bounds::Bounds invariants;
   if (model.flow.reducible && !model.kernel.contains(ir::Opcode::unsupported))
     invariants = bounds_of(problem);
-  std::string races = "assumed";
-  if (const std::optional<RaceFreedom>& proof = verdicts.race_freedom())
-    races = proof->engine == Engine::bounds
-                ? "proved, since each work-item keeps to its own elements"
-                : fmt::format("proved for two symbolic work-items by {}", name_of(proof->engine));
+  const RaceFreedom proof = verdicts.race_freedom().value();
+  std::string races = fmt::format("proved for two symbolic work-items by {}",
+                                  proof.engine == Engine::bounds ? "their indices" : name_of(proof.engine));
+  if (const std::vector<std::string> conditions = verdicts.conditions(); !conditions.empty())
+    races += fmt::format(", given {}", fmt::join(conditions, "; "));
+  if (std::ranges::any_of(proof.exceptions, [](const Hazard& race) { return race.conditions.empty(); }))
+    races = "not proved";
   return fmt::format("{}  race-free: {}\n",
                      symmetry::print(model, question, invariants, example_of({model, question})), races);
 }
@@ -76,9 +79,11 @@ std::string proof_queries(const Model& model, const ir::Question& question) {
                           dependence.is_decision[site] ? "decision" : "store", span.line, span.column,
                           query.without_fma.empty() ? query.text : fma_warning + query.text);
     }
-    for (const encoder::RaceQuery& query : symmetry::race_queries(model, question, dependence))
-      text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
-                          query.whole.text);
+    for (const ir::Space space : {ir::Space::local, ir::Space::global})
+      if (const encoder::Query query = symmetry::race_query(model, question, dependence, space).whole;
+          !query.is_false)
+        text += fmt::format("\n; a race of two work-items\n(set-logic QF_BVFP)\n{}(check-sat)\n(reset)\n",
+                            query.text);
   } catch (const encoder::TooLarge&) {
     text += "; It is too large for the solvers.\n";
   }

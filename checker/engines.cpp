@@ -32,7 +32,7 @@ std::vector<Step> steps_for(const Settings& settings) {
   constexpr Engines bounds = Engines::bounds;
   constexpr Engines smt = Engines::smt;
   static const std::vector<std::pair<Step, std::set<Engines>>> table{
-      {{"bounds", "freedom from races", prove_ownership}, {all, bounds}},
+      {{"indices", "races and barriers", prove_races_absent}, {all, bounds, smt}},
       {{"search", "a glance", glance}, {all}},
       {{"bounds", "divided ranges", prove_by_divided_bounds}, {all, bounds}},
       {{"search", "schedules", search_schedules}, {all}},
@@ -48,9 +48,12 @@ std::vector<Step> steps_for(const Settings& settings) {
       {{"search", "the widest gaps", witness_widest_gaps}, {all, smt}},
       {{"search", "subnormals", search_subnormals}, {all, smt}},
       {{"search", "plainer witnesses", polish}, {all, smt}},
+      {{solvers, "freedom from races", prove_races_absent_by_solvers}, {all, smt}},
+      {{"search", "the conditions", presume_conditions}, {all, smt}},
       {{"search", "group sizes", search_group_sizes}, {all, smt}},
+      {{"search", "ties", search_ties}, {all, smt}},
       {{"search", "races", search_races}, {all, smt}},
-      {{solvers, "freedom from races", prove_race_free}, {all, smt}},
+      {{"search", "ground rules", search_ground_rules}, {all, smt}},
       {{"search", "values of the macro", compare_variants}, {all, smt}},
   };
   std::vector<Step> steps = first_steps();

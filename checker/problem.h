@@ -16,6 +16,7 @@ struct Budget {
   std::uint64_t launch_steps;
   unsigned fewest_samples;  // even when every site has its witness, to learn how often each parts
   std::uint64_t bounds_work;
+  std::uint64_t index_work;  // of the proofs about races and barriers
   unsigned solver_queries;
   double solver_effort;  // of each query
   // How many more times the search gets its steps, while a site is open; and while a verdict is.

@@ -184,6 +184,15 @@ std::vector<std::string> Verdicts::conditions() const {
   return all;
 }
 
+bool Verdicts::hangs_on(const Hazard& hazard) const {
+  const auto all_proved = [](const std::map<ValueId, Site>& sites) {
+    return !any_in(sites, State::open) && !any_in(sites, State::witnessed);
+  };
+  const ValueSet reached = spoiled_by(hazard);
+  return (all_proved(decisions_) && bears_on_control(reached)) ||
+         (all_proved(stores_) && bears_on_results(reached));
+}
+
 // An image access picks a texel by its coordinates, and a test may be no comparison but a stored truth value.
 bool Verdicts::bears_on_control(const ValueSet& ops) const {
   const ir::Kernel& kernel = model_.kernel;

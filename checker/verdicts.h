@@ -58,6 +58,8 @@ class Verdicts {
   // Whether a hazard that no condition rules out spoils every operation.
   bool is_void() const;
   std::vector<std::string> conditions() const;
+  // Whether a verdict that has no witness and no open site would fall with it.
+  bool hangs_on(const Hazard& hazard) const;
   bool bears_on_control(const ValueSet& ops) const;
   bool bears_on_results(const ValueSet& ops) const;
 

@@ -42,7 +42,8 @@ class Image {
   ImageResult write() {
     Texel texel{};
     for (unsigned d = 0; d < 3; ++d) texel[d] = layer_or(d, ir::signed_value(Type::i32, args_[2 + d].bits));
-    if (!contains(texel) || memory_.access_type(op_) != channel_.type) return fail();
+    if (!contains(texel)) return fail(Ending::outside_image);
+    if (memory_.access_type(op_) != channel_.type) return fail();
     memory_.store(access(texel), args_[1]);
     return {{}, packed(texel)};
   }
@@ -72,8 +73,8 @@ class Image {
  private:
   using Texel = std::array<std::int64_t, 3>;
 
-  ImageResult fail() {
-    memory_.fault = Ending::undefined;
+  ImageResult fail(Ending ending = Ending::undefined) {
+    memory_.fault = ending;
     return {};
   }
   std::int64_t floored(float value) const {
@@ -127,7 +128,7 @@ class Image {
   // The border of an image with an alpha channel is transparent black.
   Value fetch(const Texel& texel) {
     if (contains(texel)) return memory_.load(access(texel));
-    if (sampler_.addressing() == Addressing::none) fail();
+    if (sampler_.addressing() == Addressing::none) fail(Ending::outside_image);
     return {};
   }
 

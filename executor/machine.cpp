@@ -72,6 +72,9 @@ const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits
   limits_ = limits;
   schedule_ = tape.schedule;
   if (schedule_.sub_group_size != 0) limits_.sub_group_size = schedule_.sub_group_size;
+  if (const std::vector<unsigned>& stated = model_.kernel.sub_group_sizes;
+      !stated.empty() && std::ranges::count(stated, limits_.sub_group_size) == 0)
+    limits_.sub_group_size = stated[0];
   limits_.sub_group_size = model_.kernel.required_sub_group_size.value_or(limits_.sub_group_size);
   outcome_.ending = Ending::cleanly;
   outcome_.steps = 0;
@@ -92,7 +95,8 @@ const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits
   if (limits.only) {
     run_group(*limits.only - *limits.only % frames, frames);
   } else {
-    const auto groups = static_cast<Item>(std::min<std::uint64_t>(geometry_.items() / size, ~Item{0}));
+    const auto groups = static_cast<Item>(
+        std::min<std::uint64_t>(geometry_.items() / size, limits.groups.value_or(~Item{0})));
     for (Item turn = 0; turn < groups && !stopped(); ++turn)
       run_group(arriving(schedule_.arrival, turn, groups) * size, size);
   }

@@ -28,7 +28,10 @@ void Memory::begin_run(const Inputs& inputs, const Limits& limits, fp_models::Sc
   inputs_ = &inputs;
   ordering.begin_run(static_cast<Item>(inputs.geometry().items_per_group()), limits.sub_group_size);
   stops_at_race_ = limits.stops_at_race;
+  counts_same_stores_ = limits.counts_same_stores;
   stale_reads_ = schedule.stale_reads;
+  lock_step_lanes_ = schedule.lock_step && !model_.kernel.sub_group_sizes.empty() ? limits.sub_group_size : 0;
+  group_size_ = static_cast<Item>(inputs.geometry().items_per_group());
   stamps_.fill(++last_stamp_);
   fault = Ending::cleanly;
   races.clear();
@@ -61,6 +64,12 @@ void Memory::switch_to(Item item, std::uint32_t slot) {
 bool Memory::races_with(const Access& access, Visit earlier, ValueId op) {
   const ObjectId id = ir::object_at(access.pointer);
   if (ordering.precedes(earlier, object(id).space)) return false;
+  const auto sub_group_of = [&](Item item) {
+    return std::pair(item / group_size_, item % group_size_ / lock_step_lanes_);
+  };
+  if (lock_step_lanes_ != 0 && op != access.op &&
+      sub_group_of(earlier.item) == sub_group_of(ordering.now().item))
+    return false;
   const Race race{
       {id, access.pointer - ir::address_of(id)}, {op, access.op}, {earlier.item, ordering.now().item}};
   if (std::ranges::count(races, race.ops, &Race::ops) == 0) races.push_back(race);
@@ -103,9 +112,10 @@ Memory::Found Memory::locate(Place place, Type type) {
   const std::uint64_t size = ir::size_of(type);
   const std::uint64_t granule = std::uint64_t{1} << store.shift;
   if (place.offset > store.limit || size > store.limit - place.offset) {
-    fault = store.object->role == ir::Role::variable || store.object->role == ir::Role::value
-                ? Ending::overrun
-                : Ending::out_of_bounds;
+    fault =
+        store.object->role == ir::Role::variable || store.object->role == ir::Role::value
+            ? Ending::overrun
+            : (static_cast<std::int64_t>(place.offset) < 0 ? Ending::before_buffer : Ending::out_of_bounds);
     return {};
   }
   const std::uint64_t base =
@@ -175,6 +185,7 @@ void Memory::store(const Access& access, Value value) {
   value.bits &= ~bits_in(value.undefined);
   const bool same = std::memcmp(&store->bytes[at], &value.bits, size) == 0;
   changes += same ? 0 : 1;
+  const bool can_race = store->shared && (!same || counts_same_stores_);
   if (stale_reads_) {
     store->older.resize(store->bytes.size());
     std::memcpy(&store->older[at], &store->bytes[at], size);
@@ -183,8 +194,8 @@ void Memory::store(const Access& access, Value value) {
   for (std::uint64_t offset = at; offset < at + size; offset += std::uint64_t{1} << store->shift) {
     Cell& cell = store->cells[offset >> store->shift];
     // Storing what is there already cannot be seen, in any order.
-    if (store->shared && !same && !(access.atomic && cell.atomic)) races_with(access, cell.write, cell.op);
-    if (store->shared && !same && !access.atomic && !races_with(access, cell.first_read, cell.first_read_op))
+    if (can_race && !(access.atomic && cell.atomic)) races_with(access, cell.write, cell.op);
+    if (can_race && !access.atomic && !races_with(access, cell.first_read, cell.first_read_op))
       races_with(access, cell.last_read, cell.last_read_op);
     if (cell.write.time == 0 && store->object->is_result())
       written_.push_back({ir::object_at(access.pointer), offset});

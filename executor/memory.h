@@ -126,7 +126,10 @@ class Memory {
   std::uint32_t last_stamp_ = 0;
   std::uint32_t slot_ = 0;
   bool stops_at_race_ = true;
+  bool counts_same_stores_ = false;
   bool stale_reads_ = false;
+  Item lock_step_lanes_ = 0;  // of the stated sub-groups, whose lock step the user counts on
+  Item group_size_ = 1;
 };
 
 }  // namespace cldrift::executor

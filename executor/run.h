@@ -57,6 +57,7 @@ struct Limits {
   std::optional<Item> groups;    // runs only so many, which is no whole launch either
   unsigned sub_group_size = 32;  // unless the kernel or the schedule has its own
   bool stops_at_race = true;
+  bool counts_same_stores = false;  // as races, although they store what is there already
 };
 
 enum class Ending : std::uint8_t {

@@ -195,6 +195,25 @@ std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
   return {ordered.begin(), ordered.end()};
 }
 
+// Beside the executor's own width, which is 32 unless the stated ones leave that out.
+std::vector<Alternative> other_widths(const ir::Kernel& kernel) {
+  constexpr std::array<std::pair<std::uint8_t, std::string_view>, 7> widths{
+      {{16, "run in sub-groups of 16"},
+       {64, "run in sub-groups of 64"},
+       {8, "run in sub-groups of 8"},
+       {128, "run in sub-groups of 128"},
+       {4, "run in sub-groups of 4"},
+       {2, "run in sub-groups of 2"},
+       {1, "run in sub-groups of 1"}}};
+  std::vector<Alternative> all;
+  const std::vector<unsigned>& stated = kernel.sub_group_sizes;
+  for (const auto& [width, effect] : widths)
+    if (stated.empty() ? width >= narrowest_sub_group && width <= widest_sub_group
+                       : std::ranges::count(stated, width) != 0)
+      all.push_back({.effect = effect, .schedule = {.sub_group_size = width}});
+  return all;
+}
+
 void add(Marker& marker, std::vector<ValueId> ops, std::vector<Alternative> alternatives) {
   if (ops.empty()) return;
   alternatives.insert(alternatives.begin(), Alternative{});
@@ -222,10 +241,7 @@ void mark_schedule(Marker& marker) {
       {{.effect = "computed as a tree", .schedule = {.joining = Joining::tree}},
        {.effect = "computed from the last value to the first", .schedule = {.joining = Joining::backward}}});
   if (marker.model.kernel.required_sub_group_size) return;
-  add(marker, std::move(of_sub_groups),
-      {{.effect = "run in sub-groups of 16", .schedule = {.sub_group_size = 16}},
-       {.effect = "run in sub-groups of 64", .schedule = {.sub_group_size = widest_sub_group}},
-       {.effect = "run in sub-groups of 8", .schedule = {.sub_group_size = narrowest_sub_group}}});
+  add(marker, std::move(of_sub_groups), other_widths(marker.model.kernel));
 }
 
 }  // namespace cldrift::fp_models

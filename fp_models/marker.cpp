@@ -14,7 +14,8 @@ void take_in_statements(ir::Kernel& kernel, const Overrides& overrides) {
         if (object.role == ir::Role::image && object.name == name.argument) object.image.format = format;
   kernel.sub_group_sizes =
       overrides.sub_group_sizes.empty() ? kernel.annotations.sub_group_sizes : overrides.sub_group_sizes;
-  if (kernel.required_sub_group_size) kernel.sub_group_sizes = {*kernel.required_sub_group_size};
+  if (kernel.required_sub_group_size && !kernel.sub_group_sizes.empty())
+    kernel.sub_group_sizes = {*kernel.required_sub_group_size};
   if (kernel.sub_group_sizes.size() == 1) kernel.required_sub_group_size = kernel.sub_group_sizes[0];
 }
 

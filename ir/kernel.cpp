@@ -1,6 +1,7 @@
 #include "ir/kernel.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/core.h>
@@ -68,12 +69,35 @@ bool Kernel::tests_for_nonfinite() const {
                       span_of(a).line == span_of(b).line && span_of(a).caller == span_of(b).caller &&
                       span_of(a).point != span_of(b).point);
   };
+  const auto is_size = [&](ValueId id, Real size) {
+    return ops[id].code == Opcode::constant && std::fabs(float_value(ops[id].type, ops[id].bits)) == size;
+  };
+  // `x - x` and `x * 0` are zero unless x is NaN or Inf.
+  const auto vanishes = [&](ValueId id) {
+    const Op& op = ops[id];
+    return (op.code == Opcode::fsub && same(op.args[0], op.args[1])) ||
+           (op.code == Opcode::fmul && (is_size(op.args[0], 0) || is_size(op.args[1], 0)));
+  };
+  // Whether the comparison comes out alike for nearly all finite operands.
+  const auto is_plain_for_finite = [&](ValueId side, ValueId other, std::uint8_t relations) {
+    const bool splits_at_zero = ((relations & equal) != 0) == ((relations & greater) != 0);
+    return is_nonfinite_constant(other) || is_size(other, largest_finite(ops[other].type)) ||
+           vanishes(side) || (ops[side].code == Opcode::fabs && is_size(other, 0) && splits_at_zero);
+  };
+  const auto masks_exponent = [&](ValueId side, ValueId other) {
+    const auto is_exponent = [&](Type type) {
+      return width_of(type) == width_of(ops[other].type) && constant(other) == infinity_bits(type);
+    };
+    return !constant(side) && (is_exponent(Type::f32) || is_exponent(Type::f64) || is_exponent(Type::f16));
+  };
   return std::ranges::any_of(ops, [&](const Op& op) {
     if (op.internal) return false;
+    if (op.code == Opcode::icmp)
+      return masks_exponent(op.args[0], op.args[1]) || masks_exponent(op.args[1], op.args[0]);
     if (op.code != Opcode::fcmp) return op.code == Opcode::classify;
-    const bool equality = op.mask == equal || op.mask == (less | greater | unordered);
-    return op.mask == unordered || op.mask == (less | equal | greater) ||
-           (equality && same(op.args[0], op.args[1])) || std::ranges::any_of(op.args, is_nonfinite_constant);
+    return op.mask == unordered || op.mask == (less | equal | greater) || same(op.args[0], op.args[1]) ||
+           is_plain_for_finite(op.args[0], op.args[1], op.mask) ||
+           is_plain_for_finite(op.args[1], op.args[0], mirrored(op.mask));
   });
 }
 

@@ -37,6 +37,15 @@ bool is_undecided(const Kernel& kernel) {
 
 Markup verdict(std::string_view name) { return html(R"(<span class="verdict {0}">{0}</span>)", name); }
 
+Markup results_of(const Kernel& kernel) {
+  Markup cell = verdict(name_of(kernel.results));
+  if (const std::optional<Conditional>& waiting = kernel.conditional)
+    cell += html(" <small>{} if {}</small>",
+                 waiting->results != kernel.results ? name_of(waiting->results) : name_of(waiting->control),
+                 in_words(waiting->conditions));
+  return cell;
+}
+
 Markup folded(const std::string& summary, const Markup& body) {
   return body.empty() ? body : html("<details><summary>{}</summary>{}</details>", summary, body);
 }
@@ -139,8 +148,8 @@ class Page {
     }
     rows_ +=
         html(R"(<tr id="r{0}"><td>{1}</td><td><a href="#k{0}">{2}</a></td><td>{3}</td><td>{4}</td>{5}</tr>)",
-             kernel_count_, label_of(file), kernel.name, verdict(name_of(kernel.control)),
-             verdict(name_of(kernel.results)), counts);
+             kernel_count_, label_of(file), kernel.name, verdict(name_of(kernel.control)), results_of(kernel),
+             counts);
     // The listings number findings in the report's order, and the page shows the gravest first.
     std::map<Severity, Markup> cards;
     for (const Finding& finding : kernel.findings) cards[finding.severity] += card(finding);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -26,7 +27,9 @@ std::vector<std::string> freedoms_of(const Kernel& kernel) {
 
 std::string verdict(const TextStyle& style, std::string_view name, std::size_t width) {
   const Colour good_or_bad = name == "flips" || name == "differ" ? Colour::red : Colour::green;
-  return style.painted(name, fg(name == "undecided" ? Colour::yellow : good_or_bad)) +
+  return style.painted(name,
+                       fg(name == "undecided" || name.find(" if") != std::string_view::npos ? Colour::yellow
+                                                                                            : good_or_bad)) +
          std::string(std::max(width, name.size()) - name.size(), ' ');
 }
 
@@ -48,11 +51,16 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
       "\n";
   for (const File& file : report.files) {
     for (const Kernel& kernel : file.kernels) {
-      text += fmt::format("{:<{}} {:<{}}   {}{}", where(kernel), place_width, escaped(label_of(file, kernel)),
-                          name_width, verdict(style, name_of(kernel.control), 15),
-                          verdict(style, name_of(kernel.results), 0));
+      const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
+      const bool results_wait = best.results != kernel.results;
+      text += fmt::format(
+          "{:<{}} {:<{}}   {}{}", where(kernel), place_width, escaped(label_of(file, kernel)), name_width,
+          verdict(style, best.control != kernel.control ? "stable if ..." : name_of(kernel.control), 15),
+          verdict(style, fmt::format("{}{}", name_of(best.results), results_wait ? " if" : ""), 0));
       if (kernel.results == Results::differ)
         text += fmt::format(" ({})", fmt::join(freedoms_of(kernel), ", "));
+      if (kernel.conditional)
+        text += (results_wait ? " " : "; stable if ") + escaped(in_words(best.conditions));
       text += '\n';
     }
   }
@@ -61,28 +69,30 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
 
 // Each column counts kernels.
 std::string file_table(const Report& report, const TextStyle& style) {
-  constexpr std::string_view row = "{:<{}} {:>8} {:>7} {:>6} {:>10} {:>11} {:>7} {:>10}";
+  constexpr std::string_view row = "{:<{}} {:>8} {:>7} {:>6} {:>10} {:>11} {:>7} {:>10} {:>13}";
   std::size_t width = 0;
   for (const File& file : report.files) width = std::max(width, escaped(label_of(file)).size());
-  using Counts = std::array<unsigned, 7>;
+  using Counts = std::array<unsigned, 8>;
   const auto line = [&](const std::string& label, const Counts& n) {
-    return fmt::format(row, label, width, n[0], n[1], n[2], n[3], n[4], n[5], n[6]) + "\n";
+    return fmt::format(row, label, width, n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]) + "\n";
   };
   std::string text = style.painted(fmt::format(row, "file", width, "kernels", "stable", "flips", "identical",
-                                               "within-tol.", "differ", "undecided"),
+                                               "within-tol.", "differ", "undecided", "on condition"),
                                    fmt::emphasis::bold) +
                      "\n";
   Counts total{};
   for (const File& file : report.files) {
     Counts counts{};
     for (const Kernel& kernel : file.kernels) {
+      const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
       const std::array holds{true,
                              kernel.control == Control::stable,
                              kernel.control == Control::flips,
                              kernel.results == Results::identical,
                              kernel.results == Results::within_tolerance,
                              kernel.results == Results::differ,
-                             kernel.control == Control::undecided || kernel.results == Results::undecided};
+                             best.control == Control::undecided || best.results == Results::undecided,
+                             kernel.conditional.has_value()};
       for (Counts* sum : {&counts, &total}) std::ranges::transform(*sum, holds, sum->begin(), std::plus());
     }
     if (!file.kernels.empty()) text += line(escaped(label_of(file)), counts);
@@ -159,6 +169,33 @@ std::string label_of(const File& file, const Kernel& kernel) {
   return file.variant.empty() ? kernel.name : fmt::format("{} ({})", kernel.name, file.variant);
 }
 
+std::string in_words(const std::vector<std::string>& conditions) {
+  std::vector<std::string> facts;
+  for (const std::string& condition : conditions) {
+    std::istringstream words(condition);
+    std::string verb;
+    std::string name;
+    std::string rest;
+    std::getline(words >> verb >> name, rest);
+    if (verb == "distinct") rest = " has no repeats";
+    if (verb == "increasing") rest = " never decreases";
+    facts.push_back(name + (verb == "format" ? " holds" : "") + rest);
+  }
+  return fmt::format("{}", fmt::join(facts, ", "));
+}
+
+std::string how_to_state(const std::vector<std::string>& conditions) {
+  return fmt::format("add '// cldrift: {}'", fmt::join(conditions, "' and '// cldrift: "));
+}
+
+bool has_proof(const Report& report) {
+  return std::ranges::any_of(report.files, [](const File& file) {
+    return std::ranges::any_of(file.kernels, [](const Kernel& kernel) {
+      return kernel.control == Control::stable || kernel.results < Results::differ || kernel.conditional;
+    });
+  });
+}
+
 bool is_large(const Report& report) {
   return report.files.size() > max_small_files || report.kernel_count() > max_small_kernels;
 }
@@ -166,7 +203,8 @@ bool is_large(const Report& report) {
 std::string summary(const Report& report, const TextStyle& style, const Tally& tally) {
   const bool by_file = is_large(report) && !style.all && report.files.size() > 1;
   if (report.kernel_count() == 0) return "no kernel was checked\n" + totals(report, style, tally);
-  return (by_file ? file_table(report, style) : kernel_table(report, style)) + totals(report, style, tally);
+  return (by_file ? file_table(report, style) : kernel_table(report, style)) +
+         (has_proof(report) ? std::string(ground_rules) + "\n" : "") + totals(report, style, tally);
 }
 
 }  // namespace cldrift::report

@@ -215,14 +215,20 @@ class Printer {
     if (kernel.observation) print_observation(*kernel.observation);
     const bool is_terse = is_brief_ && kernel.failures.empty();
     // An undecided verdict comes with a reason; the other open sites wait for --all.
-    const bool open = kernel.control == Control::undecided || kernel.results == Results::undecided;
+    const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
+    const bool open = best.control == Control::undecided || best.results == Results::undecided;
     for (const Undecided& site : kernel.undecided) {
+      if (site.reason == Reason::condition && !style_.all) continue;
       if (style_.all || (open && !is_terse && &site == kernel.undecided.data()))
         line(site.place, "remark", fmt::format("undecided: {} [{}]", site.message, name_of(site.reason)));
       else
         ++tally_.sites;
     }
     if (is_terse) return;
+    if (kernel.conditional)
+      line(kernel.place, "remark",
+           fmt::format("'{}' has a proof if {}; to state that, {}", kernel.name, in_words(best.conditions),
+                       how_to_state(best.conditions)));
     for (const Output& output : kernel.outputs) {
       const bool bounded = std::isfinite(output.proved_gap);
       if (output.proved_gap > 0 && ((bounded && output.was_asked) || style_.all))

@@ -13,32 +13,45 @@ using Variations = ir::IndexVector<ValueId, Variation>;
 
 constexpr std::size_t max_tests = 4;
 
-// What an operation adds to the variation of its operands. Two work-items may round one float differently.
-Variation own_variation(const Model& model, ValueId id) {
+// What an operation adds to the variation of its operands. A group's reads of one shared place, at one point
+// of the kernel, can find different values only by a race or by way of atomics.
+Variation own_variation(const Model& model, ValueId id, Across across) {
   const ir::Op& op = model.kernel[id];
   if (op.code == Opcode::query) {
     using ir::Query;
     const auto what = static_cast<Query>(op.mask);
-    const bool own = what == Query::global_id || what == Query::local_id || ir::is_of_sub_groups(what);
+    const bool own = what == Query::global_id || what == Query::local_id || ir::is_of_sub_groups(what) ||
+                     (what == Query::group_id && across == Across::launch);
     return own ? Variation::by_id : Variation::uniform;
   }
-  if (op.code == Opcode::load)
-    return ir::writes_seen_by(model.kernel, model.flow, id).empty() ? Variation::uniform : Variation::by_data;
-  const bool exact = op.code == Opcode::phi || op.code == Opcode::image_query ||
-                     (ir::is_pure(op.code) && !ir::is_float_arithmetic(op.code));
-  return exact && model.choices_at[id].empty() ? Variation::uniform : Variation::by_data;
+  const auto is_ordered = [&](fp_models::ChoiceId choice) {
+    return model.choices[choice].freedom == fp_models::Freedom::schedule;
+  };
+  if (op.code == Opcode::atomic || std::ranges::any_of(model.choices_at[id], is_ordered))
+    return Variation::by_data;
+  if (op.code == Opcode::collective) {
+    const bool is_for_all = across == Across::group && op.scope == ir::Scope::work_group &&
+                            static_cast<ir::Collective>(op.mask) == ir::Collective::reduce;
+    return is_for_all ? Variation::uniform : Variation::by_data;
+  }
+  if (ir::reads_memory(op.code) && across == Across::launch &&
+      ir::may_be_shared(model.kernel, model.flow, id) &&
+      !ir::writes_seen_by(model.kernel, model.flow, id).empty())
+    return Variation::by_data;
+  return op.code == Opcode::unsupported ? Variation::by_data : Variation::uniform;
 }
 
 class Spread {
  public:
-  explicit Spread(const Model& model)
+  Spread(const Model& model, Across across, const ValueSet& own)
       : values(model.kernel.ops.size()),
-        model_(model),
         kernel_(model.kernel),
         flow_(model.flow),
         control_(kernel_.locations.size()) {
     for (const ValueId id : kernel_.ops.ids())
       if (kernel_[id].code == Opcode::undefined) values[id] = Variation::by_data;
+    for (const ValueId id : kernel_.placed())
+      values[id] = own[id] ? Variation::by_data : own_variation(model, id, across);
     while (std::exchange(changed_, false))
       for (const LocationId at : flow_.order) visit(at);
   }
@@ -58,6 +71,16 @@ class Spread {
     return most;
   }
 
+  Variation of_private_writes(ValueId id) const {
+    Variation most = Variation::uniform;
+    for (const ir::ObjectId object :
+         kernel_[id].code == Opcode::load ? flow_.targets[kernel_[id].args[0]] : std::vector<ir::ObjectId>())
+      if (kernel_.objects[object].space == ir::Space::private_memory)
+        for (const ValueId write : flow_.writers[object])
+          most = std::max({most, values[write], control_[flow_.home[write].value()]});
+    return most;
+  }
+
   // A phi varies if the way to it does. That includes those of a loop that work-items leave at different
   // times, and so all that such a loop computes.
   void visit(LocationId at) {
@@ -67,7 +90,9 @@ class Spread {
       for (const LocationId from : flow_.predecessors[at]) raise(values[phi], of_exit(from));
     for (const std::vector<ValueId>* ids : {&location.phis, &location.ops}) {
       for (const ValueId id : *ids) {
-        Variation most = own_variation(model_, id);
+        // A sum over the group is the same for all, whatever each brings to it.
+        if (kernel_[id].code == Opcode::collective) continue;
+        Variation most = of_private_writes(id);
         for (const ValueId source : flow_.sources[id]) most = std::max(most, values[source]);
         if (ir::reads_memory(kernel_[id].code) && most != Variation::uniform) most = Variation::by_data;
         raise(values[id], most);
@@ -75,7 +100,6 @@ class Spread {
     }
   }
 
-  const Model& model_;
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
   ir::IndexVector<LocationId, Variation> control_;
@@ -84,7 +108,8 @@ class Spread {
 
 class Splitter {
  public:
-  explicit Splitter(const Model& model) : model_(model), variation_(variation_of(model)) {}
+  explicit Splitter(const Model& model)
+      : model_(model), variation_(variation_of(model, Across::group, ValueSet(model.kernel.ops.size()))) {}
 
   // Splits a class at the first id test that it can reach and has not decided.
   void split(Phase& phase, Class whole) const {
@@ -141,7 +166,9 @@ class Splitter {
 
 }  // namespace
 
-Variations variation_of(const Model& model) { return Spread(model).values; }
+Variations variation_of(const Model& model, Across across, const ValueSet& own) {
+  return Spread(model, across, own).values;
+}
 
 std::vector<Phase> phases_of(const Model& model) {
   std::vector<Phase> phases(1);

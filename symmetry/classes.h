@@ -9,13 +9,18 @@
 namespace cldrift::symmetry {
 
 using ir::ValueId;
+using ValueSet = ir::IndexVector<ValueId, bool>;
 
 enum class Variation : std::uint8_t {
-  uniform,  // the same in all work-items of a group, at the same iteration of each loop around it
+  uniform,  // the same in all the work-items, at the same iteration of each loop around it
   by_id,    // a function of that and of the ids
   by_data,
 };
-ir::IndexVector<ValueId, Variation> variation_of(const fp_models::Model& model);
+enum class Across : std::uint8_t { launch, group };
+// `own` are the operations that may give two work-items different results from the same operands. It relies
+// on there being no race.
+ir::IndexVector<ValueId, Variation> variation_of(const fp_models::Model& model, Across across,
+                                                 const ValueSet& own);
 
 struct Class {
   std::vector<std::pair<ValueId, bool>> tests;  // of ids, and how each comes out

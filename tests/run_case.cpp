@@ -4,7 +4,9 @@
 //   // flags: --range 'a=[1,2]'             options of `cldrift check`
 //   // verdict: control=stable results=identical|within-tolerance
 //   // assumes: same-source                 assumptions that have to be listed
-//   // proves: race-free                    `dump symmetry` has to say so, and no verdict may assume it
+//   // conditional: results=identical       the same, of the verdicts that wait for conditions
+//   // conditions: distinct a; assume n > 0 those conditions, all of them
+//   // proves: race-free                    `dump symmetry` has to say so, with no condition
 //   // sums: Sklansky scan                  a network that `dump symmetry` has to recognise
 //   // undecided: unsupported               a reason that has to be given
 //   // says: some words                     words of a hint, a note or a reason
@@ -23,7 +25,7 @@
 #include <regex>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/support.h"
@@ -50,6 +52,16 @@ void check_kernel(const std::string& text, const Json& kernel, Words& faults) {
       faults.push_back(
           fmt::format("{}: {} is {}, not {}", kernel["name"].dump(), key, kernel[key].dump(), pair));
   }
+  const Json conditional = kernel.value("conditional", Json::object());
+  for (const std::string& pair : split_words(directive(text, "conditional")))
+    if (const std::string key = pair.substr(0, pair.find('='));
+        !accepts(pair.substr(key.size() + 1), conditional.value(key, "")))
+      faults.push_back(fmt::format("{}: it has {}, and not {} on a condition", kernel["name"].dump(),
+                                   conditional.dump(), pair));
+  if (const std::string wanted = directive(text, "conditions"),
+      found = fmt::format("{}", fmt::join(conditional.value("conditions", Words()), "; "));
+      !wanted.empty() && wanted != found)
+    faults.push_back(fmt::format("{}: its conditions are '{}'", kernel["name"].dump(), found));
   for (const std::string& name : split_words(directive(text, "assumes")))
     if (std::ranges::count(kernel["assumes"], Json(name)) == 0)
       faults.push_back("it does not assume " + name);
@@ -102,14 +114,14 @@ Finished run_on(const std::string& path, const std::string& verb, const Words& e
   return run_cldrift(command);
 }
 
-void check_model(const std::string& path, const Json& kernel, const Words& extra, Words& faults) {
+void check_model(const std::string& path, const Words& extra, Words& faults) {
   const std::string proves = directive(read_file(path), "proves");
   const std::string sums = directive(read_file(path), "sums");
   if (proves.empty() && sums.empty()) return;
   const std::string model = run_on(path, "dump symmetry", extra).out;
   if (model.find(sums) == std::string::npos) faults.push_back("no " + sums + " in\n" + model);
-  if (!proves.empty() && (model.find(proves + ": proved") == std::string::npos ||
-                          std::ranges::count(kernel["assumes"], Json(proves)) != 0))
+  if (!proves.empty() &&
+      (model.find(proves + ": proved") == std::string::npos || model.find(", given ") != std::string::npos))
     faults.push_back("it does not prove " + proves);
 }
 
@@ -146,9 +158,7 @@ bool breaks_an_assumption(const Json& finding, const Json& proved) {
   };
   return std::ranges::any_of(finding["causes"], [&](const Json& cause) {
     return (cause["freedom"] == "subnormals" && assumes("no-subnormals")) ||
-           cause["freedom"] == "group-size" ||
-           (cause["freedom"] == "schedule" && assumes("race-free") &&
-            finding["message"].get<std::string>().starts_with("work-items race"));
+           cause["freedom"] == "group-size";
   });
 }
 
@@ -180,7 +190,7 @@ Words faults_of(const std::string& path, const Words& extra) {
   Json findings = Json::array();
   for (const Json& kernel : kernels) {
     check_kernel(text, kernel, faults);
-    check_model(path, kernel, extra, faults);
+    check_model(path, extra, faults);
     findings.insert(findings.end(), kernel["findings"].begin(), kernel["findings"].end());
     for (const auto& [engine, count] : kernel["sites"]["by_engine"].items())
       if (!extra.empty() && engine != extra.back()) faults.push_back("a site was decided by " + engine);

@@ -155,6 +155,8 @@ report::Kernel check_launch(const Model& model, const ir::Question& question, co
   Verdicts verdicts(problem);
   SearchState state(problem, verdicts);
   for (const Step& step : first_steps()) step.take(state);
+  // The launch is run whole, which finds any race.
+  verdicts.record({.race_freedom = RaceFreedom{}});
   GivenLaunch(state, launch).run();
   verdicts.record(prove_behind_flips(problem, verdicts));
   report::Kernel kernel = summarise(state);

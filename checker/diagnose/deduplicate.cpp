@@ -65,7 +65,8 @@ std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Problem& problem
                                                           Through through) {
   const Model& model = problem.model;
   const ValueSet upstream = problem.dependence.upstream(op, through);
-  const auto variation = symmetry::variation_of(model);
+  const auto variation =
+      symmetry::variation_of(model, symmetry::Across::group, problem.dependence.is_decision);
   std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
   for (const ir::ObjectId id : model.kernel.objects.ids()) {
     if (!model.kernel.objects[id].is_input() || problem.question.restricts(id)) continue;

@@ -175,7 +175,21 @@ Bits Sample::value(Place place, ir::Scalar scalar) const {
     return scalar.bits(increasing_value(place, scalar));
   if (question.shape(place.object) == ir::Shape::unit && ir::is_float(scalar.type))
     return scalar.bits(unit_value(place));
-  return free_value(place, scalar, 1);
+  if (question.shape(place.object) == ir::Shape::distinct) return scalar.bits(distinct_value(place, scalar));
+  const std::vector<Real> left_out = question.left_out_at(place);
+  Bits bits = free_value(place, scalar, 1);
+  for (std::size_t tries = left_out.size();
+       tries > 0 && std::ranges::count(left_out, scalar.value(bits)) != 0; --tries)
+    bits = scalar.bits(std::min(scalar.value(bits) + 1, subject_->range_at(place, scalar).high));
+  return bits;
+}
+
+// The indices from the start of its range, shuffled within blocks.
+Real Sample::distinct_value(Place place, ir::Scalar scalar) const {
+  const ir::Range range = subject_->range_at(place, scalar);
+  const std::uint64_t index = place.offset / ir::size_of(scalar.type);
+  const Real first = subject_->has_range_at(place) ? range.low : 0;
+  return std::min(first + static_cast<Real>(index ^ (seed / 8 % 4)), range.high);
 }
 
 // The constrained inputs are drawn together, again and again, until all relations hold.
@@ -254,7 +268,7 @@ Sample Sample::trimmed() const {
   if (!subject_->question.local_size && !subject_->hints.sees_groups) small.shape.local = {1, 1, 1};
   for (unsigned d = 0; d < 3; ++d)
     small.shape.global[d] = (focus[d] / small.shape.local[d] + 1) * small.shape.local[d];
-  return small;
+  return small.meets_relations() ? small : *this;
 }
 
 void draw_focus(Sample& sample, Random& random) {
@@ -302,6 +316,7 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     sample.focus = {random.pick(subject.hints.far_ids) + random.below(2), 0, 0};
     sample.width = shape.global[0] = (sample.focus[0] / shape.local[0] + 1) * shape.local[0];
   }
+  sample.settle();
   return sample;
 }
 
@@ -323,6 +338,7 @@ Sample sample_of_groups(const Subject& subject, Random& random, Groups groups, u
                                            : shape.local[d] * (question.varies[d] ? groups.count : 1);
   }
   sample.width = variant % 4 < 2 ? 4 * shape.local[0] : shape.global[0];
+  sample.settle();
   return sample;
 }
 

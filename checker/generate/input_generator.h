@@ -55,6 +55,11 @@ class Sample : public executor::Inputs {
   Bits value(Place place, ir::Scalar scalar) const override;
   bool is_untyped(ir::ObjectId buffer) const override { return !subject_->question.restricts(buffer); }
 
+  bool meets(const ir::LaunchRelation& relation) const;
+  bool meets_relations() const;
+  // Changes sizes and integer arguments until the question's relations with the launch hold, if it can.
+  bool settle();
+
   // The same arguments in the smallest launch that still holds the focus.
   Sample trimmed() const;
 
@@ -62,6 +67,7 @@ class Sample : public executor::Inputs {
   Bits free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const;
   Bits constrained_value(Place place) const;
   Real unit_value(Place place) const;
+  Real distinct_value(Place place, ir::Scalar scalar) const;
   Real increasing_value(Place place, ir::Scalar scalar) const;
   Real float_value(Place place, ir::Type type, Random& random) const;
   Real plain_float(Random& random) const;

@@ -16,10 +16,10 @@ Proofs prove_behind_flips(const Problem& problem, const Verdicts& known);
 
 Proofs prove_by_solvers(const Problem& problem, const Verdicts& known);
 
-// That no work-items race: since each keeps to its own elements; and, where no race has been seen, by a
-// solver.
-Proofs prove_ownership(const Problem& problem, const Verdicts& known);
-Proofs prove_race_free(const Problem& problem, const Verdicts& known);
+// That no work-items race or part at a barrier, or only without some conditions: by their indices as
+// polynomials; and, where a verdict hangs on what is left, bit by bit.
+Proofs prove_races_absent(const Problem& problem, const Verdicts& known);
+Proofs prove_races_absent_by_solvers(const Problem& problem, const Verdicts& known);
 
 // The bounds of every operation, given that earlier decisions agreed. The kernel's loops have to be
 // reducible.

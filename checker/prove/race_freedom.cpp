@@ -1,61 +1,124 @@
-// Proves that no two work-items race.
+// Proves that no two work-items race, and that no group parts at a barrier.
 #include <algorithm>
+
+#include <fmt/core.h>
 
 #include "checker/prove/provers.h"
 #include "checker/solvers.h"
-#include "symmetry/ownership.h"
+#include "symmetry/barriers.h"
 #include "symmetry/races.h"
 
 namespace cldrift::checker {
 namespace {
 
 using Status = encoder::Answer::Status;
+using report::Reason;
 
-bool can_prove(const Problem& problem, const Verdicts& known) {
-  return !known.race_freedom() && problem.model.flow.reducible &&
-         !problem.model.kernel.contains(ir::Opcode::unsupported);
+// The provers take ids and sizes to fit an int, and different arguments to be different memory.
+Assumptions of_indices() { return {ir::Assumption::in_bounds, ir::Assumption::int_ids}; }
+
+// The outcome of a race shows in what a read finds, or in what two writes leave.
+Hazard hazard_of(const ir::Kernel& kernel, symmetry::PossibleRace race) {
+  const std::string& name = kernel.objects[race.object].name;
+  const unsigned line = kernel.span_of(race.writes[0]).line;
+  const ValueId at = race.others[0];
+  const std::string other = race.writes == race.others ? "" : fmt::format(" with the store on line {}", line);
+  const std::string message =
+      race.conditions.empty()
+          ? fmt::format("work-items may race here on '{}'{}; state the sizes and ranges that keep them apart",
+                        name, other)
+          : fmt::format("work-items can race here on '{}'{}, unless the host keeps them apart", name, other);
+  if (ir::writes_memory(kernel[at].code)) std::ranges::copy(race.writes, std::back_inserter(race.others));
+  return {at, {Reason::imprecise, message}, std::move(race.others), std::move(race.conditions)};
 }
 
-// Both provers take ids and sizes to fit an int, and different arguments to be different memory.
-Proofs proof_by(Engine engine, const ir::Question& question) {
-  RaceFreedom proof{engine, {ir::Assumption::in_bounds}};
-  if (!question.global_size && std::ranges::count(question.varies, true) > 0)
-    proof.assumes.insert(ir::Assumption::int_ids);
-  return {.race_freedom = proof};
+bool is_in(const Model& model, const Hazard& race, ir::Space space) {
+  return std::ranges::any_of(model.flow.targets[model.kernel[race.at].args[0]], [&](ir::ObjectId object) {
+    return model.kernel.objects[object].space == space;
+  });
+}
+
+// Most of these queries are easy or hopeless, so by default one solver gets a little.
+std::optional<Engine> refuter_of(const Problem& problem, ir::Space space) {
+  const Settings& settings = problem.settings;
+  const bool thorough = is_thorough(settings);
+  const double effort = thorough ? 8 : problem.budget.solver_effort / 2;
+  if (effort == 0) return std::nullopt;
+  try {
+    const auto [query, sparse] =
+        symmetry::race_query(problem.model, problem.question, problem.dependence, space);
+    if (static_cast<double>(query.size) > 4 * terms_per_effort * effort ||
+        encoder::ask(solver_of(settings.solvers[0]), sparse, effort / 4).status == Status::sat)
+      return std::nullopt;
+    for (const Engine solver : std::span(settings.solvers).first(thorough ? settings.solvers.size() : 1))
+      if (const Status status = encoder::ask(solver_of(solver), query, effort).status;
+          status != Status::unknown)
+        return status == Status::unsat ? std::optional(solver) : std::nullopt;
+  } catch (const encoder::TooLarge&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-Proofs prove_ownership(const Problem& problem, const Verdicts& known) {
-  if (!can_prove(problem, known)) return {};
-  return proof_by(Engine::bounds, problem.question);
+Proofs prove_races_absent(const Problem& problem, const Verdicts&) {
+  const Model& model = problem.model;
+  const std::uint64_t work = problem.budget.index_work;
+  Proofs proofs{.race_freedom = RaceFreedom{Engine::bounds, of_indices()}};
+  const auto give_up = [&](const char* message) {
+    std::vector<ValueId> shared = model.kernel.placed();
+    std::erase_if(shared, [&](ValueId id) {
+      const ir::Opcode code = model.kernel[id].code;
+      return !ir::synchronises(code) &&
+             !(ir::writes_memory(code) && ir::may_be_shared(model.kernel, model.flow, id));
+    });
+    if (!shared.empty()) proofs.race_freedom->exceptions = {{shared[0], {Reason::imprecise, message}}};
+    return proofs;
+  };
+  if (std::ranges::count(problem.question.varies, true) == 0 && !problem.question.global_size &&
+      !problem.question.local_size)
+    return proofs;
+  if (!model.flow.reducible)
+    return give_up("races are not ruled out where a jump enters a loop; write it with a flag");
+  try {
+    for (symmetry::PossibleDivergence& open : symmetry::possible_divergences(model, problem.question, work))
+      proofs.hazards.push_back(
+          {open.barrier,
+           {Reason::imprecise,
+            open.conditions.empty()
+                ? "part of a group may skip this barrier; state the sizes that keep it together"
+                : "part of a group skips this barrier, unless the host's sizes keep it together"},
+           {},
+           std::move(open.conditions)});
+    if (model.latitude.has(fp_models::Freedom::schedule))
+      for (symmetry::PossibleRace& race :
+           symmetry::possible_races(model, problem.question, problem.dependence.is_decision, work))
+        proofs.race_freedom->exceptions.push_back(hazard_of(model.kernel, std::move(race)));
+  } catch (const ir::CoefficientOverflow&) {
+    return give_up("races are not ruled out, since an index has too large a factor");
+  }
+  return proofs;
 }
 
-// Most of these queries are easy or hopeless, so by default one solver gets a little.
-Proofs prove_race_free(const Problem& problem, const Verdicts& known) {
-  const Settings& settings = problem.settings;
-  const bool thorough = is_thorough(settings);
-  const double effort = thorough ? 8 : problem.budget.solver_effort / 2;
-  if (!can_prove(problem, known) || effort == 0 || settings.is_trial) return {};
-  try {
-    Engine last = settings.solvers[0];
-    for (const auto& [query, sparse] :
-         symmetry::race_queries(problem.model, problem.question, problem.dependence)) {
-      if (static_cast<double>(query.size) > 4 * terms_per_effort * effort ||
-          encoder::ask(solver_of(settings.solvers[0]), sparse, effort / 4).status == Status::sat)
-        return {};
-      Status status = Status::unknown;
-      for (std::size_t i = 0; i < (thorough ? settings.solvers.size() : 1) && status == Status::unknown;
-           ++i) {
-        last = settings.solvers[i];
-        status = encoder::ask(solver_of(last), query, effort).status;
-      }
-      if (status != Status::unsat) return {};
+Proofs prove_races_absent_by_solvers(const Problem& problem, const Verdicts& known) {
+  if (!known.race_freedom() || known.is_void() || !problem.model.flow.reducible) return {};
+  RaceFreedom proof = *known.race_freedom();
+  for (const ir::Space space : {ir::Space::local, ir::Space::global}) {
+    const ir::Space other = space == ir::Space::local ? ir::Space::global : ir::Space::local;
+    const auto is_here = [&](const Hazard& race) {
+      return !race.spoils.empty() && is_in(problem.model, race, space) && !is_in(problem.model, race, other);
+    };
+    const auto is_wanted = [&](const Hazard& race) {
+      return is_here(race) && race.conditions.empty() && known.hangs_on(race);
+    };
+    if (std::ranges::none_of(proof.exceptions, is_wanted)) continue;
+    if (const std::optional<Engine> solver = refuter_of(problem, space)) {
+      std::erase_if(proof.exceptions, is_here);
+      proof.engine = *solver;
     }
-    return proof_by(last, problem.question);
-  } catch (const encoder::TooLarge&) {
-    return {};
   }
+  return {.race_freedom = proof};
 }
 
 }  // namespace cldrift::checker

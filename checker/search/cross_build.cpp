@@ -25,6 +25,8 @@ class Runs {
   std::optional<Gap> compare(std::array<const executor::Inputs*, 2> inputs) {
     executor::Limits limits = state_.runner.whole_launch();
     limits.stops_at_race = !contrast_.allows_races;
+    // A race has been seen in a part of this launch, so the whole is worth its cost.
+    if (contrast_.allows_races) limits.steps += 64 * inputs[0]->geometry().items();
     for (std::size_t run = 0; run < 2; ++run) {
       const Side& side = contrast_.sides.at(run);
       const executor::Tape tape(*side.model, fp_models::ieee(*side.model),
@@ -70,7 +72,7 @@ std::optional<Shown> show(SearchState& state, const Contrast& contrast, const Sa
   std::array samples{sample, sample};
   samples[0].shape = first.shape;
   samples[1].shape = second.shape;
-  if (!runs.compare({&samples[0], &samples[1]})) return std::nullopt;
+  if (!samples[1].meets_relations() || !runs.compare({&samples[0], &samples[1]})) return std::nullopt;
   const std::optional<ir::Launch> launch = launch_from(state.subject, samples[0], runs.machines);
   if (!launch) return std::nullopt;
   const ir::Launch other{second.shape, launch->arguments};

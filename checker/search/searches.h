@@ -26,11 +26,16 @@ void complete_findings(SearchState& state);
 
 // A short search against all that is proved. What it finds there is a contradiction.
 void test_proofs(SearchState& state);
-// These test what proofs assume: that plain inputs give no subnormal, that some launch is well defined and
-// free of races, and that the local size and the macros stay the same.
+// From here on, launches meet the conditions that the provers have found.
+void presume_conditions(SearchState& state);
+// These attack the ground rules: that plain inputs give no subnormal and nothing undefined, and that the
+// local size and the macros stay the same.
 void search_subnormals(SearchState& state);
-void search_races(SearchState& state);
+void search_ground_rules(SearchState& state);
 void search_group_sizes(SearchState& state);
+void search_ties(SearchState& state);
+// Looks for races where there is no proof, and briefly where there is one.
+void search_races(SearchState& state);
 void compare_variants(SearchState& state);
 
 // Runs the launches that showed the largest gaps whole, so that those count as witnessed.

@@ -91,8 +91,7 @@ const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::Loca
     for (const ValueId read : flow.readers[id])
       if (kernel.objects[id].role == ir::Role::value && upstream[read])
         for (const ir::Field* field : ir::fields_read_by(kernel, flow, read, id))
-          if (!ir::is_float(field->scalar.type) &&
-              !state_.problem.question.example.contains({id, field->offset}))
+          if (!ir::is_float(field->scalar.type) && !state_.problem.question.is_related({id, field->offset}))
             entry->second.push_back({{id, field->offset}, field->scalar});
   return entry->second;
 }

@@ -63,7 +63,8 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
       for (const ir::Field& field : object.layout.fields) {
         const Place place{id, element * object.layout.size + field.offset};
         const ir::Range range = subject.range_at(place, field.scalar);
-        const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place);
+        const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place) ||
+                          !question.left_out_at(place).empty();
         put(argument, {place, field.scalar,
                        tied ? sample.value(place, field.scalar)
                             : field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
@@ -72,6 +73,15 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
     if (object.role == ir::Role::sampler)
       put(argument, {{id}, {ir::Type::i32}, sample.value({id}, {ir::Type::i32})});
     launch.arguments.add(std::move(argument));
+  }
+  for (const ir::LaunchRelation& relation : question.launch_relations) {
+    for (const ir::Quantity& quantity : relation.quantities()) {
+      if (!quantity.place) continue;
+      ir::Argument& argument = launch.arguments[quantity.place->object];
+      put(argument, {*quantity.place, quantity.scalar(), sample.value(*quantity.place, quantity.scalar())});
+      const std::uint64_t size = subject.model.kernel.objects[quantity.place->object].layout.size;
+      argument.size = std::max(argument.size, (quantity.place->offset / size + 1) * size);
+    }
   }
   for (const executor::Memory* memory : memories)
     for (const executor::Datum& datum : memory->inputs_read())

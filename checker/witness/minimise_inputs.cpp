@@ -52,8 +52,9 @@ class Shrinker {
     return problem_.model.kernel.objects[datum.place.object].role == ir::Role::value;
   }
   bool allows(const Datum& datum, Real value) const {
-    return runner_.subject.range_at(datum.place, datum.scalar)
-        .contains(datum.scalar.value(datum.scalar.bits(value)));
+    const Real rounded = datum.scalar.value(datum.scalar.bits(value));
+    return runner_.subject.range_at(datum.place, datum.scalar).contains(rounded) &&
+           std::ranges::count(problem_.question.left_out_at(datum.place), rounded) == 0;
   }
 
   // Fewer groups, and then smaller ones.
@@ -67,7 +68,7 @@ class Shrinker {
           shape.local[d] = (shape.local[d] + 1) / 2;
         shape.global[d] = (shape.global[d] / shape.local[d] + 1) / 2 * shape.local[d];
         candidate.focus[d] = 0;
-        smaller = shape != best.shape && accept(candidate);
+        smaller = shape != best.shape && candidate.meets_relations() && accept(candidate);
       }
     }
   }
@@ -79,9 +80,8 @@ class Shrinker {
     std::set<Place> seen;
     for (executor::Machine& machine : runner_.machines()) {
       for (const Datum& datum : machine.memory().inputs_read()) {
-        if (!seen.insert(datum.place).second || question.shape(datum.place.object) == ir::Shape::unit ||
-            question.shape(datum.place.object) == ir::Shape::increasing ||
-            question.example.contains(datum.place))
+        if (!seen.insert(datum.place).second || question.shape(datum.place.object) != ir::Shape::any ||
+            question.is_related(datum.place))
           continue;
         best.pinned[datum.place] = datum.bits;
         const ir::Object& object = problem_.model.kernel.objects[datum.place.object];

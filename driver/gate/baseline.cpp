@@ -42,6 +42,9 @@ Entry read_entry(const Json& json, const support::Path& folder) {
               .options = json.value("options", Words()),
               .is_unsupported = json.value("unsupported", false)};
   frontend::parse_build_options(entry.options);
+  if (const auto waiting = json.find("conditional"); waiting != json.end())
+    entry.conditional = {named<report::Control>(*waiting, "control"),
+                         named<report::Results>(*waiting, "results"), waiting->at("conditions")};
   for (const Json& output : json.value("outputs", Json::array_t()))
     entry.outputs.push_back({.name = output.at("name"),
                              .proved_gap = output.value("proved_gap", HUGE_VAL),
@@ -85,6 +88,10 @@ std::string lines_of(const Entry& entry, const support::Path& folder) {
             {"kernel", entry.kernel},
             {"control", name_of(entry.control)},
             {"results", name_of(entry.results)}};
+  if (entry.conditional)
+    json["conditional"] = {{"control", name_of(entry.conditional->control)},
+                           {"results", name_of(entry.conditional->results)},
+                           {"conditions", entry.conditional->conditions}};
   if (entry.is_detailed()) {
     json.update({{"fingerprint", entry.fingerprint}, {"signature", entry.signature}});
     if (!entry.options.empty()) json["options"] = entry.options;
@@ -145,6 +152,7 @@ Entry Baseline::entry_for(const report::File& file, const report::Kernel& kernel
               .kernel = kernel.name,
               .control = kernel.control,
               .results = kernel.results,
+              .conditional = kernel.conditional,
               .fingerprint = kernel.fingerprint,
               .signature = kernel.signature,
               .is_unsupported = std::ranges::count(kernel.undecided, report::Reason::unsupported,

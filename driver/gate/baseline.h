@@ -18,6 +18,7 @@ class Baseline {
     std::string kernel;
     report::Control control = report::Control::undecided;
     report::Results results = report::Results::undecided;
+    std::optional<report::Conditional> conditional;
     std::vector<report::Occurrence> findings;
     // The rest is known only of an entry that has a fingerprint.
     std::string fingerprint;

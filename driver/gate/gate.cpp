@@ -8,6 +8,7 @@
 #include "driver/gate/regressions.h"
 #include "frontend/raw_tokens.h"
 #include "repair/plan.h"
+#include "report/summary.h"
 
 namespace cldrift::driver {
 namespace {
@@ -36,6 +37,23 @@ void judge_verdict(const std::string& subject, Verdict verdict, std::optional<Ve
     failures.push_back(fact);
 }
 
+// A proof that the baseline has on a condition is guarded as any other, and may not come to need more.
+void judge_conditions(const Entry& now, const Entry& before, Words& failures) {
+  const report::Conditional accepted = before.conditional.value();
+  const report::Conditional best = now.conditional.value_or(report::Conditional{now.control, now.results});
+  if (accepted.control != before.control && best.control > accepted.control)
+    failures.push_back(fmt::format(
+        "the verdict on the control flow of '{}' is {}, and the baseline has a proof of '{}' if {}",
+        now.kernel, name_of(best.control), name_of(accepted.control), report::in_words(accepted.conditions)));
+  if (accepted.results != before.results && best.results > accepted.results)
+    failures.push_back(fmt::format(
+        "the verdict on the results of '{}' is {}, and the baseline has a proof of '{}' if {}", now.kernel,
+        name_of(best.results), name_of(accepted.results), report::in_words(accepted.conditions)));
+  if (const Words added = new_conditions(now, before); !added.empty() && failures.empty())
+    failures.push_back(fmt::format("the proof of '{}' needs a condition that the baseline lacks: {}",
+                                   now.kernel, report::in_words(added)));
+}
+
 void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, report::Kernel& kernel) {
   const bool is_known = before != nullptr;
   judge_verdict(fmt::format("the verdict on the control flow of '{}' is", kernel.name), kernel.control,
@@ -44,6 +62,11 @@ void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, r
   judge_verdict(fmt::format("the verdict on the results of '{}' is", kernel.name), kernel.results,
                 policy.required_results, is_known ? std::optional(before->results) : std::nullopt,
                 Results::within_tolerance, policy.fail_on_undecided, kernel.failures);
+  if (is_known && before->conditional && kernel.failures.empty())
+    judge_conditions(now, *before, kernel.failures);
+  if (kernel.conditional && !kernel.failures.empty())
+    kernel.failures.back() += fmt::format("; if {}, {}", report::in_words(kernel.conditional->conditions),
+                                          report::how_to_state(kernel.conditional->conditions));
   if (!is_known || !kernel.failures.empty()) return;
   std::optional<std::string> why = regression(now, *before);
   const auto counts = [](const report::Finding& finding) {

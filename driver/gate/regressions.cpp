@@ -1,6 +1,7 @@
 #include "driver/gate/regressions.h"
 
 #include <algorithm>
+#include <regex>
 
 #include <fmt/core.h>
 
@@ -49,6 +50,14 @@ const report::Output* former_self(const report::Output& output, const Baseline::
   return added.size() == gone.size() ? gone[std::ranges::find(added, &output) - added.begin()] : nullptr;
 }
 
+// A condition without the names of the arguments.
+std::string form_of(const std::string& condition) {
+  static const std::regex name(R"(([ (])[A-Za-z_]\w*\b(?!-))");
+  return std::regex_replace(condition, name, "$1_",
+                            condition.starts_with("format") ? std::regex_constants::format_first_only
+                                                            : std::regex_constants::format_default);
+}
+
 // What the options permit, with all that they imply (API specification, "Optimization Options").
 std::array<bool, 6> permitted_by(const Words& options) {
   const ir::MathOptions math = frontend::parse_build_options(options).math;
@@ -88,7 +97,8 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
     return fmt::format(
         "'{}' has something that is not modelled, which the baseline lacks and which can hide findings",
         now.kernel);
-  const bool is_proved = now.control == report::Control::stable && now.results < report::Results::differ;
+  const report::Conditional best = now.conditional.value_or(report::Conditional{now.control, now.results});
+  const bool is_proved = best.control == report::Control::stable && best.results < report::Results::differ;
   if (is_proved || !permits_more(now.options, before.options)) return std::nullopt;
   for (const std::string& option : now.options) {
     Words added = before.options;
@@ -99,6 +109,25 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
   }
   return fmt::format("'{}' is built without the correctly rounded division that the baseline has",
                      now.kernel);
+}
+
+Words new_conditions(const Baseline::Entry& now, const Baseline::Entry& before) {
+  Words added = now.conditional.value_or(report::Conditional{}).conditions;
+  Words gone = before.conditional.value_or(report::Conditional{}).conditions;
+  if (now.fingerprint == before.fingerprint && added.size() <= gone.size()) return {};
+  const Words accepted = gone;
+  std::erase_if(gone, [&](const std::string& condition) { return has(added, condition); });
+  std::erase_if(added, [&](const std::string& condition) { return has(accepted, condition); });
+  // With the same types of arguments, one that has the form of a vanished one is taken to be that one.
+  std::erase_if(added, [&](const std::string& condition) {
+    const auto former = std::ranges::find_if(gone, [&](const std::string& old) {
+      return now.signature == before.signature && form_of(old) == form_of(condition);
+    });
+    if (former == gone.end()) return false;
+    gone.erase(former);
+    return true;
+  });
+  return added;
 }
 
 std::optional<std::string> regression_of_results(const Baseline::Entry& now, const Baseline::Entry& before) {

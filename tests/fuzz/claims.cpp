@@ -6,7 +6,7 @@
 
 #include "symmetry/expansion.h"
 #include "symmetry/networks.h"
-#include "symmetry/ownership.h"
+#include "symmetry/races.h"
 
 namespace cldrift::fuzz {
 namespace {
@@ -50,13 +50,6 @@ bool Claims::has(report::Results verdict) const {
   return std::ranges::count(reports, verdict, &report::Kernel::results) > 0;
 }
 
-// A report without proofs lists no assumptions.
-bool Claims::is_race_free() const {
-  return std::ranges::any_of(reports, [](const report::Kernel& report) {
-    return !report.assumes.empty() && report.results < report::Results::differ;
-  });
-}
-
 double Claims::proved_gap(ir::ObjectId result) const {
   double least = std::numeric_limits<double>::infinity();
   for (const report::Kernel& report : reports)
@@ -73,11 +66,24 @@ bool Claims::limits_results() const {
          });
 }
 
+bool Lemmas::rules_out_race(const Claims& claims, const executor::Race& race,
+                            const ir::Launch& launch) const {
+  const auto covers = [&](const symmetry::PossibleRace& open) {
+    const auto has = [](const std::vector<ValueId>& ops, ValueId op) {
+      return std::ranges::count(ops, op) != 0;
+    };
+    const auto [a, b] = race.ops;
+    return ((has(open.writes, a) && has(open.others, b)) || (has(open.writes, b) && has(open.others, a))) &&
+           (open.conditions.empty() || !claims.question.stating(open.conditions).admits(launch));
+  };
+  return races && std::ranges::none_of(*races, covers);
+}
+
 Lemmas::Lemmas(const Claims& claims, const checker::Settings& settings)
     : dependence(claims.model, checker::Dormant::ignored),
-      bounds(bounds_of(claims, dependence, settings.symmetry)),
-      keeps_to_own_elements(can_analyse(claims.model) &&
-                            symmetry::keeps_to_own_elements(claims.model, claims.question)) {
+      bounds(bounds_of(claims, dependence, settings.symmetry)) {
+  if (can_analyse(claims.model))
+    races = symmetry::possible_races(claims.model, claims.question, dependence.is_decision, 30'000);
   std::vector<ValueId> open = dependence.decisions;
   std::erase_if(open, [&](ValueId decision) { return proves_decision(decision); });
   in_doubt = dependence.downstream(open);

@@ -4,6 +4,8 @@
 #include "bounds/bounds.h"
 #include "checker/dependence.h"
 #include "driver/kernel_task.h"
+#include "executor/memory.h"
+#include "symmetry/races.h"
 
 namespace cldrift::fuzz {
 
@@ -25,7 +27,6 @@ struct Claims {
 
   bool has(report::Control verdict) const;
   bool has(report::Results verdict) const;
-  bool is_race_free() const;
   // The least that any report gives for this result.
   double proved_gap(ir::ObjectId result) const;
   // Whether some result has a verdict or a bound that two runs could refute.
@@ -42,11 +43,13 @@ struct Lemmas {
 
   // Whether the decision is proved to agree, given that all earlier ones did.
   bool proves_decision(ValueId op) const { return bounds[op].agreement != bounds::Agreement::open; }
+  // Whether the proofs say that this cannot be the first race of the launch.
+  bool rules_out_race(const Claims& claims, const executor::Race& race, const ir::Launch& launch) const;
 
   checker::Dependence dependence;
   bounds::Bounds bounds;
   checker::ValueSet in_doubt;  // all that a decision without a proof can change
-  bool keeps_to_own_elements;
+  std::optional<std::vector<symmetry::PossibleRace>> races;
 };
 
 }  // namespace cldrift::fuzz

@@ -90,9 +90,11 @@ unsigned refute_encoding(const Claims& claims, const Lemmas& lemmas, const Diffe
 
 bool refute_race_queries(const Claims& claims, const Lemmas& lemmas, ValueId race, encoder::Solver solver) {
   try {
-    for (const encoder::RaceQuery& query :
-         symmetry::race_queries(claims.model, claims.question, lemmas.dependence))
-      if (const Status status = ask(claims, race, solver, query.whole); status != Status::unsat)
+    for (const ir::Space space : {ir::Space::local, ir::Space::global})
+      if (const Status status =
+              ask(claims, race, solver,
+                  symmetry::race_query(claims.model, claims.question, lemmas.dependence, space).whole);
+          status != Status::unsat)
         return status == Status::sat;
   } catch (const encoder::TooLarge&) {
     return false;

@@ -87,7 +87,6 @@ void describe(const Claims& claims, Json& reply) {
   reply["stable"] = claims.has(report::Control::stable);
   reply["identical"] = claims.has(Results::identical);
   reply["within_tolerance"] = claims.has(Results::within_tolerance);
-  reply["race_free"] = claims.is_race_free();
 }
 
 void consult(const Claims& claims, const std::map<std::string, ir::Kernel>& optimised,

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "checker/witness/overflow.h"
 #include "tests/fuzz/runs.h"
 
 namespace cldrift::fuzz {
@@ -57,13 +58,14 @@ class Referee {
   Trials trials;
 
   // Whether the run stayed within what proofs assume.
-  bool run(std::size_t side, const executor::Tape& tape, const executor::Inputs& inputs) {
+  bool run(std::size_t side, const executor::Tape& tape, const executor::Inputs& inputs,
+           const ir::Launch& launch) {
     const bool counts = run_as_assumed(model_, machines_.at(side), tape, inputs);
     const executor::Outcome& outcome = machines_.at(side).outcome();
     if (outcome.ending == executor::Ending::race) {
-      if (claims_.is_race_free() || lemmas_.keeps_to_own_elements)
-        throw fault_at(model_, outcome.ended_at, "race",
-                       "this races, and the kernel is proved free of races");
+      if (lemmas_.rules_out_race(claims_, machines_.at(side).memory().races.at(0), launch) &&
+          !checker::wraps_round(model_, inputs, {}, tape.schedule))
+        throw fault_at(model_, outcome.ended_at, "race", "this races, and that race is proved absent");
       trials.race = outcome.ended_at;
     }
     if (!counts) return false;
@@ -194,9 +196,10 @@ Trials refute_by_trials(const Claims& claims, const Lemmas& lemmas, std::span<co
   for (std::size_t round = 0; round < launches.size(); ++round) {
     const executor::LaunchInputs inputs(launches[round]);
     const bool is_ieee = round % 2 == 0;
-    bool is_clean = referee.run(0, is_ieee ? tapes[0] : random.pick(tapes), inputs);
+    bool is_clean = referee.run(0, is_ieee ? tapes[0] : random.pick(tapes), inputs, launches[round]);
     for (unsigned other = 0; other < pairs_per_launch && is_clean; ++other) {
-      is_clean = referee.run(1, tapes[1 + (pairs_per_launch * round + other) % (platform_count - 1)], inputs);
+      is_clean = referee.run(1, tapes[1 + (pairs_per_launch * round + other) % (platform_count - 1)], inputs,
+                             launches[round]);
       if (is_clean) referee.compare(launches[round]);
     }
     if (is_ieee && is_clean) referee.trials.clean.push_back(&launches[round]);

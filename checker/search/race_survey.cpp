@@ -1,0 +1,318 @@
+#include "checker/search/race_survey.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "checker/witness/overflow.h"
+
+namespace cldrift::checker {
+namespace {
+
+using executor::Ending;
+using executor::Item;
+using executor::Race;
+using ir::Opcode;
+using Pair = std::array<ValueId, 2>;
+
+constexpr unsigned launches_against_proof = 8;
+constexpr unsigned launches_surveyed = 40;
+constexpr unsigned launches_tried = 160;
+constexpr std::size_t samples_kept = 10;
+constexpr std::uint64_t max_items = 1 << 16;
+constexpr Item groups_of_large_launch = 8;
+
+Pair pair_of(const Race& race) {
+  return {std::min(race.ops[0], race.ops[1]), std::max(race.ops[0], race.ops[1])};
+}
+
+class Survey {
+ public:
+  Survey(SearchState& state, fp_models::Schedule schedule)
+      : state_(state),
+        model_(state.problem.model),
+        kernel_(model_.kernel),
+        question_(state.presumed),
+        schedule_(schedule),
+        watched_(kernel_.ops.size()),
+        tape_(tape()),
+        end_(state.runner.spent + state.problem.budget.launch_steps / 2) {}
+
+  std::vector<RaceFault> run() {
+    const std::optional<RaceFreedom>& proof = state_.verdicts.race_freedom();
+    const bool is_proved = proof && std::ranges::none_of(proof->exceptions, [](const Hazard& race) {
+                             return race.conditions.empty();
+                           });
+    const std::uint64_t enough =
+        state_.runner.spent + state_.problem.budget.search_steps / (is_proved ? 16 : 2);
+    for (unsigned round = 0; round < launches_tried && state_.runner.spent < end_; ++round) {
+      const bool is_surveyed =
+          round >= (is_proved ? launches_against_proof : launches_surveyed) || state_.runner.spent > enough;
+      if (is_surveyed && !has_suspect()) break;
+      visit(draw(round));
+    }
+    for (const Sample& racing : racing_samples()) try_other_shapes(racing);
+    for (const Sample& racing : racing_samples()) try_other_arguments(racing);
+    std::vector<RaceFault> faults;
+    for (auto& [pair, suspect] : suspects_)
+      if (suspect.stands()) faults.push_back(std::move(suspect));
+    return faults;
+  }
+
+ private:
+  struct Suspect : RaceFault {
+    bool crosses_groups = false;
+    bool is_update = false;  // at an address that comes from data
+    bool is_up_to_host = false;
+
+    bool stands() const { return is_update || !is_up_to_host; }
+  };
+
+  // Plain inputs would hide races, since a store of what is there already is none. Some races need groups as
+  // large as a GPU's, and some need sizes that are small beside a stated launch.
+  Sample draw(unsigned round) {
+    Sample sample = draw_sample(state_.subject, random_, 12 + 3 * round);
+    if (round % 5 == 4 && state_.subject.hints.sees_groups)
+      sample = sample_of_groups(state_.subject, random_, {round % 10 == 4 ? 64U : 256U, 2}, round / 5);
+    if (sample.style >= Style::plain) sample.style = Style::positive;
+    if (question_.global_size && round % 2 == 1) sample.width = std::uint64_t{2} << random_.below(6);
+    return sample;
+  }
+
+  bool has_suspect() const {
+    return std::ranges::any_of(suspects_, [](const auto& entry) { return !entry.second.is_up_to_host; });
+  }
+  std::vector<Sample> racing_samples() const {
+    std::vector<Sample> samples;
+    for (const auto& [pair, suspect] : suspects_)
+      if (!suspect.is_up_to_host && samples.size() < samples_kept)
+        samples.insert(samples.end(),
+                       suspect.samples.end() - std::min<std::ptrdiff_t>(std::ssize(suspect.samples), 3),
+                       suspect.samples.end());
+    return samples;
+  }
+
+  executor::Tape tape() const { return {model_, fp_models::ieee(model_), watched_, schedule_}; }
+  executor::Machine& machine() { return state_.runner.machine(0); }
+
+  executor::Limits limits_for(const Sample& sample) const {
+    return {.steps = state_.problem.budget.launch_steps / 8,
+            .groups = sample.shape.items() > max_items ? std::optional(groups_of_large_launch) : std::nullopt,
+            .stops_at_race = false};
+  }
+
+  Ending launch(const Sample& sample, const executor::Limits& limits) {
+    const executor::Outcome& outcome = machine().run(tape_, sample, limits);
+    state_.runner.spent += 100 + outcome.steps + 10 * machine().memory().inputs_read().size();
+    return outcome.ending;
+  }
+
+  // Whether two work-items that could have raced both got there, and twice if a loop has a barrier.
+  bool exercises(const Suspect& suspect) {
+    const std::uint64_t size = machine().geometry().items_per_group();
+    std::array<std::map<Item, unsigned>, 2> times;
+    for (const executor::Event& event : machine().outcome().events)
+      for (std::size_t i = 0; i < 2; ++i)
+        if (event.op == suspect.race.ops.at(i)) ++times.at(i)[event.item];
+    for (std::size_t i = 0; i < 2; ++i)
+      if (is_between_barriers(suspect.race.ops.at(i)) &&
+          std::ranges::all_of(times.at(i), [](const auto& entry) { return entry.second < 2; }))
+        return false;
+    return std::ranges::any_of(times[0], [&](const auto& first) {
+      return std::ranges::any_of(times[1], [&](const auto& second) {
+        return first.first != second.first &&
+               (first.first / size != second.first / size) == suspect.crosses_groups;
+      });
+    });
+  }
+
+  bool is_between_barriers(ValueId access) const {
+    const auto has_barrier = [&](ir::LocationId at) {
+      return std::ranges::any_of(kernel_.locations[at].ops,
+                                 [&](ValueId id) { return kernel_[id].code == Opcode::barrier; });
+    };
+    return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
+      return loop.contains[model_.flow.home[access].value()] && std::ranges::any_of(loop.body, has_barrier);
+    });
+  }
+
+  // A size of 1 that the question does not ask for, or a group too small for any network.
+  bool is_degenerate(const Sample& sample) {
+    const InputHints& hints = state_.subject.hints;
+    for (unsigned d = 0; d < 3; ++d) {
+      const bool is_free = question_.varies[d] && !question_.global_size;
+      if (is_free && sample.shape.global[d] == 1 && hints.axes[d].tells_groups) return true;
+      if (is_free && !question_.local_size && sample.shape.local[d] == 1 && asks_local_id(d)) return true;
+    }
+    if (hints.sees_groups && !question_.local_size && sample.shape.items_per_group() < 4) return true;
+    return std::ranges::any_of(machine().memory().inputs_read(), [&](const executor::Datum& datum) {
+      return is_free_argument(datum) && hints.uses[datum.place.object].is_size &&
+             datum.scalar.value(datum.bits) < 2;
+    });
+  }
+
+  bool asks_local_id(unsigned dimension) const {
+    return std::ranges::any_of(kernel_.ops, [&](const ir::Op& op) {
+      return op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::local_id &&
+             kernel_.constant(op.args[0]) == dimension;
+    });
+  }
+
+  bool is_free_argument(const executor::Datum& datum) const {
+    const std::optional<ir::Range> range = question_.range_at(datum.place);
+    return kernel_.objects[datum.place.object].role == ir::Role::value && !ir::is_float(datum.scalar.type) &&
+           (!range || range->high >= 2);
+  }
+
+  // The reads of buffers and images, and the atomics, that move an access.
+  std::vector<ValueId> data_behind(ValueId access) const {
+    const ir::Op& op = kernel_[access];
+    const ValueSet upstream = state_.problem.dependence.upstream(
+        ir::accesses_by_pointer(op.code) ? std::span(op.args).first(1) : std::span(op.args).subspan(2),
+        Through::data);
+    std::vector<ValueId> reads;
+    for (const ir::ObjectId id : kernel_.objects.ids())
+      if (const ir::Role role = kernel_.objects[id].role; role == ir::Role::buffer || role == ir::Role::image)
+        std::ranges::copy_if(model_.flow.readers[id], std::back_inserter(reads),
+                             [&](ValueId read) { return upstream[read]; });
+    return reads;
+  }
+
+  // A store of what was read at the same address, which is the very element that data picks.
+  bool updates_by_data(ValueId store) const {
+    const ir::Op& op = kernel_[store];
+    const std::vector<ValueId> tables = data_behind(store);
+    if (op.code != Opcode::store || tables.empty()) return false;
+    const ValueSet stored = state_.problem.dependence.upstream(op.args[1], Through::data);
+    const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };
+    return std::ranges::any_of(model_.flow.targets[op.args[0]], [&](ir::ObjectId object) {
+      return std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) {
+        return stored[read] && std::ranges::equal(data_behind(read), tables, {}, table_of, table_of);
+      });
+    });
+  }
+
+  // A run that goes on to leave its memory may have raced only for that.
+  void record_race(const Sample& sample, const Race& race, Ending ending) {
+    const std::string text = fmt::format("work-items {} and {} of {} race on {}", race.items[0],
+                                         race.items[1], machine().geometry().items(),
+                                         kernel_.objects[race.place.object].element_name(race.place.offset));
+    const auto broken = [&] {
+      if (ending != Ending::cleanly) return Assumptions{ir::Assumption::in_bounds};
+      return wraps_round(model_, sample, limits_for(sample), schedule_) ? Assumptions{ir::Assumption::int_ids}
+                                                                        : Assumptions{};
+    };
+    if (ending == Ending::cleanly && meets_conditions(sample))
+      state_.verdicts.witness_race(race.ops, {.broken = broken, .text = [&] { return text; }});
+  }
+
+  // The generator does not always manage to keep elements apart.
+  bool meets_conditions(const Sample& sample) {
+    std::set<std::pair<ir::ObjectId, Bits>> seen;
+    return std::ranges::all_of(machine().memory().inputs_read(), [&](const executor::Datum& datum) {
+      const Real value = datum.scalar.value(sample.value(datum.place, datum.scalar));
+      return (question_.shape(datum.place.object) != ir::Shape::distinct ||
+              seen.emplace(datum.place.object, datum.bits).second) &&
+             (!question_.range_at(datum.place) || question_.range_at(datum.place)->contains(value)) &&
+             std::ranges::count(question_.left_out_at(datum.place), value) == 0;
+    });
+  }
+
+  void suspect(const Sample& sample, const Race& race) {
+    const auto [entry, fresh] = suspects_.try_emplace(pair_of(race), Suspect{{race}});
+    Suspect& held = entry->second;
+    if (fresh) {
+      const std::uint64_t size = sample.shape.items_per_group();
+      held.crosses_groups = race.items[0] / size != race.items[1] / size;
+      held.is_update = updates_by_data(race.ops[0]) || updates_by_data(race.ops[1]);
+      held.is_up_to_host = !data_behind(race.ops[0]).empty() || !data_behind(race.ops[1]).empty();
+      watched_[race.ops[0]] = watched_[race.ops[1]] = true;
+    }
+    // Where small groups leave memory unset, only large ones show the race in a result.
+    const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
+    if (held.samples.size() < samples_kept ||
+        group(sample) > group(std::ranges::max(held.samples, {}, group)))
+      held.samples.push_back(sample);
+  }
+
+  // Here a store of what is there already counts, so that chance avoids no race.
+  void excuse_those_avoided(const Sample& sample) {
+    executor::Limits limits = limits_for(sample);
+    limits.counts_same_stores = true;
+    if (launch(sample, limits) != Ending::cleanly) return;
+    for (auto& [pair, held] : suspects_)
+      held.is_up_to_host =
+          held.is_up_to_host ||
+          (std::ranges::count(machine().memory().races, pair, pair_of) == 0 && exercises(held));
+  }
+
+  void visit(Sample sample) {
+    if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return;
+    const Ending ending = launch(sample, limits_for(sample));
+    if (ending != Ending::cleanly || !meets_conditions(sample)) return;
+    const std::vector<Race> races = machine().memory().races;
+    const bool may_avoid = !is_degenerate(sample) && std::ranges::any_of(suspects_, [&](const auto& entry) {
+      return !entry.second.is_up_to_host && std::ranges::count(races, entry.first, pair_of) == 0;
+    });
+    if (!races.empty()) record_race(sample, races[0], ending);
+    if (may_avoid) excuse_those_avoided(sample);
+    const std::size_t known = suspects_.size();
+    for (const Race& race : races) suspect(sample, race);
+    if (suspects_.size() > known) tape_ = tape();
+  }
+
+  // Many hosts launch groups that are one row, or only half as many rows as columns.
+  void try_other_shapes(const Sample& racing) {
+    for (unsigned d = 0; d < 3 && has_suspect() && std::ranges::count(question_.varies, true) > 1; ++d) {
+      Sample sample = racing;
+      ir::Geometry& shape = sample.shape;
+      if (!question_.local_size) {
+        for (unsigned e = 0; e < 3; ++e)
+          shape.local[e] = e == d ? 1 : std::gcd(shape.global[e], std::uint64_t{8});
+        visit(sample);
+      }
+      for (; !question_.global_size && shape.global[d] % (2 * shape.local[d]) == 0; visit(sample))
+        shape.global[d] /= 2;
+    }
+  }
+
+  // An argument may be a stride, or the size of a block. They are changed one by one, and then all at once.
+  void try_other_arguments(const Sample& racing) {
+    launch(racing, limits_for(racing));
+    std::vector<executor::Datum> arguments = machine().memory().inputs_read();
+    std::erase_if(arguments, [&](const executor::Datum& datum) {
+      return !is_free_argument(datum) || question_.restricts(datum.place.object);
+    });
+    const ir::Geometry& shape = racing.shape;
+    for (const std::uint64_t value :
+         {shape.local[0], shape.items_per_group(), shape.global[0], 4 * shape.items(), std::uint64_t{2}}) {
+      Sample all = racing;
+      for (const executor::Datum& datum : has_suspect() ? arguments : std::vector<executor::Datum>()) {
+        Sample one = racing;
+        all.pinned[datum.place] = one.pinned[datum.place] = value & ir::mask_of(datum.scalar.type);
+        visit(one);
+      }
+      if (arguments.size() > 1 && has_suspect()) visit(all);
+    }
+  }
+
+  SearchState& state_;
+  const Model& model_;
+  const ir::Kernel& kernel_;
+  const ir::Question& question_;
+  fp_models::Schedule schedule_;
+  ValueSet watched_;  // the accesses of the suspects
+  executor::Tape tape_;
+  std::uint64_t end_;
+  Random random_{2};
+  std::map<Pair, Suspect> suspects_;
+};
+
+}  // namespace
+
+std::vector<RaceFault> survey_races(SearchState& state, fp_models::Schedule schedule) {
+  return Survey(state, schedule).run();
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,17 @@
+// Integer arithmetic whose true result does not fit its type.
+#pragma once
+
+#include "checker/dependence.h"
+#include "executor/run.h"
+
+namespace cldrift::checker {
+
+// Whether OpenCL leaves this evaluation open: a signed overflow, or an operand of `mul24` that does not fit.
+bool is_undefined(const ir::Kernel& kernel, const executor::Event& event);
+
+// Whether some work-item of the launch reads a number as other than the sum that it is made of, as when it
+// wraps round. Proofs about indices assume that none does.
+bool wraps_round(const Model& model, const executor::Inputs& inputs, const executor::Limits& limits,
+                 fp_models::Schedule schedule);
+
+}  // namespace cldrift::checker

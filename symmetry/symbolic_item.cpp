@@ -1,0 +1,374 @@
+// Operations as sums and formulas.
+#include "symmetry/symbolic_item.h"
+
+#include <bit>
+
+#include <fmt/core.h>
+
+namespace cldrift::symmetry {
+namespace {
+
+using ir::Opcode;
+using Rounded = Symbols::Rounded;
+
+constexpr unsigned max_depth = 160;
+constexpr std::size_t max_terms = 48;
+constexpr std::size_t max_degree = 5;
+
+bool is_narrow(ir::Type type) { return !ir::is_float(type) && ir::width_of(type) < 32; }
+
+// A larger factor is that of a hash, which is meant to wrap round.
+bool is_modest(const Sum& sum, ir::Type type) {
+  const std::int64_t largest = std::int64_t{1} << (ir::width_of(type) == 64 ? 40 : 24);
+  return sum.terms().size() <= max_terms && std::ranges::all_of(sum.terms(), [&](const auto& term) {
+           return term.first.size() <= max_degree &&
+                  std::abs(term.second) <= largest << (term.first.empty() ? 6 : 0);
+         });
+}
+
+std::optional<std::int64_t> power_of_two(const Sum& sum) {
+  const std::int64_t value = sum.constant().value_or(0);
+  return value > 0 && std::has_single_bit(static_cast<std::uint64_t>(value)) ? std::optional(value)
+                                                                             : std::nullopt;
+}
+
+}  // namespace
+
+Stage::Stage(const fp_models::Model& staged, const ir::Question& asked, const ValueSet& may_differ)
+    : model(staged),
+      question(asked),
+      own(may_differ),
+      paths(staged),
+      symbols(staged.kernel, asked),
+      variation{variation_of(staged, Across::launch, may_differ),
+                variation_of(staged, Across::group, may_differ)} {}
+
+SymbolicItem::SymbolicItem(Stage& stage, Whose whose, Since since, std::vector<const ir::Loop*> turned,
+                           ir::LocationId at)
+    : stage_(stage),
+      symbols_(stage.symbols),
+      kernel_(stage.model.kernel),
+      flow_(stage.model.flow),
+      whose_(whose),
+      since_(std::move(since)),
+      turned_(std::move(turned)),
+      at_(at) {}
+
+Sum SymbolicItem::value(ValueId id) {
+  if (const auto known = values_.find(id); known != values_.end()) return known->second;
+  const bool is_opaque = (depth_ >= max_depth || stage_.own[id]) && flow_.home[id];
+  ++depth_;
+  Sum sum = is_opaque ? symbols_.add(symbol_for(id)) : compute(id);
+  --depth_;
+  return values_[id] = std::move(sum);
+}
+
+Sum SymbolicItem::function_of_operands(ValueId id, bool is_natural,
+                                       std::function<Formula(const Sum&)> definition) {
+  const ir::Op& op = kernel_[id];
+  Symbol symbol{
+      .name = fmt::format("{} {} {} {} {} {} {} {} {} {}", ir::name_of(op.code), static_cast<int>(op.type),
+                          op.name, op.bits, op.mask, op.lane, static_cast<int>(op.rounding), op.is_signed,
+                          op.saturates, op.args.empty() ? 0 : static_cast<int>(kernel_[op.args[0]].type)),
+      .is_natural = is_natural,
+      .is_data = true,
+      .is_wide = op.type == ir::Type::i64,
+      .definition = std::move(definition)};
+  // Two evaluations that a platform may round differently are no function of their operands.
+  const auto is_live = [&](fp_models::ChoiceId choice) { return !stage_.model.choices[choice].dormant; };
+  if (std::ranges::any_of(stage_.model.choices_at[id], is_live))
+    symbol.name += fmt::format(" at {}", ir::index_of(id));
+  for (const ValueId arg : op.args) {
+    symbol.args.push_back(value(arg));
+    if (kernel_[arg].type != ir::Type::ptr) continue;
+    if (flow_.targets[arg].size() != 1) return symbols_.add(symbol_for(id));
+    symbol.name += fmt::format(" in {}", ir::index_of(flow_.targets[arg][0]));
+  }
+  return symbols_.add(std::move(symbol));
+}
+
+Sum SymbolicItem::choice(ValueId id, const std::vector<std::pair<Formula, Sum>>& arms) {
+  if (std::ranges::count(arms, arms[0].second, &std::pair<Formula, Sum>::second) == std::ssize(arms))
+    return arms[0].second;
+  Symbol symbol = symbol_for(id);
+  symbol.name += " by its arms";
+  symbol.is_natural = true;
+  symbol.is_data = symbol.is_wide = false;
+  for (const auto& [taken, sum] : arms) {
+    symbol.is_wide |= symbols_.any_in(sum, &Symbol::is_wide);
+    symbol.is_natural &= symbols_.is_natural(sum);
+    symbol.is_data |= symbols_.any_in(sum, &Symbol::is_data);
+  }
+  if (!ir::is_float(kernel_[id].type))
+    symbol.definition = [arms](const Sum& self) {
+      std::vector<Formula> cases;
+      cases.reserve(arms.size());
+      for (const auto& [taken, sum] : arms) cases.push_back(all_of({same(self, sum), taken}));
+      return any_of(cases);
+    };
+  return symbols_.add(std::move(symbol));
+}
+
+Sum SymbolicItem::compute(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  if (op.code == Opcode::constant && op.type == ir::Type::ptr && !flow_.targets[id].empty())
+    return flow_.offsets[id].first;
+  if (op.code == Opcode::constant && !ir::is_float(op.type) && op.type != ir::Type::ptr)
+    if (const std::int64_t number = ir::signed_value(op.type, op.bits);
+        std::abs(number / 2) < std::int64_t{1} << 40)
+      return op.type == ir::Type::i1 ? static_cast<std::int64_t>(op.bits) : number;
+  if (op.code == Opcode::undefined)
+    return symbols_.add(
+        {.name = fmt::format("undefined {}", symbols_.count()), .is_shared = false, .is_data = true});
+  if (op.code == Opcode::constant) return function_of_operands(id);
+  if (const ir::Loop* loop = op.code == Opcode::phi ? flow_.loop_headed_by(flow_.home[id].value()) : nullptr)
+    return carried(id, *loop);
+  if (op.type == ir::Type::i1 && (op.code == Opcode::icmp || op.code == Opcode::phi))
+    return choice(id, {{holds(id, true), 1}, {holds(id, false), 0}});
+  if (op.code == Opcode::phi) {
+    std::vector<std::pair<Formula, Sum>> arms;
+    for (const auto& [taken, source] : arms_of(id)) arms.emplace_back(taken, value(source));
+    return choice(id, arms);
+  }
+  if (op.code == Opcode::select)
+    return choice(
+        id, {{holds(op.args[0], true), value(op.args[1])}, {holds(op.args[0], false), value(op.args[2])}});
+  if (op.code == Opcode::query) return query(id);
+  if (ir::reads_memory(op.code)) return load(id);
+  if (!ir::is_pure(op.code) && op.code != Opcode::image_query) return symbols_.add(symbol_for(id));
+  if (op.type == ir::Type::i1 || !(ir::is_integer_arithmetic(op.code) || op.code == Opcode::offset))
+    return function_of_operands(id);
+  try {
+    if (Sum sum = arithmetic(id); is_modest(sum, op.type)) return sum;
+  } catch (const ir::CoefficientOverflow&) {
+    return symbols_.add(symbol_for(id));
+  }
+  return function_of_operands(id);
+}
+
+// The sum of a narrow integer is only congruent to it, so it is brought into range where its size matters.
+Sum SymbolicItem::reading(ValueId id, bool is_signed) {
+  const ir::Type type = kernel_[id].type;
+  if (type == ir::Type::i1)
+    return choice(id, {{holds(id, true), 1}, {holds(id, false), 0}}) * (is_signed ? -1 : 1);
+  Sum sum = value(id);
+  if (!is_narrow(type)) return sum;
+  const std::int64_t period = std::int64_t{1} << ir::width_of(type);
+  if (const std::optional<std::int64_t> known = sum.constant()) {
+    const auto bits = static_cast<ir::Bits>(*known) & ir::mask_of(type);
+    return is_signed ? ir::signed_value(type, bits) : static_cast<std::int64_t>(bits);
+  }
+  const std::int64_t shift = is_signed ? period / 2 : 0;
+  return symbols_.divide(sum + shift, period, Rounded::down).remainder - shift;
+}
+
+// A dividend that has wrapped below zero is large, and then only the size of the remainder is known.
+Symbols::Division SymbolicItem::unsigned_division(ValueId id, const Sum& divisor) {
+  const Sum dividend = reading(kernel_[id].args[0], false);
+  const Symbols::Division plain = symbols_.divide(dividend, divisor, Rounded::down);
+  if (symbols_.is_natural(dividend) || symbols_.is_shared(dividend)) return plain;
+  const auto part = [&](const char* name, const Sum& usual,
+                        const std::function<Formula(const Sum&)>& otherwise) {
+    return symbols_.add({.name = name,
+                         .args = {dividend, divisor},
+                         .is_natural = true,
+                         .is_data = symbols_.any_in(dividend, &Symbol::is_data),
+                         .definition = [=](const Sum& self) {
+                           return any_of({all_of({at_most(0, dividend), same(self, usual)}),
+                                          all_of({below(dividend, 0), otherwise(self)})});
+                         }});
+  };
+  return {part("unsigned quotient", plain.quotient, [](const Sum&) { return always(true); }),
+          part("unsigned remainder", plain.remainder, [=](const Sum& self) { return below(self, divisor); })};
+}
+
+Sum SymbolicItem::arithmetic(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const auto operand = [&](std::size_t index, bool is_signed) { return reading(op.args[index], is_signed); };
+  switch (op.code) {
+    case Opcode::offset:
+    case Opcode::add: return value(op.args[0]) + value(op.args[1]);
+    case Opcode::sub: return value(op.args[0]) - value(op.args[1]);
+    case Opcode::mul: return value(op.args[0]) * value(op.args[1]);
+    case Opcode::zext: return operand(0, false);
+    case Opcode::sext: return operand(0, true);
+    case Opcode::trunc: {
+      Sum wide = value(op.args[0]);
+      const bool loses_bits = !is_narrow(op.type) && symbols_.any_in(wide, &Symbol::is_wide);
+      return loses_bits ? function_of_operands(id) : wide;
+    }
+    case Opcode::sdiv:
+      return symbols_.divide(operand(0, true), operand(1, true), Rounded::toward_zero).quotient;
+    case Opcode::srem:
+      return symbols_.divide(operand(0, true), operand(1, true), Rounded::toward_zero).remainder;
+    case Opcode::udiv: return unsigned_division(id, operand(1, false)).quotient;
+    case Opcode::urem: return unsigned_division(id, operand(1, false)).remainder;
+    case Opcode::smin: return symbols_.least(operand(0, true), operand(1, true));
+    case Opcode::smax: return symbols_.greatest(operand(0, true), operand(1, true));
+    case Opcode::umin:
+    case Opcode::umax: {
+      const Sum a = operand(0, false);
+      const Sum b = operand(1, false);
+      const std::uint8_t first = op.code == Opcode::umin ? ir::less : ir::greater;
+      return choice(id, {{compare_unsigned(a, first, b), a}, {compare_unsigned(a, 7 & ~first, b), b}});
+    }
+    default: return bitwise(id);
+  }
+}
+
+Sum SymbolicItem::bitwise(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  if (op.args.size() != 2) return function_of_operands(id, true);
+  Sum a = value(op.args[0]);
+  Sum b = value(op.args[1]);
+  if (op.code == Opcode::shl || op.code == Opcode::lshr || op.code == Opcode::ashr) {
+    const std::int64_t count = b.constant().value_or(-1);
+    const Sum scale = count >= 0 && count < std::min<std::int64_t>(ir::width_of(op.type), 48)
+                          ? Sum(std::int64_t{1} << count)
+                          : symbols_.add({.name = fmt::format("power of two {}", ir::width_of(op.type)),
+                                          .args = {b},
+                                          .is_natural = true,
+                                          .is_data = true,
+                                          .definition = [](const Sum& self) { return below(0, self); }});
+    if (op.code == Opcode::shl) return a * scale;
+    return op.code == Opcode::lshr
+               ? unsigned_division(id, scale).quotient
+               : symbols_.divide(reading(op.args[0], true), scale, Rounded::down).quotient;
+  }
+  if (a.constant()) std::swap(a, b);
+  if (op.code == Opcode::bit_xor && b == -1) return -a - 1;
+  if (op.code != Opcode::bit_and) return function_of_operands(id);
+  if (const auto period = power_of_two(b + 1)) return symbols_.divide(a, *period, Rounded::down).remainder;
+  if (const auto period = power_of_two(-b))
+    return symbols_.divide(a, *period, Rounded::down).quotient * *period;
+  if (is_narrow(op.type)) return function_of_operands(id);
+  return function_of_operands(id, symbols_.is_natural(a) || symbols_.is_natural(b), [=](const Sum& self) {
+    const auto limits = [&](const Sum& mask) {
+      return any_of({below(mask, 0), all_of({at_most(0, self), at_most(self, mask)})});
+    };
+    return all_of({limits(a), limits(b)});
+  });
+}
+
+Sum SymbolicItem::query(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const auto what = static_cast<ir::Query>(op.mask);
+  const std::optional<ir::Bits> dimension =
+      ir::has_dimension(what) ? kernel_.constant(op.args[0]) : std::nullopt;
+  if (!dimension || *dimension > 2) {
+    Symbol symbol = symbol_for(id);
+    symbol.is_natural = true;
+    symbol.is_data = symbol.is_wide = false;
+    return symbols_.add(std::move(symbol));
+  }
+  const auto d = static_cast<unsigned>(*dimension);
+  return ir::is_id(what) ? symbols_.id(what, d, whose_) : symbols_.quantity(ir::Quantity::along(d, what));
+}
+
+// Memory that nothing writes is a function of the address.
+Sum SymbolicItem::load(ValueId id) {
+  const ir::Op& op = kernel_[id];
+  const std::vector<ir::ObjectId>& targets = flow_.targets[op.args[0]];
+  if (targets.size() != 1 || op.code == Opcode::atomic || !ir::writes_seen_by(kernel_, flow_, id).empty() ||
+      !(kernel_.objects[targets[0]].is_input() || kernel_.objects[targets[0]].initial))
+    return symbols_.add(symbol_for(id));
+  const ir::Object& object = kernel_.objects[targets[0]];
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel_, flow_, id, targets[0]);
+  if (op.code != Opcode::load || !object.is_input() || ir::is_float(op.type) || fields.size() != 1 ||
+      fields[0]->scalar.type != op.type || !ir::reads_whole_fields(kernel_, flow_, id, targets[0]))
+    return function_of_operands(id);
+  const ir::Scalar scalar = fields[0]->scalar;
+  const Sum offset = value(op.args[0]);
+  if (const std::optional<std::int64_t> known = offset.constant(); known >= 0)
+    return symbols_.quantity(ir::Quantity::at({targets[0], static_cast<std::uint64_t>(*known)}, scalar));
+  const ir::Range range =
+      stage_.question.range(targets[0], *fields[0]).value_or(ir::Range{scalar.lowest(), scalar.highest()});
+  return symbols_.add({.name = fmt::format("element {} {}", ir::index_of(targets[0]), fields[0]->offset),
+                       .args = {offset},
+                       .is_natural = range.low >= 0,
+                       .is_data = true,
+                       .is_wide = ir::width_of(op.type) == 64,
+                       .definition = [range](const Sum& self) { return within(self, range); },
+                       .buffer = targets[0]});
+}
+
+Formula SymbolicItem::holds(ValueId test, bool outcome) {
+  if (const auto known = tests_.find({test, outcome}); known != tests_.end()) return known->second;
+  ++depth_;
+  Formula formula = depth_ < max_depth && !stage_.own[test] ? decide(test, outcome) : always(true);
+  --depth_;
+  return tests_[{test, outcome}] = formula;
+}
+
+Formula SymbolicItem::decide(ValueId test, bool outcome) {
+  const ir::Op& op = kernel_[test];
+  const auto arg = [&](std::size_t index, bool wanted) { return holds(op.args[index], wanted); };
+  switch (op.code) {
+    case Opcode::constant: return always((op.bits != 0) == outcome);
+    case Opcode::icmp: return compare(op, outcome ? op.mask : 7 & ~op.mask);
+    case Opcode::bit_and:
+    case Opcode::bit_or:
+      return (outcome == (op.code == Opcode::bit_and) ? all_of : any_of)({arg(0, outcome), arg(1, outcome)});
+    case Opcode::bit_xor:
+      return any_of({all_of({arg(1, true), arg(0, !outcome)}), all_of({arg(1, false), arg(0, outcome)})});
+    case Opcode::select:
+      return any_of({all_of({arg(0, true), arg(1, outcome)}), all_of({arg(0, false), arg(2, outcome)})});
+    default: break;
+  }
+  if (op.code == Opcode::phi && flow_.loop_headed_by(flow_.home[test].value()) == nullptr) {
+    std::vector<Formula> ways;
+    for (const auto& [taken, source] : arms_of(test)) ways.push_back(all_of({taken, holds(source, outcome)}));
+    return any_of(ways);
+  }
+  // Of any other test, all that can help is that both work-items see the same outcome.
+  if (!flow_.home[test] || !symbol_for(test).is_shared) return always(true);
+  const Sum flag = symbols_.add(symbol_for(test));
+  return outcome ? below(0, flag) : at_most(flag, 0);
+}
+
+// An unsigned input stands for its unsigned value, and a constant for its signed one. So a test that may read
+// the top bit of data in the other way says nothing.
+Formula SymbolicItem::compare(const ir::Op& op, std::uint8_t relations) {
+  const ValueId left = op.args[0];
+  const ValueId right = op.args[1];
+  if (kernel_[left].type == ir::Type::ptr &&
+      (flow_.targets[left].size() != 1 || flow_.targets[left] != flow_.targets[right]))
+    return always(true);
+  const Sum a = reading(left, op.is_signed);
+  const Sum b = reading(right, op.is_signed);
+  if (ir::width_of(kernel_[left].type) < 32 || kernel_[left].type == ir::Type::ptr)
+    return related(a, relations, b);
+  const bool is_equality = ((relations & ir::less) != 0) == ((relations & ir::greater) != 0);
+  const auto may_be_large = [&](const Sum& sum) {
+    return symbols_.any_in(sum, [](const Symbol& symbol) { return symbol.is_natural && symbol.is_data; }) ||
+           (sum.terms().size() == 1 && symbols_.any_in(sum, [](const Symbol& symbol) {
+             return symbol.is_natural && symbol.quantity && symbol.quantity->place;
+           }));
+  };
+  const auto reads_top_bit = [&](const Sum& sum, const Sum& other) {
+    const std::optional<std::int64_t> known = other.constant();
+    return known && *known < (op.is_signed && !is_equality ? 1 : 0) && may_be_large(sum);
+  };
+  if (reads_top_bit(a, b) || reads_top_bit(b, a)) return always(true);
+  if (is_equality || op.is_signed) return related(a, relations, b);
+  return a.constant().value_or(0) < 0 || b.constant().value_or(0) < 0 ? always(true)
+                                                                      : compare_unsigned(a, relations, b);
+}
+
+// What has wrapped below zero is above all else. A limit that all work-items share is a size, and does not.
+Formula SymbolicItem::compare_unsigned(const Sum& a, std::uint8_t relations, const Sum& b) {
+  const auto is_size = [&](const Sum& sum) {
+    return symbols_.is_natural(sum) ||
+           (symbols_.is_shared(sum) && !sum.constant() && !symbols_.any_in(sum, &Symbol::is_data));
+  };
+  const auto is_small = [&](const Sum& sum) {
+    return symbols_.is_natural(sum) ? always(true) : at_most(0, sum);
+  };
+  const auto has_wrapped = [&](const Sum& sum) { return is_size(sum) ? always(false) : below(sum, 0); };
+  return any_of({all_of({is_small(a), is_small(b), related(a, relations, b)}),
+                 all_of({has_wrapped(a), has_wrapped(b), related(a, relations, b)}),
+                 all_of({is_small(a), has_wrapped(b), always((relations & ir::less) != 0)}),
+                 all_of({has_wrapped(a), is_small(b), always((relations & ir::greater) != 0)})});
+}
+
+}  // namespace cldrift::symmetry

@@ -1,0 +1,90 @@
+// The atoms of which indices are made: ids, sizes, arguments, and what is no polynomial in those.
+//
+// A sum stands for the integer of 32 or 64 bits that it is congruent to. That its true value fits the type is
+// the ground rule `int-ids`.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "ir/question.h"
+#include "symmetry/integer_solver.h"
+
+namespace cldrift::symmetry {
+
+struct Symbol {
+  // Two symbols with the same name and arguments are one.
+  std::string name;
+  std::vector<Sum> args;
+  bool is_shared = true;  // if its arguments are
+  bool is_natural = false;
+  // It comes of a buffer's contents or of their like, so any of its bits may be set.
+  bool is_data = false;
+  bool is_wide = false;  // data of 64 bits, of which a narrower integer is only a part
+  std::function<Formula(const Sum& self)> definition;
+  std::optional<ir::Quantity> quantity;
+  std::optional<ir::Quantity> limit;   // of an id: how many values it takes
+  std::optional<ir::ObjectId> buffer;  // of which it is the element at the offset `args[0]`
+  std::set<unsigned> probes;           // the stand-ins that it is made of
+};
+
+// The ids of one of two work-items.
+struct Whose {
+  unsigned side = 0;
+  bool same_group = false;
+};
+
+class Symbols : public Theory {
+ public:
+  Symbols(const ir::Kernel& kernel, const ir::Question& question);
+
+  // More facts may be supposed for a while.
+  const ir::Question* supposed;
+  // Otherwise it cannot tell one local size from another, and has global ids alone.
+  const bool sees_groups;
+
+  Sum add(Symbol symbol);
+  const Symbol& operator[](Atom atom) const { return symbols_[atom]; }
+  std::size_t count() const { return symbols_.size(); }
+  bool any_in(const Sum& sum, const std::function<bool(const Symbol&)>& test) const;
+  bool is_natural(const Sum& sum) const;
+  bool is_shared(const Sum& sum) const;
+
+  Sum quantity(const ir::Quantity& quantity);
+  Sum id(ir::Query what, unsigned dimension, Whose whose);
+  // Nothing unless an annotation can name all its atoms.
+  std::optional<ir::Polynomial<ir::Quantity>> named(const Sum& sum) const;
+
+  struct Division {
+    Sum quotient;
+    Sum remainder;
+  };
+  enum class Rounded : std::uint8_t { down, toward_zero };
+  Division divide(const Sum& dividend, const Sum& divisor, Rounded rounded);
+  Sum least(const Sum& a, const Sum& b);
+  Sum greatest(const Sum& a, const Sum& b) { return -least(-a, -b); }
+
+  // That the two are different work-items of one launch, in one group or in two.
+  Formula two_work_items(bool same_group);
+  // The relations that are supposed.
+  Formula facts();
+
+  Formula definition(Atom atom) override;
+  Formula relation(Atom earlier, Atom later) override;
+  bool is_shared(Atom atom) const override { return symbols_[atom].is_shared; }
+
+ private:
+  std::optional<std::int64_t> fixed_value(const ir::Quantity& quantity) const;
+  Formula limits_of(const ir::Quantity& quantity, const Sum& self);
+  Sum along(unsigned dimension, ir::Query what) { return quantity(ir::Quantity::along(dimension, what)); }
+
+  const ir::Question& question_;
+  ir::IndexVector<Atom, Symbol> symbols_;
+  std::map<std::pair<std::string, std::vector<Sum>>, Atom> known_;
+  std::map<Atom, Formula> definitions_;
+};
+
+// That a sum lies in a range, as far as its ends are of modest size.
+Formula within(const Sum& sum, ir::Range range);
+
+}  // namespace cldrift::symmetry
