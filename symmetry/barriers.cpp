@@ -4,34 +4,7 @@
 #include "symmetry/symbolic_item.h"
 
 namespace cldrift::symmetry {
-namespace {
-
 using ir::LocationId;
-
-std::optional<ValueId> group_barrier_in(const ir::Kernel& kernel, LocationId at) {
-  for (const ValueId id : kernel.locations[at].ops)
-    if (ir::synchronises(kernel[id].code) && kernel[id].scope == ir::Scope::work_group && kernel[id].uniform)
-      return id;
-  return std::nullopt;
-}
-
-// Each location whose test decides whether a barrier is reached, with one such barrier.
-std::map<LocationId, ValueId> forks_before_barriers(const fp_models::Model& model) {
-  std::map<LocationId, ValueId> forks;
-  for (const LocationId at : model.flow.order) {
-    const std::optional<ValueId> barrier = group_barrier_in(model.kernel, at);
-    for (std::vector<LocationId> work = barrier ? model.flow.controllers[at] : std::vector<LocationId>();
-         !work.empty();) {
-      const LocationId fork = work.back();
-      work.pop_back();
-      if (forks.emplace(fork, *barrier).second)
-        std::ranges::copy(model.flow.controllers[fork], std::back_inserter(work));
-    }
-  }
-  return forks;
-}
-
-}  // namespace
 
 // Were there a first such test at which a group parts, two work-items would reach it in the same trip of
 // every loop around it.
@@ -51,9 +24,9 @@ std::vector<PossibleDivergence> possible_divergences(const fp_models::Model& mod
     for (const ir::Edge& edge : model.kernel.locations[fork].edges) {
       if (!edge.guard || stage.variation[1][*edge.guard] == Variation::uniform) continue;
       const Formula test = first.holds(*edge.guard, true);
-      const ConditionalProver::Claim claim{
-          all_of({test, second.holds(*edge.guard, false)}),
-          all_of({stage.symbols.two_work_items(true), first.path(), second.path()})};
+      const ConditionalProver::Claim claim{all_of({test, second.holds(*edge.guard, false)}),
+                                           stage.symbols.two_work_items(true),
+                                           all_of({first.path(), second.path()})};
       if (prover.refutes(claim, {})) continue;
       const std::optional<Conditions> conditions =
           prover.conditions_for(claim, [&] { return offers_for_uniform(test, model.kernel, stage.symbols); });

@@ -41,6 +41,13 @@ Variation own_variation(const Model& model, ValueId id, Across across) {
   return op.code == Opcode::unsupported ? Variation::by_data : Variation::uniform;
 }
 
+std::optional<ValueId> group_barrier_in(const ir::Kernel& kernel, LocationId at) {
+  for (const ValueId id : kernel.locations[at].ops)
+    if (ir::synchronises(kernel[id].code) && kernel[id].scope == ir::Scope::work_group && kernel[id].uniform)
+      return id;
+  return std::nullopt;
+}
+
 class Spread {
  public:
   Spread(const Model& model, Across across, const ValueSet& own)
@@ -48,6 +55,8 @@ class Spread {
         kernel_(model.kernel),
         flow_(model.flow),
         control_(kernel_.locations.size()) {
+    if (across == Across::group) together_ = forks_before_barriers(model);
+
     for (const ValueId id : kernel_.ops.ids())
       if (kernel_[id].code == Opcode::undefined) values[id] = Variation::by_data;
     for (const ValueId id : kernel_.placed())
@@ -65,6 +74,7 @@ class Spread {
   }
 
   Variation of_exit(LocationId at) const {
+    if (together_.contains(at)) return Variation::uniform;
     Variation most = control_[at];
     for (const ir::Edge& edge : kernel_.locations[at].edges)
       if (edge.guard) most = std::max(most, values[*edge.guard]);
@@ -103,6 +113,7 @@ class Spread {
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
   ir::IndexVector<LocationId, Variation> control_;
+  std::map<LocationId, ValueId> together_;
   bool changed_ = true;
 };
 
@@ -165,6 +176,21 @@ class Splitter {
 };
 
 }  // namespace
+
+std::map<LocationId, ValueId> forks_before_barriers(const Model& model) {
+  std::map<LocationId, ValueId> forks;
+  for (const LocationId at : model.flow.order) {
+    const std::optional<ValueId> barrier = group_barrier_in(model.kernel, at);
+    for (std::vector<LocationId> work = barrier ? model.flow.controllers[at] : std::vector<LocationId>();
+         !work.empty();) {
+      const LocationId fork = work.back();
+      work.pop_back();
+      if (forks.emplace(fork, *barrier).second)
+        std::ranges::copy(model.flow.controllers[fork], std::back_inserter(work));
+    }
+  }
+  return forks;
+}
 
 Variations variation_of(const Model& model, Across across, const ValueSet& own) {
   return Spread(model, across, own).values;

@@ -1,6 +1,7 @@
 // How the work-items of a group differ from each other, and the classes that they fall into between barriers.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -16,9 +17,12 @@ enum class Variation : std::uint8_t {
   by_id,    // a function of that and of the ids
   by_data,
 };
+// Each location whose test decides whether a barrier is reached, with one such barrier.
+std::map<ir::LocationId, ValueId> forks_before_barriers(const fp_models::Model& model);
+
 enum class Across : std::uint8_t { launch, group };
-// `own` are the operations that may give two work-items different results from the same operands. It relies
-// on there being no race.
+// `own` are the operations that may give two work-items different results from the same operands. It holds
+// until work-items race, or part at one of those locations.
 ir::IndexVector<ValueId, Variation> variation_of(const fp_models::Model& model, Across across,
                                                  const ValueSet& own);
 

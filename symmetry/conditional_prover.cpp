@@ -18,7 +18,7 @@ bool ConditionalProver::refutes(const Claim& claim, const Conditions& conditions
   try {
     const ir::Question supposed = question_.stating(conditions);
     symbols_.supposed = &supposed;
-    is_refuted = solver_.refutes({claim.fault, claim.occasion, symbols_.facts()}, symbols_);
+    is_refuted = solver_.refutes({claim.fault, claim.apart, claim.paths, symbols_.facts()}, symbols_);
   } catch (const ir::InputError&) {  // they contradict what is stated
     is_refuted = false;
   } catch (const ir::CoefficientOverflow&) {
@@ -40,17 +40,28 @@ Conditions ConditionalProver::fewest(const Claim& claim, Conditions conditions) 
 std::optional<Conditions> ConditionalProver::conditions_for(
     const Claim& claim, const std::function<std::vector<Conditions>()>& offers) {
   for (const Conditions& conditions : earlier_)
-    if (refutes(claim, conditions)) return fewest(claim, conditions);
+    if (refutes(claim, conditions)) return conditions;
+  // A limit by a product is less often the one that the author had in mind.
+  const auto novelty = [&](const Conditions& conditions) {
+    std::ptrdiff_t weight = 0;
+    for (const std::string& condition : conditions)
+      if (std::ranges::count(in_force_, condition) == 0) weight += 1 + 2 * std::ranges::count(condition, '*');
+    return weight;
+  };
+  std::optional<Conditions> best;
   std::set<Conditions> tried;
   for (const Conditions& offer : solver_.is_spent() ? std::vector<Conditions>() : offers()) {
     const Conditions all = joined(in_force_, offer);
     if (all.empty() || !tried.insert(all).second || !refutes(claim, all)) continue;
     const Conditions needed = fewest(claim, all);
-    if (refutes({always(true), claim.occasion}, joined(in_force_, needed))) continue;
-    in_force_ = joined(in_force_, needed);
-    return earlier_.emplace_back(needed);
+    if ((!best || novelty(needed) < novelty(*best)) &&
+        !refutes({always(true), always(true), claim.paths}, joined(in_force_, needed)))
+      best = needed;
+    if (best && novelty(*best) <= 2) break;
   }
-  return std::nullopt;
+  if (!best) return std::nullopt;
+  in_force_ = joined(in_force_, *best);
+  return earlier_.emplace_back(*best);
 }
 
 }  // namespace cldrift::symmetry

@@ -13,8 +13,9 @@ class ConditionalProver {
       : symbols_(symbols), question_(question), solver_(work) {}
 
   struct Claim {
-    Formula fault;     // it is to be impossible
-    Formula occasion;  // it has to stay possible, or the conditions would only keep the kernel from running
+    Formula fault;  // it is to be impossible between two work-items that are
+    Formula apart;
+    Formula paths;  // these have to stay possible, or the conditions would only keep the kernel from running
   };
   bool refutes(const Claim& claim, const Conditions& conditions);
   // Each offer is a set of conditions that may be enough together, the most natural first. Those of earlier

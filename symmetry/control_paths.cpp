@@ -63,8 +63,7 @@ bool keeps_in_step(const Model& model, const ir::Loop& loop, ir::Space space) {
 }  // namespace
 
 ControlPaths::ControlPaths(const Model& model)
-    : entries(model.kernel.locations.size()), dominator(model.kernel.locations.size()) {
-  ir::IndexVector<LocationId, std::size_t> rank(entries.size(), SIZE_MAX);
+    : entries(model.kernel.locations.size()), dominator(entries.size()), rank(entries.size(), SIZE_MAX) {
   std::size_t count = 0;
   for (const LocationId at : model.flow.order) {
     for (const LocationId from : model.flow.predecessors[at])

@@ -15,6 +15,7 @@ class ControlPaths {
   // The predecessors, but for the ends of loops that lead back here.
   ir::IndexVector<ir::LocationId, std::vector<ir::LocationId>> entries;
   ir::IndexVector<ir::LocationId, ir::LocationId> dominator;  // the immediate one
+  ir::IndexVector<ir::LocationId, std::size_t> rank;          // in `Flow::order`
 
   bool dominates(ir::LocationId above, ir::LocationId below) const;
 };

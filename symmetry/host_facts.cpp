@@ -117,7 +117,7 @@ class Digits {
       if (*room < least_room * content_of(quotient(span, unit))) return std::nullopt;
       return fmt::format("assume {} <= {}", ir::text_of(*right, kernel_), *room);
     }
-    if (*right == 1 && left->terms().size() == 1)
+    if (*right == 1 && left->terms().size() == 1 && digits.size() == 1)
       return fmt::format("assume {} != 0", ir::text_of(*left, kernel_));
     // An argument on both sides would be limited by the others, as in `w >= w * h + 1`.
     const std::vector<Quantity> limited = right->unknowns();
@@ -140,16 +140,20 @@ bool asks(const ir::Kernel& kernel, Query what, unsigned dimension) {
   });
 }
 
-// A kernel that cannot tell its groups apart is written for one, and one that tells the work-items of a group
-// apart along some dimensions only is written for groups that are flat along the others.
+// A kernel is written for one group if it cannot tell groups apart, or shares local memory by its global ids.
+// One that tells the work-items of a group apart along some dimensions only is written for flat groups.
 Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols) {
+  const bool has_local_memory = std::ranges::count(kernel.objects, ir::Space::local, &ir::Object::space) != 0;
   Conditions all;
   const auto fix = [&](Query what, unsigned d, int value) {
     if (!symbols.quantity(Quantity::along(d, what)).constant())
       all.push_back(fmt::format("assume {} == {}", Quantity::along(d, what).name(kernel), value));
   };
   for (unsigned d = 0; d < 3 && symbols.sees_groups; ++d) {
-    if (!asks(kernel, Query::global_id, d) && !asks(kernel, Query::group_id, d)) fix(Query::num_groups, d, 1);
+    const bool takes_global_for_local =
+        has_local_memory && !asks(kernel, Query::local_id, 0) && !asks(kernel, Query::local_id, 1);
+    if (!asks(kernel, Query::group_id, d) && (!asks(kernel, Query::global_id, d) || takes_global_for_local))
+      fix(Query::num_groups, d, 1);
     const bool is_told_apart =
         asks(kernel, Query::local_id, (d + 1) % 3) || asks(kernel, Query::local_id, (d + 2) % 3);
     if (!asks(kernel, Query::local_id, d) && (is_told_apart || !asks(kernel, Query::global_id, d)))
@@ -159,15 +163,44 @@ Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols) {
   return all;
 }
 
-// The buffers whose elements move an access, or limit the loop that it is in.
-std::vector<ir::ObjectId> tables_behind(const SymbolicAccess& access, const Symbols& symbols) {
-  std::vector<ir::ObjectId> tables;
-  for (const Sum& part : access.address)
-    for (const Atom atom : part.unknowns())
-      if (const Symbol& symbol = symbols[atom];
-          symbol.buffer && !symbol.is_shared && std::ranges::count(tables, *symbol.buffer) == 0)
-        tables.push_back(*symbol.buffer);
+// With those that they are made of.
+std::set<Atom> atoms_behind(std::vector<Sum> work, const Symbols& symbols) {
+  std::set<Atom> atoms;
+  while (!work.empty()) {
+    const Sum sum = work.back();
+    work.pop_back();
+    for (const Atom atom : sum.unknowns())
+      if (atoms.insert(atom).second && !symbols[atom].buffer)
+        std::ranges::copy(symbols[atom].args, std::back_inserter(work));
+  }
+  return atoms;
+}
+
+// The buffers whose elements move an access.
+std::set<ir::ObjectId> tables_behind(const SymbolicAccess& access, const Symbols& symbols) {
+  std::set<ir::ObjectId> tables;
+  for (const Atom atom : atoms_behind(access.address, symbols))
+    if (symbols[atom].buffer && !symbols[atom].is_shared) tables.insert(symbols[atom].buffer.value());
   return tables;
+}
+
+// A margin or a radius is not negative, and a size that is halved is even.
+Conditions plain_sizes(const SymbolicAccess& access, const ir::Kernel& kernel, const Symbols& symbols) {
+  Conditions all;
+  for (const Atom atom : atoms_behind(access.address, symbols)) {
+    const Symbol& symbol = symbols[atom];
+    if (symbol.name != "floor" && symbol.name != "quotient") continue;
+    const auto size = symbols.named(symbol.args[0]);
+    if (size && size->terms().size() == 1 && symbol.args[1].constant() > 1)
+      add_to(all,
+             fmt::format("assume {} % {} == 0", ir::text_of(*size, kernel), symbol.args[1].coefficient({})));
+  }
+  std::vector<Sum> sums = plain_bounds(access.path);
+  std::ranges::copy(access.address, std::back_inserter(sums));
+  for (const Atom atom : atoms_behind(sums, symbols))
+    if (const std::optional<Quantity>& quantity = symbols[atom].quantity; quantity && quantity->is_signed)
+      add_to(all, fmt::format("assume {} >= 0", quantity->name(kernel)));
+  return all;
 }
 
 std::vector<Conditions> table_orders(const Meeting& meeting, const ir::Kernel& kernel,
@@ -205,8 +238,10 @@ std::vector<Conditions> offers_for(const Meeting& meeting, const fp_models::Mode
       conditions = conditions + others + (layouts.empty() ? Conditions() : layouts[0]);
     layouts = std::move(own);
   }
-  const Conditions shapes = shapes_written_for(model.kernel, symbols);
-  std::vector<Conditions> offers;
+  const Conditions shapes = shapes_written_for(model.kernel, symbols) +
+                            plain_sizes(write, model.kernel, symbols) +
+                            plain_sizes(other, model.kernel, symbols);
+  std::vector<Conditions> offers{shapes};
   for (const Conditions& layout : layouts)
     for (const Conditions& order : table_orders(meeting, model.kernel, symbols))
       offers.push_back(order + layout + shapes);

@@ -34,7 +34,8 @@ Formula sign_law(const Sum& a, const Sum& b) {
 // Judges formulas at a solution of the linear part.
 class Judge {
  public:
-  explicit Judge(const Point& point) : point_(point) {}
+  // A lenient one accepts a literal that names only new atoms, since that can seldom help.
+  Judge(const Point& point, bool is_lenient) : point_(point), is_lenient_(is_lenient) {}
 
   bool accepts(const Formula& formula) {
     if (formula->is_literal()) return accepts_literal(*formula);
@@ -56,20 +57,20 @@ class Judge {
   }
 
  private:
-  // One that names only new atoms can hardly help, and one that ties new atoms to known ones may.
   bool accepts_literal(const Connective& literal) const {
     long double total = 0;
     for (const auto& [monomial, factor] : literal.sum.terms()) {
       const std::optional<long double> known = value(monomial);
       if (!known)
-        return std::ranges::none_of(literal.sum.unknowns(),
-                                    [&](Atom atom) { return point_.contains({atom}); });
+        return is_lenient_ && std::ranges::none_of(literal.sum.unknowns(),
+                                                   [&](Atom atom) { return point_.contains({atom}); });
       total += *known * static_cast<long double>(factor);
     }
     return literal.kind == Kind::zero ? total == 0 : total >= 0;
   }
 
   const Point& point_;
+  bool is_lenient_;
   std::map<Formula, bool> seen_;
 };
 
@@ -121,6 +122,8 @@ struct IntegerSolver::Case {
   std::vector<Formula> disjunctions;
   std::vector<Atom> atoms;
   std::vector<Factors> products;
+  std::map<Factors, Sum> remainders;  // the rest of that literal
+
   std::set<Factors> used;  // each law is applied once
   std::set<std::pair<Sum, Formula>> scaled;
   bool is_false = false;
@@ -159,11 +162,64 @@ struct IntegerSolver::Case {
         if (!part.empty()) unit = std::gcd(unit, content_of(factor));
       if (unit == 0) continue;
       const Factors factors{stride, quotient(count, unit * (leading_term(count).second < 0 ? -1 : 1))};
-      if (std::ranges::count(products, factors) == 0) products.push_back(factors);
+      if (remainders.emplace(factors, literal->sum - stride * count).second) products.push_back(factors);
     }
     std::stable_sort(
         products.begin() + static_cast<std::ptrdiff_t>(known), products.end(),
         [](const Factors& a, const Factors& b) { return degree_of(a.first) < degree_of(b.first); });
+  }
+
+  // The varying atoms beside a product that no literal holds against its stride.
+  std::size_t loose_ends(const Factors& factors) const {
+    std::vector<Atom> loose = remainders.at(factors).unknowns();
+    std::erase_if(loose, [&](Atom atom) { return theory->is_shared(atom); });
+    const std::vector<Atom> stride = factors.first.unknowns();
+    for (const Formula& limit : sources) {
+      const std::vector<Atom> named = limit->sum.unknowns();
+      if (limit->kind == Kind::not_negative && std::ranges::includes(named, stride))
+        std::erase_if(loose, [&](Atom atom) { return std::ranges::binary_search(named, atom); });
+    }
+    return loose.size();
+  }
+
+  // An atom that equals a sum may be replaced by it within a product.
+  Formula broken_substitution(Judge& judge) {
+    std::vector<Formula> laws;
+    for (const Formula& equation : sources) {
+      if (equation->kind != Kind::zero || equation->sum.terms().size() > 3 || degree_of(equation->sum) > 1)
+        continue;
+      std::set<Sum> cofactors;
+      for (const Formula& literal : sources)
+        for (const auto& [monomial, factor] : literal->sum.terms())
+          for (const Atom atom : monomial.size() > 1 ? monomial : Monomial())
+            if (equation->sum.coefficient({atom}) != 0 && theory->is_shared(atom))
+              cofactors.insert(quotient(Sum::term(monomial, 1), Sum::of(atom)));
+      for (const Sum& cofactor : cofactors)
+        if (const Formula law = same(cofactor * equation->sum, 0);
+            !judge.accepts(law) && scaled.emplace(cofactor, equation).second)
+          laws.push_back(law);
+    }
+    return laws.empty() ? nullptr : all_of(laws);
+  }
+
+  // A literal shows its strides only once the atoms that are products are spelled out, as in `n = k * size`.
+  Formula broken_hidden_law(Judge& judge) {
+    std::map<Atom, Sum> spelled;
+    for (const Formula& equation : sources)
+      for (const auto& [monomial, factor] : equation->sum.terms())
+        if (const Sum rest = Sum::term(monomial, 1) - equation->sum * factor;
+            equation->kind == Kind::zero && monomial.size() == 1 && std::abs(factor) == 1 &&
+            degree_of(rest) > 1 && rest.terms().size() <= 3)
+          spelled.emplace(monomial[0], rest);
+    for (const Formula& literal : sources) {
+      const Sum whole = literal->sum.with<Sum>(
+          [&](Atom atom) { return spelled.contains(atom) ? spelled.at(atom) : Sum::of(atom); });
+      for (const Atom atom : whole.unknowns())
+        if (const Sum count = quotient(whole, Sum::of(atom));
+            theory->is_shared(atom) && count.terms().size() > 1 && degree_of(whole) <= max_degree)
+          if (Formula law = broken_sign_law({Sum::of(atom), count}, judge)) return law;
+    }
+    return nullptr;
   }
 
   Formula broken_sign_law(const Factors& factors, Judge& judge) {
@@ -245,23 +301,31 @@ bool IntegerSolver::refutes(Case own, unsigned& cases_left) {
   work_left_ -= std::min<std::uint64_t>(work_left_, own.literals.size());
   const LinearSolver::Answer answer = linear_.solve(own.literals);
   if (!answer.point) return answer.is_refuted;
-  Judge judge(*answer.point);
+  Judge judge(*answer.point, true);
+  Judge strict(*answer.point, false);
   const auto splits = [&](const Formula& broken, bool is_law) {
     return std::ranges::all_of(broken->kind == Kind::any ? broken->parts : std::vector{broken},
                                [&](const Formula& part) {
                                  Case next = own;
                                  next.assume(part, is_law);
                                  // That a count is zero is a new equation, with strides of its own.
-                                 if (is_law && !part->parts.empty() && part->parts[0]->kind == Kind::zero)
+                                 if (is_law && broken->kind == Kind::any && !part->parts.empty() &&
+                                     part->parts[0]->kind == Kind::zero)
                                    next.add_source(part->parts[0]);
                                  return refutes(std::move(next), cases_left);
                                });
   };
-  for (const auto law : {&Case::broken_sign_law, &Case::broken_scaling_law})
-    for (const Case::Factors& factors : own.products)
+  if (const Formula broken = own.broken_substitution(judge)) return splits(broken, true);
+  std::vector<std::pair<std::size_t, Case::Factors>> products;
+  for (const Case::Factors& factors : own.products) products.emplace_back(own.loose_ends(factors), factors);
+  std::ranges::stable_sort(products, {}, [](const auto& entry) { return entry.first; });
+  for (const auto& [loose, factors] : products)
+    for (const auto law : {&Case::broken_sign_law, &Case::broken_scaling_law})
       if (const Formula broken = (own.*law)(factors, judge)) return splits(broken, true);
   for (const auto premise : {&Case::broken_disjunction, &Case::broken_relation})
     if (const Formula broken = (own.*premise)(judge)) return splits(broken, false);
+  if (const Formula broken = own.broken_hidden_law(judge)) return splits(broken, true);
+  if (const Formula broken = own.broken_disjunction(strict)) return splits(broken, false);
   const Formula broken = own.broken_order_law(judge);
   return broken && splits(broken, true);
 }

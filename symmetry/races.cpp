@@ -176,12 +176,12 @@ class Races {
                           !model_.flow.readers[object].empty() && is_updated(write),
                           kernel_.objects[object].space};
     ConditionalProver::Claim claim{overlap(meeting.accesses[0], meeting.accesses[1]),
-                                   all_of({stage_.symbols.two_work_items(same_group),
-                                           meeting.accesses[0].path, meeting.accesses[1].path})};
+                                   stage_.symbols.two_work_items(same_group),
+                                   all_of({meeting.accesses[0].path, meeting.accesses[1].path})};
     if (prover_.refutes(claim, {})) return;
     if (const std::optional<Formula> unlike_values =
             meeting.both_write ? stores_unlike(write, other) : std::nullopt)
-      if (prover_.refutes({all_of({claim.fault, *unlike_values}), claim.occasion}, {})) return;
+      if (prover_.refutes({all_of({claim.fault, *unlike_values}), claim.apart, claim.paths}, {})) return;
     const std::optional<Conditions> conditions =
         prover_.conditions_for(claim, [&] { return offers_for(meeting, model_, stage_.symbols); });
     found.push_back({write.ops, other.ops, object, conditions.value_or(Conditions())});

@@ -349,7 +349,11 @@ Formula SymbolicItem::compare(const ir::Op& op, std::uint8_t relations) {
     const std::optional<std::int64_t> known = other.constant();
     return known && *known < (op.is_signed && !is_equality ? 1 : 0) && may_be_large(sum);
   };
-  if (reads_top_bit(a, b) || reads_top_bit(b, a)) return always(true);
+  const auto awaits_wrap = [&](const Sum& sum, const Sum& other) {
+    return other.constant().value_or(1) <= 0 && symbols_.any_in(sum, &Symbol::doubles);
+  };
+  if (reads_top_bit(a, b) || reads_top_bit(b, a) || awaits_wrap(a, b) || awaits_wrap(b, a))
+    return always(true);
   if (is_equality || op.is_signed) return related(a, relations, b);
   return a.constant().value_or(0) < 0 || b.constant().value_or(0) < 0 ? always(true)
                                                                       : compare_unsigned(a, relations, b);

@@ -79,7 +79,12 @@ class SymbolicItem {
   Sum carried(ValueId phi, const ir::Loop& loop);
   Sum unknown_in_loop(ValueId phi, const Sum& start, const std::vector<ValueId>& updates);
   Sum trips_of(const ir::Loop& loop);
-  std::optional<Sum> trip_count(const ir::Loop& loop);
+  struct Limit {
+    Sum trips;
+    bool is_ordered = false;  // the test is `<` or its like, and not `!=`
+    bool is_only_exit = false;
+  };
+  std::optional<Limit> limit_of(const ir::Loop& loop);
   std::vector<ValueId> incoming(ValueId phi, const ir::Loop& loop, bool from_inside) const;
 
   Stage& stage_;

@@ -23,8 +23,10 @@ Trip SymbolicItem::trip_of(const ir::Loop& loop) const {
   });
   if (last == turned_.rend() && since_.barrier && loop.contains[*since_.barrier]) return Trip::aligned;
   if (last != turned_.rend() && *last == &loop) return in_step ? Trip::next : Trip::any;
-  if (!loop.contains[at_]) return Trip::finished;
-  return in_step ? Trip::first : Trip::any;
+  const bool is_entered_since = last != turned_.rend() || !since_.barrier ||
+                                stage_.paths.rank[loop.header] > stage_.paths.rank[*since_.barrier];
+  if (in_step && is_entered_since) return Trip::first;
+  return loop.contains[at_] ? Trip::any : Trip::finished;
 }
 
 // It names one time that the location runs. Both work-items mean the same time unless a loop that bears on it
@@ -76,13 +78,8 @@ SymbolicItem& SymbolicItem::supposing(const ir::Loop& loop, Trip trip) {
   return *other;
 }
 
-// The test that ends a loop is left out: a loop may count on its variable to wrap round.
 Formula SymbolicItem::takes(LocationId from, std::size_t edge) {
   const std::vector<ir::Edge>& edges = kernel_.locations[from].edges;
-  if (std::ranges::any_of(flow_.loops, [&](const ir::Loop& loop) {
-        return loop.contains[from] && !loop.contains[edges[edge].target];
-      }))
-    return always(true);
   std::vector<Formula> tests;
   for (std::size_t i = 0; i <= edge; ++i)
     if (const std::optional<ValueId> guard = edges[i].guard) tests.push_back(holds(*guard, i == edge));
@@ -191,8 +188,8 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
   Symbol symbol = symbol_for(phi);
   if ((!grows && !shrinks) || ir::width_of(kernel_[phi].type) < 32) return symbols_.add(std::move(symbol));
   symbol.is_natural = symbols_.is_natural(start);
-  symbol.is_data =
-      ways.contains(Opcode::shl) || ways.contains(Opcode::mul) || symbols_.any_in(start, &Symbol::is_data);
+  symbol.is_data = symbols_.any_in(start, &Symbol::is_data);
+  symbol.doubles = ways.contains(Opcode::shl) || ways.contains(Opcode::mul);
   symbol.is_wide = symbols_.any_in(start, &Symbol::is_wide);
   symbol.definition = [=](const Sum& self) {
     return any_of(
@@ -204,36 +201,46 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
 // How many trips lie behind it.
 Sum SymbolicItem::trips_of(const ir::Loop& loop) {
   const Trip trip = trip_of(loop);
-  if (trip == Trip::finished)
-    if (std::optional<Sum> count = trip_count(loop)) return *count;
+  const std::optional<Limit> limit = trip < Trip::unknown_start ? limit_of(loop) : std::nullopt;
+  if (limit && trip == Trip::finished && limit->is_only_exit &&
+      (limit->is_ordered || symbols_.is_natural(limit->trips)))
+    return symbols_.is_natural(limit->trips) ? limit->trips : symbols_.greatest(limit->trips, 0);
   Symbol symbol =
       symbol_at("trips", loop.header, trip == Trip::aligned ? Variation::uniform : Variation::by_data);
   symbol.name += fmt::format(" in {}", number_of(loop));
   symbol.is_natural = true;
   symbol.is_data = false;
+  if (limit && !limit->is_ordered)
+    symbol.definition = [most = limit->trips](const Sum& self) {
+      return any_of({at_most(self, most), below(most, 0)});
+    };
   return symbols_.add(std::move(symbol));
 }
 
-// Of a loop that only its first test ends, and that counts up to a limit in ones.
-std::optional<Sum> SymbolicItem::trip_count(const ir::Loop& loop) {
+// Of a loop whose first test counts up to it in ones.
+std::optional<SymbolicItem::Limit> SymbolicItem::limit_of(const ir::Loop& loop) {
   const std::vector<ir::Edge>& edges = kernel_.locations[loop.header].edges;
   const auto stays = [&](const ir::Edge& edge) { return loop.contains[edge.target]; };
-  if (edges.size() != 2 || !stays(edges[0]) || stays(edges[1]) ||
-      !std::ranges::all_of(std::span(loop.body).subspan(1), [&](LocationId at) {
-        return std::ranges::all_of(kernel_.locations[at].edges, stays);
-      }))
-    return std::nullopt;
+  if (edges.size() != 2 || !stays(edges[0]) || stays(edges[1])) return std::nullopt;
+  Limit limit{.is_only_exit = std::ranges::all_of(std::span(loop.body).subspan(1), [&](LocationId at) {
+                return std::ranges::all_of(kernel_.locations[at].edges, stays);
+              })};
   SymbolicItem& probe = supposing(loop, Trip::unknown_count);
   const Formula goes_on = probe.holds(edges[0].guard.value(), true);
   const Formula ends = probe.holds(edges[0].guard.value(), false);
+  const Sum count = probe.trips_of(loop);
   // Both outcomes have to be plain, since a formula may say less than its test does.
-  if (goes_on->kind != Connective::Kind::not_negative || ends->kind != Connective::Kind::not_negative ||
-      goes_on->sum + ends->sum != -1)
+  limit.is_ordered = goes_on->kind == Connective::Kind::not_negative && ends->kind == goes_on->kind &&
+                     goes_on->sum + ends->sum == -1;
+  if (limit.is_ordered)
+    limit.trips = goes_on->sum + count + 1;
+  else if (ends->kind == Connective::Kind::zero && kernel_[*edges[0].guard].code == Opcode::icmp)
+    limit.trips = count - ends->sum * ends->sum.coefficient(count.unknowns());
+  else
     return std::nullopt;
-  const Sum limit = goes_on->sum + probe.trips_of(loop) + 1;
-  if (symbols_.any_in(limit, [&](const Symbol& symbol) { return symbol.probes.contains(number_of(loop)); }))
-    return std::nullopt;
-  return symbols_.is_natural(limit) ? limit : symbols_.greatest(limit, 0);
+  const bool is_steady = !symbols_.any_in(
+      limit.trips, [&](const Symbol& symbol) { return symbol.probes.contains(number_of(loop)); });
+  return is_steady ? std::optional(limit) : std::nullopt;
 }
 
 }  // namespace cldrift::symmetry

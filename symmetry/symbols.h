@@ -21,6 +21,7 @@ struct Symbol {
   // It comes of a buffer's contents or of their like, so any of its bits may be set.
   bool is_data = false;
   bool is_wide = false;  // data of 64 bits, of which a narrower integer is only a part
+  bool doubles = false;  // on each trip of a loop, which may wait for it to wrap round
   std::function<Formula(const Sum& self)> definition;
   std::optional<ir::Quantity> quantity;
   std::optional<ir::Quantity> limit;   // of an id: how many values it takes

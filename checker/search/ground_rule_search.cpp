@@ -54,7 +54,8 @@ class Attacker {
     for (const auto& [ending, message] : bad_endings)
       if (const auto found = first.endings.find(ending);
           found != first.endings.end() && !first.has_clean_launch && first.breaches.empty() &&
-          !first.endings.contains(Ending::steps_spent) && !state_.verdicts.is_void())
+          !first.endings.contains(Ending::steps_spent) && !state_.verdicts.is_void() &&
+          !follows_table(found->second))
         state_.verdicts.add({found->second, {report::Reason::vacuous, message}});
     std::vector<Hazard> hazards;
     hazards.reserve(first.breaches.size());
@@ -79,6 +80,31 @@ class Attacker {
     return ops;
   }
 
+  // No search finds the contents that a host gives a table of indices.
+  bool follows_table(ValueId access) const {
+    const ValueSet upstream = state_.problem.dependence.upstream(
+        std::span(kernel_[access].args).first(ir::accesses_by_pointer(kernel_[access].code) ? 1 : 0),
+        Through::data);
+    for (const ir::ObjectId id : kernel_.objects.ids())
+      if (kernel_.objects[id].role == ir::Role::buffer && !state_.presumed.restricts(id) &&
+          std::ranges::any_of(model_.flow.readers[id], [&](ValueId read) { return upstream[read]; }))
+        return true;
+    return false;
+  }
+
+  // The arguments that say how far to shift.
+  std::set<ir::ObjectId> exponents() const {
+    std::vector<ValueId> counts;
+    for (const ValueId id : kernel_.placed())
+      if (kernel_[id].code == Opcode::shl) counts.push_back(kernel_[id].args[1]);
+    const ValueSet upstream = state_.problem.dependence.upstream(counts, Through::data);
+    std::set<ir::ObjectId> found;
+    for (const ir::ObjectId id : kernel_.objects.ids())
+      if (std::ranges::any_of(model_.flow.readers[id], [&](ValueId read) { return upstream[read]; }))
+        found.insert(id);
+    return found;
+  }
+
   // The commonest host passes sizes and no offsets, and rounds its launch up to whole groups.
   static Sample draw(const Subject& subject, Random& random, unsigned round) {
     Sample sample = draw_sample(subject, random, 17 + 2 * round);
@@ -94,8 +120,9 @@ class Attacker {
   bool is_plain(const ir::Question& question, const executor::Datum& datum) const {
     const Real size = std::fabs(datum.scalar.value(datum.bits));
     const bool is_parameter = kernel_.objects[datum.place.object].role == ir::Role::value;
-    return ir::is_float(datum.scalar.type) || question.range_at(datum.place) ||
-           size <= (is_parameter ? static_cast<Real>(max_items) : largest_plain) ||
+    if (ir::is_float(datum.scalar.type) || question.range_at(datum.place)) return true;
+    if (exponents_.contains(datum.place.object)) return size <= 8;
+    return size <= (is_parameter ? static_cast<Real>(max_items) : largest_plain) ||
            ir::size_of(datum.scalar.type) < 4;
   }
 
@@ -229,6 +256,7 @@ class Attacker {
   const Model& model_;
   const ir::Kernel& kernel_;
   executor::Tape tape_;
+  std::set<ir::ObjectId> exponents_ = exponents();
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "checker/search/race_survey.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -36,8 +37,9 @@ class Survey {
         question_(state.presumed),
         schedule_(schedule),
         watched_(kernel_.ops.size()),
-        tape_(tape()),
-        end_(state.runner.spent + state.problem.budget.launch_steps / 2) {}
+        tape_(tape()) {
+    renew_budget();
+  }
 
   std::vector<RaceFault> run() {
     const std::optional<RaceFreedom>& proof = state_.verdicts.race_freedom();
@@ -46,14 +48,16 @@ class Survey {
                            });
     const std::uint64_t enough =
         state_.runner.spent + state_.problem.budget.search_steps / (is_proved ? 16 : 2);
-    for (unsigned round = 0; round < launches_tried && state_.runner.spent < end_; ++round) {
-      const bool is_surveyed =
-          round >= (is_proved ? launches_against_proof : launches_surveyed) || state_.runner.spent > enough;
-      if (is_surveyed && !has_suspect()) break;
-      visit(draw(round));
+    unsigned round = 0;
+    while (round < (is_proved ? launches_against_proof : launches_surveyed) && state_.runner.spent < enough)
+      visit(draw(round++));
+    for (const auto attempt : {&Survey::try_other_shapes, &Survey::try_other_arguments}) {
+      renew_budget();
+      for (const Sample& racing : racing_samples()) (this->*attempt)(racing);
     }
-    for (const Sample& racing : racing_samples()) try_other_shapes(racing);
-    for (const Sample& racing : racing_samples()) try_other_arguments(racing);
+    is_surveyed_ = true;
+    renew_budget();
+    while (round < launches_tried && state_.runner.spent < end_ && has_suspect()) visit(draw(round++));
     std::vector<RaceFault> faults;
     for (auto& [pair, suspect] : suspects_)
       if (suspect.stands()) faults.push_back(std::move(suspect));
@@ -80,16 +84,22 @@ class Survey {
     return sample;
   }
 
+  void renew_budget() { end_ = state_.runner.spent + state_.problem.budget.launch_steps / 3; }
+
   bool has_suspect() const {
     return std::ranges::any_of(suspects_, [](const auto& entry) { return !entry.second.is_up_to_host; });
   }
   std::vector<Sample> racing_samples() const {
     std::vector<Sample> samples;
     for (const auto& [pair, suspect] : suspects_)
-      if (!suspect.is_up_to_host && samples.size() < samples_kept)
-        samples.insert(samples.end(),
-                       suspect.samples.end() - std::min<std::ptrdiff_t>(std::ssize(suspect.samples), 3),
-                       suspect.samples.end());
+      for (const Sample& sample : suspect.is_up_to_host ? std::vector<Sample>() : suspect.samples)
+        if (std::ranges::none_of(samples, [&](const Sample& known) { return known.shape == sample.shape; }))
+          samples.push_back(sample);
+    // Launches of a middling size tell most for their cost.
+    std::ranges::stable_sort(samples, {}, [](const Sample& sample) {
+      return std::abs(static_cast<int>(std::bit_width(sample.shape.items())) - 9);
+    });
+    samples.erase(samples.begin() + std::min<std::ptrdiff_t>(std::ssize(samples), 4), samples.end());
     return samples;
   }
 
@@ -165,18 +175,46 @@ class Survey {
            (!range || range->high >= 2);
   }
 
+  std::span<const ValueId> address_of(ValueId access) const {
+    const ir::Op& op = kernel_[access];
+    return ir::accesses_by_pointer(op.code) ? std::span(op.args).first(1) : std::span(op.args).subspan(2);
+  }
+
   // The reads of buffers and images, and the atomics, that move an access.
   std::vector<ValueId> data_behind(ValueId access) const {
-    const ir::Op& op = kernel_[access];
-    const ValueSet upstream = state_.problem.dependence.upstream(
-        ir::accesses_by_pointer(op.code) ? std::span(op.args).first(1) : std::span(op.args).subspan(2),
-        Through::data);
+    const ValueSet upstream = state_.problem.dependence.upstream(address_of(access), Through::data);
     std::vector<ValueId> reads;
     for (const ir::ObjectId id : kernel_.objects.ids())
       if (const ir::Role role = kernel_.objects[id].role; role == ir::Role::buffer || role == ir::Role::image)
         std::ranges::copy_if(model_.flow.readers[id], std::back_inserter(reads),
                              [&](ValueId read) { return upstream[read]; });
     return reads;
+  }
+
+  // A host may pass a table, or a word of bits, that no search would find: one that moves the address, or
+  // picks which work-items go to their own.
+  bool follows_pattern(ValueId access) const {
+    if (!data_behind(access).empty()) return true;
+    const Dependence& dependence = state_.problem.dependence;
+    const ValueSet address = dependence.upstream(address_of(access), Through::data);
+    const std::vector<ValueId> placed = kernel_.placed();
+    if (std::ranges::none_of(placed,
+                             [&](ValueId id) { return address[id] && kernel_[id].code == Opcode::query; }))
+      return false;
+    const ValueSet steering = dependence.upstream(address_of(access), Through::data_and_control);
+    return std::ranges::any_of(placed, [&](ValueId id) {
+      const ir::Op& op = kernel_[id];
+      const auto is_input = [&](ValueId read, ir::Role role) {
+        return kernel_[read].code == Opcode::load && !ir::is_float(kernel_[read].type) &&
+               std::ranges::any_of(model_.flow.targets[kernel_[read].args[0]], [&](ir::ObjectId object) {
+                 return kernel_.objects[object].role == role && model_.flow.writers[object].empty() &&
+                        !question_.restricts(object);
+               });
+      };
+      const bool picks_bits = (op.code == Opcode::lshr || op.code == Opcode::ashr) &&
+                              !kernel_.constant(op.args[1]) && is_input(op.args[0], ir::Role::value);
+      return steering[id] && (picks_bits || is_input(id, ir::Role::buffer));
+    });
   }
 
   // A store of what was read at the same address, which is the very element that data picks.
@@ -193,18 +231,16 @@ class Survey {
     });
   }
 
-  // A run that goes on to leave its memory may have raced only for that.
-  void record_race(const Sample& sample, const Race& race, Ending ending) {
+  void record_race(const Sample& sample, const Race& race) {
     const std::string text = fmt::format("work-items {} and {} of {} race on {}", race.items[0],
                                          race.items[1], machine().geometry().items(),
                                          kernel_.objects[race.place.object].element_name(race.place.offset));
     const auto broken = [&] {
-      if (ending != Ending::cleanly) return Assumptions{ir::Assumption::in_bounds};
       return wraps_round(model_, sample, limits_for(sample), schedule_) ? Assumptions{ir::Assumption::int_ids}
                                                                         : Assumptions{};
     };
-    if (ending == Ending::cleanly && meets_conditions(sample))
-      state_.verdicts.witness_race(race.ops, {.broken = broken, .text = [&] { return text; }});
+
+    state_.verdicts.witness_race(race.ops, {.broken = broken, .text = [&] { return text; }});
   }
 
   // The generator does not always manage to keep elements apart.
@@ -226,7 +262,7 @@ class Survey {
       const std::uint64_t size = sample.shape.items_per_group();
       held.crosses_groups = race.items[0] / size != race.items[1] / size;
       held.is_update = updates_by_data(race.ops[0]) || updates_by_data(race.ops[1]);
-      held.is_up_to_host = !data_behind(race.ops[0]).empty() || !data_behind(race.ops[1]).empty();
+      held.is_up_to_host = follows_pattern(race.ops[0]) || follows_pattern(race.ops[1]);
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
     // Where small groups leave memory unset, only large ones show the race in a result.
@@ -249,16 +285,17 @@ class Survey {
 
   void visit(Sample sample) {
     if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return;
-    const Ending ending = launch(sample, limits_for(sample));
-    if (ending != Ending::cleanly || !meets_conditions(sample)) return;
+    // A run that goes on to leave its memory may have raced only for that.
+    if (launch(sample, limits_for(sample)) != Ending::cleanly || !meets_conditions(sample)) return;
     const std::vector<Race> races = machine().memory().races;
     const bool may_avoid = !is_degenerate(sample) && std::ranges::any_of(suspects_, [&](const auto& entry) {
       return !entry.second.is_up_to_host && std::ranges::count(races, entry.first, pair_of) == 0;
     });
-    if (!races.empty()) record_race(sample, races[0], ending);
+    if (!races.empty()) record_race(sample, races[0]);
     if (may_avoid) excuse_those_avoided(sample);
     const std::size_t known = suspects_.size();
-    for (const Race& race : races) suspect(sample, race);
+    for (const Race& race : races)
+      if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race);
     if (suspects_.size() > known) tape_ = tape();
   }
 
@@ -304,7 +341,9 @@ class Survey {
   fp_models::Schedule schedule_;
   ValueSet watched_;  // the accesses of the suspects
   executor::Tape tape_;
-  std::uint64_t end_;
+  std::uint64_t end_ = 0;
+  bool is_surveyed_ = false;  // a race that shows from then on has had no chance to be excused
+
   Random random_{2};
   std::map<Pair, Suspect> suspects_;
 };
