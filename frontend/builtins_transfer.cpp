@@ -1,7 +1,9 @@
 // Vector loads and stores, asynchronous copies, and the questions about address spaces.
 #include <map>
+#include <span>
 
 #include "frontend/builtins.h"
+#include "ir/async_copy.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -77,11 +79,19 @@ Lowered lower_transfer(Builder& builder, const Call& call) {
   if (call.name.starts_with("vload") || call.name.starts_with("vstore")) return move_vector(builder, call);
   if (call.name == "prefetch") return Lanes{};
   if (call.name == "async_work_group_copy" || call.name == "async_work_group_strided_copy") {
+    const std::size_t known = builder.kernel.ops.size();
     copy_as_group(builder, call);
-    return Lanes{builder.constant(call.type, 0)};
+    const bool is_chained = builder.kernel.constant(call.args.back()[0]).value_or(0) != 0;
+    for (ir::Op& op :
+         std::span(builder.kernel.ops.begin() + static_cast<std::ptrdiff_t>(known), builder.kernel.ops.end()))
+      if (ir::accesses_by_pointer(op.code)) op.name = is_chained ? ir::joins_event : ir::starts_event;
+    return Lanes{builder.constant(call.type, 1)};
   }
   if (call.name == "wait_group_events") {
-    builder.emit({.code = Opcode::barrier, .mask = ir::local_fence | ir::global_fence, .internal = true});
+    builder.emit({.code = Opcode::barrier,
+                  .bits = builder.kernel.constant(call.arg(0)).value_or(0),
+                  .mask = ir::local_fence | ir::global_fence,
+                  .internal = true});
     return Lanes{};
   }
   if (const auto cast = space_casts.find(call.name); cast != space_casts.end())

@@ -181,6 +181,13 @@ class SyntaxReader : public clang::ASTConsumer {
       lead.end = std::max(lead.end, first.offset);
     syntax_.blocks.push_back(
         {function.getNameAsString(), speller_->expanded(block.getSourceRange()), lead, in_macro, parent});
+    std::vector<clang::SourceLocation> starts;
+    for (const clang::Stmt* statement : llvm::drop_begin(block.body()))
+      starts.push_back(statement->getBeginLoc());
+    starts.push_back(block.getRBracLoc());
+    for (const clang::SourceLocation start : starts)
+      if (const Point gap = speller_->point(start); !in_macro && start.isFileID() && gap.file == lead.file)
+        syntax_.blocks.back().gaps.push_back(gap.offset);
     return syntax_.blocks.size() - 1;
   }
 

@@ -85,6 +85,7 @@ struct Block {
   Stretch lead;    // from after its brace to its first statement, as spelled
   bool in_macro = false;
   std::optional<std::size_t> parent;
+  std::vector<unsigned> gaps;  // the offsets, after its first statement, at which another one may go
 };
 
 struct Syntax {

@@ -40,6 +40,10 @@ std::vector<Step> pin(const Syntax& syntax, const ir::MathOptions& options,
 // Turns contraction off at these points, in few and small blocks.
 std::vector<Step> pragmas_for(const Syntax& syntax, const std::vector<Point>& points, Style style);
 
+// One step for each place in the kernel's own body at which a barrier might part these accesses.
+std::vector<Step> barriers_between(const Syntax& syntax, const std::string& kernel,
+                                   const std::vector<Point>& accesses, ir::Space space);
+
 // Keeps the argument of the function that is called here inside that function's domain.
 std::vector<Step> clamp_argument(const Syntax& syntax, const Point& point);
 

@@ -64,4 +64,20 @@ std::optional<Conditions> ConditionalProver::conditions_for(
   return earlier_.emplace_back(*best);
 }
 
+void ConditionalProver::drop_redundant(const std::vector<Proof*>& proofs) {
+  const Conditions all = in_force_;
+  for (const std::string& condition : all) {
+    if (in_force_.size() == 1) return;
+    Conditions others = in_force_;
+    std::erase(others, condition);
+    std::vector<Proof*> users = proofs;
+    std::erase_if(users,
+                  [&](const Proof* proof) { return std::ranges::count(proof->conditions, condition) == 0; });
+    if (!std::ranges::all_of(users, [&](const Proof* proof) { return refutes(proof->claim, others); }))
+      continue;
+    for (Proof* proof : users) proof->conditions = fewest(proof->claim, others);
+    in_force_ = others;
+  }
+}
+
 }  // namespace cldrift::symmetry

@@ -23,6 +23,13 @@ class ConditionalProver {
   std::optional<Conditions> conditions_for(const Claim& claim,
                                            const std::function<std::vector<Conditions>()>& offers);
 
+  struct Proof {
+    Claim claim;
+    Conditions conditions;
+  };
+  // A later proof may have needed a stronger condition, which then serves the earlier ones too.
+  void drop_redundant(const std::vector<Proof*>& proofs);
+
  private:
   Conditions fewest(const Claim& claim, Conditions conditions);
 

@@ -63,8 +63,12 @@ class Digits {
     std::size_t degree = 0;
     for (const auto& [monomial, factor] : digit.stride.terms()) degree = std::max(degree, monomial.size());
     const std::optional<Quantity> limit = symbols_[digit.value.unknowns()[0]].limit;
-    return {degree, degree == 0 ? content_of(digit.stride) : 0, limit ? limit->dimension : 3,
-            limit && limit->query == Query::num_groups};
+    const bool is_limited = std::ranges::any_of(bounds_, [&](const Sum& bound) {
+      return strides_in(bound, symbols_)[digit.value.unknowns()] == -digit.stride;
+    });
+    // A test that holds the digit with its very stride limits a part of one row.
+    return {degree, degree == 0 ? content_of(digit.stride) : (is_limited ? 0 : 1),
+            limit ? limit->dimension : 3, limit && limit->query == Query::num_groups};
   }
 
   // A test that the part is below something shared, with that as a count of `unit`s.
@@ -135,7 +139,8 @@ class Digits {
 
 bool asks(const ir::Kernel& kernel, Query what, unsigned dimension) {
   return std::ranges::any_of(kernel.ops, [&](const ir::Op& op) {
-    return op.code == ir::Opcode::query && static_cast<Query>(op.mask) == what &&
+    return op.code == ir::Opcode::query && (!op.internal || kernel.asks_linear_id) &&
+           static_cast<Query>(op.mask) == what &&
            kernel.constant(op.args[0]).value_or(dimension) == dimension;
   });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "symmetry/async_copies.h"
 #include "symmetry/host_facts.h"
 #include "symmetry/symbolic_item.h"
 
@@ -40,7 +41,18 @@ class Races {
         stage_(model, question, own),
         prover_(stage_.symbols, question, work) {}
 
-  std::vector<PossibleRace> found;
+  std::vector<PossibleRace> result() {
+    std::vector<ConditionalProver::Proof*> proofs;
+    for (Open& open : found_)
+      if (open.proof) proofs.push_back(&*open.proof);
+    prover_.drop_redundant(proofs);
+    std::vector<PossibleRace> races;
+    for (Open& open : found_) {
+      if (open.proof) open.race.conditions = open.proof->conditions;
+      races.push_back(std::move(open.race));
+    }
+    return races;
+  }
 
   void between_groups() {
     Interval all;
@@ -59,9 +71,22 @@ class Races {
       since.label = ++intervals_;
       examine(interval, space, true, since);
     }
+    for (const ir::ObjectId object : kernel_.objects.ids())
+      for (const ValueId write :
+           kernel_.objects[object].space == space ? model_.flow.writers[object] : std::vector<ValueId>())
+        for (const std::vector<ValueId>* others :
+             {&model_.flow.readers[object], &model_.flow.writers[object]})
+          for (const ValueId other : *others)
+            if (meets_copy(kernel_, write, other) && !is_ordered_with_copy(model_, write, other, space))
+              found_.push_back({{{write}, {other}, object}});
   }
 
  private:
+  struct Open {
+    PossibleRace race;
+    std::optional<ConditionalProver::Proof> proof;
+  };
+
   bool is_contested(ValueId access, ir::Space space) const {
     return std::ranges::any_of(model_.flow.targets[kernel_[access].args[0]],
                                [&](ir::ObjectId object) {
@@ -135,6 +160,7 @@ class Races {
                                        bool same_group) const {
     const ir::Op& first = kernel_[write.ops[0]];
     const ir::Op& second = kernel_[other.ops[0]];
+    if (same_group && meets_copy(kernel_, write.ops[0], other.ops[0])) return std::nullopt;
     const ir::Scope needed = same_group ? ir::Scope::work_group : ir::Scope::device;
     if (first.code == Opcode::atomic &&
         (second.code == Opcode::load ||
@@ -167,10 +193,10 @@ class Races {
   }
 
   void judge(const Span& write, const Span& other, ir::ObjectId object, bool same_group) {
-    const auto is_known = [&](const PossibleRace& race) {
-      return race.conditions.empty() && race.writes == write.ops && race.others == other.ops;
+    const auto is_known = [&](const Open& open) {
+      return !open.proof && open.race.writes == write.ops && open.race.others == other.ops;
     };
-    if (std::ranges::any_of(found, is_known)) return;
+    if (std::ranges::any_of(found_, is_known)) return;
     const Meeting meeting{{write.sides[0], other.sides[1]},
                           writes(other),
                           !model_.flow.readers[object].empty() && is_updated(write),
@@ -184,7 +210,8 @@ class Races {
       if (prover_.refutes({all_of({claim.fault, *unlike_values}), claim.apart, claim.paths}, {})) return;
     const std::optional<Conditions> conditions =
         prover_.conditions_for(claim, [&] { return offers_for(meeting, model_, stage_.symbols); });
-    found.push_back({write.ops, other.ops, object, conditions.value_or(Conditions())});
+    Open& open = found_.emplace_back(Open{{write.ops, other.ops, object}});
+    if (conditions) open.proof = {claim, *conditions};
   }
 
   // Whether what is stored comes of a read of the same object.
@@ -206,6 +233,7 @@ class Races {
   const ir::Kernel& kernel_;
   Stage stage_;
   ConditionalProver prover_;
+  std::vector<Open> found_;
   unsigned intervals_ = 0;
 };
 
@@ -217,7 +245,7 @@ std::vector<PossibleRace> possible_races(const Model& model, const ir::Question&
   races.within_group(ir::Space::local);
   races.within_group(ir::Space::global);
   races.between_groups();
-  return std::move(races.found);
+  return races.result();
 }
 
 encoder::RaceQuery race_query(const Model& model, const ir::Question& question,

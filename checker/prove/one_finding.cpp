@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "ir/question.h"
+#include "checker/prove/provers.h"
 
 namespace cldrift::checker {
 namespace {
@@ -71,6 +71,18 @@ bool cannot_flip(const Dependence& dependence, std::span<const ValueId> ops) {
 
 bool is_nonfinite_alike(const Model& model, const Dependence& dependence, std::span<const ValueId> ops) {
   return std::ranges::all_of(ops, [&](ValueId op) { return keeps_finiteness(model, dependence, op); });
+}
+
+std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question) {
+  const Settings settings;
+  const Problem problem(model, question, settings);
+  const Proofs proofs = prove_races_absent(problem, Verdicts(problem));
+  Disorder disorder{.divergences = proofs.hazards.size()};
+  for (const Hazard& race : proofs.race_freedom.value().exceptions) {
+    if (race.spoils.empty()) return std::nullopt;
+    if (race.conditions.empty()) std::ranges::copy(race.spoils, std::back_inserter(disorder.racing));
+  }
+  return disorder;
 }
 
 }  // namespace cldrift::checker

@@ -19,6 +19,7 @@ using report::Severity;
 constexpr unsigned max_rounds = 8;
 constexpr unsigned rounds_by_blame = 3;  // of a thorough search; then it pins all that reaches the site
 constexpr std::size_t max_steps_questioned = 24;
+constexpr std::size_t max_barriers_tried = 16;
 constexpr std::size_t max_advice = 2;
 
 struct Attempt {
@@ -170,6 +171,22 @@ class Search {
   std::optional<bool> is_found_again_;
 };
 
+// No other edit changes the order of work-items.
+std::optional<Attempt> missing_barrier(FixValidator& validator, const report::Finding& finding,
+                                       const Fault& fault, const Plan& base) {
+  if (finding.severity != Severity::high) return std::nullopt;
+  if (!base.steps.empty() && validator.removes_race(base, {}, fault))
+    return Attempt{base, {.is_proved = true}};
+  const auto [accesses, space] = validator.race_at(base, fault);
+  const std::vector<repair::Step> steps =
+      repair::barriers_between(validator.syntax(), validator.task().kernel, accesses, space);
+  for (const repair::Step& step : std::span(steps).first(std::min(steps.size(), max_barriers_tried)))
+    if (Plan plan = base;
+        plan.add({step}) && validator.removes_race(plan, base, fault) && validator.keeps_meaning(plan))
+      return Attempt{plan, {.is_proved = true}};
+  return std::nullopt;
+}
+
 report::Fix checked_fix(FixValidator& validator, const Plan& own, const Validation& validation,
                         const report::Place& place) {
   report::Fix fix = validator.describe(own);
@@ -194,9 +211,10 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const Plan&
              finding.place}}};
   const Fault fault = validator.fault_of(finding, seen);
   Search search(validator, fault, seen, base, care);
-  // No edit of an expression changes the order of work-items.
-  const std::optional<Attempt> attempt =
-      finding.check == Check::order_dependence ? std::nullopt : search.run();
+
+  const std::optional<Attempt> attempt = finding.check == Check::order_dependence
+                                             ? missing_barrier(validator, finding, fault, base)
+                                             : search.run();
   Mended mended{attempt.has_value()};
   Words advice;
   const auto advise = [&](const std::string& text) {

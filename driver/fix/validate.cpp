@@ -98,6 +98,32 @@ class FixValidator::Build {
     return fault;
   }
 
+  std::vector<ValueId> accesses_of(const Fault& fault) const {
+    std::vector<ValueId> ops = model.kernel.placed();
+    std::erase_if(ops, [&](ValueId id) {
+      return !ir::accesses_by_pointer(model.kernel[id].code) ||
+             !ir::may_be_shared(model.kernel, model.flow, id) ||
+             std::ranges::count(fault.causes, origin(id), &Culprit::point) == 0;
+    });
+    return ops;
+  }
+
+  Race race_at(const Fault& fault) const {
+    Race race;
+    for (const ValueId id : accesses_of(fault)) {
+      ir::SpanId span = model.kernel[id].span;
+      while (const std::optional<ir::SpanId> caller = model.kernel.spans[span].caller) span = *caller;
+      race.accesses.push_back(origins_[span]);
+      for (const ir::ObjectId object : model.flow.targets[model.kernel[id].args[0]])
+        if (model.kernel.objects[object].space == ir::Space::local) race.space = ir::Space::local;
+    }
+    return race;
+  }
+
+  std::optional<checker::Disorder> disorder() const {
+    return checker::disorder_of(model, ir::Question(model.kernel, task.request));
+  }
+
   Validation validate(const Fault& fault, std::optional<checker::Effort> effort) const {
     const auto [site, is_exact] = ops_at(fault);
     const bool flushes = std::ranges::count(fault.causes, Freedom::subnormals, &Culprit::freedom) != 0;
@@ -319,6 +345,20 @@ Validation FixValidator::validate(const repair::Plan& plan, const Fault& fault,
 Validation FixValidator::survey(const repair::Plan& plan) {
   const Build* built = build(plan);
   return built != nullptr ? built->survey() : Validation{};
+}
+
+FixValidator::Race FixValidator::race_at(const repair::Plan& plan, const Fault& fault) {
+  return build(plan)->race_at(fault);
+}
+
+bool FixValidator::removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault) {
+  const Build* built = build(plan);
+  const std::optional<checker::Disorder> now = built != nullptr ? built->disorder() : std::nullopt;
+  if (!now) return false;
+  const std::vector<ValueId> accesses = built->accesses_of(fault);
+  return !accesses.empty() && std::ranges::find_first_of(accesses, now->racing) == accesses.end() &&
+         (now->divergences == 0 ||
+          now->divergences <= build(before)->disorder().value_or(checker::Disorder{}).divergences);
 }
 
 bool FixValidator::keeps_meaning(const repair::Plan& plan) {

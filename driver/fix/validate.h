@@ -46,6 +46,14 @@ class FixValidator {
   Validation validate(const repair::Plan& plan, const Fault& fault, std::optional<checker::Effort> effort);
   // Every choice that can reach a site, as its `culprits`.
   Validation survey(const repair::Plan& plan);
+  // The places of a race's accesses in the kernel's own body, which for those in a helper is its call.
+  struct Race {
+    std::vector<repair::Point> accesses;
+    ir::Space space = ir::Space::global;
+  };
+  Race race_at(const repair::Plan& plan, const Fault& fault);
+  // Whether none of the fault's accesses can race any more, and no more barriers may be skipped than before.
+  bool removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault);
   // Whether every kernel that shares the edited text still computes the same, as written.
   bool keeps_meaning(const repair::Plan& plan);
   // The usual check of the whole kernel. Gives nothing if it does not compile.
