@@ -64,7 +64,8 @@ class Digits {
     for (const auto& [monomial, factor] : digit.stride.terms()) degree = std::max(degree, monomial.size());
     const std::optional<Quantity> limit = symbols_[digit.value.unknowns()[0]].limit;
     const bool is_limited = std::ranges::any_of(bounds_, [&](const Sum& bound) {
-      return strides_in(bound, symbols_)[digit.value.unknowns()] == -digit.stride;
+      return strides_in(bound, symbols_)[digit.value.unknowns()] ==
+             -quotient(digit.stride, content_of(digit.stride));
     });
     // A test that holds the digit with its very stride limits a part of one row.
     return {degree, degree == 0 ? content_of(digit.stride) : (is_limited ? 0 : 1),
@@ -236,9 +237,12 @@ std::vector<Conditions> offers_for(const Meeting& meeting, const fp_models::Mode
       offsets = {offsets.back()};
     if (std::ranges::all_of(apart.terms(), [](const auto& term) { return term.second > 0; }))
       offsets = {offsets[0]};
-    std::vector<Conditions> own =
-        Digits(write, write.address[axis], model.kernel, symbols).conditions(offsets);
-    const Conditions others = Digits(other, other.address[axis], model.kernel, symbols).conditions({0})[0];
+    const Digits digits(write, write.address[axis], model.kernel, symbols);
+    std::vector<Conditions> own = digits.conditions(offsets);
+    const Digits theirs(other, other.address[axis], model.kernel, symbols);
+    const bool is_alike =
+        std::ranges::equal(digits.digits, theirs.digits, {}, &Digits::Digit::stride, &Digits::Digit::stride);
+    const Conditions others = is_alike && meeting.both_write ? Conditions() : theirs.conditions({0})[0];
     for (Conditions& conditions : own)
       conditions = conditions + others + (layouts.empty() ? Conditions() : layouts[0]);
     layouts = std::move(own);

@@ -39,6 +39,7 @@ struct Attack {
   std::map<ValueId, const char*> breaches;
   std::map<Ending, ValueId> endings;
   bool has_clean_launch = false;  // that stores something
+  bool has_busy_groups = false;   // and one in which the first group does not do all the work
 };
 
 class Attacker {
@@ -170,7 +171,12 @@ class Attacker {
       state_.runner.spent += 100 + outcome.steps + 10 * machine.memory().inputs_read().size();
       if (!machine.memory().races.empty()) continue;  // that is another search's
       found.endings.emplace(outcome.ending, outcome.ended_at);
-      found.has_clean_launch |= outcome.ending == Ending::cleanly && !machine.memory().results().empty();
+      for (const executor::Written& written : outcome.ending == Ending::cleanly
+                                                  ? machine.memory().results()
+                                                  : std::vector<executor::Written>()) {
+        found.has_clean_launch = true;
+        found.has_busy_groups |= written.item >= sample.shape.items_per_group();
+      }
       if (round < 2 * launches_surveyed) note_breaches(question, machine, found);
     }
     return found;
@@ -239,17 +245,19 @@ class Attacker {
 
   Conditions mending_conditions() {
     const std::uint64_t end = state_.runner.spent + 2 * state_.problem.budget.launch_steps;
+    Conditions for_one_group;
     for (const Conditions& offer : offers()) {
       if (offer.empty() || state_.runner.spent > end) continue;
       try {
-        if (const Attack again = attack(state_.presumed.stating(offer));
-            again.has_clean_launch && again.breaches.empty())
-          return offer;
+        const Attack again = attack(state_.presumed.stating(offer));
+        if (!again.has_clean_launch || !again.breaches.empty()) continue;
+        if (again.has_busy_groups || !state_.subject.hints.sees_groups) return offer;
+        if (for_one_group.empty()) for_one_group = offer;
       } catch (const ir::InputError&) {
         continue;  // it contradicts what is stated
       }
     }
-    return {};
+    return for_one_group;
   }
 
   SearchState& state_;

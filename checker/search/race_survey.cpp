@@ -28,6 +28,12 @@ Pair pair_of(const Race& race) {
   return {std::min(race.ops[0], race.ops[1]), std::max(race.ops[0], race.ops[1])};
 }
 
+// A launch that only trades one race of an access for another has avoided nothing.
+bool involves(const std::vector<Race>& races, Pair pair) {
+  return std::ranges::any_of(
+      races, [&](const Race& race) { return std::ranges::find_first_of(race.ops, pair) != race.ops.end(); });
+}
+
 class Survey {
  public:
   Survey(SearchState& state, fp_models::Schedule schedule)
@@ -276,11 +282,14 @@ class Survey {
   void excuse_those_avoided(const Sample& sample) {
     executor::Limits limits = limits_for(sample);
     limits.counts_same_stores = true;
-    if (launch(sample, limits) != Ending::cleanly) return;
+    executor::Memory& memory = machine().memory();
+    const auto is_unset = [&](const executor::Written& written) {
+      return memory.peek(written.place, written.type).undefined != 0;
+    };
+    if (launch(sample, limits) != Ending::cleanly || std::ranges::any_of(memory.results(), is_unset)) return;
     for (auto& [pair, held] : suspects_)
       held.is_up_to_host =
-          held.is_up_to_host ||
-          (std::ranges::count(machine().memory().races, pair, pair_of) == 0 && exercises(held));
+          held.is_up_to_host || (!involves(machine().memory().races, pair) && exercises(held));
   }
 
   void visit(Sample sample) {
@@ -289,7 +298,7 @@ class Survey {
     if (launch(sample, limits_for(sample)) != Ending::cleanly || !meets_conditions(sample)) return;
     const std::vector<Race> races = machine().memory().races;
     const bool may_avoid = !is_degenerate(sample) && std::ranges::any_of(suspects_, [&](const auto& entry) {
-      return !entry.second.is_up_to_host && std::ranges::count(races, entry.first, pair_of) == 0;
+      return !entry.second.is_up_to_host && !involves(races, entry.first);
     });
     if (!races.empty()) record_race(sample, races[0]);
     if (may_avoid) excuse_those_avoided(sample);

@@ -53,7 +53,7 @@ class TieSearch {
     for (unsigned round = 0; round < inputs_tried && state_.runner.spent < end; ++round) {
       Sample sample = first;
       sample.seed = 8 * random_.bits();
-      sample.style = round % 2 == 0 ? Style::mixed : Style::plain;
+      sample.style = round % 2 == 0 ? Style::mixed : Style::repeated;
       const std::map<ir::ObjectId, bool> parts = run_both(sample, other);
       const bool has_ties = has_equal_inputs(model_.kernel, state_.runner.machine(0).memory());
       for (const auto& [object, differs] : parts) {

@@ -136,6 +136,7 @@ void examine_generated(const Json& request, Json& reply) {
   Claims claims(kernel, task);
   collect_reports(request, kernel, task, claims, reply);
   Lemmas lemmas(claims, task.settings);
+  reply["race_free"] = lemmas.races && lemmas.races->empty();
   // Planted faults, for the tests that the refuter refutes.
   for (bounds::Bound& bound : lemmas.bounds) bound.gap *= request.value("scale_gaps", 1.0);
   if (asks(request, "claim_identical")) claims.reports[0].results = Results::identical;
