@@ -7,7 +7,6 @@
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/generate/platform_picker.h"
-#include "frontend/frontend.h"
 #include "frontend/sources.h"
 #include "report/json.h"
 #include "support/files.h"
@@ -26,6 +25,23 @@ constexpr std::uint64_t max_enclosed_steps = 4'000'000;  // a few seconds
 
 ir::Launch launch_of(const ir::Kernel& kernel, const Stage& stage) {
   return checker::launch_of(kernel, stage.args, {stage.global_size, stage.local_size});
+}
+
+// The builds that can take a stage's arguments. Throws ir::InputError if there is none.
+std::vector<const fp_models::Model*> that_fit(const std::vector<fp_models::Model>& models,
+                                              const Stage& stage) {
+  const auto fits = [](const ir::Object& object, const report::Argument& argument) {
+    return object.is_argument() && object.name == argument.name && object.role == argument.role &&
+           (object.role != ir::Role::value || object.size == argument.bytes.size());
+  };
+  std::vector<const fp_models::Model*> fitting;
+  for (const fp_models::Model& model : models)
+    if (std::equal(model.kernel.objects.begin(),
+                   std::ranges::find_if_not(model.kernel.objects, &ir::Object::is_argument),
+                   stage.args.begin(), stage.args.end(), fits))
+      fitting.push_back(&model);
+  if (fitting.empty()) launch_of(fitting.emplace_back(&models[0])->kernel, stage);
+  return fitting;
 }
 
 Outputs outputs_of_stage(const Result& result, std::size_t stage, bool is_last) {
@@ -52,6 +68,28 @@ bool ends_cleanly(const report::Witness& witness) {
 bool is_complete(const Contents& expected, const Contents& found) {
   return std::ranges::equal(expected, found, [](const auto& a, const auto& b) {
     return a.first == b.first && a.second.size() == b.second.size();
+  });
+}
+
+// What a device left in the results that this build writes.
+Contents left_by(const fp_models::Model& model, const Outputs& outputs) {
+  Contents left = checker::contents_of(model.kernel, outputs);
+  std::erase_if(left, [&](const auto& entry) { return model.flow.writers[entry.first].empty(); });
+  return left;
+}
+
+// Nothing tells which arms a device took, so it is held to the build that explains its results best.
+const fp_models::Model& likeliest_build(const std::vector<fp_models::Model>& builds, const Stage& stage,
+                                        const Outputs& outputs) {
+  const std::vector<const fp_models::Model*> models = that_fit(builds, stage);
+  if (models.size() == 1) return *models[0];
+  return **std::ranges::min_element(models, {}, [&](const fp_models::Model* model) {
+    const ir::Launch launch = launch_of(model->kernel, stage);
+    LaunchRunner runner(*model, launch);
+    runner.run(fp_models::ieee(*model), {.steps = max_steps});
+    const Contents left = left_by(*model, outputs);
+    return is_complete(runner.contents(), left) ? checker::judge(runner, left, max_enclosed_steps).standing
+                                                : Standing::outside;
   });
 }
 
@@ -100,40 +138,63 @@ std::size_t Witnesses::add_program(std::string& path, Words& options, const fs::
   return index;
 }
 
+std::shared_ptr<const Witnesses::Builds> Witnesses::builds_of(std::size_t program,
+                                                              const std::string& kernel) {
+  std::shared_ptr<const Builds>& held = builds_[{program, kernel}];
+  if (held) return held;
+  const Program& source = bundle_.program(program);
+  std::shared_ptr<frontend::Translation>& translation = compiled_[program];
+  if (!translation)
+    translation = std::make_shared<frontend::Translation>(ir::SourceFile{source.name + ".cl", source.text},
+                                                          frontend::parse_build_options(source.options));
+  if (translation->kernels.empty() && !translation->errors.empty())
+    throw ir::InputError(fmt::format("it does not compile: {}", translation->errors[0].message));
+  const std::optional<std::size_t> index = translation->index_of(kernel);
+  if (!index) throw ir::InputError(fmt::format("it has no kernel '{}'", kernel));
+  const auto usual = translation->lower(*index);
+  if (const auto* error = std::get_if<frontend::Error>(&usual)) throw ir::InputError(error->message);
+  Builds builds{{fp_models::mark(std::get<ir::Kernel>(usual), {.subnormals = true})}};
+  for (const frontend::OtherBuild& other : translation->other_builds(*index)) {
+    builds.is_complete &= other.kernel.has_value();
+    if (other.kernel) builds.models.push_back(fp_models::mark(*other.kernel, {.subnormals = true}));
+  }
+  return held = std::make_shared<Builds>(std::move(builds));
+}
+
 Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t program, bool contracts) {
   if (!contracts && !unfused_.contains(program))
     unfused_[program] = bundle_.add(without_contraction(bundle_.program(program)));
   if (!contracts) program = unfused_[program];
-  const Program& source = bundle_.program(program);
-  if (!compiled_.contains(program)) {
-    frontend::Program compiled =
-        frontend::compile({source.name + ".cl", source.text}, frontend::parse_build_options(source.options));
-    if (compiled.kernels.empty() && !compiled.errors.empty())
-      throw ir::InputError(fmt::format("it does not compile: {}", compiled.errors[0].message));
-    compiled_[program] = std::move(compiled.kernels);
-  }
-  const auto kernel = std::ranges::find(compiled_[program], stage.kernel, &ir::Kernel::name);
-  if (kernel == compiled_[program].end())
-    throw ir::InputError(fmt::format("it has no kernel '{}'", stage.kernel));
-  std::shared_ptr<const fp_models::Model>& model = models_[{program, stage.kernel}];
-  if (!model) model = std::make_shared<fp_models::Model>(fp_models::mark(*kernel, {.subnormals = true}));
-  Step step{model, {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
-  for (const ir::ObjectId id : launch_of(model->kernel, step.stage).arguments.ids())
-    if (model->kernel.objects[id].is_result() && !model->flow.writers[id].empty())
-      step.stage.outputs.push_back(model->kernel.objects[id].name);
+  Step step{builds_of(program, stage.kernel),
+            {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
+  Words& outputs = step.stage.outputs;
+  for (const fp_models::Model* model : that_fit(step.builds->models, step.stage))
+    for (const ir::ObjectId id : launch_of(model->kernel, step.stage).arguments.ids())
+      if (const ir::Object& object = model->kernel.objects[id]; object.is_result() &&
+                                                                !model->flow.writers[id].empty() &&
+                                                                std::ranges::count(outputs, object.name) == 0)
+        outputs.push_back(object.name);
   return step;
 }
 
-// A device may go a way of its own, so the ways of the known ones have to end well too.
+// A device may go a way of its own, so the ways of the known ones have to end well too. One that takes other
+// arms may even want other arguments.
 bool Witnesses::is_risky(const Attempt& attempt, const report::Witness& witness) const {
-  const fp_models::Model& model = *attempt.steps.back().model;
-  const ir::Launch launch = launch_of(model.kernel, attempt.steps.back().stage);
-  LaunchRunner runner(model, launch);
-  std::vector<fp_models::Platform> platforms = checker::other_schedules(model);
-  for (const fp_models::Profile& profile : profiles_) platforms.push_back(likeliest_platform(model, profile));
-  return !ends_cleanly(witness) || std::ranges::any_of(platforms, [&](const fp_models::Platform& platform) {
-    return runner.run(platform, {.steps = max_steps, .stops_at_race = false}).ending != Ending::cleanly;
-  });
+  const Step& last = attempt.steps.back();
+  const std::vector<const fp_models::Model*> models = that_fit(last.builds->models, last.stage);
+  const auto may_fail = [&](const fp_models::Model* model) {
+    const ir::Launch launch = launch_of(model->kernel, last.stage);
+    LaunchRunner runner(*model, launch);
+    std::vector<fp_models::Platform> platforms = checker::other_schedules(*model);
+    for (const fp_models::Profile& profile : profiles_)
+      platforms.push_back(likeliest_platform(*model, profile));
+    return std::ranges::any_of(platforms, [&](const fp_models::Platform& platform) {
+      const Ending ending = runner.run(platform, {.steps = max_steps, .stops_at_race = false}).ending;
+      return ending != Ending::cleanly && (model == models[0] || ending != Ending::unsupported);
+    });
+  };
+  return !ends_cleanly(witness) || models.size() < last.builds->models.size() ||
+         std::ranges::any_of(models, may_fail);
 }
 
 void Witnesses::add(report::Finding& finding, const report::Stage& last, std::size_t program,
@@ -197,9 +258,10 @@ void Witnesses::export_to(const fs::path& folder) const {
 void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& results, Replayed& replayed) const {
   const Step& last = attempt.steps.back();
   std::vector<checker::Prediction> predictions;
-  if (attempt.steps.size() == 1 && ends_cleanly(replayed.finding.witness)) {
-    const ir::Launch launch = launch_of(last.model->kernel, last.stage);
-    LaunchRunner runner(*last.model, launch);
+  if (const Builds& builds = *last.builds; attempt.steps.size() == 1 && builds.models.size() == 1 &&
+                                           builds.is_complete && ends_cleanly(replayed.finding.witness)) {
+    const ir::Launch launch = launch_of(builds.models[0].kernel, last.stage);
+    LaunchRunner runner(builds.models[0], launch);
     for (const fp_models::Profile& profile : profiles_) {
       predictions.push_back(checker::predict(runner, profile));
       for (std::size_t other = 0; other + 1 < predictions.size() && attempt.contracts; ++other)
@@ -215,16 +277,23 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
         DeviceRun{device, attempt.contracts, last.stage.local_size, result.ends, result.message});
     Standing worst = Standing::as_written;
     for (std::size_t i = 0; i < attempt.steps.size() && result.ends == "cleanly"; ++i) {
-      const fp_models::Model& model = *attempt.steps[i].model;
-      const ir::Launch launch = launch_of(model.kernel, as_fed(attempt.steps[i].stage, result));
+      const Builds& builds = *attempt.steps[i].builds;
+      const Stage stage = as_fed(attempt.steps[i].stage, result);
       const bool is_last = i + 1 == attempt.steps.size();
-      const Contents left = checker::contents_of(model.kernel, outputs_of_stage(result, i, is_last));
+      const Outputs outputs = outputs_of_stage(result, i, is_last);
+      const fp_models::Model& model = likeliest_build(builds.models, stage, outputs);
+      const ir::Launch launch = launch_of(model.kernel, stage);
+      const Contents left = left_by(model, outputs);
       LaunchRunner runner(model, launch);
       runner.run(fp_models::ieee(model), {.steps = max_steps});
       if (!is_complete(runner.contents(), left))
         throw ir::InputError(fmt::format("the results of {} for {} are damaged", results[device].device.name,
                                          model.kernel.name));
-      const checker::Judgement judgement = checker::judge(runner, left, max_enclosed_steps);
+      checker::Judgement judgement = checker::judge(runner, left, max_enclosed_steps);
+      if (judgement.standing == Standing::outside && !builds.is_complete) {
+        judgement.standing = Standing::undecided;
+        judgement.reason = "the device may have taken arms that were not checked";
+      }
       if (judgement.standing >= worst) run.message = message_of(runner, judgement);
       worst = std::max(worst, judgement.standing);
       run.verdict = std::array{"matches", "inside", "unbounded", "undecided", "outside"}.at(

@@ -5,6 +5,7 @@
 
 #include "checker/concrete/conformance.h"
 #include "devices/bundle.h"
+#include "frontend/frontend.h"
 
 namespace cldrift::devices {
 
@@ -51,8 +52,13 @@ class Witnesses {
   Replay judge(const std::vector<Results>& results) const;
 
  private:
+  // All that a device may make of one kernel.
+  struct Builds {
+    std::vector<fp_models::Model> models;  // the usual one first
+    bool is_complete = true;
+  };
   struct Step {
-    std::shared_ptr<const fp_models::Model> model;
+    std::shared_ptr<const Builds> builds;
     Stage stage;
   };
   struct Attempt {
@@ -66,6 +72,7 @@ class Witnesses {
   };
 
   std::size_t add_program(std::string& path, Words& options, const std::filesystem::path& folder);
+  std::shared_ptr<const Builds> builds_of(std::size_t program, const std::string& kernel);
   Step step_for(const report::Stage& stage, std::size_t program, bool contracts);
   void add(report::Finding& finding, const report::Stage& last, std::size_t program,
            const std::filesystem::path& folder);
@@ -76,8 +83,8 @@ class Witnesses {
   Bundle bundle_;
   report::Report exported_;
   std::map<std::size_t, std::size_t> unfused_;  // for each program, its copy with contraction off
-  std::map<std::size_t, std::vector<ir::Kernel>> compiled_;
-  std::map<std::pair<std::size_t, std::string>, std::shared_ptr<const fp_models::Model>> models_;
+  std::map<std::size_t, std::shared_ptr<frontend::Translation>> compiled_;
+  std::map<std::pair<std::size_t, std::string>, std::shared_ptr<const Builds>> builds_;
   std::vector<Entry> entries_;
 };
 

@@ -5,11 +5,31 @@
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/traits.h"
 #include "driver/fix/search.h"
+#include "driver/inputs/device_builds.h"
 #include "driver/inputs/profiles.h"
 #include "driver/what_if/hint.h"
-#include "report/values.h"
 
 namespace cldrift::driver {
+namespace {
+
+// The findings of other builds stand aside meanwhile.
+void describe_usual_build(const ir::Kernel& kernel, const KernelTask& task, report::Kernel& report) {
+  std::vector<report::Finding> all = std::exchange(report.findings, {});
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (is_of_other_build(all[i])) continue;
+    places.push_back(i);
+    name_types(kernel, report.findings.emplace_back(std::move(all[i])));
+  }
+  const fp_models::Model model = fp_models::mark(kernel, task.overrides);
+  checker::add_traits(model, report);
+  if (!report.findings.empty())
+    checker::note_disagreements(model, task.platforms.empty() ? shipped_profiles() : task.platforms, report);
+  for (std::size_t i = 0; i < places.size(); ++i) all[places[i]] = std::move(report.findings[i]);
+  report.findings = std::move(all);
+}
+
+}  // namespace
 
 report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
   const ir::Kernel& kernel = of.kernel;
@@ -27,16 +47,9 @@ report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
            .task = "edits and their checks",
            .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
   }
-  const fp_models::Model model = fp_models::mark(kernel, task.overrides);
-  checker::add_traits(model, report);
+  describe_usual_build(kernel, task, report);
   report.ranges = ir::Question(kernel, task.request).ranges_in_force();
-  if (!report.findings.empty())
-    checker::note_disagreements(model, task.platforms.empty() ? shipped_profiles() : task.platforms, report);
   if (task.asks_what_if) report.what_if = what_if(kernel, task, report);
-  for (report::Finding& finding : report.findings)
-    for (report::Argument& argument : finding.witness.args)
-      for (const ir::Object& object : kernel.objects)
-        if (object.is_argument() && object.name == argument.name) report::name_type(argument, object.layout);
   return report;
 }
 

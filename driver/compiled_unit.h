@@ -7,11 +7,11 @@ namespace cldrift::driver {
 
 struct CompiledUnit {
   CompiledUnit(const Unit& of, KernelTask with_source)
-      : unit(of), task(std::move(with_source)), translation(task.source, options_of(task)) {}
+      : unit(of), task(std::move(with_source)), translation(*(task.translation = translate(task))) {}
 
   const Unit& unit;
   KernelTask task;  // what holds for the whole file
-  frontend::Translation translation;
+  frontend::Translation& translation;
 };
 
 // One of its kernels, with all that is asked of it.

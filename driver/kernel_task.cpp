@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "driver/inputs/device_builds.h"
 #include "driver/inputs/launch_files.h"
 #include "driver/inputs/macro_variants.h"
 #include "driver/inputs/pipelines.h"
+#include "report/values.h"
 
 namespace cldrift::driver {
 
@@ -15,14 +17,25 @@ frontend::BuildOptions options_of(const KernelTask& task) {
   return options;
 }
 
+std::shared_ptr<frontend::Translation> translate(const KernelTask& task,
+                                                 std::optional<ir::MathOptions> math) {
+  frontend::BuildOptions options = options_of(task);
+  options.math = math.value_or(options.math);
+  if (task.translation && task.translation->is_of(task.source, options)) return task.translation;
+  auto translation = std::make_shared<frontend::Translation>(task.source, options);
+  if (task.other_builds) task.other_builds->add(task.source.path, translation->lookups);
+  return translation;
+}
+
 std::optional<ir::Kernel> compile(const KernelTask& task) {
-  frontend::Translation translation(task.source, options_of(task));
-  if (task.other_builds) task.other_builds->add(task.source.path, translation.lookups);
-  const auto found = std::ranges::find(translation.kernels, task.kernel, &frontend::KernelOutline::name);
-  if (found == translation.kernels.end()) return std::nullopt;
-  auto lowered = translation.lower(found - translation.kernels.begin());
-  if (auto* kernel = std::get_if<ir::Kernel>(&lowered)) return std::move(*kernel);
-  return std::nullopt;
+  const std::shared_ptr<frontend::Translation> translation = translate(task);
+  const std::optional<std::size_t> index = translation->index_of(task.kernel);
+  if (!index) return std::nullopt;
+  auto lowered = translation->lower(*index);
+  auto* kernel = std::get_if<ir::Kernel>(&lowered);
+  if (kernel == nullptr) return std::nullopt;
+  kernel->options = options_of(task).math;
+  return std::move(*kernel);
 }
 
 fp_models::Model model_of(const ir::Kernel& kernel, const KernelTask& task) {
@@ -32,6 +45,12 @@ fp_models::Model model_of(const ir::Kernel& kernel, const KernelTask& task) {
 }
 
 report::Kernel check(const ir::Kernel& kernel, const KernelTask& task) {
+  report::Kernel report = check_build(kernel, task);
+  add_other_builds(kernel, task, report);
+  return report;
+}
+
+report::Kernel check_build(const ir::Kernel& kernel, const KernelTask& task) {
   report::Kernel report;
   if (task.has_launch())
     report = check_given(kernel, task);
@@ -44,6 +63,12 @@ report::Kernel check(const ir::Kernel& kernel, const KernelTask& task) {
   if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
   if (task.has_observed_ranges && !task.has_launch()) report.assumes.emplace_back("observed-ranges");
   return report;
+}
+
+void name_types(const ir::Kernel& kernel, report::Finding& finding) {
+  for (report::Argument& argument : finding.witness.args)
+    for (const ir::Object& object : kernel.objects)
+      if (object.is_argument() && object.name == argument.name) report::name_type(argument, object.layout);
 }
 
 }  // namespace cldrift::driver

@@ -26,6 +26,12 @@ struct OtherBuilds {
   }
 };
 
+// A macro, or the local size, with the values that it takes in turn.
+struct Varied {
+  std::string name;
+  Words values;
+};
+
 struct KernelTask {
   ir::SourceFile source;                       // without a byte-order mark; a raw string's wrapper is blanked
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
@@ -38,14 +44,15 @@ struct KernelTask {
   checker::Settings settings;
   bool asks_what_if = false;
   bool wants_fixes = true;
-  Words vary;  // a macro, and then its values; the build options define it as the first
+  std::vector<Varied> vary;  // all with as many values; the rest of the task has the first of each
   std::vector<fp_models::Profile> platforms;  // two, or none for all that are permitted
   bool has_observed_ranges = false;
   Words inputs;  // as `--input` and `--observed` give them
   Words observed;
   std::vector<Feeder> feeders;
-  std::optional<frontend::Doubles> doubles;   // if the source alone would not tell
-  std::shared_ptr<OtherBuilds> other_builds;  // `compile` notes each here, for the cache
+  std::optional<frontend::Doubles> doubles;            // if the source alone would not tell
+  std::shared_ptr<OtherBuilds> other_builds;           // `compile` notes each here, for the cache
+  std::shared_ptr<frontend::Translation> translation;  // the latest; it serves for as long as it fits
 
   bool has_launch() const { return !inputs.empty() || !observed.empty(); }
 };
@@ -58,11 +65,19 @@ struct Feeder {
 };
 
 frontend::BuildOptions options_of(const KernelTask& task);
+// The source, compiled under the task's options, or with these in place of its math options.
+std::shared_ptr<frontend::Translation> translate(const KernelTask& task,
+                                                 std::optional<ir::MathOptions> math = {});
 // Compiles the source and lowers the task's kernel alone. Gives nothing if that fails.
 std::optional<ir::Kernel> compile(const KernelTask& task);
 // With the task's overrides and profiles.
 fp_models::Model model_of(const ir::Kernel& kernel, const KernelTask& task);
-// Verdicts and findings only. Throws ir::InputError if what is asked does not fit the kernel.
+// Verdicts and findings only, of all devices' builds. Throws ir::InputError if what is asked does not fit the
+// kernel.
 report::Kernel check(const ir::Kernel& kernel, const KernelTask& task);
+// The same of this one build.
+report::Kernel check_build(const ir::Kernel& kernel, const KernelTask& task);
+// Gives the arguments of a finding's witness their declared types.
+void name_types(const ir::Kernel& kernel, report::Finding& finding);
 
 }  // namespace cldrift::driver

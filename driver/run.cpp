@@ -4,9 +4,19 @@
 
 #include "driver/gate/gate.h"
 #include "driver/unused_names.h"
+#include "report/missing.h"
 
 namespace cldrift::driver {
 namespace {
+
+// One remark on each file that tests such names, be it the source or a header.
+void list_host_names(const std::vector<frontend::HostName>& names, report::File& file) {
+  std::map<std::string, std::pair<unsigned, Words>> by_file;
+  for (const auto& [name, path, line] : names)
+    by_file.try_emplace(path, line, Words()).first->second.second.push_back(name);
+  for (const auto& [path, tested] : by_file)
+    file.notices.push_back({{path, tested.first, 1}, report::arms_not_compiled(tested.second)});
+}
 
 void add_advice(const Project& project, const Unit& unit, Checked& checked) {
   report::File& file = checked.file;
@@ -16,6 +26,7 @@ void add_advice(const Project& project, const Unit& unit, Checked& checked) {
   if (file.errors.empty() && checked.outline.kernels.empty() && file.skipped.empty())
     file.notices.push_back(
         {{file.path, 1, 1}, "this file speaks of kernels, but has none under these build options"});
+  if (!file.kernels.empty()) list_host_names(checked.outline.host_names, file);
   for (const frontend::KernelOutline& kernel : checked.outline.kernels)
     if (project.job.kernels.empty() && !project.wants(unit, kernel.name))
       file.skipped.push_back(
@@ -37,7 +48,7 @@ Checked visit_unit(const Project& project, const Unit& unit, const Visit& visit)
     if (!project.wants(unit, checked.outline.kernels[i].name)) continue;
     const std::variant<ir::Kernel, frontend::Error> lowered = compiled->translation.lower(i);
     if (const auto* kernel = std::get_if<ir::Kernel>(&lowered))
-      visit({*compiled, i, *kernel, project.task_for(unit, compiled->task.source, *kernel)});
+      visit({*compiled, i, *kernel, project.task_for(unit, compiled->task, *kernel)});
     else
       checked.file.errors.push_back(to_report(std::get<frontend::Error>(lowered)));
   }

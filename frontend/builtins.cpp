@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "frontend/device_kinds.h"
+
 namespace cldrift::frontend {
 namespace {
 
@@ -44,8 +46,13 @@ Lanes lower_builtin(Builder& builder, const Call& call) {
   constexpr std::array topics{lower_work_item, lower_collective, lower_atomic,     lower_image,
                               lower_transfer,  lower_conversion, lower_relational, lower_integer,
                               lower_bit_field, lower_math};
-  for (const auto topic : topics)
-    if (Lowered lanes = topic(builder, call)) return *lanes;
+  // The other topics take any function of floats for a mathematical one.
+  if (!vendor_of(call.name).empty()) {
+    if (Lowered lanes = lower_vendor(builder, call)) return *lanes;
+  } else {
+    for (const auto topic : topics)
+      if (Lowered lanes = topic(builder, call)) return *lanes;
+  }
   throw Unsupported(fmt::format("the function '{}'", call.name));
 }
 

@@ -57,6 +57,7 @@ Lowered lower_relational(Builder& builder, const Call& call);
 Lowered lower_integer(Builder& builder, const Call& call);
 Lowered lower_bit_field(Builder& builder, const Call& call);
 Lowered lower_math(Builder& builder, const Call& call);
+Lowered lower_vendor(Builder& builder, const Call& call);
 
 // The mode that a name such as `convert_int_rtn` ends in.
 std::optional<ir::Rounding> rounding_suffix(std::string_view name);

@@ -14,6 +14,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "frontend/ast_reader.h"
+#include "frontend/device_kinds.h"
 #include "frontend/folding.h"
 #include "frontend/macro_watcher.h"
 #include "frontend/pragmas.h"
@@ -41,6 +42,7 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
       "-cl-ext=-cl_intel_device_side_avc_motion_estimation,-cles_khr_int64", "-D__opencl_subgroup_builtins=1",
       fmt::format("-D__OPENCL_VERSION__={}", std::max(options.language_version, 120U))};
   if (doubles == Doubles::absent) words.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
+  if (options.device.lacks(halves_macro)) words.emplace_back("-cl-ext=-cl_khr_fp16");
   // Clang sees only the macros of the math options: with the options, it would fold what devices may keep.
   if (options.math.fast_relaxed_math) words.emplace_back("-D__FAST_RELAXED_MATH__=1");
   if (options.math.fast_relaxed_math || options.math.finite_math)
@@ -60,6 +62,7 @@ Error::Missing missing_in(const clang::Diagnostic& diagnostic) {
           clang::Lexer::findNextToken(sources.getSpellingLoc(diagnostic.getLocation()), sources, {});
       return next && next->is(clang::tok::l_paren) ? Error::Missing::function : Error::Missing::macro;
     }
+    case diag::warn_builtin_unknown: return Error::Missing::function;
     case diag::err_unknown_typename: return Error::Missing::type;
     default: return Error::Missing::nothing;
   }
@@ -100,6 +103,7 @@ class ErrorCollector : public clang::DiagnosticConsumer {
       error.hides_text = diagnostic.getID() == clang::diag::err_unterminated_block_comment ||
                          (level == clang::DiagnosticsEngine::Fatal &&
                           diagnostic.getID() != clang::diag::fatal_too_many_errors);
+      error.is_deliberate = diagnostic.getID() == clang::diag::err_pp_hash_error;
       error.missing = missing_in(diagnostic);
       if (error.missing != Error::Missing::nothing)
         error.missing_name = message.str().split('\'').second.split('\'').first;
@@ -172,7 +176,7 @@ class Action : public clang::EmitLLVMOnlyAction {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     auto token_reader = std::make_unique<TokenReader>(preprocessor, generated_.tokens);
     preprocessor.addPPCallbacks(token_reader->pragma_watcher());
-    preprocessor.addPPCallbacks(make_macro_watcher(preprocessor, generated_.facts));
+    watch_macros(preprocessor, generated_.macros);
     auto pragma_reader = std::make_unique<PragmaReader>(sources, generated_.facts);
     preprocessor.setTokenWatcher(
         [this, &sources, &pragmas = *pragma_reader, &reader = *token_reader](const clang::Token& token) {
@@ -211,6 +215,28 @@ class ParseAction : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> consumer_;
 };
 
+class PreprocessAction : public clang::PreprocessorFrontendAction {
+ public:
+  explicit PreprocessAction(MacroLog& log) : log_(log) {}
+
+ protected:
+  // Past the limit, the compilation fails too.
+  void ExecuteAction() override {
+    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    watch_macros(preprocessor, log_);
+    preprocessor.IgnorePragmas();
+    preprocessor.EnterMainSourceFile();
+    clang::Token token;
+    for (std::size_t count = 0; count <= TokenReader::max_tokens; ++count) {
+      preprocessor.Lex(token);
+      if (token.is(clang::tok::eof)) return;
+    }
+  }
+
+ private:
+  MacroLog& log_;
+};
+
 bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const BuildOptions& options,
              Doubles doubles, Generated& generated) {
   ErrorCollector collector(generated.errors);
@@ -232,13 +258,18 @@ bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const 
         file.path, llvm::MemoryBuffer::getMemBufferCopy(file.text, file.path).release());
   };
   stand_in(source);
-  if (options.language_version > 300) {  // only after Clang's own header, which tests for 300
-    stand_in({"/cldrift-version.h",
-              "#pragma clang system_header\n#undef __OPENCL_C_VERSION__\n"
-              "#define __OPENCL_C_VERSION__ 310\n#define CL_VERSION_3_1 310\n"});
+  // Only after Clang's own header, which tests these macros.
+  const auto prepend = [&](const ir::SourceFile& header) {
+    stand_in(header);
     std::vector<std::string>& includes = compiler.getPreprocessorOpts().Includes;
-    includes.insert(includes.begin() + 1, "/cldrift-version.h");
-  }
+    includes.insert(includes.begin() + 1, header.path);
+  };
+  if (options.language_version > 300)
+    prepend({"/cldrift-version.h",
+             "#pragma clang system_header\n#undef __OPENCL_C_VERSION__\n"
+             "#define __OPENCL_C_VERSION__ 310\n#define CL_VERSION_3_1 310\n"});
+  if (std::string prelude = prelude_for(options.device, options); !prelude.empty())
+    prepend({"/cldrift-device.h", std::move(prelude)});
   std::ranges::for_each(options.edited_headers, stand_in);
   return compiler.ExecuteAction(action) && generated.errors.empty();
 }
@@ -272,6 +303,14 @@ Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, con
   const Refolds refolds = differences(wide, narrow);
   return refolds.empty() ? std::move(generated)
                          : generate_once(context, source, options, doubles, refolds).first;
+}
+
+Generated preprocess(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles) {
+  Generated generated;
+  PreprocessAction action(generated.macros);
+  execute(action, source, options, doubles, generated);
+  generated.lookups.erase(source.path);
+  return generated;
 }
 
 bool parse(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles,

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/frontend.h"
+#include "frontend/macro_log.h"
 #include "frontend/source_facts.h"
 
 namespace clang {
@@ -17,6 +18,7 @@ namespace cldrift::frontend {
 struct Generated {
   std::unique_ptr<llvm::Module> module;  // null after an error
   SourceFacts facts;
+  MacroLog macros;
   Tokens tokens;
   Lookups lookups;
   std::vector<Error> errors;
@@ -26,6 +28,9 @@ struct Generated {
 // An operation carries LLVM's `contract` flag exactly where no `#pragma OPENCL FP_CONTRACT OFF` is in force.
 Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, const BuildOptions& options,
                    Doubles doubles);
+
+// Gives only the macros and the lookups.
+Generated preprocess(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles);
 
 // Gives the syntax tree of the same compilation to a consumer. False after an error.
 bool parse(const ir::SourceFile& source, const BuildOptions& options, Doubles doubles,

@@ -1,27 +1,13 @@
 #include "frontend/frontend.h"
 
 #include <fmt/core.h>
-#include <llvm/IR/LLVMContext.h>
-#include <llvm/IR/Module.h>
 
-#include "frontend/codegen.h"
-#include "frontend/flatten.h"
 #include "frontend/fragments.h"
-#include "frontend/lowering.h"
-#include "ir/question.h"
+#include "frontend/kernel_builds.h"
+#include "support/digest.h"
 
 namespace cldrift::frontend {
-
 namespace {
-
-void annotate(ir::Kernel& kernel, const KernelFacts& facts) {
-  for (const Annotation& annotation : facts.annotations)
-    ir::parse_annotation(annotation.text, annotation.line, kernel.annotations);
-  for (const auto& [name, shape] : kernel.annotations.shapes)
-    for (ir::Object& object : kernel.objects)
-      object.is_scratch |=
-          shape == ir::Shape::scratch && object.is_argument() && object.name == name.argument;
-}
 
 Contents contents_of(const ir::SourceFile& source, const Generated& generated) {
   if (generated.says_kernel || std::ranges::any_of(generated.errors, &Error::hides_text) ||
@@ -36,6 +22,16 @@ Contents contents_of(const ir::SourceFile& source, const Generated& generated) {
                                                                         : Contents::unclear;
 }
 
+// The tokens of one build say nothing of the arms that another takes, so then all the text counts.
+std::string beyond_tokens(const ir::SourceFile& source, const DeviceSurvey& survey) {
+  support::Digest digest = support::Digest().add(survey.tests_math_options ? 1 : 0);
+  for (const std::string& extension : survey.entries()[0].build->generated.macros.enabled)
+    digest.add(extension);
+  if (!survey.first_question() && survey.entries().size() == 1) return digest.hex();
+  for (const auto& [path, found] : survey.lookups) digest.add(path).add(found);
+  return digest.add(source.text).hex();
+}
+
 }  // namespace
 
 Error error_at(const std::string& file, unsigned line, const std::string& message) {
@@ -46,65 +42,103 @@ Error error_at(const std::string& file, unsigned line, const std::string& messag
 struct Translation::State {
   ir::SourceFile source;
   BuildOptions options;
-  llvm::LLVMContext context;
-  Generated generated;
-  std::optional<Outliner> outliner;
+  DeviceSurvey survey{source, options};
+  std::vector<const Build*> usual;                             // for each kernel
+  std::optional<std::pair<std::string, KernelBuilds>> latest;  // by the kernel's name
+
+  bool is_same_everywhere() const { return survey.entries().size() == 1 && survey.is_complete; }
+  const KernelBuilds& builds(const std::string& name, std::size_t index) {
+    if (!latest || latest->first != name) latest = {name, builds_of(name, *usual.at(index), survey, source)};
+    return latest->second;
+  }
 };
 
 Translation::Translation(const ir::SourceFile& source, const BuildOptions& options)
-    : doubles(options.doubles.value_or(Doubles::available)), state_(new State{source, options}) {
-  Generated& generated = state_->generated;
-  generated = generate(state_->context, source, options, doubles);
-  lookups = generated.lookups;
-  // `fmax(x, 0.0)` and `float4 * 0.1` compile only on a device without doubles, so that is the one meant.
-  if (!generated.module && !options.doubles && !generated.facts.says_double &&
-      std::ranges::none_of(generated.errors, &Error::hides_text)) {
-    Generated single = generate(state_->context, source, options, Doubles::absent);
-    lookups.insert(single.lookups.begin(), single.lookups.end());
-    if (single.module) {
-      generated = std::move(single);
-      doubles = Doubles::absent;
+    : state_(new State{source, options}) {
+  const DeviceSurvey& survey = state_->survey;
+  const Build* first = nullptr;
+  for (const auto& [build, is_supposed, is_refused] : survey.entries()) {
+    if (is_supposed || is_refused || !build->compiles()) continue;
+    if (first == nullptr) first = build.get();
+    for (const KernelOutline& kernel : build->kernels) {
+      if (const std::optional<std::size_t> known = index_of(kernel.name); known && build.get() != first) {
+        std::vector<Region>& regions = kernels[*known].regions;
+        for (const Region& region : kernel.regions)
+          if (std::ranges::count(regions, region) == 0) regions.push_back(region);
+        continue;
+      }
+      kernels.push_back(kernel);
+      state_->usual.push_back(build.get());
     }
   }
-  contents = contents_of(source, generated);
-  errors = std::move(generated.errors);
-  if (!generated.module) return;
-  std::erase_if(generated.facts.kernels, [&](const KernelFacts& facts) {
-    const llvm::Function* function = generated.module->getFunction(facts.symbol);
-    return function == nullptr || function->isDeclaration();
-  });
-  const Outliner& outliner =
-      state_->outliner.emplace(std::exchange(generated.tokens, {}), generated.facts, source.text);
-  for (const KernelFacts& kernel : generated.facts.kernels) kernels.push_back(outliner.outline(kernel));
-  for (const Annotation& loose : generated.facts.loose_annotations)
+  if (first == nullptr) first = survey.entries()[0].build.get();
+  lookups = survey.lookups;
+  doubles = first->doubles;
+  tests_math_options = survey.tests_math_options;
+  contents = kernels.empty() ? contents_of(source, first->generated) : Contents::kernels;
+  errors = first->generated.errors;
+  if (!first->compiles()) return;
+  for (const MacroUse& use : survey.host_names)
+    host_names.push_back({use.name, use.span.file->path, use.span.line});
+  for (const Annotation& loose : first->generated.facts.loose_annotations)
     errors.push_back(error_at(
         loose.file, loose.line,
         loose.fault.empty() ? "this annotation belongs to no kernel; put it just before one, or inside it"
                             : loose.fault));
-}
-
-Excerpt Translation::excerpt(std::size_t index) const {
-  return state_->outliner.value().excerpt(state_->generated.facts.kernels.at(index), state_->source);
+  const std::string rest = beyond_tokens(source, survey);
+  for (KernelOutline& kernel : kernels) kernel.digest = support::Digest().add(kernel.digest).add(rest).hex();
 }
 
 Translation::~Translation() = default;
 
+bool Translation::is_of(const ir::SourceFile& source, const BuildOptions& options) const {
+  const auto same_file = [](const ir::SourceFile& a, const ir::SourceFile& b) {
+    return a.path == b.path && a.text == b.text;
+  };
+  const auto macros_of = [&](const BuildOptions& each) {
+    return std::tuple(each.for_clang, each.language_version, each.device, each.doubles.value_or(doubles),
+                      each.math.fast_relaxed_math, each.math.finite_math);
+  };
+  return same_file(source, state_->source) && macros_of(options) == macros_of(state_->options) &&
+         std::ranges::equal(options.edited_headers, state_->options.edited_headers, same_file);
+}
+
+std::optional<std::size_t> Translation::index_of(const std::string& kernel) const {
+  const auto found = std::ranges::find(kernels, kernel, &KernelOutline::name);
+  return found != kernels.end() ? std::optional<std::size_t>(found - kernels.begin()) : std::nullopt;
+}
+
 std::variant<ir::Kernel, Error> Translation::lower(std::size_t index) {
-  const Generated& generated = state_->generated;
-  const KernelFacts& facts = generated.facts.kernels.at(index);
-  try {
-    ir::Kernel kernel =
-        frontend::lower(flatten(*generated.module->getFunction(facts.symbol)), facts, generated.facts);
-    kernel.options = state_->options.math;
-    kernel.unoptimised = state_->options.unoptimised;
-    kernel.language_version = state_->options.language_version;
-    annotate(kernel, facts);
-    return kernel;
-  } catch (const ir::InputError& error) {
-    if (error.line != 0) return error_at(facts.span.file->path, error.line, error.what());
-    return error_at(facts.span.file->path, facts.span.line,
-                    fmt::format("kernel '{}' {}", facts.name, error.what()));
-  }
+  if (state_->is_same_everywhere()) return state_->usual.at(index)->lower(index);
+  return state_->builds(kernels.at(index).name, index).usual;
+}
+
+std::vector<OtherBuild> Translation::other_builds(std::size_t index) {
+  if (state_->is_same_everywhere()) return {};
+  return state_->builds(kernels.at(index).name, index).others;
+}
+
+std::vector<Device> Translation::devices_of(std::size_t index) const {
+  std::vector<Device> devices;
+  for (const DeviceSurvey::Entry& entry : state_->survey.entries())
+    if (!entry.is_supposed && !entry.is_refused && entry.build->index_of(kernels.at(index).name))
+      devices.push_back(entry.build->options.device);
+  return devices;
+}
+
+std::optional<ir::Kernel> Translation::lower_for(const Device& device, const std::string& kernel) const {
+  const Build* build = state_->survey.build_for(device);
+  const std::optional<std::size_t> index = build != nullptr ? build->index_of(kernel) : std::nullopt;
+  if (!index) return std::nullopt;
+  std::variant<ir::Kernel, Error> lowered = build->lower(*index);
+  if (auto* built = std::get_if<ir::Kernel>(&lowered)) return std::move(*built);
+  return std::nullopt;
+}
+
+// Another device may need any part of the file.
+Excerpt Translation::excerpt(std::size_t index) const {
+  return state_->is_same_everywhere() ? state_->usual.at(index)->excerpt(index, state_->source)
+                                      : Excerpt{state_->source};
 }
 
 Program compile(const ir::SourceFile& source, const BuildOptions& options) {

@@ -29,7 +29,6 @@ ir::Kernel Lowering::run() {
   kernel_.required_local_size = facts_.required_local_size;
   kernel_.required_sub_group_size = facts_.required_sub_group_size;
   kernel_.says_double = source_.says_double;
-  kernel_.tests_device_macros = source_.tests_device_macros;
   kernel_.has_foreign_pragmas = source_.has_foreign_pragmas;
   // In this order every value is lowered before its uses, but for the phis, which are made first.
   const llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function_);

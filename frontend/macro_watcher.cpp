@@ -1,10 +1,12 @@
 #include "frontend/macro_watcher.h"
 
-#include <algorithm>
-#include <set>
+#include <map>
 
-#include <clang/Lex/Lexer.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Path.h>
+
+#include "frontend/raw_tokens.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -14,111 +16,172 @@ using clang::SourceLocation;
 using clang::SourceRange;
 using clang::Token;
 
-// These tell of the device, whoever defines them.
-constexpr std::array device_prefixes{
-    "cl_",  "cles_", "FP_FAST_FMA", "FP_ILOGB",          "__opencl_c_",       "__OPENCL_VERSION__",
-    "__NV", "__AMD", "__APPLE__",   "__ENDIAN_LITTLE__", "__IMAGE_SUPPORT__", "__EMBEDDED_PROFILE__"};
-// Of the macros that the compiler itself defines, these have one value everywhere.
-constexpr std::array fixed_prefixes{"__LINE__",    "__FILE__", "__COUNTER__",         "_Pragma",
-                                    "CL_VERSION_", "__FLT_",   "__OPENCL_C_VERSION__"};
-
-bool starts_with_any(llvm::StringRef name, llvm::ArrayRef<const char*> prefixes) {
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
-}
-
 class MacroWatcher : public clang::PPCallbacks {
  public:
-  MacroWatcher(clang::Preprocessor& preprocessor, SourceFacts& facts)
-      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), facts_(facts) {}
+  MacroWatcher(clang::Preprocessor& preprocessor, MacroLog& log)
+      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), log_(log) {
+    listen_from({});
+  }
 
-  void Ifdef(SourceLocation, const Token& name, const MacroDefinition&) override { tested(name); }
-  void Ifndef(SourceLocation, const Token& name, const MacroDefinition&) override { tested(name); }
-  void Elifdef(SourceLocation, const Token& name, const MacroDefinition&) override { tested(name); }
-  void Elifndef(SourceLocation, const Token& name, const MacroDefinition&) override { tested(name); }
-  void Defined(const Token& name, const MacroDefinition&, SourceRange) override { tested(name); }
+  void Ifdef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
+    tested(name, macro);
+    branch(at, static_cast<bool>(macro));
+  }
+  void Ifndef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
+    tested(name, macro);
+    branch(at, !macro);
+  }
+  void Elifdef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
+    Ifdef(at, name, macro);
+  }
+  void Elifndef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
+    Ifndef(at, name, macro);
+  }
   using PPCallbacks::Elifdef;
   using PPCallbacks::Elifndef;
-
-  void If(SourceLocation start, SourceRange, ConditionValueKind) override { read_condition(start); }
-  void Elif(SourceLocation start, SourceRange, ConditionValueKind value, SourceLocation) override {
-    if (value != CVK_NotEvaluated) read_condition(start);
+  void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override { tested(name, macro); }
+  void If(SourceLocation at, SourceRange, ConditionValueKind value) override {
+    branch(at, value == CVK_True);
+  }
+  void Elif(SourceLocation at, SourceRange, ConditionValueKind value, SourceLocation) override {
+    if (value != CVK_NotEvaluated) branch(at, value == CVK_True);
   }
 
-  void MacroExpands(const Token& name, const MacroDefinition& definition, SourceRange,
+  void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange,
                     const clang::MacroArgs*) override {
-    if (sources_.isInSystemHeader(sources_.getSpellingLoc(name.getLocation()))) return;
-    const clang::MacroInfo& macro = *definition.getMacroInfo();
-    const llvm::StringRef text = name.getIdentifierInfo()->getName();
-    is_certain_ |= starts_with_any(text, device_prefixes) ||
-                   (is_predefined(macro) && !starts_with_any(text, fixed_prefixes));
-    // A name that nothing defines counts as 0 in a condition, also where a macro has put it there.
-    if (preprocessor_.isParsingIfOrElifDirective() && is_own(macro))
-      for (const Token& token : macro.tokens())
-        if (token.is(clang::tok::identifier) && macro.getParameterNum(token.getIdentifierInfo()) < 0)
-          if_undefined(*token.getIdentifierInfo());
-    update();
+    if (!preprocessor_.isParsingIfOrElifDirective()) {
+      if (sources_.isInSystemHeader(sources_.getSpellingLoc(name.getLocation()))) return;
+      if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
+        use->is_in_code = true;
+      return;
+    }
+    read(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo());
   }
 
-  // So it was an include guard, or a default.
+  void read(const clang::IdentifierInfo& name, SourceLocation at, const clang::MacroInfo* macro) {
+    MacroUse* use = use_of(name, at, macro);
+    if (use == nullptr) return;
+    use->tests_value = true;
+    const std::string line(span_at(at).text());
+    for (const RawToken& token : raw_tokens(line))
+      if (std::uint64_t number = 0; !llvm::StringRef(token.text).consumeInteger(0, number))
+        use->compared.insert(number);
+  }
+
   void MacroDefined(const Token& name, const clang::MacroDirective*) override {
-    undefined_.erase(name.getIdentifierInfo());
-    update();
+    if (take_over(name))
+      if (const auto used = indices_.find(name.getIdentifierInfo()); used != indices_.end())
+        log_.uses[used->second].is_defined_later = true;
+  }
+  void MacroUndefined(const Token& name, const MacroDefinition&, const clang::MacroDirective*) override {
+    take_over(name);
+  }
+
+  void PragmaOpenCLExtension(SourceLocation at, const clang::IdentifierInfo* name, SourceLocation,
+                             unsigned state) override {
+    constexpr unsigned enable = 1;
+    if (state == enable && !sources_.isInSystemHeader(at)) log_.enabled.insert(name->getName().str());
+  }
+  void PragmaDiagnostic(SourceLocation at, llvm::StringRef, clang::diag::Severity, llvm::StringRef) override {
+    listen_from(at);
   }
 
  private:
-  bool is_predefined(const clang::MacroInfo& macro) const {
-    return macro.isBuiltinMacro() || sources_.isWrittenInBuiltinFile(macro.getDefinitionLoc());
-  }
-  bool is_own(const clang::MacroInfo& macro) const {
-    return !is_predefined(macro) && !sources_.isInSystemHeader(macro.getDefinitionLoc());
-  }
-
-  void tested(const Token& name) {
-    if (sources_.isInSystemHeader(name.getLocation())) return;
-    const clang::IdentifierInfo& identifier = *name.getIdentifierInfo();
-    const clang::MacroInfo* macro = preprocessor_.getMacroInfo(&identifier);
-    is_certain_ |= starts_with_any(identifier.getName(), device_prefixes) ||
-                   identifier.getName() == "__FAST_RELAXED_MATH__" || (macro != nullptr && !is_own(*macro));
-    if_undefined(identifier);
-    update();
+  // Only this diagnostic tells of each name in a condition that is no macro, however it got there. As a
+  // remark, it passes `-w`.
+  void listen_from(SourceLocation at) {
+    preprocessor_.getDiagnostics().setSeverity(clang::diag::warn_pp_undef_identifier,
+                                               clang::diag::Severity::Remark, at);
   }
 
-  void if_undefined(const clang::IdentifierInfo& name) {
-    if (name.hasMacroDefinition() || name.isStr("defined") || name.isStr("true") || name.isStr("false"))
-      return;
-    is_certain_ |= starts_with_any(name.getName(), device_prefixes);
-    undefined_.insert(&name);
+  bool is_in_source(SourceLocation at) const {
+    return at.isValid() && !sources_.isInSystemHeader(at) && !sources_.isWrittenInCommandLineFile(at) &&
+           !sources_.isWrittenInBuiltinFile(at);
+  }
+  bool take_over(const Token& name) {
+    if (!is_in_source(name.getLocation())) return false;
+    own_.insert(name.getIdentifierInfo());
+    return true;
   }
 
-  // No callback tells of the names in `#if` that are no macros.
-  void read_condition(SourceLocation keyword) {
-    if (sources_.isInSystemHeader(keyword)) return;
-    const auto [file, offset] = sources_.getDecomposedLoc(keyword);
+  void tested(const Token& name, const MacroDefinition& macro) {
+    if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
+      use->tests_definition = true;
+  }
+
+  void branch(SourceLocation at, bool is_taken) {
+    if (is_in_source(at)) log_.conditionals.push_back({span_at(at), is_taken});
+  }
+
+  // `#pragma pop_macro` can bring back a definition that is not the source's.
+  MacroUse* use_of(const clang::IdentifierInfo& name, SourceLocation at, const clang::MacroInfo* macro) {
+    const bool is_own = macro != nullptr ? is_in_source(macro->getDefinitionLoc()) : own_.contains(&name);
+    if (is_own || !is_in_source(sources_.getExpansionLoc(at))) return nullptr;
+    const auto [entry, is_new] = indices_.try_emplace(&name, log_.uses.size());
+    if (is_new)
+      log_.uses.push_back({name.getName().str(), macro != nullptr ? body_of(*macro) : "", span_at(at)});
+    return &log_.uses[entry->second];
+  }
+
+  std::string body_of(const clang::MacroInfo& macro) const {
+    std::string body;
+    for (const Token& token : macro.tokens()) body += preprocessor_.getSpelling(token);
+    return body.empty() ? " " : body;
+  }
+
+  // It covers the whole line.
+  ir::Span span_at(SourceLocation at) {
+    const auto [file, offset] = sources_.getDecomposedExpansionLoc(at);
     const llvm::StringRef text = sources_.getBufferData(file);
-    clang::Lexer lexer(sources_.getLocForStartOfFile(file), preprocessor_.getLangOpts(), text.begin(),
-                       text.begin() + offset, text.end());
-    Token token;
-    lexer.LexFromRawLexer(token);
-    for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof) && !token.isAtStartOfLine();
-         lexer.LexFromRawLexer(token))
-      if (token.is(clang::tok::raw_identifier)) if_undefined(*preprocessor_.LookUpIdentifierInfo(token));
-    update();
+    std::shared_ptr<const ir::SourceFile>& source = files_[file];
+    if (!source) {
+      const llvm::StringRef path = sources_.getBufferName(sources_.getLocForStartOfFile(file));
+      source = std::make_shared<ir::SourceFile>(ir::SourceFile{
+          (file == sources_.getMainFileID() ? path : llvm::sys::path::remove_leading_dotslash(path)).str(),
+          text.str()});
+    }
+    const unsigned column = sources_.getColumnNumber(file, offset);
+    return {source,
+            sources_.getLineNumber(file, offset),
+            column,
+            offset,
+            offset - (column - 1),
+            static_cast<unsigned>(std::min(text.find_first_of("\r\n", offset), text.size()))};
   }
-
-  void update() { facts_.tests_device_macros = is_certain_ || !undefined_.empty(); }
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
-  SourceFacts& facts_;
-  bool is_certain_ = false;
-  std::set<const clang::IdentifierInfo*> undefined_;  // tested, and not defined by the source since
+  MacroLog& log_;
+  std::map<const clang::IdentifierInfo*, std::size_t> indices_;  // into the log's uses
+  std::set<const clang::IdentifierInfo*> own_;
+  std::map<clang::FileID, std::shared_ptr<const ir::SourceFile>> files_;
+};
+
+// Stands in front of the consumer that takes all other diagnostics.
+class UndefinedNames : public clang::DiagnosticConsumer {
+ public:
+  UndefinedNames(MacroWatcher& watcher, clang::DiagnosticConsumer& next) : watcher_(watcher), next_(next) {}
+
+  void EndSourceFile() override { next_.EndSourceFile(); }
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (diagnostic.getID() == clang::diag::warn_pp_undef_identifier)
+      watcher_.read(*diagnostic.getArgIdentifier(0), diagnostic.getLocation(), nullptr);
+    else
+      next_.HandleDiagnostic(level, diagnostic);
+  }
+
+ private:
+  MacroWatcher& watcher_;
+  clang::DiagnosticConsumer& next_;
 };
 
 }  // namespace
 
-std::unique_ptr<clang::PPCallbacks> make_macro_watcher(clang::Preprocessor& preprocessor,
-                                                       SourceFacts& facts) {
-  return std::make_unique<MacroWatcher>(preprocessor, facts);
+void watch_macros(clang::Preprocessor& preprocessor, MacroLog& log) {
+  auto watcher = std::make_unique<MacroWatcher>(preprocessor, log);
+  clang::DiagnosticsEngine& diagnostics = preprocessor.getDiagnostics();
+  diagnostics.setClient(new UndefinedNames(*watcher, *diagnostics.getClient()), /*ShouldOwnClient=*/true);
+  preprocessor.addPPCallbacks(std::move(watcher));
 }
 
 }  // namespace cldrift::frontend

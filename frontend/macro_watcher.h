@@ -1,18 +1,15 @@
-// Notices when the preprocessed text may depend on the device.
+// Logs the names on which the preprocessed text may depend.
 #pragma once
 
-#include <memory>
-
-#include "frontend/source_facts.h"
+#include "frontend/macro_log.h"
 
 namespace clang {
-class PPCallbacks;
 class Preprocessor;
 }  // namespace clang
 
 namespace cldrift::frontend {
 
-// Any name may be some compiler's, unless the source or its options define it. Sets `tests_device_macros`.
-std::unique_ptr<clang::PPCallbacks> make_macro_watcher(clang::Preprocessor& preprocessor, SourceFacts& facts);
+// The log must outlive the preprocessing.
+void watch_macros(clang::Preprocessor& preprocessor, MacroLog& log);
 
 }  // namespace cldrift::frontend

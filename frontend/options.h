@@ -1,6 +1,7 @@
 // The options of clBuildProgram.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,15 @@ namespace cldrift::frontend {
 
 enum class Doubles : std::uint8_t { available, absent };
 
+// What a compiler defines by itself. By default, that is what Clang does without any vendor's extensions.
+struct Device {
+  std::string kind;
+  std::map<std::string, std::string> macros;  // beyond its kind's. An empty value leaves one undefined
+
+  bool lacks(const std::string& macro) const { return macros.contains(macro) && macros.at(macro).empty(); }
+  auto operator<=>(const Device&) const = default;
+};
+
 struct BuildOptions {
   std::vector<std::string> for_clang;  // macros, folders and forced includes
   ir::MathOptions math;
@@ -17,6 +27,7 @@ struct BuildOptions {
   bool unoptimised = false;
   std::vector<ir::SourceFile> edited_headers;  // these stand in for the files of the same paths
   std::optional<Doubles> doubles;              // if it is known already which kind of device the file needs
+  Device device;
 };
 
 // A word that holds several options is split, as clBuildProgram splits its string.

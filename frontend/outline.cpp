@@ -64,7 +64,6 @@ Outliner::Outliner(const Tokens& tokens, const SourceFacts& facts, const std::st
   }
   for (const Tokens::Token& token : std::span(tokens.tokens).subspan(at)) shared.add(token.hash);
   shared_ = shared.add(facts.says_double ? 1 : 0)
-                .add(facts.tests_device_macros ? 1 : 0)
                 .add(facts.has_foreign_pragmas ? 1 : 0)
                 .add(facts.unmodelled)
                 .hex();

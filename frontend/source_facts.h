@@ -31,7 +31,6 @@ struct SourceFacts {
   std::vector<Annotation> loose_annotations;  // those that no kernel has claimed, or can
   bool says_double = false;
   std::size_t double_literals = 0;
-  bool tests_device_macros = false;
   bool has_foreign_pragmas = false;
   std::string unmodelled;  // something in the file that no proof can cover, if there is any
 };

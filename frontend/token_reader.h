@@ -17,6 +17,8 @@ namespace cldrift::frontend {
 
 class TokenReader : public clang::ASTConsumer {
  public:
+  static constexpr std::size_t max_tokens = 2'000'000;
+
   TokenReader(clang::Preprocessor& preprocessor, Tokens& tokens)
       : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), tokens_(tokens) {}
 
@@ -51,7 +53,6 @@ class TokenReader : public clang::ASTConsumer {
   }
 
  private:
-  static constexpr std::size_t max_tokens = 2'000'000;
   static constexpr std::size_t max_run = 50'000;
   static constexpr std::ptrdiff_t max_stack = 6 << 20;
 

@@ -63,6 +63,7 @@ std::string advice_on(const Culprit& culprit) {
                    "multiply "
                    "by a factor that the host computes";
     case Freedom::builtin: return on_builtin(culprit);
+    case Freedom::device_macros: return "give every device the same code here";
     case Freedom::native: {
       const fp_models::Builtin* builtin = fp_models::find_builtin(culprit.name);
       return fmt::format(

@@ -2,9 +2,20 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace cldrift::report {
+namespace {
+
+constexpr std::string_view about_arms = "arms that need a macro of the host were not compiled";
+
+}  // namespace
+
+std::string arms_not_compiled(const std::vector<std::string>& macros) {
+  return fmt::format("{}: {}; state each with -D or -U", about_arms, fmt::join(macros, ", "));
+}
+
+bool is_about_arms(const Note& notice) { return notice.message.starts_with(about_arms); }
 
 std::string Lack::remedy() const {
   for (const char* prefix :

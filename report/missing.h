@@ -17,4 +17,8 @@ struct Lack {
 // What most files lack comes first.
 std::vector<Lack> lacks_of(std::span<const File> files);
 
+// The remark on a file that compiles without these macros, although it tests them.
+std::string arms_not_compiled(const std::vector<std::string>& macros);
+bool is_about_arms(const Note& notice);
+
 }  // namespace cldrift::report

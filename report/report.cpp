@@ -89,7 +89,11 @@ std::vector<Note> Report::all_notices() const {
   std::vector<Note> all = notices;
   std::map<std::tuple<std::string, unsigned, std::string>, Suppression> comments;
   for (const File& file : files) {
-    all.insert(all.end(), file.notices.begin(), file.notices.end());
+    for (const Note& note : file.notices)
+      if (std::ranges::none_of(all, [&](const Note& held) {
+            return is_at(held.place, note.place) && held.message == note.message;
+          }))
+        all.push_back(note);
     for (const Suppression& each : file.suppressions)
       comments.try_emplace({each.place.file, each.place.line, each.check}, each).first->second.is_used |=
           each.is_used;

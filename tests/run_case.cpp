@@ -3,7 +3,7 @@
 //   // options: -cl-fast-relaxed-math       build options
 //   // flags: --range 'a=[1,2]'             options of `cldrift check`
 //   // verdict: control=stable results=identical|within-tolerance
-//   // assumes: same-source                 assumptions that have to be listed
+//   // assumes: same-launch                 assumptions that have to be listed
 //   // proves: race-free                    `dump symmetry` has to say so, and no verdict may assume it
 //   // sums: Sklansky scan                  a network that `dump symmetry` has to recognise
 //   // undecided: unsupported               a reason that has to be given

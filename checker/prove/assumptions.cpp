@@ -20,7 +20,7 @@ bool may_divide_by_zero(const ir::Kernel& kernel, const Op& op) {
 
 Assumptions against_undefined_behaviour(const ir::Kernel& kernel, bool has_loops) {
   const auto objects = [&](auto test) { return std::ranges::count_if(kernel.objects, test); };
-  const std::array<std::pair<Assumption, bool>, 7> table{{
+  const std::array<std::pair<Assumption, bool>, 6> table{{
       {Assumption::in_bounds, true},
       {Assumption::terminates, has_loops},
       {Assumption::no_alias, objects([](const ir::Object& object) {
@@ -32,7 +32,6 @@ Assumptions against_undefined_behaviour(const ir::Kernel& kernel, bool has_loops
       {Assumption::defined_division,
        std::ranges::any_of(kernel.ops, [&](const Op& op) { return may_divide_by_zero(kernel, op); })},
       {Assumption::defined_integers, kernel.has_partial_integer_ops},
-      {Assumption::same_source, kernel.tests_device_macros},
   }};
   Assumptions used;
   for (const auto& [assumption, is_used] : table)

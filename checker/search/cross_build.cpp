@@ -37,7 +37,7 @@ class Runs {
     for (const executor::Written& written : machines[0].memory().results()) {
       std::optional<Gap> gap = gap_at(state_.problem.model, machines, written);
       if (!gap && contrast_.allows_races) gap = unset_in_one_run(written);
-      if (!gap || gap->is_nonfinite_flip() || !contrast_.counts(*gap) ||
+      if (!gap || (gap->is_nonfinite_flip() && !contrast_.counts_nonfinite) || !contrast_.counts(*gap) ||
           state_.problem.question.accepts(gap->place.object, gap->scalar, gap->bits[0], gap->bits[1]) ||
           (widest && state_.scales.relative(*gap) <= state_.scales.relative(*widest)))
         continue;

@@ -19,6 +19,7 @@ struct Contrast {
   std::array<Side, 2> sides;
   bool allows_races = false;
   std::function<bool(const Gap&)> counts;
+  bool counts_nonfinite = false;
 };
 
 struct Shown {

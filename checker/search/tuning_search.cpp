@@ -119,8 +119,7 @@ void compare_variants(SearchState& state) {
   const Variation& variation = state.problem.variation;
   for (const Variant& other : variation.others) {
     Tuning tuning(state, variation.macro);
-    const std::array labels{fmt::format("with {}={}", variation.macro, variation.own_value),
-                            fmt::format("with {}={}", variation.macro, other.value)};
+    const std::array labels{"with " + variation.own_value, "with " + other.value};
     Random random{8};
     bool shown = false;
     for (unsigned round = 0; round < 2 * settings_tried && !shown; ++round) {
@@ -137,7 +136,7 @@ void compare_variants(SearchState& state) {
         tuning.compared ? "computed the same formulas in the launches tried"
                         : "computed other things in every launch tried, so their orders were not compared";
     state.hints.push_back(fmt::format(
-        "{0}={1} and {0}={2} {3}", variation.macro, variation.own_value, other.value,
+        "{} and {} {}", variation.own_value, other.value,
         tuning.regrouped ? "add in different orders, with no gap found that is not acceptable" : outcome));
   }
 }

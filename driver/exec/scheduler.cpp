@@ -35,7 +35,7 @@ report::File check_kernel(const Project& project, MeaningGuard& guard, CompiledU
     const std::variant<ir::Kernel, frontend::Error> lowered = compiled.translation.lower(index);
     if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
     const auto& kernel = std::get<ir::Kernel>(lowered);
-    KernelTask task = project.task_for(compiled.unit, compiled.task.source, kernel);
+    KernelTask task = project.task_for(compiled.unit, compiled.task, kernel);
     task.other_builds = std::make_shared<OtherBuilds>();
     task.settings.observer = [&](const checker::EngineRun& run) {
       project.job.log(label_of(compiled.unit, kernel.name), result.runs.emplace_back(run));

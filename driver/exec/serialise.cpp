@@ -5,6 +5,7 @@
 namespace cldrift::frontend {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, message, file, line, column, rendered, missing, missing_name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostName, name, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, file, first_line, last_line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelOutline, name, file, line, arguments, regions, digest)
 
@@ -18,7 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EngineRun, engine, proved, witnessed, seconds
 
 namespace cldrift::driver {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, errors, kernels, lookups, contents)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline, errors, kernels, lookups, contents, host_names)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OtherBuilds, sources, lookups)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelResult, report, other_builds, runs, unit, regions)
 
@@ -33,7 +34,8 @@ std::string to_cbor(const nlohmann::json& json) {
 }  // namespace
 
 Outline outline_of(const frontend::Translation& translation) {
-  return {translation.errors, translation.kernels, translation.lookups, translation.contents};
+  return {translation.errors, translation.kernels, translation.lookups, translation.contents,
+          translation.host_names};
 }
 
 std::string pack(const Outline& outline) { return to_cbor(outline); }

@@ -11,6 +11,7 @@ struct Outline {
   std::vector<frontend::KernelOutline> kernels;
   frontend::Lookups lookups;
   frontend::Contents contents = frontend::Contents::kernels;
+  std::vector<frontend::HostName> host_names;
 };
 Outline outline_of(const frontend::Translation& translation);
 

@@ -13,6 +13,7 @@ KernelExcerpt::KernelExcerpt(const UnitKernel& of)
                                     : frontend::Excerpt{of.task.source}),
       task_(of.task) {
   task_.source = excerpt_.source;
+  task_.translation = compiled_.task.translation;
   task_.doubles = compiled_.translation.doubles;
 }
 
@@ -38,15 +39,21 @@ KernelExcerpt::Edited KernelExcerpt::edit(repair::Files files, const repair::Pla
   const ir::MathOptions options = options_of(result.task).math;
   const bool has_same_macros = defines_same_macros(options, kernel_.options);
   if (has_same_macros) result.task.other_builds.reset();
-  result.kernel = has_same_macros && result.draft.files.empty() ? kernel_ : compile(result.task);
+  const auto compile_edited = [&] {
+    result.task.translation = translate(result.task);
+    result.kernel = compile(result.task);
+  };
+  if (has_same_macros && result.draft.files.empty())
+    result.kernel = kernel_;
+  else
+    compile_edited();
   if (!result.kernel && !has_same_macros) {  // another arm may call what the excerpt lacks
     result = attempt(compiled_.task.source);
-    result.kernel = compile(result.task);
+    compile_edited();
   }
   if (!result.kernel) return result;
   result.kernel->options = options;
   result.kernel->says_double |= kernel_.says_double;
-  result.kernel->tests_device_macros |= kernel_.tests_device_macros;
   return result;
 }
 

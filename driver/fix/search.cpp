@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "driver/inputs/device_builds.h"
 #include "repair/advice.h"
 
 namespace cldrift::driver {
@@ -191,6 +192,11 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const Plan&
     return {
         .fixes = {
             {"this comes of a difference in an earlier kernel; 'cldrift fix --until identical' pins that one",
+             finding.place}}};
+  if (is_of_other_build(finding))
+    return {
+        .fixes = {
+            {"let every device take the same arm, or state the macro with -D or -U to mend one arm at a time",
              finding.place}}};
   const Fault fault = validator.fault_of(finding, seen);
   Search search(validator, fault, seen, base, care);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "checker/prove/one_finding.h"
+#include "driver/inputs/device_builds.h"
 
 namespace cldrift::driver {
 namespace {
@@ -62,6 +63,8 @@ class FixValidator::Build {
   const KernelTask task;
   const ir::Kernel unmarked;
   const Model model;
+  std::vector<std::unique_ptr<Build>> others;  // the same text as other devices build it
+  bool has_unknown_build = false;
 
   Fault fault_of(const report::Finding& finding) const {
     Fault fault{finding.check, finding.severity, finding.is_ordinary};
@@ -96,6 +99,20 @@ class FixValidator::Build {
       std::ranges::copy(near.empty() ? far : near, std::back_inserter(fault.causes));
     }
     return fault;
+  }
+
+  // A proof has to hold in every build that has the fault's expression.
+  Validation validate_everywhere(const Fault& fault, std::optional<checker::Effort> effort) const {
+    Validation validation = validate(fault, effort);
+    validation.is_proved = validation.is_proved && !has_unknown_build;
+    for (const std::unique_ptr<Build>& other : others) {
+      if (other->ops_at(fault).first.empty()) continue;
+      const Validation there = other->validate(fault, validation.is_proved ? effort : std::nullopt);
+      validation.is_proved &= there.is_proved;
+      for (const Culprit& culprit : there.culprits)
+        if (std::ranges::count(validation.culprits, culprit) == 0) validation.culprits.push_back(culprit);
+    }
+    return validation;
   }
 
   Validation validate(const Fault& fault, std::optional<checker::Effort> effort) const {
@@ -266,8 +283,11 @@ FixValidator::FixValidator(const UnitKernel& of, MeaningGuard& guard)
 FixValidator::~FixValidator() = default;
 
 const repair::Syntax& FixValidator::syntax() {
-  if (!syntax_) syntax_ = frontend::read_syntax(excerpt_.task().source, options_of(excerpt_.task()));
-  return *syntax_;
+  if (syntax_) return *syntax_;
+  frontend::BuildOptions options = options_of(excerpt_.task());
+  const frontend::Translation& translation = *excerpt_.task().translation;
+  options.device = translation.devices_of(translation.index_of(kernel_.name).value()).at(0);
+  return syntax_.emplace(frontend::read_syntax(excerpt_.task().source, options));
 }
 
 // A plan that only changes options costs no parse.
@@ -299,11 +319,19 @@ FixValidator::Build* FixValidator::build(const repair::Plan& plan) {
   }
   auto [draft, task, kernel] = excerpt_.edit(files_for(plan), plan);
   if (builds_.size() == builds_kept) builds_.erase(builds_.begin());
-  return builds_
-      .emplace_back(
-          std::move(key),
-          kernel ? std::make_unique<Build>(std::move(draft), std::move(*kernel), std::move(task)) : nullptr)
-      .second.get();
+  std::unique_ptr<Build> built;
+  if (kernel) {
+    built = std::make_unique<Build>(draft, *kernel, task);
+    // An excerpt is cut only from a file that all devices build alike.
+    for (frontend::OtherBuild& other : task.translation->is_of(task.source, options_of(task))
+                                           ? other_builds_of(*kernel, task)
+                                           : std::vector<frontend::OtherBuild>()) {
+      built->has_unknown_build |= !other.kernel;
+      if (other.kernel)
+        built->others.push_back(std::make_unique<Build>(draft, std::move(*other.kernel), task));
+    }
+  }
+  return builds_.emplace_back(std::move(key), std::move(built)).second.get();
 }
 
 Fault FixValidator::fault_of(const report::Finding& finding, const repair::Plan& plan) {
@@ -313,7 +341,7 @@ Fault FixValidator::fault_of(const report::Finding& finding, const repair::Plan&
 Validation FixValidator::validate(const repair::Plan& plan, const Fault& fault,
                                   std::optional<checker::Effort> effort) {
   const Build* built = build(plan);
-  return built != nullptr ? built->validate(fault, effort) : Validation{};
+  return built != nullptr ? built->validate_everywhere(fault, effort) : Validation{};
 }
 
 Validation FixValidator::survey(const repair::Plan& plan) {

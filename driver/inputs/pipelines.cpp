@@ -135,7 +135,7 @@ report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task) 
   if (chained.control == report::Control::stable) return chained;
   KernelTask alone = task;
   alone.feeders.clear();
-  if (check(kernel, alone).control == report::Control::stable)
+  if (check_build(kernel, alone).control == report::Control::stable)
     chained.hints.emplace_back("stable alone, on inputs that are the same on both platforms");
   return chained;
 }

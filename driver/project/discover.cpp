@@ -247,9 +247,10 @@ bool Project::is_fragment(const Unit& unit, frontend::Contents contents) const {
   });
 }
 
-KernelTask Project::task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const {
+KernelTask Project::task_for(const Unit& unit, const KernelTask& of_file, const ir::Kernel& kernel) const {
   KernelTask task = resolve(unit, kernel.name, kernel.annotations).task;
-  task.source = source;
+  task.source = of_file.source;
+  task.translation = of_file.translation;
   resolve_feeders(task, job);
   return task;
 }

@@ -46,7 +46,7 @@ struct Project {
   bool wants(const Unit& unit, const std::string& kernel) const;
   // For the whole file, with its source. Throws ir::InputError.
   KernelTask task_for(const Unit& unit) const;
-  KernelTask task_for(const Unit& unit, const ir::SourceFile& source, const ir::Kernel& kernel) const;
+  KernelTask task_for(const Unit& unit, const KernelTask& of_file, const ir::Kernel& kernel) const;
   const Includes& includes_of(const Unit& unit) const;
   // Whether a file that has no kernel to check is a part of other programs, and so need not compile alone.
   bool is_fragment(const Unit& unit, frontend::Contents contents) const;

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
 
+#include "driver/inputs/macro_variants.h"
 #include "driver/inputs/pipelines.h"
 #include "driver/inputs/profiles.h"
 
@@ -25,16 +26,9 @@ void add_prepended(Resolved& resolved, const Words& words) {
   for (const std::string& path : words) add_options(resolved, {"-include", path});
 }
 
-// The words are MACRO=FIRST and the other values.
 void set_vary(Resolved& resolved, const Words& words) {
-  const auto [macro, first] = llvm::StringRef(words[0]).split('=');
-  if (macro.empty() || first.empty() || words.size() < 2)
-    throw ir::InputError(
-        fmt::format("'{}' is not a macro with values, as in TILE=8,16", fmt::join(words, ",")));
-  resolved.task.vary = words;
-  resolved.task.vary[0] = first;
-  resolved.task.vary.insert(resolved.task.vary.begin(), macro.str());
-  add_options(resolved, {"-U" + macro.str(), "-D" + words[0]});
+  resolved.task.vary = parse_varied(words);
+  take_values(resolved.task, 0);
 }
 
 void set_ranges(Resolved& resolved, const Words& words) {
@@ -138,7 +132,9 @@ const std::vector<Setting>& settings() {
        }},
       {"prepend", "", Takes::words, Scope::build, "FILE", "", add_prepended, true},
       {"vary", "--vary", Takes::comma_words, Scope::build, "MACRO=A,B",
-       "Check with the first value, and report the sums whose order another one changes", set_vary},
+       "Check with the first value, and report the sums whose order another one changes. Several macros and "
+       "local-size vary together, and a value may be 'undefined'",
+       set_vary},
       {"ranges", "--range", Takes::words, Scope::question, "RANGE",
        "The values of a scalar, or of every element of a buffer or image: 'x=[0,1]', n=64", set_ranges},
       {"tolerance", "--tolerance", Takes::words, Scope::question, "GAP",

@@ -21,7 +21,7 @@ std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Ke
                                               const report::Kernel& as_built) {
   const bool results_proved = as_built.results < report::Results::differ;
   // The option defines a macro too, and a source that tests such macros would have to be compiled again.
-  if ((!results_proved && as_built.control != report::Control::stable) || kernel.tests_device_macros)
+  if ((!results_proved && as_built.control != report::Control::stable) || translate(task)->tests_math_options)
     return std::nullopt;
   const ir::Question question(kernel, task.request);
   std::size_t choices = fp_models::mark(kernel, task.overrides).choices.size();

@@ -114,3 +114,11 @@ def test_what_cannot_be_replayed(project):
     assert "no witness" in project.run("replay", "report.json", "--kernel", "other")
     project.write("leg.cl", leg().replace("float h,", "float h, int n,"))
     assert "check it again" in project.run("replay", "report.json", status=2)
+
+
+def test_a_device_is_held_to_the_arms_that_it_takes(project):
+    project.write("k.cl", "kernel void pick(global int *x)\n{\n#ifdef POCL_DEVICE_ADDRESS_BITS\n    *x = 2;\n"
+                  "#else\n    *x = 1;\n#endif\n}\n")
+    check(project, "k.cl", "--global-size", "1")
+    (witness,) = replay(project, "report.json")
+    assert witness["runs"] and all(run["message"] == "run 1 (2)" for run in witness["runs"])

@@ -100,6 +100,9 @@ def test_the_expansion_says_what_it_needs(project):
     assert "stated sizes" in kernel["undecided"][0]["message"]
 
 
-@pytest.mark.parametrize("values, complaint", [("TILE", "not a macro with values"), ("TILE=4,+", "does not compile")])
+@pytest.mark.parametrize("values, complaint", [("TILE", "not a macro with values"), ("TILE=4,+", "does not compile"),
+                                               ("TILE=4,undefined", "with TILE undefined"),
+                                               ("TILE=4,8,N=1", "as many values"), ("TILE=4,8,TILE=1,2", "two lists"),
+                                               ("TILE=4,8,local-size=4,x", "size")])
 def test_a_wrong_variation(project, values, complaint):
     assert complaint in project.check(SOURCE / "tests/cases/parallel/varied_tile.cl", "--vary", values, status=2)

@@ -77,8 +77,9 @@ class Collector {
       add_errors(file);
       for (const report::Kernel& kernel : file.kernels) add_kernel(kernel);
     }
+    // An editor greys out the arms that are not compiled.
     for (const report::Note& notice : report.all_notices())
-      if (is_here(notice.place)) add({notice.place, notice.message + " [cldrift]"});
+      if (is_here(notice.place) && !is_about_arms(notice)) add({notice.place, notice.message + " [cldrift]"});
   }
 
   std::vector<Diagnostic> diagnostics;
