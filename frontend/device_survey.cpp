@@ -28,6 +28,15 @@ bool is_answered_alike(const MacroUse& use, const Device& asked, const Device& o
          (use.tests_value || use.is_in_code ? *value == use.value : value->empty() == use.value.empty());
 }
 
+// Such a device's compiler knows nothing that Clang does not.
+bool only_lacks_features(const Device& device) {
+  return device.kind.empty() && std::ranges::all_of(device.macros, [](const auto& macro) {
+           const auto& [name, value] = macro;
+           return value.empty() && (name.starts_with("cl_") || name.starts_with("__opencl_c_") ||
+                                    name == "__IMAGE_SUPPORT__" || extension_behind(name));
+         });
+}
+
 bool fail_alike(const Build& a, const Build& b) {
   return std::ranges::equal(a.generated.errors, b.generated.errors, {}, &Error::rendered, &Error::rendered);
 }
@@ -167,21 +176,18 @@ bool DeviceSurvey::is_refused(const Build& build) const {
         generated.macros.enabled.contains(extension))
       return true;
   if (build.compiles()) return false;
-  const auto is_refusal = [&](const Error& error) {
-    const bool asks_host =
-        error.missing == Error::Missing::macro && definer_of({error.missing_name}, options_) == Definer::host;
-    return error.is_deliberate && !asks_host;
+  // The host may give such a device more than it gives the others.
+  const auto asks_host = [&](const Error& error) {
+    return error.missing == Error::Missing::header ||
+           (error.missing == Error::Missing::macro &&
+            definer_of({error.missing_name}, options_) == Definer::host);
   };
+  const auto is_refusal = [&](const Error& error) { return error.is_deliberate && !asks_host(error); };
   if (std::ranges::any_of(generated.errors, is_refusal) || !vendor_needed(build).empty()) return true;
   if (entries_.empty()) return false;
-  const bool only_lacks_features =
-      device.kind.empty() && std::ranges::all_of(device.macros, [](const auto& macro) {
-        return macro.second.empty() &&
-               (macro.first.starts_with("cl_") || macro.first.starts_with("__opencl_c_") ||
-                macro.first == "__IMAGE_SUPPORT__" || extension_behind(macro.first));
-      });
-  return only_lacks_features || (build.doubles == Doubles::absent && generated.facts.says_double) ||
-         std::ranges::any_of(entries_, [&](const Entry& entry) {
+  if (build.doubles == Doubles::absent && generated.facts.says_double) return true;
+  if (std::ranges::any_of(generated.errors, asks_host)) return false;
+  return only_lacks_features(device) || std::ranges::any_of(entries_, [&](const Entry& entry) {
            return entry.is_refused && vendor_needed(*entry.build).empty() && fail_alike(*entry.build, build);
          });
 }

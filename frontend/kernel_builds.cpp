@@ -86,7 +86,8 @@ class Collector {
     OtherBuild& other = add_other(build);
     if (entry.is_supposed) {
       other.obstacle = fmt::format(
-          "{}, this kernel is other code, and what devices answer there is not known; state it with -D or -U",
+          "{}, this kernel is other code, and what devices answer there is not known; "
+          "state the macro with -D or -U, or pass --forbid device-macros",
           other.labels[1]);
       return;
     }

@@ -49,13 +49,10 @@ class MacroWatcher : public clang::PPCallbacks {
 
   void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange,
                     const clang::MacroArgs*) override {
-    if (!preprocessor_.isParsingIfOrElifDirective()) {
-      if (sources_.isInSystemHeader(sources_.getSpellingLoc(name.getLocation()))) return;
-      if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
-        use->is_in_code = true;
-      return;
-    }
-    read(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo());
+    if (preprocessor_.isParsingIfOrElifDirective())
+      read(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo());
+    else if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
+      use->is_in_code = true;
   }
 
   void read(const clang::IdentifierInfo& name, SourceLocation at, const clang::MacroInfo* macro) {

@@ -14,9 +14,11 @@ inline constexpr const char* intel_declarations = R"(
 __ALL(float) __ALL(int) __ALL(uint) __ALL(short) __ALL(ushort) __ALL(char) __ALL(uchar)
 __SHUFFLES(long) __SHUFFLES(ulong)
 #ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __SHUFFLES(half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
-#ifdef cl_khr_fp64
+#if defined(cl_khr_fp64) && __OPENCL_C_VERSION__ >= 120
 __SHUFFLES(double)
 #endif
 #define __BLOCK(S, T, N) \
@@ -91,7 +93,9 @@ enum {
   __SHUFFLE(T, up) __SHUFFLE(T, down) __SHUFFLE(T, xor) __SHUFFLE(T, rotate_up) __SHUFFLE(T, rotate_down)
 __ALL(float) __ALL(int) __ALL(uint) __ALL(long) __ALL(ulong)
 #ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __ALL(half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
 int __F qcom_dot8_acc(uint, uint, int);
 uint __F qcom_udot8_acc(uint, uint, uint);

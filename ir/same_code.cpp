@@ -57,7 +57,8 @@ bool same_arguments(const Kernel& a, const Kernel& b) {
 
 bool covers(const Kernel& wider, const Kernel& narrower) {
   const auto is_covered = [](const Op& a, const Op& b) {
-    return same_operation(a, b) && a.args == b.args && (a.permits.contract || !b.permits.contract) &&
+    return same_operation(a, b) && a.args == b.args &&
+           (!b.permits.contract || (a.permits.contract && a.is_in_sum == b.is_in_sum)) &&
            (a.permits.reassociate || !b.permits.reassociate);
   };
   const bool same_widths = wider.required_sub_group_size == narrower.required_sub_group_size ||

@@ -14,6 +14,7 @@ namespace {
 
 constexpr Real smallest_jump = 1e-3L;
 constexpr unsigned launches_for_scale = 16;
+constexpr unsigned small_rounds = 12;
 
 // It sees the places that `own` stores to.
 class BuildSearch {
@@ -29,28 +30,38 @@ class BuildSearch {
       state_.runner.run_first(state_.runner.ieee(), sample, state_.runner.focus_of(sample));
       state_.scales.learn(state_.runner.machine(0));
     }
-    std::optional<Shown> best;
     const std::uint64_t steps = state_.runner.spent + problem_.budget.search_steps / 2;
-    for (unsigned round = 0; round < 4 * problem_.budget.fewest_samples && state_.runner.spent < steps;
+    const unsigned rounds = 4 * problem_.budget.fewest_samples;
+    for (unsigned round = 0; round < rounds && state_.runner.spent < steps && !is_grave(); ++round)
+      attempt(draw_sample(state_.subject, random, round), best_ ? Severity::medium : Severity::low);
+    // The first rounds have the smallest launches.
+    for (unsigned round = 0; best_ && items_ > 1 && round < rounds && state_.runner.spent < 2 * steps;
          ++round) {
-      const Sample sample = draw_sample(state_.subject, random, round);
-      const bool is_ordinary = sample.style != Style::extreme && sample.style != Style::spread;
-      if (best && !is_ordinary) continue;
-      const Contrast contrast{.sides = {{{&own_.model, sample.shape, {}, own_.label},
-                                         {&other_.model, sample.shape, {}, other_.label}}},
-                              .counts = [&](const Gap& gap) { return !best || matters(gap); },
-                              .counts_nonfinite = true};
-      std::optional<Shown> shown = show(state_, contrast, sample);
-      if (!shown) continue;
-      shown->finding.is_ordinary = is_ordinary;
-      shown->finding.severity = is_ordinary && matters(shown->gap) ? Severity::medium : Severity::low;
-      best = std::move(shown);
-      if (best->finding.severity != Severity::low) break;
+      Sample sample = draw_sample(state_.subject, random, round % small_rounds);
+      sample.setting = random.bits();
+      if (sample.shape.items() < items_) attempt(sample, best_->finding.severity);
     }
-    return best;
+    return std::move(best_);
   }
 
  private:
+  bool is_grave() const { return best_ && best_->finding.severity != Severity::low; }
+
+  void attempt(const Sample& sample, Severity least) {
+    const bool is_ordinary = sample.style != Style::extreme && sample.style != Style::spread;
+    if (best_ && !is_ordinary) return;
+    const Contrast contrast{.sides = {{{&own_.model, sample.shape, {}, own_.label},
+                                       {&other_.model, sample.shape, {}, other_.label}}},
+                            .counts = [&](const Gap& gap) { return least == Severity::low || matters(gap); },
+                            .counts_nonfinite = true};
+    std::optional<Shown> shown = show(state_, contrast, sample);
+    if (!shown) return;
+    shown->finding.is_ordinary = is_ordinary;
+    shown->finding.severity = is_ordinary && matters(shown->gap) ? Severity::medium : Severity::low;
+    best_ = std::move(shown);
+    items_ = sample.shape.items();
+  }
+
   bool matters(const Gap& gap) const {
     return !ir::is_float(gap.scalar.type) || gap.is_nonfinite_flip() ||
            !own_.question.tolerances(gap.place.object).empty() || state_.scales.relative(gap) > smallest_jump;
@@ -61,6 +72,8 @@ class BuildSearch {
   const Problem problem_;
   Verdicts verdicts_;
   SearchState state_{problem_, verdicts_};
+  std::optional<Shown> best_;
+  std::uint64_t items_ = 0;  // in its launch
 };
 
 bool has_results_of(const ir::Kernel& kernel, const ir::Kernel& other) {

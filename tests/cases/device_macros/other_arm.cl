@@ -1,4 +1,4 @@
-// verdict: control=stable results=differ
+// verdict: results=differ
 // says: with FP_FAST_FMAF
 kernel void pick(global const float *a, global const float *b, global float *out)
 {
