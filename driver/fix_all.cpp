@@ -7,6 +7,7 @@
 
 #include "driver/fix/search.h"
 #include "driver/fix/settings_edit.h"
+#include "driver/inputs/device_builds.h"
 #include "repair/advice.h"
 
 namespace cldrift::driver {
@@ -221,6 +222,11 @@ class Fixer {
       if (const std::string advice = repair::advice_on(culprit); said.emplace(culprit.point, advice).second)
         notes.push_back({validator.place_of(culprit.point),
                          fmt::format("still blocks: {} [{}]", advice, name_of(culprit.freedom))});
+    for (const frontend::OtherBuild& build : other_builds_of(validator.kernel(), validator.task()))
+      if (build.kernel)
+        notes.push_back({report::place_of(build.places[0]),
+                         fmt::format("still blocks: {}, this kernel is other code [{}]", build.labels[1],
+                                     name_of(fp_models::Freedom::device_macros))});
     for (const report::Undecided& site : kernel.undecided)
       if (site.reason == report::Reason::unsupported || site.reason == report::Reason::vacuous)
         notes.push_back(

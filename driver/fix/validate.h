@@ -32,6 +32,7 @@ class FixValidator {
   ~FixValidator();
 
   const KernelTask& task() const { return task_; }
+  const ir::Kernel& kernel() const { return kernel_; }
   bool has_tolerance() const { return ir::Question(kernel_, task_.request).has_tolerance(); }
   // Of the functions that the kernel needs. The others are blank in its files.
   const repair::Syntax& syntax();

@@ -132,8 +132,7 @@ const std::vector<Setting>& settings() {
        }},
       {"prepend", "", Takes::words, Scope::build, "FILE", "", add_prepended, true},
       {"vary", "--vary", Takes::comma_words, Scope::build, "MACRO=A,B",
-       "Check with the first value, and report the sums whose order another one changes. Several macros and "
-       "local-size vary together, and a value may be 'undefined'",
+       "Report the sums whose order another value changes; repeat it to vary several, or local-size",
        set_vary},
       {"ranges", "--range", Takes::words, Scope::question, "RANGE",
        "The values of a scalar, or of every element of a buffer or image: 'x=[0,1]', n=64", set_ranges},

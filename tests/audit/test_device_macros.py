@@ -33,7 +33,8 @@ def test_a_witness_names_its_builds_and_the_conditional(project):
 
 
 def test_the_hosts_names_are_listed_once(project):
-    project.write("common.h", "#ifndef COMMON\n#define COMMON\n#if defined(FAST) || LEVEL > 1 || STATED\n#endif\n#endif\n")
+    project.write("common.h", "#ifndef COMMON\n#define COMMON\n"
+                  "#if defined(FAST) || LEVEL > 1 || STATED\n#endif\n#endif\n")
     for name in "a", "b":
         project.write(f"{name}.cl", '#include "common.h"\n' + copy(name))
     (remark,) = [line for line in project.check(".", "--", "-USTATED").splitlines() if "not compiled" in line]
@@ -62,3 +63,8 @@ def test_a_feeder_with_other_arms_blocks_the_proof_of_a_chain(project):
     project.write("cldrift.toml", '[[override]]\nkernels = ["next"]\nfed-by.in = "k.cl:pick.x"\n')
     assert project.kernels("k.cl", "-DNVIDIA=1")["next"]["results"] == "identical"
     assert project.kernels("k.cl", "-DNVIDIA=2")["next"]["results"] == "undecided"
+
+
+def test_fix_names_the_arm_that_keeps_results_apart(project):
+    project.write("k.cl", ARMS.replace("NVIDIA", "2"))
+    assert "k.cl:3:2: still blocks: with __NV_CL_C_VERSION" in project.run("fix", "k.cl", "--until", "identical")
