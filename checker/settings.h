@@ -33,15 +33,15 @@ struct Settings {
   std::function<void(const EngineRun&)> observer;             // it hears nothing of a trial
 };
 
-// The same kernel, with the same arguments, built with another value of a macro.
+// The same kernel, with the same arguments, built with other values of macros or for another local size.
 struct Variant {
-  std::string value;
+  std::string setting;  // "TILE=16, local-size=16x16"
   fp_models::Model model;
   std::optional<ir::Extent> local_size;
 };
 struct Variation {
-  std::string macro;
-  std::string own_value;
+  std::string parameters;  // "TILE or the local size"
+  std::string own_setting;
   std::vector<Variant> others;
 };
 

@@ -141,7 +141,6 @@ struct Kernel {
   unsigned language_version = 120;
   bool unoptimised = false;  // that permits nothing new, but no profile measures it
   bool says_double = false;
-  bool tests_device_macros = false;
   bool has_foreign_pragmas = false;  // on arithmetic, and not OpenCL's own: only some compilers heed them
   bool stores_undefined = false;     // such a store is left out
   bool has_partial_integer_ops =

@@ -123,10 +123,10 @@ bool Question::admits(const Launch& launch) const {
 }
 
 std::string_view name_of(Assumption assumption) {
-  constexpr std::array names{"finite-inputs",    "no-alias",         "in-bounds",   "initialised",
-                             "full-profile",     "folded-constants", "same-source", "same-launch",
-                             "no-subnormals",    "defined-division", "int-ids",     "sub-group-widths",
-                             "defined-integers", "terminates"};
+  constexpr std::array names{"finite-inputs",    "no-alias",         "in-bounds",        "initialised",
+                             "full-profile",     "folded-constants", "same-launch",      "no-subnormals",
+                             "defined-division", "int-ids",          "sub-group-widths", "defined-integers",
+                             "terminates"};
   return names.at(static_cast<std::size_t>(assumption));
 }
 

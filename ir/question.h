@@ -115,7 +115,6 @@ enum class Assumption : std::uint8_t {
   initialised,
   full_profile,
   folded_constants,
-  same_source,
   same_launch,
   no_subnormals,
   defined_division,

@@ -118,8 +118,8 @@ void search_group_sizes(SearchState& state) {
 void compare_variants(SearchState& state) {
   const Variation& variation = state.problem.variation;
   for (const Variant& other : variation.others) {
-    Tuning tuning(state, variation.macro);
-    const std::array labels{"with " + variation.own_value, "with " + other.value};
+    Tuning tuning(state, variation.parameters);
+    const std::array labels{"with " + variation.own_setting, "with " + other.setting};
     Random random{8};
     bool shown = false;
     for (unsigned round = 0; round < 2 * settings_tried && !shown; ++round) {
@@ -136,7 +136,7 @@ void compare_variants(SearchState& state) {
         tuning.compared ? "computed the same formulas in the launches tried"
                         : "computed other things in every launch tried, so their orders were not compared";
     state.hints.push_back(fmt::format(
-        "{} and {} {}", variation.own_value, other.value,
+        "{} and {} {}", variation.own_setting, other.setting,
         tuning.regrouped ? "add in different orders, with no gap found that is not acceptable" : outcome));
   }
 }
