@@ -132,6 +132,7 @@ Sum Symbols::id(Query what, unsigned dimension, Whose whose) {
                                   is_shared ? 2 : whose.side, whose.same_group),
               .is_shared = is_shared,
               .is_natural = true,
+              .is_wide = count.constant() > INT32_MAX,
               .definition = define,
               .limit = Quantity::along(dimension, size)});
 }

@@ -3,7 +3,7 @@
 //   // options: -cl-fast-relaxed-math       build options
 //   // flags: --range 'a=[1,2]'             options of `cldrift check`
 //   // verdict: control=stable results=identical|within-tolerance
-//   // assumes: same-source                 assumptions that have to be listed
+//   // assumes: same-launch                 assumptions that have to be listed
 //   // conditional: results=identical       the same, of the verdicts that wait for conditions
 //   // conditions: distinct a; assume n > 0 those conditions, all of them
 //   // proves: race-free                    `dump symmetry` has to say so, with no condition
@@ -157,8 +157,7 @@ bool breaks_an_assumption(const Json& finding, const Json& proved) {
     return std::ranges::count(proved["assumes"], Json(name)) != 0;
   };
   return std::ranges::any_of(finding["causes"], [&](const Json& cause) {
-    return (cause["freedom"] == "subnormals" && assumes("no-subnormals")) ||
-           cause["freedom"] == "group-size";
+    return (cause["freedom"] == "subnormals" && assumes("no-subnormals")) || cause["freedom"] == "group-size";
   });
 }
 

@@ -140,7 +140,7 @@ class Attacker {
                                    ? "on plain inputs, an operand of this product does not fit 24 bits"
                                    : "on plain inputs, this overflows a signed integer");
     constexpr const char* unset =
-        "in a plain launch, this uses memory that was never set, or a quotient by zero";
+        "in a plain launch, this uses a value that is undefined, such as memory that was never set";
     if (outcome.ending == Ending::uninitialised) found.breaches.emplace(outcome.ended_at, unset);
     for (const executor::Written& written :
          outcome.ending == Ending::cleanly ? memory.results() : std::vector<executor::Written>()) {
@@ -218,6 +218,9 @@ class Attacker {
       std::ranges::transform(names, made.begin(), make);
       return made;
     };
+    if (kernel_.contains(Opcode::collective))
+      all.push_back({fmt::format("assume local-size.x % {} == 0",
+                                 kernel_.required_sub_group_size.value_or(fp_models::widest_sub_group))});
     for (const std::string& size : locals.empty() ? Conditions() : sizes) {
       all.push_back({fmt::format("assume {} % {} == 0", size, locals[0])});
       all.push_back(each(
