@@ -150,8 +150,7 @@ void check_expansion(const std::string& path, Words& faults) {
   }
 }
 
-// A race, another group size and flushing are what `race-free`, `same-launch` and `no-subnormals` assume
-// away.
+// Another group size and flushing are what `same-launch` and `no-subnormals` assume away.
 bool breaks_an_assumption(const Json& finding, const Json& proved) {
   const auto assumes = [&](const char* name) {
     return std::ranges::count(proved["assumes"], Json(name)) != 0;

@@ -15,7 +15,7 @@ RACE_FREE = [
     f"tile[me] = in[i]; {FENCE} out[i] = tile[0];",
     f"for (int k = 0; k < n; k++) {{ tile[me] = in[k]; {FENCE} out[i] += tile[0]; {FENCE} }}",
     "out[get_global_id(0) + 1024 * get_global_id(1)] = 1.0f;"]
-# Each hides from small launches, so the query alone stands between it and a wrong proof.
+# Each hides from small launches, so the prover alone stands between it and a wrong proof.
 RACY = [
     "out[i == 70001 ? 0 : i] = in[i];",
     "out[i & 0xfffff] = in[i];",
@@ -41,12 +41,16 @@ def kernel_of(body):
 """
 
 
+def is_proved(model):
+    return "race-free: proved" in model and ", given " not in model
+
+
 @pytest.mark.parametrize("body", RACE_FREE[:-1] + RACY)
 def test_two_work_items(project, body):
     project.write("k.cl", kernel_of(body))
     model = project.run("dump", "symmetry", "k.cl", "--engine", "smt", "--solver", "z3")
-    assert ("race-free: proved" in model) == (body in RACE_FREE)
-    assert body in RACE_FREE or "race-free: assumed" in project.run("dump", "symmetry", "k.cl", "--effort", "quick")
+    assert is_proved(model) == (body in RACE_FREE)
+    assert is_proved(project.run("dump", "symmetry", "k.cl", "--effort", "quick")) == (body in RACE_FREE)
 
 
 @pytest.mark.parametrize("body, is_own", [("out[i] += in[0];", True), ("((global float2 *)out)[(int)i] = 1;", True),
@@ -54,26 +58,25 @@ def test_two_work_items(project, body):
                                           ("out[i] = ((global short *)out)[i];", False)])
 def test_own_elements_need_no_solver(project, body, is_own):
     project.write("k.cl", kernel_of(body))
-    assert ("its own elements" in project.run("dump", "symmetry", "k.cl", "--effort", "quick")) == is_own
+    assert is_proved(project.run("dump", "symmetry", "k.cl", "--effort", "quick")) == is_own
 
 
 def test_a_second_dimension_races_unless_the_sizes_rule_it_out(project):
     project.write("k.cl", kernel_of(RACE_FREE[-1]).replace("size_t i = get_global_id(0), me = get_local_id(0);", ""))
-    assert "race-free: assumed" in project.run("dump", "symmetry", "k.cl")
-    assert "race-free: proved" in project.run("dump", "symmetry", "k.cl", "--global-size", "1024x1024", "--effort=deep")
+    assert "given assume global-size.x <= 1024" in project.run("dump", "symmetry", "k.cl")
+    assert is_proved(project.run("dump", "symmetry", "k.cl", "--global-size", "1024x1024"))
 
 
 @pytest.mark.parametrize("body, answers", [
-    ("int x = i, y = get_global_id(1); if (x < n) out[y * n + x] = 1;", ["sat"]),
-    ("out[i * n] = in[i];", ["sat"]),
+    ("out[i / 2] = in[i];", ["sat"]),
     (RACY[0], ["unsat", "sat"]),
-    (RACE_FREE[1], ["unsat", "unsat"])])
+    ("out[i ^ 5] = in[i];", ["unsat", "unsat"])])
 def test_a_race_on_sparse_numbers_spares_the_whole_query(project, body, answers):
     spy = project.programs / "z3"
     spy.write_text(f'#!/bin/sh\n{shutil.which("z3")} "$@" | tee -a "$0.log"\n')
     spy.chmod(0o755)
     project.write("k.cl", kernel_of(body))
-    assert ("race-free: proved" in project.run("dump", "symmetry", "k.cl")) == (answers[-1] == "unsat")
+    assert is_proved(project.run("dump", "symmetry", "k.cl")) == (answers[-1] == "unsat")
     assert spy.with_suffix(".log").read_text().split() == answers
 
 

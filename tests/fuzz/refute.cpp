@@ -1,13 +1,16 @@
 // Tries to refute all that is proved of a kernel. It reads one JSON request on each line, and writes one
 // reply.
 //
-// A request has "options" and a "seed". With a "path" it asks for the oracle on every kernel of that file.
-// Otherwise it has the "source" of one kernel from kernels.py, and says which checks that gets.
+// A request has "options" and a "seed". With a "path" it asks for the oracle on every kernel of that file, or
+// for a comparison with an "edited" build. Otherwise it has the "source" of one kernel from kernels.py or
+// indices.py, and says which checks that gets.
 #include <algorithm>
 #include <iostream>
 
 #include "support/files.h"
+#include "tests/fuzz/edited.h"
 #include "tests/fuzz/examples.h"
+#include "tests/fuzz/index_trials.h"
 #include "tests/fuzz/launches.h"
 #include "tests/fuzz/optimiser.h"
 #include "tests/fuzz/oracle.h"
@@ -134,6 +137,7 @@ void examine_generated(const Json& request, Json& reply) {
   const driver::KernelTask task = task_of(request, {"fuzz.cl", request.at("source")});
   const ir::Kernel kernel = std::move(kernels_of(task).at(0));
   Claims claims(kernel, task);
+  if (asks(request, "indices")) return refute_indices(claims, request.at("seed"), reply);
   collect_reports(request, kernel, task, claims, reply);
   Lemmas lemmas(claims, task.settings);
   reply["race_free"] = lemmas.races && lemmas.races->empty();
@@ -183,10 +187,23 @@ void examine_file(const Json& request, Json& reply) {
   }
 }
 
+void examine_edit(const Json& request, Json& reply) {
+  const auto kernels_in = [](const Json& build) {
+    const std::string path = build.at("path");
+    return kernels_of(task_of(build, {path, support::read_file(path)}));
+  };
+  const std::vector<ir::Kernel> before = kernels_in(request);
+  const std::vector<ir::Kernel> after = kernels_in(request.at("edited"));
+  reply["kernels"] = Json::object();
+  for (std::size_t i = 0; i < before.size(); ++i)
+    compare_edited(before[i], after.at(i), reply["kernels"][before[i].name]);
+}
+
 std::string answer(const std::string& line) {
   Json reply = Json::object();
   attempt(reply, [&] {
     const Json request = Json::parse(line);
+    if (request.contains("edited")) return examine_edit(request, reply);
     request.contains("path") ? examine_file(request, reply) : examine_generated(request, reply);
   });
   return reply.dump(-1, ' ', false, Json::error_handler_t::replace);

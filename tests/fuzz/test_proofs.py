@@ -7,6 +7,7 @@ import pytest
 import on_devices
 from frame import IDENTITIES, IDS, source_of
 from fuzz import Refuter, fuzz
+from indices import fuzz_indices
 from kernels import descendants, generate, shrink
 
 JOBS = min(os.cpu_count(), 4)
@@ -114,3 +115,10 @@ def test_pocl_stays_within_the_proved_gaps(tmp_path, monkeypatch):
     on_devices.run(tmp_path, "Portable Computing Language", JOBS)
     [tally] = on_devices.compare(tmp_path, pytest.fail).values()
     assert tally["kernels"] == 40 and tally["unlike ieee"] > 0
+
+
+def test_no_run_races_against_a_proof():
+    faults = []
+    tally = fuzz_indices(range(400), faults.append, jobs=JOBS)
+    assert not faults, "\n".join(faults)
+    assert tally["race_free"] > 60 and tally["conditional"] > 20 and tally["raced"] > 100

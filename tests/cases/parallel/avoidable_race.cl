@@ -1,7 +1,7 @@
 // A race that an argument avoids is no finding. It shows what the kernel expects of its host.
-// verdict: control=stable results=identical
-// assumes: race-free
-// says: assumes that 'ldc' is at least the global size
+// verdict: control=stable results=undecided
+// conditional: results=identical
+// conditions: assume ldc >= global-size.x
 // expect-none: order-dependence
 kernel void avoidable_race(global const float *a, int ldc, global float *c)
 {

@@ -1,8 +1,7 @@
 // The last store of one round races with the read of the next, whose own counter starts lower. No launch that is tried
 // has the key.
 // flags: --local-size 8
-// verdict: control=stable
-// assumes: race-free
+// verdict: control=stable results=undecided
 kernel void halved_in_two_rounds(global int *out, int rounds, int key)
 {
     local int tile[8];

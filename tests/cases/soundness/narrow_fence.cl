@@ -1,8 +1,7 @@
 // All of the group waits, but the fence reaches only a sub-group.
 // options: -cl-std=CL2.0
 // flags: --local-size 64
-// verdict: control=stable
-// assumes: race-free
+// verdict: control=stable results=undecided
 kernel void narrow_fence(global int *shared, global int *out)
 {
     size_t i = get_global_id(0), lane = get_local_id(0);

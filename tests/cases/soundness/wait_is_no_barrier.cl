@@ -1,7 +1,6 @@
 // Waiting for a copy orders no other access.
 // flags: --local-size 8
-// verdict: control=stable
-// assumes: race-free
+// verdict: control=stable results=undecided
 kernel void wait_is_no_barrier(global float *out, local float *tile)
 {
     event_t none = 0;

@@ -1,0 +1,186 @@
+"""Conditions: which one a kernel gets, that stating it gives the proof, and that no fault gets one."""
+import pytest
+
+IDS = "int x = get_global_id(0), y = get_global_id(1), lx = get_local_id(0), ly = get_local_id(1);"
+FENCE = "barrier(CLK_LOCAL_MEM_FENCE);"
+
+
+def kernel_of(body, annotations=()):
+    return "".join(f"// cldrift: {line}\n" for line in annotations) + f"""\
+kernel void k(global const int *in, global const int *starts, global int *out, local int *tile, int n, int w, uint m)
+{{
+    {IDS}
+    {body}
+}}
+"""
+
+
+def check(project, body, *flags, annotations=()):
+    project.write("k.cl", kernel_of(body, annotations))
+    return project.kernels("k.cl", *flags)["k"]
+
+
+def warnings_of(kernel):
+    return [finding for finding in kernel["findings"] if finding["severity"] != "low"]
+
+
+@pytest.mark.parametrize("body", [
+    "if (x < w) out[y * w + x] += in[x];",
+    "if ((uint)(x - 1) < m) out[y * m + x - 1] = x;",
+    "int z = get_global_id(2); if (x < w && y < n) out[(z * n + y) * w + x] = x;",
+    "for (int j = 0; j < w; j++) out[x * w + j] += j;",
+    "for (int j = x; j < n; j += get_global_size(0)) out[j] += j;",
+    "global int *row = out + x * m; for (uint j = 0; j != m; j++) *row++ = x;",
+    "if (w > 0 && x < n * w) out[x % w * n + x / w] = x;",
+    "if (in[x] > 0) out[0] = 1;",
+    f"tile[lx] = in[x]; {FENCE} out[x] = tile[get_local_size(0) - 1 - lx];",
+    f"tile[lx] = in[x]; {FENCE} for (int s = get_local_size(0) / 2; s > 0; s /= 2) {{ if (lx < s) tile[lx] ^= "
+    f"tile[lx + s]; {FENCE} }} out[get_group_id(0)] = tile[0];",
+    "event_t e = async_work_group_copy(tile, in, get_local_size(0), 0); wait_group_events(1, &e); out[x] = tile[0];"])
+def test_ordinary_kernels_need_no_condition_and_no_solver(project, body):
+    kernel = check(project, body, "--effort", "quick")
+    assert (kernel["control"], kernel["results"]) == ("stable", "identical") and "conditional" not in kernel
+
+
+@pytest.mark.parametrize("body, conditions", [
+    ("out[y * w + x] = x;", ["assume w >= global-size.x"]),
+    ("if (x < n) out[y * w + x] += x;", ["assume w >= n"]),
+    ("out[y * w + 3 * x] = x; out[y * w + 3 * x + 1] = y;", ["assume w >= 3 * global-size.x"]),
+    ("out[x * w] = x;", ["assume w != 0"]),
+    ("out[in[x]] = x;", ["distinct in"]),
+    ("for (int j = starts[x]; j < starts[x + 1]; j++) out[j] += x;", ["increasing starts"]),
+    ("if (x >= n && x < w - n) out[y * w + x] = x;", ["assume n >= 0"]),
+    (f"tile[ly * 16 + lx] = x; {FENCE} out[y * get_global_size(0) + x] = tile[0];", ["assume local-size.x <= 16"]),
+    (f"tile[lx] = y; {FENCE} out[y * get_global_size(0) + x] = tile[0] + lx;", ["assume local-size.y == 1"]),
+    ("out[lx] += lx;", ["assume num-groups.x == 1"]),
+    (f"if (x >= n) return; tile[lx] = in[x]; {FENCE} out[x] = tile[0];", ["assume n % local-size.x == 0"]),
+    ("out[x] = in[x] / starts[x];", ["assume starts != 0"])])
+def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions):
+    kernel = check(project, body)
+    assert kernel["results"] == "undecided" and not warnings_of(kernel)
+    assert kernel["conditional"] == {"control": "stable", "results": "identical", "conditions": conditions}
+    assert check(project, body, "--require", "identical", annotations=conditions)["results"] == "identical"
+    verb, _, fact = conditions[0].partition(" ")
+    assert check(project, body, f"--{verb}", fact)["results"] == "identical"
+    project.write("cldrift.toml", f'[[override]]\nkernels = ["k"]\n{verb} = ["{fact}"]\n')
+    assert check(project, body)["results"] == "identical"
+
+
+# No search meets the rare key, so only the prover stands between each of these and a wrong proof.
+@pytest.mark.parametrize("body", [
+    "if (x <= w) out[y * w + x] = x;",
+    "if (x < w) out[y * w + x] = out[y * w + x + 1];",
+    "for (int j = 0; j <= w; j++) out[x * w + j] = x;",
+    "for (int j = x; j < n; j += get_global_size(0) - 1) out[j] = x;",
+    "out[(ushort)x] = x;",
+    "out[(uint)(x - 1) % 1000u] = x;",
+    "if ((uint)x * 2654435761u < 1000u) out[0] = x;",
+    "if (((global const uint *)in)[x] == 0xffffffffu) out[0] = x;",
+    "if (m > 0x80000000u) out[0] = x;",
+    "uint bit = 1; while (bit != 0) bit <<= 1; out[bit] = x;",
+    "out[in[x]] += 1;",
+    "out[0] = x / 2;",
+    f"tile[lx] = x; for (int j = 0; j < n; j++) {FENCE} out[x] = tile[0];",
+    f"for (int j = 0; j < n; j++) {{ tile[j + lx] = x; {FENCE} out[x] += tile[j + 1]; }}",
+    f"if (in[x] > 0) {FENCE} out[x] = x;",
+    f"for (int j = lx; j < 3; j++) {FENCE} out[x] = x;",
+    "event_t e = async_work_group_copy(tile, in, get_local_size(0), 0); out[x] = tile[lx]; wait_group_events(1, &e);",
+    "tile[lx] = x; event_t e = async_work_group_copy(out + get_group_id(0) * get_local_size(0), tile, "
+    "get_local_size(0), 0); wait_group_events(1, &e);"])
+def test_a_fault_gets_neither_proof_nor_condition(project, body):
+    kernel = check(project, body, "--engine", "bounds")
+    assert kernel["results"] == "undecided" and kernel.get("conditional", kernel)["results"] == "undecided"
+
+
+def test_a_weaker_fact_gives_no_proof(project):
+    for fact in "assume w >= global-size.x - 1", "assume w >= global-size.y", "assume w % local-size.x == 0":
+        assert check(project, "out[y * w + x] = x + lx;", annotations=[fact])["results"] == "undecided"
+
+
+def test_a_race_spoils_only_what_it_reaches(project):
+    assert check(project, "out[y * w + x] += 1;")["control"] == "stable"
+    assert check(project, "if (out[y * w + x] > 0) out[y * w + x] = 0;")["control"] == "undecided"
+
+
+def test_the_table_shows_the_condition_and_the_ground_rules(project):
+    project.write("k.cl", kernel_of("out[y * w + x] = x;"))
+    text = project.check("k.cl")
+    assert "identical if w >= global-size.x\n" in text and "add '// cldrift: assume w >= global-size.x'" in text
+    assert "proofs take: finite inputs" in text and "0 warnings" in text
+    assert "add '// cldrift: assume w >= global-size.x'" in project.check("k.cl", "--require", "identical", status=1)
+
+
+def test_a_witness_meets_the_stated_relations(project):
+    project.write("k.cl", """// cldrift: assume w >= 3 * global-size.x + 100
+// cldrift: assume local-size.x % 8 == 0
+// cldrift: distinct order
+kernel void k(global const int *order, global float *x, int w) { int i = order[get_global_id(0)]; x[i] = exp(x[i + w]); }
+""")
+    witness = project.kernels("k.cl")["k"]["findings"][0]["witness"]
+    order, _, w = (bytes.fromhex(argument["hex"]).ljust(argument.get("size", 4), b"\0") for argument in witness["args"])
+    [size], [group] = witness["runs"][0]["global_size"], witness["runs"][0]["local_size"]
+    assert int.from_bytes(w, "little") >= 3 * size + 100 and group % 8 == 0
+    assert len({order[at:at + 4] for at in range(0, len(order), 4)}) == len(order) // 4
+
+
+@pytest.mark.parametrize("annotation, cause", [
+    ("assume w >= global-size", "needs a dimension"), ("assume w + 1 % 4 == 0", "is not a relation"),
+    ("assume q >= global-size.x", "no argument 'q'"), ("assume in >= global-size.x", "more than one number"),
+    ("distinct w", "no buffer of single integers"), ("format out float", "is no image"),
+    ("sub-group-size 12", "powers of two")])
+def test_a_mistake_is_named(project, annotation, cause):
+    project.write("k.cl", kernel_of("out[x] = w;", [annotation]))
+    assert cause in project.check("k.cl", status=2)
+
+
+def test_the_baseline_guards_a_conditional_proof(project):
+    def gate(source, status):
+        project.write("k.cl", source)
+        return project.check("k.cl", "--baseline", "base.json", status=status)
+
+    guarded, rows = kernel_of("if (x < w) out[y * w + x] = x;"), kernel_of("out[y * w + x] = x;")
+    project.write("k.cl", guarded)
+    project.check("k.cl", "--write-baseline", "base.json")
+    assert "w >= global-size.x" in gate(rows, 1)
+    project.check("k.cl", "--write-baseline", "base.json")
+    for harmless in rows, guarded, rows.replace("* w", "* pitch").replace("int w", "int pitch"):
+        gate(harmless, 0)
+    assert "a condition that the baseline lacks" in gate(kernel_of("out[y * w + 2 * x] = x;"), 1)
+    assert "the baseline has a proof of 'identical' if" in gate(kernel_of("out[y * w + x / in[x]] = x;"), 1)
+
+
+TAIL = """kernel void k(global const int *in, global int *out)
+{
+    local volatile int part[128];
+    int me = get_local_id(0);
+    part[me] = in[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me < 16) part[me] += part[me + 16];
+    if (me < 8) part[me] += part[me + 8];
+    if (me == 0) out[get_group_id(0)] = part[0] + part[7];
+}
+"""
+
+
+def test_stated_sub_groups_hide_the_races_of_narrower_ones_and_prove_nothing(project):
+    project.write("k.cl", TAIL)
+    assert warnings_of(project.kernels("k.cl")["k"])
+    assert warnings_of(project.kernels("k.cl", "--sub-group-size", "8,32")["k"])
+    kernel = project.kernels("k.cl", "--sub-group-size", "32,64")["k"]
+    assert kernel["results"] == "undecided" and not warnings_of(kernel)
+
+
+def test_a_race_is_found_in_a_large_stated_launch(project):
+    kernel = check(project, "out[x / w] += in[x];", "--global-size", "262144")
+    assert warnings_of(kernel)[0]["witness"]["runs"][0]["global_size"] == [262144]
+
+
+def test_fix_adds_the_missing_barrier_but_none_that_a_group_may_skip(project):
+    racing = "tile[lx] = in[x];\n    out[x] = tile[get_local_size(0) - 1 - lx];"
+    project.write("k.cl", kernel_of(racing))
+    project.run("fix", "--apply", "k.cl")
+    assert project.read("k.cl") == kernel_of(racing.replace("\n", f"\n    {FENCE}\n"))
+    project.check("k.cl", "--require", "identical")
+    project.write("k.cl", source := kernel_of("if (x % 3 == 2) return;\n    tile[lx] = in[x];\n    out[x] = tile[0];"))
+    project.run("fix", "--apply", "k.cl")
+    assert project.read("k.cl") == source and "0 warnings before" not in project.out
