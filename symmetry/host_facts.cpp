@@ -149,7 +149,7 @@ bool asks(const ir::Kernel& kernel, Query what, unsigned dimension) {
 // A kernel is written for one group if it cannot tell groups apart, or shares local memory by its global ids.
 // One that tells the work-items of a group apart along some dimensions only is written for flat groups.
 Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols) {
-  const bool has_local_memory = std::ranges::count(kernel.objects, ir::Space::local, &ir::Object::space) != 0;
+  const bool has_local_memory = uses_local_memory(kernel);
   Conditions all;
   const auto fix = [&](Query what, unsigned d, int value) {
     if (!symbols.quantity(Quantity::along(d, what)).constant())

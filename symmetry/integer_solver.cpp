@@ -325,7 +325,8 @@ bool IntegerSolver::refutes(Case own, unsigned& cases_left) {
   for (const auto premise : {&Case::broken_disjunction, &Case::broken_relation})
     if (const Formula broken = (own.*premise)(judge)) return splits(broken, false);
   if (const Formula broken = own.broken_hidden_law(judge)) return splits(broken, true);
-  if (const Formula broken = own.broken_disjunction(strict)) return splits(broken, false);
+  for (const auto premise : {&Case::broken_disjunction, &Case::broken_relation})
+    if (const Formula broken = (own.*premise)(strict)) return splits(broken, false);
   const Formula broken = own.broken_order_law(judge);
   return broken && splits(broken, true);
 }

@@ -13,6 +13,8 @@ using fp_models::Model;
 using ir::Opcode;
 using Turned = std::vector<const ir::Loop*>;
 
+constexpr std::ptrdiff_t max_failures = 2;
+
 // Accesses of one kind and one location that touch adjacent bytes.
 struct Span {
   std::vector<ValueId> ops;
@@ -197,6 +199,12 @@ class Races {
       return !open.proof && open.race.writes == write.ops && open.race.others == other.ops;
     };
     if (std::ranges::any_of(found_, is_known)) return;
+    // Where some accesses of an object are beyond proof, the others mostly are too.
+    const auto failures = std::ranges::count_if(found_, [&](const Open& open) {
+      return !open.proof && open.race.object == object &&
+             writes(other) == ir::writes_memory(kernel_[open.race.others[0]].code);
+    });
+    if (failures >= max_failures) return found_.push_back({{write.ops, other.ops, object}});
     const Meeting meeting{{write.sides[0], other.sides[1]},
                           writes(other),
                           !model_.flow.readers[object].empty() && is_updated(write),
@@ -208,8 +216,9 @@ class Races {
     if (const std::optional<Formula> unlike_values =
             meeting.both_write ? stores_unlike(write, other) : std::nullopt)
       if (prover_.refutes({all_of({claim.fault, *unlike_values}), claim.apart, claim.paths}, {})) return;
-    const std::optional<Conditions> conditions =
-        prover_.conditions_for(claim, [&] { return offers_for(meeting, model_, stage_.symbols); });
+    const std::optional<Conditions> conditions = prover_.conditions_for(claim, [&] {
+      return failures == 0 ? offers_for(meeting, model_, stage_.symbols) : std::vector<Conditions>();
+    });
     Open& open = found_.emplace_back(Open{{write.ops, other.ops, object}});
     if (conditions) open.proof = {claim, *conditions};
   }

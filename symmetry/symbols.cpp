@@ -18,11 +18,15 @@ bool tells_groups(const ir::Op& op) {
                                        what != Query::global_size && what != Query::global_offset);
 }
 
-bool has_local_memory(const ir::Kernel& kernel) {
-  return std::ranges::count(kernel.objects, ir::Space::local, &ir::Object::space) != 0;
-}
-
 }  // namespace
+
+bool uses_local_memory(const ir::Kernel& kernel) {
+  return std::ranges::any_of(kernel.ops, [&](const ir::Op& op) {
+    const ir::ObjectId object = ir::object_at(op.bits);
+    return op.code == ir::Opcode::constant && op.type == ir::Type::ptr &&
+           ir::index_of(object) < kernel.objects.size() && kernel.objects[object].space == ir::Space::local;
+  });
+}
 
 Formula within(const Sum& sum, ir::Range range) {
   const auto whole = [](ir::Real end) { return static_cast<std::int64_t>(end); };
@@ -32,7 +36,7 @@ Formula within(const Sum& sum, ir::Range range) {
 
 Symbols::Symbols(const ir::Kernel& kernel, const ir::Question& question)
     : supposed(&question),
-      sees_groups(std::ranges::any_of(kernel.ops, tells_groups) || has_local_memory(kernel)),
+      sees_groups(std::ranges::any_of(kernel.ops, tells_groups) || uses_local_memory(kernel)),
       question_(question) {}
 
 Sum Symbols::add(Symbol symbol) {

@@ -85,6 +85,8 @@ class Symbols : public Theory {
   std::map<Atom, Formula> definitions_;
 };
 
+bool uses_local_memory(const ir::Kernel& kernel);
+
 // That a sum lies in a range, as far as its ends are of modest size.
 Formula within(const Sum& sum, ir::Range range);
 

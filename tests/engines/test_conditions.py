@@ -46,6 +46,7 @@ def test_ordinary_kernels_need_no_condition_and_no_solver(project, body):
     ("out[y * w + x] = x;", ["assume w >= global-size.x"]),
     ("if (x < n) out[y * w + x] += x;", ["assume w >= n"]),
     ("out[y * w + 3 * x] = x; out[y * w + 3 * x + 1] = y;", ["assume w >= 3 * global-size.x"]),
+    ("out[(ushort)x] = x;", ["assume global-size.x <= 65536"]),
     ("out[x * w] = x;", ["assume w != 0"]),
     ("out[in[x]] = x;", ["distinct in"]),
     ("for (int j = starts[x]; j < starts[x + 1]; j++) out[j] += x;", ["increasing starts"]),
@@ -66,13 +67,12 @@ def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions
     assert check(project, body)["results"] == "identical"
 
 
-# No search meets the rare key, so only the prover stands between each of these and a wrong proof.
+# With no search, only the prover stands between each of these and a wrong proof.
 @pytest.mark.parametrize("body", [
     "if (x <= w) out[y * w + x] = x;",
     "if (x < w) out[y * w + x] = out[y * w + x + 1];",
     "for (int j = 0; j <= w; j++) out[x * w + j] = x;",
     "for (int j = x; j < n; j += get_global_size(0) - 1) out[j] = x;",
-    "out[(ushort)x] = x;",
     "out[(uint)(x - 1) % 1000u] = x;",
     "if ((uint)x * 2654435761u < 1000u) out[0] = x;",
     "if (((global const uint *)in)[x] == 0xffffffffu) out[0] = x;",

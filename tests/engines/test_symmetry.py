@@ -14,7 +14,7 @@ RACE_FREE = [
     "atomic_inc((global int *)out);",
     f"tile[me] = in[i]; {FENCE} out[i] = tile[0];",
     f"for (int k = 0; k < n; k++) {{ tile[me] = in[k]; {FENCE} out[i] += tile[0]; {FENCE} }}",
-    "out[get_global_id(0) + 1024 * get_global_id(1)] = 1.0f;"]
+    "out[get_global_id(0) + 1024 * get_global_id(1)] = in[get_global_id(0)];"]
 # Each hides from small launches, so the prover alone stands between it and a wrong proof.
 RACY = [
     "out[i == 70001 ? 0 : i] = in[i];",

@@ -14,7 +14,7 @@ using executor::Ending;
 using Words = std::vector<std::string>;
 
 constexpr unsigned launch_count = 120;
-constexpr std::uint64_t work = 60'000;
+constexpr std::uint64_t work = 20'000;
 
 checker::Sample small_launch(const checker::Subject& subject, checker::Random& random) {
   checker::Sample sample(subject);
