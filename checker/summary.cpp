@@ -10,6 +10,8 @@ namespace {
 using report::Reason;
 using State = Site::State;
 
+constexpr std::size_t max_hazards = 64;  // beyond these, one at each place is enough to name a reason
+
 std::vector<report::Output> outputs_of(const Problem& problem, const Verdicts& verdicts) {
   const auto rounded = [](Real gap, ir::Rounding rounding) {
     return ir::as_double(ir::round_to(ir::Type::f64, gap, rounding));
@@ -25,13 +27,6 @@ std::vector<report::Output> outputs_of(const Problem& problem, const Verdicts& v
   return outputs;
 }
 
-// Whether a verdict that has no witness hangs on it. One that spoils all is always of interest.
-bool matters(const Verdicts& verdicts, const Hazard& hazard, const ValueSet& spoiled, Given given) {
-  return hazard.spoils.empty() ||
-         (verdicts.control(given) == report::Control::undecided && verdicts.bears_on_control(spoiled)) ||
-         (verdicts.results(given) == report::Results::undecided && verdicts.bears_on_results(spoiled));
-}
-
 // The conditions of all hazards that stand between a verdict and its proof.
 void add_conditions(const Model& model, const Verdicts& verdicts, report::Kernel& kernel) {
   report::Conditional conditional{verdicts.control(Given::conditions), verdicts.results(Given::conditions)};
@@ -39,17 +34,18 @@ void add_conditions(const Model& model, const Verdicts& verdicts, report::Kernel
   const bool results_wait = conditional.results != kernel.results;
   if (!control_waits && !results_wait) return;
   for (const Hazard& hazard : verdicts.hazards(Given::statements)) {
+    const auto is_listed = [&](const std::string& condition) {
+      return std::ranges::count(conditional.conditions, condition) != 0;
+    };
+    if (std::ranges::all_of(hazard.conditions, is_listed)) continue;
     const ValueSet spoiled = verdicts.spoiled_by(hazard);
     if (!(control_waits && verdicts.bears_on_control(spoiled)) &&
         !(results_wait && verdicts.bears_on_results(spoiled)))
       continue;
-    const std::size_t known = conditional.conditions.size();
     for (const std::string& condition : hazard.conditions)
-      if (std::ranges::count(conditional.conditions, condition) == 0)
-        conditional.conditions.push_back(condition);
-    if (conditional.conditions.size() > known)
-      kernel.undecided.push_back(
-          {report::place_of(model.kernel.span_of(hazard.at)), Reason::condition, hazard.why.message});
+      if (!is_listed(condition)) conditional.conditions.push_back(condition);
+    kernel.undecided.push_back(
+        {report::place_of(model.kernel.span_of(hazard.at)), Reason::condition, hazard.why.message});
   }
   kernel.conditional = std::move(conditional);
 }
@@ -61,16 +57,24 @@ class Sites {
         model_(state.problem.model),
         in_doubt_(state.verdicts.in_doubt()),
         scheduled_(state.problem.dependence.scheduled()) {
+    std::set<SourceKey> places;
     for (Hazard& hazard : state.verdicts.hazards(Given::conditions)) {
+      if (!places.insert(source_key(model_, hazard.at)).second && !hazard.spoils.empty() &&
+          hazards_.size() > max_hazards)
+        continue;
       ValueSet spoiled = state.verdicts.spoiled_by(hazard);
       hazards_.emplace_back(std::move(hazard), std::move(spoiled));
     }
   }
 
   void add_to(report::Kernel& kernel) const {
+    const Verdicts& verdicts = state_.verdicts;
+    const bool control_is_open = verdicts.control() == report::Control::undecided;
+    const bool results_are_open = verdicts.results() == report::Results::undecided;
     std::set<SourceKey> listed;
     for (const auto& [hazard, spoiled] : hazards_)
-      if (matters(state_.verdicts, hazard, spoiled, Given::conditions) &&
+      if ((hazard.spoils.empty() || (control_is_open && verdicts.bears_on_control(spoiled)) ||
+           (results_are_open && verdicts.bears_on_results(spoiled))) &&
           listed.insert(source_key(model_, hazard.at)).second)
         kernel.undecided.push_back({place_of(hazard.at), hazard.why.reason, hazard.why.message});
     for (const std::map<ValueId, Site>* sites : {&state_.verdicts.decisions(), &state_.verdicts.stores()}) {

@@ -81,14 +81,18 @@ Lowered lower_transfer(Builder& builder, const Call& call) {
   if (call.name == "async_work_group_copy" || call.name == "async_work_group_strided_copy") {
     const std::size_t known = builder.kernel.ops.size();
     copy_as_group(builder, call);
-    const bool is_chained = builder.kernel.constant(call.args.back()[0]).value_or(0) != 0;
+    std::uint8_t event = 1;
+    for (const ir::Op& op : builder.kernel.ops)
+      if (op.name == ir::async_copy) event = std::max<std::uint8_t>(event, op.lane + 1);
+    if (event == UINT8_MAX) throw Unsupported("a kernel with so many asynchronous copies");
     for (ir::Op& op :
          std::span(builder.kernel.ops.begin() + static_cast<std::ptrdiff_t>(known), builder.kernel.ops.end()))
-      if (ir::accesses_by_pointer(op.code)) op.name = is_chained ? ir::joins_event : ir::starts_event;
-    return Lanes{builder.constant(call.type, 1)};
+      if (ir::accesses_by_pointer(op.code)) std::tie(op.name, op.lane) = std::pair(ir::async_copy, event);
+    return Lanes{builder.constant(call.type, event)};
   }
   if (call.name == "wait_group_events") {
     builder.emit({.code = Opcode::barrier,
+                  .args = {call.arg(1)},
                   .bits = builder.kernel.constant(call.arg(0)).value_or(0),
                   .mask = ir::local_fence | ir::global_fence,
                   .internal = true});

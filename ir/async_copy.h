@@ -1,12 +1,12 @@
-// The names that the loads and stores of an asynchronous copy bear. The barrier that stands for a wait is
-// `internal`, and has the number of its events as its `bits`.
+// The loads and stores of an asynchronous copy bear this name, and its event, a small constant, as their
+// `lane`. The barrier that stands for a wait is `internal`. It takes the list of events, and has their number
+// as its `bits`.
 #pragma once
 
 #include <string_view>
 
 namespace cldrift::ir {
 
-inline constexpr std::string_view starts_event = "copy";
-inline constexpr std::string_view joins_event = "chained copy";
+inline constexpr std::string_view async_copy = "async copy";
 
 }  // namespace cldrift::ir

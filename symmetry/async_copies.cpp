@@ -12,11 +12,11 @@ namespace {
 using fp_models::Model;
 using ir::ValueId;
 
-bool is_copy(const ir::Op& op) { return op.name == ir::starts_event || op.name == ir::joins_event; }
+bool is_copy(const ir::Op& op) { return op.name == ir::async_copy; }
 bool is_wait(const ir::Op& op) { return op.code == ir::Opcode::barrier && op.internal; }
 
 bool leads_to(const Model& model, std::pair<ValueId, ValueId> ends,
-              const std::function<bool(const ir::Op&)>& blocks) {
+              const std::function<bool(ValueId)>& blocks) {
   const ir::LocationId start = model.flow.home[ends.first].value();
   const std::vector<ValueId>& first = model.kernel.locations[start].ops;
   std::set<ir::LocationId> seen;
@@ -24,7 +24,7 @@ bool leads_to(const Model& model, std::pair<ValueId, ValueId> ends,
        !work.empty();) {
     const ir::Location& location = model.kernel.locations[work.back().first];
     const auto stop = std::find_if(location.ops.begin() + work.back().second, location.ops.end(),
-                                   [&](ValueId id) { return id == ends.second || blocks(model.kernel[id]); });
+                                   [&](ValueId id) { return id == ends.second || blocks(id); });
     work.pop_back();
     if (stop != location.ops.end() && *stop == ends.second) return true;
     for (const ir::Edge& edge : location.edges)
@@ -33,21 +33,25 @@ bool leads_to(const Model& model, std::pair<ValueId, ValueId> ends,
   return false;
 }
 
-// Events are not told apart, so each wait has to be for as many as can be open.
-bool waits_for_all(const Model& model) {
-  const std::vector<ValueId> placed = model.kernel.placed();
-  return std::ranges::all_of(placed, [&](ValueId wait) {
-    if (!is_wait(model.kernel[wait])) return true;
-    std::set<ir::LocationId> open;
-    for (const ValueId id : placed)
-      if (model.kernel[id].name == ir::starts_event && leads_to(model, {id, wait}, is_wait))
-        open.insert(model.flow.home[id].value());
-    const auto repeats = [&](const ir::Loop& loop) {
-      return !loop.contains[model.flow.home[wait].value()] &&
-             std::ranges::any_of(
-                 open, [&](ir::LocationId at) { return loop.contains[at] && loop.body.size() > 2; });
+// Whether the copy's event is stored in the wait's list on every way between the two, and stays there.
+bool completes(const Model& model, ValueId wait, ValueId copy) {
+  const ir::Kernel& kernel = model.kernel;
+  if (!is_wait(kernel[wait]) || model.flow.targets[kernel[wait].args[0]].size() != 1) return false;
+  const ir::Stride list = model.flow.offsets[kernel[wait].args[0]];
+  const std::vector<ValueId>& stores = model.flow.writers[model.flow.targets[kernel[wait].args[0]][0]];
+  const auto is_this_wait = [&](ValueId id) { return id == wait; };
+  return std::ranges::any_of(stores, [&](ValueId store) {
+    const ir::Stride slot = model.flow.offsets[kernel[store].args[0]];
+    const unsigned size = ir::size_of(kernel.access_type(kernel[store]));
+    const auto replaces = [&](ValueId other) {
+      return slot.meets(size, model.flow.offsets[kernel[other].args[0]], size) &&
+             leads_to(model, {store, other}, is_this_wait) && leads_to(model, {other, wait}, is_this_wait);
     };
-    return open.size() <= model.kernel[wait].bits && std::ranges::none_of(model.flow.loops, repeats);
+    return kernel.constant(kernel[store].args[1]) == kernel[copy].lane && list.step == 0 && slot.step == 0 &&
+           static_cast<ir::Bits>(slot.first - list.first) < size * kernel[wait].bits &&
+           !leads_to(
+               model, {copy, wait}, [&](ValueId id) { return id == store; }) &&
+           std::ranges::none_of(stores, replaces);
   });
 }
 
@@ -55,15 +59,16 @@ bool waits_for_all(const Model& model) {
 
 bool meets_copy(const ir::Kernel& kernel, ValueId a, ValueId b) {
   return (is_copy(kernel[a]) || is_copy(kernel[b])) &&
-         !(is_copy(kernel[a]) && is_copy(kernel[b]) && kernel[a].span == kernel[b].span);
+         !(is_copy(kernel[a]) && is_copy(kernel[b]) && kernel[a].lane == kernel[b].lane);
 }
 
 bool is_ordered_with_copy(const Model& model, ValueId a, ValueId b, ir::Space space) {
   const auto is_before = [&](ValueId first, ValueId second) {
-    if (is_copy(model.kernel[first])) return !leads_to(model, {first, second}, is_wait);
-    return !leads_to(model, {first, second}, [&](const ir::Op& op) { return separates(op, space); });
+    if (is_copy(model.kernel[first]))
+      return !leads_to(model, {first, second}, [&](ValueId id) { return completes(model, id, first); });
+    return !leads_to(model, {first, second}, [&](ValueId id) { return separates(model.kernel[id], space); });
   };
-  return waits_for_all(model) && is_before(a, b) && is_before(b, a);
+  return is_before(a, b) && is_before(b, a);
 }
 
 }  // namespace cldrift::symmetry

@@ -10,9 +10,11 @@ using ir::LocationId;
 // every loop around it.
 std::vector<PossibleDivergence> possible_divergences(const fp_models::Model& model,
                                                      const ir::Question& question, std::uint64_t work) {
-  const std::map<LocationId, ValueId> forks = forks_before_barriers(model);
+  const std::map<LocationId, ValueId> forks = forks_before_barriers(model, Across::sub_group);
   if (forks.empty()) return {};
   const ValueSet none(model.kernel.ops.size());
+  const std::map<LocationId, ValueId> of_groups = forks_before_barriers(model, Across::group);
+  const ir::IndexVector<ValueId, Variation> in_sub_group = variation_of(model, Across::sub_group, none);
   Stage stage(model, question, none);
   ConditionalProver prover(stage.symbols, question, work);
   std::vector<PossibleDivergence> found;
@@ -22,7 +24,9 @@ std::vector<PossibleDivergence> possible_divergences(const fp_models::Model& mod
     SymbolicItem first(stage, {0, true}, since, {}, fork);
     SymbolicItem second(stage, {1, true}, since, {}, fork);
     for (const ir::Edge& edge : model.kernel.locations[fork].edges) {
-      if (!edge.guard || stage.variation[1][*edge.guard] == Variation::uniform) continue;
+      if (!edge.guard ||
+          (of_groups.contains(fork) ? stage.variation[1] : in_sub_group)[*edge.guard] == Variation::uniform)
+        continue;
       const Formula test = first.holds(*edge.guard, true);
       const ConditionalProver::Claim claim{all_of({test, second.holds(*edge.guard, false)}),
                                            stage.symbols.two_work_items(true),

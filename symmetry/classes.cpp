@@ -20,20 +20,25 @@ Variation own_variation(const Model& model, ValueId id, Across across) {
   if (op.code == Opcode::query) {
     using ir::Query;
     const auto what = static_cast<Query>(op.mask);
-    const bool own = what == Query::global_id || what == Query::local_id || ir::is_of_sub_groups(what) ||
-                     (what == Query::group_id && across == Across::launch);
+    const bool own =
+        what == Query::global_id || what == Query::local_id ||
+        (across == Across::sub_group ? what == Query::sub_group_local_id : ir::is_of_sub_groups(what)) ||
+        (what == Query::group_id && across == Across::launch);
     return own ? Variation::by_id : Variation::uniform;
   }
   const auto is_ordered = [&](fp_models::ChoiceId choice) {
     return model.choices[choice].freedom == fp_models::Freedom::schedule;
   };
+  if (op.code == Opcode::collective) {
+    const auto kind = static_cast<ir::Collective>(op.mask);
+    const bool is_for_all = kind == ir::Collective::reduce || kind == ir::Collective::first ||
+                            (kind == ir::Collective::shuffle && model.kernel.constant(op.args[1]));
+    const bool covers =
+        across == Across::sub_group || (across == Across::group && op.scope == ir::Scope::work_group);
+    return is_for_all && covers && op.uniform ? Variation::uniform : Variation::by_data;
+  }
   if (op.code == Opcode::atomic || std::ranges::any_of(model.choices_at[id], is_ordered))
     return Variation::by_data;
-  if (op.code == Opcode::collective) {
-    const bool is_for_all = across == Across::group && op.scope == ir::Scope::work_group &&
-                            static_cast<ir::Collective>(op.mask) == ir::Collective::reduce;
-    return is_for_all ? Variation::uniform : Variation::by_data;
-  }
   if (ir::reads_memory(op.code) && across == Across::launch &&
       ir::may_be_shared(model.kernel, model.flow, id) &&
       !ir::writes_seen_by(model.kernel, model.flow, id).empty())
@@ -41,9 +46,10 @@ Variation own_variation(const Model& model, ValueId id, Across across) {
   return op.code == Opcode::unsupported ? Variation::by_data : Variation::uniform;
 }
 
-std::optional<ValueId> group_barrier_in(const ir::Kernel& kernel, LocationId at) {
+std::optional<ValueId> barrier_in(const ir::Kernel& kernel, LocationId at, Across across) {
   for (const ValueId id : kernel.locations[at].ops)
-    if (ir::synchronises(kernel[id].code) && kernel[id].scope == ir::Scope::work_group && kernel[id].uniform)
+    if (ir::synchronises(kernel[id].code) &&
+        (kernel[id].scope == ir::Scope::work_group || across == Across::sub_group) && kernel[id].uniform)
       return id;
   return std::nullopt;
 }
@@ -55,7 +61,7 @@ class Spread {
         kernel_(model.kernel),
         flow_(model.flow),
         control_(kernel_.locations.size()) {
-    if (across == Across::group) together_ = forks_before_barriers(model);
+    if (across != Across::launch) together_ = forks_before_barriers(model, across);
 
     for (const ValueId id : kernel_.ops.ids())
       if (kernel_[id].code == Opcode::undefined) values[id] = Variation::by_data;
@@ -177,10 +183,10 @@ class Splitter {
 
 }  // namespace
 
-std::map<LocationId, ValueId> forks_before_barriers(const Model& model) {
+std::map<LocationId, ValueId> forks_before_barriers(const Model& model, Across across) {
   std::map<LocationId, ValueId> forks;
   for (const LocationId at : model.flow.order) {
-    const std::optional<ValueId> barrier = group_barrier_in(model.kernel, at);
+    const std::optional<ValueId> barrier = barrier_in(model.kernel, at, across);
     for (std::vector<LocationId> work = barrier ? model.flow.controllers[at] : std::vector<LocationId>();
          !work.empty();) {
       const LocationId fork = work.back();

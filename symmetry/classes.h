@@ -17,10 +17,12 @@ enum class Variation : std::uint8_t {
   by_id,    // a function of that and of the ids
   by_data,
 };
-// Each location whose test decides whether a barrier is reached, with one such barrier.
-std::map<ir::LocationId, ValueId> forks_before_barriers(const fp_models::Model& model);
+enum class Across : std::uint8_t { launch, group, sub_group };
 
-enum class Across : std::uint8_t { launch, group };
+// Each location whose test decides whether a barrier is reached that all of these have to reach, with one
+// such barrier.
+std::map<ir::LocationId, ValueId> forks_before_barriers(const fp_models::Model& model, Across across);
+
 // `own` are the operations that may give two work-items different results from the same operands. It holds
 // until work-items race, or part at one of those locations.
 ir::IndexVector<ValueId, Variation> variation_of(const fp_models::Model& model, Across across,

@@ -11,6 +11,7 @@ using ir::Quantity;
 using ir::Query;
 
 constexpr std::size_t max_orders = 6;
+constexpr std::int64_t max_margin = 64;
 // A constant below this leaves no room for a real launch.
 constexpr std::int64_t least_room = 4;
 
@@ -120,7 +121,8 @@ class Digits {
     if (!left || !right || (*left - *right).constant()) return std::nullopt;
     if (const std::optional<std::int64_t> room = left->constant()) {
       if (*room < least_room * content_of(quotient(span, unit))) return std::nullopt;
-      return fmt::format("assume {} <= {}", ir::text_of(*right, kernel_), *room);
+      return fmt::format("assume {} <= {}", ir::text_of(*right - right->coefficient({}), kernel_),
+                         *room - right->coefficient({}));
     }
     if (*right == 1 && left->terms().size() == 1 && digits.size() == 1)
       return fmt::format("assume {} != 0", ir::text_of(*left, kernel_));
@@ -148,7 +150,7 @@ bool asks(const ir::Kernel& kernel, Query what, unsigned dimension) {
 
 // A kernel is written for one group if it cannot tell groups apart, or shares local memory by its global ids.
 // One that tells the work-items of a group apart along some dimensions only is written for flat groups.
-Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols) {
+Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols, const Meeting* meeting = nullptr) {
   const bool has_local_memory = uses_local_memory(kernel);
   Conditions all;
   const auto fix = [&](Query what, unsigned d, int value) {
@@ -162,7 +164,8 @@ Conditions shapes_written_for(const ir::Kernel& kernel, Symbols& symbols) {
       fix(Query::num_groups, d, 1);
     const bool is_told_apart =
         asks(kernel, Query::local_id, (d + 1) % 3) || asks(kernel, Query::local_id, (d + 2) % 3);
-    if (!asks(kernel, Query::local_id, d) && (is_told_apart || !asks(kernel, Query::global_id, d)))
+    if (!asks(kernel, Query::local_id, d) &&
+        (is_told_apart || (!asks(kernel, Query::global_id, d) && (meeting == nullptr || !meeting->updates))))
       fix(Query::local_size, d, 1);
     if (asks(kernel, Query::global_id, d)) fix(Query::global_offset, d, 0);
   }
@@ -190,6 +193,17 @@ std::set<ir::ObjectId> tables_behind(const SymbolicAccess& access, const Symbols
   return tables;
 }
 
+// An unsigned limit, such as `width - 2`, does not wrap below zero.
+std::optional<std::string> against_wrapping(const Sum& limit, const ir::Kernel& kernel,
+                                            const Symbols& symbols) {
+  const std::int64_t margin = -limit.coefficient({});
+  const auto size = symbols.named(limit + margin);
+  if (!size || margin < 0 || margin > max_margin || size->constant() ||
+      std::ranges::none_of(size->terms(), [](const auto& term) { return term.second > 0; }))
+    return std::nullopt;
+  return fmt::format("assume {} >= {}", ir::text_of(*size, kernel), margin);
+}
+
 // A margin or a radius is not negative, and a size that is halved is even.
 Conditions plain_sizes(const SymbolicAccess& access, const ir::Kernel& kernel, const Symbols& symbols) {
   Conditions all;
@@ -202,6 +216,10 @@ Conditions plain_sizes(const SymbolicAccess& access, const ir::Kernel& kernel, c
              fmt::format("assume {} % {} == 0", ir::text_of(*size, kernel), symbol.args[1].coefficient({})));
   }
   std::vector<Sum> sums = plain_bounds(access.path);
+  for (const Formula& test :
+       access.path->kind == Connective::Kind::all ? access.path->parts : std::vector{access.path})
+    for (const Formula& way : test->kind == Connective::Kind::any ? test->parts : std::vector<Formula>())
+      for (const Sum& bound : plain_bounds(way)) add_to(all, against_wrapping(-bound - 1, kernel, symbols));
   std::ranges::copy(access.address, std::back_inserter(sums));
   for (const Atom atom : atoms_behind(sums, symbols))
     if (const std::optional<Quantity>& quantity = symbols[atom].quantity; quantity && quantity->is_signed)
@@ -247,10 +265,18 @@ std::vector<Conditions> offers_for(const Meeting& meeting, const fp_models::Mode
       conditions = conditions + others + (layouts.empty() ? Conditions() : layouts[0]);
     layouts = std::move(own);
   }
-  const Conditions shapes = shapes_written_for(model.kernel, symbols) +
+  const Conditions shapes = shapes_written_for(model.kernel, symbols, &meeting) +
                             plain_sizes(write, model.kernel, symbols) +
                             plain_sizes(other, model.kernel, symbols);
   std::vector<Conditions> offers{shapes};
+  // A total that takes a remainder for its index is meant to be reached by several work-items.
+  const auto is_quotient = [](const Symbol& symbol) {
+    return !symbol.is_shared && !symbol.buffer && symbol.args.size() == 2 && symbol.counts;
+  };
+  const auto folds = [&](const Digits::Digit& digit) { return symbols.any_in(digit.value, is_quotient); };
+  if (meeting.updates && !write.address.empty() &&
+      std::ranges::any_of(Digits(write, write.address[0], model.kernel, symbols).digits, folds))
+    return offers;
   for (const Conditions& layout : layouts)
     for (const Conditions& order : table_orders(meeting, model.kernel, symbols))
       offers.push_back(order + layout + shapes);

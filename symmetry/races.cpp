@@ -13,7 +13,7 @@ using fp_models::Model;
 using ir::Opcode;
 using Turned = std::vector<const ir::Loop*>;
 
-constexpr std::ptrdiff_t max_failures = 2;
+constexpr unsigned max_failures = 2;
 
 // Accesses of one kind and one location that touch adjacent bytes.
 struct Span {
@@ -194,17 +194,15 @@ class Races {
     return any_of(ways);
   }
 
+  void give_up(const Span& write, const Span& other, ir::ObjectId object) {
+    if (given_up_.emplace(write.ops, other.ops).second) found_.push_back({{write.ops, other.ops, object}});
+  }
+
   void judge(const Span& write, const Span& other, ir::ObjectId object, bool same_group) {
-    const auto is_known = [&](const Open& open) {
-      return !open.proof && open.race.writes == write.ops && open.race.others == other.ops;
-    };
-    if (std::ranges::any_of(found_, is_known)) return;
+    if (given_up_.contains({write.ops, other.ops})) return;
     // Where some accesses of an object are beyond proof, the others mostly are too.
-    const auto failures = std::ranges::count_if(found_, [&](const Open& open) {
-      return !open.proof && open.race.object == object &&
-             writes(other) == ir::writes_memory(kernel_[open.race.others[0]].code);
-    });
-    if (failures >= max_failures) return found_.push_back({{write.ops, other.ops, object}});
+    unsigned& failures = failures_[{object, writes(other)}];
+    if (failures >= max_failures) return give_up(write, other, object);
     const Meeting meeting{{write.sides[0], other.sides[1]},
                           writes(other),
                           !model_.flow.readers[object].empty() && is_updated(write),
@@ -219,8 +217,9 @@ class Races {
     const std::optional<Conditions> conditions = prover_.conditions_for(claim, [&] {
       return failures == 0 ? offers_for(meeting, model_, stage_.symbols) : std::vector<Conditions>();
     });
-    Open& open = found_.emplace_back(Open{{write.ops, other.ops, object}});
-    if (conditions) open.proof = {claim, *conditions};
+    if (conditions) return found_.push_back({{write.ops, other.ops, object}, {{claim, *conditions}}});
+    ++failures;
+    give_up(write, other, object);
   }
 
   // Whether what is stored comes of a read of the same object.
@@ -243,6 +242,9 @@ class Races {
   Stage stage_;
   ConditionalProver prover_;
   std::vector<Open> found_;
+  std::set<std::pair<std::vector<ValueId>, std::vector<ValueId>>> given_up_;
+  std::map<std::pair<ir::ObjectId, bool>, unsigned> failures_;  // by whether both accesses write
+
   unsigned intervals_ = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr std::size_t max_degree = 5;
 
 bool is_narrow(ir::Type type) { return !ir::is_float(type) && ir::width_of(type) < 32; }
 
-// A larger factor is that of a hash, which is meant to wrap round.
+// With a larger factor it wraps round even as an address.
 bool is_modest(const Sum& sum, ir::Type type) {
   const std::int64_t largest = std::int64_t{1} << (ir::width_of(type) == 64 ? 40 : 24);
   return sum.terms().size() <= max_terms && std::ranges::all_of(sum.terms(), [&](const auto& term) {
@@ -41,7 +41,21 @@ Stage::Stage(const fp_models::Model& staged, const ir::Question& asked, const Va
       paths(staged),
       symbols(staged.kernel, asked),
       variation{variation_of(staged, Across::launch, may_differ),
-                variation_of(staged, Across::group, may_differ)} {}
+                variation_of(staged, Across::group, may_differ)} {
+  const ir::Kernel& kernel = staged.kernel;
+  for (const ValueId id : kernel.placed()) {
+    const ir::Op& test = kernel[id];
+    for (std::size_t side = 0; side < 2 && test.code == Opcode::icmp; ++side) {
+      const ValueId other = test.args[1 - side];
+      ValueId input = test.args[side];
+      while (ir::resizes(kernel[input].code)) input = kernel[input].args[0];
+      if (kernel[input].code == Opcode::load &&
+          ir::signed_value(kernel[other].type, kernel.constant(other).value_or(1)) < (test.is_signed ? 1 : 0))
+        for (const ir::ObjectId object : staged.flow.targets[kernel[input].args[0]])
+          signs_tested.insert(object);
+    }
+  }
+}
 
 SymbolicItem::SymbolicItem(Stage& stage, Whose whose, Since since, std::vector<const ir::Loop*> turned,
                            ir::LocationId at)
@@ -92,12 +106,15 @@ Sum SymbolicItem::choice(ValueId id, const std::vector<std::pair<Formula, Sum>>&
     return arms[0].second;
   Symbol symbol = symbol_for(id);
   symbol.name += " by its arms";
+  for (const ir::Loop* loop : turned_) symbol.name += fmt::format(" {}", ir::index_of(loop->header));
   symbol.is_natural = true;
   symbol.is_data = symbol.is_wide = false;
   for (const auto& [taken, sum] : arms) {
     symbol.is_wide |= symbols_.any_in(sum, &Symbol::is_wide);
     symbol.is_natural &= symbols_.is_natural(sum);
-    symbol.is_data |= symbols_.any_in(sum, &Symbol::is_data);
+    // A negative constant may be a sentinel of an unsigned type.
+    symbol.is_data |= symbols_.any_in(sum, &Symbol::is_data) || sum.constant().value_or(0) < 0;
+    symbol.counts |= symbols_.any_in(sum, &Symbol::counts);
   }
   if (!ir::is_float(kernel_[id].type))
     symbol.definition = [arms](const Sum& self) {
@@ -146,45 +163,11 @@ Sum SymbolicItem::compute(ValueId id) {
   return function_of_operands(id);
 }
 
-// The sum of a narrow integer is only congruent to it, so it is brought into range where its size matters.
-Sum SymbolicItem::reading(ValueId id, bool is_signed) {
-  const ir::Type type = kernel_[id].type;
-  if (type == ir::Type::i1)
-    return choice(id, {{holds(id, true), 1}, {holds(id, false), 0}}) * (is_signed ? -1 : 1);
-  Sum sum = value(id);
-  if (!is_narrow(type)) return sum;
-  const std::int64_t period = std::int64_t{1} << ir::width_of(type);
-  if (const std::optional<std::int64_t> known = sum.constant()) {
-    const auto bits = static_cast<ir::Bits>(*known) & ir::mask_of(type);
-    return is_signed ? ir::signed_value(type, bits) : static_cast<std::int64_t>(bits);
-  }
-  const std::int64_t shift = is_signed ? period / 2 : 0;
-  return symbols_.divide(sum + shift, period, Rounded::down).remainder - shift;
-}
-
-// A dividend that has wrapped below zero is large, and then only the size of the remainder is known.
-Symbols::Division SymbolicItem::unsigned_division(ValueId id, const Sum& divisor) {
-  const Sum dividend = reading(kernel_[id].args[0], false);
-  const Symbols::Division plain = symbols_.divide(dividend, divisor, Rounded::down);
-  if (symbols_.is_natural(dividend) || symbols_.is_shared(dividend)) return plain;
-  const auto part = [&](const char* name, const Sum& usual,
-                        const std::function<Formula(const Sum&)>& otherwise) {
-    return symbols_.add({.name = name,
-                         .args = {dividend, divisor},
-                         .is_natural = true,
-                         .is_data = symbols_.any_in(dividend, &Symbol::is_data),
-                         .definition = [=](const Sum& self) {
-                           return any_of({all_of({at_most(0, dividend), same(self, usual)}),
-                                          all_of({below(dividend, 0), otherwise(self)})});
-                         }});
-  };
-  return {part("unsigned quotient", plain.quotient, [](const Sum&) { return always(true); }),
-          part("unsigned remainder", plain.remainder, [=](const Sum& self) { return below(self, divisor); })};
-}
-
 Sum SymbolicItem::arithmetic(ValueId id) {
   const ir::Op& op = kernel_[id];
-  const auto operand = [&](std::size_t index, bool is_signed) { return reading(op.args[index], is_signed); };
+  const auto operand = [&](std::size_t index, bool is_signed) {
+    return reading(op.args[index], is_signed, ir::resizes(op.code) ? Use::widening : Use::index);
+  };
   switch (op.code) {
     case Opcode::offset:
     case Opcode::add: return value(op.args[0]) + value(op.args[1]);
@@ -233,7 +216,7 @@ Sum SymbolicItem::bitwise(ValueId id) {
     if (op.code == Opcode::shl) return a * scale;
     return op.code == Opcode::lshr
                ? unsigned_division(id, scale).quotient
-               : symbols_.divide(reading(op.args[0], true), scale, Rounded::down).quotient;
+               : symbols_.divide(reading(op.args[0], true, Use::shift), scale, Rounded::down).quotient;
   }
   if (a.constant()) std::swap(a, b);
   if (op.code == Opcode::bit_xor && b == -1) return -a - 1;
@@ -259,6 +242,7 @@ Sum SymbolicItem::query(ValueId id) {
     Symbol symbol = symbol_for(id);
     symbol.is_natural = true;
     symbol.is_data = symbol.is_wide = false;
+    symbol.counts = true;
     return symbols_.add(std::move(symbol));
   }
   const auto d = static_cast<unsigned>(*dimension);
@@ -324,55 +308,6 @@ Formula SymbolicItem::decide(ValueId test, bool outcome) {
   if (!flow_.home[test] || !symbol_for(test).is_shared) return always(true);
   const Sum flag = symbols_.add(symbol_for(test));
   return outcome ? below(0, flag) : at_most(flag, 0);
-}
-
-// An unsigned input stands for its unsigned value, and a constant for its signed one. So a test that may read
-// the top bit of data in the other way says nothing.
-Formula SymbolicItem::compare(const ir::Op& op, std::uint8_t relations) {
-  const ValueId left = op.args[0];
-  const ValueId right = op.args[1];
-  if (kernel_[left].type == ir::Type::ptr &&
-      (flow_.targets[left].size() != 1 || flow_.targets[left] != flow_.targets[right]))
-    return always(true);
-  const Sum a = reading(left, op.is_signed);
-  const Sum b = reading(right, op.is_signed);
-  if (ir::width_of(kernel_[left].type) < 32 || kernel_[left].type == ir::Type::ptr)
-    return related(a, relations, b);
-  const bool is_equality = ((relations & ir::less) != 0) == ((relations & ir::greater) != 0);
-  const auto may_be_large = [&](const Sum& sum) {
-    return symbols_.any_in(sum, [](const Symbol& symbol) { return symbol.is_natural && symbol.is_data; }) ||
-           (sum.terms().size() == 1 && symbols_.any_in(sum, [](const Symbol& symbol) {
-             return symbol.is_natural && symbol.quantity && symbol.quantity->place;
-           }));
-  };
-  const auto reads_top_bit = [&](const Sum& sum, const Sum& other) {
-    const std::optional<std::int64_t> known = other.constant();
-    return known && *known < (op.is_signed && !is_equality ? 1 : 0) && may_be_large(sum);
-  };
-  const auto awaits_wrap = [&](const Sum& sum, const Sum& other) {
-    return other.constant().value_or(1) <= 0 && symbols_.any_in(sum, &Symbol::doubles);
-  };
-  if (reads_top_bit(a, b) || reads_top_bit(b, a) || awaits_wrap(a, b) || awaits_wrap(b, a))
-    return always(true);
-  if (is_equality || op.is_signed) return related(a, relations, b);
-  return a.constant().value_or(0) < 0 || b.constant().value_or(0) < 0 ? always(true)
-                                                                      : compare_unsigned(a, relations, b);
-}
-
-// What has wrapped below zero is above all else. A limit that all work-items share is a size, and does not.
-Formula SymbolicItem::compare_unsigned(const Sum& a, std::uint8_t relations, const Sum& b) {
-  const auto is_size = [&](const Sum& sum) {
-    return symbols_.is_natural(sum) ||
-           (symbols_.is_shared(sum) && !sum.constant() && !symbols_.any_in(sum, &Symbol::is_data));
-  };
-  const auto is_small = [&](const Sum& sum) {
-    return symbols_.is_natural(sum) ? always(true) : at_most(0, sum);
-  };
-  const auto has_wrapped = [&](const Sum& sum) { return is_size(sum) ? always(false) : below(sum, 0); };
-  return any_of({all_of({is_small(a), is_small(b), related(a, relations, b)}),
-                 all_of({has_wrapped(a), has_wrapped(b), related(a, relations, b)}),
-                 all_of({is_small(a), has_wrapped(b), always((relations & ir::less) != 0)}),
-                 all_of({has_wrapped(a), is_small(b), always((relations & ir::greater) != 0)})});
 }
 
 }  // namespace cldrift::symmetry

@@ -18,6 +18,7 @@ struct Stage {
   ControlPaths paths;
   Symbols symbols;
   std::array<ir::IndexVector<ValueId, Variation>, 2> variation;  // over the launch, and over a group
+  std::set<ir::ObjectId> signs_tested;  // the inputs that are compared with zero, or with less
 };
 
 // How far a loop has got, for one work-item.
@@ -55,14 +56,25 @@ class SymbolicItem {
   Sum compute(ValueId id);
   Sum arithmetic(ValueId id);
   Sum bitwise(ValueId id);
-  Sum reading(ValueId id, bool is_signed);
-  Symbols::Division unsigned_division(ValueId id, const Sum& divisor);
+
   Sum query(ValueId id);
   Sum load(ValueId id);
   Sum function_of_operands(ValueId id, bool is_natural = false,
                            std::function<Formula(const Sum&)> definition = {});
   Sum choice(ValueId id, const std::vector<std::pair<Formula, Sum>>& arms);
   Formula decide(ValueId test, bool outcome);
+
+  // symbolic_readings.cpp: sums as signed and unsigned numbers.
+  enum class Use : std::uint8_t {
+    index,
+    widening,
+    shift,       // or a quotient
+    plain_test,  // in which no id or counter has a part
+  };
+  bool may_wrap(const Sum& sum, bool is_signed, Use use) const;
+  Sum reading(ValueId id, bool is_signed, Use use);
+  bool is_size(const Sum& sum) const;
+  Symbols::Division unsigned_division(ValueId id, const Sum& divisor);
   Formula compare(const ir::Op& op, std::uint8_t relations);
   Formula compare_unsigned(const Sum& a, std::uint8_t relations, const Sum& b);
 

@@ -164,7 +164,8 @@ Sum SymbolicItem::carried(ValueId phi, const ir::Loop& loop) {
   return is_steady ? start + *steps.begin() * trips_of(loop) : unknown_in_loop(phi, start, updates);
 }
 
-// One that only grows stays above its start, and one that is only halved stays between that and zero.
+// One that only counts up stays above its start, one that doubles stays positive, and one that is only halved
+// stays between its start and zero.
 Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vector<ValueId>& updates) {
   std::set<Opcode> ways;
   std::set<ValueId> seen{phi};
@@ -183,15 +184,19 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
     if (op.code != Opcode::phi) ways.insert(is_by_constant ? op.code : Opcode::unsupported);
   }
   const auto only = [&](const std::set<Opcode>& codes) { return std::ranges::includes(codes, ways); };
-  const bool grows = only({Opcode::add, Opcode::mul}) || only({Opcode::shl});
+  const bool grows = only({Opcode::add}) || only({Opcode::mul}) || only({Opcode::shl});
   const bool shrinks = only({Opcode::udiv, Opcode::sdiv, Opcode::lshr, Opcode::ashr});
   Symbol symbol = symbol_for(phi);
+  symbol.counts = !ways.contains(Opcode::mul) && !ways.contains(Opcode::shl);
   if ((!grows && !shrinks) || ir::width_of(kernel_[phi].type) < 32) return symbols_.add(std::move(symbol));
   symbol.is_natural = symbols_.is_natural(start);
   symbol.is_data = symbols_.any_in(start, &Symbol::is_data);
   symbol.doubles = ways.contains(Opcode::shl) || ways.contains(Opcode::mul);
   symbol.is_wide = symbols_.any_in(start, &Symbol::is_wide);
+  symbol.counts = true;
+  const bool doubles = symbol.doubles;
   symbol.definition = [=](const Sum& self) {
+    if (doubles) return any_of({below(start, 1), below(0, self)});
     return any_of(
         {below(start, 0), grows ? at_most(start, self) : all_of({at_most(0, self), at_most(self, start)})});
   };
@@ -208,7 +213,7 @@ Sum SymbolicItem::trips_of(const ir::Loop& loop) {
   Symbol symbol =
       symbol_at("trips", loop.header, trip == Trip::aligned ? Variation::uniform : Variation::by_data);
   symbol.name += fmt::format(" in {}", number_of(loop));
-  symbol.is_natural = true;
+  symbol.is_natural = symbol.counts = true;
   symbol.is_data = false;
   if (limit && !limit->is_ordered)
     symbol.definition = [most = limit->trips](const Sum& self) {

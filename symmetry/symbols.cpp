@@ -45,6 +45,7 @@ Sum Symbols::add(Symbol symbol) {
   for (const Sum& arg : symbol.args) {
     for (const Atom atom : arg.unknowns()) {
       symbol.is_shared &= symbols_[atom].is_shared;
+      symbol.counts |= !symbol.is_data && symbols_[atom].counts;
       symbol.is_wide |= symbol.is_data && !symbol.buffer && symbols_[atom].is_wide;
       symbol.probes.insert(symbols_[atom].probes.begin(), symbols_[atom].probes.end());
     }
@@ -95,6 +96,8 @@ Sum Symbols::quantity(const Quantity& quantity) {
                    ? fmt::format("input {} {}", ir::index_of(quantity.place->object), quantity.place->offset)
                    : fmt::format("launch {} {}", static_cast<int>(quantity.query), quantity.dimension),
        .is_natural = !quantity.is_signed,
+       .counts = !quantity.place,
+       .is_wide = quantity.place && quantity.type == ir::Type::i64,
        .quantity = quantity});
 }
 
@@ -136,6 +139,7 @@ Sum Symbols::id(Query what, unsigned dimension, Whose whose) {
                                   is_shared ? 2 : whose.side, whose.same_group),
               .is_shared = is_shared,
               .is_natural = true,
+              .counts = true,
               .is_wide = count.constant() > INT32_MAX,
               .definition = define,
               .limit = Quantity::along(dimension, size)});
@@ -147,7 +151,7 @@ std::optional<ir::Polynomial<Quantity>> Symbols::named(const Sum& sum) const {
   return sum.with<Named>([&](Atom atom) { return Named::of(symbols_[atom].quantity.value()); });
 }
 
-// A division by zero breaks a ground rule.
+// A division by zero breaks a ground rule. An unsigned divisor that has wrapped below zero tells nothing.
 Symbols::Division Symbols::divide(const Sum& dividend, const Sum& divisor, Rounded rounded) {
   if (divisor != 0)
     if (const Sum whole = quotient(dividend, divisor); whole * divisor == dividend) return {whole, 0};
@@ -160,7 +164,7 @@ Symbols::Division Symbols::divide(const Sum& dividend, const Sum& divisor, Round
       return all_of({below(0, size), any_of({all_of({is_down, at_most(0, rest), below(rest, size)}),
                                              all_of({is_up, at_most(rest, 0), below(-size, rest)})})});
     };
-    return any_of({sized(divisor), rounded == Rounded::down ? always(false) : sized(-divisor)});
+    return any_of({sized(divisor), rounded == Rounded::down ? below(divisor, 0) : sized(-divisor)});
   };
   const Sum whole =
       add({.name = rounded == Rounded::down || (is_plain && is_natural(divisor)) ? "floor" : "quotient",

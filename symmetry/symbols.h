@@ -1,7 +1,6 @@
 // The atoms of which indices are made: ids, sizes, arguments, and what is no polynomial in those.
 //
-// A sum stands for the integer of 32 or 64 bits that it is congruent to. That its true value fits the type is
-// the ground rule `int-ids`.
+// A sum is congruent to the integer that it stands for.
 #pragma once
 
 #include <functional>
@@ -20,6 +19,7 @@ struct Symbol {
   bool is_natural = false;
   // It comes of a buffer's contents or of their like, so any of its bits may be set.
   bool is_data = false;
+  bool counts = false;   // it is an id, a size of the launch or a counter, or is made of one
   bool is_wide = false;  // data of 64 bits, of which a narrower integer is only a part
   bool doubles = false;  // on each trip of a loop, which may wait for it to wrap round
   std::function<Formula(const Sum& self)> definition;

@@ -109,10 +109,11 @@ Proofs prove_races_absent_by_solvers(const Problem& problem, const Verdicts& kno
     const auto is_here = [&](const Hazard& race) {
       return !race.spoils.empty() && is_in(problem.model, race, space) && !is_in(problem.model, race, other);
     };
-    const auto is_wanted = [&](const Hazard& race) {
-      return is_here(race) && race.conditions.empty() && known.hangs_on(race);
-    };
-    if (std::ranges::none_of(proof.exceptions, is_wanted)) continue;
+    Hazard open;
+    for (const Hazard& race : proof.exceptions)
+      if (is_here(race) && race.conditions.empty())
+        std::ranges::copy(race.spoils, std::back_inserter(open.spoils));
+    if (open.spoils.empty() || !known.hangs_on(open)) continue;
     if (const std::optional<Engine> solver = refuter_of(problem, space)) {
       std::erase_if(proof.exceptions, is_here);
       proof.engine = *solver;

@@ -59,8 +59,12 @@ bool wraps_round(const Model& model, const executor::Inputs& inputs, const execu
                   kernel[kernel[id].args[0]].type != ir::Type::ptr;
   executor::Machine machine(model);
   const executor::Tape tape(model, fp_models::ieee(model), watched, schedule);
+  const auto is_beyond_int = [](const executor::Datum& datum) {
+    return !ir::is_float(datum.scalar.type) && datum.scalar.value(datum.bits) >= 0x1p31L;
+  };
   return std::ranges::any_of(machine.run(tape, inputs, limits).events,
-                             [&](const executor::Event& event) { return overflows(kernel, event); });
+                             [&](const executor::Event& event) { return overflows(kernel, event); }) ||
+         std::ranges::any_of(machine.memory().inputs_read(), is_beyond_int);
 }
 
 }  // namespace cldrift::checker

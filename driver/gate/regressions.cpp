@@ -1,7 +1,6 @@
 #include "driver/gate/regressions.h"
 
 #include <algorithm>
-#include <regex>
 
 #include <fmt/core.h>
 
@@ -48,14 +47,6 @@ const report::Output* former_self(const report::Output& output, const Baseline::
   const std::vector<const report::Output*> added = unmatched(now, before);
   const std::vector<const report::Output*> gone = unmatched(before, now);
   return added.size() == gone.size() ? gone[std::ranges::find(added, &output) - added.begin()] : nullptr;
-}
-
-// A condition without the names of the arguments.
-std::string form_of(const std::string& condition) {
-  static const std::regex name(R"(([ (])[A-Za-z_]\w*\b(?!-))");
-  return std::regex_replace(condition, name, "$1_",
-                            condition.starts_with("format") ? std::regex_constants::format_first_only
-                                                            : std::regex_constants::format_default);
 }
 
 // What the options permit, with all that they imply (API specification, "Optimization Options").
@@ -113,20 +104,9 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
 
 Words new_conditions(const Baseline::Entry& now, const Baseline::Entry& before) {
   Words added = now.conditional.value_or(report::Conditional{}).conditions;
-  Words gone = before.conditional.value_or(report::Conditional{}).conditions;
-  if (now.fingerprint == before.fingerprint && added.size() <= gone.size()) return {};
-  const Words accepted = gone;
-  std::erase_if(gone, [&](const std::string& condition) { return has(added, condition); });
+  const Words accepted = before.conditional.value_or(report::Conditional{}).conditions;
+  if (now.fingerprint == before.fingerprint && added.size() <= accepted.size()) return {};
   std::erase_if(added, [&](const std::string& condition) { return has(accepted, condition); });
-  // With the same types of arguments, one that has the form of a vanished one is taken to be that one.
-  std::erase_if(added, [&](const std::string& condition) {
-    const auto former = std::ranges::find_if(gone, [&](const std::string& old) {
-      return now.signature == before.signature && form_of(old) == form_of(condition);
-    });
-    if (former == gone.end()) return false;
-    gone.erase(former);
-    return true;
-  });
   return added;
 }
 

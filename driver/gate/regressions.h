@@ -13,7 +13,7 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
 // In the freedoms that reach a result, or in its largest gap.
 std::optional<std::string> regression_of_results(const Baseline::Entry& now, const Baseline::Entry& before);
 
-// The conditions that the baseline lacks. Arguments that have only been renamed make none.
+// The conditions that the baseline lacks. A kernel that computes what it did has none, whatever its names.
 std::vector<std::string> new_conditions(const Baseline::Entry& now, const Baseline::Entry& before);
 
 }  // namespace cldrift::driver

@@ -78,7 +78,22 @@ def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions
     "if (((global const uint *)in)[x] == 0xffffffffu) out[0] = x;",
     "if (m > 0x80000000u) out[0] = x;",
     "uint bit = 1; while (bit != 0) bit <<= 1; out[bit] = x;",
+    f"for (uint j = 3; j < 4; j--) {FENCE} tile[lx] = x; out[x] = tile[0];",
+    "if (m - 1 < 3) return; if (m == 0) out[0] += x;",
+    "if (x < (uint)n && n < 0) out[0] += x;",
+    "out[3 * x + m % 3] = out[3 * (x + 1) + (m - 1) % 3];",
+    "out[(uint)in[x] % 4294967291u & 255]++;",
+    "out[((uint)x * 1664525u + 1013904223u) >> 20] += 1;",
+    "out[((uint)x << 24) >> 24] = x;",
+    "uint h = x + 1000; for (int j = 0; j < 40; j++) h = h * 13 + 7; if (h < 1000) out[0]++;",
+    "uint a = (uint)in[x] / 1u; if (a + (uint)starts[x] < a) out[0]++;",
+    "uint best = in[x] > 0 ? x : 0xffffffffu; if (best == m) out[0]++;",
+    "if ((int)(m + m) < 0) out[0] += x;",
     "out[in[x]] += 1;",
+    "out[x % 16] += in[x];",
+    "out[get_group_id(0)] += 1;",
+    "event_t first = async_work_group_copy(tile, in, 8, 0); wait_group_events(1, &first); "
+    "async_work_group_copy(tile + 8, in, 8, 0); wait_group_events(1, &first); out[x] = tile[8];",
     "out[0] = x / 2;",
     f"tile[lx] = x; for (int j = 0; j < n; j++) {FENCE} out[x] = tile[0];",
     f"for (int j = 0; j < n; j++) {{ tile[j + lx] = x; {FENCE} out[x] += tile[j + 1]; }}",
@@ -146,6 +161,7 @@ def test_the_baseline_guards_a_conditional_proof(project):
     for harmless in rows, guarded, rows.replace("* w", "* pitch").replace("int w", "int pitch"):
         gate(harmless, 0)
     assert "a condition that the baseline lacks" in gate(kernel_of("out[y * w + 2 * x] = x;"), 1)
+    assert "lacks: n >= global-size.x" in gate(kernel_of("out[y * n + x] = x + w;"), 1)
     assert "the baseline has a proof of 'identical' if" in gate(kernel_of("out[y * w + x / in[x]] = x;"), 1)
 
 

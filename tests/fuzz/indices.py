@@ -63,6 +63,9 @@ class Writer:
         right = self.pick(SIZES + ["0", "1"] + self.counters)
         if self.chance(0.1):
             return f"(uint){left} {self.pick(['<', '>='])} m"
+        if self.chance(0.1):
+            return self.pick([f"(uint)({left} - 2) < 3u", "m - 2 < 4u", f"(uint){left} * 40503u * 40503u > 0x7fff0000u",
+                              f"(uint)({left} - 3) % 4u == 1", "(uint)table[x] - 2u < (uint)table[x]"])
         if self.chance(0.15):
             return f"({self.test()} {self.pick(['&&', '||'])} {self.test()})"
         return f"{left} {self.pick(['<', '<', '<', '<=', '==', '!=', '>='])} {right}"

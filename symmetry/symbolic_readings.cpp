@@ -1,0 +1,146 @@
+// A sum is only congruent to its integer. Where the size of that matters, as in a test or a quotient, it is
+// read as a signed or an unsigned number. The arithmetic of ids, counters and sizes is taken not to overflow.
+// That of data, and that with the factors of a hash, may be meant to.
+#include <fmt/core.h>
+
+#include "symmetry/symbolic_item.h"
+
+namespace cldrift::symmetry {
+namespace {
+
+using Rounded = Symbols::Rounded;
+
+constexpr std::int64_t largest_plain_factor = 4096;
+
+bool is_input(const Symbol& symbol) { return symbol.quantity && symbol.quantity->place; }
+// It stands for an unsigned value, whose top bit may be set.
+bool may_be_large(const Symbol& symbol) { return symbol.is_natural && (symbol.is_data || is_input(symbol)); }
+
+bool is_bare(const Sum& sum) {
+  return sum.terms().size() == 1 && sum.terms().begin()->first.size() == 1 &&
+         sum.terms().begin()->second == 1;
+}
+
+bool has_large_factor(const Sum& sum) {
+  return std::ranges::any_of(sum.terms(), [](const auto& term) {
+    return !term.first.empty() && std::abs(term.second) > largest_plain_factor;
+  });
+}
+
+}  // namespace
+
+bool SymbolicItem::may_wrap(const Sum& sum, bool is_signed, Use use) const {
+  const bool has_data = symbols_.any_in(sum, &Symbol::is_data);
+  const bool is_size = use != Use::plain_test && !has_data;
+  const bool is_index = symbols_.any_in(sum, &Symbol::counts) && !is_bare(sum);
+  if (use == Use::widening && !is_signed) return has_data && !is_index && !symbols_.is_natural(sum);
+  if (has_large_factor(sum) && (!is_signed || use == Use::shift)) return true;
+  if (is_size || is_index) return false;
+  return is_signed ? symbols_.any_in(sum, may_be_large) : !(is_bare(sum) && symbols_.is_natural(sum));
+}
+
+Sum SymbolicItem::reading(ValueId id, bool is_signed, Use use) {
+  const ir::Type type = kernel_[id].type;
+  if (type == ir::Type::i1)
+    return choice(id, {{holds(id, true), 1}, {holds(id, false), 0}}) * (is_signed ? -1 : 1);
+  Sum sum = value(id);
+  const unsigned width = ir::width_of(type);
+  if (const std::optional<std::int64_t> known = sum.constant();
+      known && (width < 64 || is_signed || *known >= 0)) {
+    const auto bits = static_cast<ir::Bits>(*known) & ir::mask_of(type);
+    return is_signed ? ir::signed_value(type, bits) : static_cast<std::int64_t>(bits);
+  }
+  if (width < 32) {
+    const std::int64_t period = std::int64_t{1} << width;
+    const std::int64_t shift = is_signed ? period / 2 : 0;
+    return symbols_.divide(sum + shift, period, Rounded::down).remainder - shift;
+  }
+  if (!sum.constant() && !may_wrap(sum, is_signed, use)) return sum;
+  const std::int64_t least = is_signed ? INT32_MIN : 0;
+  const std::int64_t most = is_signed ? INT32_MAX : UINT32_MAX;
+  return symbols_.add({.name = fmt::format("read as {} {}", is_signed, width),
+                       .args = {sum},
+                       .is_natural = !is_signed,
+                       .is_data = true,
+                       .is_wide = width == 64,
+                       .definition = [=](const Sum& self) {
+                         return any_of({same(self, sum), below(sum, least), below(most, sum)});
+                       }});
+}
+
+// Sizes are not negative, unless the kernel itself asks whether they are.
+bool SymbolicItem::is_size(const Sum& sum) const {
+  const auto is_open = [&](const Symbol& symbol) {
+    return !symbol.is_natural &&
+           (!is_input(symbol) || stage_.signs_tested.contains(symbol.quantity->place->object));
+  };
+  return std::ranges::all_of(sum.terms(), [](const auto& term) { return term.second > 0; }) &&
+         (symbols_.is_natural(sum) || (symbols_.is_shared(sum) && !symbols_.any_in(sum, is_open)));
+}
+
+// A dividend that has wrapped below zero is large, and then only the size of the remainder is known.
+Symbols::Division SymbolicItem::unsigned_division(ValueId id, const Sum& divisor) {
+  const Sum dividend = reading(kernel_[id].args[0], false, Use::shift);
+  const Symbols::Division plain = symbols_.divide(dividend, divisor, Rounded::down);
+  if (is_size(dividend)) return plain;
+  const auto part = [&](const char* name, const Sum& usual,
+                        const std::function<Formula(const Sum&)>& otherwise) {
+    return symbols_.add({.name = fmt::format("{} {}", name, ir::width_of(kernel_[id].type)),
+                         .args = {dividend, divisor},
+                         .is_natural = true,
+                         .is_data = symbols_.any_in(dividend, &Symbol::is_data),
+                         .definition = [=](const Sum& self) {
+                           return any_of({all_of({at_most(0, dividend), same(self, usual)}),
+                                          all_of({below(dividend, 0), otherwise(self)})});
+                         }});
+  };
+  return {part("unsigned quotient", plain.quotient, [](const Sum&) { return always(true); }),
+          part("unsigned remainder", plain.remainder,
+               [=](const Sum& self) { return any_of({below(self, divisor), below(divisor, 0)}); })};
+}
+
+Formula SymbolicItem::compare(const ir::Op& op, std::uint8_t relations) {
+  const ValueId left = op.args[0];
+  const ValueId right = op.args[1];
+  if (kernel_[left].type == ir::Type::ptr) {
+    const bool is_one_object = flow_.targets[left].size() == 1 && flow_.targets[left] == flow_.targets[right];
+    return is_one_object ? related(value(left), relations, value(right)) : always(true);
+  }
+  const std::array sums{value(left), value(right)};
+  const auto either_has = [&](const std::function<bool(const Symbol&)>& test) {
+    return symbols_.any_in(sums[0], test) || symbols_.any_in(sums[1], test);
+  };
+  const auto is_small = [](const Sum& sum) { return sum.constant().value_or(2) <= 1; };
+  if (either_has(&Symbol::doubles) && std::ranges::any_of(sums, is_small)) return always(true);
+  const bool is_equality = ((relations & ir::less) != 0) == ((relations & ir::greater) != 0);
+  // An index that equals data, or a sentinel, may have any bits.
+  const bool is_about_index = either_has(&Symbol::counts) && !(is_equality && either_has(&Symbol::is_data));
+  const bool is_signed = is_equality ? !either_has(may_be_large) || is_about_index : op.is_signed;
+  const Use use = is_about_index ? Use::index : Use::plain_test;
+  const Sum a = reading(left, is_signed, use);
+  const Sum b = reading(right, is_signed, use);
+  if (is_signed) return related(a, relations, b);
+  const auto is_huge = [](const Sum& sum) { return sum.constant().value_or(0) > INT32_MAX; };
+  if ((is_huge(a) && !symbols_.is_natural(b)) || (is_huge(b) && !symbols_.is_natural(a))) return always(true);
+  // An index below zero equals data whose top bit is set.
+  if (is_equality && !(symbols_.is_natural(a) && symbols_.is_natural(b)))
+    return any_of({related(a, relations, b), below(a, 0), below(b, 0)});
+  return compare_unsigned(a, relations, b);
+}
+
+// What has wrapped below zero is above every size.
+Formula SymbolicItem::compare_unsigned(const Sum& a, std::uint8_t relations, const Sum& b) {
+  const auto is_small = [&](const Sum& sum) {
+    return symbols_.is_natural(sum) ? always(true) : at_most(0, sum);
+  };
+  const auto has_wrapped = [&](const Sum& sum) { return is_size(sum) ? always(false) : below(sum, 0); };
+  const auto may_stand = [&](const Sum& other, std::uint8_t relation) {
+    return always((relations & relation) != 0 || symbols_.any_in(other, &Symbol::is_data));
+  };
+  return any_of({all_of({is_small(a), is_small(b), related(a, relations, b)}),
+                 all_of({has_wrapped(a), has_wrapped(b), related(a, relations, b)}),
+                 all_of({is_small(a), has_wrapped(b), may_stand(a, ir::less)}),
+                 all_of({has_wrapped(a), is_small(b), may_stand(b, ir::greater)})});
+}
+
+}  // namespace cldrift::symmetry
