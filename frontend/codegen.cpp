@@ -262,13 +262,18 @@ Generated generate(llvm::LLVMContext& context, const ir::SourceFile& source, con
   const SourceFacts& facts = generated.facts;
   constexpr const char* floats_only = "-cl-single-precision-constant";
   if (!generated.module || doubles == Doubles::absent || facts.says_double ||
-      facts.double_literals == wide.lone_doubles || llvm::is_contained(options.for_clang, floats_only))
+      (facts.double_literals == wide.lone_doubles && !wide.selects_by_type) ||
+      llvm::is_contained(options.for_clang, floats_only))
     return std::move(generated);
   // With this option the file is preprocessed as before, so its expressions stand at the same places.
   BuildOptions in_float = options;
   in_float.for_clang.emplace_back(floats_only);
   Constants narrow;
   if (!parse(source, in_float, doubles, make_constant_reader(narrow, facts))) return std::move(generated);
+  if (!std::ranges::includes(narrow.settled, wide.settled)) {
+    generated.facts.unmodelled = "a type or a selection that is another on a device without doubles";
+    return std::move(generated);
+  }
   const Refolds refolds = differences(wide, narrow);
   return refolds.empty() ? std::move(generated)
                          : generate_once(context, source, options, doubles, refolds).first;

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
+
+#include "frontend/folded_types.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -75,9 +78,16 @@ llvm::SmallVector<const Stmt*> parts_of(const Stmt& node) {
 // What an expression is to Clang. It emits a constant for `(n = 3) * 0.1`, although that names a variable.
 enum class Constancy : std::uint8_t { varies, emitted_as_constant, fixed };
 
+// Code generation folds such a call, as `__builtin_expect(1, x)`, whatever its other arguments are.
+bool calls_clang_builtin(const Stmt& node) {
+  const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+  return call != nullptr && call->getBuiltinCallee() != 0;
+}
+
 bool is_emitted_as_constant(const Stmt& node, std::span<const Constancy> parts) {
   const auto folds = [](Constancy part) { return part != Constancy::varies; };
   if (parts.empty()) return false;
+  if (calls_clang_builtin(node)) return true;
   const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
   if (binary != nullptr && binary->isLogicalOp()) return std::ranges::any_of(parts, folds);
   if (llvm::isa<clang::CompoundStmt>(node) ||
@@ -98,9 +108,11 @@ class ConstantReader : public clang::ASTConsumer {
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     if (facts_.double_literals == 0 || facts_.says_double || context_->getDiagnostics().hasErrorOccurred())
       return true;
-    for (clang::Decl* declaration : group)
+    for (clang::Decl* declaration : group) {
+      read_settled(*declaration, constants_);
       if (const Stmt* code = code_of(*declaration); code != nullptr && read(*code) == Constancy::fixed)
         record(*code, false);
+    }
     return true;
   }
 
@@ -129,7 +141,9 @@ class ConstantReader : public clang::ASTConsumer {
     const auto* expression = llvm::dyn_cast<Expr>(&node);
     std::optional<Folded> folded = expression != nullptr ? fold(*expression) : std::nullopt;
     if (!folded) {
-      for (const Stmt* part : parts_of(node)) record(*part, folds_on && !llvm::isa<clang::CallExpr>(node));
+      // Code generation folds more than Clang's evaluator does, such as `as_float(1)`. Only a call stops it.
+      const bool may_fold = !llvm::isa<clang::CallExpr>(node) || calls_clang_builtin(node);
+      for (const Stmt* part : parts_of(node)) record(*part, may_fold);
       return;
     }
     // As a condition, a number that is zero only as a float leaves no trace of itself.
@@ -180,6 +194,9 @@ class Refolder : public clang::ASTConsumer {
   }
 
   bool differs(const Stmt* node) const {
+    if (const auto* name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(node);
+        name != nullptr && refolded_.contains(name->getDecl()))
+      return true;
     return node != nullptr &&
            (refold_of(node) != nullptr ||
             llvm::any_of(parts_of(*node), [&](const Stmt* part) { return differs(part); }));
@@ -189,6 +206,7 @@ class Refolder : public clang::ASTConsumer {
     Stmt* code = code_of(declaration);
     if (!differs(code)) return;
     auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+    if (variable != nullptr) refolded_.insert(variable);
     if (variable != nullptr && variable->hasGlobalStorage())
       return variable->addAttr(clang::SectionAttr::CreateImplicit(*context_, folded_section));
     refold(code);
@@ -270,6 +288,7 @@ class Refolder : public clang::ASTConsumer {
   SourceFacts& facts_;
   clang::ASTContext* context_ = nullptr;
   clang::FunctionDecl* test_ = nullptr;
+  std::set<const clang::Decl*> refolded_;  // the variables whose first values differ
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <tuple>
 
 #include "frontend/source_facts.h"
@@ -30,6 +31,9 @@ struct Folded {
 struct Constants {
   std::map<ExpressionKey, Folded> values;  // of the largest expressions that fold
   std::size_t lone_doubles = 0;            // the literals of type double that fold with nothing
+  std::set<std::pair<std::uint32_t, std::uint64_t>>
+      settled;                   // what shapes its types and picks its arms, by place
+  bool selects_by_type = false;  // so that even a lone double can pick another arm
 };
 
 // The value with doubles, and the one without them if that folds too.

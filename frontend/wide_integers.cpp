@@ -149,6 +149,22 @@ class Splitter {
                   extended(high, code == Instruction::AShr));
   }
 
+  Halves negated_if(Value* condition, Halves value) {
+    return chosen(condition, combined(Instruction::Sub, {word(0), word(0)}, value), value);
+  }
+
+  // Of signed operands that fit 64 bits. The quotient of the least one and -1 does not.
+  Halves divided_by_magnitudes(bool is_quotient, Value* a, Value* b) {
+    const auto is_negative = [&](Value* value) { return build_.CreateICmpSLT(value, word(0)); };
+    const auto magnitude = [&](Value* value) {
+      return build_.CreateSelect(is_negative(value), build_.CreateNeg(value), value);
+    };
+    Value* dividend = magnitude(a);
+    Value* size =
+        build_.CreateBinOp(is_quotient ? Instruction::UDiv : Instruction::URem, dividend, magnitude(b));
+    return negated_if(is_negative(is_quotient ? build_.CreateXor(a, b) : a), extended(size, false));
+  }
+
   std::optional<Halves> divided(llvm::BinaryOperator& division, Halves a, Halves b) {
     const Instruction::BinaryOps code = division.getOpcode();
     const bool is_signed = code == Instruction::SDiv || code == Instruction::SRem;
@@ -157,17 +173,16 @@ class Splitter {
     if (both([&](const Value* value) { return fits_unsigned(value); }))
       return extended(build_.CreateBinOp(is_quotient ? Instruction::UDiv : Instruction::URem, a.low, b.low),
                       false);
-    if (is_signed && both([&](const Value* value) { return fits_signed(value); }))
-      return extended(build_.CreateBinOp(code, a.low, b.low), true);
     const auto* divisor = llvm::dyn_cast<llvm::ConstantInt>(division.getOperand(1));
+    if (is_signed && both([&](const Value* value) { return fits_signed(value); }))
+      return divisor != nullptr && !divisor->isMinusOne()
+                 ? extended(build_.CreateBinOp(code, a.low, b.low), true)
+                 : divided_by_magnitudes(is_quotient, a.low, b.low);
     if (divisor == nullptr || divisor->isZero() || divisor->getValue().getActiveBits() > 32)
       return std::nullopt;
     Value* is_negative = is_signed ? build_.CreateICmpSLT(a.high, word(0)) : build_.getFalse();
-    const auto with_sign = [&](Halves value) {
-      return chosen(is_negative, combined(Instruction::Sub, {word(0), word(0)}, value), value);
-    };
     // Long division, in digits of 32 bits.
-    const Halves size = with_sign(a);
+    const Halves size = negated_if(is_negative, a);
     Halves quotient{word(0), build_.CreateUDiv(size.high, b.low)};
     Value* rest = build_.CreateURem(size.high, b.low);
     for (Value* digit : {build_.CreateLShr(size.low, 32), build_.CreateAnd(size.low, 0xffffffff)}) {
@@ -175,7 +190,7 @@ class Splitter {
       quotient.low = build_.CreateOr(build_.CreateShl(quotient.low, 32), build_.CreateUDiv(part, b.low));
       rest = build_.CreateURem(part, b.low);
     }
-    return with_sign(is_quotient ? quotient : extended(rest, false));
+    return negated_if(is_negative, is_quotient ? quotient : extended(rest, false));
   }
 
   // A comparison of wide integers, or a conversion of one. Null where it has to stay.

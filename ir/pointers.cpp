@@ -169,10 +169,18 @@ bool may_be_torn(const Kernel& kernel, const Flow& flow, ValueId write) {
     const Stride stride = flow.offsets[other.args[0]];
     const bool in_step = std::min(op.bits, other.bits) >= size ||
                          std::gcd(std::gcd(own.step, stride.step), own.first - stride.first) % size == 0;
-    return own.meets(size, stride, other_size) && (other_size < size || !in_step);
+    return own.meets(size, stride, other_size) && (other_size != size || !in_step);
+  };
+  // The host reads a result as it is declared, so a float is torn by a declared one of another size.
+  const auto splits = [&](const Layout& layout) {
+    return is_float(kernel.access_type(op)) && std::ranges::any_of(layout.fields, [&](const Field& field) {
+             const unsigned declared = size_of(field.scalar.type);
+             return is_float(field.scalar.type) && declared != size && !field.is_in_union &&
+                    own.meets(size, {field.offset, layout.size}, declared);
+           });
   };
   return std::ranges::any_of(flow.targets[op.args[0]], [&](ObjectId object) {
-    return flow.granule[object] < size && std::ranges::any_of(flow.writers[object], tears);
+    return std::ranges::any_of(flow.writers[object], tears) || splits(kernel.objects[object].layout);
   });
 }
 

@@ -106,13 +106,15 @@ void record_gaps(const Problem& problem, Verdicts& verdicts, const ir::Launch& l
 void record_witness(const Problem& problem, Verdicts& verdicts, const Replayed& witness,
                     const Differences& all, Engine engine) {
   const Divergence& divergence = witness.divergence;
-  const bool is_reordered = witness.pair[0]->tape.schedule != witness.pair[1]->tape.schedule;
+  // A run that ends early hides the decisions that it would have taken, and with them the first to differ.
+  const bool is_comparable = witness.pair[0]->tape.schedule == witness.pair[1]->tape.schedule &&
+                             divergence.consequence == executor::Ending::cleanly;
   const auto flips = std::ranges::count(all.divergences, Divergence::Kind::decision, &Divergence::kind);
   const auto runs = [&] { return runs_of(problem, witness.launch, witness.pair); };
-  Counterexample counterexample{engine, !is_reordered && flips == 1, [&] { return broken_by(runs()); },
+  Counterexample counterexample{engine, is_comparable && flips == 1, [&] { return broken_by(runs()); },
                                 [&] { return text_of(runs()); }};
   if (divergence.kind == Divergence::Kind::decision) verdicts.witness(divergence.site, counterexample);
-  counterexample.is_direct = !is_reordered && flips == 0;
+  counterexample.is_direct = is_comparable && flips == 0;
   for (const Gap& gap : divergence.gaps) {
     counterexample.text = [&] {
       return fmt::format("it stores {} or {}, for {}", gap.scalar.show(gap.bits[0]),
