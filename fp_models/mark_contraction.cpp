@@ -6,6 +6,7 @@
 #include <map>
 
 #include "fp_models/marker.h"
+#include "fp_models/sameness.h"
 
 namespace cldrift::fp_models {
 namespace {
@@ -28,6 +29,7 @@ class Contraction {
         origins_(marker.origins),
         contracts_a_sum_(std::ranges::any_of(
             kernel_.ops, [&](const ir::Op& op) { return is_sum(op.code) && marker.latitude.contracts(op); })),
+        doubling_(find_doubling()),
         possible_(origins_.spread([&](ValueId id) { return is_product(id); })),
         certain_(origins_.spread([&](ValueId id) { return is_product(id); },
                                  [&](ValueId id) { return is_seen_through(id); })) {
@@ -115,22 +117,21 @@ class Contraction {
     return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
   }
 
-  // `x[i] + x[i]` loads twice, so equal source text counts as the same value.
-  bool may_be_same(ValueId a, ValueId b) const {
-    return a == b ||
-           (marker_.code(a) == Opcode::load && marker_.code(b) == Opcode::load &&
-            kernel_[a].lane == kernel_[b].lane && kernel_.span_of(a).point != kernel_.span_of(b).point &&
-            kernel_.span_of(a).caller == kernel_.span_of(b).caller &&
-            kernel_.span_of(a).text() == kernel_.span_of(b).text());
-  }
-
   // `x + x`, `x - -x` and `-x - x`.
   bool doubles(const ir::Op& sum) const {
     std::array sides{sum.args[0], sum.args[1]};
     bool cancels = sum.code == Opcode::fsub;
     for (ValueId& side : sides)
       for (; marker_.code(side) == Opcode::fneg; side = kernel_[side].args[0]) cancels = !cancels;
-    return !cancels && may_be_same(sides[0], sides[1]);
+    return !cancels && may_be_same(marker_.model, origins_, sides[0], sides[1]);
+  }
+
+  std::set<ValueId> find_doubling() const {
+    std::set<ValueId> sums;
+    for (const ValueId id : marker_.ops)
+      if (is_sum(marker_.code(id)) && marker_.latitude.contracts(kernel_[id]) && doubles(kernel_[id]))
+        sums.insert(id);
+    return sums;
   }
 
   // An inexact division may be a product with the reciprocal, `x + x` and `ldexp(x, 1)` are `2 * x`, and
@@ -143,7 +144,7 @@ class Contraction {
              origins_.may_be(op.args[2], latitude.has(Freedom::signed_zero) ? any_zero : minus_zero);
     if (calls(op, scales)) return contracts_a_sum_ && !only_scales_down(id);
     if (!latitude.contracts(op) || only_scales_down(id)) return false;
-    if (is_sum(op.code)) return doubles(op);
+    if (is_sum(op.code)) return doubling_.contains(id);
     if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
     const Type type = op.type == Type::f64 && latitude.has(Freedom::fp64) ? Type::f32 : op.type;
     return divides_by_power_of_two(kernel_, id) ||
@@ -299,6 +300,7 @@ class Contraction {
   const ir::Kernel& kernel_;
   const Origins& origins_;
   bool contracts_a_sum_;
+  std::set<ValueId> doubling_;
   Arrivals possible_;                    // the products, wherever they may arrive
   Arrivals certain_;                     // and where a compiler is known to see them
   std::map<Type, Arrivals> rounded_in_;  // those that were widened from a type
