@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include "bounds/analysis.h"
+#include "bounds/texels.h"
+#include "ir/texel.h"
 
 namespace cldrift::bounds {
 namespace {
@@ -164,7 +166,7 @@ AbstractValue Analysis::read_image(ValueId id) {
   const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
   const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
   const bool overflows = std::ranges::any_of(op.args, [&](ValueId arg) {
-    return ir::is_float(kernel_[arg].type) && largest(fact_of(arg, path_).range) >= 0x1p31L;
+    return ir::is_float(kernel_[arg].type) && !ir::fits_int(fact_of(arg, path_).range);
   });
   const bool sampled = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
     const fp_models::Freedom freedom = problem_.model.choices[choice].freedom;
@@ -183,7 +185,8 @@ AbstractValue Analysis::read_image(ValueId id) {
   if (moves && sealed_.empty()) bounds[id].agreement = Agreement::open;
   const bool blends = !nearest && (sampled || ir::is_float(kernel_[op.args[2]].type));
   if (blends || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
-  AbstractValue fact = fed(initial(id, image), problem_.model, image, op.type);
+  AbstractValue fact =
+      read_texel(problem_.model, id, fed(initial(id, image), problem_.model, image, op.type));
   if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
     for (const ir::Bits border : fp_models::border_values(op))
       fact = join(fact, constant_fact(op.type, border));
@@ -236,6 +239,7 @@ void Analysis::store(ValueId id) {
   const ir::Op& op = kernel_[id];
   const Type type = kernel_.access_type(op);
   AbstractValue fact = fact_of(op.args[1], path_);
+  if (op.code == Opcode::image_write) fact = written_texel(problem_.model, id, fact);
   fact.form = {};
   stored_[id] = join(stored_[id], fact);
   if (!sealed_.empty()) return;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "fp_models/mark_images.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -13,9 +15,11 @@ Taint own_taint(const Model& model, ValueId id, Dormant dormant) {
   Taint taint = model.kernel[id].code == Opcode::unsupported ? Taint::value : Taint::none;
   for (const ChoiceId at : model.choices_at[id]) {
     const fp_models::Choice& choice = model.choices[at];
-    if (choice.dormant && dormant == Dormant::ignored) continue;
-    // An operation that may ignore the sign of zero may do so in its operands too.
     const ir::Op& op = model.kernel[id];
+    if ((choice.dormant && dormant == Dormant::ignored) ||
+        (op.code == Opcode::image_read && fp_models::moves_texel(choice)))
+      continue;
+    // An operation that may ignore the sign of zero may do so in its operands too.
     const bool sign_only =
         choice.envelope.moves_only_zeros() && !shows_zero_sign(model, id, op.args.size() - 1);
     taint = std::max(taint, sign_only ? Taint::zero_sign : Taint::value);
@@ -114,19 +118,19 @@ void Dependence::spread_taint(Dormant dormant) {
       continue;
     }
     if (op.code == Opcode::image_read) {
-      // Nearest sampling decides on a texel and gives it as it is. Linear sampling decides nothing.
+      // Nearest sampling decides on a texel and only converts it. Linear sampling decides nothing.
       const std::optional<ir::Bits> sampler = kernel.constant(op.args[1]);
       const bool sampled = std::ranges::any_of(model_.choices_at[id], [&](ChoiceId choice) {
-        const fp_models::Freedom freedom = model_.choices[choice].freedom;
-        return freedom == fp_models::Freedom::sampling || freedom == fp_models::Freedom::conversion;
+        return fp_models::moves_texel(model_.choices[choice]);
       });
       const bool moves =
           sampled || std::ranges::any_of(op.args, [&](ValueId arg) { return taint[arg] == Taint::value; });
       is_decision[id] = moves && !(sampler && ir::Sampler{*sampler}.linear());
       if (sampler && !ir::Sampler{*sampler}.linear()) {
-        const bool is_fed = model_.carried_gaps.contains(ir::object_at(kernel[op.args[0]].bits));
-        now = is_fed ? Taint::value : Taint::none;
+        now = own;
         for (const ValueId write : earlier_writes[id]) now = std::max(now, taint[write]);
+      } else if (sampled) {
+        now = Taint::value;
       }
     }
     if (now <= taint[id]) continue;

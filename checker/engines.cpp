@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "checker/prove/image_formats.h"
 #include "checker/prove/provers.h"
 #include "checker/search/searches.h"
 
@@ -23,7 +24,9 @@ std::string engine_name(std::string_view engine, const Settings& settings) {
 }  // namespace
 
 std::vector<Step> first_steps() {
-  return {{"taint", "what no choice reaches", prove_by_taint}, {"bounds", "whole ranges", prove_by_bounds}};
+  return {{"taint", "what no choice reaches", prove_by_taint},
+          {"taint", "formats of images", doubt_image_formats},
+          {"bounds", "whole ranges", prove_by_bounds}};
 }
 
 // The last searches run whatever has been proved, since they test the proofs and what those assume.

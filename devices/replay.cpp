@@ -115,8 +115,11 @@ Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t prog
   const auto kernel = std::ranges::find(compiled_[program], stage.kernel, &ir::Kernel::name);
   if (kernel == compiled_[program].end())
     throw ir::InputError(fmt::format("it has no kernel '{}'", stage.kernel));
-  std::shared_ptr<const fp_models::Model>& model = models_[{program, stage.kernel}];
-  if (!model) model = std::make_shared<fp_models::Model>(fp_models::mark(*kernel, {.subnormals = true}));
+  const fp_models::Overrides overrides{.subnormals = true, .formats = checker::formats_of(stage.args)};
+  std::string key = stage.kernel;
+  for (const ir::FormatRequest& image : overrides.formats) key += fmt::format(" {}", name_of(image.format));
+  std::shared_ptr<const fp_models::Model>& model = models_[{program, key}];
+  if (!model) model = std::make_shared<fp_models::Model>(fp_models::mark(*kernel, overrides));
   Step step{model, {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
   for (const ir::ObjectId id : launch_of(model->kernel, step.stage).arguments.ids())
     if (model->kernel.objects[id].is_result() && !model->flow.writers[id].empty())

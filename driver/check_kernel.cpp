@@ -7,6 +7,7 @@
 #include "driver/fix/search.h"
 #include "driver/inputs/profiles.h"
 #include "driver/what_if/hint.h"
+#include "ir/texel.h"
 #include "report/values.h"
 
 namespace cldrift::driver {
@@ -27,7 +28,9 @@ report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
            .task = "edits and their checks",
            .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
   }
-  const fp_models::Model model = fp_models::mark(kernel, task.overrides);
+  fp_models::Overrides overrides = task.overrides;
+  if (!report.findings.empty()) overrides.formats = checker::formats_of(report.findings[0].witness.args);
+  const fp_models::Model model = fp_models::mark(kernel, overrides);
   checker::add_traits(model, report);
   report.ranges = ir::Question(kernel, task.request).ranges_in_force();
   if (!report.findings.empty())
@@ -35,8 +38,9 @@ report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
   if (task.asks_what_if) report.what_if = what_if(kernel, task, report);
   for (report::Finding& finding : report.findings)
     for (report::Argument& argument : finding.witness.args)
-      for (const ir::Object& object : kernel.objects)
-        if (object.is_argument() && object.name == argument.name) report::name_type(argument, object.layout);
+      for (const ir::Object& object : model.kernel.objects)
+        if (object.is_argument() && object.name == argument.name)
+          report::name_type(argument, ir::stored_layout(object));
   return report;
 }
 

@@ -8,6 +8,7 @@
 #include "driver/fix/search.h"
 #include "driver/fix/settings_edit.h"
 #include "repair/advice.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 namespace {
@@ -116,7 +117,7 @@ class Fixer {
     State& state = found->second;
     FixValidator validator(of, guard_);
     if (pass_ == 0) {
-      if (goal_.is_identical && state.before->results != report::Results::identical)
+      if (goal_.is_identical && results_if_stated(*state.before) != report::Results::identical)
         pin_everything(validator, *state.before);
       return review(validator, state, *state.before, {});
     }
@@ -164,7 +165,7 @@ class Fixer {
       const bool is_first = !mended.is_removed || removed_.insert(key).second;
       if (is_first || is_untouched || !mended.steps.empty()) note(finding, place, mended.fixes);
     }
-    if (goal_.is_identical) state.verdict = verdict_of(validator, *state.before, report.results, seen);
+    if (goal_.is_identical) state.verdict = verdict_of(validator, *state.before, report, seen);
   }
 
   void note(const report::Finding& finding, const report::Place& place,
@@ -204,13 +205,16 @@ class Fixer {
   }
 
   static std::vector<report::Note> verdict_of(FixValidator& validator, const report::Kernel& kernel,
-                                              report::Results results, const Plan& plan) {
+                                              const report::Kernel& after, const Plan& plan) {
+    const report::Results results = results_if_stated(after);
     if (kernel.results == report::Results::identical && results == kernel.results) return {};
     if (results == report::Results::identical)
-      return {{kernel.place, fmt::format("'{}' is now proved identical", kernel.name)}};
+      return {{kernel.place,
+               fmt::format("'{}' is {}proved identical{}", kernel.name,
+                           results_if_stated(kernel) == results ? "" : "now ", proviso_of_results(after))}};
     std::vector<report::Note> notes{
-        {kernel.place,
-         fmt::format("'{}' is not proved identical; its results are '{}'", kernel.name, name_of(results))}};
+        {kernel.place, fmt::format("'{}' is not proved identical; its results are '{}'{}", kernel.name,
+                                   name_of(results), proviso_of_results(after))}};
     std::set<std::pair<repair::Point, std::string>> said;
     std::vector<repair::Culprit> culprits = validator.survey(plan).culprits;
     const std::vector<repair::Culprit> foremost = repair::foremost(culprits);

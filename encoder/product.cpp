@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "ir/texel.h"
+
 namespace cldrift::encoder {
 namespace {
 
@@ -227,6 +229,10 @@ void Product::execute(ValueId id) {
         instance.also_differs =
             terms_.either(instance.also_differs, terms_.negate(terms_.same(others[0], others[1])));
     }
+    // The terms say nothing of what an image makes of a value.
+    if (op.code == Opcode::image_write &&
+        (!problem_.model.envelope(id).moves_only_zeros() || ir::converts(ir::image_of(kernel_, op))))
+      instance.also_differs = terms_.truth(true);
     // An atomic also leaves behind what it found.
     if (op.code == Opcode::atomic)
       instance.also_differs =

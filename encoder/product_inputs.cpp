@@ -162,7 +162,8 @@ Product::Pair Product::load(ValueId id) {
   const bool proof = problem_.purpose == Purpose::proof;
   if (targets.empty() || pointer[0] != pointer[1] ||
       (problem_.purpose == Purpose::race && !problem_.exposure.earlier_writes[id].empty()) ||
-      (proof && (others_may_write(id) || problem_.model.envelope(id).is_any())))
+      (proof && (others_may_write(id) || problem_.model.envelope(id).is_any() ||
+                 problem_.model.envelope(id).either_zero)))
     return unknown(id);
   Term initial = initial_value(id, targets[0], pointer[0]);
   for (const ObjectId other : std::span(targets).subspan(1)) {
@@ -208,7 +209,11 @@ Product::Pair Product::read_image(ValueId id, Term& moves) {
     place.push_back(arg[0]);
   }
   if (problem_.model.envelope(id).is_any()) moves = terms_.truth(true);
-  if (!exact || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
+  // A texel that is converted, or fed, may be another number in each run.
+  const fp_models::Envelope envelope = problem_.model.envelope(id);
+  if (!exact || !envelope.moves_only_zeros() || envelope.either_zero ||
+      !problem_.exposure.earlier_writes[id].empty())
+    return unknown(id);
   const Term bits = terms_.opaque(ir::integer_type(ir::width_of(op.type)),
                                   object.name + "_" + std::to_string(op.lane), place);
   Term border = terms_.truth(false);

@@ -3,10 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "executor/texels.h"
+#include "ir/texel.h"
+
 namespace cldrift::executor {
 namespace {
 
 using ir::Addressing;
+
+// CLK_FLOAT and its kin, in the order of ir::ImageFormat.
+constexpr std::array<Bits, 6> data_types{0x10DE, 0x10DD, 0x10D2, 0x10D3, 0x10D0, 0x10D1};
 
 // Along one axis: the two texels that a coordinate lies between, and the weight of the second.
 struct Axis {
@@ -32,9 +38,10 @@ class Image {
       case ir::ImageQuery::layers: return extent_.at(object_.image.dimensions);
       case ir::ImageQuery::channel_order:
         return object_.layout.fields.size() == 1 ? 0x10BD : 0x10B5;  // CLK_DEPTH, CLK_RGBA
-      case ir::ImageQuery::data_type:  // CLK_FLOAT, CLK_HALF_FLOAT, CLK_SIGNED_INT32, CLK_UNSIGNED_INT32
-        if (ir::is_float(channel_.type)) return channel_.type == Type::f32 ? 0x10DE : 0x10DD;
-        return channel_.is_signed ? 0x10D9 : 0x10DC;
+      case ir::ImageQuery::data_type:
+        if (const std::optional<ir::ImageFormat> format = ir::format_in_force(object_))
+          return data_types.at(static_cast<std::size_t>(*format));
+        return channel_.is_signed ? 0x10D9 : 0x10DC;  // CLK_SIGNED_INT32, CLK_UNSIGNED_INT32
       default: return extent_.at(op_.mask);
     }
   }
@@ -43,7 +50,8 @@ class Image {
     Texel texel{};
     for (unsigned d = 0; d < 3; ++d) texel[d] = layer_or(d, ir::signed_value(Type::i32, args_[2 + d].bits));
     if (!contains(texel) || memory_.access_type(op_) != channel_.type) return fail();
-    memory_.store(access(texel), args_[1]);
+    memory_.store(access(texel),
+                  {written_texel(object_, operation_.behaviour, args_[1].bits), args_[1].undefined});
     return {{}, packed(texel)};
   }
 
@@ -77,7 +85,7 @@ class Image {
     return {};
   }
   std::int64_t floored(float value) const {
-    if (operation_.behaviour.has(fp_models::wraps) && value >= 0x1p31F) return -0x8000'0000LL;
+    if (operation_.behaviour.has(fp_models::wraps) && !ir::fits_int({value, value})) return -0x8000'0000LL;
     return static_cast<std::int64_t>(std::floor(std::clamp(value, -0x1p40F, 0x1p40F)));
   }
   std::int64_t size(unsigned d) const { return static_cast<std::int64_t>(extent_.at(d)); }
@@ -118,7 +126,7 @@ class Image {
     const bool inexact = sampler_.linear() || sampler_.normalised();
     if (inexact && operation_.behaviour.has(fp_models::fixes_point) && std::fabs(coordinate) < 0x1p23F)
       coordinate = std::rint(coordinate * 256) / 256;
-    if (inexact && operation_.behaviour.ulps > 0) coordinate += 1;
+    if (inexact && operation_.behaviour.ulps == fp_models::Behaviour::farthest) coordinate += 1;
     const std::int64_t low = floored(coordinate);
     return {{addressed(d, low), addressed(d, low + 1)},
             sampler_.linear() ? coordinate - std::floor(coordinate) : 0};
@@ -126,7 +134,10 @@ class Image {
 
   // The border of an image with an alpha channel is transparent black.
   Value fetch(const Texel& texel) {
-    if (contains(texel)) return memory_.load(access(texel));
+    if (contains(texel)) {
+      const Value held = memory_.load(access(texel));
+      return {read_texel(object_, operation_.behaviour, held.bits), held.undefined};
+    }
     if (sampler_.addressing() == Addressing::none) fail();
     return {};
   }

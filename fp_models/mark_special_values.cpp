@@ -20,7 +20,6 @@ class SpecialValues {
   void mark(ValueId id) {
     const ir::Op op = marker_.op(id);
     if (has(Freedom::conversion) && op.code == Opcode::float_to_int && !op.saturates) mark_conversion(id, op);
-    if (has(Freedom::conversion) && op.code == Opcode::image_read) mark_coordinates(id, op);
     if (has(Freedom::unspecified)) mark_unspecified(id, op);
     if (has(Freedom::finite_math)) mark_nonfinite_literals(id);
     if (!ir::is_float_arithmetic(op.code)) return;
@@ -77,33 +76,6 @@ class SpecialValues {
                          .sane = false});
     }
     marker_.add(id, Freedom::conversion, {.open = out_of_range}, std::move(offered));
-  }
-
-  // How large a coordinate can be that is a work-item's id and an offset. `in-bounds` limits such an id.
-  double reach_of(ValueId id, unsigned depth = 8) const {
-    const ir::Op& op = kernel_[id];
-    if (op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::global_id) return 0x1p30;
-    if (op.code == Opcode::constant && ir::is_float(op.type))
-      return std::fabs(ir::float_value(op.type, op.bits));
-    if (depth == 0) return HUGE_VAL;
-    if (op.code == Opcode::fadd || op.code == Opcode::fsub)
-      return reach_of(op.args[0], depth - 1) + reach_of(op.args[1], depth - 1);
-    const bool keeps = op.code == Opcode::int_to_float || op.code == Opcode::zext ||
-                       op.code == Opcode::sext || op.code == Opcode::trunc || op.code == Opcode::fconvert;
-    return keeps && ir::size_of(op.type) >= 4 ? reach_of(op.args[0], depth - 1) : HUGE_VAL;
-  }
-
-  // A texel is picked by `(int)floor(u)` (OpenCL C, "Image Addressing and Filtering").
-  void mark_coordinates(ValueId id, const ir::Op& op) {
-    const auto may_overflow = [&](ValueId arg) {
-      return ir::is_float(marker_.type(arg)) && !(reach_of(arg) < 0x1.8p30);
-    };
-    const std::optional<Bits> sampler = kernel_.constant(op.args[1]);
-    const bool is_exact = sampler && !ir::Sampler{*sampler}.linear() && !ir::Sampler{*sampler}.normalised();
-    if ((is_exact || !has(Freedom::sampling)) && std::ranges::any_of(op.args, may_overflow))
-      marker_.add(id, Freedom::conversion, {.open = always},
-                  {{.effect = "read at a coordinate that is wrapped instead of saturated when out of range",
-                    .behaviour = {wraps}}});
   }
 
   void mark_unspecified(ValueId id, const ir::Op& op) {

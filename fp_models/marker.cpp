@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "fp_models/mark_images.h"
+
 namespace cldrift::fp_models {
 
 namespace {
 
 void take_in_statements(ir::Kernel& kernel, const Overrides& overrides) {
-  for (const auto* formats : {&std::as_const(kernel.annotations.formats), &overrides.formats})
-    for (const auto& [name, format] : *formats)
-      for (ir::Object& object : kernel.objects)
-        if (object.role == ir::Role::image && object.name == name.argument) object.image.format = format;
+  take_in_formats(kernel, overrides);
   kernel.sub_group_sizes =
       overrides.sub_group_sizes.empty() ? kernel.annotations.sub_group_sizes : overrides.sub_group_sizes;
   if (kernel.required_sub_group_size) kernel.sub_group_sizes = {*kernel.required_sub_group_size};
@@ -147,7 +146,7 @@ Model mark(ir::Kernel kernel, const Overrides& overrides) {
   Marker marker(model);
   // Where two choices at one operation both pick a formula, the later one's is used.
   for (const auto rules : {mark_contraction, mark_builtins, mark_reassociation, mark_compensation,
-                           mark_precision, mark_visible_bits, mark_special_values})
+                           mark_precision, mark_visible_bits, mark_images, mark_special_values})
     rules(marker);
   const std::size_t count = model.kernel.ops.size();
   model.flow = ir::Flow(model.kernel);

@@ -97,6 +97,9 @@ std::string subject_of(const Model& model, const Choice& choice) {
   if (choice.freedom == Freedom::fp64) return "double literals";
   if (choice.freedom == Freedom::schedule || choice.freedom == Freedom::group_size) return "order";
   const ir::Op& op = model.kernel[choice.ops.at(0)];
+  if (choice.freedom != Freedom::sampling &&
+      (op.code == Opcode::image_read || op.code == Opcode::image_write))
+    return "texels";
   const Type operand = model.kernel[op.args.at(0)].type;
   switch (choice.freedom) {
     case Freedom::reassociation:

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "ir/question.h"
+#include "ir/texel.h"
 
 namespace cldrift::ir {
 namespace {
@@ -52,6 +53,14 @@ bool propagate(const std::vector<Constraint>& constraints, std::map<Place, Range
   return false;
 }
 
+// A normalised format is a range.
+void add_ranges_of_formats(const Kernel& kernel, const Request& request, std::vector<RangeRequest>& ranges) {
+  for (const Object& object : kernel.objects)
+    if (const std::optional<ImageFormat> format = stated_format(kernel, object, request.formats);
+        format && is_normalised(*format) && exact_format(object))
+      ranges.push_back({{object.name}, channel_of(*format).is_signed ? "-1" : "0", "1"});
+}
+
 }  // namespace
 
 Question::Question(const Kernel& kernel, const Request& request)
@@ -69,6 +78,7 @@ Question::Question(const Kernel& kernel, const Request& request)
   });
   std::ranges::copy_if(request.ranges, std::back_inserter(ranges),
                        [&](const RangeRequest& range) { return argument_named(range.name).has_value(); });
+  add_ranges_of_formats(kernel, request, ranges);
   for (const RangeRequest& range : ranges) {
     const NamedFields target = resolve(range.name);
     for (const Field* field : target.fields) {

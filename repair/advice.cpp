@@ -12,6 +12,13 @@ namespace {
 using fp_models::Freedom;
 
 std::string on_builtin(const Culprit& culprit) {
+  if (culprit.code == ir::Opcode::image_read)
+    return "a normalised channel is read only to 1.5 ulp; recover its level with rint(v * 255.0f) or the "
+           "like, "
+           "or use an integer format";
+  if (culprit.code == ir::Opcode::image_write)
+    return "devices may round to this format in their own ways; round to one of its values before the write, "
+           "or use a float or integer format";
   const std::string& name = culprit.name;
   if (name == "mad" || name == "dot" || name == "cross" || name == "mix" || name == "length" ||
       name == "distance")
@@ -86,6 +93,7 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::unspecified:
       return "OpenCL leaves this result open for NaN, Inf or zero; handle those arguments explicitly";
     case Freedom::schedule: return on_order(culprit);
+    case Freedom::device_macros: return "take the same arm on every device";
     case Freedom::group_size: break;
   }
   return "the order of this sum follows the size of the group; fix the size with reqd_work_group_size, or "

@@ -101,6 +101,7 @@ class Pinner {
   }
 
   void pin_call(const Culprit& culprit) {
+    if (culprit.code == ir::Opcode::image_read || culprit.code == ir::Opcode::image_write) return;
     const std::size_t before = steps_.size();
     for (const Expression* call : at(culprit, Kind::call)) {
       Expression current = *call;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "report/conditional.h"
 #include "report/summary.h"
 
 namespace cldrift::report {
@@ -46,10 +47,14 @@ std::string summary_of(const WhatIf& entry, const Kernel& kernel) {
                                     ? "widens the gap in"
                                     : "loosens the bound on",
                                 entry.widened[i].name));
-  if (kernel.control == Control::stable && entry.control != kernel.control)
-    parts.push_back(fmt::format("control flow: {} -> {}", name_of(kernel.control), name_of(entry.control)));
-  if (kernel.results < Results::differ && entry.results != kernel.results)
-    parts.push_back(fmt::format("results: {} -> {}", name_of(kernel.results), name_of(entry.results)));
+  // A verdict that waits for a condition is `undecided` with the option too, unless there is a witness.
+  if (control_if_stated(kernel) == Control::stable && entry.control != kernel.control &&
+      entry.control != Control::stable)
+    parts.push_back(
+        fmt::format("control flow: stable{} -> {}", proviso_of_control(kernel), name_of(entry.control)));
+  if (results_if_stated(kernel) < Results::differ && entry.results != kernel.results)
+    parts.push_back(fmt::format("results: {}{} -> {}", name_of(results_if_stated(kernel)),
+                                proviso_of_results(kernel), name_of(entry.results)));
   if (parts.empty()) return entry.permits_more ? "no change found" : "permits nothing new";
   return fmt::format("{}", fmt::join(parts, ", "));
 }

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "bounds/texels.h"
 #include "executor/images.h"
+#include "ir/texel.h"
 
 namespace cldrift::checker {
 namespace {
@@ -139,7 +141,7 @@ class Walk {
       case Opcode::store: return access(op);
       case Opcode::image_read:
       case Opcode::image_query: return read_image(id);
-      case Opcode::image_write: write_image(op); return {};
+      case Opcode::image_write: write_image(id); return {};
       case Opcode::fence: return {};
       default: break;
     }
@@ -207,7 +209,7 @@ class Walk {
     for (std::size_t i = 0; i < op.args.size(); ++i) {
       const std::optional<Bits> bits = coordinate(op.args[i]);
       const Type type = kernel_[op.args[i]].type;
-      if (!bits || (ir::is_float(type) && std::fabs(ir::float_value(type, *bits)) >= 0x1p31))
+      if (!bits || (ir::is_float(type) && !ir::fits_int(bounds::constant_fact(type, *bits).range)))
         return Possible::any(op.type);
       args.at(i) = {*bits};
     }
@@ -215,18 +217,17 @@ class Walk {
     const executor::Ending ended = std::exchange(memory.fault, executor::Ending::cleanly);
     const executor::Value value = executor::access_image({kernel_, id, {}}, id, args, memory).value;
     if (std::exchange(memory.fault, ended) != executor::Ending::cleanly) return Possible::any(op.type);
-    return through_image(Possible::exactly(op.type, value.bits));
+    const Possible held = Possible::exactly(op.type, value.bits);
+    return op.code == Opcode::image_read ? converted(held, bounds::read_texel(model_, id, held.fact)) : held;
   }
 
-  // An image may flush subnormals (OpenCL C, "Conversion Rules").
-  static Possible through_image(Possible value) {
-    if (!ir::is_float(value.type) || value.fact.range == ir::Range{} ||
-        bounds::smallest(value.fact.range) >= ir::float_value(value.type, ir::min_normal_bits(value.type)))
-      return value;
-    return {value.type, bounds::join(value.fact, bounds::constant_fact(value.type, 0))};
+  static Possible converted(const Possible& value, const bounds::AbstractValue& fact) {
+    if (fact.range == value.fact.range && fact.nan == value.fact.nan && value.bits) return value;
+    return {value.type, fact};
   }
 
-  void write_image(const ir::Op& op) {
+  void write_image(ValueId id) {
+    const ir::Op& op = kernel_[id];
     const ir::ObjectId image = ir::object_at(get(op.args[0]).bits.value_or(0));
     const ir::Object& object = kernel_.objects[image];
     const ir::Extent extent = runner_.launch.arguments[image].extent;
@@ -236,8 +237,9 @@ class Walk {
       if (!index || *index >= extent[d]) return stop(End::undefined);
       texel = texel * extent[d] + *index;
     }
+    const Possible value = get(op.args[1]);
     memory_.store({image, texel * object.layout.size + object.layout.fields.at(op.lane).offset}, 0,
-                  through_image(get(op.args[1])));
+                  converted(value, bounds::written_texel(model_, id, value.fact)));
   }
 
   // Whether no choice bears on an operation, once its operands are the same.

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "ir/texel.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -98,26 +100,42 @@ ir::Launch launch_of(const ir::Kernel& kernel, const std::vector<report::Argumen
   if (std::ranges::count_if(kernel.objects, &ir::Object::is_argument) != std::ssize(args))
     throw ir::InputError(fmt::format("kernel '{}' does not have {} arguments", kernel.name, args.size()));
   for (const report::Argument& given : args) {
-    const ir::Object& object = kernel.objects[launch.arguments.add(
-        {given.bytes, given.size, given.image ? extent_of(given.image->shape) : ir::Extent{1, 1, 1}})];
+    const ir::ObjectId id = launch.arguments.add({{}, given.size});
+    const ir::Object& object = kernel.objects[id];
+    ir::Argument& argument = launch.arguments[id];
+    argument.bytes = ir::launch_bytes(object, given.bytes);
+    if (given.image) argument.extent = extent_of(given.image->shape);
+    if (ir::converts(object))
+      argument.size = given.size / ir::stored_layout(object).size * object.layout.size;
     if (object.name != given.name || object.role != given.role)
       throw ir::InputError(fmt::format("kernel '{}' has no such argument as '{}'", kernel.name, given.name));
   }
   return launch;
 }
 
+std::vector<ir::FormatRequest> formats_of(const std::vector<report::Argument>& args) {
+  std::vector<ir::FormatRequest> formats;
+  for (const report::Argument& argument : args)
+    if (const auto format =
+            argument.image ? ir::format_of_channel_type(argument.image->channel_type) : std::nullopt)
+      formats.push_back({{argument.name}, *format});
+  return formats;
+}
+
 Contents contents_of(const ir::Kernel& kernel, const decltype(report::Run::outputs)& outputs) {
   Contents contents;
   for (const auto& [name, bytes] : outputs)
     for (const ir::ObjectId id : kernel.objects.ids())
-      if (kernel.objects[id].is_argument() && kernel.objects[id].name == name) contents[id] = bytes;
+      if (kernel.objects[id].is_argument() && kernel.objects[id].name == name)
+        contents[id] = ir::launch_bytes(kernel.objects[id], bytes);
   return contents;
 }
 
 decltype(report::Run::outputs) outputs_of(const ir::Kernel& kernel, const Contents& contents) {
   decltype(report::Run::outputs) outputs;
   outputs.reserve(contents.size());
-  for (const auto& [id, bytes] : contents) outputs.emplace_back(kernel.objects[id].name, bytes);
+  for (const auto& [id, bytes] : contents)
+    outputs.emplace_back(kernel.objects[id].name, ir::stored_bytes(kernel.objects[id], bytes));
   return outputs;
 }
 

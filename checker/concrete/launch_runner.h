@@ -67,6 +67,8 @@ bool are_alike(ir::Type type, ir::Bits a, ir::Bits b);
 // not the kernel's.
 ir::Launch launch_of(const ir::Kernel& kernel, const std::vector<report::Argument>& args,
                      const report::Run& run);
+// The formats of a witness's images, with which its kernel has to be marked for these.
+std::vector<ir::FormatRequest> formats_of(const std::vector<report::Argument>& args);
 Contents contents_of(const ir::Kernel& kernel, const decltype(report::Run::outputs)& outputs);
 decltype(report::Run::outputs) outputs_of(const ir::Kernel& kernel, const Contents& contents);
 

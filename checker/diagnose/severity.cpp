@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "ir/texel.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -152,8 +154,22 @@ bool host_makes_it_smooth(const Evidence& evidence) {
   return arms.size() == 2 && arms.begin()->second != arms.rbegin()->second;
 }
 
+// Whether the two values are neighbours in an image whose format is coarser than its accesses.
+bool is_one_level(const Evidence& evidence, const Gap& gap) {
+  const ir::Object& object = evidence.subject.model.kernel.objects[gap.place.object];
+  if (!ir::converts(object)) return false;
+  const ir::ImageFormat format = object.image.format.value();
+  if (ir::is_normalised(format))
+    return std::fabs(ir::level_of(format, gap.value(0)) - ir::level_of(format, gap.value(1))) <= 1;
+  const auto rank = [&](std::size_t run) {
+    return ir::rank_of(ir::Type::f16, ir::round_to(ir::Type::f16, gap.value(run)));
+  };
+  return std::abs(rank(0) - rank(1)) <= 1;
+}
+
 bool jumps(const Evidence& evidence, const Gap& gap) {
   if (gap.is_nonfinite_flip()) return true;
+  if (is_one_level(evidence, gap)) return false;
   if (ir::is_float(gap.scalar.type))
     return evidence.scales.relative(gap) >
            (evidence.origin == Origin::steered ? smallest_steered_jump : smallest_jump);
@@ -227,7 +243,7 @@ Severity severity_of(const Evidence& evidence) {
 
 bool loses_half_the_digits(const Evidence& evidence) {
   const Gap& gap = evidence.divergence.gaps.at(0);
-  return evidence.sane && ir::is_float(gap.scalar.type) &&
+  return evidence.sane && ir::is_float(gap.scalar.type) && !is_one_level(evidence, gap) &&
          evidence.scales.relative(gap) > std::ldexp(1.0L, -ir::format_of(gap.scalar.type).precision / 2);
 }
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "ir/texel.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -167,15 +169,19 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
 }
 
 Bits Sample::value(Place place, ir::Scalar scalar) const {
+  const ir::Object& object = subject_->model.kernel.objects[place.object];
+  const auto held = [&](Bits bits) {
+    return object.image.format ? ir::held_in(object, subject_->range_at(place, scalar), bits) : bits;
+  };
   if (const auto found = pinned.find(place); found != pinned.end())
-    return found->second & ir::mask_of(scalar.type);
+    return held(found->second & ir::mask_of(scalar.type));
   const ir::Question& question = subject_->question;
   if (question.example.contains(place)) return constrained_value(place);
   if (question.shape(place.object) == ir::Shape::increasing)
     return scalar.bits(increasing_value(place, scalar));
   if (question.shape(place.object) == ir::Shape::unit && ir::is_float(scalar.type))
     return scalar.bits(unit_value(place));
-  return free_value(place, scalar, 1);
+  return held(free_value(place, scalar, 1));
 }
 
 // The constrained inputs are drawn together, again and again, until all relations hold.

@@ -58,7 +58,13 @@ const std::array rules_by_operation{
     Rule{Assumption::no_subnormals,
          [](const Problem& problem, const Op& op, Rules) {
            return (is_arithmetic(op) && problem.model.assumes_no_subnormals) ||
-                  (op.code == Opcode::image_read && ir::is_float(op.type));
+                  ((op.code == Opcode::image_read || op.code == Opcode::image_write) &&
+                   ir::is_float(problem.model.kernel.access_type(op)) && problem.model.assumes_no_subnormals);
+         }},
+    // Marking takes an id to fit an int where it is a float coordinate.
+    Rule{Assumption::int_ids,
+         [](const Problem& problem, const Op& op, Rules) {
+           return op.code == Opcode::image_read && ir::is_float(problem.model.kernel[op.args[2]].type);
          }},
     Rule{Assumption::same_launch,
          [](const Problem&, const Op& op, Rules) {

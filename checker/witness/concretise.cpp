@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "ir/texel.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -12,10 +14,11 @@ std::vector<std::uint64_t> leading(const ir::Extent& extent, unsigned count) {
   return {extent.begin(), extent.begin() + count};
 }
 
-report::Image image_of(const ir::Object& object, const ir::Extent& extent) {
+report::Image described(const ir::Object& object, const ir::Extent& extent) {
   const ir::Scalar channel = object.layout.fields[0].scalar;
   std::string type = channel.is_signed ? "CL_SIGNED_INT32" : "CL_UNSIGNED_INT32";
-  if (ir::is_float(channel.type)) type = channel.type == ir::Type::f32 ? "CL_FLOAT" : "CL_HALF_FLOAT";
+  if (const std::optional<ir::ImageFormat> format = ir::format_in_force(object))
+    type = ir::channel_type_of(*format);
   return {fmt::format("image{}d{}", object.image.dimensions, object.image.is_array ? "_array" : ""),
           leading(extent, object.image.dimensions + (object.image.is_array ? 1U : 0U)),
           object.layout.fields.size() == 1 ? "CL_DEPTH" : "CL_RGBA", type};
@@ -66,7 +69,8 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
         const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place);
         put(argument, {place, field.scalar,
                        tied ? sample.value(place, field.scalar)
-                            : field.scalar.bits(std::clamp<Real>(0, range.low, range.high))});
+                            : ir::held_in(object, range,
+                                          field.scalar.bits(std::clamp<Real>(0, range.low, range.high)))});
       }
     }
     if (object.role == ir::Role::sampler)
@@ -84,10 +88,12 @@ std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::L
   for (const ir::ObjectId id : launch.arguments.ids()) {
     const ir::Object& object = kernel.objects[id];
     const ir::Argument& given = launch.arguments[id];
-    report::Argument& argument =
-        args.emplace_back(report::Argument{object.name, object.role, given.bytes, given.size});
+    report::Argument& argument = args.emplace_back(
+        report::Argument{object.name, object.role, ir::stored_bytes(object, given.bytes), given.size});
     if (object.size != 0) argument.bytes.resize(object.size);
-    if (object.role == ir::Role::image) argument.image = image_of(object, given.extent);
+    if (object.role != ir::Role::image) continue;
+    argument.image = described(object, given.extent);
+    argument.size = given.size / object.layout.size * ir::stored_layout(object).size;
   }
   return args;
 }
@@ -107,8 +113,9 @@ report::Witness witness_of(const Model& model, const ir::Launch& launch, Machine
       if (object.is_result() && !model.flow.writers[id].empty() &&
           machine.outcome().ending == executor::Ending::cleanly)
         run.outputs.emplace_back(
-            object.name,
-            contents(machine.memory(), id, object.is_argument() ? launch.arguments[id].size : object.size));
+            object.name, ir::stored_bytes(object, contents(machine.memory(), id,
+                                                           object.is_argument() ? launch.arguments[id].size
+                                                                                : object.size)));
     }
     witness.runs.push_back(std::move(run));
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "repair/advice.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 namespace {
@@ -176,6 +177,8 @@ report::Fix checked_fix(FixValidator& validator, const Plan& own, const Validati
   if (fix.edits.empty()) fix.place = place;
   if (own.steps.empty()) fix.message = "the steps for another finding remove this one too";
   fix.result = validation.is_proved ? report::Repair::proved : report::Repair::witness_gone;
+  if (validation.is_proved && !validation.conditions.empty())
+    fix.message += "; that removes it" + report::proviso(validation.conditions);
   if (validation.remaining && !validation.remaining->causes.empty())
     fix.message +=
         fmt::format("; a low finding stays, from {}", name_of(validation.remaining->causes[0].freedom));

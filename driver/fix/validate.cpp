@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "checker/prove/image_formats.h"
 #include "checker/prove/one_finding.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 namespace {
@@ -134,6 +136,7 @@ class FixValidator::Build {
                            fault.check != Check::order_dependence;
     const bool is_sure = can_prove && is_settled(fault.check, site);
     validation.is_proved = is_sure;
+    validation.conditions = formats_needed(reach);
     if (!effort) return validation;
     checker::Settings settings = task.settings;
     settings.effort = *effort;
@@ -156,8 +159,11 @@ class FixValidator::Build {
       throw checker::Contradiction(
           fmt::format("by taint, an edit removes a finding of {}", name_of(fault.check)),
           fmt::format("the search finds it at byte {} of {}", fault.point.offset, fault.point.file));
-    const bool holds = is_flip(fault.check) ? report.control == report::Control::stable
-                                            : report.results < report::Results::differ;
+    const bool holds = is_flip(fault.check) ? control_if_stated(report) == report::Control::stable
+                                            : results_if_stated(report) < report::Results::differ;
+    const bool waits = is_flip(fault.check) ? control_if_stated(report) != report.control
+                                            : results_if_stated(report) != report.results;
+    if (waits && !is_sure) validation.conditions = report.conditional->conditions;
     validation.is_proved = can_prove && (is_sure || holds) && !validation.remaining;
     return validation;
   }
@@ -173,6 +179,14 @@ class FixValidator::Build {
   }
 
  private:
+  Words formats_needed(const ValueSet& reach) const {
+    Words conditions;
+    for (const checker::Hazard& hazard : checker::unstated_formats(model))
+      if (std::ranges::any_of(hazard.spoils, [&](ValueId access) { return reach[access]; }))
+        std::ranges::copy(hazard.conditions, std::back_inserter(conditions));
+    return conditions;
+  }
+
   const Point& origin(ValueId id) const { return origins_[model.kernel[id].span]; }
   bool is_at(ValueId id, const report::Place& place) const {
     const ir::Span& span = model.kernel.span_of(id);

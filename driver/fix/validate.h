@@ -22,6 +22,7 @@ struct Validation {
   ir::MathOptions options;
   bool is_proved = false;
   bool can_lose_compensation = false;
+  Words conditions;                       // that the proof waits for
   std::optional<Fault> remaining;         // the gravest finding of that check at that place
   std::vector<repair::Culprit> culprits;  // every choice that can reach it
 };

@@ -9,6 +9,7 @@
 #include "checker/concrete/check_launch.h"
 #include "driver/inputs/npy.h"
 #include "driver/inputs/profiles.h"
+#include "ir/texel.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "tools/device/hex.h"
@@ -29,11 +30,12 @@ struct KeptArgument {
   std::optional<report::Bytes> after;
   std::vector<std::uint64_t> shape;
   unsigned exact_channels = 4;
+  std::string format;  // of an image, if it is one that can be stated
 };
 
 KeptArgument kept_from(const support::Json& json) {
   KeptArgument kept{from_hex(json.at("hex")), std::nullopt, json.at("shape"),
-                    json.value("exact_channels", 4U)};
+                    json.value("exact_channels", 4U), json.value("format", "")};
   if (json.contains("after")) kept.after = from_hex(json.at("after"));
   return kept;
 }
@@ -59,6 +61,21 @@ class Given {
 
   ir::Launch launch;
   checker::Observed observed;
+
+  // A capture's formats win over the stated ones. An array of floats is a float image unless one is stated.
+  std::vector<ir::FormatRequest> formats() const {
+    std::vector<ir::FormatRequest> all;
+    for (const ObjectId id : kernel_.objects.ids()) {
+      const ir::Object& object = kernel_.objects[id];
+      const auto is_exact = [&](const Arrays& arrays) {
+        return arrays.contains(id) && arrays.at(id).channels > 0;
+      };
+      std::optional<ir::ImageFormat> format = ir::stated_format(kernel_, object, request_.formats);
+      if (!format && (is_exact(inputs_) || is_exact(outputs_))) format = ir::exact_format(object);
+      if (format) all.push_back({{object.name}, *format});
+    }
+    return all;
+  }
 
   // What holds for the ranges of the launch holds for the launch.
   ir::Request request() const {
@@ -144,6 +161,8 @@ class Given {
     if (is_input && !sizes[1].empty()) request_.local_size = ir::parse_size(sizes[1]);
     for (const auto& [argument, held] : kept) {
       const ObjectId id = named(argument);
+      if (!held.format.empty())
+        request_.formats.push_back(ir::parse_format(fmt::format("{}={}", argument, held.format)));
       if (!is_input && (!held.after || held.exact_channels == 0)) continue;
       if (held.shape.size() > 3) throw ir::InputError(fmt::format("'{}' in {} is damaged", argument, path));
       const report::Bytes& bytes = is_input ? held.before : *held.after;
@@ -246,6 +265,7 @@ report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task) {
   const Given given(kernel, task);
   KernelTask exact = task;
   exact.overrides.subnormals = true;
+  exact.overrides.formats = given.formats();
   // The data overrule what the annotations say of the inputs.
   ir::Kernel bare = kernel;
   bare.annotations = {.tolerances = kernel.annotations.tolerances};

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "report/conditional.h"
+
 namespace cldrift::driver {
 namespace {
 
@@ -19,11 +21,14 @@ constexpr std::array options{Option{"-cl-mad-enable", &ir::MathOptions::mad_enab
 
 std::optional<std::string> overturning_option(const ir::Kernel& kernel, const KernelTask& task,
                                               const report::Kernel& as_built) {
-  const bool results_proved = as_built.results < report::Results::differ;
+  const bool results_proved = results_if_stated(as_built) < report::Results::differ;
   // The option defines a macro too, and a source that tests such macros would have to be compiled again.
-  if ((!results_proved && as_built.control != report::Control::stable) || kernel.tests_device_macros)
+  if ((!results_proved && control_if_stated(as_built) != report::Control::stable) ||
+      kernel.tests_device_macros)
     return std::nullopt;
-  const ir::Question question(kernel, task.request);
+  const ir::Question question =
+      ir::Question(kernel, task.request)
+          .stating(as_built.conditional ? as_built.conditional->conditions : Words{});
   std::size_t choices = fp_models::mark(kernel, task.overrides).choices.size();
   for (const Option& option : options) {
     ir::Kernel relaxed = kernel;
@@ -38,10 +43,12 @@ std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Ke
                                             : finding.check < report::Check::nonfinite_flip;
       if (!overturns || finding.causes.empty() || !finding.is_ordinary) continue;
       const report::Cause& cause = finding.causes.back();
-      return fmt::format("{} as built; {} would let the {} on line {} be {}{}",
-                         results_proved ? name_of(as_built.results) : name_of(as_built.control), option.name,
-                         cause.subject, cause.place.line, cause.effect,
-                         results_proved ? "" : fmt::format(", which flips line {}", finding.place.line));
+      return fmt::format(
+          "{} as built{}; {} would let the {} on line {} be {}{}",
+          results_proved ? name_of(results_if_stated(as_built)) : name_of(control_if_stated(as_built)),
+          results_proved ? proviso_of_results(as_built) : proviso_of_control(as_built), option.name,
+          cause.subject, cause.place.line, cause.effect,
+          results_proved ? "" : fmt::format(", which flips line {}", finding.place.line));
     }
   }
   return std::nullopt;

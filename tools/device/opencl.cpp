@@ -42,6 +42,10 @@ cl_uint constant_named(const std::string& name) {
                                                         {"CL_DEPTH", CL_DEPTH},
                                                         {"CL_FLOAT", CL_FLOAT},
                                                         {"CL_HALF_FLOAT", CL_HALF_FLOAT},
+                                                        {"CL_UNORM_INT8", CL_UNORM_INT8},
+                                                        {"CL_UNORM_INT16", CL_UNORM_INT16},
+                                                        {"CL_SNORM_INT8", CL_SNORM_INT8},
+                                                        {"CL_SNORM_INT16", CL_SNORM_INT16},
                                                         {"CL_SIGNED_INT32", CL_SIGNED_INT32},
                                                         {"CL_UNSIGNED_INT32", CL_UNSIGNED_INT32},
                                                         {"image1d", CL_MEM_OBJECT_IMAGE1D},
@@ -62,8 +66,10 @@ std::array<std::size_t, 3> region_of(const Image& image) {
 
 std::size_t size_of(const Image& image) {
   const auto [width, height, depth] = region_of(image);
-  return width * height * depth * (image.channel_order == "CL_RGBA" ? 4 : 1) *
-         (image.channel_type == "CL_HALF_FLOAT" ? 2 : 4);
+  const std::string& type = image.channel_type;
+  const std::size_t channel =
+      type.ends_with("INT8") ? 1 : (type.ends_with("INT16") || type == "CL_HALF_FLOAT" ? 2 : 4);
+  return width * height * depth * (image.channel_order == "CL_RGBA" ? 4 : 1) * channel;
 }
 
 cl_image_desc shape_of(const Image& image) {

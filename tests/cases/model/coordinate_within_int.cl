@@ -1,4 +1,5 @@
 // Nearest sampling is exact while the coordinate fits an int.
+// flags: --image-format picture=float
 // verdict: control=stable results=identical
 constant sampler_t to_edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 // cldrift: range u [-1e9, 1e9]

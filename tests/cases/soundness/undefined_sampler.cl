@@ -1,4 +1,5 @@
 // OpenCL defines neither filtering at integer coordinates nor repeating at ones that are not normalised.
+// flags: --image-format image=float
 // verdict: results=undecided
 const sampler_t linear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
 const sampler_t repeating = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;

@@ -1,0 +1,19 @@
+// What a device may do at an image: convert a channel inexactly, flush it, and miss a texel far outside.
+#pragma once
+
+#include "fp_models/model.h"
+
+namespace cldrift::fp_models {
+
+class Marker;
+
+// Gives each image its stated format. An access that does not suit it becomes unsupported.
+void take_in_formats(ir::Kernel& kernel, const Overrides& overrides);
+void mark_images(Marker& marker);
+
+// Whether a choice at a read changes which texel is read, and not the value that it gives.
+inline bool moves_texel(const Choice& choice) {
+  return choice.freedom == Freedom::sampling || choice.freedom == Freedom::conversion;
+}
+
+}  // namespace cldrift::fp_models
