@@ -268,7 +268,7 @@ class PipelineSearch {
         return parts().has_value();
       });
     const Divergence divergence = parts().value();
-    // A feeder may leave elements unwritten, which the proofs assume away, so no contradiction can be told.
+    // The stages may break a condition of the proofs, so no contradiction can be told.
     last_.verdicts.overrule(divergence.site, Engine::search);
     for (const Gap& gap : divergence.gaps) last_.verdicts.overrule(gap.store, Engine::search);
     for (const auto& [object, gap] :

@@ -5,16 +5,21 @@
 
 #include "checker/pipeline/check_pipeline.h"
 #include "driver/project/discover.h"
+#include "ir/texel.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 namespace {
 
-// Further up, a kernel's arguments are taken as the same on both platforms.
+// Of what comes from further up, nothing is known.
 constexpr std::size_t max_stages = 8;
 
 std::string key_of(const KernelTask& task) {
   return fmt::format("{}:{}", support::full_path(task.source.path).string(), task.kernel);
 }
+
+// `resolve` gives its source to each feeder that it follows.
+bool is_followed(const KernelTask& feeder) { return !feeder.source.text.empty(); }
 
 ir::Kernel feeder_kernel(const KernelTask& task) {
   std::optional<ir::Kernel> kernel = compile(task);
@@ -36,7 +41,7 @@ void resolve(KernelTask& task, Job job, Words& path, std::size_t& stages) {
       continue;
     }
     if (stages == max_stages || std::ranges::count(path, key) > (key == path[0] ? 1 : 0)) {
-      feeder = task.feeders.erase(feeder);
+      ++feeder;
       continue;
     }
     ++stages;
@@ -65,14 +70,44 @@ ir::ObjectId argument_named(const ir::Kernel& kernel, const std::string& name) {
       fmt::format("fed-by names '{}', which is no argument of kernel '{}'", name, kernel.name));
 }
 
+// An image has one format, whichever of two kernels states it.
+void share_format(ir::Object& image, const ir::Object& other) {
+  if (image.role != ir::Role::image || !other.image.format) return;
+  if (image.image.format && image.image.format != other.image.format)
+    throw ir::InputError(fmt::format("'{}' and '{}' are one image, so they cannot have the formats {} and {}",
+                                     other.name, image.name, name_of(*other.image.format),
+                                     name_of(*image.image.format)));
+  image.image.format = other.image.format;
+}
+
+void take_in_formats(ir::Kernel& kernel, const KernelTask& task) {
+  for (ir::Object& object : kernel.objects)
+    object.image.format = ir::stated_format(kernel, object, task.overrides.formats);
+}
+
 // Adds a kernel after all that feed it.
 void add_stage(ir::Kernel kernel, const KernelTask& task, std::vector<checker::PipelineStage>& stages) {
   std::map<std::string, std::size_t> added;
   std::vector<checker::Link> links;
+  std::vector<checker::Cut> cuts;
+  take_in_formats(kernel, task);
   for (const auto& [argument, output, earlier] : task.feeders) {
+    if (!is_followed(earlier)) {
+      const ir::ObjectId input = argument_named(kernel, argument);
+      if (!can_feed(kernel.objects[input], kernel.objects[input]))
+        throw ir::InputError(
+            fmt::format("'{}' cannot be fed: it is no buffer or image of one type of number", argument));
+      cuts.push_back({input, key_of(earlier), earlier.kernel, output});
+      continue;
+    }
     if (!added.contains(key_of(earlier))) {
       ir::Kernel feeder = feeder_kernel(earlier);
       for (ir::Object& object : feeder.objects) object.is_scratch = false;
+      take_in_formats(feeder, earlier);
+      for (const Feeder& each : task.feeders)
+        if (key_of(each.task) == key_of(earlier))
+          share_format(feeder.objects[argument_named(feeder, each.output)],
+                       kernel.objects[argument_named(kernel, each.argument)]);
       add_stage(std::move(feeder), earlier, stages);
       added[key_of(earlier)] = stages.size() - 1;
     }
@@ -87,11 +122,14 @@ void add_stage(ir::Kernel kernel, const KernelTask& task, std::vector<checker::P
       throw ir::InputError(fmt::format(
           "'{}' of '{}' cannot feed '{}': both have to be buffers, or images, of numbers of one type", output,
           earlier.kernel, argument));
+    share_format(kernel.objects[link.input], model.kernel.objects[link.output]);
   }
   stages.push_back({model_of(kernel, task),
                     task.request,
                     std::move(links),
-                    {task.source.path, task.build_options, kernel.name}});
+                    {task.source.path, task.build_options, kernel.name},
+                    key_of(task),
+                    std::move(cuts)});
 }
 
 }  // namespace
@@ -131,12 +169,13 @@ void resolve_feeders(KernelTask& task, const Job& job) {
 report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task) {
   std::vector<checker::PipelineStage> stages;
   add_stage(kernel, task, stages);
-  report::Kernel chained = checker::check_pipeline(std::move(stages), task.settings);
-  if (chained.control == report::Control::stable) return chained;
+  report::Kernel chained = checker::check_pipeline(stages, task.settings);
+  if (control_if_stated(chained) == report::Control::stable) return chained;
   KernelTask alone = task;
   alone.feeders.clear();
-  if (check(kernel, alone).control == report::Control::stable)
-    chained.hints.emplace_back("stable alone, on inputs that are the same on both platforms");
+  if (const report::Kernel own = check(kernel, alone); control_if_stated(own) == report::Control::stable)
+    chained.hints.push_back("stable alone, on inputs that are the same on both platforms" +
+                            proviso_of_control(own));
   return chained;
 }
 

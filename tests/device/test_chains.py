@@ -57,10 +57,15 @@ def test_a_chain_flips_where_its_second_kernel_alone_is_stable(project):
 
 
 def test_ranges_and_gaps_are_carried(project):
-    declare(project, 2.6, more='[[override]]\nkernels = ["smooth"]\nfed-by.in = "scale.cl:scale.out"')
+    smooth = '[[override]]\nkernels = ["smooth"]\nfed-by.in = "scale.cl:scale.out"\n'
+    declare(project, 2.6, more=smooth)
+    threshold = project.kernels(".")["threshold"]
+    assert (threshold["control"], threshold["conditional"]["control"]) == ("undecided", "stable")
+    [condition] = threshold["conditional"]["conditions"]
+    assert condition.startswith("range in [0.")
+    declare(project, 2.6, more=f'{smooth}[[override]]\nranges.in = {condition.removeprefix("range in ")}')
     kernels = project.kernels(".")
     assert (kernels["threshold"]["control"], kernels["threshold"]["results"]) == ("stable", "identical")
-    assert "fed-whole" in kernels["threshold"]["assumes"]
     [first], [second] = kernels["scale"]["outputs"], kernels["smooth"]["outputs"]
     assert kernels["smooth"]["results"] == "differ"
     assert 0 < second["witnessed_gap"] <= second["proved_gap"] < 1e-5
@@ -102,9 +107,73 @@ def test_a_gap_passes_through_an_image(project):
         mask[i] = read_imagef(in, (int2)(i, 0)).x > 0.7f ? 255 : 0;
     }""")
     for highest, control in (1, "flips"), (0.2, "stable"):
-        project.write("cldrift.toml", f"""ranges = {{ x = [0, {highest}], a = [1, 2] }}
+        project.write("cldrift.toml", f"""ranges = {{ x = [0, {highest}], a = [1, 2], out = [0, 0] }}
             [[override]]
             kernels = ["cut"]
+            format.in = "float"
             fed-by.in = "k.cl:paint.out"
             """)
         assert project.kernels("k.cl")["cut"]["control"] == control
+
+
+def fed(project, first, second, settings=""):
+    """The report on `second`, whose `in` is the `out` of `first`."""
+    project.write("k.cl", f"""#define I get_global_id(0)
+    kernel void first(global const float *x, global const float *y, global float *out) {{ {first}; }}
+    kernel void second(global const float *in, global float *result) {{ {second}; }}""")
+    project.write("cldrift.toml", f'{settings}\n[[override]]\nkernels = ["second"]\nfed-by.in = "k.cl:first.out"')
+    return project.kernels("k.cl", "--kernel", "second")["second"]
+
+
+@pytest.mark.parametrize("first, second", [
+    ("out[I] = sqrt(x[I] * x[I] - y[I] * y[I])", "result[I] = fabs(in[I]) >= 0.0f"),
+    ("out[I] = x[I] + y[I]", "result[I] = min(in[I], 1.0f)"),
+    ("out[I] = x[I] * y[I] * 0.0f", "result[I] = as_int(in[I]) >> 31"),
+    ("out[I] = fmax(x[I], y[I])", "result[I] = copysign(1.0f, in[I])"),
+    ("if (out[I] > 1.0f) out[I] = 1.0f", "result[I] = in[I] / 3.0f < 0.2f"),
+    ("if (x[I] > 0) out[I] = 1.0f", "result[I] = in[I] / 3.0f < 0.2f"),
+    ("out[I / 2] += x[I]", "result[I] = in[I]"),
+], ids=["nan", "inf", "bits of a nan", "sign of zero", "in place", "unwritten", "race"])
+def test_what_a_feeder_may_leave_is_not_proved_away(project, first, second):
+    assert fed(project, first, second)["results"] in ("differ", "undecided")
+
+
+@pytest.mark.parametrize("first", ["out[I] = x[I] + y[I]", "out[I] = fmax(x[I], y[I])", "out[I] = x[I] > 0"])
+def test_an_exact_chain_needs_no_condition(project, first):
+    assert fed(project, first, "result[I] = in[I] > 0.5f")["results"] == "identical"
+
+
+def test_a_stated_range_holds_only_to_within_the_gap(project):
+    ranges = "ranges = { x = [0, 1], y = [0, 1], in = [0, 0.75] }"
+    assert fed(project, "out[I] = x[I] * y[I] + 0.1f", "result[I] = in[I] > 0.75f", ranges)["control"] != "stable"
+    assert fed(project, "out[I] = x[I] * y[I] + 0.1f", "result[I] = in[I] > 0.76f", ranges)["control"] == "stable"
+
+
+@pytest.mark.parametrize("step, is_proved", [
+    ("3.9f * (in[i] - in[i] * in[i])", False), ("clamp(1.001f * in[i] + 1e-4f, 0.0f, 1.0f)", False),
+    ("0.7f * in[i] + 0.1f", True)])
+def test_a_loop_is_proved_only_at_a_fixed_point(project, step, is_proved):
+    project.write("k.cl", f"""kernel void step_on(global const float *in, global float *out)
+                              {{ size_t i = get_global_id(0); out[i] = {step}; }}""")
+    project.write("cldrift.toml", 'ranges.in = [0, 1]\nfed-by.in = "k.cl:step_on.out"\ntolerance = "abs:1e-5"')
+    project.check(".", "--require", "within-tolerance", status=0 if is_proved else 1)
+
+
+def test_nothing_is_known_beyond_the_last_stage(project):
+    project.write("k.cl", "".join(f"""kernel void k{n}(global const float *in, global float *out)
+        {{ size_t i = get_global_id(0); out[i] = in[i]{" / 3" if n == 0 else ""}; }}\n""" for n in range(10)))
+    project.write("cldrift.toml", "".join(
+        f'[[override]]\nkernels = ["k{n}"]\nfed-by.in = "k.cl:k{n - 1}.out"\n' for n in range(1, 10)))
+    assert project.kernels("k.cl", "--kernel", "k9")["k9"]["results"] == "undecided"
+
+
+def test_a_condition_of_a_feeder_is_placed_there(project):
+    project.write("k.cl", """kernel void load(read_only image2d_t picture, global float *out)
+        { out[get_global_id(0)] = read_imagef(picture, (int2)(get_global_id(0), 0)).x; }
+        kernel void cut(global const float *in, global int *mask)
+        { mask[get_global_id(0)] = in[get_global_id(0)] > 0.2f; }""")
+    project.write("cldrift.toml", '[[override]]\nkernels = ["cut"]\nfed-by.in = "k.cl:load.out"')
+    cut = project.kernels("k.cl")["cut"]
+    assert cut["control"] == "undecided" and "conditional" not in cut
+    assert any("'format picture float'; state that for that kernel, at" in site["message"] for site in cut["undecided"])
+    assert project.kernels("k.cl", "--image-format", "picture=float")["cut"]["results"] == "identical"
