@@ -6,11 +6,14 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "checker/conditions.h"
+#include "devices/seen_facts.h"
 #include "devices/system.h"
 #include "driver/inputs/pipelines.h"
 #include "driver/project/config.h"
 #include "frontend/includes.h"
 #include "ir/flow.h"
+#include "ir/texel.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "tools/device/hex.h"
@@ -30,7 +33,7 @@ constexpr std::uint64_t max_stated_items = 4096;
 constexpr std::size_t max_fields_apart = 64;
 
 constexpr std::string_view heading =
-    R"(# Written by `cldrift capture`. The ranges are those that one run was seen to have, and no promise of any other run.
+    R"(# Written by `cldrift capture`. The ranges and facts are those that one run was seen to have, and no promise of any other.
 version = 1
 skip = true  # but for the kernels that were launched
 )";
@@ -74,13 +77,6 @@ std::optional<std::string> range_of(const std::set<ir::Bits>& values, ir::Scalar
     return std::fabs(value(bits)) < 1e15L ? scalar.show(bits) : to_toml(scalar.show(bits));
   };
   return value(low) == value(high) ? spelled(low) : fmt::format("[{}, {}]", spelled(low), spelled(high));
-}
-
-std::vector<std::uint64_t> numbers_in(const std::string& size) {
-  std::vector<std::uint64_t> numbers;
-  for (const llvm::StringRef part : llvm::split(size, 'x'))
-    if (!part.empty()) numbers.push_back(std::stoull(part.str()));
-  return numbers;
 }
 
 class Writer {
@@ -194,16 +190,19 @@ class Writer {
                               {"offset", numbers_in(offset)}});
     Json sizes = Json::object();
     if (const auto found = launched_.find(key); found != launched_.end()) {
+      stated_ = {};
       add_sizes(records_.launches.at(key));
       for (const ir::ObjectId id : found->second.kernel.objects.ids()) {
         const ir::Object& object = found->second.kernel.objects[id];
         if (!object.is_argument()) break;
         const Records::Argument& seen = argument(key, id);
         if (!seen.sizes.empty()) sizes[object.name] = Words(seen.sizes.begin(), seen.sizes.end());
+        add_format(object, seen);
         if (!object.is_input() || found->second.flow.readers[id].empty()) continue;
         add_ranges(object, seen);
         add_feed(object, seen);
       }
+      add_conditions(key, found->second.kernel);
     } else {
       warn("cldrift cannot compile '{}' of {}, so it has no ranges; `cldrift check` says why", key.name,
            file);
@@ -226,14 +225,43 @@ class Writer {
       items *= static_cast<ir::Real>(global[d]);
       is_uniform &= local[d] != 0 && global[d] % local[d] == 0;
     }
-    if (!first.local.empty() && always(&Records::Sizes::local, first.local))
+    if (!first.local.empty() && always(&Records::Sizes::local, first.local)) {
       config_ += fmt::format("local-size = \"{}\"\n", first.local);
+      stated_.push_back("local-size " + first.local);
+    }
     const bool fixed = always(&Records::Sizes::global, first.global) && always(&Records::Sizes::offset, "");
-    if (fixed && is_uniform && items >= 1 && items <= max_stated_items)
+    if (fixed && is_uniform && items >= 1 && items <= max_stated_items) {
       config_ += fmt::format("global-size = \"{}\"\n", first.global);
-    else
+      stated_.push_back("global-size " + first.global);
+    } else {
       config_ +=
           fmt::format("# The global size is left open; {} lists those that were seen.\n", capture_mark);
+    }
+  }
+
+  void add_format(const ir::Object& object, const Records::Argument& seen) {
+    const std::optional<ir::ImageFormat> format = seen_format(seen);
+    if (!format || !ir::exact_format(object)) return;
+    config_ += fmt::format("format.{} = \"{}\"\n", object.name, name_of(*format));
+    stated_.push_back(fmt::format("format {} {}", object.name, name_of(*format)));
+  }
+
+  // Of all that held in every launch, only what some proof asks for is worth a line.
+  void add_conditions(const KernelKey& key, const ir::Kernel& kernel) {
+    std::map<std::string, Words> by_setting;
+    try {
+      ir::Request request;
+      for (const std::string& annotation : stated_) ir::parse_annotation(annotation, 0, request);
+      const fp_models::Model model = fp_models::mark(kernel, {.formats = request.formats});
+      for (const std::string& condition : checker::conditions_of(model, {model.kernel, request})) {
+        const auto [verb, rest] = llvm::StringRef(condition).split(' ');
+        if (always_held(records_, key, kernel, condition)) by_setting[verb.str()].push_back(rest.str());
+      }
+    } catch (const std::runtime_error& error) {
+      warn("the conditions of '{}' were not sought: {}", kernel.name, error.what());
+    }
+    for (const auto& [setting, words] : by_setting)
+      config_ += fmt::format("{} = {}\n", setting, to_toml(words));
   }
 
   void add_ranges(const ir::Object& object, const Records::Argument& seen) {
@@ -258,11 +286,16 @@ class Writer {
     }
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const std::string name = object.name + parts[i].first;
-      if (const std::optional<std::string> range = range_of(parts[i].second, fields[i].scalar))
+      if (const std::optional<std::string> range = range_of(parts[i].second, fields[i].scalar)) {
         config_ +=
             fmt::format("observed-ranges.{} = {}\n", parts[i].first.empty() ? name : to_toml(name), *range);
-      else if (!parts[i].second.empty())
+        const ir::Scalar scalar = fields[i].scalar;
+        const auto [low, high] =
+            std::ranges::minmax(parts[i].second, {}, [&](ir::Bits bits) { return scalar.value(bits); });
+        stated_.push_back(fmt::format("range {} [{}, {}]", name, scalar.show(low), scalar.show(high)));
+      } else if (!parts[i].second.empty()) {
         config_ += fmt::format("# '{}' held NaN or Inf, so it has no range.\n", name);
+      }
     }
   }
 
@@ -294,6 +327,8 @@ class Writer {
       const ir::ObjectId id{index};
       Json entry{{"hex", hex(argument.before)}, {"shape", numbers_in(argument.shape)}};
       if (kernel.objects[id].role == ir::Role::image) entry["exact_channels"] = argument.exact_channels;
+      if (const std::optional<ir::ImageFormat> format = seen_format(this->argument(kept.kernel, id)))
+        entry["format"] = name_of(*format);
       if (argument.after && !flow.writers[id].empty()) entry["after"] = hex(*argument.after);
       args[kernel.objects[id].name] = std::move(entry);
     }
@@ -310,6 +345,7 @@ class Writer {
   std::map<std::string, std::string> files_;  // by program
   std::map<KernelKey, Launched> launched_;
   std::string config_{heading};
+  Words stated_;  // of the kernel at hand, as annotations
   Words written_;
   Captured captured_;
 };

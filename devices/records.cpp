@@ -7,6 +7,8 @@
 //   size ARGUMENT SIZE                   contents ARGUMENT BYTES
 //   varied ARGUMENT                      unread ARGUMENT
 //   extremes ARGUMENT [LEAST GREATEST]...
+//   order ARGUMENT DISTINCT INCREASING   format ARGUMENT CHANNEL-TYPE
+//   call KERNEL SIZES [INDEX BYTES]...   unlisted KERNEL
 //   flow ARGUMENT [ARGUMENT]...
 //   kept PROCESS KERNEL SIZES            before|after PROCESS INDEX SHAPE EXACT-CHANNELS BYTES
 #include "devices/records.h"
@@ -79,6 +81,13 @@ class Reader {
       const Records::KernelKey kernel = line.kernel();
       if (!records.launches.contains(kernel)) records.kernels.push_back(kernel);
       records.launches[kernel].insert(line.sizes());
+    } else if (kind == "call") {
+      std::vector<Records::Call>& calls = records.calls[line.kernel()];
+      Records::Call call{line.sizes()};
+      while (line.has_more()) call.values.insert({line.number(), line.bytes()});
+      calls.push_back(std::move(call));
+    } else if (kind == "unlisted") {
+      records.has_unlisted_calls.insert(line.kernel());
     } else if (kind == "binary") {
       records.from_binaries.insert(line.word());
     } else if (kind == "kept" || kind == "before" || kind == "after") {
@@ -93,9 +102,24 @@ class Reader {
   }
 
  private:
+  // Each of its two numbers has a bit for each type of integer.
+  static void read_order(Records::Argument& argument, Line& line) {
+    std::set<std::tuple<ir::Shape, Type, bool>> held;
+    for (const ir::Shape shape : {ir::Shape::distinct, ir::Shape::increasing}) {
+      const unsigned mask = line.number();
+      for (std::size_t i = 0; i < types.size(); ++i)
+        if (const std::tuple order(shape, types[i].first, types[i].second);
+            (mask >> i & 1) != 0 && (!argument.orders || argument.orders->contains(order)))
+          held.insert(order);
+    }
+    argument.orders = std::move(held);
+  }
+
   static void read_argument(const std::string& kind, Records::Argument& argument, Line& line) {
     if (kind == "size") argument.sizes.insert(line.word());
     if (kind == "contents") argument.contents.push_back(line.bytes());
+    if (kind == "format") argument.channel_types.insert(line.word());
+    if (kind == "order") read_order(argument, line);
     argument.is_varied |= kind == "varied";
     argument.is_unread |= kind == "unread";
     if (kind == "flow")

@@ -41,6 +41,14 @@ struct Records {
     std::map<std::pair<ir::Type, bool>, std::set<ir::Bits>> extremes;
     // At each launch, the arguments as which its buffer was passed before, the latest first.
     std::vector<std::vector<ArgumentKey>> histories;
+    std::set<std::string> channel_types;  // of an image, as "CL_FLOAT"
+    // The shapes that all its contents had, under each type of integer. Older layers record none.
+    std::optional<std::set<std::tuple<ir::Shape, ir::Type, bool>>> orders;
+  };
+  // The sizes of one launch, and the arguments that it passed by value.
+  struct Call {
+    Sizes sizes;
+    std::map<unsigned, report::Bytes> values;
   };
   struct KeptArgument {
     std::string shape;  // of an image; of local memory, its size
@@ -57,6 +65,8 @@ struct Records {
   std::map<std::string, Program> programs;
   std::vector<KernelKey> kernels;  // in the order of their first launches
   std::map<KernelKey, std::set<Sizes>> launches;
+  std::map<KernelKey, std::vector<Call>> calls;
+  std::set<KernelKey> has_unlisted_calls;
   std::map<ArgumentKey, Argument> arguments;
   std::set<std::string> from_binaries;  // kernels whose source was never seen
   std::optional<Kept> kept;

@@ -5,6 +5,7 @@
 #include "driver/inputs/launch_files.h"
 #include "driver/inputs/macro_variants.h"
 #include "driver/inputs/pipelines.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 
@@ -42,7 +43,12 @@ report::Kernel check(const ir::Kernel& kernel, const KernelTask& task) {
                             variation_of(kernel, task));
   if (report.assumes.empty()) return report;
   if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
-  if (task.has_observed_ranges && !task.has_launch()) report.assumes.emplace_back("observed-ranges");
+  if (!task.has_observed_ranges || task.has_launch()) return report;
+  report.assumes.emplace_back("observed-ranges");
+  if (control_if_stated(report) == report::Control::stable ||
+      results_if_stated(report) < report::Results::differ)
+    report.hints.emplace_back(
+        "proved only for the values and sizes that a capture saw; another run may have others");
   return report;
 }
 

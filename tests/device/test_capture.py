@@ -30,8 +30,10 @@ def test_pyopencl(project):
     assert "fed-by" not in amplify and "local-size" not in seen["brighten"]
     assert seen["brighten"]["observed-ranges"] == {
         "picture.x": [0.2, 1], "picture.y": 0, "picture.z": 0, "picture.w": 1, "sampler": 0x12}
+    assert seen["brighten"]["format"] == {"picture": "unorm8"}
 
     kernels = project.kernels("seen")
+    assert any("that a capture saw" in hint for hint in kernels["amplify"]["hints"])
     assert set(kernels) == set(seen) > {"amplify", "detect", "brighten"}
     assert "never_launched" not in kernels
     assert kernels["amplify"]["results"] == "differ"
@@ -43,6 +45,16 @@ def test_pyopencl(project):
     kept = project.kernels("seen", "--kernel", "amplify", "--input", launch, "--observed", launch)
     assert kept["amplify"]["observation"]["verdict"] == "explained"
     assert [cause["freedom"] for cause in kept["amplify"]["observation"]["causes"]] == ["contraction"]
+
+
+def test_only_conditions_that_every_launch_met_are_written(project):
+    project.environment |= MODULE_HOST
+    host = [*PIPELINE[:-1], str(SOURCE / "tests/device/hosts/scatter.py")]
+    seen = capture(project, *host)
+    assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == (["pitch >= global-size.x"], ["order"])
+    assert {kernel["results"] for kernel in project.kernels("seen").values()} == {"identical"}
+    seen = capture(project, *host, "break")
+    assert "assume" not in seen["rows"] and "distinct" not in seen["scatter"]
 
 
 def test_clblast(project):

@@ -5,7 +5,6 @@
 #include <cstring>
 #include <limits>
 #include <map>
-#include <string_view>
 
 #include <CL/cl_half.h>
 
@@ -62,6 +61,26 @@ std::uint32_t half(const std::uint8_t* at) {
   return std::bit_cast<std::uint32_t>(cl_half_to_float(channel_at<cl_half>(at)));
 }
 
+template <class Whole>
+void include_as(std::span<const std::uint8_t> bytes, unsigned bit, Order& order) {
+  constexpr std::size_t max_spread = 64;
+  constexpr std::size_t least_room = 1 << 20;
+  const std::size_t count = bytes.size() / sizeof(Whole);
+  const auto at = [&](std::size_t i) { return channel_at<Whole>(&bytes[i * sizeof(Whole)]); };
+  for (std::size_t i = 1; i < count && (order.increasing & bit) != 0; ++i)
+    if (at(i) < at(i - 1)) order.increasing &= ~bit;
+  if ((order.distinct & bit) == 0) return;
+  std::vector<bool> seen(std::max(max_spread * count, least_room));
+  for (std::size_t i = 0; i < count && (order.distinct & bit) != 0; ++i) {
+    const std::uint64_t place =
+        static_cast<std::uint64_t>(at(i)) - static_cast<std::uint64_t>(at(0)) + seen.size() / 2;
+    if (place >= seen.size() || seen[place])
+      order.distinct &= ~bit;
+    else
+      seen[place] = true;
+  }
+}
+
 struct Channel {
   std::size_t size;
   std::uint32_t (*read)(const std::uint8_t*);
@@ -102,6 +121,22 @@ std::optional<Extremes::Pair> Extremes::bits(std::size_t type) const {
   if (pair && kind != Kind::natural)
     for (std::uint64_t& rank : *pair) rank ^= kind == Kind::real && rank < sign ? 2 * sign - 1 : sign;
   return pair;
+}
+
+void Order::include(std::span<const std::uint8_t> bytes) {
+  constexpr std::array by_type{include_as<std::int8_t>,   include_as<std::uint8_t>, include_as<std::int16_t>,
+                               include_as<std::uint16_t>, include_as<std::int32_t>, include_as<std::uint32_t>,
+                               include_as<std::int64_t>,  include_as<std::uint64_t>};
+  for (std::size_t type = 0; type < by_type.size(); ++type) by_type[type](bytes, 1U << type, *this);
+}
+
+std::string_view channel_type_of(cl_image_format format) {
+  const std::map<cl_channel_type, std::string_view> names{
+      {CL_FLOAT, "CL_FLOAT"},           {CL_HALF_FLOAT, "CL_HALF_FLOAT"},
+      {CL_UNORM_INT8, "CL_UNORM_INT8"}, {CL_UNORM_INT16, "CL_UNORM_INT16"},
+      {CL_SNORM_INT8, "CL_SNORM_INT8"}, {CL_SNORM_INT16, "CL_SNORM_INT16"}};
+  const auto found = names.find(format.image_channel_data_type);
+  return found != names.end() && texels_of({}, format) ? found->second : "other";
 }
 
 std::optional<Texels> texels_of(std::span<const std::uint8_t> bytes, cl_image_format format) {

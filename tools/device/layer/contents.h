@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include <CL/cl.h>
@@ -30,6 +31,21 @@ class Extremes {
  private:
   std::array<std::optional<Pair>, type_count> ranks_;
 };
+
+// With a bit for each type of integer, in the order of `Extremes`.
+struct Order {
+  static constexpr unsigned every_type = 0xff;
+
+  unsigned distinct = every_type;    // no two elements are equal
+  unsigned increasing = every_type;  // none is below the one before it
+
+  // Clears the bits of what these bytes do not show. Numbers that lie too far apart to be indices are not
+  // tested for repeats, so that this takes linear time.
+  void include(std::span<const std::uint8_t> bytes);
+};
+
+// The name of a channel type that cldrift models, and "other" for the rest.
+std::string_view channel_type_of(cl_image_format format);
 
 // An image as a kernel reads it: four channels of 32 bits for each texel.
 struct Texels {

@@ -12,6 +12,7 @@
 #include <CL/cl_layer.h>
 #include <unistd.h>
 
+#include "../hex.h"
 #include "recorder.h"
 
 namespace cldrift::layer {
@@ -95,6 +96,7 @@ struct Snapshot {
     const auto contents = texels ? std::span<const std::uint8_t>(texels->bytes)
                                  : std::span<const std::uint8_t>(bytes.get(), size);
     if (!argument.empty()) recorder.add_contents(argument, contents);
+    if (!argument.empty() && !format) recorder.add_order(argument, contents);
     if (!kept.empty())
       recorder.add_bytes(kept + " " + shape + " " + std::to_string(texels ? texels->exact_channels : 0),
                          contents);
@@ -160,8 +162,11 @@ class Reads {
     const bool is_buffer =
         info<cl_mem_object_type>(next().clGetMemObjectInfo, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
     cl_event done = nullptr;
-    if ((is_buffer ? read_buffer : read_image)(queue_, memory, *snapshot, after_, done) != CL_SUCCESS)
-      return snapshot->lose();
+    const cl_int enqueued = (is_buffer ? read_buffer : read_image)(queue_, memory, *snapshot, after_, done);
+    if (snapshot->format && !snapshot->argument.empty())
+      state().recorder->add_fact("format " + snapshot->argument + " " +
+                                 std::string(channel_type_of(*snapshot->format)));
+    if (enqueued != CL_SUCCESS) return snapshot->lose();
     events.push_back(done);
     if (!snapshot->argument.empty())
       state().recorder->add_fact("size " + snapshot->argument + " " +
@@ -242,10 +247,13 @@ cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_uint dime
   Events all(waits, waits + count);
   Reads before(queue, all);
   Passed passed;
+  std::string call = sizes;
   for (const auto& [index, argument] : kernel.arguments) {
     const std::string own = name + " " + std::to_string(index);
     cl_mem memory = record_argument(own, argument, kept("before ", index));
     if (memory != nullptr) before.add(passed[index] = memory, own, kept("before ", index));
+    if (memory == nullptr && !argument.bytes.empty())
+      call += " " + std::to_string(index) + " " + hex(argument.bytes);
   }
   all.insert(all.end(), before.events.begin(), before.events.end());
   cl_event done = nullptr;
@@ -254,6 +262,7 @@ cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel handle, cl_uint dime
                                                       all.empty() ? nullptr : all.data(), &done);
   if (status != CL_SUCCESS) return status;
   state().recorder->add_fact("launch " + name + " " + sizes);
+  state().recorder->add_call(name, call);
   record_flow(name, passed);
   if (keeps) {
     state().recorder->add_fact("kept " + std::to_string(getpid()) + " " + name + " " + sizes);

@@ -13,6 +13,7 @@ namespace {
 // Small arguments are kept whole, since they may be structs, whose fields each have a range of their own.
 constexpr std::size_t max_kept_size = 4096;
 constexpr std::size_t max_kept_count = 64;
+constexpr std::size_t max_calls = 1 << 14;
 
 }  // namespace
 
@@ -40,6 +41,22 @@ std::string Recorder::add_program(const Source& source) {
 void Recorder::add_fact(const std::string& line) {
   const std::scoped_lock lock(mutex_);
   if (facts_.insert(std::hash<std::string>()(line)).second) write(line);
+}
+
+void Recorder::add_order(const std::string& argument, std::span<const std::uint8_t> bytes) {
+  Order order = (std::scoped_lock(mutex_), seen_[argument].order);
+  order.include(bytes);
+  add_fact("order " + argument + " " + std::to_string(order.distinct) + " " +
+           std::to_string(order.increasing));
+  const std::scoped_lock lock(mutex_);
+  seen_[argument].order = order;
+}
+
+void Recorder::add_call(const std::string& kernel, const std::string& call) {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::string>& calls = calls_[kernel];
+  if (calls.size() > max_calls || !calls.insert(call).second) return;
+  write(calls.size() > max_calls ? "unlisted " + kernel : "call " + kernel + " " + call);
 }
 
 void Recorder::add_bytes(const std::string& line, std::span<const std::uint8_t> bytes) {

@@ -28,6 +28,9 @@ class Recorder {
   void add_fact(const std::string& line);
   // `argument` is a program's name, a kernel's and an index.
   void add_contents(const std::string& argument, std::span<const std::uint8_t> bytes);
+  void add_order(const std::string& argument, std::span<const std::uint8_t> bytes);
+  // `call` has the sizes of a launch and the arguments that it passes by value.
+  void add_call(const std::string& kernel, const std::string& call);
   void add_bytes(const std::string& line, std::span<const std::uint8_t> bytes);
 
  private:
@@ -35,6 +38,7 @@ class Recorder {
     Extremes extremes;
     std::set<Bytes> contents;
     bool too_many = false;
+    Order order;
   };
 
   void write(std::string line) const;
@@ -43,6 +47,7 @@ class Recorder {
   std::mutex mutex_;
   std::set<std::size_t> facts_;
   std::map<std::string, Seen> seen_;
+  std::map<std::string, std::set<std::string>> calls_;  // by kernel
 };
 
 }  // namespace cldrift::layer
