@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "checker/witness/concretise.h"
+#include "ir/texel.h"
 #include "tests/fuzz/runs.h"
 
 namespace cldrift::fuzz {
@@ -68,7 +69,8 @@ std::optional<Json> example_of(const Claims& claims, const ir::Launch& launch) {
 Json limits_of(const Claims& claims) {
   Json limits = Json::object();
   for (const ir::ObjectId id : claims.model.kernel.objects.ids())
-    if (const ir::Object& object = claims.model.kernel.objects[id]; claims.proved_gap(id) < ir::infinity)
+    if (const ir::Object& object = claims.model.kernel.objects[id];
+        claims.proved_gap(id) < ir::infinity && !ir::converts(object))
       limits[object.name] = {{"gap", claims.proved_gap(id)}, {"format", format_of(object.layout)}};
   return limits;
 }

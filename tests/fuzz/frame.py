@@ -87,7 +87,7 @@ def source_of(type, pragmas, notes, ids, statements):
     heads = [f"#pragma OPENCL EXTENSION cl_khr_{extension} : enable"] * bool(extension) + pragmas
     heads += [text.replace("TYPE", type).replace("INTEGER", integer) for text in declarations]
     notes = [f"// cldrift: {note}" for note in notes
-             if not note.startswith("range") or re.split("[ .]", note)[1] in names]
+             if not note.startswith(("range", "format")) or re.split("[ .]", note)[1] in names]
     signature = f"kernel void fuzz({', '.join(arguments)})"
     return "\n".join([*heads, signature, "{", *notes, ids, *variables, statements, "}\n"])
 

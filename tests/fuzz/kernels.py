@@ -10,6 +10,17 @@ from grammar import (COLLECTIVES, EXACT, FEATURES, FORMS, LEAVES, OPTIONS, RANGE
                      WORDS)
 
 RANGED = "x y a b picture volume cells.u cells.v cells.w given.u given.v given.w".split()
+FORMATS = ["float"] * 4 + "half unorm8 unorm16 snorm8 snorm16".split()
+
+
+def with_formats(notes):
+    """A format that converts stands in for the image's range, which might hold none of its values."""
+    pick = random.Random(" ".join(notes)).choice
+    for image in "picture", "volume", "canvas":
+        name = pick(FORMATS)
+        notes = [note for note in notes if name == "float" or not note.startswith(f"range {image} ")]
+        notes.append(f"format {image} {name}")
+    return notes
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,7 @@ class Generator:
                    (0.15, [f"global-size {GLOBAL_SIZES[self.dimensions]}"]), (0.3, ["range aux [0, 1]"]),
                    (0.4, ["tolerance abs:1e-3", "tolerance abs:1e-6", "tolerance rel:1e-6", "tolerance rel:3e-7",
                           "tolerance ulp:1", "tolerance ulp:4", "tolerance ulp:16"])]
-        return notes + [self.random.choice(some) for odds, some in choices if self.chance(odds)]
+        return with_formats(notes + [self.random.choice(some) for odds, some in choices if self.chance(odds)])
 
     def body(self):
         if self.family == "races":
