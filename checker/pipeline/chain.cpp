@@ -100,9 +100,11 @@ struct Chain::Feed {
     std::string gap = fmt::format("a gap of at most {:.3g}", static_cast<double>(written.gap * 1.005L));
     if (written.gap == 0 || std::isinf(written.gap))
       gap = written.gap == 0 ? "no gap" : "no bound on the gap";
-    return fmt::format(
-        "fed '{}' by '{}', with {}{}", object.name, feeder, gap,
-        is_telling(written.range, scalar) && !written.nan ? ", in " + text_of(written.range, scalar) : "");
+    const bool has_range = is_telling(written.range, scalar) && !written.nan;
+    const bool waits = std::isfinite(written.gap) && !written.doubts.empty();
+    return fmt::format("fed '{}' by '{}', with {}{}{}", object.name, feeder, gap,
+                       has_range ? ", in " + text_of(written.range, scalar) : "",
+                       waits ? ", given the conditions of its feeders" : "");
   }
 };
 
@@ -161,6 +163,8 @@ std::vector<Chain::Feed> Chain::feeds_of(std::size_t stage, const Supposed& supp
     // What the feeder leaves alone may come from its own feeder.
     for (const Feed& earlier : feeds_of(link.stage, supposed)) {
       if (earlier.input != link.output) continue;
+      if (earlier.is_supposed(feeder.kernel.objects[link.output].layout.fields[0].scalar))
+        feed.left_alone.reset();
       feed.written.include(earlier.written);
       feed.keeps_any |= earlier.keeps_any;
       feed.keeps_nonfinite |= earlier.keeps_nonfinite;

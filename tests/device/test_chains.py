@@ -177,3 +177,20 @@ def test_a_condition_of_a_feeder_is_placed_there(project):
     assert cut["control"] == "undecided" and "conditional" not in cut
     assert any("'format picture float'; state that for that kernel, at" in site["message"] for site in cut["undecided"])
     assert project.kernels("k.cl", "--image-format", "picture=float")["cut"]["results"] == "identical"
+
+
+def test_a_gap_passes_a_kernel_that_writes_other_elements(project):
+    project.write("k.cl", """#define I get_global_id(0)
+        kernel void fill(global const float *x, global float *field) { field[I] = x[I] / 3; }
+        kernel void edge(global float *field) { if (I == 0) field[0] = 0; }
+        kernel void cut(global const float *in, global int *mask) { mask[I] = in[I] > 0.2f; }""")
+    project.write("cldrift.toml", """ranges.x = [0, 1]
+        [[override]]
+        kernels = ["edge"]
+        fed-by.field = "k.cl:fill.field"
+        [[override]]
+        kernels = ["cut"]
+        fed-by.in = "k.cl:edge.field"
+        """)
+    cut = project.kernels("k.cl")["cut"]
+    assert cut["control"] != "stable" and "conditional" not in cut
