@@ -49,7 +49,8 @@ class Image {
   ImageResult write() {
     Texel texel{};
     for (unsigned d = 0; d < 3; ++d) texel[d] = layer_or(d, ir::signed_value(Type::i32, args_[2 + d].bits));
-    if (!contains(texel) || memory_.access_type(op_) != channel_.type) return fail();
+    if (!contains(texel)) return fail(Ending::outside_image);
+    if (memory_.access_type(op_) != channel_.type) return fail();
     memory_.store(access(texel),
                   {written_texel(object_, operation_.behaviour, args_[1].bits), args_[1].undefined});
     return {{}, packed(texel)};
@@ -80,8 +81,8 @@ class Image {
  private:
   using Texel = std::array<std::int64_t, 3>;
 
-  ImageResult fail() {
-    memory_.fault = Ending::undefined;
+  ImageResult fail(Ending ending = Ending::undefined) {
+    memory_.fault = ending;
     return {};
   }
   std::int64_t floored(float value) const {
@@ -138,7 +139,7 @@ class Image {
       const Value held = memory_.load(access(texel));
       return {read_texel(object_, operation_.behaviour, held.bits), held.undefined};
     }
-    if (sampler_.addressing() == Addressing::none) fail();
+    if (sampler_.addressing() == Addressing::none) fail(Ending::outside_image);
     return {};
   }
 

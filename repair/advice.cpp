@@ -70,6 +70,7 @@ std::string advice_on(const Culprit& culprit) {
                    "multiply "
                    "by a factor that the host computes";
     case Freedom::builtin: return on_builtin(culprit);
+    case Freedom::device_macros: return "give every device the same code here";
     case Freedom::native: {
       const fp_models::Builtin* builtin = fp_models::find_builtin(culprit.name);
       return fmt::format(
@@ -93,7 +94,6 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::unspecified:
       return "OpenCL leaves this result open for NaN, Inf or zero; handle those arguments explicitly";
     case Freedom::schedule: return on_order(culprit);
-    case Freedom::device_macros: return "take the same arm on every device";
     case Freedom::group_size: break;
   }
   return "the order of this sum follows the size of the group; fix the size with reqd_work_group_size, or "
