@@ -37,7 +37,8 @@ Doubts doubts_about(const Model& model, const Verdicts& verdicts, ir::ObjectId o
     if (const auto found = inherited.find(hazard.why.message); found != inherited.end())
       doubts.insert(*found);
     else
-      doubts[message_of(model, hazard)] = {key, hazard.why.reason, hazard.conditions};
+      doubts[message_of(model, hazard)] = {
+          key, hazard.conditions.empty() ? hazard.why.reason : report::Reason::condition, hazard.conditions};
   }
   return doubts;
 }
