@@ -139,8 +139,12 @@ std::size_t Witnesses::add_program(std::string& path, Words& options, const fs::
 }
 
 std::shared_ptr<const Witnesses::Builds> Witnesses::builds_of(std::size_t program,
-                                                              const std::string& kernel) {
-  std::shared_ptr<const Builds>& held = builds_[{program, kernel}];
+                                                              const report::Stage& stage) {
+  const std::string& kernel = stage.kernel;
+  const fp_models::Overrides overrides{.subnormals = true, .formats = checker::formats_of(stage.args)};
+  std::string key = kernel;
+  for (const ir::FormatRequest& image : overrides.formats) key += fmt::format(" {}", name_of(image.format));
+  std::shared_ptr<const Builds>& held = builds_[{program, key}];
   if (held) return held;
   const Program& source = bundle_.program(program);
   std::shared_ptr<frontend::Translation>& translation = compiled_[program];
@@ -153,10 +157,10 @@ std::shared_ptr<const Witnesses::Builds> Witnesses::builds_of(std::size_t progra
   if (!index) throw ir::InputError(fmt::format("it has no kernel '{}'", kernel));
   const auto usual = translation->lower(*index);
   if (const auto* error = std::get_if<frontend::Error>(&usual)) throw ir::InputError(error->message);
-  Builds builds{{fp_models::mark(std::get<ir::Kernel>(usual), {.subnormals = true})}};
+  Builds builds{{fp_models::mark(std::get<ir::Kernel>(usual), overrides)}};
   for (const frontend::OtherBuild& other : translation->other_builds(*index)) {
     builds.is_complete &= other.kernel.has_value();
-    if (other.kernel) builds.models.push_back(fp_models::mark(*other.kernel, {.subnormals = true}));
+    if (other.kernel) builds.models.push_back(fp_models::mark(*other.kernel, overrides));
   }
   return held = std::make_shared<Builds>(std::move(builds));
 }
@@ -165,7 +169,7 @@ Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t prog
   if (!contracts && !unfused_.contains(program))
     unfused_[program] = bundle_.add(without_contraction(bundle_.program(program)));
   if (!contracts) program = unfused_[program];
-  Step step{builds_of(program, stage.kernel),
+  Step step{builds_of(program, stage),
             {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
   Words& outputs = step.stage.outputs;
   for (const fp_models::Model* model : that_fit(step.builds->models, step.stage))

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "checker/concrete/launch_runner.h"
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/traits.h"
 #include "driver/fix/search.h"
@@ -19,9 +20,12 @@ void describe_usual_build(const ir::Kernel& kernel, const KernelTask& task, repo
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (is_of_other_build(all[i])) continue;
     places.push_back(i);
-    name_types(kernel, report.findings.emplace_back(std::move(all[i])));
+    report.findings.push_back(std::move(all[i]));
   }
-  const fp_models::Model model = fp_models::mark(kernel, task.overrides);
+  fp_models::Overrides overrides = task.overrides;
+  if (!report.findings.empty()) overrides.formats = checker::formats_of(report.findings[0].witness.args);
+  const fp_models::Model model = fp_models::mark(kernel, overrides);
+  for (report::Finding& finding : report.findings) name_types(model.kernel, finding);
   checker::add_traits(model, report);
   if (!report.findings.empty())
     checker::note_disagreements(model, task.platforms.empty() ? shipped_profiles() : task.platforms, report);

@@ -6,6 +6,8 @@
 #include "driver/inputs/launch_files.h"
 #include "driver/inputs/macro_variants.h"
 #include "driver/inputs/pipelines.h"
+#include "ir/texel.h"
+#include "report/conditional.h"
 #include "report/values.h"
 
 namespace cldrift::driver {
@@ -61,14 +63,20 @@ report::Kernel check_build(const ir::Kernel& kernel, const KernelTask& task) {
                             variation_of(kernel, task));
   if (report.assumes.empty()) return report;
   if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
-  if (task.has_observed_ranges && !task.has_launch()) report.assumes.emplace_back("observed-ranges");
+  if (!task.has_observed_ranges || task.has_launch()) return report;
+  report.assumes.emplace_back("observed-ranges");
+  if (control_if_stated(report) == report::Control::stable ||
+      results_if_stated(report) < report::Results::differ)
+    report.hints.emplace_back(
+        "proved only for the values and sizes that a capture saw; another run may have others");
   return report;
 }
 
 void name_types(const ir::Kernel& kernel, report::Finding& finding) {
   for (report::Argument& argument : finding.witness.args)
     for (const ir::Object& object : kernel.objects)
-      if (object.is_argument() && object.name == argument.name) report::name_type(argument, object.layout);
+      if (object.is_argument() && object.name == argument.name)
+        report::name_type(argument, ir::stored_layout(object));
 }
 
 }  // namespace cldrift::driver

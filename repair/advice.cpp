@@ -12,6 +12,13 @@ namespace {
 using fp_models::Freedom;
 
 std::string on_builtin(const Culprit& culprit) {
+  if (culprit.code == ir::Opcode::image_read)
+    return "a normalised channel is read only to 1.5 ulp; recover its level with rint(v * 255.0f) or the "
+           "like, "
+           "or use an integer format";
+  if (culprit.code == ir::Opcode::image_write)
+    return "devices may round to this format in their own ways; round to one of its values before the write, "
+           "or use a float or integer format";
   const std::string& name = culprit.name;
   if (name == "mad" || name == "dot" || name == "cross" || name == "mix" || name == "length" ||
       name == "distance")

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "ir/texel.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -167,8 +169,12 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
 }
 
 Bits Sample::value(Place place, ir::Scalar scalar) const {
+  const ir::Object& object = subject_->model.kernel.objects[place.object];
+  const auto held = [&](Bits bits) {
+    return object.image.format ? ir::held_in(object, subject_->range_at(place, scalar), bits) : bits;
+  };
   if (const auto found = pinned.find(place); found != pinned.end())
-    return found->second & ir::mask_of(scalar.type);
+    return held(found->second & ir::mask_of(scalar.type));
   const ir::Question& question = subject_->question;
   if (question.example.contains(place)) return constrained_value(place);
   if (question.shape(place.object) == ir::Shape::increasing)
@@ -181,7 +187,7 @@ Bits Sample::value(Place place, ir::Scalar scalar) const {
   for (std::size_t tries = left_out.size();
        tries > 0 && std::ranges::count(left_out, scalar.value(bits)) != 0; --tries)
     bits = scalar.bits(std::min(scalar.value(bits) + 1, subject_->range_at(place, scalar).high));
-  return bits;
+  return held(bits);
 }
 
 // The indices from the start of its range, shuffled within blocks.
