@@ -221,9 +221,23 @@ bool Builder::rewrites_loaded_value(ValueId pointer, ValueId value) const {
   return false;
 }
 
+// An undefined value is left out where it is padding, or where a later read would find it undefined anyway.
 void Builder::store(ValueId pointer, ValueId value, std::uint64_t alignment) {
+  const auto is_field_of_result = [&] {
+    ir::Bits address = 0;
+    ValueId base = pointer;
+    for (; kernel[base].code == Opcode::offset; base = kernel[base].args[0])
+      address += kernel.constant(kernel[base].args[1]).value_or(0);
+    address += kernel.constant(base).value_or(0);
+    const ir::ObjectId id = ir::object_at(address);
+    if (ir::index_of(id) >= kernel.objects.size() || !kernel.objects[id].is_result()) return false;
+    const ir::Field* field = kernel.objects[id].layout.field_at(address - ir::address_of(id));
+    return field != nullptr && !field->is_in_union && field->scalar.type == type_of(value);
+  };
   kernel.stores_undefined |= kernel[value].code == Opcode::undefined;
-  if (kernel[value].code == Opcode::undefined || rewrites_loaded_value(pointer, value)) return;
+  if ((kernel[value].code == Opcode::undefined && !is_field_of_result()) ||
+      rewrites_loaded_value(pointer, value))
+    return;
   emit({.code = Opcode::store, .args = {pointer, value}, .bits = alignment});
 }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "report/conditional.h"
 #include "report/html_listing.h"
 #include "report/html_witness.h"
 #include "report/missing.h"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include <fmt/format.h>
 
+#include "report/conditional.h"
 #include "report/escape.h"
 
 namespace cldrift::report {
@@ -51,7 +51,7 @@ std::string kernel_table(const Report& report, const TextStyle& style) {
       "\n";
   for (const File& file : report.files) {
     for (const Kernel& kernel : file.kernels) {
-      const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
+      const Conditional best = verdicts_if_stated(kernel);
       const bool results_wait = best.results != kernel.results;
       text += fmt::format(
           "{:<{}} {:<{}}   {}{}", where(kernel), place_width, escaped(label_of(file, kernel)), name_width,
@@ -84,7 +84,7 @@ std::string file_table(const Report& report, const TextStyle& style) {
   for (const File& file : report.files) {
     Counts counts{};
     for (const Kernel& kernel : file.kernels) {
-      const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
+      const Conditional best = verdicts_if_stated(kernel);
       const std::array holds{true,
                              kernel.control == Control::stable,
                              kernel.control == Control::flips,
@@ -167,25 +167,6 @@ std::string label_of(const File& file) {
 
 std::string label_of(const File& file, const Kernel& kernel) {
   return file.variant.empty() ? kernel.name : fmt::format("{} ({})", kernel.name, file.variant);
-}
-
-std::string in_words(const std::vector<std::string>& conditions) {
-  std::vector<std::string> facts;
-  for (const std::string& condition : conditions) {
-    std::istringstream words(condition);
-    std::string verb;
-    std::string name;
-    std::string rest;
-    std::getline(words >> verb >> name, rest);
-    if (verb == "distinct") rest = " has no repeats";
-    if (verb == "increasing") rest = " never decreases";
-    facts.push_back(name + (verb == "format" ? " holds" : "") + rest);
-  }
-  return fmt::format("{}", fmt::join(facts, ", "));
-}
-
-std::string how_to_state(const std::vector<std::string>& conditions) {
-  return fmt::format("add '// cldrift: {}'", fmt::join(conditions, "' and '// cldrift: "));
 }
 
 bool has_proof(const Report& report) {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "report/conditional.h"
 #include "report/escape.h"
 #include "report/missing.h"
 #include "report/summary.h"
@@ -215,7 +216,7 @@ class Printer {
     if (kernel.observation) print_observation(*kernel.observation);
     const bool is_terse = is_brief_ && kernel.failures.empty();
     // An undecided verdict comes with a reason; the other open sites wait for --all.
-    const Conditional best = kernel.conditional.value_or(Conditional{kernel.control, kernel.results});
+    const Conditional best = verdicts_if_stated(kernel);
     const bool open = best.control == Control::undecided || best.results == Results::undecided;
     for (const Undecided& site : kernel.undecided) {
       if (site.reason == Reason::condition && !style_.all) continue;

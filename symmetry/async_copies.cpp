@@ -15,18 +15,19 @@ using ir::ValueId;
 bool is_copy(const ir::Op& op) { return op.name == ir::async_copy; }
 bool is_wait(const ir::Op& op) { return op.code == ir::Opcode::barrier && op.internal; }
 
-bool leads_to(const Model& model, std::pair<ValueId, ValueId> ends,
+// To the end of the kernel, if there is no other goal.
+bool leads_to(const Model& model, ValueId from, std::optional<ValueId> to,
               const std::function<bool(ValueId)>& blocks) {
-  const ir::LocationId start = model.flow.home[ends.first].value();
+  const ir::LocationId start = model.flow.home[from].value();
   const std::vector<ValueId>& first = model.kernel.locations[start].ops;
   std::set<ir::LocationId> seen;
-  for (std::vector work{std::pair(start, std::ranges::find(first, ends.first) - first.begin() + 1)};
+  for (std::vector work{std::pair(start, std::ranges::find(first, from) - first.begin() + 1)};
        !work.empty();) {
     const ir::Location& location = model.kernel.locations[work.back().first];
     const auto stop = std::find_if(location.ops.begin() + work.back().second, location.ops.end(),
-                                   [&](ValueId id) { return id == ends.second || blocks(id); });
+                                   [&](ValueId id) { return id == to || blocks(id); });
     work.pop_back();
-    if (stop != location.ops.end() && *stop == ends.second) return true;
+    if (stop != location.ops.end() ? *stop == to : !to && location.edges.empty()) return true;
     for (const ir::Edge& edge : location.edges)
       if (stop == location.ops.end() && seen.insert(edge.target).second) work.emplace_back(edge.target, 0);
   }
@@ -45,17 +46,27 @@ bool completes(const Model& model, ValueId wait, ValueId copy) {
     const unsigned size = ir::size_of(kernel.access_type(kernel[store]));
     const auto replaces = [&](ValueId other) {
       return slot.meets(size, model.flow.offsets[kernel[other].args[0]], size) &&
-             leads_to(model, {store, other}, is_this_wait) && leads_to(model, {other, wait}, is_this_wait);
+             leads_to(model, store, other, is_this_wait) && leads_to(model, other, wait, is_this_wait);
     };
     return kernel.constant(kernel[store].args[1]) == kernel[copy].lane && list.step == 0 && slot.step == 0 &&
            static_cast<ir::Bits>(slot.first - list.first) < size * kernel[wait].bits &&
            !leads_to(
-               model, {copy, wait}, [&](ValueId id) { return id == store; }) &&
+               model, copy, wait, [&](ValueId id) { return id == store; }) &&
            std::ranges::none_of(stores, replaces);
   });
 }
 
 }  // namespace
+
+bool is_well_formed_copy(const Model& model, ValueId copy,
+                         const ir::IndexVector<ValueId, Variation>& variation) {
+  const ir::Kernel& kernel = model.kernel;
+  ValueId base = kernel[copy].args[0];
+  while (kernel[base].code == ir::Opcode::offset && model.flow.home[base] == model.flow.home[copy])
+    base = kernel[base].args[0];
+  return variation[base] == Variation::uniform &&
+         !leads_to(model, copy, std::nullopt, [&](ValueId id) { return completes(model, id, copy); });
+}
 
 bool meets_copy(const ir::Kernel& kernel, ValueId a, ValueId b) {
   return (is_copy(kernel[a]) || is_copy(kernel[b])) &&
@@ -65,8 +76,8 @@ bool meets_copy(const ir::Kernel& kernel, ValueId a, ValueId b) {
 bool is_ordered_with_copy(const Model& model, ValueId a, ValueId b, ir::Space space) {
   const auto is_before = [&](ValueId first, ValueId second) {
     if (is_copy(model.kernel[first]))
-      return !leads_to(model, {first, second}, [&](ValueId id) { return completes(model, id, first); });
-    return !leads_to(model, {first, second}, [&](ValueId id) { return separates(model.kernel[id], space); });
+      return !leads_to(model, first, second, [&](ValueId id) { return completes(model, id, first); });
+    return !leads_to(model, first, second, [&](ValueId id) { return separates(model.kernel[id], space); });
   };
   return is_before(a, b) && is_before(b, a);
 }

@@ -2,10 +2,13 @@
 // element, so indices tell nothing here.
 #pragma once
 
-#include "fp_models/model.h"
+#include "symmetry/classes.h"
 
 namespace cldrift::symmetry {
 
+// Whether the whole group gives this access of a copy the same pointer, and waits for it before it ends.
+bool is_well_formed_copy(const fp_models::Model& model, ir::ValueId copy,
+                         const ir::IndexVector<ValueId, Variation>& variation);
 // Whether either access is part of such a copy, and the other is not part of the same one.
 bool meets_copy(const ir::Kernel& kernel, ir::ValueId a, ir::ValueId b);
 // Whether the group has waited for each copy before the other access, and has passed a barrier between each

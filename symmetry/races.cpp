@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/async_copy.h"
 #include "symmetry/async_copies.h"
 #include "symmetry/host_facts.h"
 #include "symmetry/symbolic_item.h"
@@ -42,6 +43,13 @@ class Races {
         kernel_(model.kernel),
         stage_(model, question, own),
         prover_(stage_.symbols, question, work) {}
+
+  void ill_formed_copies() {
+    for (const ValueId id : kernel_.placed())
+      if (kernel_[id].name == ir::async_copy && !is_well_formed_copy(model_, id, stage_.variation[1]))
+        for (const ir::ObjectId object : model_.flow.targets[kernel_[id].args[0]])
+          found_.push_back({{{id}, {id}, object}});
+  }
 
   std::vector<PossibleRace> result() {
     std::vector<ConditionalProver::Proof*> proofs;
@@ -256,7 +264,14 @@ std::vector<PossibleRace> possible_races(const Model& model, const ir::Question&
   races.within_group(ir::Space::local);
   races.within_group(ir::Space::global);
   races.between_groups();
+  races.ill_formed_copies();
   return races.result();
+}
+
+bool is_contradictory(const Model& model, const ir::Question& question, std::uint64_t work) {
+  Symbols symbols(model.kernel, question);
+  return !question.launch_relations.empty() &&
+         ConditionalProver(symbols, question, work).refutes({always(true), always(true), always(true)}, {});
 }
 
 encoder::RaceQuery race_query(const Model& model, const ir::Question& question,

@@ -19,7 +19,10 @@ struct PossibleRace {
 std::vector<PossibleRace> possible_races(const fp_models::Model& model, const ir::Question& question,
                                          const ValueSet& own, std::uint64_t work);
 
-// The same question for a whole address space, bit by bit, for a solver. Throws encoder::TooLarge.
+// Whether no launch meets the stated relations, so that anything would follow from them.
+bool is_contradictory(const fp_models::Model& model, const ir::Question& question, std::uint64_t work);
+
+// Whether two work-items race in an address space, bit by bit, for a solver. Throws encoder::TooLarge.
 encoder::RaceQuery race_query(const fp_models::Model& model, const ir::Question& question,
                               const fp_models::Exposure& exposure, ir::Space space);
 

@@ -71,7 +71,7 @@ class SymbolicItem {
     shift,       // or a quotient
     plain_test,  // in which no id or counter has a part
   };
-  bool may_wrap(const Sum& sum, bool is_signed, Use use) const;
+  bool may_wrap(ValueId id, bool is_signed, Use use);
   Sum reading(ValueId id, bool is_signed, Use use);
   bool is_size(const Sum& sum) const;
   Symbols::Division unsigned_division(ValueId id, const Sum& divisor);

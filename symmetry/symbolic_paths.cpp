@@ -187,7 +187,7 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
   const bool grows = only({Opcode::add}) || only({Opcode::mul}) || only({Opcode::shl});
   const bool shrinks = only({Opcode::udiv, Opcode::sdiv, Opcode::lshr, Opcode::ashr});
   Symbol symbol = symbol_for(phi);
-  symbol.counts = !ways.contains(Opcode::mul) && !ways.contains(Opcode::shl);
+
   if ((!grows && !shrinks) || ir::width_of(kernel_[phi].type) < 32) return symbols_.add(std::move(symbol));
   symbol.is_natural = symbols_.is_natural(start);
   symbol.is_data = symbols_.any_in(start, &Symbol::is_data);

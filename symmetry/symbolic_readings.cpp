@@ -29,13 +29,15 @@ bool has_large_factor(const Sum& sum) {
 
 }  // namespace
 
-bool SymbolicItem::may_wrap(const Sum& sum, bool is_signed, Use use) const {
+bool SymbolicItem::may_wrap(ValueId id, bool is_signed, Use use) {
+  const Sum sum = value(id);
   const bool has_data = symbols_.any_in(sum, &Symbol::is_data);
   const bool is_size = use != Use::plain_test && !has_data;
   const bool is_index = symbols_.any_in(sum, &Symbol::counts) && !is_bare(sum);
   if (use == Use::widening && !is_signed) return has_data && !is_index && !symbols_.is_natural(sum);
-  if (has_large_factor(sum) && (!is_signed || use == Use::shift)) return true;
-  if (is_size || is_index) return false;
+  if (has_large_factor(sum) && (!is_signed || (use != Use::widening && !kernel_[id].must_not_wrap)))
+    return true;
+  if (is_size || (is_index && use != Use::plain_test)) return false;
   return is_signed ? symbols_.any_in(sum, may_be_large) : !(is_bare(sum) && symbols_.is_natural(sum));
 }
 
@@ -55,7 +57,7 @@ Sum SymbolicItem::reading(ValueId id, bool is_signed, Use use) {
     const std::int64_t shift = is_signed ? period / 2 : 0;
     return symbols_.divide(sum + shift, period, Rounded::down).remainder - shift;
   }
-  if (!sum.constant() && !may_wrap(sum, is_signed, use)) return sum;
+  if (!sum.constant() && !may_wrap(id, is_signed, use)) return sum;
   const std::int64_t least = is_signed ? INT32_MIN : 0;
   const std::int64_t most = is_signed ? INT32_MAX : UINT32_MAX;
   return symbols_.add({.name = fmt::format("read as {} {}", is_signed, width),
@@ -113,8 +115,14 @@ Formula SymbolicItem::compare(const ir::Op& op, std::uint8_t relations) {
   const auto is_small = [](const Sum& sum) { return sum.constant().value_or(2) <= 1; };
   if (either_has(&Symbol::doubles) && std::ranges::any_of(sums, is_small)) return always(true);
   const bool is_equality = ((relations & ir::less) != 0) == ((relations & ir::greater) != 0);
+  // A sum that is held against one of its own unsigned terms is tested for a carry.
+  const bool tests_carry = std::ranges::any_of(sums[0].unknowns(), [&](Atom atom) {
+    return may_be_large(symbols_[atom]) && sums[0].coefficient({atom}) == 1 &&
+           sums[1].coefficient({atom}) == 1 && (is_bare(sums[0]) || is_bare(sums[1]));
+  });
   // An index that equals data, or a sentinel, may have any bits.
-  const bool is_about_index = either_has(&Symbol::counts) && !(is_equality && either_has(&Symbol::is_data));
+  const bool is_about_index =
+      either_has(&Symbol::counts) && !tests_carry && !(is_equality && either_has(&Symbol::is_data));
   const bool is_signed = is_equality ? !either_has(may_be_large) || is_about_index : op.is_signed;
   const Use use = is_about_index ? Use::index : Use::plain_test;
   const Sum a = reading(left, is_signed, use);

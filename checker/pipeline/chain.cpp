@@ -144,6 +144,9 @@ Carried Chain::arriving_at(const PipelineStage& stage, const Cut& cut) const {
       if (object.layout.fields.empty() || !std::ranges::all_of(object.layout.fields, is_wanted))
         return Carried::anything();
       (all ? *all : all.emplace()).include(left_by(i, id));
+      // What it leaves alone comes round too.
+      if (const auto kept = checked_[i].fed.find(id); kept != checked_[i].fed.end())
+        all->include(kept->second);
     }
   }
   return all.value_or(Carried::anything());
@@ -199,7 +202,10 @@ void Chain::check(std::size_t stage, const std::vector<Feed>& feeds, const Setti
   }
   Checked& own = checked_.emplace_back(model, proved, searched, settings);
   own.covered.nonfinite_inputs |= is_nonfinite;
-  for (const Feed& feed : feeds) add_hazards(stage, feed);
+  for (const Feed& feed : feeds) {
+    own.fed[feed.input] = feed.written;
+    add_hazards(stage, feed);
+  }
   SearchState proving(own.for_provers, own.verdicts);
   SearchState& searching = searches_.emplace_back(own.for_searches, own.verdicts);
   for (const Step& step : steps_for(settings)) {

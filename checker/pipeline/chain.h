@@ -46,6 +46,7 @@ class Chain {
     Problem for_searches;
     Verdicts verdicts;
     Doubts inherited;
+    std::map<ir::ObjectId, Carried> fed;
   };
 
   Carried left_by(std::size_t stage, ir::ObjectId output) const;

@@ -66,7 +66,10 @@ report::Kernel check_pipeline(const std::vector<PipelineStage>& stages, const Se
   auto [ranged, has_supposed] = check_closed(stages, settings, {});
   const bool control_waits = ranged.control == report::Control::undecided;
   const bool results_wait = ranged.results == report::Results::undecided;
-  if (!has_supposed || (!control_waits && !results_wait)) return std::move(ranged);
+  // Without its range, a search would no longer meet the inputs that break a ground rule.
+  const bool is_breached =
+      std::ranges::count(ranged.undecided, report::Reason::vacuous, &report::Undecided::reason) != 0;
+  if (!has_supposed || is_breached || (!control_waits && !results_wait)) return std::move(ranged);
   report::Kernel plain = check_closed(stages, settings, {.ranges = false}).first;
   const bool is_enough = (!control_waits || control_if_stated(plain) == report::Control::stable) &&
                          (!results_wait || results_if_stated(plain) < report::Results::differ);

@@ -65,6 +65,9 @@ std::optional<Engine> refuter_of(const Problem& problem, ir::Space space) {
 Proofs prove_races_absent(const Problem& problem, const Verdicts&) {
   const Model& model = problem.model;
   const std::uint64_t work = problem.budget.index_work;
+  if (symmetry::is_contradictory(model, problem.question, work))
+    throw ir::InputError(fmt::format(
+        "the assumptions of kernel '{}' contradict each other, its ranges or its sizes", model.kernel.name));
   Proofs proofs{.race_freedom = RaceFreedom{Engine::bounds, of_indices()}};
   const auto give_up = [&](const char* message) {
     std::vector<ValueId> shared = model.kernel.placed();

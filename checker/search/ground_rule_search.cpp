@@ -112,7 +112,7 @@ class Attacker {
     if (subject.hints.sees_groups && round % 2 == 0)
       sample = sample_of_groups(subject, random, {round % 4 == 0 ? 64U : 16U, 2}, 2);
     if (round < 2 * launches_surveyed || round % 4 == 0) sample.setting = 1 + 16 * (sample.setting / 16);
-    if (sample.style == Style::extreme) sample.style = Style::mixed;
+    sample.style = round % 2 == 1 ? Style::plain : Style::mixed;
     sample.pinned.clear();
     if (round % 3 != 1 && sample.width > 2) sample.width -= 1 + random.below(sample.width / 4 + 1);
     return sample;
@@ -174,7 +174,7 @@ class Attacker {
       for (const executor::Written& written : outcome.ending == Ending::cleanly
                                                   ? machine.memory().results()
                                                   : std::vector<executor::Written>()) {
-        found.has_clean_launch = true;
+        found.has_clean_launch |= sample.shape.items() >= 4 || question.global_size || !question.varies[0];
         found.has_busy_groups |= written.item >= sample.shape.items_per_group();
       }
       if (round < 2 * launches_surveyed) note_breaches(question, machine, found);

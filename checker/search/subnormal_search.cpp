@@ -28,6 +28,9 @@ class SubnormalSearch {
          ++round) {
       Sample sample = draw_sample(state_.subject, random, 2 * (round % plain_samples));
       if (round >= plain_samples) sample = in_ranges(usual.value_or(sample), random);
+      // A product sinks in a long loop.
+      if (round % 6 == 5 && !state_.problem.model.flow.loops.empty())
+        std::tie(sample.width, sample.setting) = std::pair(std::uint64_t{256} << (round / 6 % 3), 1);
       if (!is_plain(sample.style) || !runs(sample)) continue;
       const std::size_t zeros = zero_results();
       if (try_flushing(sample)) return;
@@ -44,13 +47,15 @@ class SubnormalSearch {
            executor::Ending::cleanly;
   }
 
-  // The same launch, with each float that has a range anywhere in it, or at an end.
+  // The same launch, with each float and parameter that has a range anywhere in it, or at an end.
   Sample in_ranges(Sample sample, Random& random) {
     if (!runs(sample)) return sample;
     for (const executor::Datum& datum : runner_.machine(0).memory().inputs_read()) {
       const ir::Question& question = state_.problem.question;
       const std::optional<ir::Range> range = question.range_at(datum.place);
-      if (!range || !ir::is_float(datum.scalar.type) || question.is_related(datum.place) ||
+      const bool is_parameter =
+          state_.problem.model.kernel.objects[datum.place.object].role == ir::Role::value;
+      if (!range || (!ir::is_float(datum.scalar.type) && !is_parameter) || question.is_related(datum.place) ||
           question.shape(datum.place.object) != ir::Shape::any || random.one_in(4))
         continue;
       const Real share = random.one_in(3) ? static_cast<Real>(random.below(2)) : random.unit();

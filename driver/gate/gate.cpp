@@ -8,7 +8,7 @@
 #include "driver/gate/regressions.h"
 #include "frontend/raw_tokens.h"
 #include "repair/plan.h"
-#include "report/summary.h"
+#include "report/conditional.h"
 
 namespace cldrift::driver {
 namespace {

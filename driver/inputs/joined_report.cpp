@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "report/conditional.h"
+
 namespace cldrift::driver {
 namespace {
 
@@ -23,10 +25,6 @@ Results joined(Results a, Results b) {
 void add_new(std::vector<std::string>& words, const std::vector<std::string>& more) {
   for (const std::string& word : more)
     if (std::ranges::count(words, word) == 0) words.push_back(word);
-}
-
-report::Conditional given_conditions(const report::Kernel& report) {
-  return report.conditional.value_or(report::Conditional{report.control, report.results});
 }
 
 // It stays only while a verdict waits.
@@ -86,8 +84,8 @@ void add_output(report::Kernel& report, const report::Output& output) {
 }  // namespace
 
 void join(report::Kernel& report, report::Kernel other, const std::string& label) {
-  report::Conditional conditional = given_conditions(report);
-  const report::Conditional more = given_conditions(other);
+  report::Conditional conditional = verdicts_if_stated(report);
+  const report::Conditional more = verdicts_if_stated(other);
   conditional.control = joined(conditional.control, more.control);
   conditional.results = joined(conditional.results, more.results);
   add_new(conditional.conditions, more.conditions);
@@ -111,7 +109,7 @@ void join(report::Kernel& report, report::Kernel other, const std::string& label
 }
 
 void withhold_proofs(report::Kernel& report, Withheld withheld, report::Undecided why) {
-  report::Conditional conditional = given_conditions(report);
+  report::Conditional conditional = verdicts_if_stated(report);
   const Control control = withheld == Withheld::both ? Control::undecided : Control::stable;
   conditional.control = joined(conditional.control, control);
   conditional.results = joined(conditional.results, Results::undecided);

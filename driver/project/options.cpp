@@ -121,10 +121,9 @@ void set_required(Resolved& resolved, const Words& words) {
   }
 }
 
-}  // namespace
-
-const std::vector<Setting>& settings() {
-  static const std::vector<Setting> table{
+// What is built, and what is asked of it.
+std::vector<Setting> settings_of_question() {
+  return {
       {"options", "", Takes::shell_words, Scope::build, "OPTION", "", add_options},
       {"drop-options", "", Takes::shell_words, Scope::build, "OPTION", "",
        [](Resolved& to, const Words& words) {
@@ -188,6 +187,12 @@ const std::vector<Setting>& settings() {
        }},
       {"fed-by", "", Takes::words, Scope::question, "FEEDER", "",
        [](Resolved& to, const Words& words) { state_feeders(to.task, words); }, true},
+  };
+}
+
+// How hard it is tried, and what fails the gate.
+std::vector<Setting> settings_of_run() {
+  return {
       {"effort", "--effort", Takes::word, Scope::effort, "quick|normal|deep",
        "For an editor, for every day (the default), or overnight", set_effort},
       {"engine", "--engine", Takes::word, Scope::effort, "auto|bounds|smt",
@@ -216,6 +221,16 @@ const std::vector<Setting>& settings() {
        "Accept what this file records, and fail on what is new or worse",
        [](Resolved& to, const Words& words) { to.policy.baseline = words[0]; }, true},
   };
+}
+
+}  // namespace
+
+const std::vector<Setting>& settings() {
+  static const std::vector<Setting> table = [] {
+    std::vector<Setting> all = settings_of_question();
+    std::ranges::move(settings_of_run(), std::back_inserter(all));
+    return all;
+  }();
   return table;
 }
 

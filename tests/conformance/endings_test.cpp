@@ -22,7 +22,7 @@ std::string ending_of(const std::string& body) {
 TEST_CASE("the executor notices bad addresses") {
   CHECK(ending_of("out[id] = data[7 - id];") == "cleanly");
   CHECK(ending_of("out[id] = data[id + 1];") == "out-of-bounds");
-  CHECK(ending_of("out[id - 1] = 1;") == "out-of-bounds");
+  CHECK(ending_of("out[id - 1] = 1;") == "before-buffer");
   CHECK(ending_of("out[id] = data[(long)id << 46];") == "out-of-bounds");
   CHECK(ending_of("out[id] = vload3(2, data).z;") == "out-of-bounds");
   CHECK(ending_of("scratch[id] = 1;") == "out-of-bounds");

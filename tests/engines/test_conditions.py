@@ -89,6 +89,11 @@ def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions
     "uint a = (uint)in[x] / 1u; if (a + (uint)starts[x] < a) out[0]++;",
     "uint best = in[x] > 0 ? x : 0xffffffffu; if (best == m) out[0]++;",
     "if ((int)(m + m) < 0) out[0] += x;",
+    "if ((int)((uint)x * 1664525u + 1013904223u) < 0) out[0]++;",
+    "if (m + x < m) out[0] += 1;",
+    "uint s = 0; for (int j = 0; j < n; j++) s += in[j]; if ((int)s < 0) out[0]++;",
+    "event_t e = async_work_group_copy(tile, in + x, 8, 0); wait_group_events(1, &e); out[x] = tile[0];",
+    f"tile[lx] = x; {FENCE} async_work_group_copy(out + get_group_id(0) * 8, tile, 8, 0);",
     "out[in[x]] += 1;",
     "out[x % 16] += in[x];",
     "out[get_group_id(0)] += 1;",
@@ -142,7 +147,7 @@ kernel void k(global const int *order, global float *x, int w) { int i = order[g
     ("assume w >= global-size", "needs a dimension"), ("assume w + 1 % 4 == 0", "is not a relation"),
     ("assume q >= global-size.x", "no argument 'q'"), ("assume in >= global-size.x", "more than one number"),
     ("distinct w", "no buffer of single integers"), ("format out float", "is no image"),
-    ("sub-group-size 12", "powers of two")])
+    ("assume global-size.x < 1", "contradict"), ("sub-group-size 12", "powers of two")])
 def test_a_mistake_is_named(project, annotation, cause):
     project.write("k.cl", kernel_of("out[x] = w;", [annotation]))
     assert cause in project.check("k.cl", status=2)

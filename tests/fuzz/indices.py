@@ -44,8 +44,8 @@ class Writer:
         return self.pick([
             f"{index} + {a}", f"{index} - {a}", f"({index}) * {a} + {b}", f"{index} + {a} * {b}", f"({index}) / {a}",
             f"({index}) % {a}", f"({index}) >> 1", f"({index}) & 7", f"({index}) & ~3", f"({index}) ^ {a}", f"min({index}, {a})",
-            f"max({index}, {a})", f"({self.test()} ? {index} : {a})", f"(int)((uint)({index}) % 5u)", f"(char)(({index}) * 64)",
-            f"(uchar)({index})", f"({index}) << ({a} & 3)", f"(int)min((uint)({index}), m)", f"(int)abs({index})",
+            f"max({index}, {a})", f"({self.test()} ? {index} : {a})", f"(int)((uint)({index}) % 5u)", f"(int)(char)(({index}) * 64)",
+            f"(int)(uchar)({index})", f"({index}) << ({a} & 3)", f"(int)min((uint)({index}), m)", f"(int)abs({index})",
             f"(int)((uint)({index}) >> 30)", f"({index}) & {a}", f"({index}) + ({self.test()})"])
 
     def index(self, memory):

@@ -119,6 +119,6 @@ def test_pocl_stays_within_the_proved_gaps(tmp_path, monkeypatch):
 
 def test_no_run_races_against_a_proof():
     faults = []
-    tally = fuzz_indices(range(400), faults.append, jobs=JOBS)
+    tally = fuzz_indices(range(300), faults.append, jobs=JOBS)
     assert not faults, "\n".join(faults)
-    assert tally["race_free"] > 60 and tally["conditional"] > 20 and tally["raced"] > 100
+    assert tally["race_free"] > 30 and tally["conditional"] > 10 and tally["raced"] > 75

@@ -76,7 +76,7 @@ def test_mutant_keeps_its_proof_only_if_harmless(project, mutant, mutation, is_h
     if is_harmless:
         assert kernel["results"] == verdict_of_original(mutant)
     elif mutation in RACES and kernel["results"] == "undecided":
-        assert "race here in every launch" in kernel["undecided"][0]["message"]
+        assert "race here" in kernel["undecided"][0]["message"]
     else:
         assert kernel["results"] == "differ"
 

@@ -25,7 +25,7 @@ report::Kernel check_with(const std::string& body, checker::Prover planted) {
   Verdicts verdicts(problem);
   checker::SearchState search(problem, verdicts);
   std::vector<checker::Step> steps = checker::steps_for(settings);
-  steps.insert(steps.begin() + std::ssize(checker::first_steps()), {"planted", "", planted});
+  steps.insert(steps.begin() + std::ssize(checker::first_steps()) + 1, {"planted", "", planted});
   for (const checker::Step& step : steps) step.take(search);
   return summarise(search);
 }
