@@ -21,7 +21,7 @@ void annotate(ir::Kernel& kernel, const KernelFacts& facts) {
 
 // Then a device without doubles takes other arms, or does not build the file.
 bool has_asked_for_doubles(const MacroLog& log) {
-  return log.enabled.contains(doubles_macro) || std::ranges::any_of(log.uses, [](const MacroUse& use) {
+  return requires_extension(log, doubles_macro) || std::ranges::any_of(log.uses, [](const MacroUse& use) {
            return !use.value.empty() && extension_behind(use.name).value_or(use.name) == doubles_macro;
          });
 }

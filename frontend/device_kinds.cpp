@@ -109,17 +109,25 @@ bool is_stated(std::string_view name, const BuildOptions& options) {
          }) != options.for_clang.end();
 }
 
+// 200 for `CL_VERSION_2_0`, and 0 for a name of another form.
+unsigned version_named(llvm::StringRef name) {
+  unsigned major = 0;
+  unsigned minor = 0;
+  if (!name.consume_front("CL_VERSION_") || name.consumeInteger(10, major) || !name.consume_front("_") ||
+      name.getAsInteger(10, minor))
+    return 0;
+  return (major * 100) + (minor * 10);
+}
+
 // A device that is older than the version does not define its macro.
 bool asks_for_later_version(const MacroUse& use, const BuildOptions& options) {
-  unsigned version = 0;
-  return use.name.starts_with("CL_VERSION_") && use.tests_definition &&
-         !llvm::StringRef(use.value).getAsInteger(10, version) &&
-         version > std::max(options.language_version, 120U);
+  return (use.tests_definition || use.tests_value) &&
+         version_named(use.name) > std::max(options.language_version, 120U);
 }
 
 // Of a name that is in no table. The numbers fall on each side of those that it is compared with.
 Values supposed_values(const MacroUse& use) {
-  if (use.name.starts_with("CL_VERSION_")) return {""};
+  if (const unsigned version = version_named(use.name); version != 0) return {"", std::to_string(version)};
   if (is_in(operators, use.name)) return use.tests_definition ? Values{"0", ""} : Values{"0"};
   Values values{"1"};
   if (!use.is_in_code) values.emplace_back();
@@ -127,7 +135,7 @@ Values supposed_values(const MacroUse& use) {
   if (use.tests_value || use.is_in_code) values.emplace_back("1000000000");
   for (const std::uint64_t number : use.compared)
     values.insert(values.end(), {std::to_string(number), std::to_string(number + 1)});
-  if (use.tests_value) values.emplace_back("0");
+  if (use.tests_value || use.is_in_code) values.emplace_back("0");
   return values;
 }
 
@@ -157,8 +165,22 @@ Definer definer_of(const MacroUse& use, const BuildOptions& options) {
   if (!is_in(reserved, use.name))
     return use.value.empty() && !is_own && !use.name.starts_with("CL_VERSION_") ? Definer::host
                                                                                 : Definer::language;
-  return is_own && !use.name.starts_with("cl_") && !known_values(use, {}, options) ? Definer::language
-                                                                                   : Definer::device;
+  const bool is_guard = is_own && !use.is_more_than_guard && !use.name.starts_with("cl_");
+  return is_guard && !known_values(use, {}, options) ? Definer::language : Definer::device;
+}
+
+// Other reserved words are more often parts of the names of types, functions and variables.
+bool looks_like_device_macro(std::string_view name) {
+  if (!is_in(reserved, name) || (name.ends_with("_") && !name.ends_with("__"))) return false;
+  return macros_of({}).contains(std::string(name)) || is_in(optional_features, name) ||
+         name.starts_with("__opencl_c_") ||
+         (std::ranges::any_of(name, llvm::isUpper) && std::ranges::none_of(name, llvm::isLower));
+}
+
+// Compilers that are built on Clang only warn of the pragma, and go on to the arms for a device without it.
+bool requires_extension(const MacroLog& log, const std::string& extension) {
+  return log.enabled.contains(extension) && log.find(extension) == nullptr &&
+         (extension != doubles_macro || log.find("__opencl_c_fp64") == nullptr);
 }
 
 std::vector<Device> vendors_devices() {
@@ -168,6 +190,17 @@ std::vector<Device> vendors_devices() {
   return devices;
 }
 
+std::optional<std::string> vendors_doubles_on(const Device& device) {
+  if (!device.lacks(doubles_macro)) return std::nullopt;
+  for (const char* name : vendors_doubles_macros)
+    if (device.macros.contains(name) && !device.lacks(name)) return name;
+  return std::nullopt;
+}
+
+Doubles doubles_on(const Device& device) {
+  return device.lacks(doubles_macro) && !vendors_doubles_on(device) ? Doubles::absent : Doubles::available;
+}
+
 std::optional<std::string> extension_behind(std::string_view name) {
   if (is_in(need_doubles, name)) return doubles_macro;
   return is_in(need_halves, name) ? std::optional<std::string>(halves_macro) : std::nullopt;
@@ -175,7 +208,8 @@ std::optional<std::string> extension_behind(std::string_view name) {
 
 std::optional<std::string> value_on(const Device& device, const std::string& name) {
   if (const std::optional<std::string> extension = extension_behind(name);
-      extension && device.lacks(*extension))
+      extension && device.lacks(*extension) &&
+      (*extension != doubles_macro || name == "__opencl_c_fp64" || !vendors_doubles_on(device)))
     return "";
   if (const auto set = device.macros.find(name); set != device.macros.end()) return set->second;
   const auto listed = macros_of(device).find(name);

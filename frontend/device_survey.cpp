@@ -37,6 +37,11 @@ bool only_lacks_features(const Device& device) {
          });
 }
 
+void ask_also(std::vector<MacroUse>& questions, const std::string& name, const std::string& value) {
+  if (!questions.empty() && std::ranges::count(questions, name, &MacroUse::name) == 0)
+    questions.push_back({name, value, questions[0].span, true});
+}
+
 bool fail_alike(const Build& a, const Build& b) {
   return std::ranges::equal(a.generated.errors, b.generated.errors, {}, &Error::rendered, &Error::rendered);
 }
@@ -113,8 +118,7 @@ const DeviceSurvey::Trace* DeviceSurvey::add_trace(const Device& device, bool is
   if (traces_.size() == max_traces) return nullptr;
   BuildOptions options = options_;
   options.device = device;
-  const Generated read =
-      preprocess(source_, options, device.lacks(doubles_macro) ? Doubles::absent : Doubles::available);
+  const Generated read = preprocess(source_, options, doubles_on(device));
   lookups.insert(read.lookups.begin(), read.lookups.end());
   Trace trace = trace_of(device, read.macros, is_supposed);
   // Whether a function is declared hangs on more than the text.
@@ -127,6 +131,11 @@ const DeviceSurvey::Trace* DeviceSurvey::add_trace(const Device& device, bool is
   if (same == traces_.end() && entries_.size() == max_builds) return nullptr;
   trace.entry = same != traces_.end() ? same->entry : entries_.size();
   if (same == traces_.end()) compile(trace, is_supposed);
+  // An arm that enables a vendor's doubles is for a device that has them, though it does not test for them.
+  for (const char* name : vendors_doubles_macros)
+    if (doubles_on(device) == Doubles::absent &&
+        entries_[trace.entry].build->generated.macros.enabled.contains(name))
+      ask_also(trace.questions, name, "");
   return &traces_.emplace_back(std::move(trace));
 }
 
@@ -138,13 +147,18 @@ DeviceSurvey::Trace DeviceSurvey::trace_of(const Device& device, const MacroLog&
     if (definer == Definer::host && !is_supposed &&
         std::ranges::count(host_names, use.name, &MacroUse::name) == 0)
       host_names.push_back(use);
-    if (definer != Definer::device) continue;
+    // A name that this device took away is still a question where the source then defines it.
+    if (definer != Definer::device && !(use.is_defined_later && device.lacks(use.name))) continue;
     trace.questions.push_back(use);
     if (const std::optional<std::string> extension = extension_behind(use.name);
         extension && !use.value.empty() && log.find(*extension) == nullptr)
       trace.questions.push_back({*extension, "1", use.span, true});
   }
   support::Digest arms;
+  if (const std::optional<std::string> extension = vendors_doubles_on(device)) {
+    ask_also(trace.questions, *extension, "1");
+    arms.add(*extension);
+  }
   for (const auto& [span, is_taken] : log.conditionals)
     arms.add(span.file->path).add(span.point).add(is_taken ? 1 : 0);
   for (const MacroUse& use : trace.questions)
@@ -161,7 +175,7 @@ void DeviceSurvey::compile(const Trace& trace, bool is_supposed) {
   for (const MacroUse& use : trace.questions)
     if (trace.device.macros.contains(use.name) || extension_behind(use.name))
       options.device.macros[use.name] = value_on(trace.device, use.name).value_or(use.value);
-  const Doubles doubles = options.device.lacks(doubles_macro) ? Doubles::absent : Doubles::available;
+  const Doubles doubles = doubles_on(options.device);
   auto build = std::make_unique<Build>(source_, std::move(options), doubles);
   const bool refuses = is_refused(*build);
   entries_.push_back({std::move(build), is_supposed, refuses});
@@ -173,7 +187,7 @@ bool DeviceSurvey::is_refused(const Build& build) const {
   const Generated& generated = build.generated;
   for (const char* extension : {doubles_macro, halves_macro})
     if (device.lacks(extension) && !options_.device.lacks(extension) &&
-        generated.macros.enabled.contains(extension))
+        requires_extension(generated.macros, extension))
       return true;
   if (build.compiles()) return false;
   // The host may give such a device more than it gives the others.

@@ -18,6 +18,7 @@ struct MacroUse {
   bool tests_value = false;
   bool is_in_code = false;
   bool is_defined_later = false;     // by the source, so it is an include guard or has a default
+  bool is_more_than_guard = false;   // it chooses between arms, or the value of its default is read
   std::set<std::uint64_t> compared;  // the numbers on the lines that read it
 };
 

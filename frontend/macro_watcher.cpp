@@ -1,11 +1,15 @@
 #include "frontend/macro_watcher.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Lex/MacroArgs.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
+#include "frontend/device_kinds.h"
 #include "frontend/raw_tokens.h"
 
 namespace cldrift::frontend {
@@ -16,6 +20,18 @@ using clang::SourceLocation;
 using clang::SourceRange;
 using clang::Token;
 
+// Otherwise it is empty, or only adorns a declaration, as `#define __forceinline inline` does.
+bool stands_for_value(const clang::MacroInfo& macro) {
+  using namespace clang::tok;
+  for (const Token& token : macro.tokens()) {
+    if (token.is(kw___attribute)) return false;
+    if (!token.isOneOf(kw_inline, kw_static, kw_const, kw_restrict, kw___kernel, kw___global, kw___local,
+                       kw___constant, kw___private))
+      return true;
+  }
+  return false;
+}
+
 class MacroWatcher : public clang::PPCallbacks {
  public:
   MacroWatcher(clang::Preprocessor& preprocessor, MacroLog& log)
@@ -25,44 +41,60 @@ class MacroWatcher : public clang::PPCallbacks {
 
   void Ifdef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
     tested(name, macro);
-    branch(at, static_cast<bool>(macro));
+    open(at, static_cast<bool>(macro));
   }
   void Ifndef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
     tested(name, macro);
-    branch(at, !macro);
+    open(at, !macro);
   }
   void Elifdef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
-    Ifdef(at, name, macro);
+    tested(name, macro);
+    divide();
+    branch(at, static_cast<bool>(macro));
   }
   void Elifndef(SourceLocation at, const Token& name, const MacroDefinition& macro) override {
-    Ifndef(at, name, macro);
+    tested(name, macro);
+    divide();
+    branch(at, !macro);
   }
-  using PPCallbacks::Elifdef;
-  using PPCallbacks::Elifndef;
+  void Elifdef(SourceLocation, SourceRange, SourceLocation) override { divide(); }
+  void Elifndef(SourceLocation, SourceRange, SourceLocation) override { divide(); }
   void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override { tested(name, macro); }
-  void If(SourceLocation at, SourceRange, ConditionValueKind value) override {
-    branch(at, value == CVK_True);
-  }
+  void If(SourceLocation at, SourceRange, ConditionValueKind value) override { open(at, value == CVK_True); }
   void Elif(SourceLocation at, SourceRange, ConditionValueKind value, SourceLocation) override {
+    divide();
     if (value != CVK_NotEvaluated) branch(at, value == CVK_True);
+  }
+  void Else(SourceLocation, SourceLocation) override { divide(); }
+  // A guard's conditional holds its definition.
+  void Endif(SourceLocation, SourceLocation) override {
+    if (open_.empty()) return;
+    for (const std::size_t index : open_.back())
+      log_.uses[index].is_more_than_guard |= !log_.uses[index].is_defined_later;
+    open_.pop_back();
   }
 
   void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange,
-                    const clang::MacroArgs*) override {
-    if (preprocessor_.isParsingIfOrElifDirective())
-      read(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo());
-    else if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
+                    const clang::MacroArgs* arguments) override {
+    const clang::MacroInfo& info = *macro.getMacroInfo();
+    if (const auto used = indices_.find(name.getIdentifierInfo()); used != indices_.end())
+      if (MacroUse& use = log_.uses[used->second]; use.is_defined_later && stands_for_value(info))
+        use.is_more_than_guard = true;
+    if (arguments != nullptr) note_pasted(info, *arguments);
+    if (preprocessor_.isParsingIfOrElifDirective()) {
+      read(*name.getIdentifierInfo(), name.getLocation(), &info);
+    } else if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), &info)) {
       use->is_in_code = true;
+      if (use->tests_definition) note_numbers(*use, name.getLocation());
+    }
   }
 
   void read(const clang::IdentifierInfo& name, SourceLocation at, const clang::MacroInfo* macro) {
     MacroUse* use = use_of(name, at, macro);
     if (use == nullptr) return;
     use->tests_value = true;
-    const std::string line(span_at(at).text());
-    for (const RawToken& token : raw_tokens(line))
-      if (std::uint64_t number = 0; !llvm::StringRef(token.text).consumeInteger(0, number))
-        use->compared.insert(number);
+    in_condition_.push_back(indices_.at(&name));
+    note_numbers(*use, at);
   }
 
   void MacroDefined(const Token& name, const clang::MacroDirective*) override {
@@ -102,8 +134,47 @@ class MacroWatcher : public clang::PPCallbacks {
   }
 
   void tested(const Token& name, const MacroDefinition& macro) {
-    if (MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo()))
-      use->tests_definition = true;
+    MacroUse* use = use_of(*name.getIdentifierInfo(), name.getLocation(), macro.getMacroInfo());
+    if (use == nullptr) return;
+    use->tests_definition = true;
+    in_condition_.push_back(indices_.at(name.getIdentifierInfo()));
+  }
+
+  void note_numbers(MacroUse& use, SourceLocation at) {
+    const std::string line(span_at(at).text());
+    for (const RawToken& token : raw_tokens(line))
+      if (std::uint64_t number = 0; !llvm::StringRef(token.text).consumeInteger(0, number))
+        use.compared.insert(number);
+  }
+
+  // A name that is no macro here leaves no other trace once `##` or `#` has taken it.
+  void note_pasted(const clang::MacroInfo& macro, const clang::MacroArgs& arguments) {
+    const llvm::ArrayRef<Token> body = macro.tokens();
+    for (std::size_t i = 0; i < body.size(); ++i) {
+      const bool is_pasted = (i > 0 && body[i - 1].isOneOf(clang::tok::hashhash, clang::tok::hash)) ||
+                             (i + 1 < body.size() && body[i + 1].is(clang::tok::hashhash));
+      const int parameter = is_pasted ? macro.getParameterNum(body[i].getIdentifierInfo()) : -1;
+      if (parameter < 0) continue;
+      const Token* first = arguments.getUnexpArgument(static_cast<unsigned>(parameter));
+      for (const Token& token : llvm::ArrayRef<Token>(first, clang::MacroArgs::getArgLength(first))) {
+        if (token.isNot(clang::tok::identifier)) continue;
+        const clang::IdentifierInfo& name = *token.getIdentifierInfo();
+        if (name.hasMacroDefinition() || !looks_like_device_macro(name.getName())) continue;
+        if (MacroUse* use = use_of(name, token.getLocation(), nullptr)) use->is_more_than_guard = true;
+      }
+    }
+  }
+
+  void open(SourceLocation at, bool is_taken) {
+    open_.push_back(std::exchange(in_condition_, {}));
+    branch(at, is_taken);
+  }
+  // A guard's conditional has one arm.
+  void divide() {
+    for (const std::size_t index : std::exchange(in_condition_, {}))
+      log_.uses[index].is_more_than_guard = true;
+    if (open_.empty()) return;
+    for (const std::size_t index : open_.back()) log_.uses[index].is_more_than_guard = true;
   }
 
   void branch(SourceLocation at, bool is_taken) {
@@ -150,6 +221,8 @@ class MacroWatcher : public clang::PPCallbacks {
   const clang::SourceManager& sources_;
   MacroLog& log_;
   std::map<const clang::IdentifierInfo*, std::size_t> indices_;  // into the log's uses
+  std::vector<std::size_t> in_condition_;                        // those of the directive that is being read
+  std::vector<std::vector<std::size_t>> open_;  // those of each `#if` whose `#endif` is yet to come
   std::set<const clang::IdentifierInfo*> own_;
   std::map<clang::FileID, std::shared_ptr<const ir::SourceFile>> files_;
 };
