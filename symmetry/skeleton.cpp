@@ -239,17 +239,40 @@ class Run {
       std::ranges::transform(args_, parts.begin(), [&](Value arg) { return fingerprint(arg); });
       tree.fingerprint = of_operation(op, parts);
     }
-    const auto is_dormant = [&](fp_models::ChoiceId choice) { return model_.choices[choice].dormant; };
+
     // In one launch, a sum of two fresh products is still a term, and no part of a network.
     const auto is_carried = [&](ValueId arg) {
       const Opcode code = kernel_[arg].code;
       return code == Opcode::phi || code == Opcode::load || code == Opcode::select || code == Opcode::fadd;
     };
-    if (op.code == Opcode::fadd &&
-        (inputs_ != nullptr ? std::ranges::any_of(op.args, is_carried)
-                            : std::ranges::all_of(model_.choices_at[id], is_dormant)))
-      return sum(id, tree.fingerprint);
+    if (op.code == Opcode::fadd) {
+      if (inputs_ != nullptr ? std::ranges::any_of(op.args, is_carried) : is_plain_addition(id))
+        return sum(id, tree.fingerprint);
+      if (inputs_ == nullptr) skeleton.additions[id].is_observed = false;
+    }
     return inputs_ != nullptr && is_formula ? add(tree) : leaf(id);
+  }
+
+  // If no leaf is a product, all that can be fused is `x + x`. That changes nothing short of an overflow,
+  // which the closed form rules out.
+  bool is_plain_addition(ValueId id) {
+    bool may_fuse = false;
+    for (const fp_models::ChoiceId choice : model_.choices_at[id]) {
+      if (model_.choices[choice].dormant) continue;
+      if (model_.choices[choice].freedom != fp_models::Freedom::contraction) return false;
+      may_fuse = true;
+    }
+    if (!may_fuse) return true;
+    const auto is_product = [&](ValueId leaf) {
+      return model_.leeway[kernel_[leaf].code == Opcode::store ? kernel_[leaf].args[1] : leaf].unrounded;
+    };
+    return std::ranges::none_of(args_, [&](Value arg) {
+      const Tree& tree = trees_[arg.bits];
+      if (tree.leaves == 0) return tree.terms > 0 && is_product(tree.root.value());
+      for (std::size_t i = 0; i < skeleton.leaves.size(); ++i)
+        if ((tree.leaves >> i & 1) != 0 && is_product(skeleton.leaves[i])) return true;
+      return false;
+    });
   }
 
   // Adding an empty sum is exact.

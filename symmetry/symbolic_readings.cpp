@@ -34,6 +34,8 @@ bool SymbolicItem::may_wrap(ValueId id, bool is_signed, Use use) {
   const bool has_data = symbols_.any_in(sum, &Symbol::is_data);
   const bool is_size = use != Use::plain_test && !has_data;
   const bool is_index = symbols_.any_in(sum, &Symbol::counts) && !is_bare(sum);
+  // A loop's step is wanted only modulo the width of its counter.
+  if (use == Use::widening && is_bare(sum) && !symbols_[*sum.unknowns().begin()].probes.empty()) return false;
   if (use == Use::widening && !is_signed) return has_data && !is_index && !symbols_.is_natural(sum);
   if (has_large_factor(sum) && (!is_signed || (use != Use::widening && !kernel_[id].must_not_wrap)))
     return true;

@@ -155,8 +155,11 @@ bool breaks_an_assumption(const Json& finding, const Json& proved) {
   const auto assumes = [&](const char* name) {
     return std::ranges::count(proved["assumes"], Json(name)) != 0;
   };
+  const bool is_subnormal =
+      finding["usual_gap"] > 0 && finding["usual_gap"] < std::numeric_limits<float>::min();
   return std::ranges::any_of(finding["causes"], [&](const Json& cause) {
-    return (cause["freedom"] == "subnormals" && assumes("no-subnormals")) || cause["freedom"] == "group-size";
+    return ((cause["freedom"] == "subnormals" || is_subnormal) && assumes("no-subnormals")) ||
+           cause["freedom"] == "group-size";
   });
 }
 

@@ -28,9 +28,7 @@ class SubnormalSearch {
          ++round) {
       Sample sample = draw_sample(state_.subject, random, 2 * (round % plain_samples));
       if (round >= plain_samples) sample = in_ranges(usual.value_or(sample), random);
-      // A product sinks in a long loop.
-      if (round % 6 == 5 && !state_.problem.model.flow.loops.empty())
-        std::tie(sample.width, sample.setting) = std::pair(std::uint64_t{256} << (round / 6 % 3), 1);
+
       if (!is_plain(sample.style) || !runs(sample)) continue;
       const std::size_t zeros = zero_results();
       if (try_flushing(sample)) return;
@@ -59,16 +57,23 @@ class SubnormalSearch {
           question.shape(datum.place.object) != ir::Shape::any || random.one_in(4))
         continue;
       const Real share = random.one_in(3) ? static_cast<Real>(random.below(2)) : random.unit();
-      sample.pinned[datum.place] = datum.scalar.bits(std::lerp(range->low, range->high, share));
+      // A product passes the subnormals in a few trips of its loop, so every size of a count gets its turn.
+      sample.pinned[datum.place] =
+          datum.scalar.bits(ir::is_float(datum.scalar.type)
+                                ? std::lerp(range->low, range->high, share)
+                                : range->low + std::floor(std::pow(range->high - range->low + 1, share)) - 1);
     }
     return sample;
   }
 
+  // Where no result is a float, a flag shows what has sunk.
   std::size_t zero_results() {
     executor::Memory& memory = runner_.machine(0).memory();
-    return std::ranges::count_if(memory.results(), [&](const executor::Written& written) {
-      return ir::is_float(written.type) &&
-             ir::is_zero(written.type, memory.peek(written.place, written.type).bits);
+    const std::vector<executor::Written> results = memory.results();
+    const bool has_floats = std::ranges::any_of(results, ir::is_float, &executor::Written::type);
+    return std::ranges::count_if(results, [&](const executor::Written& written) {
+      const Bits bits = memory.peek(written.place, written.type).bits;
+      return ir::is_float(written.type) ? ir::is_zero(written.type, bits) : !has_floats && bits == 0;
     });
   }
 
@@ -107,7 +112,7 @@ class SubnormalSearch {
       for (auto& [place, bits] : sample.pinned) {
         const ir::Field* field =
             state_.problem.model.kernel.objects[place.object].layout.field_at(place.offset);
-        if (field != nullptr && ir::is_float(field->scalar.type))
+        if (field != nullptr && !state_.problem.question.is_related(place))
           bits = field->scalar.bits(std::lerp(field->scalar.value(from.value(place, field->scalar)),
                                               field->scalar.value(bits), middle));
       }

@@ -194,3 +194,29 @@ def test_a_gap_passes_a_kernel_that_writes_other_elements(project):
         """)
     cut = project.kernels("k.cl")["cut"]
     assert cut["control"] != "stable" and "conditional" not in cut
+
+
+def test_a_loop_through_a_kernel_that_writes_other_elements(project):
+    project.write("k.cl", """#define I get_global_id(0)
+        kernel void step_on(global const float *u, global const float *f, global float *v)
+        { v[I] = u[I] + f[I] * f[I]; }
+        kernel void edge(global float *v) { if (I == 0) v[0] = 0; }""")
+    project.write("cldrift.toml", """[[override]]
+        kernels = ["step_on"]
+        ranges = { u = [0, 100], f = [0, 1] }
+        tolerance = "abs:2e-5"
+        fed-by.u = "k.cl:edge.v"
+        [[override]]
+        kernels = ["edge"]
+        fed-by.v = "k.cl:step_on.v"
+        """)
+    assert project.kernels("k.cl")["step_on"]["results"] in ("undecided", "differ")
+
+
+def test_ground_rules_are_attacked_on_what_is_fed(project):
+    project.write("k.cl", """#define I get_global_id(0)
+        kernel void widen(global const int *x, global int *out) { out[I] = x[I] * 1000000; }
+        kernel void triple(global const int *in, global int *out) { out[I] = mul24(in[I], 3); }""")
+    project.write("cldrift.toml", 'ranges.x = [100, 200]\nfed-by.in = "k.cl:widen.out"')
+    triple = project.kernels("k.cl")["triple"]
+    assert triple["results"] == "undecided" and triple["undecided"][0]["reason"] == "vacuous"

@@ -1,5 +1,5 @@
 // Some sixty factors sink below the least normal float, where a device that flushes takes the other branch.
-// flags: --range 'a=[0.1,0.5]' --range 'n=[1,1000]'
+// flags: --range 'a=[0.1,0.5]' --range 'n=[1,100000]'
 // verdict: control=flips|undecided
 kernel void likelihood(global const float *a, global int *possible, int n)
 {
