@@ -19,13 +19,18 @@ class Sameness {
       : kernel_(model.kernel), flow_(model.flow), origins_(origins) {}
 
   bool may_be_same(ValueId a, ValueId b) {
+    if (!in_operands_ && (is_zero(a) || is_zero(b))) return false;
     if (a == b || known_.size() > max_pairs) return true;
-    const auto [entry, fresh] = known_.try_emplace({a, b}, false);
+    const auto [entry, fresh] = known_.try_emplace({a, b, in_operands_}, false);
     if (!fresh) return entry->second;
     return entry->second = are_alike(a, b) || may_become(a, b) || may_become(b, a);
   }
 
  private:
+  bool is_zero(ValueId id) const {
+    return kernel_[id].code == Opcode::constant && ir::is_zero(kernel_[id].type, kernel_[id].bits);
+  }
+
   bool are_alike(ValueId a, ValueId b) {
     const ir::Op& left = kernel_[a];
     const ir::Op& right = kernel_[b];
@@ -40,8 +45,11 @@ class Sameness {
     };
     const bool commutes = left.args.size() == 2 && left.code != Opcode::fsub && left.code != Opcode::fdiv &&
                           kernel_[left.args[0]].type == kernel_[left.args[1]].type;
-    return std::ranges::equal(left.args, right.args, same) ||
-           (commutes && same(left.args[0], right.args[1]) && same(left.args[1], right.args[0]));
+    const bool was_in_operands = std::exchange(in_operands_, true);
+    const bool alike = std::ranges::equal(left.args, right.args, same) ||
+                       (commutes && same(left.args[0], right.args[1]) && same(left.args[1], right.args[0]));
+    in_operands_ = was_in_operands;
+    return alike;
   }
 
   // Whether something that may take the place of `id` may be `other`.
@@ -146,7 +154,8 @@ class Sameness {
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
   const Origins& origins_;
-  std::map<std::pair<ValueId, ValueId>, bool> known_;
+  bool in_operands_ = false;
+  std::map<std::tuple<ValueId, ValueId, bool>, bool> known_;
   std::map<ValueId, ValueId> starts_;  // of the phis of the loops that are taken in their first iteration
   std::map<std::pair<ValueId, ir::LocationId>, bool> varies_;
   std::map<ValueId, Sum> sums_;

@@ -1,5 +1,5 @@
 // Whether an optimiser may find two values to be one, by merging equal expressions, forwarding stores,
-// threading jumps or unrolling.
+// threading jumps or unrolling. Two zeros do not count, since twice zero is exact.
 #pragma once
 
 #include "fp_models/origins.h"
