@@ -38,7 +38,8 @@ class Sameness {
         left.lane != right.lane || left.mask != right.mask || left.args.size() != right.args.size())
       return false;
     if (left.code == Opcode::constant) return left.bits == right.bits;
-    if (left.code == Opcode::phi || left.code == Opcode::select) return false;  // their arms tell
+    if (left.code == Opcode::phi) return may_come_round_alike(a, b);
+    if (left.code == Opcode::select) return false;  // its arms tell
     if (left.code == Opcode::load) return may_coincide(left.args[0], right.args[0]);
     const auto same = [&](ValueId x, ValueId y) {
       return ir::is_float(kernel_[x].type) ? may_be_same(x, y) : may_coincide(x, y);
@@ -50,6 +51,21 @@ class Sameness {
                        (commutes && same(left.args[0], right.args[1]) && same(left.args[1], right.args[0]));
     in_operands_ = was_in_operands;
     return alike;
+  }
+
+  // Two variables of one loop may be given one value in it. The starts of phis tell the rest.
+  bool may_come_round_alike(ValueId a, ValueId b) {
+    const ir::LocationId at = flow_.home[a].value();
+    const ir::Loop* loop = flow_.loop_headed_by(at);
+    if (loop == nullptr || flow_.home[b] != at) return false;
+    const std::vector<ValueId>& phis = kernel_.locations[at].phis;
+    for (const ir::LocationId from : flow_.predecessors[at])
+      for (const ir::Edge& edge : kernel_.locations[from].edges)
+        if (edge.target == at && loop->contains[from] &&
+            may_be_same(edge.values[std::ranges::find(phis, a) - phis.begin()],
+                        edge.values[std::ranges::find(phis, b) - phis.begin()]))
+          return true;
+    return false;
   }
 
   // Whether something that may take the place of `id` may be `other`.

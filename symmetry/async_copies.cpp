@@ -61,10 +61,14 @@ bool completes(const Model& model, ValueId wait, ValueId copy) {
 bool is_well_formed_copy(const Model& model, ValueId copy,
                          const ir::IndexVector<ValueId, Variation>& variation) {
   const ir::Kernel& kernel = model.kernel;
-  ValueId base = kernel[copy].args[0];
-  while (kernel[base].code == ir::Opcode::offset && model.flow.home[base] == model.flow.home[copy])
-    base = kernel[base].args[0];
-  return variation[base] == Variation::uniform &&
+  const ir::LocationId body = model.flow.home[copy].value();
+  const ir::LocationId header = model.flow.predecessors[body].at(0);
+  // The index of the copy's own loop is all that may vary in its address and its count.
+  const std::function<bool(ValueId)> is_common = [&](ValueId id) {
+    const bool is_inside = model.flow.home[id] == body || model.flow.home[id] == header;
+    return is_inside ? std::ranges::all_of(kernel[id].args, is_common) : variation[id] == Variation::uniform;
+  };
+  return is_common(kernel[copy].args[0]) && is_common(kernel.locations[header].edges[0].guard.value()) &&
          !leads_to(model, copy, std::nullopt, [&](ValueId id) { return completes(model, id, copy); });
 }
 

@@ -176,7 +176,16 @@ Sum SymbolicItem::arithmetic(ValueId id) {
     case Opcode::zext: return operand(0, false);
     case Opcode::sext: return operand(0, true);
     case Opcode::trunc: {
-      Sum wide = value(op.args[0]);
+      // In `i += get_global_size(0)`, it does not matter how `i` was widened.
+      const auto low_bits = [&](ValueId term) {
+        const ir::Op& widened = kernel_[term];
+        return value(ir::resizes(widened.code) && kernel_[widened.args[0]].type == op.type ? widened.args[0]
+                                                                                           : term);
+      };
+      const ir::Op& source = kernel_[op.args[0]];
+      Sum wide = source.code == Opcode::add && !stage_.own[op.args[0]]
+                     ? low_bits(source.args[0]) + low_bits(source.args[1])
+                     : value(op.args[0]);
       const bool loses_bits = !is_narrow(op.type) && symbols_.any_in(wide, &Symbol::is_wide);
       return loses_bits ? function_of_operands(id) : wide;
     }

@@ -71,6 +71,7 @@ class SymbolicItem {
     shift,       // or a quotient
     plain_test,  // in which no id or counter has a part
   };
+  bool is_exact_product(ValueId id);
   bool may_wrap(ValueId id, bool is_signed, Use use);
   Sum reading(ValueId id, bool is_signed, Use use);
   bool is_size(const Sum& sum) const;

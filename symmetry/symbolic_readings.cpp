@@ -29,16 +29,27 @@ bool has_large_factor(const Sum& sum) {
 
 }  // namespace
 
+// Whether all the arithmetic from its large factors on is of a signed type, which must not overflow.
+bool SymbolicItem::is_exact_product(ValueId id) {
+  std::set<ValueId> seen{id};
+  for (std::vector work{id}; !work.empty();) {
+    const ir::Op& op = kernel_[work.back()];
+    work.pop_back();
+    if (!op.must_not_wrap) return false;
+    for (const ValueId arg : op.args)
+      if (has_large_factor(value(arg)) && seen.insert(arg).second) work.push_back(arg);
+  }
+  return true;
+}
+
 bool SymbolicItem::may_wrap(ValueId id, bool is_signed, Use use) {
   const Sum sum = value(id);
   const bool has_data = symbols_.any_in(sum, &Symbol::is_data);
   const bool is_size = use != Use::plain_test && !has_data;
   const bool is_index = symbols_.any_in(sum, &Symbol::counts) && !is_bare(sum);
-  // A loop's step is wanted only modulo the width of its counter.
-  if (use == Use::widening && is_bare(sum) && !symbols_[*sum.unknowns().begin()].probes.empty()) return false;
+
   if (use == Use::widening && !is_signed) return has_data && !is_index && !symbols_.is_natural(sum);
-  if (has_large_factor(sum) && (!is_signed || (use != Use::widening && !kernel_[id].must_not_wrap)))
-    return true;
+  if (has_large_factor(sum) && (!is_signed || (use != Use::widening && !is_exact_product(id)))) return true;
   if (is_size || (is_index && use != Use::plain_test)) return false;
   return is_signed ? symbols_.any_in(sum, may_be_large) : !(is_bare(sum) && symbols_.is_natural(sum));
 }

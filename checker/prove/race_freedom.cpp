@@ -5,6 +5,7 @@
 
 #include "checker/prove/provers.h"
 #include "checker/solvers.h"
+#include "ir/async_copy.h"
 #include "symmetry/barriers.h"
 #include "symmetry/races.h"
 
@@ -105,7 +106,10 @@ Proofs prove_races_absent(const Problem& problem, const Verdicts&) {
 }
 
 Proofs prove_races_absent_by_solvers(const Problem& problem, const Verdicts& known) {
-  if (!known.race_freedom() || known.is_void() || !problem.model.flow.reducible) return {};
+  // The queries know nothing of when an asynchronous copy happens.
+  if (!known.race_freedom() || known.is_void() || !problem.model.flow.reducible ||
+      std::ranges::count(problem.model.kernel.ops, ir::async_copy, &ir::Op::name) != 0)
+    return {};
   RaceFreedom proof = *known.race_freedom();
   for (const ir::Space space : {ir::Space::local, ir::Space::global}) {
     const ir::Space other = space == ir::Space::local ? ir::Space::global : ir::Space::local;

@@ -217,6 +217,10 @@ def test_ground_rules_are_attacked_on_what_is_fed(project):
     project.write("k.cl", """#define I get_global_id(0)
         kernel void widen(global const int *x, global int *out) { out[I] = x[I] * 1000000; }
         kernel void triple(global const int *in, global int *out) { out[I] = mul24(in[I], 3); }""")
-    project.write("cldrift.toml", 'ranges.x = [100, 200]\nfed-by.in = "k.cl:widen.out"')
+    project.write("cldrift.toml", """ranges.x = [100, 200]
+        [[override]]
+        kernels = ["triple"]
+        fed-by.in = "k.cl:widen.out"
+        """)
     triple = project.kernels("k.cl")["triple"]
     assert triple["results"] == "undecided" and triple["undecided"][0]["reason"] == "vacuous"
