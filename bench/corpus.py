@@ -96,14 +96,15 @@ def with_conditions_stated(rows: Rows) -> bool:
             if waiting is kernel:
                 continue
             facts = [word for condition in waiting["conditions"] for word in option_for(condition)]
-            [stated] = json.loads(run("check", *facts, "--kernel", kernel["name"], *options).report)["files"][0]["kernels"]
+            report = json.loads(run("check", *facts, "--kernel", kernel["name"], *options).report)
+            [stated] = report["files"][0]["kernels"]
             holds = all(stated[key] == waiting[key] for key in ("control", "results") if waiting[key] != kernel[key])
             n.update({"stated": 1, "failed": int(not holds)})
             if not holds:
                 print(f"{row['path']}: {kernel['name']} is {stated['control']} and {stated['results']} given {facts}")
     return verdict(not n["failed"] and 4 * n["on a condition"] <= n["proofs"],
                    f"{n['stated'] - n['failed']} of {n['stated']} conditional verdicts hold once stated; "
-                   f"{n['on a condition']} of {n['proofs']} proofs of identical results without images have a condition")
+                   f"{n['on a condition']} of {n['proofs']} proofs of identical bits without images have a condition")
 
 
 def on_two_cores(rows: Rows) -> bool:

@@ -63,7 +63,8 @@ def main() -> int:
     root = parser.parse_args().root.resolve()
     rows = table("corpus.tsv")
     unpack({row["package"] for row in rows} | {"python3-silx"}, root)
-    return 0 if all([keeps_meaning(rows, root, mode) for mode in ([], ["--until", "identical"])]) else 1
+    modes: list[list[str]] = [[], ["--until", "identical"]]
+    return 0 if all([keeps_meaning(rows, root, mode) for mode in modes]) else 1
 
 
 if __name__ == "__main__":

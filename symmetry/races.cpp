@@ -260,12 +260,25 @@ class Races {
 
 std::vector<PossibleRace> possible_races(const Model& model, const ir::Question& question,
                                          const ValueSet& own, std::uint64_t work) {
-  Races races(model, question, own, work);
-  races.within_group(ir::Space::local);
-  races.within_group(ir::Space::global);
-  races.between_groups();
-  races.ill_formed_copies();
-  return races.result();
+  const auto given = [&](const ir::Question& facts) {
+    Races races(model, facts, own, work);
+    races.within_group(ir::Space::local);
+    races.within_group(ir::Space::global);
+    races.between_groups();
+    races.ill_formed_copies();
+    return races.result();
+  };
+  std::vector<PossibleRace> races = given(question);
+  Conditions all;
+  for (const PossibleRace& race : races) std::ranges::copy(race.conditions, std::back_inserter(all));
+  if (all.empty()) return races;
+  // The solver's effort is bounded and its way hangs on what it has met, so a promise is tried out.
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  for (const PossibleRace& left : given(question.stating(all)))
+    for (PossibleRace& race : races)
+      if (race.writes == left.writes && race.others == left.others) race.conditions.clear();
+  return races;
 }
 
 bool is_contradictory(const Model& model, const ir::Question& question, std::uint64_t work) {

@@ -138,7 +138,8 @@ def test_a_witness_meets_the_stated_relations(project):
     project.write("k.cl", """// cldrift: assume w >= 3 * global-size.x + 100
 // cldrift: assume local-size.x % 8 == 0
 // cldrift: distinct order
-kernel void k(global const int *order, global float *x, int w) { int i = order[get_global_id(0)]; x[i] = exp(x[i + w]); }
+kernel void k(global const int *order, global float *x, int w)
+{ int i = order[get_global_id(0)]; x[i] = exp(x[i + w]); }
 """)
     witness = project.kernels("k.cl")["k"]["findings"][0]["witness"]
     order, _, w = (bytes.fromhex(argument["hex"]).ljust(argument.get("size", 4), b"\0") for argument in witness["args"])

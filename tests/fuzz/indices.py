@@ -13,7 +13,8 @@ from fuzz import in_parallel
 
 HEAD = """kernel void k(global int *far, global const int *table, local int *shared, int n, int w, uint m)
 {
-    int x = get_global_id(0), lx = get_local_id(0), gx = get_group_id(0), sx = get_global_size(0), bx = get_local_size(0);
+    int x = get_global_id(0), lx = get_local_id(0), gx = get_group_id(0);
+    int sx = get_global_size(0), bx = get_local_size(0);
     int y = %s, ly = %s, gy = %s, by = %s;
     global int *out = far + 100000;
     local int *tile = shared + 4000;
@@ -43,8 +44,9 @@ class Writer:
         a, b = self.term(), self.term()
         return self.pick([
             f"{index} + {a}", f"{index} - {a}", f"({index}) * {a} + {b}", f"{index} + {a} * {b}", f"({index}) / {a}",
-            f"({index}) % {a}", f"({index}) >> 1", f"({index}) & 7", f"({index}) & ~3", f"({index}) ^ {a}", f"min({index}, {a})",
-            f"max({index}, {a})", f"({self.test()} ? {index} : {a})", f"(int)((uint)({index}) % 5u)", f"(int)(char)(({index}) * 64)",
+            f"({index}) % {a}", f"({index}) >> 1", f"({index}) & 7", f"({index}) & ~3", f"({index}) ^ {a}",
+            f"min({index}, {a})", f"max({index}, {a})", f"({self.test()} ? {index} : {a})",
+            f"(int)((uint)({index}) % 5u)", f"(int)(char)(({index}) * 64)",
             f"(int)(uchar)({index})", f"({index}) << ({a} & 3)", f"(int)min((uint)({index}), m)", f"(int)abs({index})",
             f"(int)((uint)({index}) >> 30)", f"({index}) & {a}", f"({index}) + ({self.test()})"])
 
