@@ -1,6 +1,7 @@
 #include "fp_models/sameness.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace cldrift::fp_models {
 namespace {
@@ -124,6 +125,13 @@ class Sameness {
       const Sum distance = sum_of(a, max_depth) - sum_of(b, max_depth);
       const auto wraps = [](const auto& term) { return static_cast<std::uint32_t>(term.second) == 0; };
       if (std::ranges::all_of(distance.terms(), wraps)) return true;
+      // As with `2 * i` and `2 * j + 1`, no multiple of the unknowns may reach the lowest bit of the
+      // constant.
+      const int lowest = std::countr_zero(static_cast<std::uint32_t>(distance.coefficient({})));
+      const auto is_above = [&](const auto& term) {
+        return term.first.empty() || std::countr_zero(static_cast<std::uint32_t>(term.second)) > lowest;
+      };
+      if (lowest < 32 && std::ranges::all_of(distance.terms(), is_above)) return false;
       return !std::ranges::all_of(distance.unknowns(), [&](ValueId id) {
         const ir::Op& op = kernel_[id];
         if (op.code == Opcode::query && ir::is_size(static_cast<ir::Query>(op.mask)))
