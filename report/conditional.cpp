@@ -16,7 +16,7 @@ std::string in_words(const std::vector<std::string>& conditions) {
     std::getline(words >> verb >> name, rest);
     if (verb == "distinct") rest = " has no repeats";
     if (verb == "increasing") rest = " never decreases";
-    facts.push_back(name + (verb == "format" ? " holds" : "") + rest);
+    facts.push_back(name.append(verb == "format" ? " holds" : "").append(rest));
   }
   return fmt::format("{}", fmt::join(facts, ", "));
 }

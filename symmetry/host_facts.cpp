@@ -76,8 +76,7 @@ class Digits {
   // A test that the part is below something shared, with that as a count of `unit`s.
   std::optional<Sum> tested_span(const Sum& part, const Sum& unit) const {
     for (const Sum& bound : bounds_)
-      if (const Sum span = unit * (bound + 1) + part; symbols_.is_shared(span) && symbols_.named(span))
-        return span;
+      if (Sum span = unit * (bound + 1) + part; symbols_.is_shared(span) && symbols_.named(span)) return span;
     return std::nullopt;
   }
 

@@ -317,6 +317,7 @@ bool IntegerSolver::refutes(Case own, unsigned& cases_left) {
   };
   if (const Formula broken = own.broken_substitution(judge)) return splits(broken, true);
   std::vector<std::pair<std::size_t, Case::Factors>> products;
+  products.reserve(own.products.size());
   for (const Case::Factors& factors : own.products) products.emplace_back(own.loose_ends(factors), factors);
   std::ranges::stable_sort(products, {}, [](const auto& entry) { return entry.first; });
   for (const auto& [loose, factors] : products)

@@ -115,7 +115,7 @@ Formula SymbolicItem::path_between(LocationId above, LocationId below) {
 }
 
 Formula SymbolicItem::path() {
-  const Formula own = path_between(ir::Kernel::entry, at_);
+  Formula own = path_between(ir::Kernel::entry, at_);
   if (!since_.barrier || turned_.empty()) return own;
   return all_of({own, before_turn(*turned_[0]).path_between(ir::Kernel::entry, *since_.barrier)});
 }

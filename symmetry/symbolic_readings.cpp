@@ -96,7 +96,7 @@ bool SymbolicItem::is_size(const Sum& sum) const {
 // A dividend that has wrapped below zero is large, and then only the size of the remainder is known.
 Symbols::Division SymbolicItem::unsigned_division(ValueId id, const Sum& divisor) {
   const Sum dividend = reading(kernel_[id].args[0], false, Use::shift);
-  const Symbols::Division plain = symbols_.divide(dividend, divisor, Rounded::down);
+  Symbols::Division plain = symbols_.divide(dividend, divisor, Rounded::down);
   if (is_size(dividend)) return plain;
   const auto part = [&](const char* name, const Sum& usual,
                         const std::function<Formula(const Sum&)>& otherwise) {

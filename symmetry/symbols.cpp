@@ -124,11 +124,11 @@ Sum Symbols::id(Query what, unsigned dimension, Whose whose) {
                          ? Query::global_size
                          : (what == Query::local_id ? Query::local_size : Query::num_groups);
   const Sum count = along(dimension, size);
-  const Sum first = what == Query::global_id ? along(dimension, Query::global_offset) : Sum();
+  Sum first = what == Query::global_id ? along(dimension, Query::global_offset) : Sum();
   if (count == 1) return first;
   const bool is_shared = what == Query::group_id && whose.same_group;
   const auto define = [=, this](const Sum& self) {
-    const Formula range = all_of({at_most(first, self), below(self, first + count)});
+    Formula range = all_of({at_most(first, self), below(self, first + count)});
     if (what != Query::global_id || !sees_groups) return range;
     return all_of(
         {range,

@@ -238,9 +238,9 @@ class Survey {
   }
 
   void record_race(const Sample& sample, const Race& race) {
-    const std::string text = fmt::format("work-items {} and {} of {} race on {}", race.items[0],
-                                         race.items[1], machine().geometry().items(),
-                                         kernel_.objects[race.place.object].element_name(race.place.offset));
+    std::string text = fmt::format("work-items {} and {} of {} race on {}", race.items[0], race.items[1],
+                                   machine().geometry().items(),
+                                   kernel_.objects[race.place.object].element_name(race.place.offset));
     const auto broken = [&] {
       return wraps_round(model_, sample, limits_for(sample), schedule_) ? Assumptions{ir::Assumption::int_ids}
                                                                         : Assumptions{};
