@@ -98,6 +98,7 @@ def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions
     "event_t e = async_work_group_strided_copy(tile, in, 8, lx + 1, 0); wait_group_events(1, &e); out[x] = tile[0];",
     "event_t e = async_work_group_copy(tile, in + x, 8, 0); wait_group_events(1, &e); out[x] = tile[0];",
     f"tile[lx] = x; {FENCE} async_work_group_copy(out + get_group_id(0) * 8, tile, 8, 0);",
+    "out[x] = x; ((global char *)out)[4 * x + 5] = 1;",
     "out[in[x]] += 1;",
     "out[x % 16] += in[x];",
     "out[get_group_id(0)] += 1;",
