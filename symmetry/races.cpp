@@ -127,8 +127,13 @@ class Races {
     if (span.items != next.items || first.code != op.code || op.code == Opcode::atomic ||
         model_.flow.targets[first.args[0]] != model_.flow.targets[op.args[0]])
       return false;
-    const bool is_same =
-        span.sides[0].address == next.sides[0].address && span.sides[0].size == next.sides[0].size;
+    // A store over another stays apart, since the two race between work-items that both make them.
+    const bool overwrites = op.code == Opcode::store ||
+                            (op.code == Opcode::image_write && std::ranges::any_of(span.ops, [&](ValueId id) {
+                               return kernel_[id].lane == op.lane;
+                             }));
+    const bool is_same = !overwrites && span.sides[0].address == next.sides[0].address &&
+                         span.sides[0].size == next.sides[0].size;
     const bool follows = ir::accesses_by_pointer(op.code) &&
                          next.sides[0].address[0] - span.sides[0].address[0] == span.sides[0].size;
     if (!is_same && !follows) return false;

@@ -117,6 +117,20 @@ def test_a_fault_gets_neither_proof_nor_condition(project, body):
     assert kernel["results"] == "undecided" and kernel.get("conditional", kernel)["results"] == "undecided"
 
 
+def test_two_stores_to_one_texel_race_between_the_work_items_that_share_it(project):
+    source = """// cldrift: format out float
+kernel void k(write_only image2d_t out)
+{{
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    if (get_global_id(2) > 9) return;
+    write_imagef(out, at, 1.0f); {}
+}}
+"""
+    for second, results in ("", "identical"), ("write_imagef(out, at, 2.0f);", "undecided"):
+        project.write("k.cl", source.format(second))
+        assert project.kernels("k.cl", "--engine", "bounds")["k"]["results"] == results
+
+
 def test_a_weaker_fact_gives_no_proof(project):
     for fact in "assume w >= global-size.x - 1", "assume w >= global-size.y", "assume w % local-size.x == 0":
         assert check(project, "out[y * w + x] = x + lx;", annotations=[fact])["results"] == "undecided"
