@@ -8,7 +8,7 @@ namespace {
 Budget budget_for(Effort effort, const Model& model) {
   const std::uint64_t size = model.kernel.placed().size();
   switch (effort) {
-    case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 10'000 + 4 * size, 30'000, 0, 0};
+    case Effort::quick: return {100'000 + 300 * size, 1'000'000, 32, 10'000 + 4 * size, 6'000, 0, 0};
     case Effort::normal:
       return {3'000'000 + 10'000 * size, 8'000'000, 256, 200'000 + 16 * size, 200'000, 2, 0.4, 4, 16};
     case Effort::deep: break;

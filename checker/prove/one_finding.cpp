@@ -73,8 +73,8 @@ bool is_nonfinite_alike(const Model& model, const Dependence& dependence, std::s
   return std::ranges::all_of(ops, [&](ValueId op) { return keeps_finiteness(model, dependence, op); });
 }
 
-std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question) {
-  const Settings settings;
+std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question, Effort effort) {
+  const Settings settings{.effort = effort};
   const Problem problem(model, question, settings);
   const Proofs proofs = prove_races_absent(problem, Verdicts(problem));
   Disorder disorder{.divergences = proofs.hazards.size()};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "checker/dependence.h"
+#include "checker/settings.h"
 #include "ir/question.h"
 
 namespace cldrift::checker {
@@ -20,6 +21,6 @@ struct Disorder {
   std::vector<ValueId> racing;
   std::size_t divergences = 0;
 };
-std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question);
+std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question, Effort effort);
 
 }  // namespace cldrift::checker

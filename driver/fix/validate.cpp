@@ -126,7 +126,7 @@ class FixValidator::Build {
   }
 
   std::optional<checker::Disorder> disorder() const {
-    return checker::disorder_of(model, ir::Question(model.kernel, task.request));
+    return checker::disorder_of(model, ir::Question(model.kernel, task.request), task.settings.effort);
   }
 
   // A proof has to hold in every build that has the fault's expression.
