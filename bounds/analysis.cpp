@@ -160,7 +160,9 @@ void Analysis::record(ValueId id, const AbstractValue& fact) {
   Bound& bound = bounds[id];
   bound.range = hull(bound.range, fact.range);
   bound.nan |= fact.nan;
-  if (ir::is_float(kernel_.access_type(kernel_[id]))) bound.gap = std::max(bound.gap, fact.gap);
+  if (!ir::is_float(kernel_.access_type(kernel_[id]))) return;
+  bound.gap = std::max(bound.gap, fact.gap);
+  bound.relative = std::max(bound.relative, fact.relative);
 }
 
 void Analysis::execute(ValueId id) {

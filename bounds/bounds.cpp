@@ -105,12 +105,13 @@ void widen(Bounds& bounds, const Bounds& others) {
   for (const ValueId id : bounds.ids()) {
     const Bound& other = others[id];
     bounds[id] = {std::max(bounds[id].agreement, other.agreement), std::max(bounds[id].gap, other.gap),
-                  hull(bounds[id].range, other.range), bounds[id].nan || other.nan};
+                  hull(bounds[id].range, other.range), bounds[id].nan || other.nan,
+                  std::max(bounds[id].relative, other.relative)};
   }
 }
 
 Bounds no_bounds(const fp_models::Model& model) {
-  return Bounds(model.kernel.ops.size(), {Agreement::open, infinity, everything, true});
+  return Bounds(model.kernel.ops.size(), {Agreement::open, infinity, everything, true, infinity});
 }
 
 // A first pass bounds the terms of the sums.

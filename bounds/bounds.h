@@ -62,6 +62,7 @@ struct Bound {
   // All that an operation gives, on any platform.
   ir::Range range{ir::infinity, -ir::infinity};
   bool nan = false;
+  ir::Real relative = 0;  // the gap, as a share of the larger magnitude
 };
 using Bounds = ir::IndexVector<ValueId, Bound>;
 

@@ -266,6 +266,7 @@ void Analysis::store(ValueId id) {
     if ((left.gap > 0 || shows_other_bits(id, fact)) && ir::may_be_torn(kernel_, flow_, id))
       left.gap = left.relative = infinity;
     bound.gap = std::max(bound.gap, left.gap);
+    bound.relative = std::max(bound.relative, ir::is_float(type) || left.gap == 0 ? left.relative : infinity);
     bound.agreement = std::max(bound.agreement, judge(object, type, left));
     // A tolerance is one on the floats that were stored.
     if (shows_other_bits(id, fact))

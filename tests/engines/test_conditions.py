@@ -38,7 +38,7 @@ def warnings_of(kernel):
     f"tile[lx + s]; {FENCE} }} out[get_group_id(0)] = tile[0];",
     "event_t e = async_work_group_copy(tile, in, get_local_size(0), 0); wait_group_events(1, &e); out[x] = tile[0];"])
 def test_ordinary_kernels_need_no_condition_and_no_solver(project, body):
-    kernel = check(project, body, "--effort", "quick")
+    kernel = check(project, body, "--engine", "bounds")
     assert (kernel["control"], kernel["results"]) == ("stable", "identical") and "conditional" not in kernel
 
 
