@@ -11,6 +11,17 @@
 #include "report/values.h"
 
 namespace cldrift::driver {
+namespace {
+
+bool calls_stated_function(const ir::Kernel& kernel, const KernelTask& task) {
+  const fp_models::Latitude latitude(kernel, task.overrides);
+  return std::ranges::any_of(kernel.ops, [&](const ir::Op& op) {
+    return op.code == ir::Opcode::call &&
+           std::ranges::count(latitude.accuracies, op.name, &ir::AccuracyRequest::function) != 0;
+  });
+}
+
+}  // namespace
 
 frontend::BuildOptions options_of(const KernelTask& task) {
   frontend::BuildOptions options = frontend::parse_build_options(task.build_options);
@@ -63,6 +74,7 @@ report::Kernel check_build(const ir::Kernel& kernel, const KernelTask& task) {
                             variation_of(kernel, task));
   if (report.assumes.empty()) return report;
   if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
+  if (calls_stated_function(kernel, task)) report.assumes.emplace_back("stated-accuracy");
   if (!task.has_observed_ranges || task.has_launch()) return report;
   report.assumes.emplace_back("observed-ranges");
   if (control_if_stated(report) == report::Control::stable ||

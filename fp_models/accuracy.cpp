@@ -4,8 +4,13 @@
 #include <cfloat>
 #include <cmath>
 
+#include <fmt/format.h>
+
 namespace cldrift::fp_models {
 namespace {
+
+// The provers' rules for errors in ulps take it that a result keeps its sign and about its size.
+constexpr Real max_stated_share = 0.125;
 
 // The numbers behind one entry of the specification's tables.
 Accuracy accuracy_by(Rule rule, Real ulps, Type type) {
@@ -33,7 +38,56 @@ Accuracy accuracy_by(Rule rule, Real ulps, Type type) {
   return {.open = always};
 }
 
+// A value is less than 2^precision of its ulps, and at least half as many unless it is subnormal.
+std::optional<Accuracy> stated_accuracy(const Builtin& builtin, Type type, const Latitude& latitude) {
+  std::optional<Accuracy> accuracy;
+  Accuracy::Stated stated;
+  Real absolute = 0;
+  const Real ulps_in_value = std::ldexp(1.0L, ir::format_of(type).precision);
+  for (const auto& [function, error, line] : latitude.accuracies) {
+    if (function != builtin.name) continue;
+    using Kind = ir::Tolerance::Kind;
+    Real& part =
+        error.kind == Kind::abs ? absolute : (error.kind == Kind::rel ? stated.relative : stated.ulps);
+    part = std::max(part, error.amount);
+    accuracy = {.ulps = std::max(stated.ulps, stated.relative * ulps_in_value),
+                .absolute = absolute,
+                .exact_edges = false,
+                .stated = stated};
+  }
+  return accuracy && accuracy->ulps <= max_stated_share * ulps_in_value ? accuracy : std::nullopt;
+}
+
+// No statement covers a NaN, an infinity or an overflow.
+Real stated_error(const Accuracy& accuracy, Accuracy::Stated stated, const Domain& domain) {
+  const Real size = domain.result.largest();
+  if (size > ir::largest_finite(domain.type) || may_hold(nonfinite, domain)) return ir::infinity;
+  return std::max({accuracy.absolute, stated.relative * size, stated.ulps * ir::ulp_at(domain.type, size)});
+}
+
 }  // namespace
+
+void check_statement(const ir::AccuracyRequest& request) {
+  const auto& [function, error, line] = request;
+  const Builtin* builtin = find_builtin(function);
+  if (builtin == nullptr || builtin->rule != Rule::unbounded) {
+    std::vector<std::string_view> names;
+    for (const Builtin& row : all_builtins())
+      if (row.rule == Rule::unbounded) names.push_back(row.name);
+    throw ir::InputError(
+        fmt::format("{}; an accuracy can be stated for {}",
+                    builtin != nullptr ? fmt::format("OpenCL itself says how accurate '{}' is", function)
+                                       : fmt::format("'{}' is no mathematical built-in", function),
+                    fmt::join(names, ", ")),
+        line);
+  }
+  constexpr Real max_ulps = max_stated_share * 0x1p23L;
+  if ((error.kind == ir::Tolerance::Kind::rel && error.amount > max_stated_share) ||
+      (error.kind == ir::Tolerance::Kind::ulp && error.amount > max_ulps))
+    throw ir::InputError(fmt::format("the accuracy of '{}' has to be at most rel:{} or ulp:{}", function,
+                                     max_stated_share, max_ulps),
+                         line);
+}
 
 Accuracy Accuracy::promised() const {
   Accuracy part = *this;
@@ -55,6 +109,7 @@ bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id) {
 Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude) {
   const Builtin* builtin = builtin_of(op);
   if (builtin == nullptr || builtin->rule == Rule::exact) return {};
+  if (const std::optional<Accuracy> stated = stated_accuracy(*builtin, type, latitude)) return *stated;
   if (op.code != ir::Opcode::call && type == Type::f32 && latitude.exact_float_division) return {};
   const std::size_t column = type == Type::f32 ? 0 : (type == Type::f64 ? 1 : 2);
   const Real ulps = builtin->ulps.at(column) + builtin->per_lane.at(column) * static_cast<Real>(lanes_of(op));
@@ -72,6 +127,7 @@ Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude) {
 
 Real allowed_error(const Accuracy& accuracy, const Domain& domain) {
   if (!accuracy.binding || may_hold(accuracy.open, domain)) return ir::infinity;
+  if (accuracy.stated) return stated_error(accuracy, *accuracy.stated, domain);
   const Values& x = domain.args[0];
   const ir::Range where = accuracy.absolute_for;
   Real error = 0;

@@ -19,6 +19,13 @@ struct Accuracy {
       true;  // otherwise it only describes real devices: witnesses keep to it, proofs cannot use it
   bool or_formula = false;  // a stated formula, which has no bound of its own, may replace the function
   bool exact_edges = true;  // the results that C99 prescribes, such as exp(0), hold exactly
+  // What the user has stated. The error is then the largest of these two and `absolute`, and `ulps` covers
+  // the two. Only `allowed_error` knows all of that.
+  struct Stated {
+    Real relative = 0;  // as a share of the true value
+    Real ulps = 0.5;    // `ieee` rounds correctly, whatever is stated
+  };
+  std::optional<Stated> stated;
 
   bool is_exact() const { return ulps == 0 && absolute == 0 && of_square == 0 && open == never && binding; }
   bool is_unbounded() const { return (open & always) != 0; }
@@ -30,6 +37,9 @@ struct Accuracy {
 
 // Whether `id` divides by a constant power of two whose reciprocal is a normal number.
 bool divides_by_power_of_two(const ir::Kernel& kernel, ir::ValueId id);
+
+// Throws ir::InputError unless OpenCL leaves the function unbounded, and the error leaves it some digits.
+void check_statement(const ir::AccuracyRequest& request);
 
 // `type` is the one that the device computes in.
 Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude);

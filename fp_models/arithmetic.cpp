@@ -175,7 +175,9 @@ class Evaluation {
   }
 
   Bits approximated() const {
-    if (how_.has(fixes_point)) return through_fixed_point();
+    if (how_.has(fixes_point))
+      if (const Bits fixed = through_fixed_point(); !operation_.accuracy.stated || is_accurate(fixed))
+        return fixed;
     const Reference truth = true_value();
     if (how_.ulps != 0) return nudged(truth);
     return how_.has(truncates) ? rounded(truth.value) : truth.rounded;

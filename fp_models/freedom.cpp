@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/question.h"
+#include "fp_models/accuracy.h"
 
 namespace cldrift::fp_models {
 namespace {
@@ -43,6 +43,12 @@ Latitude::Latitude(const ir::Kernel& kernel, const Overrides& overrides) {
   set(Freedom::signed_zero, options.no_signed_zeros || relaxed);
   for (const Freedom freedom : overrides.allow) set(freedom, true);
   for (const Freedom freedom : overrides.forbid) set(freedom, false);
+  accuracies = overrides.accuracies;
+  for (const ir::AccuracyRequest& own : kernel.annotations.accuracies) {
+    check_statement(own);
+    if (std::ranges::count(overrides.accuracies, own.function, &ir::AccuracyRequest::function) == 0)
+      accuracies.push_back(own);
+  }
   // A source that says `double` does not build on a device without it.
   if (kernel.says_double) set(Freedom::fp64, false);
 }

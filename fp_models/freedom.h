@@ -42,11 +42,13 @@ struct Overrides {
   // These replace what the kernel's annotations state.
   std::vector<ir::FormatRequest> formats;
   std::vector<unsigned> sub_group_sizes;
+  std::vector<ir::AccuracyRequest> accuracies;  // each function's for itself
 };
 
 // The build options with all that they imply (API specification, "Optimization Options"), and the overrides.
 class Latitude {
  public:
+  // Throws ir::InputError for an accuracy that cannot be stated.
   Latitude(const ir::Kernel& kernel, const Overrides& overrides);
 
   bool has(Freedom freedom) const { return on_[static_cast<std::size_t>(freedom)]; }
@@ -68,6 +70,7 @@ class Latitude {
   bool relaxed_table_binds = false;  // only from OpenCL C 2.0; before it, unsafe math has no bounds at all
   bool exact_float_division = false;
   bool assumes_no_subnormals = true;
+  std::vector<ir::AccuracyRequest> accuracies;  // the stated ones that are in force
 
  private:
   std::bitset<freedom_count> on_;

@@ -145,17 +145,20 @@ std::vector<Alternative> formulas_for(Body& body, const Builtin& builtin, const 
                        body.finish_guarded(body.add(body.mul(body.x, body.sub(body.number(1), body.y)),
                                                     body.mul(end, body.y)))});
   }
-  const bool unguarded = accuracy.or_formula || builtin.family == Family::native;
+  const bool unguarded = accuracy.or_formula || (builtin.family == Family::native && accuracy.is_unbounded());
+  const auto finish = [&](ValueId result) {
+    return unguarded ? body.finish(result) : body.finish_guarded(result);
+  };
   if (const auto recipe = relaxed.find(name); recipe != relaxed.end() && accuracy.or_formula)
     offered.push_back({"computed by the formula that fast math allows", body.finish(recipe->second(body))});
   if (const auto recipe = textbook.find(name); recipe != textbook.end()) {
     const ValueId result = recipe->second(body);
     offered.push_back(
         {builtin.has(quotient) ? "done as a product with the reciprocal" : "computed by its textbook formula",
-         unguarded ? body.finish(result) : body.finish_guarded(result)});
+         finish(result)});
   }
   if (builtin.family == Family::native && builtin.has(power))
-    offered.push_back({"computed as pow", body.finish(body.call("pow", {body.x, body.y}))});
+    offered.push_back({"computed as pow", finish(body.call("pow", {body.x, body.y}))});
   if (builtin.has(sine_unit))
     offered.push_back(
         {.effect = "computed in fixed point, as a GPU's sine unit does", .behaviour = {fixes_point}});

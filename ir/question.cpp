@@ -66,13 +66,19 @@ bool Question::restricts(ObjectId object) const {
   const Stated& stated = stated_[object];
   return !stated.every_element.empty() || !stated.one_element.empty() || stated.shape != Shape::any ||
          !stated.left_out_everywhere.empty() || !stated.left_out_once.empty() ||
-         std::ranges::any_of(example, [&](const auto& entry) { return entry.first.object == object; });
+         std::ranges::any_of(example, [&](const auto& entry) { return entry.first.object == object; }) ||
+         (!element_systems.empty() &&
+          std::ranges::any_of(kernel_->objects[object].layout.fields, [&](const Field& field) {
+            return system_at({object, field.offset}) != nullptr;
+          }));
 }
 
 bool Question::restricts_any() const {
-  return !example.empty() || std::ranges::any_of(stated_, [](const Stated& stated) {
-    return !stated.every_element.empty() || !stated.one_element.empty() || stated.shape == Shape::increasing;
-  });
+  return !example.empty() || !element_relations.empty() ||
+         std::ranges::any_of(stated_, [](const Stated& stated) {
+           return !stated.every_element.empty() || !stated.one_element.empty() ||
+                  stated.shape == Shape::increasing;
+         });
 }
 
 bool Question::accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const {
@@ -82,6 +88,11 @@ bool Question::accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const {
 
 bool Question::has_tolerance() const {
   return std::ranges::any_of(stated_, [](const Stated& stated) { return !stated.tolerances.empty(); });
+}
+
+bool Question::has_relative_tolerance(ObjectId object) const {
+  return std::ranges::any_of(
+      tolerances(object), [](const Tolerance& tolerance) { return tolerance.kind != Tolerance::Kind::abs; });
 }
 
 bool Question::admits(ObjectId object, const Argument& argument) const {
@@ -113,6 +124,8 @@ bool Question::admits(const Launch& launch) const {
           return launch.arguments[place.object].read(place.offset, scalar.type);
         }))
       return false;
+  for (const std::shared_ptr<const ElementSystem>& system : element_systems)
+    if (!admits(*system, launch)) return false;
   return std::ranges::all_of(constraints, [&](const Constraint& constraint) {
     const auto read = [&](std::size_t side) {
       return launch.arguments[constraint.places[side].object].read(constraint.places[side].offset,

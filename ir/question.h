@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,19 @@ struct Constraint {
   }
 };
 
+// At each index, the sum of the terms stands in one of these relations to zero, in exact arithmetic. It
+// speaks of the values that the launch starts with, which are finite. The buffers count as equally long.
+struct ElementRelation {
+  // The factor is exact: the whole relation is scaled, and a long factor is split among several terms.
+  struct Term {
+    Real factor = 0;
+    std::vector<Place> factors;  // within one element, or within an argument that is passed by value
+  };
+  std::vector<Term> terms;
+  std::uint8_t relations = 0;
+};
+class ElementSystem;
+
 // A kernel's annotations and a run's request, bound to that kernel's arguments.
 class Question {
  public:
@@ -53,6 +67,9 @@ class Question {
   std::vector<Real> left_out_at(Place place) const;
   // Whether a relation ties this input to others, or to the launch.
   bool is_related(Place place) const;
+  // The relations between elements that bear on this input, if any do.
+  const ElementSystem* system_at(Place place) const;
+  Place at_index(Place within_element, std::uint64_t index) const;
   bool restricts(ObjectId object) const;
   // Whether any input has limits to its size.
   bool restricts_any() const;
@@ -61,6 +78,8 @@ class Question {
   const std::vector<Tolerance>& tolerances(ObjectId object) const { return stated_[object].tolerances; }
   bool accepts(ObjectId object, Scalar scalar, Bits a, Bits b) const;
   bool has_tolerance() const;
+  // Whether one of its tolerances is relative, or in ulps.
+  bool has_relative_tolerance(ObjectId object) const;
   // With ranges or a tolerance, the size of a gap is of interest, and not only that there is one.
   bool asks_for_gaps() const { return restricts_any() || has_tolerance(); }
   // Whether every byte of a launch is as stated.
@@ -73,6 +92,9 @@ class Question {
   bool nonfinite_inputs = false;  // floats without a range may be NaN or infinite
   std::vector<Constraint> constraints;
   std::vector<LaunchRelation> launch_relations;
+  std::vector<ElementRelation> element_relations;
+  // The same, in groups that share no input, for those who need values that meet them.
+  std::vector<std::shared_ptr<const ElementSystem>> element_systems;
   std::map<Place, Bits> example;  // values of the constrained inputs that meet all constraints
 
  private:
@@ -104,7 +126,18 @@ class Question {
   void solve_constraints(unsigned line);
   bool admits(ObjectId object, const Argument& argument) const;
 
+  // question_elements.cpp
+  bool is_one_number(const Name& name) const;
+  bool relates_elements(const LaunchRelationRequest& request) const;
+  NamedFields in_every_element(const Name& name) const;
+  void bind_relation(const ElementRelationRequest& request);
+  std::vector<ElementRelation> side_relations() const;
+  bool find_example(ElementSystem& system) const;
+  void solve_element_relations();
+  bool admits(const ElementSystem& system, const Launch& launch) const;
+
   const Kernel* kernel_;
+  unsigned line_of_elements_ = 0;  // of the last relation between elements
   IndexVector<ObjectId, Stated> stated_;
 };
 

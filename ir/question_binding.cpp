@@ -88,6 +88,7 @@ Question::Question(const Kernel& kernel, const Request& request)
   }
   bind_facts(own);
   bind_facts(request);
+  solve_element_relations();
   bind_tolerances(own);
   bind_tolerances(request);
 }
@@ -97,6 +98,7 @@ Question Question::stating(const std::vector<std::string>& annotations) const {
   for (const std::string& annotation : annotations) parse_annotation(annotation, 0, added);
   Question more = *this;
   more.bind_facts(added);
+  more.solve_element_relations();
   return more;
 }
 
@@ -113,6 +115,10 @@ void Question::bind_facts(const Request& request) {
     if (is_own(relation.left) && is_own(relation.right.value_or(relation.left))) bind_relation(relation);
   for (const LaunchRelationRequest& relation : request.launch_relations)
     if (std::ranges::all_of(relation.names(), is_own)) bind_relation(relation);
+  for (const ElementRelationRequest& relation : request.element_relations)
+    if (std::ranges::all_of(relation.names(),
+                            [&](const Name& name) { return name.is_of_launch() || is_own(name); }))
+      bind_relation(relation);
   if (!constraints.empty() && !request.relations.empty())
     solve_constraints(request.relations.back().left.line);
 }
@@ -266,6 +272,11 @@ void Question::bind_relation(const RelationRequest& request) {
     }
     return;
   }
+  if (!is_one_number(request.left) || !is_one_number(*request.right)) {
+    bind_relation(ElementRelationRequest{
+        {{1, {request.left}}, {-1, {*request.right}}}, request.relations, request.left.line});
+    return;
+  }
   Constraint& constraint = constraints.emplace_back(Constraint{.relations = request.relations});
   for (std::size_t side = 0; side < 2; ++side) {
     const Quantity number = single_number(side == 0 ? request.left : *request.right);
@@ -277,7 +288,7 @@ void Question::bind_relation(const RelationRequest& request) {
 Quantity Question::single_number(const Name& name) const {
   const NamedFields target = resolve(name);
   const Object& object = kernel_->objects[target.object];
-  if (target.fields.size() != 1 || (object.role != Role::value && !target.element))
+  if (!is_one_number(name))
     throw InputError(
         fmt::format("'{}' is more than one number; relate one element or field of it", name.text()),
         name.line);
@@ -287,6 +298,13 @@ Quantity Question::single_number(const Name& name) const {
 }
 
 void Question::bind_relation(const LaunchRelationRequest& request) {
+  if (relates_elements(request)) {
+    ElementRelationRequest of_elements{.relations = request.relations, .line = request.line};
+    for (const auto& [names, factor] : request.difference.terms())
+      of_elements.terms.push_back({static_cast<Real>(factor), names});
+    bind_relation(of_elements);
+    return;
+  }
   using Sum = Polynomial<Quantity>;
   const auto bound = [&](Name name) {
     name.line = request.line;
@@ -294,7 +312,8 @@ void Question::bind_relation(const LaunchRelationRequest& request) {
     const Quantity number = single_number(name);
     if (is_float(number.type))
       throw InputError(
-          fmt::format("'{}' is a float, and only integers can be part of a sum or product here", name.text()),
+          fmt::format("'{}' is a float, and only integers can be related to the launch or have a remainder",
+                      name.text()),
           name.line);
     return Sum::of(number);
   };

@@ -1,15 +1,15 @@
 #include "ir/request.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <cstdlib>
+#include <functional>
 #include <map>
-#include <numbers>
 #include <regex>
 
 #include <fmt/format.h>
 
+#include "ir/named_constants.h"
 #include "ir/op.h"
 #include "ir/relation_parser.h"
 
@@ -38,50 +38,6 @@ bool is_number(const std::string& text) {
   return !text.empty() && *end == '\0' && !std::isnan(value);
 }
 
-// The value of one of OpenCL C's macros for limits and mathematical constants.
-std::optional<Real> constant_named(std::string_view name) {
-  namespace math = std::numbers;
-  static const std::map<std::string_view, Real> constants{{"FLT_MAX", FLT_MAX},
-                                                          {"MAXFLOAT", FLT_MAX},
-                                                          {"FLT_MIN", FLT_MIN},
-                                                          {"FLT_EPSILON", FLT_EPSILON},
-                                                          {"DBL_MAX", DBL_MAX},
-                                                          {"DBL_MIN", DBL_MIN},
-                                                          {"DBL_EPSILON", DBL_EPSILON},
-                                                          {"HALF_MAX", 65504},
-                                                          {"HALF_MIN", 0x1p-14L},
-                                                          {"HALF_EPSILON", 0x1p-10L},
-                                                          {"CHAR_MAX", INT8_MAX},
-                                                          {"CHAR_MIN", INT8_MIN},
-                                                          {"UCHAR_MAX", UINT8_MAX},
-                                                          {"SHRT_MAX", INT16_MAX},
-                                                          {"SHRT_MIN", INT16_MIN},
-                                                          {"USHRT_MAX", UINT16_MAX},
-                                                          {"INT_MAX", INT32_MAX},
-                                                          {"INT_MIN", INT32_MIN},
-                                                          {"UINT_MAX", UINT32_MAX},
-                                                          {"LONG_MAX", INT64_MAX},
-                                                          {"LONG_MIN", INT64_MIN},
-                                                          {"ULONG_MAX", UINT64_MAX},
-                                                          {"M_E", math::e},
-                                                          {"M_LOG2E", math::log2e},
-                                                          {"M_LOG10E", math::log10e},
-                                                          {"M_LN2", math::ln2},
-                                                          {"M_LN10", math::ln10},
-                                                          {"M_PI", math::pi},
-                                                          {"M_PI_2", math::pi / 2},
-                                                          {"M_PI_4", math::pi / 4},
-                                                          {"M_1_PI", math::inv_pi},
-                                                          {"M_2_PI", 2 * math::inv_pi},
-                                                          {"M_2_SQRTPI", 2 * math::inv_sqrtpi},
-                                                          {"M_SQRT2", math::sqrt2},
-                                                          {"M_SQRT1_2", math::sqrt2 / 2}};
-  const bool is_float = name.starts_with("M_") && name.ends_with("_F");
-  const auto found = constants.find(name.substr(0, name.size() - (is_float ? 2 : 0)));
-  if (found == constants.end()) return std::nullopt;
-  return is_float ? static_cast<float>(found->second) : found->second;
-}
-
 // Takes OpenCL's constants and drops the suffix of a literal, so that both can be pasted from the source.
 std::string number_in(std::string text, std::string_view whole) {
   const std::string written = text;
@@ -93,6 +49,11 @@ std::string number_in(std::string text, std::string_view whole) {
     text.pop_back();
   if (!is_number(text)) throw InputError(fmt::format("'{}' in '{}' is not a number", written, whole));
   return text;
+}
+
+Tolerance::Kind kind_named(std::string_view word) {
+  if (word == "abs") return Tolerance::Kind::abs;
+  return word == "rel" ? Tolerance::Kind::rel : Tolerance::Kind::ulp;
 }
 
 // Nothing unless each side is one name or one number.
@@ -118,7 +79,11 @@ std::optional<RelationRequest> parse_relation(std::string_view text) {
 void add_relation(std::string_view text, unsigned line, Request& request) {
   std::optional<RelationRequest> simple = parse_relation(text);
   if (!simple) {
-    request.launch_relations.emplace_back(parse_launch_relation(text)).line = line;
+    auto sums = parse_sum_relation(text);
+    if (auto* whole = std::get_if<LaunchRelationRequest>(&sums))
+      request.launch_relations.emplace_back(std::move(*whole)).line = line;
+    else
+      request.element_relations.emplace_back(std::get<ElementRelationRequest>(std::move(sums))).line = line;
     return;
   }
   simple->left.line = line;
@@ -145,6 +110,8 @@ void add_annotation(std::string_view text, unsigned line, Request& request) {
     request.tolerances.emplace_back(parse_tolerance(assignment())).buffer.line = line;
   } else if (verb == "assume") {
     add_relation(words[2], line, request);
+  } else if (verb == "accuracy") {
+    request.accuracies.emplace_back(parse_accuracy(words[2])).line = line;
   } else if (verb == "format") {
     request.formats.emplace_back(parse_format(assignment())).image.line = line;
   } else if (verb == "sub-group-size") {
@@ -184,8 +151,15 @@ std::string_view name_of(ImageFormat format) { return format_names.at(static_cas
 std::vector<Name> LaunchRelationRequest::names() const {
   std::vector<Name> all = difference.unknowns();
   if (modulus) std::ranges::copy(modulus->unknowns(), std::back_inserter(all));
-  std::erase_if(all, [](const Name& name) { return name.argument.find('-') != std::string::npos; });
+  std::erase_if(all, std::mem_fn(&Name::is_of_launch));
   for (Name& name : all) name.line = line;
+  return all;
+}
+
+std::vector<Name> ElementRelationRequest::names() const {
+  std::vector<Name> all;
+  for (const Term& term : terms)
+    for (const Name& name : term.factors) all.push_back({name.argument, name.path, line});
   return all;
 }
 
@@ -200,6 +174,8 @@ std::vector<Name> Request::names() const {
     all.insert(all.end(), {relation.left, relation.right.value_or(relation.left)});
   for (const LaunchRelationRequest& relation : launch_relations)
     std::ranges::copy(relation.names(), std::back_inserter(all));
+  for (const ElementRelationRequest& relation : element_relations)
+    std::ranges::copy_if(relation.names(), std::back_inserter(all), std::not_fn(&Name::is_of_launch));
   for (const FormatRequest& format : formats) all.push_back(format.image);
   return all;
 }
@@ -242,12 +218,25 @@ ToleranceRequest parse_tolerance(std::string_view text) {
         "'{}' is not a tolerance; write abs:1e-6, rel:1e-5, ulp:4 or 0, after BUFFER= for one buffer", text));
   ToleranceRequest request{{groups[1]}};
   if (groups[2].empty()) return request;
-  if (groups[2] != "abs")
-    request.tolerance.kind = groups[2] == "rel" ? Tolerance::Kind::rel : Tolerance::Kind::ulp;
+  request.tolerance.kind = kind_named(groups[2]);
   request.tolerance.amount = std::strtold(number_in(groups[3], text).c_str(), nullptr);
   if (request.tolerance.amount < 0 || std::isinf(request.tolerance.amount))
     throw InputError(fmt::format("the tolerance '{}' has to be finite, and not negative", text));
   return request;
+}
+
+AccuracyRequest parse_accuracy(std::string_view text) {
+  const std::vector<std::string> groups =
+      match(text, R"(([A-Za-z_]\w*)(?:\s*=\s*|\s+)(abs|rel|ulp)\s*:\s*(\S+))");
+  if (groups.empty())
+    throw InputError(
+        fmt::format("'{}' is not an accuracy; write a function and its error, as in native_sin=abs:1e-6, "
+                    "native_exp=rel:1e-5 or native_recip=ulp:2",
+                    text));
+  const Real amount = std::strtold(number_in(groups[3], text).c_str(), nullptr);
+  if (amount < 0 || std::isinf(amount))
+    throw InputError(fmt::format("the accuracy '{}' has to be finite, and not negative", text));
+  return {groups[1], {kind_named(groups[2]), amount}};
 }
 
 FormatRequest parse_format(std::string_view text) {

@@ -26,6 +26,7 @@ struct Name {
   unsigned line = 0;
 
   std::string text() const { return argument + path; }
+  bool is_of_launch() const { return argument.find('-') != std::string::npos; }  // `global-size.x`
   auto operator<=>(const Name&) const = default;
 };
 
@@ -52,6 +53,19 @@ struct LaunchRelationRequest {
   unsigned line = 0;
 
   std::vector<Name> names() const;  // of arguments
+};
+
+// `pressure <= 1.2 * density`, as a multiple of its left side less its right one.
+struct ElementRelationRequest {
+  struct Term {
+    Real factor = 0;
+    std::vector<Name> factors;
+  };
+  std::vector<Term> terms;
+  std::uint8_t relations = 0;
+  unsigned line = 0;
+
+  std::vector<Name> names() const;
 };
 
 // What the channels of an image hold.
@@ -81,6 +95,13 @@ struct ToleranceRequest {
   Tolerance tolerance;
 };
 
+// How far a function that OpenCL does not bound may be from its true value.
+struct AccuracyRequest {
+  std::string function;
+  Tolerance error;
+  unsigned line = 0;
+};
+
 using Extent = std::array<std::uint64_t, 3>;
 struct Size {
   unsigned dimensions = 1;
@@ -91,12 +112,14 @@ struct Request {
   std::vector<RangeRequest> ranges;
   std::vector<RelationRequest> relations;
   std::vector<LaunchRelationRequest> launch_relations;
+  std::vector<ElementRelationRequest> element_relations;
   std::vector<ShapeRequest> shapes;
   std::vector<FormatRequest> formats;
   std::vector<ToleranceRequest> tolerances;
   std::optional<Size> local_size;
   std::optional<Size> global_size;
   std::vector<unsigned> sub_group_sizes;
+  std::vector<AccuracyRequest> accuracies;
 
   std::vector<Name> names() const;
 };
@@ -104,12 +127,13 @@ struct Request {
 // The words that an annotation can start with.
 inline constexpr auto annotation_verbs = std::to_array<std::string_view>(
     {"range", "assume", "tolerance", "local-size", "global-size", "sub-group-size", "unit", "increasing",
-     "distinct", "format", "scratch"});
+     "distinct", "format", "scratch", "accuracy"});
 
 // These throw InputError.
 RangeRequest parse_range(std::string_view text);                     // x=[0,1] or n=64
 Size parse_size(std::string_view text);                              // 64 or 16x16
 ToleranceRequest parse_tolerance(std::string_view text);             // abs:1e-6, out=ulp:4 or 0
+AccuracyRequest parse_accuracy(std::string_view text);               // native_sin=abs:1e-6
 FormatRequest parse_format(std::string_view text);                   // in=float
 std::vector<unsigned> parse_sub_group_sizes(std::string_view text);  // 32,64
 // Adds what follows "cldrift:" in a comment.

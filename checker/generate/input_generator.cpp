@@ -169,6 +169,12 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
 }
 
 Bits Sample::value(Place place, ir::Scalar scalar) const {
+  const ir::ElementSystem* system = subject_->question.system_at(place);
+  return system != nullptr ? related_value(*system, place) & ir::mask_of(scalar.type)
+                           : drawn_value(place, scalar);
+}
+
+Bits Sample::drawn_value(Place place, ir::Scalar scalar) const {
   const ir::Object& object = subject_->model.kernel.objects[place.object];
   const auto held = [&](Bits bits) {
     return object.image.format ? ir::held_in(object, subject_->range_at(place, scalar), bits) : bits;
@@ -244,6 +250,9 @@ Real Sample::increasing_value(Place place, ir::Scalar scalar) const {
 
 Bits Sample::free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const {
   const ir::Object& object = subject_->model.kernel.objects[place.object];
+  if (const auto level = levels.find({place.object, place.offset % object.layout.size});
+      level != levels.end() && subject_->range_at(place, scalar).contains(scalar.value(level->second)))
+    return level->second & ir::mask_of(scalar.type);
   const bool is_float = ir::is_float(scalar.type);
   const bool by_value = object.role == ir::Role::value || object.role == ir::Role::sampler;
   Random random{is_float ? seed + float_salt : (by_value ? setting : seed),

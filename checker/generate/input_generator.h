@@ -48,12 +48,16 @@ class Sample : public executor::Inputs {
   bool blank = false;  // floats of buffers and images that are not pinned are zero, where they may be
   Style style = Style::positive;
   std::map<Place, Bits> pinned;
+  std::map<Place, Bits> levels;  // by the place within an element: the value of that field in all the others
 
   const ir::Geometry& geometry() const override { return shape; }
   std::uint64_t size(ir::ObjectId buffer) const override;
   ir::Extent extent(ir::ObjectId image) const override;
   Bits value(Place place, ir::Scalar scalar) const override;
   bool is_untyped(ir::ObjectId buffer) const override { return !subject_->question.restricts(buffer); }
+
+  // Before the relations between elements have moved it. Those move even a pinned value, if they must.
+  Bits drawn_value(Place place, ir::Scalar scalar) const;
 
   bool meets(const ir::LaunchRelation& relation) const;
   bool meets_relations() const;
@@ -65,6 +69,7 @@ class Sample : public executor::Inputs {
 
  private:
   Bits free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const;
+  Bits related_value(const ir::ElementSystem& system, Place place) const;
   Bits constrained_value(Place place) const;
   Real unit_value(Place place) const;
   Real distinct_value(Place place, ir::Scalar scalar) const;

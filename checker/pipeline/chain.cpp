@@ -44,6 +44,9 @@ void forget(ir::Request& request, const std::string& name) {
   std::erase_if(request.launch_relations, [&](const ir::LaunchRelationRequest& relation) {
     return std::ranges::any_of(relation.names(), is_it);
   });
+  std::erase_if(request.element_relations, [&](const ir::ElementRelationRequest& relation) {
+    return std::ranges::any_of(relation.names(), is_it);
+  });
 }
 
 // Moves a kernel's annotations on values into a request, in which its own ranges win.
@@ -57,6 +60,8 @@ void move_values(ir::Request& annotations, ir::Request& request) {
   std::ranges::copy(std::exchange(annotations.relations, {}), std::back_inserter(request.relations));
   std::ranges::copy(std::exchange(annotations.launch_relations, {}),
                     std::back_inserter(request.launch_relations));
+  std::ranges::copy(std::exchange(annotations.element_relations, {}),
+                    std::back_inserter(request.element_relations));
 }
 
 void add_range(ir::Request& request, const std::string& name, Range range) {

@@ -87,7 +87,7 @@ bool has_results_of(const ir::Kernel& kernel, const ir::Kernel& other) {
 bool state_the_same(const ir::Question& a, const ir::Question& b, const ir::Kernel& kernel) {
   const auto counts = [](const ir::Question& question) {
     return std::tuple(question.constraints.size(), question.launch_relations.size(),
-                      question.nonfinite_inputs);
+                      question.element_relations.size(), question.nonfinite_inputs);
   };
   for (const ir::ObjectId id : kernel.objects.ids())
     if (kernel.objects[id].is_argument() &&

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "ir/element_system.h"
 #include "ir/texel.h"
 
 namespace cldrift::checker {
@@ -34,6 +35,28 @@ report::Bytes contents(executor::Memory& memory, ir::ObjectId object, std::uint6
   return bytes;
 }
 
+// As many as the runs have used, and as the question speaks of.
+ir::IndexVector<ir::ObjectId, std::uint64_t> element_counts(const Subject& subject, Machines& machines) {
+  const auto& objects = subject.model.kernel.objects;
+  ir::IndexVector<ir::ObjectId, std::uint64_t> counts(objects.size(), 1);
+  const auto include = [&](Place place) {
+    counts[place.object] =
+        std::max(counts[place.object], place.offset / objects[place.object].layout.size + 1);
+  };
+  for (const ir::ObjectId id : objects.ids())
+    for (executor::Machine& machine : machines)
+      if (objects[id].is_argument() && machine.memory().bytes_used(id) > 0)
+        include({id, machine.memory().bytes_used(id) - 1});
+  for (const auto& [place, bits] : subject.question.example) include(place);
+  // Related buffers are equally long, and one buffer may have fields in several systems.
+  for (std::size_t pass = 0; pass < subject.question.element_systems.size(); ++pass)
+    for (const auto& system : subject.question.element_systems)
+      for (const ir::ElementSystem::Unknown& one : system->unknowns())
+        for (const ir::ElementSystem::Unknown& other : system->unknowns())
+          include(subject.question.at_index(one.place, counts[other.place.object] - 1));
+  return counts;
+}
+
 }  // namespace
 
 void put(ir::Argument& argument, const executor::Datum& datum) {
@@ -47,27 +70,23 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
   ir::Launch launch{sample.shape};
   const ir::Question& question = subject.question;
   const std::array memories{&machines[0].memory(), &machines[1].memory()};
+  const ir::IndexVector<ir::ObjectId, std::uint64_t> counts = element_counts(subject, machines);
   for (const ir::ObjectId id : subject.model.kernel.objects.ids()) {
     const ir::Object& object = subject.model.kernel.objects[id];
     if (!object.is_argument()) break;
     ir::Argument argument;
-    std::uint64_t elements =
-        (std::max({memories[0]->bytes_used(id), memories[1]->bytes_used(id), std::uint64_t{1}}) - 1) /
-            object.layout.size +
-        1;
+    std::uint64_t elements = counts[id];
     if (object.role == ir::Role::image) {
       argument.extent = sample.extent(id);
       elements = argument.extent[0] * argument.extent[1] * argument.extent[2];
     }
-    for (const auto& [place, bits] : question.example)
-      if (place.object == id) elements = std::max(elements, place.offset / object.layout.size + 1);
     argument.size = elements * object.layout.size;
     for (std::uint64_t element = 0; element < elements && question.restricts(id); ++element) {
       for (const ir::Field& field : object.layout.fields) {
         const Place place{id, element * object.layout.size + field.offset};
         const ir::Range range = subject.range_at(place, field.scalar);
         const bool tied = question.shape(id) != ir::Shape::any || question.example.contains(place) ||
-                          !question.left_out_at(place).empty();
+                          !question.left_out_at(place).empty() || question.system_at(place) != nullptr;
         put(argument, {place, field.scalar,
                        tied ? sample.value(place, field.scalar)
                             : ir::held_in(object, range,

@@ -268,13 +268,16 @@ report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task) {
   exact.overrides.formats = given.formats();
   // The data overrule what the annotations say of the inputs.
   ir::Kernel bare = kernel;
-  bare.annotations = {.tolerances = kernel.annotations.tolerances};
+  bare.annotations = {.tolerances = kernel.annotations.tolerances,
+                      .accuracies = kernel.annotations.accuracies};
   ir::Question question(bare, given.request());
   question.nonfinite_inputs |= given.has_nonfinite();
   report::Kernel report = checker::check_launch(model_of(bare, exact), question, task.settings, given.launch);
   const ir::Geometry& geometry = given.launch.geometry;
   report.hints.push_back(fmt::format("checked on the given input alone, with the global size {}",
                                      fmt::join(std::span(geometry.global).first(geometry.dimensions), "x")));
+  // What lies outside the envelope is called a bug, so that has to be OpenCL's own.
+  bare.annotations.accuracies = exact.overrides.accuracies = {};
   if (!task.observed.empty())
     report.observation =
         checker::explain(fp_models::mark(bare, exact.overrides), given.launch, given.observed,

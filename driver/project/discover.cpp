@@ -127,7 +127,8 @@ bool is_of_gate(const Statement& statement) {
 }
 
 // What stands beside a kernel is more particular than what a configuration says of many.
-void yield_to(const ir::Request& annotations, ir::Request& request) {
+void yield_to(const ir::Request& annotations, KernelTask& task) {
+  ir::Request& request = task.request;
   for (const ir::RangeRequest& own : annotations.ranges)
     std::erase_if(request.ranges,
                   [&](const ir::RangeRequest& range) { return range.name.text() == own.name.text(); });
@@ -138,6 +139,9 @@ void yield_to(const ir::Request& annotations, ir::Request& request) {
     });
   if (!request.tolerances.empty())
     std::ranges::copy(annotations.tolerances, std::back_inserter(request.tolerances));
+  for (const ir::AccuracyRequest& own : annotations.accuracies)
+    std::erase_if(task.overrides.accuracies,
+                  [&](const auto& stated) { return stated.function == own.function; });
   if (annotations.local_size) request.local_size.reset();
   if (annotations.global_size) request.global_size.reset();
 }
@@ -200,7 +204,7 @@ Resolved Project::resolve(const Unit& unit, const std::string& kernel, const ir:
                      .variant = unit.variant,
                      .kernel = kernel}};
   driver::apply(unit.statements(kernel), resolved);
-  yield_to(annotations, resolved.task.request);
+  yield_to(annotations, resolved.task);
   driver::apply({{&setting("options"), job.build_options}}, resolved);
   driver::apply(job.statements, resolved);
   return resolved;

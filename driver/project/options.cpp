@@ -59,6 +59,16 @@ void set_formats(Resolved& resolved, const Words& words) {
   resolved.task.overrides.formats = resolved.task.request.formats;
 }
 
+void set_accuracies(Resolved& resolved, const Words& words) {
+  std::vector<ir::AccuracyRequest>& accuracies = resolved.task.overrides.accuracies;
+  for (const std::string& word : words) {
+    const ir::AccuracyRequest stated = ir::parse_accuracy(word);
+    fp_models::check_statement(stated);
+    std::erase_if(accuracies, [&](const auto& earlier) { return earlier.function == stated.function; });
+  }
+  std::ranges::transform(words, std::back_inserter(accuracies), ir::parse_accuracy);
+}
+
 void move_freedoms(const Words& words, std::vector<Freedom>& from, std::vector<Freedom>& to) {
   for (const std::string& word : words) std::erase(from, to.emplace_back(fp_models::parse_freedom(word)));
 }
@@ -149,7 +159,7 @@ std::vector<Setting> settings_of_question() {
              ir::parse_sub_group_sizes(fmt::format("{}", fmt::join(words, ",")));
        }},
       {"assume", "--assume", Takes::words, Scope::question, "RELATION",
-       "A fact about the arguments or the launch: 'lo < hi', 'pitch >= global-size.x'",
+       "A fact about the arguments or the launch: 'lo < hi', 'p <= 1.2 * rho', 'pitch >= global-size.x'",
        [](Resolved& to, const Words& words) { annotate(to, "assume", words); }},
       {"distinct", "--distinct", Takes::comma_words, Scope::question, "BUFFER",
        "No two elements of this buffer are equal",
@@ -159,6 +169,9 @@ std::vector<Setting> settings_of_question() {
        [](Resolved& to, const Words& words) { annotate(to, "increasing", words); }},
       {"format", "--image-format", Takes::words, Scope::question, "IMAGE=FORMAT",
        "What the channels of an image hold: float, half, unorm8, unorm16, snorm8 or snorm16", set_formats},
+      {"accuracy", "--accuracy", Takes::words, Scope::question, "FUNCTION=ERROR",
+       "The error of a function that OpenCL does not bound: native_sin=abs:1e-6, also rel: and ulp:",
+       set_accuracies},
       {"allow", "--allow", Takes::comma_words, Scope::question, "FREEDOM",
        "Let platforms do this, whatever the build options say",
        [](Resolved& to, const Words& words) {

@@ -5,7 +5,7 @@
 
 #include "encoder/solver.h"
 #include "frontend/frontend.h"
-#include "ir/question.h"
+#include "ir/element_system.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
@@ -43,6 +43,7 @@ void bind(const ir::Request& request) {
   for (const ir::Constraint& constraint : question.constraints)
     require(constraint.holds(question.example.at(constraint.places[0]),
                              question.example.at(constraint.places[1])));
+  for (const auto& system : question.element_systems) require(system->holds(system->example));
 }
 
 void read_annotations(std::string_view text) {
