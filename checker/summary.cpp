@@ -17,13 +17,20 @@ std::vector<report::Output> outputs_of(const Problem& problem, const Verdicts& v
     return ir::as_double(ir::round_to(ir::Type::f64, gap, rounding));
   };
   const ir::IndexVector<ir::ObjectId, Real> proved = verdicts.proved_gaps(Given::statements);
+  const ir::IndexVector<ir::ObjectId, Real> shares =
+      verdicts.proved_gaps(Given::statements, Measure::relative);
   std::vector<report::Output> outputs;
-  for (const ir::ObjectId id : proved.ids())
-    if (const ir::Object& object = problem.model.kernel.objects[id];
-        object.is_result() && !problem.model.flow.writers[id].empty())
-      outputs.push_back({object.name, rounded(proved[id], ir::Rounding::up),
-                         rounded(verdicts.witnessed_gap(id), ir::Rounding::down),
-                         problem.question.asks_for_gaps()});
+  for (const ir::ObjectId id : proved.ids()) {
+    const ir::Object& object = problem.model.kernel.objects[id];
+    if (!object.is_result() || problem.model.flow.writers[id].empty()) continue;
+    outputs.push_back({object.name, rounded(proved[id], ir::Rounding::up),
+                       rounded(verdicts.witnessed_gap({id}), ir::Rounding::down),
+                       problem.question.asks_for_gaps()});
+    if (problem.question.has_relative_tolerance(id))
+      outputs.back().relative = {
+          rounded(shares[id], ir::Rounding::up),
+          rounded(verdicts.witnessed_gap({id, Measure::relative}), ir::Rounding::down)};
+  }
   return outputs;
 }
 

@@ -21,10 +21,15 @@ std::string place_of(const Model& model, ValueId op) {
   return fmt::format("{}:{}:{}", span.file->path, span.line, span.column);
 }
 
+// Any two finite numbers are within a share of 2, so that is no bound.
+Real gap_of(const bounds::Bound& bound, Measure measure) {
+  if (measure == Measure::absolute || bound.gap == 0 || std::isinf(bound.gap)) return bound.gap;
+  return bound.relative > 0 && bound.relative < 2 ? bound.relative : ir::infinity;
+}
+
 }  // namespace
 
-Verdicts::Verdicts(const Problem& problem)
-    : model_(problem.model), dependence_(problem.dependence), widest_(model_.kernel.objects.size()) {
+Verdicts::Verdicts(const Problem& problem) : model_(problem.model), dependence_(problem.dependence) {
   for (const ValueId op : dependence_.decisions) decisions_[op];
   for (const ValueId op : dependence_.stores) stores_[op];
 }
@@ -98,8 +103,8 @@ void Verdicts::witness_race(std::array<ValueId, 2> ops, const Counterexample& ru
     add({ops[1], {report::Reason::imprecise, "work-items race here in some launches"}, {ops[0], ops[1]}});
 }
 
-void Verdicts::witness_gap(ir::ObjectId result, Real gap, Counterexample runs) {
-  if (gap > widest_[result].gap) widest_[result] = {gap, std::move(runs)};
+void Verdicts::witness_gap(Gauge gauge, Real gap, Counterexample runs) {
+  if (gap > witnessed_gap(gauge)) widest_[gauge] = {gap, std::move(runs)};
 }
 
 void Verdicts::overrule(ValueId op, Engine engine) {
@@ -110,8 +115,8 @@ void Verdicts::overrule(ValueId op, Engine engine) {
   witnessed_places_.insert(source_key(model_, op));
 }
 
-void Verdicts::overrule_gap(ir::ObjectId result, Real gap) {
-  if (gap > widest_[result].gap) widest_[result] = {gap};
+void Verdicts::overrule_gap(Gauge gauge, Real gap) {
+  if (gap > witnessed_gap(gauge)) widest_[gauge] = {gap};
 }
 
 const Site* Verdicts::find(ValueId op) const {
@@ -237,9 +242,10 @@ report::Results Verdicts::results(Given given) const {
   return inexact ? report::Results::within_tolerance : report::Results::identical;
 }
 
-ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given) const {
+ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given, Measure measure) const {
   const ValueSet doubtful = in_doubt();
-  ir::IndexVector<ir::ObjectId, Real> gaps(widest_.size(), !is_void() && elsewhere_ ? 0 : ir::infinity);
+  ir::IndexVector<ir::ObjectId, Real> gaps(model_.kernel.objects.size(),
+                                           !is_void() && elsewhere_ ? 0 : ir::infinity);
   for (const ir::ObjectId id : gaps.ids()) {
     Assumptions assumes = elsewhere_.value_or(Assumptions{});
     for (const ValueId store : model_.flow.writers[id]) {
@@ -249,14 +255,16 @@ ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given) const {
       const bool is_bounded =
           !bounds().empty() &&
           (!doubtful[store] || (!bounds_.covers_flips.empty() && bounds_.covers_flips[store]));
-      if (!is_same) gaps[id] = std::max(gaps[id], is_bounded ? bounds()[store].gap : ir::infinity);
+      if (!is_same)
+        gaps[id] = std::max(gaps[id], is_bounded ? gap_of(bounds()[store], measure) : ir::infinity);
       const Assumptions& own = is_same ? site->proof.assumes : bounds_.assumes;
       assumes.insert(own.begin(), own.end());
     }
-    const auto& [witnessed, runs] = widest_[id];
-    if (witnessed <= gaps[id]) continue;
+    if (witnessed_gap({id, measure}) <= gaps[id]) continue;
+    const auto& [witnessed, runs] = widest_.at({id, measure});
     if (runs)
-      refuse_unless_broken(fmt::format("the gap in '{}' is at most {:g}, and not {:g}",
+      refuse_unless_broken(fmt::format("the {}gap in '{}' is at most {:g}, and not {:g}",
+                                       measure == Measure::relative ? "relative " : "",
                                        model_.kernel.objects[id].name, gaps[id], witnessed),
                            assumes, *runs);
     gaps[id] = ir::infinity;  // the proof assumes this gap away, as it does one that comes of flushing

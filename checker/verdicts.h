@@ -24,6 +24,16 @@ struct Counterexample {
   std::function<std::string()> text;
 };
 
+// A relative gap is a share of the larger of the two magnitudes.
+enum class Measure : std::uint8_t { absolute, relative };
+// One result, and how its gaps are measured.
+struct Gauge {
+  ir::ObjectId result{};
+  Measure measure = Measure::absolute;
+
+  auto operator<=>(const Gauge&) const = default;
+};
+
 // What a verdict rests on: what the user has stated, or the conditions of the hazards too.
 enum class Given : std::uint8_t { statements, conditions };
 
@@ -36,10 +46,10 @@ class Verdicts {
   void witness(ValueId op, const Counterexample& runs);
   void witness_race(std::array<ValueId, 2> ops, const Counterexample& runs);
   // The functions of these runs are kept.
-  void witness_gap(ir::ObjectId result, Real gap, Counterexample runs);
+  void witness_gap(Gauge gauge, Real gap, Counterexample runs);
   // For runs of which no proof speaks: of two builds, or one of which never ends properly.
   void overrule(ValueId op, Engine engine);
-  void overrule_gap(ir::ObjectId result, Real gap);
+  void overrule_gap(Gauge gauge, Real gap);
 
   // Whether an engine could still learn something here.
   bool is_open(ValueId op) const;
@@ -65,9 +75,9 @@ class Verdicts {
 
   report::Control control(Given given = Given::conditions) const;
   report::Results results(Given given = Given::conditions) const;
-  Real witnessed_gap(ir::ObjectId result) const { return widest_[result].gap; }
+  Real witnessed_gap(Gauge gauge) const { return widest_.contains(gauge) ? widest_.at(gauge).gap : 0; }
   // For each result. Throws Contradiction.
-  ir::IndexVector<ir::ObjectId, Real> proved_gaps(Given given) const;
+  ir::IndexVector<ir::ObjectId, Real> proved_gaps(Given given, Measure measure = Measure::absolute) const;
   // Of all that is proved.
   Assumptions assumptions() const;
 
@@ -103,7 +113,7 @@ class Verdicts {
   std::optional<RaceFreedom> race_freedom_;
   std::vector<Hazard> hazards_;
   std::set<SourceKey> witnessed_places_;
-  ir::IndexVector<ir::ObjectId, Widest> widest_;
+  std::map<Gauge, Widest> widest_;
 };
 
 }  // namespace cldrift::checker

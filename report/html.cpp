@@ -173,10 +173,9 @@ class Page {
     for (const std::string& failure : kernel.failures) said += html(R"(<li class="fails">{}</li>)", failure);
     for (const std::string& hint : kernel.hints) said += html("<li>It is {}</li>", hint);
     for (const Output& output : kernel.outputs)
-      if (output.was_asked && output.proved_gap > 0 && std::isfinite(output.proved_gap))
-        said += html("<li>The gap in <code>{}</code> reaches {}, and is proved to be at most {}</li>",
-                     output.name, three_digits(output.witnessed_gap, ir::Rounding::down),
-                     three_digits(output.proved_gap, ir::Rounding::up));
+      for (const GapRemark& gap : remarks_on(output))
+        if (gap.is_telling)
+          said += html("<li>The {} in <code>{}</code> {}</li>", gap.measure, output.name, gap.text);
     for (const WhatIf& entry : kernel.what_if) {
       Markup details;
       for (const Note& note : details_of(entry, kernel)) details += item(note.place, note.message);

@@ -27,7 +27,7 @@ class Fields {
   void operator()(const std::string& key, T& value);
   template <class T>
   void operator()(const std::string& key, std::optional<T>& value) {
-    if (has(key)) value.emplace();
+    if (has(key)) value = T{};
     if (value) (*this)(key, *value);
   }
   void operator()(const std::string& key, std::string& text);
@@ -222,10 +222,16 @@ void fields(Fields& field, SiteCounts& sites) {
   });
 }
 
+void fields(Fields& field, Output::Relative& relative) {
+  field.gap("proved_gap", relative.proved_gap);
+  field.gap("witnessed_gap", relative.witnessed_gap);
+}
+
 void fields(Fields& field, Output& output) {
   field("name", output.name);
   field.gap("proved_gap", output.proved_gap);
   field.gap("witnessed_gap", output.witnessed_gap);
+  field("relative", output.relative);
   field("asked", output.was_asked);
   field("freedoms", output.freedoms);
 }

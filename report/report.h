@@ -194,6 +194,12 @@ struct Output {
   double witnessed_gap = 0;
   bool was_asked = false;  // ranges or a tolerance were stated, so the bound is likely to mean something
   std::vector<std::string> freedoms;  // all that can reach it
+  // The same two as shares of the larger magnitude, if a tolerance is relative or in ulps.
+  struct Relative {
+    double proved_gap = 0;
+    double witnessed_gap = 0;
+  };
+  std::optional<Relative> relative;
 };
 
 // What one more build option would change.

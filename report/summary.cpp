@@ -188,4 +188,24 @@ std::string summary(const Report& report, const TextStyle& style, const Tally& t
          (has_proof(report) ? std::string(ground_rules) + "\n" : "") + totals(report, style, tally);
 }
 
+std::vector<GapRemark> remarks_on(const Output& output) {
+  std::vector<GapRemark> remarks;
+  const auto add = [&](std::string_view measure, double witnessed, double proved) {
+    const bool is_bounded = std::isfinite(proved);
+    remarks.push_back(
+        {measure,
+         fmt::format("reaches {}, and {}", three_digits(witnessed, ir::Rounding::down),
+                     is_bounded ? "is proved to be at most " + three_digits(proved, ir::Rounding::up)
+                                : "no bound is proved"),
+         output.was_asked && is_bounded});
+  };
+  if (output.proved_gap == 0) return remarks;
+  if (output.relative) {
+    add("relative gap", output.relative->witnessed_gap, output.relative->proved_gap);
+    remarks.back().is_telling |= output.relative->witnessed_gap > 0 || std::isfinite(output.proved_gap);
+  }
+  add("gap", output.witnessed_gap, output.proved_gap);
+  return remarks;
+}
+
 }  // namespace cldrift::report

@@ -37,4 +37,13 @@ std::string counted(std::size_t count, std::string_view noun);
 // Rounded so that what is said of it stays true.
 std::string three_digits(double value, ir::Rounding rounding);
 
+// "reaches 1e-07, and is proved to be at most 2e-07", of one measure of an output's gap.
+struct GapRemark {
+  std::string_view measure;  // "gap" or "relative gap"
+  std::string text;
+  bool is_telling = false;  // it was asked for, and has a bound or is in the measure of the tolerance
+};
+// None for an output that is proved to have no gap. The relative one comes first.
+std::vector<GapRemark> remarks_on(const Output& output);
+
 }  // namespace cldrift::report

@@ -230,16 +230,10 @@ class Printer {
       line(kernel.place, "remark",
            fmt::format("'{}' has a proof if {}; to state that, {}", kernel.name, in_words(best.conditions),
                        how_to_state(best.conditions)));
-    for (const Output& output : kernel.outputs) {
-      const bool bounded = std::isfinite(output.proved_gap);
-      if (output.proved_gap > 0 && ((bounded && output.was_asked) || style_.all))
-        line(kernel.place, "remark",
-             fmt::format("the gap in '{}' reaches {}, and {}", output.name,
-                         three_digits(output.witnessed_gap, ir::Rounding::down),
-                         bounded ? fmt::format("is proved to be at most {}",
-                                               three_digits(output.proved_gap, ir::Rounding::up))
-                                 : "no bound is proved"));
-    }
+    for (const Output& output : kernel.outputs)
+      for (const GapRemark& gap : remarks_on(output))
+        if (gap.is_telling || style_.all)
+          line(kernel.place, "remark", fmt::format("the {} in '{}' {}", gap.measure, output.name, gap.text));
     for (const std::string& hint : kernel.hints)
       line(kernel.place, "remark", fmt::format("'{}' is {}", kernel.name, hint));
     if (style_.all && !kernel.ranges.empty())

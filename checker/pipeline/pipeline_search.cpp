@@ -271,9 +271,9 @@ class PipelineSearch {
     // The stages may break a condition of the proofs, so no contradiction can be told.
     last_.verdicts.overrule(divergence.site, Engine::search);
     for (const Gap& gap : divergence.gaps) last_.verdicts.overrule(gap.store, Engine::search);
-    for (const auto& [object, gap] :
+    for (const auto& [gauge, gap] :
          compare(last_.problem.model, last_.subject.question, last_.runner.machines()).widest)
-      last_.verdicts.overrule_gap(object, gap);
+      last_.verdicts.overrule_gap(gauge, gap);
     record.site = divergence.site;
     record.tally = {};  // it counted tries of this kernel alone
     report::Finding& finding = record.finding.emplace(

@@ -81,7 +81,8 @@ std::optional<Shown> show(SearchState& state, const Contrast& contrast, const Sa
   if (!gap) return std::nullopt;
 
   state.verdicts.overrule(gap->store, Engine::search);
-  state.verdicts.overrule_gap(gap->place.object, std::fabs(gap->value(0) - gap->value(1)));
+  for (const Measure measure : {Measure::absolute, Measure::relative})
+    state.verdicts.overrule_gap({gap->place.object, measure}, gap->size(measure));
   Shown shown{.gap = *gap};
   shown.finding.check = report::Check::order_dependence;
   shown.finding.is_ordinary = true;

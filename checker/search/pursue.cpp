@@ -107,8 +107,8 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
         !candidate.pair[side]->reorders() && moved_to_side(state.problem.model, platform, side) != platform)
       return {};
   const auto [divergences, widest] = state.runner.run_second(*candidate.pair[1]);
-  for (const auto& [object, gap] : widest)
-    if (Widest& held = state.widest[object]; gap > held.seen)
+  for (const auto& [gauge, gap] : widest)
+    if (Widest& held = state.widest[gauge]; gap > held.seen)
       held = {gap, candidate.sample, {candidate.pair[0]->platform, candidate.pair[1]->platform}};
   std::vector<Sighting> sightings;
   for (const Divergence& divergence : divergences) {
@@ -183,9 +183,8 @@ void polish(SearchState& state) {
 
 void witness_widest_gaps(SearchState& state) {
   PairRunner& runner = state.runner;
-  for (const ir::ObjectId result : state.widest.ids()) {
-    const Widest& widest = state.widest[result];
-    const auto is_witnessed = [&] { return widest.seen <= state.verdicts.witnessed_gap(result); };
+  for (const auto& [gauge, widest] : state.widest) {
+    const auto is_witnessed = [&] { return widest.seen <= state.verdicts.witnessed_gap(gauge); };
     if (is_witnessed() || !widest.sample) continue;
     const std::array pair{runner.prepare(widest.platforms[0]), runner.prepare(widest.platforms[1])};
     for (const Sample& sample : {widest.sample->trimmed(), *widest.sample}) {

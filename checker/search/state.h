@@ -21,8 +21,7 @@ struct SearchState {
         subject{given.model, presumed},
         runner(subject, Dependence(given.model, Dormant::counted).is_decision, given.budget.launch_steps),
         scales(given.model),
-        reached(given.model.kernel.ops.size()),
-        widest(given.model.kernel.objects.size()) {}
+        reached(given.model.kernel.ops.size()) {}
 
   Record& record(ValueId op, Divergence::Kind kind) { return records[{source_key(problem.model, op), kind}]; }
 
@@ -34,7 +33,7 @@ struct SearchState {
   Scales scales;
   Records records;
   ValueSet reached;  // the sites that some run got to
-  ir::IndexVector<ir::ObjectId, Widest> widest;
+  std::map<Gauge, Widest> widest;
   std::uint64_t spent_on_witnesses = 0;  // a part of the runner's steps
   std::uint64_t witness_bytes = 0;       // of the first finding of each record
   bool leaves_open_sites = false;        // they are another engine's to settle

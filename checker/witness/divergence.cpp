@@ -57,7 +57,7 @@ class Comparison {
                        ? static_cast<Item>(machines[0].geometry().items_per_group())
                        : 1) {}
 
-  std::map<ir::ObjectId, ir::Real> widest;
+  std::map<Gauge, ir::Real> widest;
 
   std::vector<Divergence> run() {
     const executor::Outcome& first = machines_[0].outcome();
@@ -100,6 +100,14 @@ class Comparison {
     }
   }
 
+  void note_size(const Gap& gap) {
+    for (const Measure measure : {Measure::absolute, Measure::relative}) {
+      if (measure == Measure::relative && !question_.has_relative_tolerance(gap.place.object)) continue;
+      ir::Real& most = widest[{gap.place.object, measure}];
+      most = std::max(most, gap.size(measure));
+    }
+  }
+
   std::vector<Divergence> with_gaps() {
     std::vector<Divergence> divergences;
     std::set<executor::Place> seen;
@@ -108,9 +116,7 @@ class Comparison {
         const std::optional<Gap> found = gap_at(model_, machines_, written);
         if (!found) continue;
         const Gap& gap = *found;
-        ir::Real& most = widest[gap.place.object];
-        most =
-            std::max(most, gap.is_nonfinite_flip() ? ir::infinity : std::fabs(gap.value(0) - gap.value(1)));
+        note_size(gap);
         if (question_.accepts(gap.place.object, gap.scalar, gap.bits[0], gap.bits[1])) continue;
         const bool fresh = seen.insert(written.place).second;
         if (const auto flip = flips_.find(written.item / unit_size_); flip != flips_.end())
@@ -143,6 +149,13 @@ class Comparison {
 }  // namespace
 
 bool Gap::is_nonfinite_flip() const { return !std::isfinite(value(0)) || !std::isfinite(value(1)); }
+
+ir::Real Gap::size(Measure measure) const {
+  if (is_nonfinite_flip()) return ir::infinity;
+  const ir::Real distance = std::fabs(value(0) - value(1));
+  if (measure == Measure::absolute || distance == 0) return distance;
+  return distance / std::max(std::fabs(value(0)), std::fabs(value(1)));
+}
 
 std::optional<Gap> gap_at(const Model& model, Machines& machines, const executor::Written& written) {
   const executor::Value a = machines[0].memory().peek(written.place, written.type);

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "checker/dependence.h"
+#include "checker/verdicts.h"
 #include "executor/machine.h"
 
 namespace cldrift::checker {
@@ -21,6 +21,7 @@ struct Gap {
 
   ir::Real value(std::size_t run) const { return scalar.value(bits.at(run)); }
   bool is_nonfinite_flip() const;
+  ir::Real size(Measure measure) const;
 };
 
 // The first difference in one work-item, or in one group if its work-items communicate.
@@ -46,7 +47,8 @@ struct Divergence {
 
 struct Differences {
   std::vector<Divergence> divergences;
-  std::map<ir::ObjectId, ir::Real> widest;  // the largest gap in each result, acceptable or not
+  // The largest gap in each result, acceptable or not. It is measured relatively too where a tolerance is.
+  std::map<Gauge, ir::Real> widest;
 };
 
 // Gives nothing unless the two runs could be a witness: one ends cleanly, and the other too, or because of a

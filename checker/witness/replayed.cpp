@@ -94,11 +94,11 @@ Runs runs_of(const Problem& problem, const ir::Launch& launch, PlatformPair pair
 
 void record_gaps(const Problem& problem, Verdicts& verdicts, const ir::Launch& launch, PlatformPair pair,
                  const Differences& all) {
-  for (const auto& [object, gap] : all.widest) {
-    if (gap <= verdicts.witnessed_gap(object)) continue;
+  for (const auto& [gauge, gap] : all.widest) {
+    if (gap <= verdicts.witnessed_gap(gauge)) continue;
     const auto runs = std::make_shared<Runs>(runs_of(problem, launch, pair));
     verdicts.witness_gap(
-        object, gap,
+        gauge, gap,
         {.broken = [runs] { return broken_by(*runs); }, .text = [runs] { return text_of(*runs); }});
   }
 }

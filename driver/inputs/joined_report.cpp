@@ -79,6 +79,11 @@ void add_output(report::Kernel& report, const report::Output& output) {
   if (same == report.outputs.end()) return report.outputs.push_back(output);
   same->proved_gap = std::max(same->proved_gap, output.proved_gap);
   same->witnessed_gap = std::max(same->witnessed_gap, output.witnessed_gap);
+  if (!same->relative) return;
+  const report::Output::Relative other =
+      output.relative.value_or(report::Output::Relative{std::numeric_limits<double>::infinity()});
+  same->relative = {std::max(same->relative->proved_gap, other.proved_gap),
+                    std::max(same->relative->witnessed_gap, other.witnessed_gap)};
 }
 
 }  // namespace
@@ -115,7 +120,10 @@ void withhold_proofs(report::Kernel& report, Withheld withheld, report::Undecide
   conditional.results = joined(conditional.results, Results::undecided);
   report.control = joined(report.control, control);
   report.results = joined(report.results, Results::undecided);
-  for (report::Output& output : report.outputs) output.proved_gap = std::numeric_limits<double>::infinity();
+  for (report::Output& output : report.outputs) {
+    output.proved_gap = std::numeric_limits<double>::infinity();
+    if (output.relative) output.relative->proved_gap = output.proved_gap;
+  }
   if (report.results == Results::undecided || (withheld == Withheld::both && report.control == control) ||
       why.reason == report::Reason::unsupported)
     add_undecided(report, std::move(why));

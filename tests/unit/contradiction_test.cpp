@@ -16,10 +16,10 @@ using checker::Problem;
 using checker::Proofs;
 using checker::Verdicts;
 
-report::Kernel check_with(const std::string& body, checker::Prover planted) {
+report::Kernel check_with(const std::string& body, checker::Prover planted, const ir::Request& request = {}) {
   const std::string source = "kernel void k(global float *x, global int *n) {\n" + body + "\n}";
   const fp_models::Model model = fp_models::mark(frontend::compile({"k.cl", source}, {}).kernels.at(0), {});
-  const ir::Question question(model.kernel, {});
+  const ir::Question question(model.kernel, request);
   const checker::Settings settings{.effort = checker::Effort::quick};
   const Problem problem(model, question, settings);
   Verdicts verdicts(problem);
@@ -63,6 +63,18 @@ TEST_CASE("a witness above a proved gap is an internal error") {
     return proofs;
   };
   CHECK_THROWS_WITH(check_with("x[0] = exp(x[1]);", understate), Contains("the gap in 'x' is at most 1e-20"));
+}
+
+TEST_CASE("a witness above a proved relative gap is an internal error") {
+  const auto understate = [](const Problem& problem, const Verdicts& known) {
+    Proofs proofs{.bounds = checker::ProvedBounds{known.bounds()}};
+    for (const ir::ValueId store : problem.dependence.stores) proofs.bounds->of[store].relative = 1e-20L;
+    return proofs;
+  };
+  const ir::Request request{.ranges = {ir::parse_range("x=[1,2]")},
+                            .tolerances = {ir::parse_tolerance("rel:1e-9")}};
+  CHECK_THROWS_WITH(check_with("x[0] = exp(x[1]);", understate, request),
+                    Contains("the relative gap in 'x' is at most 1e-20"));
 }
 
 TEST_CASE("a race in a kernel that is proved free of them is an internal error") {
