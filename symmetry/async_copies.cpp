@@ -15,14 +15,13 @@ using ir::ValueId;
 bool is_copy(const ir::Op& op) { return op.name == ir::async_copy; }
 bool is_wait(const ir::Op& op) { return op.code == ir::Opcode::barrier && op.internal; }
 
+using Point = std::pair<ir::LocationId, std::ptrdiff_t>;  // before that operation of the location
+
 // To the end of the kernel, if there is no other goal.
-bool leads_to(const Model& model, ValueId from, std::optional<ValueId> to,
+bool leads_to(const Model& model, Point from, std::optional<ValueId> to,
               const std::function<bool(ValueId)>& blocks) {
-  const ir::LocationId start = model.flow.home[from].value();
-  const std::vector<ValueId>& first = model.kernel.locations[start].ops;
   std::set<ir::LocationId> seen;
-  for (std::vector work{std::pair(start, std::ranges::find(first, from) - first.begin() + 1)};
-       !work.empty();) {
+  for (std::vector work{from}; !work.empty();) {
     const ir::Location& location = model.kernel.locations[work.back().first];
     const auto stop = std::find_if(location.ops.begin() + work.back().second, location.ops.end(),
                                    [&](ValueId id) { return id == to || blocks(id); });
@@ -32,6 +31,13 @@ bool leads_to(const Model& model, ValueId from, std::optional<ValueId> to,
       if (stop == location.ops.end() && seen.insert(edge.target).second) work.emplace_back(edge.target, 0);
   }
   return false;
+}
+
+bool leads_to(const Model& model, ValueId from, std::optional<ValueId> to,
+              const std::function<bool(ValueId)>& blocks) {
+  const ir::LocationId start = model.flow.home[from].value();
+  const std::vector<ValueId>& ops = model.kernel.locations[start].ops;
+  return leads_to(model, Point(start, std::ranges::find(ops, from) - ops.begin() + 1), to, blocks);
 }
 
 // Whether the copy's event is stored in the wait's list on every way between the two, and stays there.
@@ -56,6 +62,22 @@ bool completes(const Model& model, ValueId wait, ValueId copy) {
   });
 }
 
+// A test that also leads to a barrier is left to the proof about barriers.
+bool is_entered_by_all(const Model& model, ir::LocationId header,
+                       const ir::IndexVector<ValueId, Variation>& variation) {
+  const std::map<ir::LocationId, ValueId> of_barriers = forks_before_barriers(model, Across::group);
+  std::set<ir::LocationId> seen{header};
+  for (std::vector work = model.flow.controllers[header]; !work.empty();) {
+    const ir::LocationId fork = work.back();
+    work.pop_back();
+    if (!seen.insert(fork).second || of_barriers.contains(fork)) continue;
+    for (const ir::Edge& edge : model.kernel.locations[fork].edges)
+      if (edge.guard && variation[*edge.guard] != Variation::uniform) return false;
+    std::ranges::copy(model.flow.controllers[fork], std::back_inserter(work));
+  }
+  return true;
+}
+
 }  // namespace
 
 bool is_well_formed_copy(const Model& model, ValueId copy,
@@ -68,8 +90,12 @@ bool is_well_formed_copy(const Model& model, ValueId copy,
     const bool is_inside = model.flow.home[id] == body || model.flow.home[id] == header;
     return is_inside ? std::ranges::all_of(kernel[id].args, is_common) : variation[id] == Variation::uniform;
   };
+  // An event stands only for the latest time that its copy was started.
+  const auto ends_it = [&](ValueId id) { return completes(model, id, copy); };
+  const Point after(kernel.locations[header].edges[1].target, 0);
   return is_common(kernel[copy].args[0]) && is_common(kernel.locations[header].edges[0].guard.value()) &&
-         !leads_to(model, copy, std::nullopt, [&](ValueId id) { return completes(model, id, copy); });
+         is_entered_by_all(model, header, variation) && !leads_to(model, after, std::nullopt, ends_it) &&
+         !leads_to(model, after, copy, ends_it);
 }
 
 bool meets_copy(const ir::Kernel& kernel, ValueId a, ValueId b) {

@@ -6,7 +6,8 @@
 
 namespace cldrift::symmetry {
 
-// Whether the whole group gives this access of a copy the same pointer, and waits for it before it ends.
+// Whether the whole group reaches this access of a copy, gives it the same pointer, and waits for it before
+// it ends or starts that copy again.
 bool is_well_formed_copy(const fp_models::Model& model, ir::ValueId copy,
                          const ir::IndexVector<ValueId, Variation>& variation);
 // Whether either access is part of such a copy, and the other is not part of the same one.

@@ -32,6 +32,33 @@ std::optional<std::int64_t> power_of_two(const Sum& sum) {
                                                                              : std::nullopt;
 }
 
+ValueSet steering_in(const fp_models::Model& model) {
+  const ir::Kernel& kernel = model.kernel;
+  const auto closure = [&](std::vector<ValueId> work, const auto& next) {
+    ValueSet reached(kernel.ops.size());
+    while (!work.empty()) {
+      const ValueId id = work.back();
+      work.pop_back();
+      if (reached[id] || ir::reads_memory(kernel[id].code)) continue;
+      reached[id] = true;
+      std::ranges::copy(next[id], std::back_inserter(work));
+    }
+    return reached;
+  };
+  std::vector<ValueId> seeds = kernel.placed();
+  std::erase_if(seeds, [&](ValueId id) { return kernel[id].code != Opcode::query; });
+  for (const ir::Loop& loop : model.flow.loops)
+    std::ranges::copy(kernel.locations[loop.header].phis, std::back_inserter(seeds));
+  const ValueSet counts = closure(std::exchange(seeds, {}), model.flow.users);
+  for (const ValueId id : kernel.placed()) {
+    const ir::Op& op = kernel[id];
+    if (op.code == Opcode::offset || (op.code == Opcode::icmp && counts[id])) seeds.push_back(id);
+    if (op.code == Opcode::image_read || op.code == Opcode::image_write)
+      std::ranges::copy(std::span(op.args).subspan(2), std::back_inserter(seeds));
+  }
+  return closure(seeds, model.flow.sources);
+}
+
 }  // namespace
 
 Stage::Stage(const fp_models::Model& staged, const ir::Question& asked, const ValueSet& may_differ)
@@ -41,7 +68,8 @@ Stage::Stage(const fp_models::Model& staged, const ir::Question& asked, const Va
       paths(staged),
       symbols(staged.kernel, asked),
       variation{variation_of(staged, Across::launch, may_differ),
-                variation_of(staged, Across::group, may_differ)} {
+                variation_of(staged, Across::group, may_differ)},
+      steers(steering_in(staged)) {
   const ir::Kernel& kernel = staged.kernel;
   for (const ValueId id : kernel.placed()) {
     const ir::Op& test = kernel[id];
@@ -115,6 +143,9 @@ Sum SymbolicItem::choice(ValueId id, const std::vector<std::pair<Formula, Sum>>&
     // A negative constant may be a sentinel of an unsigned type.
     symbol.is_data |= symbols_.any_in(sum, &Symbol::is_data) || sum.constant().value_or(0) < 0;
     symbol.counts |= symbols_.any_in(sum, &Symbol::counts);
+    symbol.of_any_bits |= symbols_.any_in(sum, &Symbol::of_any_bits);
+    symbol.of_widened |= symbols_.any_in(sum, &Symbol::of_widened);
+    symbol.hides_wrap |= has_large_factor(sum) || may_carry(sum);
   }
   if (!ir::is_float(kernel_[id].type))
     symbol.definition = [arms](const Sum& self) {
@@ -166,14 +197,14 @@ Sum SymbolicItem::compute(ValueId id) {
 Sum SymbolicItem::arithmetic(ValueId id) {
   const ir::Op& op = kernel_[id];
   const auto operand = [&](std::size_t index, bool is_signed) {
-    return reading(op.args[index], is_signed, ir::resizes(op.code) ? Use::widening : Use::index);
+    return read_operand(id, index, is_signed, ir::resizes(op.code) ? Use::widening : Use::index);
   };
   switch (op.code) {
-    case Opcode::offset:
+    case Opcode::offset: return value(op.args[0]) + as_offset(op.args[1]);
     case Opcode::add: return value(op.args[0]) + value(op.args[1]);
     case Opcode::sub: return value(op.args[0]) - value(op.args[1]);
     case Opcode::mul: return value(op.args[0]) * value(op.args[1]);
-    case Opcode::zext: return operand(0, false);
+    case Opcode::zext: return zero_extension(id);
     case Opcode::sext: return operand(0, true);
     case Opcode::trunc: {
       // In `i += get_global_size(0)`, it does not matter how `i` was widened.
@@ -186,7 +217,10 @@ Sum SymbolicItem::arithmetic(ValueId id) {
       Sum wide = source.code == Opcode::add && !stage_.own[op.args[0]]
                      ? low_bits(source.args[0]) + low_bits(source.args[1])
                      : value(op.args[0]);
-      const bool loses_bits = !is_narrow(op.type) && symbols_.any_in(wide, &Symbol::is_wide);
+      if (ir::width_of(op.type) <= 32) wide = symbols_.narrowed(wide);
+      const bool loses_bits = !is_narrow(op.type) && symbols_.any_in(wide, [&](const Symbol& symbol) {
+        return symbol.is_wide || symbol.of_widened;
+      });
       return loses_bits ? function_of_operands(id) : wide;
     }
     case Opcode::sdiv:
@@ -225,14 +259,18 @@ Sum SymbolicItem::bitwise(ValueId id) {
     if (op.code == Opcode::shl) return a * scale;
     return op.code == Opcode::lshr
                ? unsigned_division(id, scale).quotient
-               : symbols_.divide(reading(op.args[0], true, Use::shift), scale, Rounded::down).quotient;
+               : symbols_.divide(read_operand(id, 0, true, Use::shift), scale, Rounded::down).quotient;
   }
+  const ValueId masked = op.args[a.constant() ? 1 : 0];
   if (a.constant()) std::swap(a, b);
   if (op.code == Opcode::bit_xor && b == -1) return -a - 1;
   if (op.code != Opcode::bit_and) return function_of_operands(id);
   if (const auto period = power_of_two(b + 1)) return symbols_.divide(a, *period, Rounded::down).remainder;
-  if (const auto period = power_of_two(-b))
+  if (const auto period = power_of_two(-b)) {
+    // The quotient would hide that it may wrap round.
+    if (has_large_factor(a) && !is_narrow(op.type)) a = reading(masked, true, Use::shift);
     return symbols_.divide(a, *period, Rounded::down).quotient * *period;
+  }
   if (is_narrow(op.type)) return function_of_operands(id);
   return function_of_operands(id, symbols_.is_natural(a) || symbols_.is_natural(b), [=](const Sum& self) {
     const auto limits = [&](const Sum& mask) {
@@ -281,6 +319,7 @@ Sum SymbolicItem::load(ValueId id) {
                        .is_natural = range.low >= 0,
                        .is_data = true,
                        .is_wide = ir::width_of(op.type) == 64,
+                       .of_any_bits = true,
                        .definition = [range](const Sum& self) { return within(self, range); },
                        .buffer = targets[0]});
 }

@@ -19,6 +19,9 @@ struct Stage {
   Symbols symbols;
   std::array<ir::IndexVector<ValueId, Variation>, 2> variation;  // over the launch, and over a group
   std::set<ir::ObjectId> signs_tested;  // the inputs that are compared with zero, or with less
+  // What leads to an address, or to a test in which an id or a counter has a part. Only there is an input a
+  // size, and arithmetic taken not to overflow.
+  ValueSet steers;
 };
 
 // How far a loop has got, for one work-item.
@@ -68,12 +71,19 @@ class SymbolicItem {
   enum class Use : std::uint8_t {
     index,
     widening,
-    shift,       // or a quotient
-    plain_test,  // in which no id or counter has a part
+    shift,  // or a quotient
+    plain,  // in a test in which no id or counter has a part, or on the way to a stored value
   };
+  bool has_large_factor(const Sum& sum) const;
+  bool may_carry(const Sum& sum) const;
   bool is_exact_product(ValueId id);
   bool may_wrap(ValueId id, bool is_signed, Use use);
   Sum reading(ValueId id, bool is_signed, Use use);
+  Sum read_operand(ValueId id, std::size_t position, bool is_signed, Use use);
+  Sum wrapped(const Sum& sum, bool is_signed, unsigned width);
+  Sum signed_terms(ValueId id, unsigned width);
+  Sum zero_extension(ValueId id);
+  Sum as_offset(ValueId id);
   bool is_size(const Sum& sum) const;
   Symbols::Division unsigned_division(ValueId id, const Sum& divisor);
   Formula compare(const ir::Op& op, std::uint8_t relations);
@@ -91,6 +101,7 @@ class SymbolicItem {
   Formula entry_to(ir::LocationId at);
   Sum carried(ValueId phi, const ir::Loop& loop);
   Sum unknown_in_loop(ValueId phi, const Sum& start, const std::vector<ValueId>& updates);
+  Sum once_entered(const Sum& step, const ir::Loop& loop);
   Sum trips_of(const ir::Loop& loop);
   struct Limit {
     Sum trips;
@@ -111,6 +122,7 @@ class SymbolicItem {
   std::map<const ir::Loop*, Trip> supposed_;
   unsigned depth_ = 0;
   std::map<ValueId, Sum> values_;
+  std::map<std::pair<ValueId, unsigned>, Sum> signed_terms_;
   std::map<std::pair<ValueId, bool>, Formula> tests_;
   std::map<ir::LocationId, Formula> entries_;
   std::map<std::pair<const ir::Loop*, Trip>, std::unique_ptr<SymbolicItem>> others_;

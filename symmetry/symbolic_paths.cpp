@@ -161,7 +161,18 @@ Sum SymbolicItem::carried(ValueId phi, const ir::Loop& loop) {
   const bool is_steady = steps.size() == 1 && !symbols_.any_in(*steps.begin(), [&](const Symbol& symbol) {
     return symbol.probes.contains(number_of(loop));
   });
-  return is_steady ? start + *steps.begin() * trips_of(loop) : unknown_in_loop(phi, start, updates);
+  return is_steady ? start + once_entered(*steps.begin(), loop) * trips_of(loop)
+                   : unknown_in_loop(phi, start, updates);
+}
+
+// A step counts only if the loop has a trip. Its limit is then positive, and an inner loop with the same
+// limit has just that many.
+Sum SymbolicItem::once_entered(const Sum& step, const ir::Loop& loop) {
+  const std::optional<Limit> limit =
+      !step.constant() && trip_of(loop) < Trip::unknown_start ? limit_of(loop) : std::nullopt;
+  if (!limit || !limit->is_ordered || symbols_.is_natural(limit->trips)) return step;
+  const Sum least = symbols_.least(-limit->trips, 0);
+  return step.with<Sum>([&](Atom atom) { return Sum::of(atom) == least ? -limit->trips : Sum::of(atom); });
 }
 
 // One that only counts up stays above its start, one that doubles stays positive, and one that is only halved
@@ -193,6 +204,9 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
   symbol.is_data = symbols_.any_in(start, &Symbol::is_data);
   symbol.doubles = ways.contains(Opcode::shl) || ways.contains(Opcode::mul);
   symbol.is_wide = symbols_.any_in(start, &Symbol::is_wide);
+  symbol.of_any_bits = symbols_.any_in(start, &Symbol::of_any_bits);
+  symbol.hides_wrap = has_large_factor(start);
+  symbol.of_widened = symbols_.any_in(start, &Symbol::of_widened);
   symbol.counts = true;
   const bool doubles = symbol.doubles;
   symbol.definition = [=](const Sum& self) {

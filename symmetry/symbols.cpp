@@ -11,6 +11,7 @@ using ir::Quantity;
 using ir::Query;
 
 constexpr ir::Real modest = 0x1p30L;
+constexpr std::string_view widened_name = "widened";
 
 bool tells_groups(const ir::Op& op) {
   const auto what = static_cast<Query>(op.mask);
@@ -47,6 +48,8 @@ Sum Symbols::add(Symbol symbol) {
       symbol.is_shared &= symbols_[atom].is_shared;
       symbol.counts |= !symbol.is_data && symbols_[atom].counts;
       symbol.is_wide |= symbol.is_data && !symbol.buffer && symbols_[atom].is_wide;
+      symbol.of_any_bits |= symbols_[atom].of_any_bits;
+      symbol.of_widened |= !symbol.buffer && symbols_[atom].of_widened;
       symbol.probes.insert(symbols_[atom].probes.begin(), symbols_[atom].probes.end());
     }
   }
@@ -173,6 +176,26 @@ Symbols::Division Symbols::divide(const Sum& dividend, const Sum& divisor, Round
            .is_data = any_in(dividend, &Symbol::is_data),
            .definition = define});
   return {whole, dividend - whole * divisor};
+}
+
+Sum Symbols::widened(const Sum& sum, bool may_carry) {
+  return add({.name = fmt::format("{} {}", widened_name, may_carry),
+              .args = {sum},
+              .is_natural = true,
+              .is_data = any_in(sum, &Symbol::is_data),
+              .counts = any_in(sum, &Symbol::counts),
+              .doubles = any_in(sum, &Symbol::doubles),
+              .of_widened = true,
+              .definition = [=](const Sum& self) {
+                return any_of({same(self, sum), all_of({below(sum, 0), below(INT32_MAX, self)}),
+                               may_carry ? below(UINT32_MAX, sum) : always(false)});
+              }});
+}
+
+Sum Symbols::narrowed(const Sum& sum) const {
+  return sum.with<Sum>([&](Atom atom) {
+    return symbols_[atom].name.starts_with(widened_name) ? symbols_[atom].args[0] : Sum::of(atom);
+  });
 }
 
 Sum Symbols::least(const Sum& a, const Sum& b) {

@@ -19,9 +19,12 @@ struct Symbol {
   bool is_natural = false;
   // It comes of a buffer's contents or of their like, so any of its bits may be set.
   bool is_data = false;
-  bool counts = false;   // it is an id, a size of the launch or a counter, or is made of one
-  bool is_wide = false;  // data of 64 bits, of which a narrower integer is only a part
-  bool doubles = false;  // on each trip of a loop, which may wait for it to wrap round
+  bool counts = false;       // it is an id, a size of the launch or a counter, or is made of one
+  bool is_wide = false;      // data of 64 bits, of which a narrower integer is only a part
+  bool doubles = false;      // on each trip of a loop, which may wait for it to wrap round
+  bool of_any_bits = false;  // it is made of an element, or of a number that may have wrapped round
+  bool hides_wrap = false;   // it is not reduced, and may stand for a hash or for a sum of elements
+  bool of_widened = false;   // it is, or is made of, the zero extension of a sum that may have wrapped round
   std::function<Formula(const Sum& self)> definition;
   std::optional<ir::Quantity> quantity;
   std::optional<ir::Quantity> limit;   // of an id: how many values it takes
@@ -62,6 +65,10 @@ class Symbols : public Theory {
   };
   enum class Rounded : std::uint8_t { down, toward_zero };
   Division divide(const Sum& dividend, const Sum& divisor, Rounded rounded);
+  // The zero extension of a sum of 32 bits or more, and a sum with each of those put back. That keeps its low
+  // 32 bits.
+  Sum widened(const Sum& sum, bool may_carry);
+  Sum narrowed(const Sum& sum) const;
   Sum least(const Sum& a, const Sum& b);
   Sum greatest(const Sum& a, const Sum& b) { return -least(-a, -b); }
 

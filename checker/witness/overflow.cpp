@@ -1,6 +1,7 @@
 #include "checker/witness/overflow.h"
 
 #include <cmath>
+#include <set>
 
 #include "executor/machine.h"
 
@@ -59,8 +60,17 @@ bool wraps_round(const Model& model, const executor::Inputs& inputs, const execu
                   kernel[kernel[id].args[0]].type != ir::Type::ptr;
   executor::Machine machine(model);
   const executor::Tape tape(model, fp_models::ieee(model), watched, schedule);
-  const auto is_beyond_int = [](const executor::Datum& datum) {
-    return !ir::is_float(datum.scalar.type) && datum.scalar.value(datum.bits) >= 0x1p31L;
+  // Only an input at a fixed place can be a size. Data may have any bits.
+  std::set<ir::Place> sizes;
+  for (const ValueId id : kernel.placed()) {
+    if (kernel[id].code != Opcode::load) continue;
+    const ir::Stride offset = model.flow.offsets[kernel[id].args[0]];
+    for (const ir::ObjectId object : model.flow.targets[kernel[id].args[0]])
+      if (offset.step == 0) sizes.insert({object, static_cast<std::uint64_t>(offset.first)});
+  }
+  const auto is_beyond_int = [&](const executor::Datum& datum) {
+    return !ir::is_float(datum.scalar.type) && datum.scalar.value(datum.bits) >= 0x1p31L &&
+           sizes.contains(datum.place);
   };
   return std::ranges::any_of(machine.run(tape, inputs, limits).events,
                              [&](const executor::Event& event) { return overflows(kernel, event); }) ||

@@ -7,7 +7,8 @@ FENCE = "barrier(CLK_LOCAL_MEM_FENCE);"
 
 def kernel_of(body, annotations=()):
     return "".join(f"// cldrift: {line}\n" for line in annotations) + f"""\
-kernel void k(global const int *in, global const int *starts, global int *out, local int *tile, int n, int w, uint m)
+kernel void k(global const int *in, global const int *starts, global int *out, local int *tile, int n, int w, uint m,
+              global const uint *words)
 {{
     {IDS}
     {body}
@@ -33,6 +34,14 @@ def warnings_of(kernel):
     "global int *row = out + x * m; for (uint j = 0; j != m; j++) *row++ = x;",
     "if (w > 0 && x < n * w) out[x % w * n + x / w] = x;",
     "if (in[x] > 0) out[0] = 1;",
+    "int base = words[in[0]]; out[base + x] = x;",
+    "size_t at = (uint)x - 1; if (at < m) out[y * (size_t)m + at] = x;",
+    "out[n > 0 ? x * 8192 : x * 8192 + 1] = x;",
+    "out[0] = m / 2 + n; out[x + 1] = x;",
+    "for (int j = 0; j < n; j++) { event_t e = async_work_group_copy(tile, in + j * w, 8, 0); "
+    f"wait_group_events(1, &e); out[x] += tile[0]; {FENCE} }}",
+    "global int *at = out + x * n * n; for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) *at++ = x;",
+    "if (n > 0) { event_t e = async_work_group_copy(tile, in, 8, 0); wait_group_events(1, &e); out[x] = tile[0]; }",
     f"tile[lx] = in[x]; {FENCE} out[x] = tile[get_local_size(0) - 1 - lx];",
     f"tile[lx] = in[x]; {FENCE} for (int s = get_local_size(0) / 2; s > 0; s /= 2) {{ if (lx < s) tile[lx] ^= "
     f"tile[lx + s]; {FENCE} }} out[get_group_id(0)] = tile[0];",
@@ -98,6 +107,34 @@ def test_a_condition_gives_the_proof_once_it_is_stated(project, body, conditions
     "event_t e = async_work_group_strided_copy(tile, in, 8, lx + 1, 0); wait_group_events(1, &e); out[x] = tile[0];",
     "event_t e = async_work_group_copy(tile, in + x, 8, 0); wait_group_events(1, &e); out[x] = tile[0];",
     f"tile[lx] = x; {FENCE} async_work_group_copy(out + get_group_id(0) * 8, tile, 8, 0);",
+    "event_t f; int j = 0; do f = async_work_group_copy(tile, in + j * 8, 8, 0); while (++j < 2); "
+    "event_t e = f; wait_group_events(1, &e); out[x] = tile[0];",
+    "event_t f = 0; int j = 0; do f = async_work_group_copy(tile, in + j * 8, 8, f); while (++j < 2); "
+    "event_t e = f; wait_group_events(1, &e); out[x] = tile[0];",
+    "event_t e = 0; if (lx == 0) e = async_work_group_copy(tile, in, 8, 0); wait_group_events(1, &e); "
+    "out[x] = tile[0];",
+    "event_t e; if (lx & 1) e = async_work_group_copy(tile, in, 8, 0); "
+    "else e = async_work_group_copy(tile + 8, in, 8, 0); wait_group_events(1, &e); out[x] = tile[0];",
+    "int d = words[x], j = d + get_global_id(0); if (j >= -70000 && j < -60000) out[0] = x;",
+    "int j = words[x] + get_global_id(0); if (j < 0) out[0] = x;",
+    "if ((int)words[x] + x < 0) out[0] = x;",
+    "if ((int)words[x] * 8192 + x < 0) out[0] = x;",
+    "for (int j = words[x]; j < 0; j++) out[0] = x;",
+    "if (x == 0) out[0] = 1; else out[(int)words[x] + x] = 2;",
+    "uint a = words[x]; ulong sum = a + a; if (sum < a) out[0] = x;",
+    "uint a = words[x], sum = n > 0 ? a + a : a; if (sum / 2 < a / 2) out[0] = x;",
+    "uint h = n > 0 ? x * 0x1000000u : x * 0x1000000u + 1; out[h >> 24] = x;",
+    "uint h = x * 0xffffffu & ~15u; if (x > 0 && x < 1000 && h < 0xfffff0u) out[0] = x;",
+    "uint h = x * 0x1000000u; for (int j = 0; j < n; j++) if (in[j]) h++; if (x > 0 && h < 5) out[0] = x;",
+    "int h = n > 0 ? (int)(x * 0x1000000u) : 0; if (h + 1 < 0) out[0] = x;",
+    "long v = (uint)lx - 1; if (lx == 0 && v > 0) out[0] = x;",
+    "long v = n > 0 ? (uint)lx - 1 : 0; if ((int)v < 0) out[0] = x;",
+    "ulong v = (uint)lx - 1; if (lx == 0 && v + 1 != 0) out[0] = x;",
+    "if (x & 1) *(global long *)out = n; else *(global long *)out = (uint)n;",
+    "*(global long *)out = x & 1 ? (long)m : (long)(int)m;",
+    "if (x & 1) out[0] = n >> 1; else out[0] = (uint)n >> 1;",
+    "if ((uint)n >> 31 == 1) out[0] = x;",
+    "global int *at = out + x * n * n; for (int j = 0; j < n; j++) for (int i = 0; i <= n; i++) *at++ = x;",
     "out[x] = x; ((global char *)out)[4 * x + 5] = 1;",
     "out[in[x]] += 1;",
     "out[x % 16] += in[x];",
