@@ -19,3 +19,16 @@ kernel void copied(global const float *x, global const float *c, global float *o
         b = a = x[2 * g + i];
     out[g] = (a + b) + c[g];
 }
+
+// The new values are met while the old ones are still being compared.
+kernel void old_and_new(global const float *restrict x, global float *restrict out, float c, float start)
+{
+    size_t g = get_global_id(0);
+    float a = start, b = start;
+    for (int i = 0; i < 4; i++) {
+        float term = x[4 * g + i], next_a = a + term, next_b = b + term;
+        out[4 * g + i] = ((a - next_a) + (b - next_b)) + c;
+        a = next_a;
+        b = next_b;
+    }
+}
