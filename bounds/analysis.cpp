@@ -1,78 +1,48 @@
 // Control: locations in order, with what each guard says about the values behind it.
 #include "bounds/analysis.h"
 
-#include <set>
-
 namespace cldrift::bounds {
+namespace {
 
 using fp_models::Taint;
-using ir::LocationId;
 using ir::Opcode;
 
-// Two operations are equal if they have the same operands and no choice, and no loop can come between them.
-ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model) {
-  ir::IndexVector<ValueId, ValueId> numbers;
-  for (const ValueId id : model.kernel.ops.ids()) numbers.add(id);
-  std::map<std::tuple<Opcode, Type, std::vector<ValueId>, std::uint8_t, std::optional<LocationId>>, ValueId>
-      known;
-  for (const LocationId at : model.flow.order) {
-    const bool in_loop =
-        std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) { return loop.contains[at]; });
-    for (const ValueId id : model.kernel.locations[at].ops) {
-      const ir::Op& op = model.kernel[id];
-      const bool plain = ir::is_pure(op.code) && !ir::is_float_arithmetic(op.code) &&
-                         op.code != Opcode::icmp && op.code != Opcode::bitcast;
-      if (!plain && op.code != Opcode::query &&
-          !(op.code == Opcode::load && ir::writes_seen_by(model.kernel, model.flow, id).empty()))
-        continue;
-      std::vector<ValueId> args = op.args;
-      for (ValueId& arg : args) arg = numbers[arg];
-      numbers[id] =
-          known.try_emplace({op.code, op.type, args, op.mask, in_loop ? std::optional(at) : std::nullopt}, id)
-              .first->second;
-    }
-  }
-  return numbers;
-}
+constexpr std::size_t max_arrivals = 16;
 
-Analysis::Analysis(const Problem& problem, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box)
+}  // namespace
+
+Analysis::Analysis(const Problem& problem, const Outline& outline, const Box& box, Method method)
     : bounds(problem.model.kernel.ops.size()),
       problem_(problem),
       kernel_(problem.model.kernel),
       flow_(problem.model.flow),
-      numbers_(numbers),
+      outline_(outline),
       box_(box),
+      relates_(method == Method::related),
       transfer_(problem.model),
-      facts_(kernel_.ops.size()),
+      relations_(problem.model, transfer_, work),
+      guards_(problem.model, outline, [this](ValueId id, const Path& path) { return fact_of(id, path); }),
+      values_(kernel_.ops.size()),
+      operand_ranges_(kernel_.ops.size()),
+      forwarded_(kernel_.ops.size()),
+      is_stepped_(kernel_.ops.size()),
       arrivals_(kernel_.locations.size()),
+      flips_(kernel_.locations.size()),
       divergent_(kernel_.locations.size()),
       last_arrival_(kernel_.locations.size()) {
-  find_divergence();
-  arrivals_[ir::Kernel::entry].emplace();
-  walk(flow_.order, nullptr);
-}
-
-void Analysis::find_divergence() {
-  for (bool changed = !problem_.after_flip.empty(); std::exchange(changed, false);) {
-    for (const LocationId at : flow_.order) {
-      const bool divergent = std::ranges::any_of(
-          flow_.controllers[at], [&](LocationId controller) { return leaves_apart(controller); });
-      changed |= divergent != divergent_[at];
-      divergent_[at] = divergent;
-    }
+  for (const ValueId id : kernel_.ops.ids()) {
+    if (kernel_[id].code != Opcode::constant) continue;
+    values_[id].fact = transfer_.constant(id);
+    complete(kernel_[id].type, values_[id]);
   }
-}
-
-bool Analysis::leaves_apart(LocationId at) const {
-  return divergent_[at] || std::ranges::any_of(kernel_.locations[at].edges, [&](const ir::Edge& edge) {
-           return edge.guard && is_after_flip(*edge.guard);
-         });
+  arrivals_[ir::Kernel::entry].emplace_back();
+  walk(flow_.order, nullptr);
 }
 
 void Analysis::walk(const std::vector<LocationId>& locations, const ir::Loop* inside) {
   for (const LocationId at : locations) {
-    if (!arrivals_[at]) continue;
-    if (const ir::Loop* loop = flow_.loop_headed_by(at); loop != nullptr && loop != inside)
+    if (arrivals_[at].empty()) continue;
+    if (const ir::Loop* loop = outline_.loop_of[at]; loop != nullptr && loop->header == at && loop != inside)
       walk_loop(*loop);
     else
       enter(at);
@@ -82,77 +52,114 @@ void Analysis::walk(const std::vector<LocationId>& locations, const ir::Loop* in
 void Analysis::arrive(LocationId at, Arrival arrival) {
   last_arrival_[at] = ++arrivals_made_;
   if (!sealed_.empty() && !sealed_.back()->contains[at]) return;
-  std::optional<Arrival>& held = arrivals_[at];
-  if (!held) {
-    held = std::move(arrival);
-    return;
+  std::vector<Arrival>& held = arrivals_[at];
+  held.push_back(std::move(arrival));
+  if (held.size() < max_arrivals + flow_.predecessors[at].size()) return;
+  // Only the trips of a loop give so many.
+  Arrival all = merged(at, std::exchange(held, {}));
+  for (Cell& cell : all.cells) forget_origin(cell, at);
+  all.from = at;
+  held.push_back(std::move(all));
+}
+
+// As if both runs came the same way.
+Analysis::Arrival Analysis::merged(LocationId at, std::vector<Arrival> arrivals) {
+  if (arrivals.size() == 1) return std::move(arrivals[0]);
+  Arrival all{arrivals[0].from, std::move(arrivals[0].path)};
+  for (const Arrival& other : std::span(arrivals).subspan(1)) {
+    std::erase_if(all.path, [&](const auto& entry) { return !other.path.contains(entry.first); });
+    for (auto& [id, narrowed] : all.path)
+      narrowed = {hull(narrowed.range, other.path.at(id).range), narrowed.nan || other.path.at(id).nan};
   }
-  for (std::size_t i = 0; i < arrival.values.size(); ++i)
-    held->values[i] = join(held->values[i], arrival.values[i]);
-  std::erase_if(held->path, [&](const auto& entry) { return !arrival.path.contains(entry.first); });
-  for (auto& [id, narrowed] : held->path) {
-    const Narrowed other = arrival.path.at(id);
-    narrowed = {hull(narrowed.range, other.range), narrowed.nan || other.nan};
+  const std::uint64_t label = relations_.terms.next_serial();
+  std::vector<const Value*> arms(arrivals.size());
+  for (std::size_t i = 0; i < arrivals[0].values.size(); ++i) {
+    std::ranges::transform(arrivals, arms.begin(), [&](const Arrival& each) { return &each.values[i]; });
+    all.values.push_back(either(kernel_[kernel_.locations[at].phis[i]].type, arms, label));
   }
+  for (const Cell& first : arrivals[0].cells) {
+    Cell cell = first;
+    Origin origin{at};
+    arms.clear();
+    bool is_untouched = true;
+    for (const Arrival& each : arrivals) {
+      const Cell* own = find_cell(each.cells, kernel_, first.access, *first.address);
+      if (own == nullptr) break;
+      arms.push_back(&own->value);
+      is_untouched &= own->origin == first.origin;
+      origin.arms[each.from] = own->origin;
+      for (const auto& [store, left] : own->stores)
+        widen(cell.stores.try_emplace(store, left).first->second, left);
+    }
+    if (arms.size() < arrivals.size()) continue;
+    if (!is_untouched) {
+      origin.held = cell.value = either(kernel_.access_type(kernel_[first.access]), arms, label);
+      if (origin.arms.size() < arrivals.size() || origin.arms.contains(at)) origin.arms.clear();
+      cell.origin = std::make_shared<const Origin>(std::move(origin));
+    }
+    all.cells.push_back(std::move(cell));
+  }
+  for (const Arrival& each : arrivals)
+    for (const Cell& cell : each.cells)
+      if (find_cell(all.cells, kernel_, cell.access, *cell.address) == nullptr)
+        release(cell, divergent_[each.from] || flips_[each.from] || each.from == at);
+  return all;
 }
 
 void Analysis::enter(LocationId at) {
   const ir::Location& location = kernel_.locations[at];
-  Arrival arrival = *std::exchange(arrivals_[at], std::nullopt);
+  const bool is_single = arrivals_[at].size() == 1 && arrivals_[at][0].from != at;
+  Arrival arrival = merged(at, std::exchange(arrivals_[at], {}));
   path_ = std::move(arrival.path);
-  const bool apart =
-      std::ranges::any_of(flow_.predecessors[at], [&](LocationId from) { return leaves_apart(from); });
+  Parting parting = parting_at(at);
+  if (parting == Parting::by_other_arms && is_single) parting = Parting::together;
   for (std::size_t i = 0; i < location.phis.size(); ++i) {
     const ValueId phi = location.phis[i];
-    AbstractValue& fact = facts_[phi] = std::move(arrival.values[i]);
-    if (apart) jump(phi, fact);
-    if (is_reordered(phi)) fact = unknown(phi);
-    fact.tighten(kernel_[phi].type);
-    path_.erase(phi);
-    record(phi, fact);
+    const Type type = kernel_[phi].type;
+    Value& value = arrival.values[i];
+    if (parting == Parting::by_other_arms) cross_phi(phi, value);
+    if (parting == Parting::after_other_trips) lose_gap(type, value);
+    if (is_reordered(phi)) value = {unknown(phi)};
+    apply_closed_form(phi, value.fact);
+    value.fact.tighten(type);
+    transfer_.share(value.fact);
+    complete(type, value);
+    record(phi, value.fact);
+  }
+  cells_ = std::move(arrival.cells);
+  for (Cell& cell : cells_) {
+    if (parting == Parting::by_other_arms && cell.origin->at == at) cross_cell(cell);
+    if (parting != Parting::after_other_trips) continue;
+    lose_gap(kernel_.access_type(kernel_[cell.access]), cell.value);
+    forget_origin(cell, at);
+  }
+  for (std::size_t i = 0; i < location.phis.size(); ++i) {
+    values_[location.phis[i]] = std::move(arrival.values[i]);
+    path_.erase(location.phis[i]);
   }
   for (const ValueId id : location.ops) execute(id);
-  work += location.ops.size() + location.phis.size() + path_.size() / 8 + 1;
+  work += location.ops.size() + location.phis.size() + (path_.size() + cells_.size()) / 8 + 1;
   if (work > std::max(4 * problem_.work, least_work_limit)) throw Exhausted{};
-  for (const ir::Edge& edge : location.edges) {
-    Arrival next{path_};
-    if (!edge.guard || assume(*edge.guard, true, next.path)) {
-      for (const ValueId value : edge.values) next.values.push_back(fact_of(value, next.path));
-      arrive(edge.target, std::move(next));
-    }
-    if (edge.guard && !assume(*edge.guard, false, path_)) return;
-  }
+  leave(at);
 }
 
-// The two runs may take a phi or a select from different arms. Where the arms are the two sides of the
-// comparison that chooses between them, as in a clamp, they meet at the flip, so the jump is within their
-// gaps. Otherwise it is any.
-void Analysis::jump(ValueId id, AbstractValue& fact) {
-  const ir::Op& op = kernel_[id];
-  std::optional<ValueId> guard = op.code == Opcode::select ? std::optional(op.args[0]) : std::nullopt;
-  std::vector<ValueId> arms(flow_.sources[id].begin() + (guard ? 1 : 0), flow_.sources[id].end());
-  if (!guard && arms.size() == 2 && flow_.loop_headed_by(flow_.home[id].value()) == nullptr) {
-    std::set<LocationId> forks;
-    for (const LocationId from : flow_.predecessors[flow_.home[id].value()])
-      forks.insert(kernel_.locations[from].edges.size() == 1 && flow_.predecessors[from].size() == 1
-                       ? flow_.predecessors[from][0]
-                       : from);
-    const std::vector<ir::Edge>& edges = kernel_.locations[*forks.begin()].edges;
-    if (forks.size() == 1 && edges.size() == 2 && !divergent_[*forks.begin()]) guard = edges[0].guard;
+void Analysis::leave(LocationId at) {
+  const std::vector<ir::Edge>& edges = kernel_.locations[at].edges;
+  if (edges.empty())
+    for (const Cell& cell : cells_) release(cell, divergent_[at]);
+  for (const ir::Edge& edge : edges)
+    if (edge.guard && is_after_flip(*edge.guard))
+      if (const AbstractValue guard = fact_of(*edge.guard, path_); guard.gap > 0 && !is_point(guard.range))
+        note_flip(at);
+  for (const ir::Edge& edge : edges) {
+    Arrival next{at, path_};
+    if (!edge.guard || guards_.assume(*edge.guard, true, next.path)) {
+      for (const ValueId value : edge.values) next.values.push_back(value_of(value, next.path));
+      next.cells = cells_;
+      arrive(edge.target, std::move(next));
+    }
+    if (edge.guard && !guards_.assume(*edge.guard, false, path_)) return;
   }
-  Real reach = infinity;
-  if (guard && kernel_[*guard].code == Opcode::fcmp && !problem_.model.envelope(*guard).flushes &&
-      !problem_.model.envelope(*guard).regrouped) {
-    std::vector<ValueId> sides = kernel_[*guard].args;
-    const AbstractValue left = fact_of(sides[0], {});
-    const AbstractValue right = fact_of(sides[1], {});
-    for (std::vector<ValueId>* values : {&arms, &sides})
-      for (ValueId& value : *values) value = numbers_[value];
-    if (std::ranges::is_permutation(arms, sides) && !left.may_be_nonfinite() && !right.may_be_nonfinite())
-      reach = up(2 * (left.gap + right.gap));
-  }
-  fact.lose_gap(op.type);
-  fact.gap = std::min(fact.gap, reach);
 }
 
 void Analysis::record(ValueId id, const AbstractValue& fact) {
@@ -161,63 +168,104 @@ void Analysis::record(ValueId id, const AbstractValue& fact) {
   bound.range = hull(bound.range, fact.range);
   bound.nan |= fact.nan;
   if (!ir::is_float(kernel_.access_type(kernel_[id]))) return;
+  if (ir::writes_memory(kernel_[id].code)) {
+    bound.operand_gap = std::max(bound.operand_gap, fact.gap);
+    const auto is_result = [&](ir::ObjectId object) { return kernel_.objects[object].is_result(); };
+    if (kernel_[id].type == Type::none && std::ranges::all_of(flow_.targets[kernel_[id].args[0]], is_result))
+      return;
+  }
   bound.gap = std::max(bound.gap, fact.gap);
   bound.relative = std::max(bound.relative, fact.relative);
 }
 
+void Analysis::complete(Type type, Value& value) {
+  if (relates_) relations_.complete(type, value);
+}
+
+Value Analysis::either(Type type, std::span<const Value* const> values, std::uint64_t label) {
+  if (relates_) return relations_.either(type, values, label);
+  Value all;
+  for (const Value* value : values) all.fact = join(all.fact, value->fact);
+  return all;
+}
+
 void Analysis::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
-  if (numbers_[id] == id) path_.erase(id);
+  if (outline_.numbers[id] == id) path_.erase(id);
+  if (sealed_.empty()) bounds[id].runs += trips_around_;
   if (ir::writes_memory(op.code)) store(id);
-  if (op.code == Opcode::barrier) wait(id);
+  if (op.code == Opcode::barrier || op.code == Opcode::fence) wait(id);
   if (op.type == Type::none) return;
-  AbstractValue fact;
-  if (op.code == Opcode::select)
-    fact = select(id);
-  else if (ir::is_pure(op.code))
-    fact = transfer_.apply(id, operands_of(id));
-  else if (op.code == Opcode::load)
-    fact = load(id);
-  else if (op.code == Opcode::image_read)
-    fact = read_image(id);
-  else if (op.code == Opcode::collective)
-    fact = collective(id);
-  else
-    fact = op.code == Opcode::query ? query(id) : unknown(id);
+  std::vector<Value> args;
+  args.reserve(op.args.size());
+  for (const ValueId arg : op.args) args.push_back(value_of(arg, path_));
+  Value value;
+  bool moves = false;
+  const bool is_function = (ir::is_pure(op.code) && op.code != Opcode::select) || op.code == Opcode::query ||
+                           (op.code == Opcode::image_read && problem_.exposure.earlier_writes[id].empty());
+  if (op.code == Opcode::select) {
+    value = select(id);
+  } else if (ir::is_pure(op.code)) {
+    Operands operands = operands_of(id, args);
+    if (args.size() > 1) operands.relations = known_relations(op.args[args.size() - 2], op.args.back());
+    if (const Envelope envelope = problem_.model.envelope(id);
+        is_sum(op.code) && envelope.listed && !envelope.flushes)
+      operands.fused = transfer_.fused_range(
+          id, [&](ValueId arg) { return fact_of(arg, path_); },
+          [&](ValueId a, ValueId b) {
+            return outline_.numbers[a] == outline_.numbers[b] && kernel_[a].type != Type::f16;
+          });
+    value.fact = transfer_.apply(id, std::move(operands));
+    operand_ranges_[id] = {args.front().fact.range, args.back().fact.range};
+  } else if (op.code == Opcode::load) {
+    value = load(id);
+  } else if (op.code == Opcode::image_read) {
+    value.fact = read_image(id, args, moves);
+  } else if (op.code == Opcode::collective) {
+    value.fact = collective(id);
+  } else {
+    value.fact = op.code == Opcode::query ? query(id) : unknown(id);
+  }
+  AbstractValue& fact = value.fact;
+  narrow_id(id, fact);
   apply_closed_form(id, fact);
-  if (problem_.exposure.is_decision[id] && op.code != Opcode::image_read && fact.gap > 0 && sealed_.empty())
+  if (problem_.exposure.is_decision[id] && (op.code == Opcode::image_read ? moves : fact.gap > 0) &&
+      sealed_.empty())
     bounds[id].agreement = Agreement::open;
   if (problem_.exposure.taint[id] != Taint::value && !is_after_flip(id)) {
     fact.gap = fact.relative = 0;
     fact.zero_sign &= problem_.exposure.taint[id] == Taint::zero_sign;
     fact.form = {};
   }
+  if (relates_ && is_function) relations_.relate(id, args, value);
+  complete(op.type, value);
+  if (relates_) smooth_steps(id, value);
+  if (ir::is_float(op.type)) transfer_.share(fact);
   record(id, fact);
-  facts_[id] = std::move(fact);
+  values_[id] = std::move(value);
 }
 
-AbstractValue Analysis::fact_of(ValueId id, const Path& path) {
+AbstractValue Analysis::fact_of(ValueId id, const Path& path) const {
   const ir::Op& op = kernel_[id];
-  if (op.code == Opcode::constant) return transfer_.constant(id);
   if (op.code == Opcode::undefined) return any_fact(op.type);
-  AbstractValue fact = facts_[id];
-  if (const auto found = path.find(numbers_[id]); found != path.end()) {
-    const Narrowed narrowed = found->second;
-    // Two ranges of an integer can be met only when both read it with one signedness.
-    const ir::Scalar scalar{op.type, narrowed.range.low < 0};
-    fact.range = ir::is_float(op.type) || covers(fact.range, narrowed.range)
-                     ? meet(fact.range, narrowed.range)
-                     : meet(values_as(scalar, fact.range), values_as(scalar, narrowed.range));
-    fact.nan &= narrowed.nan;
+  AbstractValue fact = values_[id].fact;
+  if (const auto found = path.find(outline_.numbers[id]); found != path.end()) {
+    narrow_to(found->second, op.type, fact);
     // Two runs that have parted are not both on this path.
     if (!is_after_flip(id)) fact.tighten(op.type);
   }
   return fact;
 }
 
+Value Analysis::value_of(ValueId id, const Path& path) {
+  Value value{fact_of(id, path), values_[id].term, values_[id].index};
+  if (!value.term && !value.index) complete(kernel_[id].type, value);
+  return value;
+}
+
 std::uint8_t Analysis::known_relations(ValueId a, ValueId b) const {
   const bool halves = kernel_[a].type == Type::f16;  // two uses of a half may see it rounded and not
-  if (numbers_[a] == numbers_[b] && !halves) return ir::equal | ir::unordered;
+  if (outline_.numbers[a] == outline_.numbers[b] && !halves) return ir::equal | ir::unordered;
   const auto reads = [&](ValueId id, ir::Place place, ir::Scalar scalar) {
     return kernel_[id].code == Opcode::load && kernel_[id].type == scalar.type &&
            problem_.exposure.earlier_writes[id].empty() &&
@@ -245,34 +293,58 @@ std::uint8_t Analysis::known_relations(ValueId a, ValueId b) const {
   return relations;
 }
 
-Operands Analysis::operands_of(ValueId id) {
-  const std::vector<ValueId>& args = kernel_[id].args;
-  const auto identical = [&](ValueId a, ValueId b) {
-    return numbers_[a] == numbers_[b] && kernel_[a].type != Type::f16;
-  };
+Operands Analysis::operands_of(ValueId id, std::span<const Value> args) const {
+  const std::vector<ValueId>& ids = kernel_[id].args;
   Operands operands;
-  for (const ValueId arg : args) operands.facts.push_back(fact_of(arg, path_));
-  // Each use of a half may see it rounded or not, so two uses are not correlated.
-  for (std::size_t i = 0; i < args.size(); ++i)
-    if (kernel_[args[i]].type == Type::f16) operands.facts[i].form = {};
-  if (args.size() > 1) {
-    operands.relations = known_relations(args[args.size() - 2], args.back());
-    operands.identical = identical(args[0], args[1]);
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    operands.facts.push_back(args[i].fact);
+    // Each use of a half may see it rounded or not, so two uses are not correlated.
+    if (kernel_[ids[i]].type == Type::f16) operands.facts[i].form = {};
   }
-  if (is_sum(kernel_[id].code) && problem_.model.envelope(id).listed && !problem_.model.envelope(id).flushes)
-    operands.fused = transfer_.fused_range(id, [&](ValueId arg) { return fact_of(arg, path_); }, identical);
+  operands.identical = ids.size() > 1 && kernel_[ids[0]].type != Type::f16 &&
+                       (outline_.numbers[ids[0]] == outline_.numbers[ids[1]] ||
+                        (args[0].term && args[0].term == args[1].term));
   return operands;
 }
 
-AbstractValue Analysis::select(ValueId id) {
+Value Analysis::evaluate(ValueId id, std::span<const Value> args) {
+  const ir::Op& op = kernel_[id];
+  ++work;
+  Value value;
+  bool moves = false;
+  if (op.code == Opcode::select) {
+    const Range test = args[0].fact.range;
+    if (is_point(test)) return args[test.low != 0 ? 1 : 2];
+    value = either(op.type, std::array{&args[1], &args[2]}, 0);
+    if (args[0].fact.gap > 0) lose_gap(op.type, value);
+    if (ir::is_float(op.type)) return value;
+  } else if (op.code == Opcode::load) {
+    value.fact = read_input(id, args[0].fact);
+  } else {
+    value.fact = op.code == Opcode::image_read ? read_image(id, args, moves)
+                                               : transfer_.apply(id, operands_of(id, args));
+  }
+  relations_.relate(id, args, value);
+  return value;
+}
+
+Value Analysis::select(ValueId id) {
   const std::vector<ValueId>& args = kernel_[id].args;
-  AbstractValue fact;
+  const Type type = kernel_[id].type;
+  std::vector<Value> arms;
   for (const bool holds : {true, false})
-    if (Path path = path_; assume(args[0], holds, path))
-      fact = join(fact, fact_of(args[holds ? 1 : 2], path));
-  if (fact_of(args[0], path_).gap > 0) jump(id, fact);
-  fact.tighten(kernel_[id].type);
-  return fact;
+    if (Path path = path_; guards_.assume(args[0], holds, path))
+      arms.push_back(value_of(args[holds ? 1 : 2], path));
+  if (arms.empty()) return {};
+  // Those on one test choose alike.
+  const Value test = value_of(args[0], path_);
+  const std::uint64_t label =
+      test.index ? labels_.try_emplace(*test.index, relations_.terms.next_serial()).first->second : 0;
+  Value value =
+      either(type, std::array<const Value*, 2>{&arms.front(), &arms.back()}, arms.size() == 2 ? label : 0);
+  if (arms.size() == 2 && test.fact.gap > 0) cross_select(id, value);
+  value.fact.tighten(type);
+  return value;
 }
 
 }  // namespace cldrift::bounds

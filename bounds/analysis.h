@@ -1,18 +1,24 @@
 // One pass of the abstract interpreter, over one box of inputs.
+//
+// A fact is about two runs that are both at its place, in the same trip of each loop around it.
 #pragma once
 
 #include <map>
 
 #include "bounds/bounds.h"
-#include "bounds/transfer.h"
+#include "bounds/cells.h"
+#include "bounds/guards.h"
+#include "bounds/relations.h"
 
 namespace cldrift::bounds {
 
 // Parts of the ranges of some inputs, each by the load that stands for it.
 using Box = std::map<ValueId, Range>;
 
-// For each value, the first that is sure to equal it: `a[i] * a[i]` loads twice, and is still a square.
-ir::IndexVector<ValueId, ValueId> number_values(const fp_models::Model& model);
+enum class Method : std::uint8_t {
+  related,   // it keeps terms and indices, and closes all but short loops by their recurrences
+  unrolled,  // it keeps facts alone, and follows each loop that counts to a few thousand
+};
 
 // Thrown when one pass takes several times the problem's work, as deeply nested loops make it do.
 struct Exhausted {};
@@ -20,88 +26,140 @@ inline constexpr std::uint64_t least_work_limit = 100'000;
 
 class Analysis {
  public:
-  Analysis(const Problem& problem, const ir::IndexVector<ValueId, ValueId>& numbers, const Box& box);
+  Analysis(const Problem& problem, const Outline& outline, const Box& box, Method method);
 
   Bounds bounds;
   std::uint64_t work = 0;
+  bool could_unroll_more = false;
 
  private:
-  // What the guards on the way here add to the facts.
-  struct Narrowed {
-    Range range;
-    bool nan;
-  };
-  using Path = std::map<ValueId, Narrowed>;
   struct Arrival {
+    LocationId from{};
     Path path;
-    std::vector<AbstractValue> values;
+    std::vector<Value> values;
+    Cells cells;
   };
   // All that each write has stored so far, in any work-item.
-  using Stored = std::map<ValueId, AbstractValue>;
+  using Stored = std::map<ValueId, Value>;
   struct State {
     Arrival arrival;
     Stored stored;
   };
+  // How two runs may have come to one place.
+  enum class Parting : std::uint8_t { together, by_other_arms, after_other_trips };
 
   // analysis.cpp: control.
-  void find_divergence();
-  void walk(const std::vector<ir::LocationId>& locations, const ir::Loop* inside);
-  void enter(ir::LocationId at);
+  void walk(const std::vector<LocationId>& locations, const ir::Loop* inside);
+  void enter(LocationId at);
+  void leave(LocationId at);
+  void arrive(LocationId at, Arrival arrival);
+  Arrival merged(LocationId at, std::vector<Arrival> arrivals);
   void execute(ValueId id);
   void record(ValueId id, const AbstractValue& fact);
-  AbstractValue fact_of(ValueId id, const Path& path);
-  Operands operands_of(ValueId id);
-  AbstractValue select(ValueId id);
-  void jump(ValueId id, AbstractValue& fact);
-  bool leaves_apart(ir::LocationId at) const;
+  void complete(Type type, Value& value);
+  Value either(Type type, std::span<const Value* const> values, std::uint64_t label);
+  Value value_of(ValueId id, const Path& path);
+  AbstractValue fact_of(ValueId id, const Path& path) const;
+  Operands operands_of(ValueId id, std::span<const Value> args) const;
   std::uint8_t known_relations(ValueId a, ValueId b) const;
-  void arrive(ir::LocationId at, Arrival arrival);
-  bool is_after_flip(ValueId id) const { return !problem_.after_flip.empty() && problem_.after_flip[id]; }
+  // A pure operation or a read of an input, on operands that need not be those of this place.
+  Value evaluate(ValueId id, std::span<const Value> args);
+  Value select(ValueId id);
   // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
   bool is_reordered(ValueId id) const { return problem_.model.envelope(id).is_any(); }
 
-  // guards.cpp. Both give false if the path has become impossible.
-  bool assume(ValueId guard, bool holds, Path& path);
-  bool narrow(ValueId id, Narrowed to, Path& path);
+  // parting.cpp.
+  bool is_after_flip(ValueId id) const { return !problem_.after_flip.empty() && problem_.after_flip[id]; }
+  void note_flip(LocationId at);
+  bool is_left_apart(const ir::Loop& loop) const;
+  Parting parting_at(LocationId at) const;
+  void lose_gap(Type type, Value& value);
+
+  // flips.cpp. These add what two runs can differ by if they take different arms to the gap of `value`.
+  class Retrace;
+  void cross_select(ValueId id, Value& value);
+  void cross_phi(ValueId phi, Value& value);
+  void cross_cell(Cell& cell);
+
+  // interpolation.cpp.
+  class Interpolation;
+  void smooth_steps(ValueId id, Value& value);
 
   // loops.cpp.
+  class Invariant;
   void walk_loop(const ir::Loop& loop);
-  void iterate(const ir::Loop& loop, std::map<ValueId, AbstractValue>* final_facts);
-  bool is_counting(const ir::Loop& loop, std::map<ValueId, Real>& counters);
-  State invariant(const ir::Loop& loop, const State& start);
-  State successor(const ir::Loop& loop, const State& start, const State& state);
+  void close_loop(const ir::Loop& loop, std::map<ValueId, Value>& final_values);
+  void iterate(const ir::Loop& loop, std::map<ValueId, Value>* final_values);
+  Real trips_to_go(const ir::Loop& loop, std::map<ValueId, Real>& counters) const;
+
+  // invariant.cpp. Gives the state at the head of any trip, and the most trips that can follow.
+  std::pair<State, Real> invariant(const ir::Loop& loop, const State& start);
+
+  // trips.cpp, for the trip that has just been analysed.
+  class Counters;
+  struct Count {
+    Real trips = infinity;
+    std::vector<bool> is_counter;  // for each phi
+  };
+  Count count_trips(const ir::Loop& loop, const Arrival& start, const Arrival& again) const;
+  bool moves_on(ValueId address, const ir::Loop& loop, unsigned size) const;
 
   // sums.cpp.
   AbstractValue collective(ValueId id);
   void apply_closed_form(ValueId id, AbstractValue& fact) const;
 
-  // memory.cpp: inputs, loads and stores.
+  // inputs.cpp.
   AbstractValue unknown(ValueId id) const;
   AbstractValue query(ValueId id);
-  AbstractValue load(ValueId id);
+  void narrow_id(ValueId id, AbstractValue& fact) const;
   AbstractValue initial(ValueId id, ir::ObjectId object) const;
-  AbstractValue read_image(ValueId id);
+  AbstractValue read_input(ValueId id, const AbstractValue& address) const;
+  AbstractValue read_image(ValueId id, std::span<const Value> args, bool& moves) const;
+
+  // memory.cpp.
+  Value load(ValueId id);
+  Value load_any(ValueId id, const Value& address);
+  const Value* stored_before(ValueId load, ValueId write) const;
+  bool can_hold(ValueId access) const;
+  void hold(Cell cell);
   void store(ValueId id);
   void wait(ValueId id);
-  bool shows_other_bits(ValueId store, const AbstractValue& fact) const;
-  Agreement judge(ir::ObjectId object, Type type, const AbstractValue& fact) const;
+
+  // results.cpp.
+  Bound judge(ValueId store, const AbstractValue& fact, bool is_apart) const;
+  void settle(ValueId store, const Bound& left);
+  // The cell is forgotten, so what it holds may be a result.
+  void release(const Cell& cell, bool is_apart);
 
   const Problem& problem_;
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
-  const ir::IndexVector<ValueId, ValueId>& numbers_;
+  const Outline& outline_;
   const Box& box_;
+  bool relates_;
   bool has_atomics_ = kernel_.contains(ir::Opcode::atomic);
   Transfer transfer_;
-  ir::IndexVector<ValueId, AbstractValue> facts_;
-  ir::IndexVector<ir::LocationId, std::optional<Arrival>> arrivals_;
-  ir::IndexVector<ir::LocationId, bool> divergent_;  // one run may get here and the other not
+  Relations relations_;
+  Guards guards_;
+
+  ir::IndexVector<ValueId, Value> values_;
+  ir::IndexVector<ValueId, std::array<Range, 2>> operand_ranges_;  // of integer operations, on their paths
+  ir::IndexVector<ValueId, OriginPtr> forwarded_;                  // to each load that found a cell
+  ir::IndexVector<ValueId, bool> is_stepped_;  // its gap comes of rounding to a whole number
+  ir::IndexVector<LocationId, std::vector<Arrival>> arrivals_;
+  ir::IndexVector<LocationId, bool> flips_;      // two runs may leave it by different edges
+  ir::IndexVector<LocationId, bool> divergent_;  // one run may get here and the other not
+  unsigned flip_count_ = 0;
+  std::map<Index, std::uint64_t> labels_;  // of the selects on each test
   Path path_;
+  Cells cells_;
   Stored stored_;
+  std::map<const ir::Loop*, Stored> stored_at_entry_;
   // The loops whose invariants are being sought. Meanwhile they are not left, and nothing is recorded.
   std::vector<const ir::Loop*> sealed_;
+  Real trips_around_ = 1;  // how many executions one evaluation stands for
   std::uint64_t arrivals_made_ = 0;
-  ir::IndexVector<ir::LocationId, std::uint64_t> last_arrival_;
+  ir::IndexVector<LocationId, std::uint64_t> last_arrival_;
 };
 
 // For each of the problem's sums, from bounds that hold for its leaves.

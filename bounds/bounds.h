@@ -53,6 +53,7 @@ struct Problem {
   std::map<ValueId, Sum> sums;
   std::set<ValueId> refuted;  // wanted sites that have a witness: no division proves those
   std::map<ValueId, AbstractValue> closed_forms;  // `analyse` works these out from the sums
+  std::map<ValueId, Range> lemmas;                // ranges that the solvers have proved
   Peers* peers = nullptr;                         // without them, one symbolic work-item stands for all
 };
 
@@ -63,13 +64,22 @@ struct Bound {
   ir::Range range{ir::infinity, -ir::infinity};
   bool nan = false;
   ir::Real relative = 0;  // the gap, as a share of the larger magnitude
+  // Those gaps, of a store to a result, count only where nothing overwrites it. This one always does.
+  ir::Real operand_gap = 0;
+  ir::Real runs = 0;  // the most times that one work-item executes it
 };
 using Bounds = ir::IndexVector<ValueId, Bound>;
 
 // The kernel's loops have to be reducible.
 Bounds analyse(const Problem& problem);
 // Makes the bounds cover others too.
+void widen(Bound& bound, const Bound& other);
 void widen(Bounds& bounds, const Bounds& others);
+// Draws on others that hold too.
+void narrow(Bound& bound, const Bound& other);
+void narrow(Bounds& bounds, const Bounds& others);
+// Whether it cuts an id or a size down to an int. The bounds take that to lose nothing.
+bool is_id_as_int(const ir::Kernel& kernel, ValueId id);
 Bounds no_bounds(const fp_models::Model& model);
 
 }  // namespace cldrift::bounds

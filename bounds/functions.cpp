@@ -17,18 +17,21 @@ constexpr Real pi = std::numbers::pi_v<Real>;
 struct Monotone {
   Range domain;
   Real (*steepness)(Real x);
+  // The most that it multiplies a small relative move by, anywhere: |x f'(x) / f(x)|.
+  Real condition = infinity;
+  bool is_exponential = false;  // its slope is a multiple of its value
 };
 
 constexpr Range positive{0, infinity};
 // clang-format off
 const std::map<std::string_view, Monotone> monotone{
-    {"sqrt", {positive, [](Real x) { return 0.5L / std::sqrt(x); }}},
-    {"rsqrt", {positive, [](Real x) { return 0.5L / (x * std::sqrt(x)); }}},
-    {"cbrt", {everything, [](Real x) { return 1 / (3 * std::cbrt(x * x)); }}},
-    {"exp", {everything, [](Real x) { return std::exp(x); }}},
+    {"sqrt", {positive, [](Real x) { return 0.5L / std::sqrt(x); }, 0.5L}},
+    {"rsqrt", {positive, [](Real x) { return 0.5L / (x * std::sqrt(x)); }, 0.5L}},
+    {"cbrt", {everything, [](Real x) { return 1 / (3 * std::cbrt(x * x)); }, 0.334L}},
+    {"exp", {everything, [](Real x) { return std::exp(x); }, infinity, true}},
     {"expm1", {everything, [](Real x) { return std::exp(x); }}},
-    {"exp2", {everything, [](Real x) { return std::exp2(x) * std::numbers::ln2_v<Real>; }}},
-    {"exp10", {everything, [](Real x) { return std::pow(10.0L, x) * std::numbers::ln10_v<Real>; }}},
+    {"exp2", {everything, [](Real x) { return std::exp2(x) * std::numbers::ln2_v<Real>; }, infinity, true}},
+    {"exp10", {everything, [](Real x) { return std::pow(10.0L, x) * std::numbers::ln10_v<Real>; }, infinity, true}},
     {"log", {positive, [](Real x) { return 1 / x; }}},
     {"log2", {positive, [](Real x) { return std::numbers::log2e_v<Real> / x; }}},
     {"log10", {positive, [](Real x) { return std::numbers::log10e_v<Real> / x; }}},
@@ -37,17 +40,17 @@ const std::map<std::string_view, Monotone> monotone{
     {"acos", {{-1, 1}, [](Real x) { return 1 / std::sqrt((1 - x) * (1 + x)); }}},
     {"asinpi", {{-1, 1}, [](Real x) { return 1 / (pi * std::sqrt((1 - x) * (1 + x))); }}},
     {"acospi", {{-1, 1}, [](Real x) { return 1 / (pi * std::sqrt((1 - x) * (1 + x))); }}},
-    {"atan", {everything, [](Real x) { return 1 / (1 + x * x); }}},
-    {"atanpi", {everything, [](Real x) { return 1 / (pi * (1 + x * x)); }}},
+    {"atan", {everything, [](Real x) { return 1 / (1 + x * x); }, 1}},
+    {"atanpi", {everything, [](Real x) { return 1 / (pi * (1 + x * x)); }, 1}},
     {"sinh", {everything, [](Real x) { return std::cosh(x); }}},
-    {"tanh", {everything, [](Real x) { return 1 / (std::cosh(x) * std::cosh(x)); }}},
-    {"asinh", {everything, [](Real x) { return 1 / std::sqrt(1 + x * x); }}},
+    {"tanh", {everything, [](Real x) { return 1 / (std::cosh(x) * std::cosh(x)); }, 1}},
+    {"asinh", {everything, [](Real x) { return 1 / std::sqrt(1 + x * x); }, 1}},
     {"acosh", {{1, infinity}, [](Real x) { return 1 / std::sqrt((x - 1) * (x + 1)); }}},
     {"atanh", {{-1, 1}, [](Real x) { return 1 / ((1 - x) * (1 + x)); }}},
-    {"erf", {everything, [](Real x) { return 2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x); }}},
+    {"erf", {everything, [](Real x) { return 2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x); }, 1}},
     {"erfc", {everything, [](Real x) { return 2 * std::numbers::inv_sqrtpi_v<Real> * std::exp(-x * x); }}},
-    {"degrees", {everything, [](Real) { return 180 / pi; }}},
-    {"radians", {everything, [](Real) { return pi / 180; }}},
+    {"degrees", {everything, [](Real) { return 180 / pi; }, 1}},
+    {"radians", {everything, [](Real) { return pi / 180; }, 1}},
 };
 // clang-format on
 
@@ -59,6 +62,10 @@ struct Shape {
   Range range = everything;
   bool nan = true;
   std::vector<Real> slopes;  // without them, it may jump
+  // How far the logarithm of its magnitude moves for a unit move of the logarithms of all the arguments; or
+  // for one of each argument itself.
+  Real condition = infinity;
+  std::vector<Real> rates;
 };
 
 class Shapes {
@@ -86,7 +93,11 @@ class Shapes {
       case Curve::positive_power: return of_power();
       case Curve::length: return of_length();
       case Curve::catenary:
-        return {hull(at({smallest(x_)}), at({largest(x_)})), false, {generously(std::sinh(largest(x_)))}};
+        return {hull(at({smallest(x_)}), at({largest(x_)})),
+                false,
+                {generously(std::sinh(largest(x_)))},
+                infinity,
+                {1}};
       case Curve::tangent:
         if (largest(x_) >= 1.57L) break;
         return {
@@ -118,6 +129,17 @@ class Shapes {
       shape.range = everything;  // of -0, it is -Inf
     shape.slopes = {generously(std::max({std::fabs(row.steepness(x.low)), std::fabs(row.steepness(x.high)),
                                          x.contains(0) ? row.steepness(0) : 0}))};
+    shape.condition = row.condition;
+    const auto flattest = [&](Range part) {
+      return std::min({row.steepness(part.low), row.steepness(part.high),
+                       part.contains(0) ? row.steepness(0) : infinity});
+    };
+    // One that is zero at zero is at least as large as its least slope on the way makes it.
+    if (row.domain.contains(0) && at({0}) == Range{})
+      shape.condition = std::min(shape.condition, generously(shape.slopes[0] / flattest(hull(x, {}))));
+    if (row.is_exponential) shape.rates = {generously(row.steepness(0))};
+    // Mills's ratio.
+    if (builtin_.computes == "erfc") shape.rates = {generously(x.high + std::sqrt(x.high * x.high + 2))};
     return shape;
   }
 
@@ -129,6 +151,7 @@ class Shapes {
                                 0x1p-20L);
     Shape shape{{-1, 1}, false, {generously(pi / half_turn)}};
     if (largest(turns) > 0x1p30L || width(turns) >= 2) return shape;
+    if (builtin_.curve == Curve::sine && largest(x_) < half_turn / 2) shape.condition = 1;
     shape.range = hull(at({x_.low}), at({x_.high}));
     for (auto n = static_cast<long>(std::ceil(turns.low)); static_cast<Real>(n) <= turns.high; ++n)
       shape.range = hull(shape.range, n % 2 == 0 ? Range{1, 1} : Range{-1, -1});
@@ -146,6 +169,7 @@ class Shapes {
     Shape shape{power(y_), false, {generously(largest(times(y_, power(plus(y_, {-1, -1})))))}};
     shape.slopes.push_back(generously(
         shape.range.high * std::max(std::fabs(std::log(base.low)), std::fabs(std::log(base.high)))));
+    if (operands_.facts.back().gap == 0) shape.condition = largest(y_);
     if (whole && x_.low < 0 && std::fmod(y_.low, 2) != 0)
       shape.range = hull(negated(shape.range), x_.high < 0 ? nothing : shape.range);
     return shape;
@@ -162,7 +186,7 @@ class Shapes {
       squares = plus(squares, times(lane, lane));
     }
     return {outward({std::sqrt(squares.low), std::sqrt(squares.high)}), false,
-            std::vector<Real>(operands_.facts.size(), 1)};
+            std::vector<Real>(operands_.facts.size(), 1), builtin_.has(fp_models::subtracts) ? infinity : 1};
   }
 
   // It jumps across the negative x axis, and nowhere else.
@@ -185,6 +209,19 @@ class Shapes {
   bool finite_;
 };
 
+// Numbers with a relative gap r below 1 have one sign, and their logarithms differ by at most r / (1 - r). A
+// difference of logarithms is no less than the relative gap.
+Real logarithmic(Real relative) { return relative < 1 ? up(relative / (1 - relative)) : infinity; }
+
+Real relative_gap(const Shape& shape, const Operands& operands) {
+  if (shape.nan) return infinity;
+  Real most = 0;
+  for (const AbstractValue& fact : operands.facts) most = std::max(most, logarithmic(fact.relative));
+  Real relative = shape.condition < infinity && most < infinity ? up(shape.condition * most) : infinity;
+  if (!shape.rates.empty()) relative = std::min(relative, up(shape.rates[0] * operands[0].gap));
+  return relative;
+}
+
 }  // namespace
 
 AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands,
@@ -201,13 +238,26 @@ AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const 
                                                                   : up(result.gap + slope * operands[i].gap);
     result.relative = infinity;
   }
-  // A root is steep at zero, but never moves further than the root of the move; and it keeps a relative gap.
-  if (builtin.curve == Curve::root && builtin.family == fp_models::Family::standard && result.gap > 0 &&
-      !shape.nan) {
-    result.gap = std::min(result.gap, up(std::sqrt(operands[0].gap)));
-    result.relative = operands[0].relative;
-  }
+  if (result.gap == 0 || shape.nan) return result;
+  result.relative = relative_gap(shape, operands);
+  // A root is steep at zero, but never moves further than the root of the move.
+  if (builtin.curve == Curve::root) result.gap = std::min(result.gap, up(std::sqrt(operands[0].gap)));
+  if (builtin.computes == "cbrt")
+    result.gap = std::min(result.gap, generously(std::cbrt(4 * operands[0].gap)));
+  if (builtin.computes == "log" || builtin.computes == "log2" || builtin.computes == "log10")
+    result.gap = std::min(result.gap, generously(monotone.at(builtin.computes).steepness(1)) *
+                                          logarithmic(operands[0].relative));
+  if (result.relative < 1 && is_finite(result.range))
+    result.gap = std::min(result.gap, up(result.relative * largest(result.range)));
+  result.zero_sign |= result.gap == 0;
   return result;
+}
+
+Real Transfer::error_of_function(ValueId id, const Operands& operands, Range truth) const {
+  const Type type = precision_of(id).type;
+  const ir::Op& op = kernel_[id];
+  return fp_models::allowed_error(type != op.type ? model_.leeway[id].narrowed : model_.envelope(id).accuracy,
+                                  {op, type, operands.values(), {outward(truth)}});
 }
 
 AbstractValue Transfer::inexact(ValueId id, const Envelope& envelope, const Operands& operands) {
@@ -238,6 +288,7 @@ AbstractValue Transfer::inexact(ValueId id, const Envelope& envelope, const Oper
   const auto error_at = [&](Real end) {
     return in_ulps ? std::min(error, 2 * error_within({end, end})) : error;
   };
+  const Range signs{result.range.low >= 0 ? 0 : -infinity, result.range.high <= 0 ? 0 : infinity};
   if (!is_empty(result.range)) {
     const Real limit = ir::largest_finite(type);
     result.range = {down(std::min(result.range.low, limit) - error_at(result.range.low)),
@@ -245,6 +296,9 @@ AbstractValue Transfer::inexact(ValueId id, const Envelope& envelope, const Oper
     if (result.range.high > limit) result.range.high = infinity;
     if (result.range.low < -limit) result.range.low = -infinity;
   }
+  // An error of a few ulps changes no sign, short of a subnormal.
+  if (in_ulps && model_.assumes_no_subnormals && accuracy.ulps * ir::ulp_at(type, 1) < 0.25L)
+    result.range = meet(result.range, signs);
   // Only the root of zero is near zero, and that is exact.
   if (op.code == ir::Opcode::sqrt && accuracy.exact_edges) result.range = meet(result.range, positive);
   const bool equal_args =

@@ -1,5 +1,4 @@
-// What taking an edge says about the values that its guard was made from.
-#include "bounds/analysis.h"
+#include "bounds/guards.h"
 
 namespace cldrift::bounds {
 namespace {
@@ -24,7 +23,24 @@ Range related(Type type, Range own, std::uint8_t relations, Range other) {
 
 }  // namespace
 
-bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
+void narrow_to(const Narrowed& narrowed, Type type, AbstractValue& fact) {
+  // Two ranges of an integer can be met only when both read it with one signedness.
+  const ir::Scalar scalar{type, narrowed.range.low < 0};
+  fact.range = ir::is_float(type) || covers(fact.range, narrowed.range)
+                   ? meet(fact.range, narrowed.range)
+                   : meet(values_as(scalar, fact.range), values_as(scalar, narrowed.range));
+  fact.nan &= narrowed.nan;
+}
+
+bool compares_plainly(const fp_models::Model& model, ValueId test, bool may_be_nonfinite) {
+  const Type type = model.kernel[model.kernel[test].args[0]].type;
+  const fp_models::Envelope envelope = model.envelope(test);
+  return !envelope.flushes && !envelope.regrouped && envelope.unrounded == 0 && type != Type::f16 &&
+         type != Type::ptr && type != Type::i1 &&
+         (envelope.open == fp_models::never || (envelope.open == fp_models::nonfinite && !may_be_nonfinite));
+}
+
+bool Guards::narrow(ValueId id, Narrowed to, Path& path) const {
   const ir::Op& op = kernel_[id];
   if (is_empty(to.range) && !to.nan) return false;
   if (ir::is_immediate(op.code)) return true;
@@ -33,9 +49,9 @@ bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
       op.code == Opcode::sext || op.code == Opcode::zext ||
       (op.code == Opcode::fconvert && op.type == Type::f64 && kernel_[op.args[0]].type == Type::f32);
   if (!widens && op.code != Opcode::fabs) return true;
-  if (!problem_.model.envelope(id).moves_only_zeros()) return true;
+  if (!model_.envelope(id).moves_only_zeros()) return true;
   const Type inner_type = kernel_[op.args[0]].type;
-  const AbstractValue inner = fact_of(op.args[0], path);
+  const AbstractValue inner = fact_of_(op.args[0], path);
   if (ir::is_float(op.type))
     return narrow(op.args[0],
                   {meet(inner.range, op.code == Opcode::fabs ? hull(to.range, negated(to.range)) : to.range),
@@ -49,9 +65,9 @@ bool Analysis::narrow(ValueId id, Narrowed to, Path& path) {
                                           path);
 }
 
-bool Analysis::assume(ValueId guard, bool holds, Path& path) {
+bool Guards::assume(ValueId guard, bool holds, Path& path) const {
   const ir::Op& op = kernel_[guard];
-  if (!fact_of(guard, path).range.contains(holds ? 1 : 0)) return false;
+  if (!fact_of_(guard, path).range.contains(holds ? 1 : 0)) return false;
   if (ir::is_immediate(op.code)) return true;
   path[numbers_[guard]] = {holds ? Range{1, 1} : Range{0, 0}, false};
   if (op.code == Opcode::bit_xor && kernel_.constant(op.args[1]) == 1U)
@@ -61,15 +77,9 @@ bool Analysis::assume(ValueId guard, bool holds, Path& path) {
   if (op.code != Opcode::fcmp && op.code != Opcode::icmp && op.code != Opcode::classify) return true;
 
   const Type type = kernel_[op.args[0]].type;
-  std::array sides{fact_of(op.args.front(), path), fact_of(op.args.back(), path)};
-  // A comparison that may flush, be regrouped, ignore a NaN, or see a half unrounded, says nothing certain of
-  // its operands.
-  const Envelope envelope = problem_.model.envelope(guard);
-  const bool unsure =
-      envelope.flushes || envelope.regrouped || type == Type::f16 || type == Type::ptr || type == Type::i1 ||
-      (envelope.open != fp_models::never && (envelope.open != fp_models::nonfinite ||
-                                             std::ranges::any_of(sides, &AbstractValue::may_be_nonfinite)));
-  if (unsure) return true;
+  std::array sides{fact_of_(op.args.front(), path), fact_of_(op.args.back(), path)};
+  if (!compares_plainly(model_, guard, std::ranges::any_of(sides, &AbstractValue::may_be_nonfinite)))
+    return true;
   const std::uint8_t mask = holds ? op.mask : op.mask ^ 15U;
   if (op.code == Opcode::classify) {
     const Real limit = (mask & ir::infinite_class) != 0 ? infinity : ir::largest_finite(type);

@@ -50,7 +50,8 @@ std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Boun
       term = join(term, code == Opcode::constant ? transfer.constant(leaf)
                         : code == Opcode::undefined
                             ? AbstractValue{}
-                            : AbstractValue{bound.range, bound.nan, bound.gap, infinity});
+                            : AbstractValue{bound.range, bound.nan, std::max(bound.gap, bound.operand_gap),
+                                            infinity});
     }
     // Behind a flip, one run may make a store that the other does not.
     if (!problem.after_flip.empty() && problem.after_flip[id] &&
@@ -63,6 +64,11 @@ std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Boun
 }
 
 void Analysis::apply_closed_form(ValueId id, AbstractValue& fact) const {
+  if (const auto lemma = problem_.lemmas.find(id); lemma != problem_.lemmas.end()) {
+    fact.range = meet(fact.range, lemma->second);
+    fact.nan = false;
+    fact.tighten(kernel_[id].type);
+  }
   const auto found = problem_.closed_forms.find(id);
   if (found == problem_.closed_forms.end() || found->second.may_be_nonfinite()) return;
   fact.range = meet(fact.range, found->second.range);
@@ -76,11 +82,9 @@ AbstractValue Analysis::collective(ValueId id) {
   const ir::Op& op = kernel_[id];
   AbstractValue term = fact_of(op.args[0], path_);
   term.form = {};
-  if (problem_.peers != nullptr) {
-    problem_.peers->store(id, {}, term);
-    wait(id);
-    term = problem_.peers->stored_earlier(id, {});
-  }
+  if (problem_.peers != nullptr) problem_.peers->store(id, {}, term);
+  wait(id);
+  if (problem_.peers != nullptr) term = problem_.peers->stored_earlier(id, {});
   const std::optional<ir::Extent>& local = problem_.question.local_size;
   const Real size = local ? static_cast<Real>((*local)[0] * (*local)[1] * (*local)[2]) : infinity;
   std::vector<unsigned> widths = kernel_.sub_group_sizes;

@@ -77,7 +77,12 @@ bool Transfer::unround(ValueId sum, const Envelope& envelope, std::size_t operan
   side.relative = model_.assumes_no_subnormals && !std::isinf(extra)
                       ? up(side.relative + 2 * precision.ulps * share)
                       : infinity;
-  const Range same_sign{side.range.low > 0 ? 0 : -infinity, side.range.high < 0 ? 0 : infinity};
+  // Only an underflow rounds to zero from the other side of it.
+  const auto is_positive = [&](Real least) {
+    return least > 0 || (least == 0 && model_.assumes_no_subnormals);
+  };
+  const Range same_sign{is_positive(side.range.low) ? 0 : -infinity,
+                        is_positive(-side.range.high) ? 0 : infinity};
   side.range = meet(widened(side.range, side.slack), same_sign);
   side.quantum = AbstractValue::no_quantum;
   side.digits = -AbstractValue::no_quantum;
@@ -218,9 +223,12 @@ AbstractValue Transfer::apply(ValueId id, Operands operands) {
   }
   if (shows_sign) result.lose_gap(op.type);
   result.tighten(op.type);
-  if (result.form.parts.empty() && result.gap < infinity)
-    result.form = noise(result.gap);  // so that its uses share one unknown
+  share(result);
   return result;
+}
+
+void Transfer::share(AbstractValue& fact) {
+  if (fact.form.parts.empty() && fact.gap < infinity) fact.form = noise(fact.gap);
 }
 
 }  // namespace cldrift::bounds

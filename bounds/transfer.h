@@ -43,9 +43,14 @@ class Transfer {
   Range fused_range(ValueId id, const std::function<AbstractValue(ValueId)>& fact_of,
                     const std::function<bool(ValueId, ValueId)>& identical);
 
+  // Gives the gap of a value one unknown, so that its uses share it.
+  void share(AbstractValue& fact);
+  Precision precision_of(ValueId id) const;
+  // functions.cpp: how far from its true value a built-in may be, if that lies in this range.
+  Real error_of_function(ValueId id, const Operands& operands, Range truth) const;
+
  private:
   // transfer.cpp: envelopes.
-  Precision precision_of(ValueId id) const;
   Type narrowest(ValueId id, Type type) const;
   AbstractValue apply_float(ValueId id, const Envelope& envelope, const Operands& operands);
   bool unround(ValueId sum, const Envelope& envelope, std::size_t operand, AbstractValue& side);

@@ -29,7 +29,9 @@ struct Proof {
 struct ProvedBounds {
   bounds::Bounds of;
   Assumptions assumes;
-  ValueSet covers_flips;  // the other gaps hold only if earlier decisions agreed. It may be empty
+  ValueSet covers_flips;     // the other gaps hold only if earlier decisions agreed. It may be empty
+  bounds::Bounds if_agreed;  // beside those that cover flips, the gaps if all decisions agreed
+  std::map<ValueId, ir::Range> lemmas;  // by the solvers, for later bounds to build on
 };
 
 // Something that keeps proofs from standing, such as a race that is not ruled out.

@@ -128,6 +128,9 @@ class Sites {
 
   UnknownReason why_unknown_at(ValueId op, const Site& site) const {
     if (const Hazard* hazard = hazard_at(op); hazard != nullptr && hazard->spoils.empty()) return hazard->why;
+    if (const std::optional<UnknownReason> why = why_beyond_tolerance(state_.problem, state_.verdicts, op);
+        why && hazard_at(op) == nullptr)
+      return *why;
     if (site.why_unknown) return *site.why_unknown;
     if (state_.problem.settings.engines == Engines::bounds)
       return {Reason::imprecise, "the bounds do not prove this, and no other engine has run"};
@@ -173,6 +176,7 @@ report::Kernel summarise(const SearchState& state) {
   kernel.findings = findings_of(state.problem, state.records);
   kernel.outputs = outputs_of(state.problem, state.verdicts);
   kernel.hints = state.hints;
+  std::ranges::move(gap_remarks(state.problem, state.verdicts), std::back_inserter(kernel.hints));
   if (const auto unlisted =
           std::ranges::count_if(state.records, [](const auto& entry) { return entry.second.is_unlisted; }))
     kernel.hints.push_back(

@@ -4,21 +4,35 @@
 
 #include <fmt/format.h>
 
+#include "bounds/outline.h"
 #include "checker/summary.h"
 
 namespace cldrift::checker {
 namespace {
 
 constexpr std::size_t max_names = 3;
+constexpr std::size_t max_quoted = 48;
+constexpr Real near_miss = 2;
 
 // The inputs without a range that bear on a site: its floats, or else the integers that steer to it.
 std::vector<std::string> inputs_without_range(const SearchState& state, const ValueSet& upstream,
                                               bool floats) {
   const ir::Kernel& kernel = state.problem.model.kernel;
+  const ir::Flow& flow = state.problem.model.flow;
+  const bounds::Outline outline(state.problem.model);
+  // What the kernel always writes first is an output.
+  const auto reads_back = [&](ValueId read) {
+    return std::ranges::any_of(state.problem.dependence.earlier_writes[read], [&](ValueId write) {
+      const std::vector<ValueId>& ops = kernel.locations[flow.home[read].value()].ops;
+      return flow.home[write] == flow.home[read]
+                 ? std::ranges::find(ops, write) < std::ranges::find(ops, read)
+                 : outline.dominates(flow.home[write].value(), flow.home[read].value());
+    });
+  };
   std::vector<std::string> names;
   for (const ir::ObjectId id : kernel.objects.ids()) {
     const auto bears = [&](ValueId reader) {
-      return upstream[reader] && ir::is_float(kernel[reader].type) == floats;
+      return upstream[reader] && ir::is_float(kernel[reader].type) == floats && !reads_back(reader);
     };
     if (kernel.objects[id].is_input() && kernel.objects[id].role != ir::Role::sampler &&
         !state.problem.question.restricts(id) &&
@@ -32,7 +46,100 @@ std::vector<std::string> inputs_without_range(const SearchState& state, const Va
   return names;
 }
 
+// The operation at which the gap grows by the largest factor. All that follows a lost one is lost with it.
+std::optional<ValueId> weakest_link(const Problem& problem, const bounds::Bounds& bounds, ValueId store) {
+  const Model& model = problem.model;
+  const ValueSet upstream = problem.dependence.upstream(store, Through::data);
+  std::optional<ValueId> weakest;
+  Real most = 0;
+  for (const ir::LocationId at : model.flow.order) {
+    for (const std::vector<ValueId>* ids :
+         {&model.kernel.locations[at].phis, &model.kernel.locations[at].ops}) {
+      for (const ValueId id : *ids) {
+        if (!upstream[id] || !ir::is_float(model.kernel[id].type) || bounds[id].gap == 0) continue;
+        if (std::isinf(bounds[id].gap)) return id;
+        const auto share_of = [&](ValueId each) {
+          return bounds[each].gap / std::max(bounds::largest(bounds[each].range), 0x1p-100L);
+        };
+        Real before = ir::ulp_at(model.kernel[id].type, 1);
+        for (const ValueId source : model.flow.sources[id])
+          if (model.flow.home[source] &&
+              (model.kernel[id].code != ir::Opcode::phi || !model.flow.loop_headed_by(at) ||
+               !model.flow.loop_headed_by(at)->contains[*model.flow.home[source]]))
+            before = std::max(before, share_of(source));
+        if (share_of(id) / before <= most) continue;
+        most = share_of(id) / before;
+        weakest = id;
+      }
+    }
+  }
+  return weakest;
+}
+
+// A phi has no text, so it is named by what computes its next value.
+std::string place_of_loss(const Model& model, const bounds::Bounds& bounds, ValueId id) {
+  const ir::Op& op = model.kernel[id];
+  const auto line_of = [&](ValueId each) { return model.kernel.span_of(each).line; };
+  if (op.code == ir::Opcode::phi) {
+    const ir::LocationId at = model.flow.home[id].value();
+    ValueId shown = id;
+    for (unsigned hop = 0; hop < 8 && model.kernel[shown].code == ir::Opcode::phi; ++hop)
+      for (const ValueId source : model.flow.sources[ValueId(shown)])
+        if (model.flow.home[source]) shown = source;
+    return fmt::format(model.flow.loop_headed_by(at) != nullptr
+                           ? fmt::runtime("the loop that carries the value of line {}")
+                           : fmt::runtime("the jump between the value of line {} and the other arm's"),
+                       line_of(shown));
+  }
+  const std::string_view text = model.kernel.span_of(id).text();
+  const bool is_short =
+      !text.empty() && text.size() <= max_quoted && text.find('\n') == std::string_view::npos;
+  return fmt::format(
+      "{} on line {}{}", is_short ? fmt::format("'{}'", text) : "the operation", line_of(id),
+      bounds[id].nan || !bounds::is_finite(bounds[id].range) ? ", which may not be finite" : "");
+}
+
+bool is_relative(const Problem& problem, ValueId store) {
+  return std::ranges::any_of(
+      problem.model.flow.targets[problem.model.kernel[store].args[0]],
+      [&](ir::ObjectId object) { return problem.question.has_relative_tolerance(object); });
+}
+
 }  // namespace
+
+// More effort divides the ranges further, which wins a small factor and no more.
+std::optional<UnknownReason> why_beyond_tolerance(const Problem& problem, const Verdicts& verdicts,
+                                                  ValueId store) {
+  const Model& model = problem.model;
+  if (!ir::writes_memory(model.kernel[store].code) || verdicts.bounds().empty()) return std::nullopt;
+  const bounds::Bound& bound = verdicts.bounds()[store];
+  Real excess = ir::infinity;
+  bool has_tolerance = false;
+  for (const ir::ObjectId object : model.flow.targets[model.kernel[store].args[0]]) {
+    for (const ir::Tolerance& tolerance : problem.question.tolerances(object)) {
+      if (tolerance.amount == 0) continue;
+      has_tolerance = true;
+      const Real unit = tolerance.kind == ir::Tolerance::Kind::ulp
+                            ? ir::ulp_at(model.kernel.access_type(model.kernel[store]), 1)
+                            : 1;
+      excess = std::min(excess, (tolerance.kind == ir::Tolerance::Kind::abs ? bound.gap : bound.relative) /
+                                    (unit * tolerance.amount));
+    }
+  }
+  if (!has_tolerance || excess <= 1) return std::nullopt;
+  const std::string opening = "no input was found that exceeds the tolerance, but ";
+  if (excess <= near_miss && problem.settings.effort != Effort::deep)
+    return UnknownReason{report::Reason::budget, opening + "the bound misses it narrowly"};
+  const std::optional<ValueId> link = weakest_link(problem, verdicts.bounds(), store);
+  const bool is_cause = link && (std::isinf(verdicts.bounds()[*link].gap) || !std::isinf(bound.gap));
+  if (!is_cause)
+    return UnknownReason{report::Reason::imprecise,
+                         opening + "two platforms may not store here alike, which has no bound"};
+  return UnknownReason{
+      report::Reason::imprecise,
+      fmt::format("{}the bound {} at {}", opening, std::isinf(bound.gap) ? "is lost" : "grows most",
+                  place_of_loss(model, verdicts.bounds(), *link))};
+}
 
 std::string undecided_hint(const SearchState& state, ValueId site) {
   const Model& model = state.problem.model;
@@ -63,12 +170,17 @@ std::string undecided_hint(const SearchState& state, ValueId site) {
   if (names.empty() && (!model.flow.loops.empty() || !state.reached[site]))
     names = inputs_without_range(state, all, false);
   if (!names.empty()) return fmt::format("give {} a range", fmt::join(names, ", "));
-  if (!state.problem.dependence.is_decision[site] && !state.verdicts.bounds().empty() &&
-      std::isfinite(state.verdicts.bounds()[site].gap))
-    return fmt::format("a tolerance of abs:{:.2g} would be proved",
-                       static_cast<double>(state.verdicts.bounds()[site].gap) * 1.06);
-  return state.problem.settings.effort == Effort::deep ? "narrow the ranges"
-                                                       : "narrow the ranges, or try --effort deep";
+  if (!state.problem.dependence.is_decision[site] && !state.verdicts.bounds().empty()) {
+    const bounds::Bound& bound = state.verdicts.bounds()[site];
+    if (is_relative(state.problem, site) && bound.relative > 0 && is_telling(bound.relative, 1))
+      return fmt::format("a tolerance of rel:{} would be proved", rounded_up(bound.relative));
+    if (bound.gap > 0 && is_telling(bound.gap, bounds::largest(bound.range)) && bound.gap < 1e3L)
+      return fmt::format("a tolerance of abs:{} would be proved", rounded_up(bound.gap));
+  }
+  const std::optional<UnknownReason> why = why_beyond_tolerance(state.problem, state.verdicts, site);
+  return state.problem.settings.effort == Effort::deep || (why && why->reason != report::Reason::budget)
+             ? "narrow the ranges"
+             : "narrow the ranges, or try --effort deep";
 }
 
 }  // namespace cldrift::checker

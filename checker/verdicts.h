@@ -85,6 +85,7 @@ class Verdicts {
   const std::map<ValueId, Site>& stores() const { return stores_; }
   // The latest. Empty if there are none.
   const bounds::Bounds& bounds() const { return bounds_.of; }
+  const ProvedBounds& proved_bounds() const { return bounds_; }
   const std::optional<RaceFreedom>& race_freedom() const { return race_freedom_; }
 
   unsigned times_proved = 0;

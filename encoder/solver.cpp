@@ -23,6 +23,7 @@ std::vector<std::string> command_for(Solver solver, const Query& query, double e
     return {"z3", "-smt2", "-in", fmt::format("rlimit={:.0f}", effort * z3_resources_per_effort)};
   std::vector<std::string> words{"cvc5", "--lang=smt2",
                                  fmt::format("--rlimit-per={:.0f}", effort * cvc5_resources_per_effort)};
+  if (query.is_real) words.emplace_back("--nl-ext-tplanes");
   // Its fast SAT solver counts no resources, so only the time limit would stop it. That is left to long runs.
   if (effort < 4) words.emplace_back("--bv-solver=bitblast-internal");
   if (query.uses_half) words.emplace_back("--fp-exp");
@@ -32,8 +33,8 @@ std::vector<std::string> command_for(Solver solver, const Query& query, double e
 Answer trouble(std::string message) { return {.trouble = std::move(message)}; }
 
 std::string reply_to(const std::vector<std::string>& command, const Query& query, double effort) {
-  std::string script =
-      "(set-option :produce-models true)\n(set-logic QF_BVFP)\n" + query.text + "(check-sat)\n";
+  std::string script = fmt::format("(set-option :produce-models true)\n(set-logic {})\n{}(check-sat)\n",
+                                   query.is_real ? "QF_NRA" : "QF_BVFP", query.text);
   if (!query.asked.empty()) script += fmt::format("(get-value ({}))\n", fmt::join(query.asked, " "));
   const std::optional<support::Finished> finished =
       support::run({.words = command,

@@ -19,6 +19,7 @@ struct Query {
   bool is_false = false;  // as it stands, with nothing to solve
   // Of a proof whose text has an `fp.fma`, the same query with that spelled out.
   std::string without_fma;
+  bool is_real = false;  // it is over real numbers, and not over bits
 };
 
 struct Answer {

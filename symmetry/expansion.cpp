@@ -80,7 +80,7 @@ std::optional<bounds::Bounds> analyse_expanded(const bounds::Problem& problem) {
   shape.global = question.global_size.value_or(shape.local);
   if (shape.items() > max_expanded_items) return std::nullopt;
 
-  const auto numbers = bounds::number_values(problem.model);
+  const bounds::Outline outline(problem.model);
   const auto size = static_cast<executor::Item>(shape.items_per_group());
   bounds::Bounds all(problem.model.kernel.ops.size());
   for (executor::Item first = 0; first < shape.items(); first += size) {
@@ -92,7 +92,7 @@ std::optional<bounds::Bounds> analyse_expanded(const bounds::Problem& problem) {
       for (executor::Item item = first; item < first + size; ++item) {
         group.begin(shape, item, question);
         try {
-          bounds::widen(all, bounds::Analysis(own, numbers, {}).bounds);
+          bounds::widen(all, bounds::Analysis(own, outline, {}, bounds::Method::unrolled).bounds);
           stops.emplace();
         } catch (const Paused& paused) {
           stops.emplace(paused.at);

@@ -92,6 +92,9 @@ Premises::Premises(const Problem& problem, Rules rules)
     std::ranges::copy_if(placed, std::back_inserter(seeds), [&](ValueId id) {
       return needs_it(id) || std::ranges::any_of(problem.model.flow.sources[id], needs_it);
     });
+    if (rule.assumption == Assumption::int_ids && rules == Rules::of_values)
+      std::ranges::copy_if(placed, std::back_inserter(seeds),
+                           [&](ValueId id) { return bounds::is_id_as_int(kernel, id); });
     if (!seeds.empty()) reach_.emplace_back(rule.assumption, problem.dependence.downstream(seeds));
   }
 }

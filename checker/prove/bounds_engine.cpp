@@ -28,6 +28,7 @@ bounds::Bounds analyse(const Problem& problem, const bounds::Problem& task) {
 // No division proves a site that has a witness.
 bounds::Problem divided_for(const Problem& problem, const Verdicts& known, std::vector<ValueId> wanted) {
   bounds::Problem task = task_for(problem);
+  task.lemmas = known.proved_bounds().lemmas;
   task.wanted = std::move(wanted);
   for (const ValueId site : task.wanted)
     if (!known.lacks_witness(site)) task.refuted.insert(site);
@@ -67,6 +68,19 @@ Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known) {
   return proofs_from(problem, analyse(problem, divided_for(problem, known, sites)), sites);
 }
 
+Proofs prove_with_lemmas(const Problem& problem, const Verdicts& known,
+                         const std::map<ValueId, ir::Range>& lemmas, Division division) {
+  const std::vector<ValueId> sites = joined(known.open_decisions(), problem.dependence.stores);
+  bounds::Problem task =
+      divided_for(problem, known, division == Division::none ? std::vector<ValueId>() : sites);
+  task.lemmas = lemmas;
+  bounds::Bounds found = analyse(problem, task);
+  bounds::narrow(found, known.bounds());
+  Proofs proofs = proofs_from(problem, std::move(found), sites);
+  proofs.bounds.value().lemmas = lemmas;
+  return proofs;
+}
+
 Proofs prove_behind_flips(const Problem& problem, const Verdicts& known) {
   if (!can_bound(problem)) return {};
   std::vector<ValueId> stores = problem.dependence.stores;
@@ -80,6 +94,8 @@ Proofs prove_behind_flips(const Problem& problem, const Verdicts& known) {
   std::erase_if(stores, is_before_flips);
   Proofs proofs = proofs_from(problem, std::move(found), stores);
   proofs.bounds.value().covers_flips = task.after_flip;
+  proofs.bounds.value().if_agreed = known.bounds();
+  proofs.bounds.value().lemmas = task.lemmas;
   for (Proof& proof : proofs.sites) proof.covers_flips = true;
   return proofs;
 }

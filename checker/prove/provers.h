@@ -14,6 +14,11 @@ Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known);
 // Bounds the results behind the decisions that stay unproved, jumps included.
 Proofs prove_behind_flips(const Problem& problem, const Verdicts& known);
 
+// Over real numbers with rounding errors, a few operations at a time. The first proves lemmas that tighten
+// the bounds, and decisions; the second, after all else, tolerances.
+Proofs prove_lemmas_by_solvers(const Problem& problem, const Verdicts& known);
+Proofs prove_tolerances_by_solvers(const Problem& problem, const Verdicts& known);
+// Bit by bit.
 Proofs prove_by_solvers(const Problem& problem, const Verdicts& known);
 
 // That no work-items race or part at a barrier, or only without some conditions: by their indices as
@@ -24,5 +29,9 @@ Proofs prove_races_absent_by_solvers(const Problem& problem, const Verdicts& kno
 // The bounds of every operation, given that earlier decisions agreed. The kernel's loops have to be
 // reducible.
 bounds::Bounds bounds_of(const Problem& problem);
+// The bounds again, with more lemmas, and the sites that this settles. Not divided, they cost little.
+enum class Division : std::uint8_t { none, as_needed };
+Proofs prove_with_lemmas(const Problem& problem, const Verdicts& known,
+                         const std::map<ValueId, ir::Range>& lemmas, Division division);
 
 }  // namespace cldrift::checker

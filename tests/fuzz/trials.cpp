@@ -173,7 +173,7 @@ class Referee {
     const Real gap = gap_between(scalar, a.value, b.value);
     if (gap > 0 && dependence.taint[a.op] != fp_models::Taint::value)
       throw fault("dependence", "no choice is said to reach it");
-    if (ir::is_float(type) && gap > lemmas_.bounds[a.op].gap)
+    if (ir::is_float(type) && gap > std::max(lemmas_.bounds[a.op].gap, lemmas_.bounds[a.op].operand_gap))
       throw fault("gap", fmt::format("its gap is at most {}", lemmas_.bounds[a.op].gap));
     return true;
   }

@@ -1,0 +1,241 @@
+#include "bounds/expansion.h"
+
+#include <deque>
+#include <set>
+
+namespace cldrift::bounds {
+namespace {
+
+using Kind = Term::Kind;
+
+constexpr std::size_t max_surveyed = 64;
+constexpr std::size_t max_compared = 20;
+constexpr std::size_t max_monomials = 128;
+constexpr std::size_t max_corner_variables = 4;
+constexpr unsigned max_alternatives = 16;
+
+std::span<const Use> operands_of(const Term& term) {
+  switch (term.kind) {
+    case Kind::sum:
+    case Kind::product:
+    case Kind::perturbed: return term.parts;
+    case Kind::series: return std::span(term.parts).first(1);
+    default: return {};
+  }
+}
+
+// Coefficients that are single numbers stay so where that is exact, so that 1 - 1 leaves nothing.
+Range added(Range a, Range b) {
+  const Real sum = a.low + b.low;
+  return is_point(a) && is_point(b) && sum - a.low == b.low && sum - b.low == a.low ? Range{sum, sum}
+                                                                                    : plus(a, b);
+}
+
+Range multiplied(Range a, Range b) {
+  const auto is_unit = [](Range r) { return is_point(r) && std::fabs(r.low) == 1; };
+  return is_unit(a) || is_unit(b) ? corners(a, b, std::multiplies()) : times(a, b);
+}
+
+void add(Multinomial& sum, const Monomial& monomial, Range coefficient) {
+  const auto [entry, fresh] = sum.try_emplace(monomial, coefficient);
+  if (!fresh) entry->second = added(entry->second, coefficient);
+  if (entry->second == Range{}) sum.erase(entry);
+}
+
+Range range_at(const Monomial& monomial, Range coefficient, std::span<const Range> box,
+               std::size_t left_out = SIZE_MAX) {
+  for (std::size_t i = 0; i < monomial.size(); ++i) {
+    if (i == left_out) continue;
+    const Range factor = box[monomial[i]];
+    const bool is_square = i + 1 < monomial.size() && i + 1 != left_out && monomial[i + 1] == monomial[i];
+    coefficient = multiplied(coefficient, is_square ? times(magnitudes(factor), magnitudes(factor)) : factor);
+    i += is_square ? 1 : 0;
+  }
+  return coefficient;
+}
+
+std::vector<const Term*> nearest_terms(const Use& use) {
+  std::vector<const Term*> found;
+  if (!use.known.is_constant()) found.push_back(use.term.get());
+  for (std::size_t i = 0; i < found.size() && found.size() < max_compared; ++i)
+    for (const Use& part : operands_of(*found[i]))
+      if (!part.known.is_constant() && std::ranges::count(found, part.term.get()) == 0)
+        found.push_back(part.term.get());
+  return found;
+}
+
+Range difference_between(const Use& a, const Use& b, std::uint64_t& work, unsigned& alternatives_left) {
+  Range difference = plus(a.known.range, negated(b.known.range));
+  if (a.term == b.term) return {};
+  // The later one cannot be a part of the other.
+  const bool splits_first = a.term->kind == Kind::either && a.term->serial > b.term->serial;
+  const Term& split = *(splits_first ? a : b).term;
+  if (split.kind == Kind::either && split.serial >= a.term->serial &&
+      split.parts.size() <= alternatives_left) {
+    alternatives_left -= split.parts.size();
+    Range all = nothing;
+    for (const Use& part : split.parts)
+      all = hull(
+          all, difference_between(splits_first ? part : a, splits_first ? b : part, work, alternatives_left));
+    return both_of({difference}, {all}).range;
+  }
+  const Expansion expansion(std::array{a, b}, [](const Term&) { return Expansion::Opening::if_shared; });
+  difference =
+      both_of({difference}, {expansion.range_of(expansion.sums[0] + multinomial(-1) * expansion.sums[1])})
+          .range;
+  work += expansion.work;
+  return difference;
+}
+
+}  // namespace
+
+Multinomial operator+(Multinomial a, const Multinomial& b) {
+  for (const auto& [monomial, coefficient] : b) add(a, monomial, coefficient);
+  return a;
+}
+
+Multinomial operator*(const Multinomial& a, const Multinomial& b) {
+  Multinomial product;
+  for (const auto& [left, left_coefficient] : a) {
+    for (const auto& [right, right_coefficient] : b) {
+      Monomial both;
+      std::ranges::merge(left, right, std::back_inserter(both));
+      add(product, both, multiplied(left_coefficient, right_coefficient));
+    }
+  }
+  return product;
+}
+
+Range range_at(const Multinomial& sum, std::span<const Range> box) {
+  Range range;
+  for (const auto& [monomial, coefficient] : sum) range = added(range, range_at(monomial, coefficient, box));
+  return range;
+}
+
+Expansion::Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening)
+    : opening_(opening) {
+  survey(roots);
+  for (const Use& root : roots) sums.push_back(expand(*root.term));
+}
+
+bool Expansion::has_common_term(const Use& a, const Use& b) {
+  const std::vector<const Term*> first = nearest_terms(a);
+  return std::ranges::find_first_of(first, nearest_terms(b)) != first.end();
+}
+
+// Every use was on the way to the roots, so all that they knew holds at once.
+void Expansion::survey(std::span<const Use> roots) {
+  std::deque<const Use*> uses;
+  for (const Use& root : roots) uses.push_back(&root);
+  for (std::size_t optional = 0; !uses.empty(); uses.pop_front()) {
+    const Use& use = *uses.front();
+    Node& node = nodes_[use.term.get()];
+    node.known = node.uses++ == 0 ? use.known : both_of(node.known, use.known);
+    const Opening opening = opening_(*use.term);
+    if (node.uses > 1 || opening == Opening::never || operands_of(*use.term).empty() ||
+        (opening == Opening::if_shared && (use.known.is_constant() || ++optional > max_surveyed)))
+      continue;
+    node.is_entered = true;
+    for (const Use& part : operands_of(*use.term)) uses.push_back(&part);
+  }
+  work += nodes_.size() / 4;
+}
+
+bool Expansion::is_open(const Term& term) {
+  Node& node = nodes_.at(&term);
+  const auto leads_to_shared = [&](const Use& part) {
+    const Node& inner = nodes_.at(part.term.get());
+    return (inner.uses > 1 && !inner.known.is_constant()) || is_open(*part.term);
+  };
+  if (!node.is_open)
+    node.is_open = node.is_entered && (opening_(term) == Opening::always ||
+                                       std::ranges::any_of(operands_of(term), leads_to_shared));
+  return *node.is_open;
+}
+
+Multinomial Expansion::variable(const Variable& added) {
+  variables.push_back(added);
+  return {{{static_cast<std::uint16_t>(variables.size() - 1)}, {1, 1}}};
+}
+
+const Multinomial& Expansion::expand(const Term& term) {
+  Node& node = nodes_.at(&term);
+  if (node.sum) return *node.sum;
+  if (node.known.is_constant() && opening_(term) != Opening::always)
+    return node.sum.emplace(Multinomial() + multinomial(node.known.range.low));
+  if (!is_open(term)) return node.sum.emplace(variable({&term, node.known}));
+  const Multinomial& first = expand(*term.parts[0].term);
+  if (term.kind == Kind::series) return node.sum.emplace(first);
+  if (term.kind == Kind::perturbed)
+    return node.sum.emplace(first + variable({&term, {term.error.range, term.error.gap, infinity}, true}));
+  const Multinomial& second = expand(*term.parts[1].term);
+  work += (first.size() + second.size()) / 4;
+  if (term.kind == Kind::sum) return node.sum.emplace(first + second);
+  return node.sum.emplace(first.size() * second.size() <= max_monomials ? first * second
+                                                                        : variable({&term, node.known}));
+}
+
+void Expansion::for_each_corner(std::span<const Multinomial> all,
+                                const std::function<void(std::span<const Range>)>& visit) const {
+  std::vector<std::size_t> counts(variables.size());
+  std::set<std::uint16_t> nonlinear;
+  std::size_t size = 0;
+  for (const Multinomial& sum : all) {
+    size += sum.size();
+    for (const auto& [monomial, coefficient] : sum) {
+      for (std::size_t i = 0; i < monomial.size(); ++i) {
+        ++counts[monomial[i]];
+        if (i > 0 && monomial[i - 1] == monomial[i]) nonlinear.insert(monomial[i]);
+      }
+    }
+  }
+  std::vector<Range> box;
+  std::vector<std::uint16_t> split;
+  for (const Variable& each : variables) {
+    const auto at = static_cast<std::uint16_t>(box.size());
+    box.push_back(each.known.range);
+    if (counts[at] > 1 && !each.is_error && !nonlinear.contains(at) && !is_point(box[at]))
+      split.push_back(at);
+  }
+  std::ranges::stable_sort(split, std::greater(), [&](std::uint16_t at) { return counts[at]; });
+  split.resize(std::min(split.size(), max_corner_variables));
+  for (unsigned corner = 0; corner < 1U << split.size(); ++corner) {
+    for (std::size_t i = 0; i < split.size(); ++i) {
+      const Range whole = variables[split[i]].known.range;
+      const Real end = (corner >> i & 1) != 0 ? whole.high : whole.low;
+      box[split[i]] = {end, end};
+    }
+    visit(box);
+    work += 1 + size / 16;
+  }
+}
+
+Range Expansion::range_of(const Multinomial& sum) const {
+  Range range = nothing;
+  for_each_corner({&sum, 1}, [&](std::span<const Range> box) { range = hull(range, range_at(sum, box)); });
+  return range;
+}
+
+// The line between the two runs' values lies within the ranges, so the slopes there bound the move.
+Real Expansion::gap_of(const Multinomial& sum) const {
+  Real gap = 0;
+  for_each_corner({&sum, 1}, [&](std::span<const Range> box) {
+    std::vector<Range> slopes(variables.size());
+    for (const auto& [monomial, coefficient] : sum)
+      for (std::size_t i = 0; i < monomial.size(); ++i)
+        if (variables[monomial[i]].known.gap > 0)
+          slopes[monomial[i]] = added(slopes[monomial[i]], range_at(monomial, coefficient, box, i));
+    Real move = 0;
+    for (std::size_t i = 0; i < slopes.size(); ++i)
+      move = up(move + scaled(largest(slopes[i]), variables[i].known.gap));
+    gap = std::max(gap, move);
+  });
+  return gap;
+}
+
+Range difference_between(const Use& a, const Use& b, std::uint64_t& work) {
+  unsigned alternatives_left = max_alternatives;
+  return difference_between(a, b, work, alternatives_left);
+}
+
+}  // namespace cldrift::bounds

@@ -1,0 +1,191 @@
+// What a kernel is given: its ids and sizes, and the contents of its buffers and images.
+#include <cstring>
+
+#include "bounds/analysis.h"
+#include "bounds/texels.h"
+#include "ir/texel.h"
+
+namespace cldrift::bounds {
+namespace {
+
+using ir::ObjectId;
+using ir::Opcode;
+
+constexpr std::uint64_t max_table_bytes = 1 << 14;
+
+AbstractValue input_fact(ir::Scalar scalar, std::optional<Range> range, bool nonfinite) {
+  AbstractValue fact = any_fact(scalar.type);
+  if (range && is_point(*range) && range->low != 0)
+    return constant_fact(scalar.type, scalar.bits(range->low));
+  if (range || (ir::is_float(scalar.type) && !nonfinite)) {
+    fact.range = range.value_or(Range{scalar.lowest(), scalar.highest()});
+    fact.nan = false;
+  }
+  return fact;
+}
+
+// An input that an earlier kernel wrote need not be the same on both platforms.
+AbstractValue fed(AbstractValue fact, const fp_models::Model& model, ObjectId object, Type type) {
+  const auto carried = model.carried_gaps.find(object);
+  if (carried == model.carried_gaps.end()) return fact;
+  const bool is_element = model.kernel.objects[object].layout.fields[0].scalar.type == type;
+  fact.lose_gap(type);
+  if (is_element) fact.gap = std::min(fact.gap, carried->second);
+  fact.tighten(type);
+  return fact;
+}
+
+}  // namespace
+
+std::optional<Range> stated_range(const Problem& problem, ValueId load, ObjectId object) {
+  const ir::Kernel& kernel = problem.model.kernel;
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel, problem.model.flow, load, object);
+  const auto fits = [&](const ir::Field* field) { return field->scalar.type == kernel[load].type; };
+  if (fields.empty() || !std::ranges::all_of(fields, fits) ||
+      !ir::reads_whole_fields(kernel, problem.model.flow, load, object))
+    return std::nullopt;
+  if (const std::optional<ir::Bits> address = kernel.constant(kernel[load].args[0]);
+      address && kernel[load].code == Opcode::load)
+    return problem.question.range_at({object, *address - ir::address_of(object)});
+  Range all = nothing;
+  for (const ir::Field* field : fields) {
+    const std::optional<Range> range = problem.question.range(object, *field);
+    if (!range || field->scalar.is_signed != fields[0]->scalar.is_signed) return std::nullopt;
+    all = hull(all, *range);
+  }
+  return all;
+}
+
+AbstractValue Analysis::unknown(ValueId id) const {
+  AbstractValue fact = any_fact(kernel_[id].type);
+  fact.lose_gap(kernel_[id].type);  // `execute` takes this back where no choice can reach
+  return fact;
+}
+
+AbstractValue Analysis::query(ValueId id) {
+  using ir::Query;
+  const ir::Op& op = kernel_[id];
+  const std::optional<ir::Bits> dimension = op.args.empty() ? std::nullopt : kernel_.constant(op.args[0]);
+  if (!dimension || *dimension > 2) return unknown(id);
+  const ir::Question& question = problem_.question;
+  const auto fixed = [&](const std::optional<ir::Extent>& size, Range otherwise) {
+    const auto value = static_cast<Real>(size.value_or(ir::Extent{})[*dimension]);
+    return size ? Range{value, value} : otherwise;
+  };
+  const Range any{1, 0x1p63L - 1};
+  const Range global =
+      fixed(question.global_size, question.varies[*dimension] ? any : fixed(question.local_size, {1, 1}));
+  const Range local = fixed(question.local_size, {1, global.high});
+  const Real groups = std::floor(global.high / local.low);
+  AbstractValue fact = any_fact(op.type);
+  switch (static_cast<Query>(op.mask)) {
+    case Query::global_id: fact.range = {0, question.global_size ? global.high - 1 : any.high}; break;
+    case Query::local_id: fact.range = {0, local.high - 1}; break;
+    case Query::group_id: fact.range = {0, groups - 1}; break;
+    case Query::global_size: fact.range = global; break;
+    case Query::local_size: fact.range = local; break;
+    case Query::num_groups: fact.range = {1, groups}; break;
+    default: break;
+  }
+  if (problem_.peers == nullptr) return fact;
+  const auto what = static_cast<Query>(op.mask);
+  const std::optional<ir::Extent>& id_of =
+      what == Query::local_id ? problem_.peers->local_id : problem_.peers->global_id;
+  if (id_of && (what == Query::global_id || what == Query::local_id))
+    return constant_fact(op.type, (*id_of)[*dimension]);
+  if (id_of && what == Query::group_id && question.local_size)
+    return constant_fact(op.type, (*id_of)[*dimension] / (*question.local_size)[*dimension]);
+  return fact;
+}
+
+// What a read finds before any store. Memory that was never set is not read, so it adds nothing.
+AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
+  const ir::Op& op = kernel_[id];
+  const ir::Object& object = kernel_.objects[at];
+  const std::uint64_t size = ir::size_of(op.type);
+  if (object.folds_otherwise && is_reordered(id)) return unknown(id);
+  if (object.initial) {
+    if (object.space != ir::Space::constant || object.size > max_table_bytes) return any_fact(op.type);
+    AbstractValue all;
+    for (std::uint64_t start = 0; start + size <= object.size; start += std::min(size, op.bits)) {
+      ir::Bits bits = 0;
+      std::memcpy(&bits, &(*object.initial)[start], size);
+      if (flow_.offsets[op.args[0]].meets(1, {static_cast<std::int64_t>(start)}, 1))
+        all = join(all, constant_fact(op.type, bits));
+    }
+    return all;
+  }
+  if (!object.is_input()) return {};
+  const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel_, flow_, id, at);
+  const auto fits = [&](const ir::Field* field) { return field->scalar.type == op.type; };
+  if (fields.empty() || !std::ranges::all_of(fields, fits) || !ir::reads_whole_fields(kernel_, flow_, id, at))
+    return any_fact(op.type);
+  const auto part = box_.find(outline_.numbers[id]);
+  AbstractValue fact =
+      input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(problem_, id, at),
+                 problem_.question.nonfinite_inputs);
+  fact.tighten(op.type);
+  return fact;
+}
+
+// A kernel that keeps an id or a size in an int takes it to fit one.
+void Analysis::narrow_id(ValueId id, AbstractValue& fact) const {
+  const ir::Op& op = kernel_[id];
+  if (!is_id_as_int(kernel_, id) || is_point(fact.range)) return;
+  const Range wide = values_[op.args[0]].fact.range;
+  if (const Range fitting = meet(wide, {0, 0x1p31L - 1}); !is_empty(fitting) && covers(fact.range, fitting))
+    fact.range = fitting;
+}
+
+bool is_id_as_int(const ir::Kernel& kernel, ValueId id) {
+  const ir::Op& op = kernel[id];
+  if (op.code != Opcode::trunc || op.type != Type::i32 || kernel[op.args[0]].code != Opcode::query)
+    return false;
+  const auto what = static_cast<ir::Query>(kernel[op.args[0]].mask);
+  return ir::is_id(what) || ir::is_size(what);
+}
+
+AbstractValue Analysis::read_input(ValueId id, const AbstractValue& address) const {
+  const ir::Op& op = kernel_[id];
+  AbstractValue fact;
+  for (const ObjectId object : flow_.targets[op.args[0]])
+    fact = join(fact, fed(initial(id, object), problem_.model, object, op.type));
+  if (fact.is_unreached() && problem_.exposure.earlier_writes[id].empty()) fact = any_fact(op.type);
+  if (address.gap > 0 && !fact.is_unreached()) fact.lose_gap(op.type);
+  return fact;
+}
+
+AbstractValue Analysis::read_image(ValueId id, std::span<const Value> args, bool& moves) const {
+  const ir::Op& op = kernel_[id];
+  const std::optional<ir::Bits> sampler = kernel_.constant(op.args[1]);
+  const ObjectId image = ir::object_at(kernel_[op.args[0]].bits);
+  const bool nearest = sampler && !ir::Sampler{*sampler}.linear();
+  const bool overflows =
+      ir::is_float(kernel_[op.args[2]].type) &&
+      std::ranges::any_of(args.subspan(2), [&](const Value& arg) { return !ir::fits_int(arg.fact.range); });
+  const bool sampled = std::ranges::any_of(problem_.model.choices_at[id], [&](fp_models::ChoiceId choice) {
+    const fp_models::Freedom freedom = problem_.model.choices[choice].freedom;
+    return freedom == fp_models::Freedom::sampling ||
+           (freedom == fp_models::Freedom::conversion && overflows);
+  });
+  // Coordinates that stay inside one texel pick it on every platform. Layers are rounded, so half-way counts
+  // too.
+  moves = sampled || std::ranges::any_of(args, [&](const Value& arg) {
+            const AbstractValue& fact = arg.fact;
+            const bool inside = nearest && !ir::Sampler{*sampler}.normalised() && !fact.nan &&
+                                std::floor(fact.range.low) == std::floor(fact.range.high) &&
+                                std::rint(fact.range.low) == std::rint(fact.range.high);
+            return fact.gap > 0 && !inside;
+          });
+  const bool blends = !nearest && (sampled || ir::is_float(kernel_[op.args[2]].type));
+  if (blends || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
+  AbstractValue fact =
+      read_texel(problem_.model, id, fed(initial(id, image), problem_.model, image, op.type));
+  if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
+    for (const ir::Bits border : fp_models::border_values(op))
+      fact = join(fact, constant_fact(op.type, border));
+  if (moves && is_after_flip(id)) fact.lose_gap(op.type);
+  return fact;
+}
+
+}  // namespace cldrift::bounds

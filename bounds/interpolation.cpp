@@ -1,0 +1,207 @@
+// Values that follow a rounding to a whole number, and are continuous all the same, as an interpolation is.
+//
+// Let V(k; x) be the value with the whole numbers k in place of the roundings. Two runs differ by
+// V(k1; x1) - V(k1; x2), the gap if the roundings agreed, and by one jump for each rounding that did not.
+// That one gave K in one run and K + 1 in the other, and its operand was within its gap of the boundary
+// between.
+#include <deque>
+
+#include "bounds/analysis.h"
+#include "bounds/expansion.h"
+
+namespace cldrift::bounds {
+namespace {
+
+using ir::Opcode;
+using ir::Rounding;
+
+constexpr std::size_t max_operations = 400;
+constexpr std::size_t max_steps = 4;
+constexpr Real largest_whole = 0x1p22L;
+
+bool rounds_to_whole(const ir::Op& op) {
+  return op.code == Opcode::fround || op.code == Opcode::float_to_int;
+}
+
+}  // namespace
+
+class Analysis::Interpolation {
+ public:
+  Interpolation(Analysis& analysis, ValueId result)
+      : analysis_(analysis), kernel_(analysis.kernel_), terms_(analysis.relations_.terms), result_(result) {}
+
+  static bool is_step(const Analysis& analysis, ValueId id) {
+    const ir::Op& op = analysis.kernel_[id];
+    if (!rounds_to_whole(op) || analysis.is_stepped_[op.args[0]]) return false;
+    const Value& operand = analysis.values_[op.args[0]];
+    const Envelope envelope = analysis.problem_.model.envelope(id);
+    return operand.term && operand.fact.gap < 0.25L && largest(operand.fact.range) < largest_whole &&
+           !envelope.flushes && envelope.unrounded == 0 && !envelope.is_inexact() &&
+           (envelope.open & ~fp_models::out_of_range & ~fp_models::nonfinite) == 0 &&
+           (op.code == Opcode::fround ||
+            (ir::width_of(op.type) >= 32 && (op.is_signed || operand.fact.range.low >= 0)));
+  }
+
+  std::optional<Use> bound() {
+    if (!collect(result_) || steps_.size() > max_steps) return std::nullopt;
+    const Value agreed = evaluate({});
+    if (!agreed.term) return std::nullopt;
+    Real jumps = 0;
+    for (const Step& step : steps_) {
+      Real most = 0;
+      for (const Real boundary : boundaries_of(step)) {
+        const Use offset = terms_.leaf({widened({boundary, boundary}, step.gap), step.gap, infinity});
+        const Use operand = terms_.sum(step.whole, offset);
+        const std::array sides{evaluate({&step, operand.term, 0}), evaluate({&step, operand.term, 1})};
+        if (!sides[0].term || !sides[1].term) return std::nullopt;
+        most = std::max(most, largest(difference_between(sides[0].use(), sides[1].use(), analysis_.work)));
+      }
+      jumps = up(jumps + most);
+    }
+    Use use = terms_.perturbed(agreed.use(), {{-jumps, jumps}, jumps});
+    use.known.range =
+        agreed.fact.range;  // the first run's value is one of these, and either may be the first
+    return use;
+  }
+
+ private:
+  // The roundings of one operand in one direction.
+  struct Step {
+    ValueId operand;
+    Rounding rounding;
+    Real gap;
+    Use whole;
+    Index index;
+    TermPtr near;  // the operand, as the whole number and a fraction
+  };
+  // One step on its boundary, which gives its whole number or the next.
+  struct Side {
+    const Step* step = nullptr;
+    TermPtr operand;
+    int more = 0;
+  };
+
+  Value current(ValueId id) { return analysis_.value_of(id, analysis_.path_); }
+
+  // How far above K the operand is where the result goes from K to K + 1.
+  static std::vector<Real> boundaries_of(const Step& step) {
+    switch (step.rounding) {
+      case Rounding::down: return {1};
+      case Rounding::up: return {0};
+      case Rounding::toward_zero: return {0, 1};
+      default: return {0.5};
+    }
+  }
+
+  const Step& step_of(ValueId id) {
+    const ValueId operand = kernel_[id].args[0];
+    const Value value = current(operand);
+    Rounding rounding = kernel_[id].rounding;
+    if (rounding == Rounding::toward_zero && value.fact.range.low >= 0) rounding = Rounding::down;
+    for (const Step& step : steps_)
+      if (step.operand == operand && step.rounding == rounding) return step;
+    Step step{operand, rounding, value.fact.gap};
+    step.whole = terms_.leaf({{ir::round_to_whole(value.fact.range.low, rounding),
+                               ir::round_to_whole(value.fact.range.high, rounding)}});
+    Value name{any_fact(Type::i32)};
+    analysis_.complete(Type::i32, name);
+    step.index = *name.index;
+    const std::vector<Real> boundaries = boundaries_of(step);
+    step.near =
+        terms_
+            .sum(step.whole, terms_.leaf({widened({boundaries.front() - 1, boundaries.back()}, step.gap),
+                                          step.gap, infinity}))
+            .term;
+    return steps_.emplace_back(std::move(step));
+  }
+
+  bool collect(ValueId id) {
+    if (!analysis_.is_stepped_[id] || std::ranges::count(order_, id) != 0) return true;
+    if (rounds_to_whole(kernel_[id]) && !analysis_.is_stepped_[kernel_[id].args[0]])
+      step_of(id);
+    else if (!std::ranges::all_of(kernel_[id].args, [&](ValueId arg) { return collect(arg); }))
+      return false;
+    order_.push_back(id);
+    return order_.size() <= max_operations;
+  }
+
+  // Here a float has an index too, if it is a whole number that a step gives.
+  Value whole_number(Type type, const Step& step, std::int64_t more, Range range) {
+    Value value{{.range = range, .zero_sign = true, .quantum = 0}};
+    value.index = std::make_shared<const Index>(step.index + more);
+    if (ir::is_float(type))
+      value.term =
+          more == 0 ? step.whole.term : terms_.sum(step.whole, terms_.number(static_cast<Real>(more))).term;
+    value.fact.tighten(type);
+    return value;
+  }
+
+  // Conversions of small whole numbers, and sums of them, are exact.
+  std::optional<Value> exactly(const ir::Op& op, std::span<const Value> args, const Value& plain) {
+    const bool converts = op.code == Opcode::int_to_float || rounds_to_whole(op);
+    const Range addend = args.back().fact.range;
+    const bool adds = is_sum(op.code) && is_point(addend) && addend.low == std::floor(addend.low) &&
+                      args[1].fact.slack == 0 && args[1].fact.gap == 0;
+    if ((!converts && !adds) || !args[0].index || plain.fact.gap > 0 || op.type == Type::f16 ||
+        ir::width_of(op.type) < 32 || plain.fact.may_be_nonfinite() || plain.fact.polynomial ||
+        largest(plain.fact.range) > 2 * largest_whole || largest(args[0].fact.range) > 2 * largest_whole ||
+        (converts && op.code != Opcode::fround && !op.is_signed && args[0].fact.range.low < 0))
+      return std::nullopt;
+    const auto more =
+        static_cast<std::int64_t>(!adds ? 0 : (op.code == Opcode::fsub ? -addend.low : addend.low));
+    for (const Step& step : steps_)
+      if (const std::optional<std::int64_t> offset = (*args[0].index - step.index).constant())
+        return whole_number(op.type, step, *offset + more, plain.fact.range);
+    return std::nullopt;
+  }
+
+  Value evaluate(const Side& side) {
+    std::map<ValueId, Value> values;
+    for (const Step& step : steps_) {
+      Value& operand = values[step.operand] = current(step.operand);
+      operand.term = &step == side.step ? side.operand : step.near;
+    }
+    if (side.step != nullptr) values[side.step->operand].term = side.operand;
+    for (const ValueId id : order_) {
+      const ir::Op& op = kernel_[id];
+      if (rounds_to_whole(op) && !analysis_.is_stepped_[op.args[0]]) {
+        const Step& step = step_of(id);
+        values[id] = whole_number(op.type, step, &step == side.step ? side.more : 0, step.whole.known.range);
+        continue;
+      }
+      std::vector<Value> args;
+      for (const ValueId arg : op.args) args.push_back(values.contains(arg) ? values.at(arg) : current(arg));
+      const Value plain = analysis_.evaluate(id, args);
+      values[id] = exactly(op, args, plain).value_or(plain);
+    }
+    return values.at(result_);
+  }
+
+  Analysis& analysis_;
+  const ir::Kernel& kernel_;
+  Terms& terms_;
+  ValueId result_;
+  std::vector<ValueId> order_;
+  std::deque<Step> steps_;
+};
+
+void Analysis::smooth_steps(ValueId id, Value& value) {
+  const ir::Op& op = kernel_[id];
+  const bool can_evaluate =
+      ir::is_pure(op.code) || ((op.code == Opcode::load || op.code == Opcode::image_read) &&
+                               problem_.exposure.earlier_writes[id].empty());
+  is_stepped_[id] = value.fact.gap > 0 && can_evaluate &&
+                    (Interpolation::is_step(*this, id) ||
+                     std::ranges::any_of(op.args, [&](ValueId arg) { return is_stepped_[arg]; }));
+  if (!is_stepped_[id] || !value.term ||
+      !(is_sum(op.code) || op.code == Opcode::fma || fp_models::calls(op, fp_models::polynomial)) ||
+      work > std::max(problem_.work, least_work_limit / 2))
+    return;
+  const std::optional<Use> use = Interpolation(*this, id).bound();
+  if (!use || use->known.gap > value.fact.gap / 64) return;
+  value.term = use->term;
+  value.draw_on(use->known, op.type);
+  is_stepped_[id] = false;
+}
+
+}  // namespace cldrift::bounds
