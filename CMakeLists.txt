@@ -70,6 +70,7 @@ function(cldrift_add_folders pattern)
 endfunction()
 
 cldrift_add_folders(tools/*)
+install(FILES math/cldrift_math.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/cldrift COMPONENT math)
 include(cmake/packaging.cmake)
 
 include(CTest)
