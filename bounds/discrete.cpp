@@ -98,14 +98,6 @@ AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) cons
              covers(any_fact(op.type).range, range) || covers({0, ir::Scalar{op.type}.highest()}, range)) {
     result.range = range;
   }
-  // It is defined only where the result fits.
-  if (op.must_not_wrap && op.operand_bits == 0 && result.range == any_fact(op.type).range &&
-      (op.code == Opcode::add || op.code == Opcode::sub || op.code == Opcode::mul))
-    if (const Range fitting =
-            meet(result.range, integer_range(op, operand, values_as({operand, true}, a.range),
-                                             values_as({operand, true}, b.range)));
-        !is_empty(fitting))
-      result.range = fitting;
   if (ir::resizes(op.code)) result.quantum = std::max(result.quantum, a.quantum);
   if (op.code == Opcode::bit_and) result.quantum = std::max({result.quantum, a.quantum, b.quantum});
   if (op.code == Opcode::shl && is_point(b.range) && b.range.low >= 0 && b.range.low < ir::width_of(op.type))

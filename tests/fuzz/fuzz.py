@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
 from pathlib import Path
 
 from kernels import family_of, generate, shrink
@@ -61,6 +62,7 @@ def in_parallel(work, seeds, jobs):
 def mode_of(seed, always=()):
     draw = random.Random(f"mode {seed}").random
     mode = {name: draw() < share or name in always for name, share in SHARES.items()}
+    mode["thorough"] |= family_of(seed) == "related" and draw() < 0.03
     return mode | {"seed": seed, "z3": mode["z3"] or family_of(seed) == "races"}
 
 
@@ -103,9 +105,11 @@ def main():
     parser.add_argument("--count", type=int, default=1)
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--always", nargs="+", choices=SHARES, default=(), help="give these to every kernel")
+    parser.add_argument("--family", choices=sorted({family_of(seed) for seed in range(100)}), help="count only its seeds")
     parser.add_argument("--no-shrink", action="store_true", help="print one line for each fault")
     arguments = parser.parse_args()
-    seeds = range(arguments.first, arguments.first + arguments.count)
+    seeds = islice((seed for seed in count(arguments.first) if arguments.family in (None, family_of(seed))),
+                   arguments.count)
     tally = fuzz(seeds, lambda text: print(text + "\n", end="", flush=True), not arguments.no_shrink, arguments.jobs,
                  arguments.always)
     print(json.dumps(tally, sort_keys=True))

@@ -3,6 +3,7 @@
 Every index is masked and every loop is counted: only a dropped barrier or a shared index makes a kernel ill defined.
 """
 from frame import IDENTITIES
+from related import RELATED_LEAVES
 
 UNARY = """sqrt sqrt sqrt fabs fabs floor ceil rint round trunc sign rsqrt cbrt degrees radians exp exp2 exp10 expm1 log
 log2 log10 log1p sin cos tan sinpi cospi tanpi asin acos atan asinpi acospi atanpi sinh cosh tanh asinh acosh atanh erf
@@ -174,4 +175,4 @@ EXACT = {
 LEAVES = {"real": ["f0", "f1", "f2", "a", "b", "x[gid]"], "int": ["i0", "i1", "n", "lid", "1", "7"],
           "test": ["n > 1", "f0 < f1", "lid == 0"], "vector": ["((T4)(f0))"],
           "any": ["f0 += f1;"], "all": ["f0 += f1;"], "shared": ["tile[lid] = ++stamp;"],
-          "guarded": ["total[0] += f0;"], "product": ["(f0 * f1)", "(a * b)"], "operand": ["f1"]}
+          "guarded": ["total[0] += f0;"], "product": ["(f0 * f1)", "(a * b)"], "operand": ["f1"]} | RELATED_LEAVES

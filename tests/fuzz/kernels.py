@@ -8,6 +8,7 @@ from string import Formatter
 from frame import GLOBAL_SIZES, IDS, LOCAL_SIZES, source_of
 from grammar import (COLLECTIVES, EXACT, FEATURES, FORMS, LEAVES, OPTIONS, RANGES, SINGLE_ONLY, UNARY, WIDE_RANGES,
                      WORDS)
+from related import RELATED, RELATED_NOTES, RELATED_RANGES, RELATED_WORDS
 
 RANGED = "x y a b picture volume cells.u cells.v cells.w given.u given.v given.w".split()
 FORMATS = ["float"] * 4 + "half unorm8 unorm16 snorm8 snorm16".split()
@@ -62,6 +63,9 @@ class Generator:
         for name in self.features:
             self.forms |= {kind: self.forms.get(kind, []) + forms for kind, forms in FEATURES[name].items()}
         self.words = WORDS | {"unary": UNARY + SINGLE_ONLY * (self.type == "float")}
+        if family == "related":
+            self.forms, self.features, self.dimensions = RELATED, [], 1
+            self.words |= RELATED_WORDS
 
     def chance(self, share):
         return self.random.random() < share
@@ -81,6 +85,9 @@ class Generator:
             for field in fields))
 
     def notes(self):
+        if self.family == "related":
+            notes = [f"range {name} {self.random.choice(RELATED_RANGES)}" for name in "x y a b total".split()]
+            return notes + [self.random.choice(some) for odds, some in RELATED_NOTES if self.chance(odds)]
         ranges = RANGES + WIDE_RANGES * (self.type != "half" and self.chance(0.2))
         share = self.random.choice([0, 0.8, 1, 1, 1, 1])
         notes = [f"range {name} {self.random.choice(ranges)}" for name in RANGED if self.chance(share)]
@@ -94,21 +101,26 @@ class Generator:
     def body(self):
         if self.family == "races":
             kind, fewest, most = "shared", 1, 4
+        elif self.family == "related":
+            kind, fewest, most = "all", 1, 2
         else:
             kind = "all" if "locks" in self.features or self.chance(0.35) else "any"
             fewest, most = bool(self.features), 2 if self.family == "exact" else 4
         return tuple(self.node(kind, self.random.randint(2, 3)) for _ in range(self.random.randint(fewest, most)))
 
     def kernel(self):
-        options = [option for option, share in OPTIONS.items() if self.chance(share)]
+        is_related = self.family == "related"
+        options = [option for option, share in OPTIONS.items() if self.chance(share / (1 + 2 * is_related))]
         options += ["-cl-std=CL2.0"] * self.is_modern
-        pragmas = ["#pragma OPENCL FP_CONTRACT OFF"] * self.chance(0.1 if self.family == "exact" else 0.35)
+        pragmas = ["#pragma OPENCL FP_CONTRACT OFF"] * self.chance(0.1 if self.family == "exact" or is_related else 0.35)
         lid, size, gids = IDS[self.dimensions]
         ids = Node("line", f"int lid = {lid}, size = {size};\nint gid = {self.random.choice(gids)};")
         body = self.body()
         result = self.node("real", 1 if body else 3)
         if body or self.family == "exact":
             result = Node("real", self.random.choice(["({} + f0)", "(f1 + {})", "({} - f0)", "(f0 - {})"]), (result,))
+        if is_related:
+            result = Node("real", self.random.choice(["f0", "f0", "f1", "f2", "f0 + f2"]))
         parts = lines(options), lines(pragmas), lines(self.notes()), ids, Node("lines", "", body), result
         return Kernel(self.type, Node("kernel", "", parts))
 
@@ -146,7 +158,7 @@ def generate(seed, portable=False):
 
 
 def family_of(seed):
-    return "races" if seed % 20 == 11 else "exact" if seed % 5 == 2 else "general"
+    return "races" if seed % 20 == 11 else {2: "exact", 4: "related"}.get(seed % 5, "general")
 
 
 def descendants(node):

@@ -175,6 +175,9 @@ class Referee {
       throw fault("dependence", "no choice is said to reach it");
     if (ir::is_float(type) && gap > std::max(lemmas_.bounds[a.op].gap, lemmas_.bounds[a.op].operand_gap))
       throw fault("gap", fmt::format("its gap is at most {}", lemmas_.bounds[a.op].gap));
+    const Real size = std::max(std::fabs(scalar.value(a.value)), std::fabs(scalar.value(b.value)));
+    if (ir::is_float(kernel_[a.op].type) && std::isfinite(gap) && gap > lemmas_.bounds[a.op].relative * size)
+      throw fault("gap", fmt::format("its relative gap is at most {}", lemmas_.bounds[a.op].relative));
     return true;
   }
 
