@@ -192,6 +192,17 @@ class Distance {
     return std::nullopt;
   }
 
+  // From a positive start, in a type that must not overflow.
+  bool is_multiplied_up(Term phi, unsigned depth) {
+    const auto multiplies = [&](const ir::Edge* edge) {
+      const ir::Op& op = kernel_[loops_.given(phi.id, *edge)];
+      return op.code == Opcode::mul && op.must_not_wrap && op.args[0] == phi.id &&
+             ir::signed_value(op.type, kernel_.constant(op.args[1]).value_or(0)) > 1;
+    };
+    return std::ranges::all_of(loops_.edges_to(phi.id, Way::round), multiplies) &&
+           start_of(phi, depth).value_or(0).constant() > 0;
+  }
+
   // A counter of the later side is that of the earlier one, and its step for each trip between them.
   Sum counter(Term phi, const ir::Loop& loop, unsigned depth) {
     if (trips_.is_at_start(phi)) return sum_of(phi.with(trips_.starts.at(phi.side).at(phi.id)), depth);
@@ -202,6 +213,11 @@ class Distance {
     const auto lag = trips_.lags.find(loop.header);
     const bool is_later =
         lag != trips_.lags.end() && lag->second == phi.side && loops_.lags_around(trips_, loop.header) == 1;
+    if (is_later && is_multiplied_up(phi, depth)) {
+      const Sum growth =
+          Sum::of({std::nullopt, flow_.loops.size() + max_counters + 1 + ir::index_of(phi.id)});
+      return sum_of({phi.id, 1 - phi.side}, depth) + growth + 1;
+    }
     const std::optional<Sum> step = is_later ? step_of(phi, depth) : std::nullopt;
     if (!step) return unknown(phi);
     const Sum between = Sum::of({std::nullopt, static_cast<std::size_t>(&loop - flow_.loops.data())});
