@@ -38,6 +38,8 @@ void search_ties(SearchState& state);
 void search_races(SearchState& state);
 void compare_variants(SearchState& state);
 
+// Climbs to inputs and platforms with wider gaps, and takes loops towards their stated lengths.
+void search_gaps(SearchState& state);
 // Runs the launches that showed the largest gaps whole, so that those count as witnessed.
 void witness_widest_gaps(SearchState& state);
 // Shrinks the witness of each finding.
