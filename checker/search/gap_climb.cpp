@@ -16,6 +16,13 @@ constexpr std::uint64_t price_of_pin = 8;
 
 }  // namespace
 
+bool sees_launch_size(const ir::Kernel& kernel) {
+  return std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
+    const auto what = static_cast<ir::Query>(op.mask);
+    return op.code == ir::Opcode::query && (what == ir::Query::global_size || what == ir::Query::num_groups);
+  });
+}
+
 std::optional<Foothold> Climber::run(const GapTrial& trial, const executor::Limits& limits) {
   PairRunner& runner = state_.runner;
   const std::uint64_t before = runner.spent;
@@ -36,7 +43,7 @@ std::optional<Foothold> Climber::glimpse(const GapTrial& trial, std::uint64_t st
 }
 
 std::optional<Foothold> Climber::witness(GapTrial trial, std::uint64_t steps) {
-  trial.sample = trial.sample.trimmed();
+  if (!sees_launch_size(state_.problem.model.kernel)) trial.sample = trial.sample.trimmed();
   if (trial.sample.shape.items() > max_witness_items) return std::nullopt;
   std::optional<Foothold> found = run(trial, {std::min(steps, state_.runner.whole_launch().steps)});
   if (!found) return found;

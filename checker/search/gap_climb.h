@@ -16,6 +16,9 @@ struct Foothold {
   std::vector<executor::Datum> inputs;
 };
 
+// Whether fewer work-items may change what the others compute.
+bool sees_launch_size(const ir::Kernel& kernel);
+
 class Climber {
  public:
   Climber(SearchState& state, Mutator& mutator, Weights weights)

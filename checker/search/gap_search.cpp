@@ -19,6 +19,7 @@ constexpr std::uint64_t factor_while_open = 4;
 constexpr Real short_trips = 64;
 constexpr Real longest = 1 << 22;
 constexpr Real widest_stride = 16;
+constexpr std::uint64_t widest_image = 64;
 constexpr unsigned starts = 32;
 
 GapTrial trial_of(SearchState& state, const Sample& sample, const std::array<Platform, 2>& platforms) {
@@ -78,6 +79,12 @@ Nest nest_of(const SearchState& state, bool launch_grows) {
   return nest;
 }
 
+// What else a longer loop takes, in one kernel.
+struct Plan {
+  std::set<Place> kept;          // these stay small, as the start or the step of a loop has to
+  std::optional<unsigned> axis;  // along which the launch grows too
+};
+
 // Inputs are chosen at a short length, where a try is cheap, and then go up a ladder of lengths. Each rung is
 // a power of two above the last, so that a sum ends in the same part of its binade.
 class Ladder {
@@ -129,12 +136,15 @@ class Ladder {
     const auto whole = static_cast<std::uint64_t>(length);
     for (const auto& [place, scalar] : nest_.lengths) {
       const ir::Range range = state_.subject.range_at(place, scalar);
-      const Real wanted = kept_.contains(place) ? 1 : static_cast<Real>(whole);
+      const Real wanted = plan_.kept.contains(place) ? 1 : static_cast<Real>(whole);
       sample.pinned[place] = scalar.bits(std::clamp(wanted, range.low, range.high));
     }
-    if (schedule_)
-      sample.shape.global[0] =
-          std::max<std::uint64_t>(whole / sample.shape.local[0], 1) * sample.shape.local[0];
+    if (const std::optional<unsigned> d = plan_.axis)
+      sample.shape.global.at(*d) = (std::max<std::uint64_t>(whole, 1) + sample.shape.local.at(*d) - 1) /
+                                   sample.shape.local.at(*d) * sample.shape.local.at(*d);
+    for (unsigned d = 0; d < 3; ++d) sample.focus.at(d) %= sample.shape.global.at(d);
+    if (state_.problem.model.kernel.contains(ir::Opcode::image_read))  // a window has to fit the images
+      sample.width = std::max(sample.width, std::min(2 * whole + 1, widest_image));
     const auto holds = [&](const ir::Constraint& constraint) {
       return constraint.holds(sample.value(constraint.places[0], constraint.scalars[0]),
                               sample.value(constraint.places[1], constraint.scalars[1]));
@@ -147,7 +157,7 @@ class Ladder {
     const std::uint64_t stop = state_.runner.spent + left() / 16;
     std::optional<Foothold> best;
     std::tuple<int, bool, int, Real> best_merit;
-    std::set<Place> kept_by_best;
+    Plan best_plan;
     for (unsigned round = 0; round < starts && state_.runner.spent < (best ? stop : end_); ++round) {
       GapTrial trial = drawn(round);
       if (!lengthen(trial.sample, length_)) continue;
@@ -158,9 +168,9 @@ class Ladder {
       if (best && merit <= best_merit) continue;
       best = std::move(found);
       best_merit = merit;
-      kept_by_best = kept_;
+      best_plan = plan_;
     }
-    kept_ = std::move(kept_by_best);
+    plan_ = std::move(best_plan);
     return best;
   }
 
@@ -171,9 +181,14 @@ class Ladder {
     trial.sample.whole = schedule_.has_value();
     if (round % 2 == 0) trial.sample.focus = {};
     mutator_.change_platforms(trial);
-    kept_.clear();
+    plan_ = {};
+    const ir::Question& question = state_.problem.question;
+    if (const unsigned d = schedule_ ? 0 : round % 4;
+        d < 3 && question.varies.at(d) && !question.global_size &&
+        (schedule_ || sees_launch_size(state_.problem.model.kernel)))
+      plan_.axis = d;
     for (const auto& [place, scalar] : nest_.lengths)
-      if (nest_.lengths.size() > 1 && round >= starts / 4 && random_.one_in(3)) kept_.insert(place);
+      if (nest_.lengths.size() > 1 && round >= starts / 4 && random_.one_in(3)) plan_.kept.insert(place);
     return trial;
   }
 
@@ -221,9 +236,9 @@ class Ladder {
   SearchState& state_;
   Mutator& mutator_;
   Random& random_;
-  std::optional<Platform> schedule_;  // of the second side. With it, the launch grows too
+  std::optional<Platform> schedule_;  // of the second side
   Nest nest_;
-  std::set<Place> kept_;  // these stay small, as the start or the step of a loop has to
+  Plan plan_;
   Climber climber_;
   Real top_ = 0;
   Real length_ = 0;

@@ -67,7 +67,7 @@ bool Mutator::change(GapTrial& trial, std::span<const Datum> inputs, Reach reach
       if (reach == Reach::whole_buffers || !random_.one_in(4)) continue;
       change_integer(trial, input);
       is_structural = true;
-    } else if (levels && !(is_argument && random_.one_in(2))) {
+    } else if (levels && !random_.one_in(is_argument ? 2 : 4)) {
       change_level(trial, input);
     } else {
       change_float(trial, input, pick(inputs));

@@ -27,7 +27,7 @@ struct GapTrial {
 
 class Mutator {
  public:
-  // What a change may touch. Single elements do not carry over to a longer launch.
+  // What a change may touch. Few single elements carry over to a longer launch, and no integers do.
   enum class Reach : std::uint8_t { elements, whole_buffers };
 
   Mutator(SearchState& state, Random& random);

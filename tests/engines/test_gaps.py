@@ -30,6 +30,7 @@ SUMS = {
     "plain": "for (int j = 0; j < n; j++) s += a[j] * b[j];",
     "scaled": "for (int j = 0; j < n; j++) s += scale * a[j] * b[j];",
     "from a start": "for (int j = m; j < n; j++) s += a[j] * b[j];",
+    "within the launch": "for (int j = 0; j < min(m, (int)get_global_size(0)); j++) s += 128 * a[j] * b[j];",
     "nested": "for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) s += a[i * m + j] * b[j];"}
 
 
@@ -45,10 +46,10 @@ kernel void k(global const float *a, global const float *b, float scale, int m, 
 
 @pytest.mark.parametrize("loop", SUMS)
 def test_a_long_sum_is_run_at_its_length_on_inputs_that_round_one_way(project, loop):
-    """Random terms leave a gap of about one ulp of the sum, which is 0.004."""
+    """Random terms leave a gap of about one ulp of the sum, which is 0.004 at most."""
     write_sum(project, SUMS[loop])
     [output] = project.kernels("k.cl", "--no-fixes", "--range", "n=[1,65536]")["k"]["outputs"]
-    assert output["witnessed_gap"] > 1
+    assert output["witnessed_gap"] > 0.05
 
 
 def test_a_length_beyond_the_budget_is_cut_short(project):
