@@ -164,7 +164,8 @@ class Ladder {
       const std::optional<Foothold> own = climber_.glimpse(trial);
       std::optional<Foothold> found = own ? climber_.witness(trial, left() / 32) : std::nullopt;
       if (!found) continue;
-      const std::tuple merit(std::ilogb(own->cost), found->score > 0, -std::ilogb(found->cost), found->score);
+      const std::tuple merit(std::ilogb(own->cost / companions(trial.sample)), found->score > 0,
+                             -std::ilogb(found->cost), found->score);
       if (best && merit <= best_merit) continue;
       best = std::move(found);
       best_merit = merit;
@@ -172,6 +173,12 @@ class Ladder {
     }
     plan_ = std::move(best_plan);
     return best;
+  }
+
+  // The work-items that run when one is watched.
+  std::uint64_t companions(const Sample& sample) const {
+    if (sample.whole) return sample.shape.items();
+    return state_.runner.machine(0).runs_in_groups() ? sample.shape.items_per_group() : 1;
   }
 
   GapTrial drawn(unsigned round) {

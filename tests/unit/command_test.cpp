@@ -116,7 +116,7 @@ TEST_CASE("a wrong annotation is an error at its line, and never a proof") {
       {"assume lo < hi\n// cldrift: assume hi <= lo", "contradict"},
       {"range lo [2, 3]\n// cldrift: range hi [0, 2]\n// cldrift: assume lo < hi", "contradict"},
       {"assume n < 0", "no value of 'n'"},
-      {"assume x < hi", "more than one number"},
+      {"assume x % 2 == 0", "more than one number"},
       {"assume lo + hi", "is not a relation"},
       {"unit x", "cannot be unit"},
       {"increasing lo", "cannot be increasing"},

@@ -71,9 +71,8 @@ TEST_CASE("a witness above a proved relative gap is an internal error") {
     for (const ir::ValueId store : problem.dependence.stores) proofs.bounds->of[store].relative = 1e-20L;
     return proofs;
   };
-  const ir::Request request{.ranges = {ir::parse_range("x=[1,2]")},
-                            .tolerances = {ir::parse_tolerance("rel:1e-9")}};
-  CHECK_THROWS_WITH(check_with("x[0] = exp(x[1]);", understate, request),
+  const ir::Request request{.tolerances = {ir::parse_tolerance("rel:1e-9")}};
+  CHECK_THROWS_WITH(check_with("x[0] = sin(x[1]);", understate, request),
                     Contains("the relative gap in 'x' is at most 1e-20"));
 }
 
