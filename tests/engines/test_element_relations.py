@@ -4,7 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-KERNEL = """kernel void k(global const float *p, global const float *rho, global const float2 *v, global const float2 *w,
+KERNEL = """kernel void k(global const float *p, global const float *rho,
+              global const float2 *v, global const float2 *w,
               float c, float d, int n, read_only image2d_t picture, global float *out, global int *above)
 {
     size_t i = get_global_id(0) + 2;
