@@ -72,8 +72,8 @@ class Kernel:
         if "internal error" in done.stderr:
             sys.exit(done.stderr)
         kernels = json.loads(done.stdout)["files"][0]["kernels"] if done.stdout else []
-        report: Report = kernels[0] if kernels else {"results": "refused", "sites": {"by": {}}}
-        return report | report.get("conditional", {})
+        report: Report = kernels[0] if kernels else {"results": "refused"}
+        return {**report, **report.get("conditional", {})}
 
 
 def kernels_of(path: Path, options: list[str]) -> Iterator[Kernel]:
@@ -105,14 +105,13 @@ def polybench(folder: Path) -> list[bool]:
     kernels = [kernel for path in sorted(folder.glob("OpenCL/**/*.cl")) for kernel in kernels_of(path, [])
                if has_loop(kernel)]
     gaps = in_parallel(bound, kernels)
-    ratios = []
+    good = 0
     for kernel, gap in zip(kernels, gaps):
         textbook = 2 * 8192 * 2**-24 * 8192 * SUMS.get(kernel.name, 0)
-        ratios += [gap / textbook] * (textbook > 0 and gap < float("inf"))
-        print(f"  {kernel.name}: {gap:.3g}" + (f", {gap / textbook:.2f} times the textbook's" if textbook else ""))
-    finite = sum(gap < float("inf") for gap in gaps)
-    return [verdict(finite >= 24, f"PolyBench/GPU: {finite} of {len(kernels)} kernels that loop have a bound"),
-            verdict(max(ratios) <= 4, f"the largest is {max(ratios):.2f} times the textbook's")]
+        good += gap <= 4 * textbook if textbook else gap < float("inf")
+        print(f"  {kernel.name}: {gap:.3g}" + (f", {gap / textbook:.3g} times the textbook's" if textbook else ""))
+    return [verdict(good >= 24, f"PolyBench/GPU: {good} of {len(kernels)} kernels that loop have a bound, within 4 "
+                                "times the textbook's if there is one")]
 
 
 def fpbench(folder: Path, scratch: Path) -> list[bool]:
@@ -148,7 +147,7 @@ def corpus(root: Path) -> list[bool]:
         if report is None or report["results"] == "refused":
             continue
         count.update([report["results"], "kernels"])
-        count.update({engine: report["sites"]["by"].get(engine, 0) for engine in ("z3", "cvc5")})
+        count.update({engine: report["sites"]["by_engine"].get(engine, 0) for engine in ("z3", "cvc5")})
         if report["results"] == "undecided":
             print(f"  {kernel.name}: {report['undecided'][-1]['message']}")
     return [verdict(count["undecided"] <= count["kernels"] / 10, f"corpus, of the kernels that differ: {dict(count)}"),

@@ -41,6 +41,7 @@ void AbstractValue::tighten(Type type) {
     gap = std::min(gap, is_point(range) ? 0 : infinity);
     return;
   }
+  const bool may_differ = gap > 0;
   if (gap > 0 && range.contains(0)) zero_sign = true;
   if (!range.contains(0)) zero_sign = false;
   if (may_be_nonfinite() && gap > 0) {
@@ -50,9 +51,15 @@ void AbstractValue::tighten(Type type) {
     if (smallest(range) > 0) relative = std::min(relative, up(gap / smallest(range)));
   }
   if (gap == 0) relative = 0;
+  // Two products that differ may round to one number, from either side of it.
+  if (gap == 0 && may_differ) slack *= 2;
   if (gap == 0 || std::isinf(gap) || form.size() > 2 * gap) form = {};
   if (smallest(range) > 0 && smallest(range) < infinity)
     quantum = std::max(quantum, std::ilogb(smallest(range)) - digits + 1);
+  // Two multiples of a power of two differ by one.
+  if (gap > 0 && gap < infinity && quantum > no_quantum && quantum < -no_quantum &&
+      gap >= std::ldexp(1.0L, quantum))
+    gap = std::ldexp(std::floor(std::ldexp(gap, -quantum)), quantum);
   if (largest(range) > 0 && is_finite(range))
     digits = std::clamp(std::ilogb(largest(range)) - quantum + 1, 1, digits);
 }

@@ -47,6 +47,9 @@ struct AbstractValue {
   int digits = 64;           // and has at most this many significant bits
   Real slack = 0;            // of a product: how far from this value a fused sum may see it
   std::optional<Polynomial> polynomial;
+  // Of a product that has only just been rounded: the unknown in `form` that stands for that, and for no
+  // more.
+  std::optional<std::uint32_t> rounding;
 
   bool is_unreached() const { return is_empty(range) && !nan; }
   bool may_be_nonfinite() const { return nan || !is_finite(range); }

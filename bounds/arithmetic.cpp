@@ -174,10 +174,13 @@ AbstractValue Transfer::rounded(AbstractValue result, Precision precision) {
     result.range = {round(result.range.low, ir::Rounding::down), round(result.range.high, ir::Rounding::up)};
   }
   result.slack = largest(result.range) > limit ? infinity : error;
+  result.rounding.reset();
   if (!exact && (result.gap > 0 || precision.varies)) {
     const bool normal =
         model_.assumes_no_subnormals || smallest(result.range) > std::ldexp(1.0L, format.min_exponent);
-    result.form = form_of(result).plus(noise(2 * error));
+    result.form = form_of(result);
+    result.rounding = unknowns_;
+    result.form = result.form.plus(noise(2 * error));
     result.gap = up(result.gap + 2 * error);
     result.relative = normal && result.relative < 1
                           ? up(result.relative + 4 * precision.ulps * std::ldexp(1.0L, -format.precision))

@@ -9,7 +9,7 @@ namespace cldrift::bounds {
 namespace {
 
 // When all is proved already, dividing goes on while it makes the bound that is reported tighter.
-constexpr std::size_t patience = 48;
+constexpr std::size_t patience = 160;
 constexpr Real worthwhile_gain = 0.02L;
 constexpr std::size_t max_inputs_tried = 3;
 

@@ -8,9 +8,10 @@ namespace {
 
 using Kind = Term::Kind;
 
-constexpr std::size_t max_surveyed = 64;
+constexpr std::size_t surveyed_for_jumps = 600;
 constexpr std::size_t max_compared = 20;
-constexpr std::size_t max_monomials = 128;
+constexpr std::size_t max_monomials = 256;
+constexpr std::size_t max_degree = 12;
 constexpr std::size_t max_corner_variables = 4;
 constexpr unsigned max_alternatives = 16;
 
@@ -34,6 +35,12 @@ Range added(Range a, Range b) {
 Range multiplied(Range a, Range b) {
   const auto is_unit = [](Range r) { return is_point(r) && std::fabs(r.low) == 1; };
   return is_unit(a) || is_unit(b) ? corners(a, b, std::multiplies()) : times(a, b);
+}
+
+std::size_t degree_of(const Multinomial& sum) {
+  std::size_t degree = 0;
+  for (const auto& [monomial, coefficient] : sum) degree = std::max(degree, monomial.size());
+  return degree;
 }
 
 void add(Multinomial& sum, const Monomial& monomial, Range coefficient) {
@@ -64,7 +71,8 @@ std::vector<const Term*> nearest_terms(const Use& use) {
   return found;
 }
 
-Range difference_between(const Use& a, const Use& b, std::uint64_t& work, unsigned& alternatives_left) {
+Range difference_between(const Use& a, const Use& b, std::uint64_t first_serial, std::uint64_t& work,
+                         unsigned& alternatives_left) {
   Range difference = plus(a.known.range, negated(b.known.range));
   if (a.term == b.term) return {};
   // The later one cannot be a part of the other.
@@ -75,11 +83,16 @@ Range difference_between(const Use& a, const Use& b, std::uint64_t& work, unsign
     alternatives_left -= split.parts.size();
     Range all = nothing;
     for (const Use& part : split.parts)
-      all = hull(
-          all, difference_between(splits_first ? part : a, splits_first ? b : part, work, alternatives_left));
+      all = hull(all, difference_between(splits_first ? part : a, splits_first ? b : part, first_serial, work,
+                                         alternatives_left));
     return both_of({difference}, {all}).range;
   }
-  const Expansion expansion(std::array{a, b}, [](const Term&) { return Expansion::Opening::if_shared; });
+  const Expansion expansion(
+      std::array{a, b},
+      [&](const Term& term) {
+        return term.serial < first_serial ? Expansion::Opening::never : Expansion::Opening::if_shared;
+      },
+      surveyed_for_jumps);
   difference =
       both_of({difference}, {expansion.range_of(expansion.sums[0] + multinomial(-1) * expansion.sums[1])})
           .range;
@@ -112,9 +125,10 @@ Range range_at(const Multinomial& sum, std::span<const Range> box) {
   return range;
 }
 
-Expansion::Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening)
+Expansion::Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening,
+                     std::size_t most_surveyed)
     : opening_(opening) {
-  survey(roots);
+  survey(roots, most_surveyed);
   for (const Use& root : roots) sums.push_back(expand(*root.term));
 }
 
@@ -124,7 +138,7 @@ bool Expansion::has_common_term(const Use& a, const Use& b) {
 }
 
 // Every use was on the way to the roots, so all that they knew holds at once.
-void Expansion::survey(std::span<const Use> roots) {
+void Expansion::survey(std::span<const Use> roots, std::size_t most) {
   std::deque<const Use*> uses;
   for (const Use& root : roots) uses.push_back(&root);
   for (std::size_t optional = 0; !uses.empty(); uses.pop_front()) {
@@ -133,7 +147,7 @@ void Expansion::survey(std::span<const Use> roots) {
     node.known = node.uses++ == 0 ? use.known : both_of(node.known, use.known);
     const Opening opening = opening_(*use.term);
     if (node.uses > 1 || opening == Opening::never || operands_of(*use.term).empty() ||
-        (opening == Opening::if_shared && (use.known.is_constant() || ++optional > max_surveyed)))
+        (opening == Opening::if_shared && (use.known.is_constant() || ++optional > most)))
       continue;
     node.is_entered = true;
     for (const Use& part : operands_of(*use.term)) uses.push_back(&part);
@@ -171,8 +185,10 @@ const Multinomial& Expansion::expand(const Term& term) {
   const Multinomial& second = expand(*term.parts[1].term);
   work += (first.size() + second.size()) / 4;
   if (term.kind == Kind::sum) return node.sum.emplace(first + second);
-  return node.sum.emplace(first.size() * second.size() <= max_monomials ? first * second
-                                                                        : variable({&term, node.known}));
+  return node.sum.emplace(first.size() * second.size() <= max_monomials &&
+                                  degree_of(first) + degree_of(second) <= max_degree
+                              ? first * second
+                              : variable({&term, node.known}));
 }
 
 void Expansion::for_each_corner(std::span<const Multinomial> all,
@@ -233,9 +249,9 @@ Real Expansion::gap_of(const Multinomial& sum) const {
   return gap;
 }
 
-Range difference_between(const Use& a, const Use& b, std::uint64_t& work) {
+Range difference_between(const Use& a, const Use& b, std::uint64_t first_serial, std::uint64_t& work) {
   unsigned alternatives_left = max_alternatives;
-  return difference_between(a, b, work, alternatives_left);
+  return difference_between(a, b, first_serial, work, alternatives_left);
 }
 
 }  // namespace cldrift::bounds

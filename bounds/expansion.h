@@ -28,7 +28,8 @@ class Expansion {
   };
 
   // Looks a little way down from the roots for terms that are used twice, and opens all above them.
-  Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening);
+  Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening,
+            std::size_t most_surveyed = 64);
 
   // Whether the two have a term in common, not far down.
   static bool has_common_term(const Use& a, const Use& b);
@@ -54,7 +55,7 @@ class Expansion {
     std::optional<Multinomial> sum;
   };
 
-  void survey(std::span<const Use> roots);
+  void survey(std::span<const Use> roots, std::size_t most);
   bool is_open(const Term& term);
   const Multinomial& expand(const Term& term);
   Multinomial variable(const Variable& added);
@@ -65,7 +66,8 @@ class Expansion {
 
 Range range_at(const Multinomial& sum, std::span<const Range> box);
 
-// The most that the first can exceed the second by, or fall short of it, in one run.
-Range difference_between(const Use& a, const Use& b, std::uint64_t& work);
+// The most that the first can exceed the second by, or fall short of it, in one run. Terms before
+// `first_serial` stay whole.
+Range difference_between(const Use& a, const Use& b, std::uint64_t first_serial, std::uint64_t& work);
 
 }  // namespace cldrift::bounds

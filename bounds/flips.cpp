@@ -231,7 +231,13 @@ class Analysis::Retrace {
     analysis_.lose_gap(type, crossed);
     const std::array both{whole(type, arms[0], boundary), whole(type, arms[1], boundary)};
     if (both[0] && both[0]->term && both[1] && both[1]->term) {
-      const Real jump = largest(difference_between(both[0]->use(), both[1]->use(), analysis_.work));
+      // What both arms start from cancels as it is; but it may be written in two ways.
+      Real jump = infinity;
+      for (const std::uint64_t first : {first_serial_, std::uint64_t{0}})
+        if (jump > 16 * std::max({both[0]->fact.gap, both[1]->fact.gap,
+                                  ir::ulp_at(type, largest(crossed.fact.range))}))
+          jump = std::min(jump,
+                          largest(difference_between(both[0]->use(), both[1]->use(), first, analysis_.work)));
       const Use use = analysis_.relations_.terms.perturbed(
           both.at(both[0]->fact.gap <= both[1]->fact.gap ? 0 : 1)->use(), {{-jump, jump}, jump});
       if (use.known.gap < crossed.fact.gap) crossed.term = use.term;
@@ -408,6 +414,7 @@ class Analysis::Retrace {
   const ir::Kernel& kernel_;
   const Outline& outline_;
   LocationId fork_;
+  std::uint64_t first_serial_ = analysis_.relations_.terms.next_serial();
   Context root_;
   std::list<Context> contexts_;
   std::map<OriginPtr, Value> borrowed_;

@@ -54,7 +54,8 @@ class Analysis::Interpolation {
         const Use operand = terms_.sum(step.whole, offset);
         const std::array sides{evaluate({&step, operand.term, 0}), evaluate({&step, operand.term, 1})};
         if (!sides[0].term || !sides[1].term) return std::nullopt;
-        most = std::max(most, largest(difference_between(sides[0].use(), sides[1].use(), analysis_.work)));
+        most = std::max(
+            most, largest(difference_between(sides[0].use(), sides[1].use(), first_serial_, analysis_.work)));
       }
       jumps = up(jumps + most);
     }
@@ -181,6 +182,7 @@ class Analysis::Interpolation {
   const ir::Kernel& kernel_;
   Terms& terms_;
   ValueId result_;
+  std::uint64_t first_serial_ = terms_.next_serial();
   std::vector<ValueId> order_;
   std::deque<Step> steps_;
 };

@@ -126,8 +126,8 @@ class Analysis::Invariant {
       owners[i]->closed = forms[i];
       AbstractValue& seen = owners[i]->seen;
       const Known known = both_of(Known::of(seen), forms[i]->known);
-      seen.zero_sign |= known.gap < seen.gap;
-      std::tie(seen.range, seen.gap, seen.relative) = std::tie(known.range, known.gap, known.relative);
+      seen.range = known.range;
+      if (known.gap > 0) std::tie(seen.gap, seen.relative) = std::tie(known.gap, known.relative);
     }
   }
 

@@ -77,15 +77,22 @@ Value Analysis::load_any(ValueId id, const Value& address) {
       return {unknown(id)};
     const bool of_peers = problem_.peers != nullptr && ir::may_be_shared(kernel_, flow_, write);
     if (!stored_.contains(write) && !of_peers) continue;
-    const bool whole =
-        kernel_.access_type(store) == op.type && std::min(op.bits, store.bits) >= ir::size_of(op.type);
-    if (!whole) return {unknown(id)};
+    if (std::min(op.bits, store.bits) < ir::size_of(op.type)) return {unknown(id)};
+    apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_after_flip(store.args[0]);
+    if (const Type type = kernel_.access_type(store); type != op.type) {
+      // Zero bytes are zero in any type, as in `float sums[4] = {0}`.
+      if (of_peers || ir::is_float(type) || ir::size_of(type) < ir::size_of(op.type) ||
+          stored_.at(write).fact.range != Range{})
+        return {unknown(id)};
+      value.fact = join(value.fact, constant_fact(op.type, 0));
+      sources.push_back(relations_.terms.number(0));
+      continue;
+    }
     if (const Value* own = stored_before(id, write); own != nullptr && !own->fact.is_unreached()) {
       value.fact = join(value.fact, own->fact);
       sources.push_back(own->term ? own->use() : relations_.terms.leaf(Known::of(own->fact)));
     }
     if (of_peers) value.fact = join(value.fact, problem_.peers->stored_earlier(write, address.fact.range));
-    apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_after_flip(store.args[0]);
   }
   if (value.fact.is_unreached()) return {any_fact(op.type)};
   value.fact.form = {};

@@ -7,6 +7,19 @@ namespace cldrift::bounds {
 
 using ir::Opcode;
 
+namespace {
+
+// One that no platform may compute in any other way.
+bool is_plain_sum(const fp_models::Model& model, ValueId id) {
+  const ir::Op& op = model.kernel[id];
+  const fp_models::Envelope envelope = model.envelope(id);
+  const fp_models::Leeway& leeway = model.leeway[id];
+  return is_sum(op.code) && op.type != ir::Type::f16 && envelope.moves_only_zeros() &&
+         !envelope.either_zero && !leeway.regroups && !leeway.narrows && !leeway.unrounded;
+}
+
+}  // namespace
+
 Outline::Outline(const fp_models::Model& model)
     : rank(model.kernel.locations.size()),
       dominator(model.kernel.locations.size(), ir::Kernel::entry),
@@ -68,7 +81,7 @@ void Outline::number_values(const fp_models::Model& model) {
       const ir::Op& op = model.kernel[id];
       is_function_[id] = (ir::is_pure(op.code) && !ir::is_float_arithmetic(op.code) &&
                           op.code != Opcode::icmp && op.code != Opcode::bitcast) ||
-                         op.code == Opcode::query ||
+                         is_plain_sum(model, id) || op.code == Opcode::query ||
                          (op.code == Opcode::load && ir::writes_seen_by(model.kernel, flow_, id).empty());
       if (!is_function_[id]) {
         anchor_[id] = at;

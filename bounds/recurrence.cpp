@@ -110,11 +110,19 @@ class Trip {
                                                 : Relative{up(all.added + more), up(all.least + more)};
   }
 
+  Ways other_starts;
+
  private:
   const Ways& ways_among(const Term& term) {
     if (const auto known = ways_.find(&term); known != ways_.end()) return known->second;
     Ways ways;
     for (const Use& part : term.parts) std::ranges::copy(ways_of(part), std::back_inserter(ways));
+    // What memory held before the loop is one more start, and so counts as a value of the group.
+    for (Way& way : ways) {
+      if (term.kind != Kind::like || way.stretch > 0) continue;
+      other_starts.push_back(way);
+      way = itself[0];
+    }
     return ways_[&term] = ways.size() > max_ways ? merged(ways) : ways;
   }
 
@@ -231,11 +239,13 @@ ClosedForm closed_form(std::span<const Carried* const> members, Real trips, Trip
     relative = {std::max(relative.added, own.added), std::max(relative.least, own.least)};
   }
   // A way that forgets the group is one more start.
+  std::ranges::copy(trip.other_starts, std::back_inserter(ways));
   for (const Way& way : ways)
     if (way.stretch == 0) starts.push_back(terms.leaf({way.added, way.gap, relative.least}));
   std::erase_if(ways, [](const Way& way) { return way.stretch == 0; });
   starts.push_back(terms.leaf({nothing, 0, relative.least}));
   const Use start = terms.like(std::move(starts));
+  within = hull(within, start.known.range);
 
   const Real gap = farthest(start.known.gap, ways, trips, [](const Way& way) { return way.gap; });
   // What a smaller gap at the start would gain is no more than what this one does.

@@ -214,7 +214,8 @@ void Relations::relate(ValueId id, std::span<const Value> args, Value& result) {
     result.term = use->term;
     result.draw_on(use->known, op.type);
     // Its own rounding is no larger than that of its range.
-    if ((op.code == Opcode::fmul || op.code == Opcode::fdiv) && !model_.envelope(id).flushes) {
+    if ((op.code == Opcode::fmul || op.code == Opcode::fdiv) && result.fact.gap > 0 &&
+        !model_.envelope(id).flushes) {
       const Precision precision = transfer_.precision_of(id);
       result.fact.slack =
           std::min(result.fact.slack,

@@ -67,13 +67,24 @@ Real Transfer::relayed_slack(ValueId id, const Operands& operands) const {
 bool Transfer::unround(ValueId sum, const Envelope& envelope, std::size_t operand, AbstractValue& side) {
   const Precision precision = precision_of(sum);
   const Type type = std::min(precision.type, envelope.narrowest);
+  const Real own_slack = side.slack;
   if (fp_models::has_operand(envelope.unrounded, operand))
     side.slack = slack_of(kernel_[sum].args[operand], side, type);
   if (side.slack == 0) return false;
-  const Real extra = side.gap > 0 ? 2 * side.slack : side.slack;
+  const Real extra = side.gap > 0 || side.slack > own_slack ? 2 * side.slack : side.slack;
   const Real share = 2 * std::ldexp(1.0L, -ir::format_of(type).precision);
-  side.form = form_of(side).plus(noise(extra));
-  side.gap = up(side.gap + extra);
+  // Each run makes the product's rounding error or none, so for this use that has another unknown, and no
+  // more.
+  const auto own = std::ranges::find(side.form.parts, side.rounding, &AffineForm::Part::unknown);
+  if (own != side.form.parts.end() && !fp_models::has_operand(envelope.unrounded, operand)) {
+    const Real size = largest(own->coefficient);
+    side.form.parts.erase(own);
+    side.form = side.form.plus(noise(size));
+    side.gap = std::min(up(side.gap + extra), side.form.size());
+  } else {
+    side.form = form_of(side).plus(noise(extra));
+    side.gap = up(side.gap + extra);
+  }
   side.relative = model_.assumes_no_subnormals && !std::isinf(extra)
                       ? up(side.relative + 2 * precision.ulps * share)
                       : infinity;
@@ -172,6 +183,7 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
   if (op.code != Opcode::fmul && op.code != Opcode::fdiv && !passes_through)
     result.slack = is_sum(op.code) ? relayed_slack(id, operands) : 0;
   if (op.code != Opcode::fneg) result.polynomial.reset();
+  if ((op.code != Opcode::fmul && op.code != Opcode::fneg) || envelope.flushes) result.rounding.reset();
   // A difference has the sign of the relation between its operands.
   if (op.code == Opcode::fsub && result.gap == 0) {
     if ((operands.relations & ir::less) == 0) result.range = meet(result.range, {0, infinity});

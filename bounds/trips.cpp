@@ -60,8 +60,9 @@ class Analysis::Counters {
   std::optional<Real> trips_by_float(ValueId phi, ValueId next, Range start, Range later) const {
     const ir::Op& op = kernel_[next];
     const fp_models::Model& model = analysis_.problem_.model;
-    if (!is_sum(op.code) || op.args[0] != phi || op.type == Type::f16 || model.leeway[next].regroups ||
-        analysis_.values_[next].fact.may_be_nonfinite() || !is_finite(start))
+    if (!is_sum(op.code) || op.args[0] != phi ||
+        analysis_.outline_.loop_of[flow_.home[next].value()] != &loop_ || op.type == Type::f16 ||
+        model.leeway[next].regroups || analysis_.values_[next].fact.may_be_nonfinite() || !is_finite(start))
       return std::nullopt;
     const Range step = op.code == Opcode::fsub ? negated(analysis_.operand_ranges_[next][1])
                                                : analysis_.operand_ranges_[next][1];
@@ -205,19 +206,28 @@ bool Analysis::moves_on(ValueId address, const ir::Loop& loop, unsigned size) co
     if (std::ranges::any_of(kernel_.locations[at].ops,
                             [&](ValueId id) { return ir::synchronises(kernel_[id].code); }))
       return false;
-  const auto fixed = [&](ValueId id) {
-    return outline_.is_invariant(id, loop) && !values_[id].fact.is_unreached()
-               ? values_as({kernel_[id].type, true}, values_[id].fact.range)
-               : everything;
-  };
   const auto is_true = [&](const ir::Op& op) { return is_nsw(op) || ir::width_of(op.type) == 64; };
+  // The fact of what the loop computes is that of one trip, and of its guards.
+  const std::function<Range(ValueId, unsigned)> fixed = [&](ValueId id, unsigned depth) -> Range {
+    const ir::Op& op = kernel_[id];
+    if (!outline_.is_invariant(id, loop) || depth == 0) return everything;
+    const bool is_given =
+        op.code == Opcode::query || (op.code == Opcode::load && kernel_.constant(op.args[0]));
+    if (is_given || !flow_.home[id] || !loop.contains[*flow_.home[id]])
+      return values_[id].fact.is_unreached() ? everything
+                                             : values_as({op.type, true}, values_[id].fact.range);
+    if (op.code == Opcode::sext && kernel_[op.args[0]].type != Type::i1) return fixed(op.args[0], depth - 1);
+    if ((op.code != Opcode::add && op.code != Opcode::mul) || !is_nsw(op)) return everything;
+    return (op.code == Opcode::add ? plus : times)(fixed(op.args[0], depth - 1),
+                                                   fixed(op.args[1], depth - 1));
+  };
   const std::function<Range(ValueId, unsigned)> step_of = [&](ValueId id, unsigned depth) -> Range {
     const ir::Op& op = kernel_[id];
     if (outline_.is_invariant(id, loop)) return {};
     if (op.code == Opcode::phi && flow_.home[id] == loop.header && flow_.sources[id].size() == 2) {
       const ir::Op& next = kernel_[flow_.sources[id][1]];
       const bool adds = next.code == Opcode::add || next.code == Opcode::offset;
-      return adds && is_true(next) && next.args[0] == id ? fixed(next.args[1]) : everything;
+      return adds && is_true(next) && next.args[0] == id ? fixed(next.args[1], max_depth) : everything;
     }
     if (depth == 0 || (!is_true(op) && op.code != Opcode::sext)) return everything;
     switch (op.code) {
@@ -228,7 +238,7 @@ bool Analysis::moves_on(ValueId address, const ir::Loop& loop, unsigned size) co
       case Opcode::mul: {
         const std::size_t side = outline_.is_invariant(op.args[0], loop) ? 0 : 1;
         return outline_.is_invariant(op.args[side], loop)
-                   ? times(fixed(op.args[side]), step_of(op.args[1 - side], depth - 1))
+                   ? times(fixed(op.args[side], max_depth), step_of(op.args[1 - side], depth - 1))
                    : everything;
       }
       default: return everything;

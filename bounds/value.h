@@ -21,10 +21,9 @@ struct Value {
   bool has_index_of(const Value& other) const { return index && other.index && *index == *other.index; }
   void draw_on(const Known& known, Type type) {
     const Known both = both_of(Known::of(fact), known);
-    fact.zero_sign |= both.gap < fact.gap;
     fact.range = both.range;
-    fact.gap = both.gap;
-    fact.relative = both.relative;
+    // Only `tighten` knows all that it takes to call two values the same.
+    if (both.gap > 0) std::tie(fact.gap, fact.relative) = std::tie(both.gap, both.relative);
     fact.tighten(type);
   }
 };

@@ -157,22 +157,28 @@ Lanes Lowering::lower_access(const llvm::Instruction& instruction) {
   return lanes;
 }
 
-// A copy or a fill moves words of up to four bytes, so that a float stays in one piece.
+// A copy or a fill moves words of up to four bytes, so that a float stays in one piece. An array of doubles
+// is filled by eight.
 void Lowering::lower_block_transfer(const llvm::MemIntrinsic& transfer) {
   const auto* length = llvm::dyn_cast<llvm::ConstantInt>(transfer.getLength());
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&transfer);
   if (length == nullptr || llvm::isa<llvm::MemMoveInst>(transfer))
     throw Unsupported("a copy of variable length or direction");
+  const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(transfer.getDest());
+  const llvm::Type* element = variable != nullptr ? variable->getAllocatedType() : nullptr;
+  while (element != nullptr && element->isArrayTy()) element = element->getArrayElementType();
+  const bool fills_doubles = copy == nullptr && element != nullptr && element->getScalarType()->isDoubleTy();
   llvm::Align alignment = llvm::commonAlignment(
-      std::min(transfer.getDestAlign().valueOrOne(), llvm::Align(4)), length->getZExtValue());
+      std::min(transfer.getDestAlign().valueOrOne(), llvm::Align(fills_doubles ? 8 : 4)),
+      length->getZExtValue());
   if (copy != nullptr) alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
   const std::uint64_t size = alignment.value();
   const Type word = ir::integer_type(static_cast<unsigned>(8 * size));
   const ValueId to = lanes_of(transfer.getRawDest())[0];
   ValueId source = lanes_of(transfer.getArgOperand(1))[0];
   if (copy == nullptr)
-    source =
-        builder_.binary(Opcode::mul, builder_.resize(source, {word}), builder_.constant(word, 0x01010101));
+    source = builder_.binary(Opcode::mul, builder_.resize(source, {word}),
+                             builder_.constant(word, ir::mask_of(word) / 0xff));
   const auto move = [&](ValueId index) {
     const ValueId value =
         copy != nullptr ? builder_.load(word, builder_.offset(source, index, size), size) : source;

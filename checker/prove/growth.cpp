@@ -31,7 +31,7 @@ std::vector<std::string> open_sizes(const Problem& problem, const bounds::Bounds
     if (object.role == ir::Role::value && object.layout.fields.size() == 1 &&
         !ir::is_float(object.layout.fields[0].scalar.type) &&
         std::ranges::any_of(model.flow.readers[id], [&](ValueId read) {
-          return upstream[read] && known[read].range.high > long_loop;
+          return upstream[read] && known[read].range.high >= object.layout.fields[0].scalar.highest() / 2;
         }))
       names.push_back(object.name);
   }
@@ -86,7 +86,7 @@ std::optional<Growth> fitted(Growth growth, const std::vector<Rung>& ladder, con
   growth.limit = ladder[end - 1].highest;
   for (std::size_t i = 0; i < end; ++i)
     growth.factors[0] = std::max(growth.factors[0], (factor(i) - growth.factors[1]) * ladder[i].lowest);
-  return std::isinf(growth.factors[0]) ? std::nullopt : std::optional(growth);
+  return !std::isfinite(growth.factors[0] + growth.factors[1]) ? std::nullopt : std::optional(growth);
 }
 
 }  // namespace
