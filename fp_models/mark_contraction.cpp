@@ -98,25 +98,6 @@ class Contraction {
     if (envelope.unrounded != 0) marker_.add(id, Freedom::contraction, envelope, std::move(alternatives));
   }
 
-  // Halving, and the like, cannot overflow. If no subnormal arises it is exact, so fusing it changes nothing.
-  bool only_scales_down(ValueId id) const {
-    const ir::Op& op = kernel_[id];
-    const auto is_scale = [&](ValueId factor, bool divides) {
-      int exponent = 0;
-      const double value = std::fabs(ir::float_value(op.type, kernel_.constant(factor).value_or(0)));
-      return std::frexp(value, &exponent) == 0.5 && (divides ? value >= 1 : value <= 1) &&
-             std::abs(exponent) < 64;
-    };
-    if (!marker_.latitude.assumes_no_subnormals || op.type == Type::f16 || marker_.latitude.regroups(op))
-      return false;
-    if (calls(op, scales)) {
-      const std::optional<Bits> power = kernel_.constant(op.args[1]);
-      return power && ir::Scalar{marker_.type(op.args[1]), true}.value(*power) <= 0;
-    }
-    if (op.code == Opcode::fdiv) return divides_by_power_of_two(kernel_, id) && is_scale(op.args[1], true);
-    return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
-  }
-
   // `x + x`, `x - -x` and `-x - x`.
   bool doubles(const ir::Op& sum) const {
     std::array sides{sum.args[0], sum.args[1]};
@@ -142,8 +123,8 @@ class Contraction {
     if (is_multiply_add(op))
       return contracts_a_sum_ &&
              origins_.may_be(op.args[2], latitude.has(Freedom::signed_zero) ? any_zero : minus_zero);
-    if (calls(op, scales)) return contracts_a_sum_ && !only_scales_down(id);
-    if (!latitude.contracts(op) || only_scales_down(id)) return false;
+    if (calls(op, scales)) return contracts_a_sum_ && !only_scales_down(marker_, id);
+    if (!latitude.contracts(op) || only_scales_down(marker_, id)) return false;
     if (is_sum(op.code)) return doubling_.contains(id);
     if (op.code != Opcode::fdiv) return op.code == Opcode::fmul;
     const Type type = op.type == Type::f64 && latitude.has(Freedom::fp64) ? Type::f32 : op.type;

@@ -1,5 +1,6 @@
 // The precision that a device computes in: doubles that may be floats, half arithmetic, and subnormals.
 #include <algorithm>
+#include <cmath>
 
 #include "fp_models/marker.h"
 
@@ -42,6 +43,8 @@ bool starts_difference(const Marker& marker, ValueId id) {
   if (long_constant) return true;
   if (!ir::is_float_arithmetic(op.code) || op.code == Opcode::fconvert || rounds_nothing(op)) return false;
   if (op.code == Opcode::int_to_float) return ir::width_of(marker.type(op.args[0])) > 16;
+  // Half of a float is a float, so both types give the same number. Twice a float may overflow in one alone.
+  if (only_scales_down(marker, id)) return false;
   // Rounding one sum or product of floats to double, and then to float, is rounding it to float.
   return !(is_basic(op.code) || divides_by_power_of_two(kernel, id)) ||
          !is_narrowed_at_once(marker, id, max_merges);
@@ -127,6 +130,25 @@ void mark_subnormals(Marker& marker, ValueId id) {
 }
 
 }  // namespace
+
+bool only_scales_down(const Marker& marker, ValueId id) {
+  const ir::Kernel& kernel = marker.model.kernel;
+  const ir::Op& op = kernel[id];
+  const auto is_scale = [&](ValueId factor, bool divides) {
+    int exponent = 0;
+    const double value = std::fabs(ir::float_value(op.type, kernel.constant(factor).value_or(0)));
+    return std::frexp(value, &exponent) == 0.5 && (divides ? value >= 1 : value <= 1) &&
+           std::abs(exponent) < 64;
+  };
+  if (!marker.latitude.assumes_no_subnormals || op.type == Type::f16 || marker.latitude.regroups(op))
+    return false;
+  if (calls(op, scales)) {
+    const std::optional<Bits> power = kernel.constant(op.args[1]);
+    return power && ir::Scalar{marker.type(op.args[1]), true}.value(*power) <= 0;
+  }
+  if (op.code == Opcode::fdiv) return divides_by_power_of_two(kernel, id) && is_scale(op.args[1], true);
+  return op.code == Opcode::fmul && (is_scale(op.args[0], false) || is_scale(op.args[1], false));
+}
 
 void note_precision(Marker& marker, ValueId id) {
   Leeway& leeway = marker.model.leeway[id];

@@ -71,6 +71,9 @@ void mark_precision(Marker& marker);
 void mark_special_values(Marker& marker);
 void mark_visible_bits(Marker& marker);
 void mark_schedule(Marker& marker);
+// Halving, and the like, cannot overflow. If no subnormal arises it is exact, so neither fusing it nor doing
+// it in a wider type changes anything.
+bool only_scales_down(const Marker& marker, ValueId id);
 // Fills in the part of an operation's leeway that concerns doubles and halves.
 void note_precision(Marker& marker, ValueId id);
 
