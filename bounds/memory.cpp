@@ -5,6 +5,7 @@
 // barrier only after every path that leads to it.
 #include "bounds/analysis.h"
 #include "bounds/texels.h"
+#include "fp_models/phases.h"
 
 namespace cldrift::bounds {
 namespace {
@@ -73,7 +74,8 @@ Value Analysis::load_any(ValueId id, const Value& address) {
   for (const ValueId write : problem_.exposure.earlier_writes[id]) {
     const ir::Op& store = kernel_[write];
     // Atomics can order another work-item's store before this load, wherever the two stand in the kernel.
-    if (store.code == Opcode::atomic || (has_atomics_ && ir::may_be_shared(kernel_, flow_, id)))
+    if (store.code == Opcode::atomic ||
+        (has_atomics_ && fp_models::may_be_handed_over(problem_.model, write)))
       return {unknown(id)};
     const bool of_peers = problem_.peers != nullptr && ir::may_be_shared(kernel_, flow_, write);
     if (!stored_.contains(write) && !of_peers) continue;

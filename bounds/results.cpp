@@ -1,4 +1,6 @@
 // What stores leave in the results, and whether the tolerances accept it.
+#include "bounds/results.h"
+
 #include "bounds/analysis.h"
 
 namespace cldrift::bounds {
@@ -17,7 +19,9 @@ bool shows_other_bits(const Problem& problem, ValueId store, const AbstractValue
          (envelope.open != fp_models::never && fact.nan);
 }
 
-Agreement agreement_in(const Problem& problem, ObjectId object, Type type, const AbstractValue& fact) {
+}  // namespace
+
+Agreement agreement_in(const ir::Question& question, ObjectId object, Type type, const AbstractValue& fact) {
   if (fact.gap == 0) return Agreement::same;
   const auto accepts = [&](const ir::Tolerance& tolerance) {
     if (tolerance.kind == ir::Tolerance::Kind::abs ||
@@ -31,11 +35,9 @@ Agreement agreement_in(const Problem& problem, ObjectId object, Type type, const
     return std::floor(std::min(by_share, up(fact.gap / ir::ulp_at(type, smallest(fact.range))))) <=
            tolerance.amount;
   };
-  return std::ranges::any_of(problem.question.tolerances(object), accepts) ? Agreement::within_tolerance
-                                                                           : Agreement::open;
+  return std::ranges::any_of(question.tolerances(object), accepts) ? Agreement::within_tolerance
+                                                                   : Agreement::open;
 }
-
-}  // namespace
 
 // `is_apart` says that the other run may have left something else there, or have stored elsewhere.
 Bound Analysis::judge(ValueId store, const AbstractValue& fact, bool is_apart) const {
@@ -57,7 +59,7 @@ Bound Analysis::judge(ValueId store, const AbstractValue& fact, bool is_apart) c
     }
     if (is_apart || ((left.gap > 0 || shows_bits) && ir::may_be_torn(kernel_, flow_, store)))
       left.gap = left.relative = infinity;
-    widen(bound, {.agreement = agreement_in(problem_, object, type, left),
+    widen(bound, {.agreement = agreement_in(problem_.question, object, type, left),
                   .gap = left.gap,
                   .relative = left.gap > 0 ? left.relative : 0});
     // A tolerance is one on the floats that were stored.

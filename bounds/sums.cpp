@@ -41,7 +41,7 @@ AbstractValue Transfer::summed(ValueId id, const AbstractValue& term, SumShape s
 
 std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Bounds& rough) {
   const Transfer transfer(problem.model);
-  std::map<ValueId, AbstractValue> facts;
+  std::map<ValueId, AbstractValue> facts = problem.closed_forms;
   for (const auto& [id, sum] : problem.sums) {
     AbstractValue term = constant_fact(problem.model.kernel[id].type, 0);
     for (const ValueId leaf : sum.leaves) {
@@ -74,6 +74,7 @@ void Analysis::apply_closed_form(ValueId id, AbstractValue& fact) const {
   fact.range = meet(fact.range, found->second.range);
   fact.nan = false;
   fact.gap = std::min(fact.gap, found->second.gap);
+  fact.relative = std::min(fact.relative, found->second.relative);
   fact.tighten(kernel_[id].type);
 }
 

@@ -13,6 +13,7 @@ using Assumptions = std::set<ir::Assumption>;
 struct UnknownReason {
   report::Reason reason = report::Reason::budget;
   std::string message;
+  bool is_complete = false;  // no general advice would add to it
 };
 
 // A proof of a decision holds if earlier ones agreed; that of a store is about its value, under the same
@@ -32,6 +33,16 @@ struct ProvedBounds {
   ValueSet covers_flips;     // the other gaps hold only if earlier decisions agreed. It may be empty
   bounds::Bounds if_agreed;  // beside those that cover flips, the gaps if all decisions agreed
   std::map<ValueId, ir::Range> lemmas;  // by the solvers, for later bounds to build on
+};
+
+// How far apart two runs may leave the elements that a store writes, once the launch has ended. The values
+// that it stores on the way may be further apart, as those of a running total are.
+struct FinalGap {
+  ValueId store{};
+  Real gap = 0;
+  Real relative = 0;
+  Assumptions assumes;
+  bool covers_flips = false;
 };
 
 // Something that keeps proofs from standing, such as a race that is not ruled out.
@@ -57,6 +68,7 @@ struct Proofs {
   std::optional<RaceFreedom> race_freedom;  // likewise
   std::vector<std::pair<ValueId, UnknownReason>> unknown;  // why it has left these open
   std::vector<Hazard> hazards;
+  std::vector<FinalGap> final_gaps;
 };
 
 }  // namespace cldrift::checker

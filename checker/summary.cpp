@@ -128,6 +128,8 @@ class Sites {
 
   UnknownReason why_unknown_at(ValueId op, const Site& site) const {
     if (const Hazard* hazard = hazard_at(op); hazard != nullptr && hazard->spoils.empty()) return hazard->why;
+    // The bounds of single operations say nothing of what the order of work-items does.
+    if (site.why_unknown && scheduled_[op]) return *site.why_unknown;
     if (const std::optional<UnknownReason> why = why_beyond_tolerance(state_.problem, state_.verdicts, op);
         why && hazard_at(op) == nullptr)
       return *why;
@@ -145,10 +147,10 @@ class Sites {
   void count(report::Kernel& kernel, ValueId op, const Site& site) const {
     if (site.state == State::open) {
       const UnknownReason why_unknown = why_unknown_at(op, site);
-      const std::string advice =
-          why_unknown.reason == Reason::budget || why_unknown.reason == Reason::imprecise
-              ? "; " + undecided_hint(state_, op)
-              : "";
+      const std::string advice = !why_unknown.is_complete && (why_unknown.reason == Reason::budget ||
+                                                              why_unknown.reason == Reason::imprecise)
+                                     ? "; " + undecided_hint(state_, op)
+                                     : "";
       kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message + advice});
       ++kernel.sites.undecided;
       return;

@@ -43,6 +43,7 @@ void Verdicts::record(Proofs proofs) {
   }
   for (auto& [op, why] : proofs.unknown) sites_for(op).at(op).why_unknown = std::move(why);
   std::ranges::move(proofs.hazards, std::back_inserter(hazards_));
+  for (FinalGap& each : proofs.final_gaps) final_gaps_.emplace(each.store, std::move(each));
   if (proofs.elsewhere) elsewhere_ = std::move(proofs.elsewhere);
   if (proofs.bounds) bounds_ = std::move(*proofs.bounds);
   if (proofs.race_freedom) race_freedom_ = std::move(proofs.race_freedom);
@@ -255,8 +256,14 @@ ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given, Measure m
       const bool is_bounded =
           !bounds().empty() &&
           (!doubtful[store] || (!bounds_.covers_flips.empty() && bounds_.covers_flips[store]));
-      if (!is_same)
-        gaps[id] = std::max(gaps[id], is_bounded ? gap_of(bounds()[store], measure) : ir::infinity);
+      Real gap = is_bounded ? gap_of(bounds()[store], measure) : ir::infinity;
+      for (auto [at, end] = final_gaps_.equal_range(store); at != end; ++at) {
+        const FinalGap& last = at->second;
+        if (doubtful[store] && !last.covers_flips) continue;
+        gap = std::min(gap, gap_of({.gap = last.gap, .relative = last.relative}, measure));
+        assumes.insert(last.assumes.begin(), last.assumes.end());
+      }
+      if (!is_same) gaps[id] = std::max(gaps[id], gap);
       const Assumptions& own = is_same ? site->proof.assumes : bounds_.assumes;
       assumes.insert(own.begin(), own.end());
     }
@@ -285,6 +292,7 @@ Assumptions Verdicts::assumptions() const {
         return entry.second.state != State::proved && std::isfinite(bounds()[entry.first].gap);
       }))
     add(bounds_.assumes);
+  for (const auto& [store, last] : final_gaps_) add(last.assumes);
   if (race_freedom_) add(race_freedom_->assumes);
   return all;
 }

@@ -111,6 +111,7 @@ class Verdicts {
   std::map<ValueId, Site> stores_;
   std::optional<Assumptions> elsewhere_;
   ProvedBounds bounds_;
+  std::multimap<ValueId, FinalGap> final_gaps_;
   std::optional<RaceFreedom> race_freedom_;
   std::vector<Hazard> hazards_;
   std::set<SourceKey> witnessed_places_;

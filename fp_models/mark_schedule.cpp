@@ -1,9 +1,9 @@
 // What depends on the order of work-items, or on the width of a sub-group. Each is one choice for the kernel.
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "fp_models/marker.h"
+#include "fp_models/phases.h"
 
 namespace cldrift::fp_models {
 namespace {
@@ -96,48 +96,12 @@ void find_retries(Model& model, const ir::Loop& loop, std::set<ValueId>& ordered
   ordered.insert(carried.begin(), carried.end());
 }
 
-// For the start of the kernel, and for each barrier that orders local memory, all that can run before the
-// next.
-std::vector<std::set<ValueId>> local_phases(const Model& model) {
-  const auto ends_phase = [&](ValueId id) {
-    const ir::Op& op = model.kernel[id];
-    return op.code == Opcode::barrier && !op.internal && op.scope == ir::Scope::work_group &&
-           op.mask != ir::unknown_fences && (op.mask & ir::local_fence) != 0;
-  };
-  using Point = std::pair<ir::LocationId, std::size_t>;
-  std::vector<Point> starts{{ir::Kernel::entry, 0}};
-  for (const ir::LocationId at : model.flow.order)
-    for (std::size_t i = 0; i < model.kernel.locations[at].ops.size(); ++i)
-      if (ends_phase(model.kernel.locations[at].ops[i])) starts.emplace_back(at, i + 1);
-  std::vector<std::set<ValueId>> phases;
-  for (const Point& start : starts) {
-    std::set<ValueId>& phase = phases.emplace_back();
-    std::set<ir::LocationId> seen;
-    for (std::vector work{start}; !work.empty();) {
-      const ir::Location& location = model.kernel.locations[work.back().first];
-      const std::span ops = std::span(location.ops).subspan(work.back().second);
-      work.pop_back();
-      const auto end = std::ranges::find_if(ops, ends_phase);
-      phase.insert(ops.begin(), end);
-      for (const ir::Edge& edge : location.edges)
-        if (end == ops.end() && seen.insert(edge.target).second) work.emplace_back(edge.target, 0);
-    }
-  }
-  return phases;
-}
-
 // A plain read of what atomics write is no race, so it may come before or after any of them. Only in local
 // memory does a barrier settle which.
 bool meets_atomic(const Model& model, const std::vector<std::set<ValueId>>& phases, ValueId load) {
-  const bool is_local = std::ranges::all_of(
-      model.flow.targets[model.kernel[load].args[0]],
-      [&](ir::ObjectId id) { return model.kernel.objects[id].space == ir::Space::local; });
   return std::ranges::any_of(ir::writes_seen_by(model.kernel, model.flow, load), [&](ValueId write) {
-    const auto has_both = [&](const std::set<ValueId>& phase) {
-      return phase.contains(load) && phase.contains(write);
-    };
     return model.kernel[write].code == Opcode::atomic && model.kernel[write].combine != Combine::keep &&
-           (!is_local || std::ranges::any_of(phases, has_both));
+           (!is_in_local_memory(model, load) || share_a_phase(phases, load, write));
   });
 }
 
@@ -188,8 +152,12 @@ std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
         ir::writes_seen_by(model.kernel, model.flow, id).empty())
       continue;
     // Behind a lock, plain accesses come in any order without a race.
-    const bool behind_lock = std::ranges::any_of(
-        waits, [&](ValueId wait) { return ir::has_path(model.kernel, model.flow, {wait, id}); });
+    const bool behind_lock =
+        std::ranges::any_of(
+            waits, [&](ValueId wait) { return ir::has_path(model.kernel, model.flow, {wait, id}); }) &&
+        (code != Opcode::load ||
+         std::ranges::any_of(ir::writes_seen_by(model.kernel, model.flow, id),
+                             [&](ValueId write) { return may_be_handed_over(model, write); }));
     if (behind_lock || (code == Opcode::load && meets_atomic(model, phases, id))) ordered.insert(id);
   }
   return {ordered.begin(), ordered.end()};

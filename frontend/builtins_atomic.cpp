@@ -35,6 +35,7 @@ Lowered lower_barrier(Builder& builder, const Call& call) {
 
   builder.emit(
       {.code = waits ? Opcode::barrier : Opcode::fence,
+       .name = waits ? "" : std::string(call.name),
        .mask = static_cast<std::uint8_t>(builder.kernel.constant(call.arg(0)).value_or(ir::unknown_fences)),
        .scope = explicit_fence ? look_up(builder, scopes, call.arg(2))
                                : (call.name.starts_with("sub") ? Scope::sub_group : Scope::work_group),
@@ -93,6 +94,7 @@ Lowered lower_c11(Builder& builder, const Call& call, llvm::StringRef verb) {
   }
   if (verb.starts_with("compare_exchange")) {
     ir::Op op = make(Combine::compare_exchange, 3);
+    op.name = verb.str();
     op.args[2] = builder.load(op.type, call.arg(1), op.bits);
     const ValueId old = builder.emit(op);
     builder.store(call.arg(1), old, op.bits);

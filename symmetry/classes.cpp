@@ -21,8 +21,8 @@ Variation own_variation(const Model& model, ValueId id, Across across) {
     using ir::Query;
     const auto what = static_cast<Query>(op.mask);
     const bool own =
-        what == Query::global_id || what == Query::local_id ||
-        (across == Across::sub_group ? what == Query::sub_group_local_id : ir::is_of_sub_groups(what)) ||
+        what == Query::global_id || what == Query::local_id || what == Query::sub_group_local_id ||
+        (across != Across::sub_group && (what == Query::sub_group_id || what == Query::sub_group_size)) ||
         (what == Query::group_id && across == Across::launch);
     return own ? Variation::by_id : Variation::uniform;
   }

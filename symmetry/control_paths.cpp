@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace cldrift::symmetry {
 namespace {
@@ -83,6 +84,37 @@ ControlPaths::ControlPaths(const Model& model)
 bool ControlPaths::dominates(LocationId above, LocationId below) const {
   while (below != above && below != ir::Kernel::entry) below = dominator[below];
   return below == above;
+}
+
+std::vector<ValueId> tests_before(const Model& model, LocationId at) {
+  std::vector<ValueId> tests;
+  std::set<LocationId> seen;
+  for (std::vector<LocationId> work = model.flow.controllers[at]; !work.empty();) {
+    const LocationId fork = work.back();
+    work.pop_back();
+    if (!seen.insert(fork).second) continue;
+    std::ranges::copy(model.flow.controllers[fork], std::back_inserter(work));
+    for (const ir::Edge& edge : model.kernel.locations[fork].edges)
+      if (edge.guard) tests.push_back(*edge.guard);
+  }
+  return tests;
+}
+
+std::optional<Region> region_behind(const Model& model, LocationId fork) {
+  Region region;
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const LocationId at : model.flow.order)
+      for (const LocationId controller : model.flow.controllers[at])
+        if (controller == fork || region.locations.contains(controller))
+          grew |= region.locations.insert(at).second;
+  for (const LocationId at : model.flow.order) {
+    if (at != fork && !region.locations.contains(at)) continue;
+    for (const ir::Edge& edge : model.kernel.locations[at].edges)
+      if (!region.locations.contains(edge.target) &&
+          std::exchange(region.join, edge.target).value_or(edge.target) != edge.target)
+        return std::nullopt;
+  }
+  return region;
 }
 
 // The barrier that stands for wait_group_events is internal: it completes copies, and orders no other access.

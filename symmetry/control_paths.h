@@ -20,6 +20,17 @@ class ControlPaths {
   bool dominates(ir::LocationId above, ir::LocationId below) const;
 };
 
+// The guards that decide, directly or not, whether and how often a location runs.
+std::vector<ir::ValueId> tests_before(const fp_models::Model& model, ir::LocationId at);
+
+// What runs, or not, behind a test that cannot be decided, and where its arms meet again.
+struct Region {
+  std::set<ir::LocationId> locations;
+  std::optional<ir::LocationId> join;
+};
+// Nothing if they meet in several places.
+std::optional<Region> region_behind(const fp_models::Model& model, ir::LocationId fork);
+
 // Whether a barrier orders the accesses of a whole group to this space.
 bool separates(const ir::Op& op, ir::Space space);
 // The loops in which every trip passes such a barrier.

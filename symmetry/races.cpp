@@ -5,6 +5,7 @@
 #include "ir/async_copy.h"
 #include "symmetry/async_copies.h"
 #include "symmetry/host_facts.h"
+#include "symmetry/locks.h"
 #include "symmetry/symbolic_item.h"
 
 namespace cldrift::symmetry {
@@ -42,7 +43,8 @@ class Races {
       : model_(model),
         kernel_(model.kernel),
         stage_(model, question, own),
-        prover_(stage_.symbols, question, work) {}
+        prover_(stage_.symbols, question, work),
+        locks_(locks_in(model)) {}
 
   void ill_formed_copies() {
     for (const ValueId id : kernel_.placed())
@@ -170,6 +172,17 @@ class Races {
     return ir::writes_memory(op.code) && !(op.code == Opcode::atomic && op.combine == ir::Combine::keep);
   }
 
+  // The order of two accesses behind one lock is a choice of the schedule, and is marked as one.
+  bool is_locked(const Span& write, const Span& other, ir::Scope needed) const {
+    return std::ranges::any_of(locks_, [&](const Lock& lock) {
+      const auto is_guarded = [&](ValueId id) {
+        return lock.guarded.contains(id) && model_.envelope(id).is_any();
+      };
+      return lock.scope >= needed && std::ranges::all_of(write.ops, is_guarded) &&
+             std::ranges::all_of(other.ops, is_guarded);
+    });
+  }
+
   // A plain read of what atomics write is no race, but a choice of the schedule.
   std::optional<ir::ObjectId> conflict(const Span& write, const Span& other, ir::Space space,
                                        bool same_group) const {
@@ -177,6 +190,7 @@ class Races {
     const ir::Op& second = kernel_[other.ops[0]];
     if (same_group && meets_copy(kernel_, write.ops[0], other.ops[0])) return std::nullopt;
     const ir::Scope needed = same_group ? ir::Scope::work_group : ir::Scope::device;
+    if (is_locked(write, other, needed)) return std::nullopt;
     if (first.code == Opcode::atomic &&
         (second.code == Opcode::load ||
          (second.code == Opcode::atomic && std::min(first.scope, second.scope) >= needed)))
@@ -254,6 +268,7 @@ class Races {
   const ir::Kernel& kernel_;
   Stage stage_;
   ConditionalProver prover_;
+  std::vector<Lock> locks_;
   std::vector<Open> found_;
   std::set<std::pair<std::vector<ValueId>, std::vector<ValueId>>> given_up_;
   std::map<std::pair<ir::ObjectId, bool>, unsigned> failures_;  // by whether both accesses write

@@ -4,6 +4,8 @@
 #include <unordered_map>
 
 #include "executor/machine.h"
+#include "fp_models/phases.h"
+#include "symmetry/control_paths.h"
 
 namespace cldrift::symmetry {
 namespace {
@@ -48,29 +50,6 @@ struct Frame {
   std::size_t next = 0;
 };
 
-// What runs, or not, behind a test that cannot be decided, and where its arms meet again.
-struct Region {
-  std::set<LocationId> locations;
-  std::optional<LocationId> join;
-};
-
-Region region_behind(const Model& model, LocationId fork) {
-  Region region;
-  for (bool grew = true; std::exchange(grew, false);)
-    for (const LocationId at : model.flow.order)
-      for (const LocationId controller : model.flow.controllers[at])
-        if (controller == fork || region.locations.contains(controller))
-          grew |= region.locations.insert(at).second;
-  for (const LocationId at : model.flow.order) {
-    if (at != fork && !region.locations.contains(at)) continue;
-    for (const ir::Edge& edge : model.kernel.locations[at].edges)
-      if (!region.locations.contains(edge.target) &&
-          std::exchange(region.join, edge.target).value_or(edge.target) != edge.target)
-        throw Unrecognised{};
-  }
-  return region;
-}
-
 class Run {
  public:
   Run(const Model& model, const ir::Geometry& shape, const ir::Question* question,
@@ -83,7 +62,7 @@ class Run {
         leaves_(kernel_.ops.size()),
         blurs_(kernel_.objects.size()),
         is_tracked_(kernel_.objects.size(), true) {
-    if (kernel_.contains(Opcode::atomic) || kernel_.contains(Opcode::unsupported) ||
+    if ((inputs != nullptr && kernel_.contains(Opcode::atomic)) || kernel_.contains(Opcode::unsupported) ||
         shape.items_per_group() * kernel_.ops.size() > max_registers)
       throw Unrecognised{};
     for (const ObjectId id : kernel_.objects.ids()) {
@@ -91,7 +70,15 @@ class Run {
       const auto is_whole = [&](ValueId op) {
         return ir::size_of(kernel_.access_type(kernel_[op])) == model.flow.granule[id];
       };
+      // Only barriers order the work-items here.
+      const auto is_unordered = [&](ValueId write) {
+        return kernel_[write].code == Opcode::atomic || fp_models::may_be_handed_over(model, write) ||
+               std::ranges::any_of(model.choices_at[write], [&](fp_models::ChoiceId choice) {
+                 return model.choices[choice].freedom == fp_models::Freedom::schedule;
+               });
+      };
       is_tracked_[id] =
+          std::ranges::none_of(model.flow.writers[id], is_unordered) &&
           std::ranges::all_of(model.flow.readers[id], is_whole) &&
           std::ranges::all_of(model.flow.writers[id], is_whole) &&
           (inputs != nullptr || (!object.is_input() && !object.initial && object.space != ir::Space::global));
@@ -153,7 +140,8 @@ class Run {
   void skip(Frame& frame) {
     auto found = regions_.find(*frame.at);
     if (found == regions_.end()) found = regions_.emplace(*frame.at, region_behind(model_, *frame.at)).first;
-    const Region& region = found->second;
+    if (!found->second) throw Unrecognised{};
+    const Region& region = found->second.value();
     for (const LocationId at : region.locations) {
       const ir::Location& location = kernel_.locations[at];
       skeleton.steps += location.ops.size();
@@ -386,7 +374,7 @@ class Run {
   ir::IndexVector<ValueId, std::optional<Value>> leaves_;
   ir::IndexVector<ObjectId, std::optional<Blur>> blurs_;
   ir::IndexVector<ObjectId, bool> is_tracked_;
-  std::map<LocationId, Region> regions_;
+  std::map<LocationId, std::optional<Region>> regions_;
   Cells shared_;
   std::uint32_t phase_ = 0;
   std::vector<Value> args_;

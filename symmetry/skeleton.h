@@ -46,7 +46,7 @@ struct Skeleton {
 std::optional<Skeleton> skeleton_of_any_group(const fp_models::Model& model, const ir::Question& question);
 
 // What one launch computes, with these integers and any floats. Both give nothing if a test that the skeleton
-// cannot decide leads to a barrier, or if the kernel has atomics or runs too long.
+// cannot decide leads to a barrier, or if the kernel runs too long; and this one, if it has atomics.
 std::optional<Skeleton> skeleton_of_launch(const fp_models::Model& model, const executor::Inputs& inputs);
 
 }  // namespace cldrift::symmetry

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "symmetry/sub_groups.h"
+
 namespace cldrift::symmetry {
 namespace {
 
@@ -64,11 +66,10 @@ ValueSet steering_in(const fp_models::Model& model) {
 Stage::Stage(const fp_models::Model& staged, const ir::Question& asked, const ValueSet& may_differ)
     : model(staged),
       question(asked),
-      own(may_differ),
+      own(beyond_widths(staged, may_differ)),
       paths(staged),
       symbols(staged.kernel, asked),
-      variation{variation_of(staged, Across::launch, may_differ),
-                variation_of(staged, Across::group, may_differ)},
+      variation{variation_of(staged, Across::launch, own), variation_of(staged, Across::group, own)},
       steers(steering_in(staged)) {
   const ir::Kernel& kernel = staged.kernel;
   for (const ValueId id : kernel.placed()) {
@@ -283,6 +284,7 @@ Sum SymbolicItem::bitwise(ValueId id) {
 Sum SymbolicItem::query(ValueId id) {
   const ir::Op& op = kernel_[id];
   const auto what = static_cast<ir::Query>(op.mask);
+  if (ir::is_of_sub_groups(what)) return symbols_.of_sub_group(what, whose_);
   const std::optional<ir::Bits> dimension =
       ir::has_dimension(what) ? kernel_.constant(op.args[0]) : std::nullopt;
   if (!dimension || *dimension > 2) {

@@ -14,7 +14,7 @@ struct Stage {
 
   const fp_models::Model& model;
   const ir::Question& question;
-  const ValueSet& own;  // two work-items may get different results here from the same operands
+  const ValueSet own;  // two work-items may get different results here from the same operands
   ControlPaths paths;
   Symbols symbols;
   std::array<ir::IndexVector<ValueId, Variation>, 2> variation;  // over the launch, and over a group
@@ -53,6 +53,8 @@ class SymbolicItem {
   Formula holds(ValueId test, bool outcome);
   // All that it has tested on its way here.
   Formula path();
+  // How many trips of a loop lie behind it.
+  Sum trips_of(const ir::Loop& loop);
 
  private:
   // symbolic_item.cpp: operations.
@@ -99,10 +101,10 @@ class SymbolicItem {
   Formula takes(ir::LocationId from, std::size_t edge);
   Formula path_between(ir::LocationId above, ir::LocationId below);
   Formula entry_to(ir::LocationId at);
+  Formula first_test(const ir::Loop& loop);
   Sum carried(ValueId phi, const ir::Loop& loop);
   Sum unknown_in_loop(ValueId phi, const Sum& start, const std::vector<ValueId>& updates);
   Sum once_entered(const Sum& step, const ir::Loop& loop);
-  Sum trips_of(const ir::Loop& loop);
   struct Limit {
     Sum trips;
     bool is_ordered = false;  // the test is `<` or its like, and not `!=`

@@ -114,8 +114,23 @@ Formula SymbolicItem::path_between(LocationId above, LocationId below) {
   return all_of(tests);
 }
 
+// A work-item in the body of a loop has passed its test on the first trip too. The latest test alone would
+// let an unsigned counter that starts above its limit wrap round to below it.
+Formula SymbolicItem::first_test(const ir::Loop& loop) {
+  const std::vector<ir::Edge>& edges = kernel_.locations[loop.header].edges;
+  if (!loop.contains[at_] || at_ == loop.header || trip_of(loop) != Trip::any || edges.size() != 2 ||
+      loop.contains[edges[1].target])
+    return always(true);
+  const ValueId guard = edges[0].guard.value();
+  if (kernel_[guard].code != Opcode::icmp || kernel_[guard].is_signed ||
+      std::ranges::all_of(kernel_[guard].args, [&](ValueId arg) { return is_size(value(arg)); }))
+    return always(true);
+  return supposing(loop, Trip::first).holds(guard, true);
+}
+
 Formula SymbolicItem::path() {
   Formula own = path_between(ir::Kernel::entry, at_);
+  for (const ir::Loop& loop : flow_.loops) own = all_of({own, first_test(loop)});
   if (!since_.barrier || turned_.empty()) return own;
   return all_of({own, before_turn(*turned_[0]).path_between(ir::Kernel::entry, *since_.barrier)});
 }
@@ -217,7 +232,6 @@ Sum SymbolicItem::unknown_in_loop(ValueId phi, const Sum& start, const std::vect
   return symbols_.add(std::move(symbol));
 }
 
-// How many trips lie behind it.
 Sum SymbolicItem::trips_of(const ir::Loop& loop) {
   const Trip trip = trip_of(loop);
   const std::optional<Limit> limit = trip < Trip::unknown_start ? limit_of(loop) : std::nullopt;

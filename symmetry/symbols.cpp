@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "symmetry/sub_groups.h"
+
 namespace cldrift::symmetry {
 namespace {
 
@@ -38,7 +40,8 @@ Formula within(const Sum& sum, ir::Range range) {
 Symbols::Symbols(const ir::Kernel& kernel, const ir::Question& question)
     : supposed(&question),
       sees_groups(std::ranges::any_of(kernel.ops, tells_groups) || uses_local_memory(kernel)),
-      question_(question) {}
+      question_(question),
+      widths_(sub_group_widths(kernel)) {}
 
 Sum Symbols::add(Symbol symbol) {
   const auto [entry, fresh] = known_.try_emplace({symbol.name, symbol.args});
@@ -146,6 +149,45 @@ Sum Symbols::id(Query what, unsigned dimension, Whose whose) {
               .is_wide = count.constant() > INT32_MAX,
               .definition = define,
               .limit = Quantity::along(dimension, size)});
+}
+
+// Sub-groups are runs of consecutive work-items. In a group that is shorter than one run, the largest size
+// may be that of the run or of the group.
+Formula Symbols::at_width(Query what, Whose whose, const Sum& self, std::int64_t width) {
+  Sum size = 1;
+  Sum place;
+  for (unsigned d = 0; d < 3; ++d) {
+    place = place + id(Query::local_id, d, whose) * size;
+    size = size * along(d, Query::local_size);
+  }
+  if (what == Query::max_sub_group_size)
+    return any_of({same(self, width), all_of({same(self, size), below(size, width)})});
+  if (what == Query::num_sub_groups)
+    return all_of({below((self - 1) * width, size), at_most(size, self * width)});
+  const Sum first = of_sub_group(Query::sub_group_id, whose) * width;
+  if (what == Query::sub_group_id) return all_of({at_most(first, place), below(place, first + width)});
+  if (what == Query::sub_group_local_id) return same(self, place - first);
+  return any_of({all_of({same(self, width), at_most(first + width, size)}),
+                 all_of({same(self, size - first), below(size, first + width)})});
+}
+
+// One width holds for the whole launch. With a case for each, the facts stay linear.
+Sum Symbols::of_sub_group(Query what, Whose whose) {
+  const bool is_shared = what == Query::max_sub_group_size || what == Query::num_sub_groups;
+  const auto define = [=, this](const Sum& self) {
+    const Sum chosen = add({.name = "sub-group width", .is_natural = true, .counts = true});
+    std::vector<Formula> cases;
+    cases.reserve(widths_.size());
+    for (const std::int64_t width : widths_)
+      cases.push_back(all_of({same(chosen, width), at_width(what, whose, self, width)}));
+    return any_of(cases);
+  };
+  return add({.name = fmt::format("sub-group {} {} {}", static_cast<int>(what), is_shared ? 2 : whose.side,
+                                  is_shared || whose.same_group),
+              .is_shared = is_shared,
+              .is_natural = true,
+              .counts = true,
+              .definition = define});
 }
 
 std::optional<ir::Polynomial<Quantity>> Symbols::named(const Sum& sum) const {

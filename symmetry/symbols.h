@@ -56,6 +56,8 @@ class Symbols : public Theory {
 
   Sum quantity(const ir::Quantity& quantity);
   Sum id(ir::Query what, unsigned dimension, Whose whose);
+  // It rests on the assumption `sub-group-widths`.
+  Sum of_sub_group(ir::Query what, Whose whose);
   // Nothing unless an annotation can name all its atoms.
   std::optional<ir::Polynomial<ir::Quantity>> named(const Sum& sum) const;
 
@@ -84,9 +86,11 @@ class Symbols : public Theory {
  private:
   std::optional<std::int64_t> fixed_value(const ir::Quantity& quantity) const;
   Formula limits_of(const ir::Quantity& quantity, const Sum& self);
+  Formula at_width(ir::Query what, Whose whose, const Sum& self, std::int64_t width);
   Sum along(unsigned dimension, ir::Query what) { return quantity(ir::Quantity::along(dimension, what)); }
 
   const ir::Question& question_;
+  std::vector<unsigned> widths_;
   ir::IndexVector<Atom, Symbol> symbols_;
   std::map<std::pair<std::string, std::vector<Sum>>, Atom> known_;
   std::map<Atom, Formula> definitions_;

@@ -14,6 +14,12 @@ Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known);
 // Bounds the results behind the decisions that stay unproved, jumps included.
 Proofs prove_behind_flips(const Problem& problem, const Verdicts& known);
 
+// Bounds the totals that atomics and locks add up, and what is computed from them.
+Proofs prove_totals(const Problem& problem, const Verdicts& known);
+Proofs prove_totals_behind_flips(const Problem& problem, const Verdicts& known);
+// Bounds the results that sub-groups of every width compute alike, but for the order of sums.
+Proofs prove_for_any_width(const Problem& problem, const Verdicts& known);
+
 // Over real numbers with rounding errors, a few operations at a time. The first proves lemmas that tighten
 // the bounds, and decisions; the second, after all else, tolerances.
 Proofs prove_lemmas_by_solvers(const Problem& problem, const Verdicts& known);

@@ -8,6 +8,7 @@
 #include "ir/async_copy.h"
 #include "symmetry/barriers.h"
 #include "symmetry/races.h"
+#include "symmetry/sub_groups.h"
 
 namespace cldrift::checker {
 namespace {
@@ -16,7 +17,12 @@ using Status = encoder::Answer::Status;
 using report::Reason;
 
 // The provers take ids and sizes to fit an int, and different arguments to be different memory.
-Assumptions of_indices() { return {ir::Assumption::in_bounds, ir::Assumption::int_ids}; }
+Assumptions of_indices(const ir::Kernel& kernel) {
+  Assumptions assumes{ir::Assumption::in_bounds, ir::Assumption::int_ids};
+  if (std::ranges::any_of(kernel.ops, symmetry::involves_sub_group))
+    assumes.insert(ir::Assumption::sub_group_widths);
+  return assumes;
+}
 
 // The outcome of a race shows in what a read finds, or in what two writes leave.
 Hazard hazard_of(const ir::Kernel& kernel, symmetry::PossibleRace race) {
@@ -69,7 +75,7 @@ Proofs prove_races_absent(const Problem& problem, const Verdicts&) {
   if (symmetry::is_contradictory(model, problem.question, work))
     throw ir::InputError(fmt::format(
         "the assumptions of kernel '{}' contradict each other, its ranges or its sizes", model.kernel.name));
-  Proofs proofs{.race_freedom = RaceFreedom{Engine::bounds, of_indices()}};
+  Proofs proofs{.race_freedom = RaceFreedom{Engine::bounds, of_indices(model.kernel)}};
   const auto give_up = [&](const char* message) {
     std::vector<ValueId> shared = model.kernel.placed();
     std::erase_if(shared, [&](ValueId id) {

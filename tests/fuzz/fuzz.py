@@ -12,6 +12,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from kernels import family_of, generate, shrink
+from sums import generate_sums
 
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", Path(__file__).resolve().parents[2] / "build"))
 # The share of the kernels that gets each check or setting. Those that start a solver cost the most.
@@ -85,7 +86,7 @@ def fuzz(seeds, report, shrinks=True, jobs=1, always=()):
     counts = []
 
     def work(refuter, seed):
-        kernel, mode = generate(seed), mode_of(seed, always)
+        kernel, mode = (generate_sums if family_of(seed) == "sums" else generate)(seed), mode_of(seed, always)
         reply = refuter.ask(kernel, mode)
         counts.append(counts_in(reply))
         if "fault" in reply:

@@ -158,7 +158,7 @@ def generate(seed, portable=False):
 
 
 def family_of(seed):
-    return "races" if seed % 20 == 11 else {2: "exact", 4: "related"}.get(seed % 5, "general")
+    return {11: "races", 13: "sums"}.get(seed % 20) or {2: "exact", 4: "related"}.get(seed % 5, "general")
 
 
 def descendants(node):
@@ -184,7 +184,7 @@ def shrink(kernel, still_fails):
     tried = set()
     while True:
         for tree in smaller(kernel.tree):
-            candidate = Kernel(kernel.type, tree)
+            candidate = type(kernel)(kernel.type, tree)
             if candidate not in tried and still_fails(candidate):
                 kernel = candidate
                 break

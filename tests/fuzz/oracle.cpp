@@ -44,7 +44,8 @@ Consultation consult_oracle(const Claims& claims, ir::Kernel optimised,
   for (const ir::ObjectId id : optimised.objects.ids())
     if (optimised.objects[id].is_argument()) optimised.objects[id] = claims.model.kernel.objects[id];
   const fp_models::Model model =
-      fp_models::mark(std::move(optimised), {.subnormals = !claims.model.latitude.assumes_no_subnormals});
+      fp_models::mark(std::move(optimised), {.subnormals = !claims.model.latitude.assumes_no_subnormals,
+                                             .sub_group_sizes = claims.model.kernel.sub_group_sizes});
   Consultation consultation{.is_lowered = !model.kernel.contains(ir::Opcode::unsupported)};
   AsWritten source(claims.model);
   AsWritten compiled(model);

@@ -45,6 +45,13 @@ def test_no_claim_is_refuted():
     assert tally["oracle_kernels"] > 500 and tally["oracle_unlike"] > 200 and tally["not_lowered"] < 15
 
 
+def test_no_bound_on_a_sum_in_any_order_is_refuted():
+    faults = []
+    tally = fuzz(range(10_013, 14_000, 20), faults.append, shrinks=False, jobs=JOBS)
+    assert not faults, "\n".join(faults)
+    assert tally["within_tolerance"] > 10 and tally["nonzero_bounds"] > 50 and tally["pairs"] > 3000
+
+
 def test_no_query_rules_out_what_a_run_shows():
     faults = []
     tally = fuzz(range(2000, 2500), faults.append, shrinks=False, jobs=JOBS, always=["z3"])
