@@ -10,14 +10,15 @@
 namespace cldrift::symmetry {
 
 using ir::ValueId;
-enum class NodeId : std::uint32_t { none };
+enum class NodeId : std::uint32_t {};
+inline constexpr NodeId no_node{0};
 
 // An integer is a node and a constant added to it, or the constant alone. A float is a node, or else zero.
 struct Symbolic {
-  NodeId node = NodeId::none;
+  NodeId node = no_node;
   ir::Bits bits = 0;
 
-  bool is_known() const { return node == NodeId::none; }
+  bool is_known() const { return node == no_node; }
   auto operator<=>(const Symbolic&) const = default;
 };
 

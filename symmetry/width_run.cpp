@@ -97,7 +97,8 @@ class WidthRun {
   }
 
   void spend(std::uint64_t steps) {
-    if ((graph_.work += steps) - work_before_ > max_work) throw Unfollowed{};
+    graph_.work += steps;
+    if (graph_.work - work_before_ > max_work) throw Unfollowed{};
   }
 
   Symbolic get(Frame& frame, ValueId id) {
