@@ -21,7 +21,8 @@ constexpr std::size_t max_degree = 8;
 constexpr std::size_t max_coefficient_bits = 4096;
 
 void add(Sum& sum, const std::vector<Name>& names, const Rational& factor) {
-  if ((sum[names] += factor) == 0) sum.erase(names);
+  sum[names] += factor;
+  if (sum[names] == 0) sum.erase(names);
 }
 
 Sum constant(const Rational& value) {
