@@ -130,6 +130,12 @@ void Analysis::enter(LocationId at) {
   for (Cell& cell : cells_) {
     if (parting == Parting::by_other_arms && cell.origin->at == at) cross_cell(cell);
     if (parting != Parting::after_other_trips) continue;
+    // The two runs may have it at other addresses.
+    if (!outline_.is_single(kernel_[cell.access].args[0])) {
+      release(cell, true);
+      cell.stores.clear();
+    }
+
     lose_gap(kernel_.access_type(kernel_[cell.access]), cell.value);
     forget_origin(cell, at);
   }

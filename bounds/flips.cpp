@@ -290,7 +290,9 @@ class Analysis::Retrace {
     if (!can_recompute(id)) return found.push_back(&context);
     if (op.code == Opcode::fconvert && op.type == Type::f64 && envelope.moves_only_zeros())
       return pin(op.args[0], known, context, found, undoes_sums);
-    if (op.code == Opcode::fabs && envelope.moves_only_zeros()) {
+    // The operand has one sign in both runs if it cannot get across zero.
+    if (op.code == Opcode::fabs && envelope.moves_only_zeros() &&
+        value_of(op.args[0], *context.parent).fact.gap < 2 * smallest(known.known.range)) {
       Context& negative = contexts_.emplace_back(context);
       pin(op.args[0], known, context, found, undoes_sums);
       return pin(op.args[0], terms.negated(known), negative, found, undoes_sums);

@@ -200,10 +200,11 @@ void Analysis::smooth_steps(ValueId id, Value& value) {
       work > std::max(problem_.work, least_work_limit / 2))
     return;
   const std::optional<Use> use = Interpolation(*this, id).bound();
-  if (!use || use->known.gap > value.fact.gap / 64) return;
-  value.term = use->term;
+  if (!use) return;
+  // One that still jumps may be a part of a larger one that does not.
+  is_stepped_[id] = use->known.gap > std::min(width(use->known.range), value.fact.gap) / 64;
+  if (!is_stepped_[id]) value.term = use->term;
   value.draw_on(use->known, op.type);
-  is_stepped_[id] = false;
 }
 
 }  // namespace cldrift::bounds

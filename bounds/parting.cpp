@@ -44,7 +44,8 @@ Analysis::Parting Analysis::parting_at(LocationId at) const {
   const std::vector<LocationId>& predecessors = flow_.predecessors[at];
   for (const ir::Loop& loop : flow_.loops)
     if (!loop.contains[at] &&
-        std::ranges::any_of(predecessors, [&](LocationId from) { return loop.contains[from]; }) &&
+        (loop.contains[outline_.dominator[at]] ||
+         std::ranges::any_of(predecessors, [&](LocationId from) { return loop.contains[from]; })) &&
         is_left_apart(loop))
       return Parting::after_other_trips;
   const bool is_header = flow_.loop_headed_by(at) != nullptr;

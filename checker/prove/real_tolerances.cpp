@@ -87,6 +87,11 @@ class ToleranceProver {
     if (!is_plain(store)) return std::nullopt;
     const auto home = [&](ValueId id) { return model_.flow.home[id].value(); };
     if (is_reached_by_both(home(store))) return Place{{store}, home(store)};
+    // Another work-item's store could come between this one's.
+    if (std::ranges::any_of(kernel_.ops, [](const ir::Op& op) {
+          return ir::synchronises(op.code) || op.code == ir::Opcode::atomic;
+        }))
+      return std::nullopt;
     const ValueId address = kernel_[store].args[0];
     const unsigned size = ir::size_of(kernel_.access_type(kernel_[store]));
     Place place;
