@@ -135,7 +135,6 @@ void Analysis::enter(LocationId at) {
       release(cell, true);
       cell.stores.clear();
     }
-
     lose_gap(kernel_.access_type(kernel_[cell.access]), cell.value);
     forget_origin(cell, at);
   }

@@ -50,8 +50,8 @@ class Analysis::Interpolation {
     for (const Step& step : steps_) {
       Real most = 0;
       for (const Real boundary : boundaries_of(step)) {
-        const Use offset = terms_.leaf({widened({boundary, boundary}, step.gap), step.gap, infinity});
-        const Use operand = terms_.sum(step.whole, offset);
+        const Use operand = terms_.perturbed(terms_.sum(step.whole, terms_.number(boundary)),
+                                             {{-step.gap, step.gap}, step.gap});
         const std::array sides{evaluate({&step, operand.term, 0}), evaluate({&step, operand.term, 1})};
         if (!sides[0].term || !sides[1].term) return std::nullopt;
         most = std::max(

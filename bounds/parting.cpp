@@ -11,9 +11,13 @@ void Analysis::note_flip(LocationId at) {
   ++flip_count_;
   for (bool changed = true; std::exchange(changed, false);) {
     for (const LocationId each : flow_.order) {
-      if (divergent_[each] || std::ranges::none_of(flow_.controllers[each], [&](LocationId controller) {
-            return flips_[controller] || divergent_[controller];
-          }))
+      const auto parts = [&](LocationId controller) { return flips_[controller] || divergent_[controller]; };
+      // Every way out of a loop may pass a location, and yet two runs get there in different trips.
+      const auto is_around = [&](const ir::Loop& loop) {
+        return loop.contains[each] && divergent_[loop.header];
+      };
+      if (divergent_[each] || (std::ranges::none_of(flow_.controllers[each], parts) &&
+                               std::ranges::none_of(flow_.loops, is_around)))
         continue;
       divergent_[each] = true;
       changed = true;
@@ -24,7 +28,7 @@ void Analysis::note_flip(LocationId at) {
 // Whether two runs that both enter a loop may leave it after different trips, or by different edges.
 bool Analysis::is_left_apart(const ir::Loop& loop) const {
   if (flip_count_ == 0) return false;
-  std::vector<LocationId> ahead;
+  std::vector<LocationId> ahead = flow_.controllers[loop.header];
   std::ranges::copy_if(loop.body, std::back_inserter(ahead), [&](LocationId at) {
     return std::ranges::any_of(kernel_.locations[at].edges,
                                [&](const ir::Edge& edge) { return !loop.contains[edge.target]; });

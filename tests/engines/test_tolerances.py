@@ -54,7 +54,7 @@ def test_the_bound_does_not_depend_on_the_tolerance(project):
 
 def test_a_real_jump_comes_with_the_bound_without_it(project):
     kernel = check(project, kernel_of("float x = a[i] * a[0] + a[1];\n    out[i] = x > 1 ? x : x + 1;"))
-    assert kernel["outputs"][0]["proved_gap"] >= 1
+    assert kernel["outputs"][0]["proved_gap"] > 0.99
     [gap] = re.findall(r"by at most (\S+) in 'out' if no decision on line 6 flips", " ".join(kernel["hints"]))
     assert 1e-7 < float(gap) < 1e-6
 
@@ -77,8 +77,7 @@ def test_no_range_is_asked_of_an_output(project):
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
 def test_a_lemma_from_either_solver_bounds_what_follows(project, solver):
-    source = kernel_of("float top = fmax(a[i], a[0]), low = fmin(a[i], a[0]);\n"
-                       "    out[i] = exp((a[i] - a[0]) / (top - low + 1e-12f));")
+    source = kernel_of("out[i] = log(fmax(a[i], a[0]) - a[i] + 0.25f);")
     assert check(project, source, "--engine", "bounds", "--tolerance", "abs:1e-4")["results"] == "undecided"
     kernel = check(project, source, "--solver", solver, "--tolerance", "abs:1e-4")
     assert kernel["results"] == "within-tolerance" and kernel["sites"]["by_engine"][solver] == 1

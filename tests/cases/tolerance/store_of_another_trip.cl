@@ -7,7 +7,7 @@ kernel void store_of_another_trip(global const float* x, global const float* y, 
   float v = x[i] * y[i] - 0.3f;
   for (int k = 0;; k++) {
     if (k < 50) continue;
-    if (k < 51 && v > 0.0f) continue;
+    if (k < 51 && v > 0.0f) continue; // expect: branch-flip
     out[64 * i + k] = 1.0f;
     if (stop) break;
   }
