@@ -156,8 +156,8 @@ def corpus(root: Path) -> list[bool]:
 
 def trip_counts(scratch: Path) -> list[bool]:
     (scratch / "dot.cl").write_text(DOT)
-    short, long = (min(run("check", scratch / "dot.cl", "--no-cache", "--range", "a=[0,1]", "--range", "b=[0,1]", "--range",
-                           f"n=[1,{n}]", "--tolerance", "rel:1e-6").cpu_seconds for _ in range(5)) for n in (100, 10**9))
+    check = ["check", f"{scratch}/dot.cl", "--no-cache", "--range=a=[0,1]", "--range=b=[0,1]", "--tolerance=rel:1e-6"]
+    short, long = (min(run(*check, f"--range=n=[1,{n}]").cpu_seconds for _ in range(5)) for n in (100, 10**9))
     return [verdict(long <= 2 * short, f"n up to 10^9 takes {long / short:.2f} times as long as n up to 100")]
 
 

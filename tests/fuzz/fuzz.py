@@ -106,7 +106,8 @@ def main():
     parser.add_argument("--count", type=int, default=1)
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--always", nargs="+", choices=SHARES, default=(), help="give these to every kernel")
-    parser.add_argument("--family", choices=sorted({family_of(seed) for seed in range(100)}), help="count only its seeds")
+    parser.add_argument("--family", choices=sorted({family_of(seed) for seed in range(100)}),
+                        help="count only its seeds")
     parser.add_argument("--no-shrink", action="store_true", help="print one line for each fault")
     arguments = parser.parse_args()
     seeds = islice((seed for seed in count(arguments.first) if arguments.family in (None, family_of(seed))),

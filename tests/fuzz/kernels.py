@@ -112,7 +112,8 @@ class Generator:
         is_related = self.family == "related"
         options = [option for option, share in OPTIONS.items() if self.chance(share / (1 + 2 * is_related))]
         options += ["-cl-std=CL2.0"] * self.is_modern
-        pragmas = ["#pragma OPENCL FP_CONTRACT OFF"] * self.chance(0.1 if self.family == "exact" or is_related else 0.35)
+        off = 0.1 if self.family in ("exact", "related") else 0.35
+        pragmas = ["#pragma OPENCL FP_CONTRACT OFF"] * self.chance(off)
         lid, size, gids = IDS[self.dimensions]
         ids = Node("line", f"int lid = {lid}, size = {size};\nint gid = {self.random.choice(gids)};")
         body = self.body()
