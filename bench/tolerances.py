@@ -67,13 +67,15 @@ class Kernel:
 
     def check(self, *flags: str) -> Report:
         """Its conditions count as met. A kernel whose own annotations rule the ranges out has no verdict."""
-        done = subprocess.run([CLDRIFT, "check", "--no-cache", "--no-fixes", "-j", "1", "--format", "json", "--kernel",
-                               self.name, *flags, self.path, "--", *self.options], capture_output=True, text=True)
+        done = subprocess.run([CLDRIFT, "check", "--no-cache", "--no-fixes", "-j", "1", "--format", "json", "-vv",
+                               "--kernel", self.name, *flags, self.path, "--", *self.options],
+                              capture_output=True, text=True)
         if "internal error" in done.stderr:
             sys.exit(done.stderr)
         kernels = json.loads(done.stdout)["files"][0]["kernels"] if done.stdout else []
         report: Report = kernels[0] if kernels else {"results": "refused"}
-        return {**report, **report.get("conditional", {})}
+        by_solvers = sum(map(int, re.findall(r": z3\+cvc5 \(.*\): (\d+) proved", done.stderr)))
+        return {**report, **report.get("conditional", {}), "by_solvers": by_solvers}
 
 
 def kernels_of(path: Path, options: list[str]) -> Iterator[Kernel]:
@@ -147,11 +149,11 @@ def corpus(root: Path) -> list[bool]:
         if report is None or report["results"] == "refused":
             continue
         count.update([report["results"], "kernels"])
-        count.update({engine: report["sites"]["by_engine"].get(engine, 0) for engine in ("z3", "cvc5")})
+        count["by the solvers"] += report["by_solvers"]
         if report["results"] == "undecided":
             print(f"  {kernel.name}: {report['undecided'][-1]['message']}")
     return [verdict(count["undecided"] <= count["kernels"] / 10, f"corpus, of the kernels that differ: {dict(count)}"),
-            verdict(count["z3"] + count["cvc5"] >= 25, "sites that only the solvers decide")]
+            verdict(count["by the solvers"] >= 25, "sites and lemmas that the solvers prove once the bounds have not")]
 
 
 def trip_counts(scratch: Path) -> list[bool]:

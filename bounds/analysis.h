@@ -112,12 +112,14 @@ class Analysis {
   AbstractValue unknown(ValueId id) const;
   AbstractValue query(ValueId id);
   void narrow_id(ValueId id, AbstractValue& fact) const;
+  std::optional<AbstractValue> entries_of_table(ValueId load, ir::ObjectId table, Type type) const;
   AbstractValue initial(ValueId id, ir::ObjectId object) const;
   AbstractValue read_input(ValueId id, const AbstractValue& address) const;
   AbstractValue read_image(ValueId id, std::span<const Value> args, bool& moves) const;
 
   // memory.cpp.
   Value load(ValueId id);
+  std::optional<AbstractValue> as_other_type(ValueId write, Type type) const;
   Value load_any(ValueId id, const Value& address);
   const Value* stored_before(ValueId load, ValueId write) const;
   bool can_hold(ValueId access) const;

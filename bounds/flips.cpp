@@ -130,6 +130,7 @@ class Analysis::Retrace {
     if (!arm(context, outcomes)) return std::nullopt;
     if (outcomes.together.empty()) return Value{};
     std::vector<const Value*> arms;
+    arms.reserve(outcomes.together.size());
     for (const Value& each : outcomes.together) arms.push_back(&each);
     Value value = arms.size() == 1 ? *arms[0] : analysis_.either(type, arms, 0);
     if (value.term)
@@ -399,6 +400,7 @@ class Analysis::Retrace {
       value = whole(op.type, op.code == Opcode::select ? of_select(id) : of_phi(id), context);
     } else if (is_news && ir::is_pure(op.code)) {
       std::vector<Value> args;
+      args.reserve(op.args.size());
       for (const ValueId arg : op.args) args.push_back(value_of(arg, context));
       if (std::ranges::none_of(args, [](const Value& arg) { return arg.fact.is_unreached(); }))
         value = analysis_.evaluate(id, args);

@@ -98,23 +98,28 @@ AbstractValue Analysis::query(ValueId id) {
   return fact;
 }
 
+std::optional<AbstractValue> Analysis::entries_of_table(ValueId load, ObjectId table, Type type) const {
+  const ir::Op& op = kernel_[load];
+  const ir::Object& object = kernel_.objects[table];
+  const std::uint64_t size = ir::size_of(type);
+  if (!object.initial || object.space != ir::Space::constant || object.size > max_table_bytes)
+    return std::nullopt;
+  AbstractValue all;
+  for (std::uint64_t start = 0; start + size <= object.size; start += std::min(size, op.bits)) {
+    ir::Bits bits = 0;
+    std::memcpy(&bits, &(*object.initial)[start], size);
+    if (flow_.offsets[op.args[0]].meets(1, {static_cast<std::int64_t>(start)}, 1))
+      all = join(all, constant_fact(type, bits));
+  }
+  return all;
+}
+
 // What a read finds before any store. Memory that was never set is not read, so it adds nothing.
 AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
   const ir::Op& op = kernel_[id];
   const ir::Object& object = kernel_.objects[at];
-  const std::uint64_t size = ir::size_of(op.type);
   if (object.folds_otherwise && is_reordered(id)) return unknown(id);
-  if (object.initial) {
-    if (object.space != ir::Space::constant || object.size > max_table_bytes) return any_fact(op.type);
-    AbstractValue all;
-    for (std::uint64_t start = 0; start + size <= object.size; start += std::min(size, op.bits)) {
-      ir::Bits bits = 0;
-      std::memcpy(&bits, &(*object.initial)[start], size);
-      if (flow_.offsets[op.args[0]].meets(1, {static_cast<std::int64_t>(start)}, 1))
-        all = join(all, constant_fact(op.type, bits));
-    }
-    return all;
-  }
+  if (object.initial) return entries_of_table(id, at, op.type).value_or(any_fact(op.type));
   if (!object.is_input()) return {};
   const std::vector<const ir::Field*> fields = ir::fields_read_by(kernel_, flow_, id, at);
   const auto fits = [&](const ir::Field* field) { return field->scalar.type == op.type; };

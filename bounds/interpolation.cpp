@@ -171,6 +171,7 @@ class Analysis::Interpolation {
         continue;
       }
       std::vector<Value> args;
+      args.reserve(op.args.size());
       for (const ValueId arg : op.args) args.push_back(values.contains(arg) ? values.at(arg) : current(arg));
       const Value plain = analysis_.evaluate(id, args);
       values[id] = exactly(op, args, plain).value_or(plain);

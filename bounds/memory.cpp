@@ -66,6 +66,20 @@ const Value* Analysis::stored_before(ValueId load, ValueId write) const {
   return found != stored.end() ? &found->second : nullptr;
 }
 
+// An array is set by moving words: zeros, as in `float sums[4] = {0}`, or those of a table.
+std::optional<AbstractValue> Analysis::as_other_type(ValueId write, Type type) const {
+  const ir::Op& store = kernel_[write];
+  const Type word = kernel_.access_type(store);
+  const AbstractValue& words = stored_.at(write).fact;
+  if (ir::is_float(word) || ir::size_of(word) < ir::size_of(type) || words.gap > 0) return std::nullopt;
+  if (words.range == Range{}) return constant_fact(type, 0);
+  const ValueId source = store.args[1];
+  if (kernel_[source].code != Opcode::load || ir::size_of(word) != ir::size_of(type) || !ir::is_float(type) ||
+      !problem_.model.choices_at[source].empty() || flow_.targets[kernel_[source].args[0]].size() != 1)
+    return std::nullopt;
+  return entries_of_table(source, flow_.targets[kernel_[source].args[0]][0], type);
+}
+
 Value Analysis::load_any(ValueId id, const Value& address) {
   const ir::Op& op = kernel_[id];
   Value value{read_input(id, address.fact)};
@@ -81,13 +95,11 @@ Value Analysis::load_any(ValueId id, const Value& address) {
     if (!stored_.contains(write) && !of_peers) continue;
     if (std::min(op.bits, store.bits) < ir::size_of(op.type)) return {unknown(id)};
     apart |= divergent_[flow_.home[write].value()] || is_reordered(write) || is_after_flip(store.args[0]);
-    if (const Type type = kernel_.access_type(store); type != op.type) {
-      // Zero bytes are zero in any type, as in `float sums[4] = {0}`.
-      if (of_peers || ir::is_float(type) || ir::size_of(type) < ir::size_of(op.type) ||
-          stored_.at(write).fact.range != Range{})
-        return {unknown(id)};
-      value.fact = join(value.fact, constant_fact(op.type, 0));
-      sources.push_back(relations_.terms.number(0));
+    if (kernel_.access_type(store) != op.type) {
+      const std::optional<AbstractValue> fact = of_peers ? std::nullopt : as_other_type(write, op.type);
+      if (!fact) return {unknown(id)};
+      value.fact = join(value.fact, *fact);
+      sources.push_back(relations_.terms.leaf(Known::of(*fact)));
       continue;
     }
     if (const Value* own = stored_before(id, write); own != nullptr && !own->fact.is_unreached()) {
@@ -115,7 +127,12 @@ Value Analysis::load(ValueId id) {
   if (const Cell* cell = is_held ? find_cell(cells_, kernel_, id, *address.index) : nullptr;
       cell != nullptr && !is_input) {
     forwarded_[id] = cell->origin;
-    return cell->value;
+    Value value = cell->value;
+    // What a guard has shown of the operation that it came from holds of it.
+    if (const std::optional<ValueId> source = cell->origin->operation)
+      if (const auto found = path_.find(outline_.numbers[*source]); found != path_.end())
+        narrow_to(found->second, op.type, value.fact);
+    return value;
   }
   Value value = is_input ? Value{read_input(id, address.fact)} : load_any(id, address);
   if (relates_ && is_input) relations_.relate(id, {&address, 1}, value);

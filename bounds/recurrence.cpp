@@ -81,7 +81,7 @@ class Trip {
     if (!is_linear(term)) return {{.added = use.known.range, .gap = use.known.gap}};
     if (term.kind == Kind::either || term.kind == Kind::like) return ways_among(term);
     // The weights may be related to each other, as 1 - r is to r.
-    const Ways ways = expanded(use, Expansion::Opening::never);
+    Ways ways = expanded(use, Expansion::Opening::never);
     if (std::fabs(most_stretch(ways) - 1) <= 0x1p-50L) return ways;
     const Ways opened = expanded(use, Expansion::Opening::if_shared);
     return most_stretch(opened) <= most_stretch(ways) * (1 + 0x1p-50L) ? opened : ways;
@@ -138,7 +138,7 @@ class Trip {
     // The first is what is added, and each other one the weight of a member.
     std::vector<Multinomial> sums(1);
     std::vector<std::uint16_t> members;
-    for (auto [monomial, coefficient] : expansion.sums[0]) {
+    for (const auto& [monomial, coefficient] : expansion.sums[0]) {
       Monomial rest = monomial;
       std::size_t position = 0;
       if (std::ranges::count_if(rest, is_member) == 1) {

@@ -51,13 +51,20 @@ std::optional<ValueId> weakest_link(const Problem& problem, const bounds::Bounds
   const Model& model = problem.model;
   const ValueSet upstream = problem.dependence.upstream(store, Through::data);
   std::optional<ValueId> weakest;
+  std::optional<ValueId> first_lost;
   Real most = 0;
   for (const ir::LocationId at : model.flow.order) {
     for (const std::vector<ValueId>* ids :
          {&model.kernel.locations[at].phis, &model.kernel.locations[at].ops}) {
       for (const ValueId id : *ids) {
         if (!upstream[id] || !ir::is_float(model.kernel[id].type) || bounds[id].gap == 0) continue;
-        if (std::isinf(bounds[id].gap)) return id;
+        // A loop's variable is lost with whatever is lost inside the loop.
+        const auto is_lost = [&](ValueId each) { return std::isinf(bounds[each].gap); };
+        if (is_lost(id) && model.kernel[id].code != ir::Opcode::phi &&
+            std::ranges::none_of(model.flow.sources[id], is_lost))
+          return id;
+        if (is_lost(id) && !first_lost) first_lost = id;
+        if (is_lost(id)) continue;
         const auto share_of = [&](ValueId each) {
           return bounds[each].gap / std::max(bounds::largest(bounds[each].range), 0x1p-100L);
         };
@@ -73,7 +80,7 @@ std::optional<ValueId> weakest_link(const Problem& problem, const bounds::Bounds
       }
     }
   }
-  return weakest;
+  return first_lost ? first_lost : weakest;
 }
 
 // A phi has no text, so it is named by what computes its next value.

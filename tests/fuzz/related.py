@@ -94,6 +94,5 @@ RELATED_WORDS = {
         "for (size_t j = gid * 3; j < gid * 3 + (n & 31); ++j)", "for (int j = -n; j < n; j += 1 + (j & 1))",
         "for (T t = 0; t < 2; t += (T)0.1f)", "for (char j = 120; j != -110; ++j)"],
 }
-RELATED_LEAVES = {"noisy": ["((f0 * f1 + (T)4096) - (T)4096)"], "step": ["f0 += f1 * a;"], "term": ["x[j & 63] * a",
-"b"],
-                  "positive": ["(a * a + 1)"]}
+RELATED_LEAVES = {"noisy": ["((f0 * f1 + (T)4096) - (T)4096)"], "step": ["f0 += f1 * a;"],
+                  "term": ["x[j & 63] * a", "b"], "positive": ["(a * a + 1)"]}
