@@ -81,6 +81,10 @@ class Protocol {
     const ir::Op& first = kernel_[takers_[0].atomic];
     if (model_.flow.targets[first.args[0]].size() != 1) return false;
     space_ = kernel_.objects[model_.flow.targets[first.args[0]][0]].space;
+    // Another group may hold it in between, and its `atomic_store` would end the release sequence.
+    if (space_ == ir::Space::global && lock_.scope == ir::Scope::work_group &&
+        kernel_.language_version >= 200)
+      return false;
     for (const ValueId id : ir::writes_seen_by(kernel_, model_.flow, takers_[0].atomic)) {
       const ir::Op& op = kernel_[id];
       if (op.code == Opcode::atomic && op.combine == Combine::keep) continue;

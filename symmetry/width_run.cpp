@@ -83,8 +83,15 @@ class WidthRun {
     std::set<ValueId> of_totals;
     for (std::size_t i = 0; i < plan_.totals.size(); ++i) {
       const Total& total = plan_.totals[i];
-      for (const Increment& increment : total.increments)
+      for (const Increment& increment : total.increments) {
         for (const ValueId write : increment.writes) increments_[write] = {i, &increment};
+        // Another spin is followed for one trip, and may make any number.
+        const LocationId home = model_.flow.home[increment.writes[0]].value();
+        const auto repeats_it = [&](const Spin& spin) {
+          return spin.loop != increment.retries && spin.loop->contains[home];
+        };
+        if (std::ranges::any_of(plan_.spins, repeats_it)) effects.untold.insert(total.object);
+      }
       of_totals.insert(total.starts.begin(), total.starts.end());
       settled_.insert(total.settled_reads.begin(), total.settled_reads.end());
     }
