@@ -1,6 +1,7 @@
 // The precision that a device computes in: doubles that may be floats, half arithmetic, and subnormals.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "fp_models/marker.h"
 
@@ -70,6 +71,29 @@ void mark_folded_table(Marker& marker, ValueId id) {
         return marker.model.kernel.objects[object].folds_otherwise;
       }))
     marker.add(id, Freedom::fp64, {.open = always});
+}
+
+// Unsafe math lets a compiler drop a conversion to a narrower type together with the one back.
+void mark_round_trip(Marker& marker, ValueId id) {
+  const ir::Op op = marker.op(id);
+  if (op.code != Opcode::fconvert || op.type <= marker.type(op.args[0]) || !marker.latitude.relaxed) return;
+  std::set<ValueId> seen;
+  for (std::vector<ValueId> work{op.args[0]}; !work.empty();) {
+    const ValueId at = work.back();
+    work.pop_back();
+    if (!seen.insert(at).second) continue;
+    const ir::Op& source = marker.model.kernel[at];
+    if (source.code == Opcode::fconvert && source.type < marker.type(source.args[0]) && !source.internal) {
+      marker.add(id, Freedom::reassociation, {.open = always});
+      return;
+    }
+    if (source.code == Opcode::load)
+      for (const ValueId write : ir::writes_seen_by(marker.model.kernel, marker.model.flow, at))
+        work.push_back(marker.op(write).args[1]);
+    else if (source.code == Opcode::phi || source.code == Opcode::select || ir::is_exact(source.code))
+      std::ranges::copy_if(marker.model.flow.sources[at], std::back_inserter(work),
+                           [&](ValueId each) { return ir::is_float(marker.type(each)); });
+  }
 }
 
 ValueId widened(Marker& marker, Writer& write, ValueId id, int depth) {
@@ -168,7 +192,10 @@ void mark_precision(Marker& marker) {
     for (const ValueId id : marker.ops) mark_folded_table(marker, id);
   }
   if (marker.latitude.has(Freedom::half)) mark_half(marker);
-  for (const ValueId id : marker.ops) mark_subnormals(marker, id);
+  for (const ValueId id : marker.ops) {
+    mark_round_trip(marker, id);
+    mark_subnormals(marker, id);
+  }
 }
 
 }  // namespace cldrift::fp_models

@@ -33,7 +33,9 @@ std::vector<std::uint8_t> converted(const std::vector<std::uint8_t>& bytes, Scal
   const std::size_t count = (bytes.size() + size_of(from.type) - 1) / size_of(from.type);
   std::vector<std::uint8_t> result(count * size_of(to.type));
   for (std::size_t i = 0; i < count; ++i) {
-    const Bits bits = to.bits(from.value(given.read(i * size_of(from.type), from.type)) * factor);
+    // As `held_value` has it, a finite number stays finite.
+    const Real value = from.value(given.read(i * size_of(from.type), from.type)) * factor;
+    const Bits bits = to.bits(std::isfinite(value) ? std::clamp(value, to.lowest(), to.highest()) : value);
     std::memcpy(&result[i * size_of(to.type)], &bits, size_of(to.type));
   }
   return result;
