@@ -15,6 +15,7 @@ add_compile_options(-Wno-deprecated-declarations)
 
 include(GNUInstallDirs)
 include(cmake/embed.cmake)
+include(cmake/math.cmake)
 
 include(cmake/clang.cmake)
 find_package(fmt REQUIRED)
@@ -38,12 +39,14 @@ endfunction()
 
 cldrift_library(ir fmt::fmt PkgConfig::GMP)
 cldrift_library(support ir llvm_support nlohmann_json::nlohmann_json PkgConfig::XXHASH)
-cldrift_library(frontend support clang_codegen)
+cldrift_library(math)
+cldrift_add_math(math)
+cldrift_library(frontend support math clang_codegen)
 set_source_files_properties(frontend/codegen.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 # Polly has no RTTI, so UBSan would reject the analyses that it registers with LLVM's pass manager.
 set_source_files_properties(frontend/flatten.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
-cldrift_library(fp_models ir PkgConfig::MPFR)
+cldrift_library(fp_models ir math PkgConfig::MPFR)
 cldrift_library(executor fp_models)
 cldrift_library(report ir nlohmann_json::nlohmann_json)
 file(GLOB pages CONFIGURE_DEPENDS docs/checks/*.md)

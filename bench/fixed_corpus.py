@@ -21,12 +21,19 @@ from corpus import Rows, configure, table, unpack
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", Path(__file__).resolve().parents[1] / "build"))
 
 
-def compare(row: dict[str, str], root: Path, copy: Path) -> dict[str, Any]:
+def copy_sources(root: Path, copy: Path) -> None:
+    for path in [*root.rglob("*.cl"), *root.rglob("*.h")]:
+        (copy / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, copy / path.relative_to(root))
+
+
+def ask(row: dict[str, str], root: Path, copy: Path, **more: Any) -> dict[str, Any]:
+    """Asks `refute` about one file and its edited copy."""
     def build(folder: Path) -> dict[str, Any]:
         return {"path": str(folder / row["path"]),
                 "options": [word.replace("-I", f"-I{folder}/", 1) for word in shlex.split(row["options"])]}
 
-    request = {**build(root), "edited": build(copy)}
+    request = {**build(root), "edited": build(copy), **more}
     process = subprocess.run([BUILD / "bin/refute"], input=json.dumps(request), cwd=root, stdout=subprocess.PIPE,
                              text=True, check=True)
     reply: dict[str, Any] = json.loads(process.stdout)
@@ -37,15 +44,13 @@ def keeps_meaning(rows: Rows, root: Path, mode: list[str]) -> bool:
     tally: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         copy = Path(folder)
-        for path in [*root.rglob("*.cl"), *root.rglob("*.h")]:
-            (copy / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(path, copy / path.relative_to(root))
+        copy_sources(root, copy)
         configure(rows, copy / "cldrift.toml")
         fixed = subprocess.run([BUILD / "bin/cldrift", "fix", "--apply", "--no-cache", *mode,
                                 *(row["path"] for row in rows)], cwd=copy, stdout=subprocess.PIPE, text=True,
                                errors="replace", check=False)
         print(*(line for line in fixed.stdout.splitlines() if " before, " in line), sep="\n")
-        for row, reply in zip(rows, pool.map(lambda row: compare(row, root, copy), rows)):
+        for row, reply in zip(rows, pool.map(lambda row: ask(row, root, copy), rows)):
             if "kernels" not in reply:
                 print(f"{row['path']}: {reply}")
                 tally["broken"] += 1

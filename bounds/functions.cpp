@@ -224,8 +224,25 @@ Real relative_gap(const Shape& shape, const Operands& operands) {
 
 }  // namespace
 
-AbstractValue Transfer::exact_function(const fp_models::Builtin& builtin, const Operands& operands,
-                                       Type type) {
+AbstractValue Transfer::exact_function(const ir::Op& op, const Operands& operands, Type type) {
+  const fp_models::Builtin& builtin = *fp_models::builtin_of(op);
+  const auto product_of = [&](std::size_t a, std::size_t b) {
+    return exact_product(operands[a], operands[b], op.args[a] == op.args[b]);
+  };
+  if (builtin.has(fp_models::crosses)) {
+    const unsigned next = (op.lane + 1U) % 3;
+    const unsigned last = (op.lane + 2U) % 3;
+    return exact_sum(product_of(next, 3 + last), negated(product_of(last, 3 + next)));
+  }
+  if (builtin.rule == fp_models::Rule::products) {
+    const unsigned lanes = fp_models::lanes_of(op);
+    AbstractValue total = product_of(0, lanes);
+    for (unsigned lane = 1; lane < lanes; ++lane) total = exact_sum(total, product_of(lane, lanes + lane));
+    return total;
+  }
+  if (builtin.rule == fp_models::Rule::mix)
+    return exact_sum(operands[0],
+                     exact_product(exact_sum(operands[1], negated(operands[0])), operands[2], false));
   if (builtin.has(fp_models::quotient)) return exact_quotient(operands[0], operands[1]);
   if (builtin.curve == Curve::reciprocal) return exact_quotient(constant_fact(Type::i32, 1), operands[0]);
   const Shape shape = Shapes(builtin, operands, type).find();
@@ -266,8 +283,7 @@ AbstractValue Transfer::inexact(ValueId id, const Envelope& envelope, const Oper
   const Type type = precision.type;
   const fp_models::Accuracy& accuracy = type != op.type ? model_.leeway[id].narrowed : envelope.accuracy;
   const bool has_formula = model_.definitions[id].has_value();
-  AbstractValue result = has_formula ? defined(id, envelope, operands)
-                                     : exact_function(*fp_models::builtin_of(op), operands, type);
+  AbstractValue result = has_formula ? defined(id, envelope, operands) : exact_function(op, operands, type);
   if (accuracy.is_exact() || fp_models::divides_by_power_of_two(kernel_, id))
     return has_formula ? result : rounded(result, precision);
 

@@ -140,9 +140,9 @@ class Relations::Builder {
       return terms_.reciprocal(terms_.root(x));
     if (builtin.curve == Curve::length && !builtin.has(fp_models::subtracts))
       return terms_.root(inner_product(lanes, lanes));
-    if (builtin.name == "dot")
+    if (builtin.computes == "dot")
       return inner_product(lanes.first(lanes.size() / 2), lanes.last(lanes.size() / 2));
-    if (builtin.name == "mix") return sum(x, product(sum(operands_[1], terms_.negated(x)), y));
+    if (builtin.computes == "mix") return sum(x, product(sum(operands_[1], terms_.negated(x)), y));
     return std::nullopt;
   }
 
@@ -171,7 +171,7 @@ class Relations::Builder {
                      : infinity;
     // The square of the largest lane is no more than the sum of the squares.
     const std::span<const Use> lanes = operands_;
-    if (builtin.name == "dot" && model_.assumes_no_subnormals && accuracy.ulps == 0 &&
+    if (builtin.computes == "dot" && model_.assumes_no_subnormals && accuracy.ulps == 0 &&
         accuracy.absolute == 0 &&
         std::ranges::equal(lanes.first(lanes.size() / 2), lanes.last(lanes.size() / 2), {}, &Use::term,
                            &Use::term))

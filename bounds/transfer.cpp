@@ -9,6 +9,17 @@ namespace cldrift::bounds {
 
 using ir::Opcode;
 
+namespace {
+
+// Whether it is a call of the math library that nothing leaves to the platform.
+bool shares_its_error(const fp_models::Model& model, ValueId id) {
+  return model.shared_errors.contains(id) && !model.leeway[id].narrows &&
+         std::ranges::all_of(model.choices_at[id],
+                             [&](fp_models::ChoiceId choice) { return model.choices[choice].dormant; });
+}
+
+}  // namespace
+
 std::vector<fp_models::Values> Operands::values() const {
   std::vector<fp_models::Values> all;
   all.reserve(facts.size());
@@ -199,6 +210,8 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
 AbstractValue Transfer::apply(ValueId id, Operands operands) {
   const ir::Op& op = kernel_[id];
   const Envelope envelope = model_.envelope(id);
+  const bool errs_alike =
+      shares_its_error(model_, id) && std::ranges::all_of(operands.facts, &AbstractValue::is_same);
   bool shows_sign = false;
   for (std::size_t i = 0; i < op.args.size(); ++i) {
     const Type type = kernel_[op.args[i]].type;
@@ -234,6 +247,10 @@ AbstractValue Transfer::apply(ValueId id, Operands operands) {
     result.lose_gap(op.type);
   }
   if (shows_sign) result.lose_gap(op.type);
+  if (errs_alike) {
+    result.gap = result.relative = 0;
+    result.form = {};
+  }
   result.tighten(op.type);
   share(result);
   return result;

@@ -83,7 +83,7 @@ class Transfer {
 
   // functions.cpp: division, square root and the built-ins, within their accuracy.
   AbstractValue inexact(ValueId id, const Envelope& envelope, const Operands& operands);
-  AbstractValue exact_function(const fp_models::Builtin& builtin, const Operands& operands, Type type);
+  AbstractValue exact_function(const ir::Op& op, const Operands& operands, Type type);
 
   // discrete.cpp: everything with an integer operand or result.
   AbstractValue integer(const ir::Op& op, const Operands& operands) const;

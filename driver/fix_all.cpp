@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "driver/fix/blockers.h"
 #include "driver/fix/search.h"
 #include "driver/fix/settings_edit.h"
-#include "driver/inputs/device_builds.h"
-#include "repair/advice.h"
+#include "math/library.h"
 #include "report/conditional.h"
 
 namespace cldrift::driver {
@@ -154,7 +154,8 @@ class Fixer {
       const Plan base = plan_for(validator);
       const report::Place place = pass_ == 0 ? finding.place : validator.place_of(key.second);
       Mended mended;
-      if (pass_ + 1 < max_passes) mended = mend(validator, finding, seen, base, Care::thorough);
+      if (pass_ + 1 < max_passes)
+        mended = mend(validator, finding, seen, base, Care::thorough, {.includes_math = goal_.includes_math});
       accept(validator, mended.steps);
       // With no step since the check that shows it, a search that misses it proves nothing.
       const bool is_untouched = mended.steps.empty() && base.steps.size() == seen.steps.size();
@@ -180,7 +181,7 @@ class Fixer {
     }
   }
 
-  // Writing one operation out can bring in others, such as a square root, that have to be pinned in turn.
+  // Writing one operation out can bring in others, such as a product, that have to be pinned in turn.
   void pin_everything(FixValidator& validator, const report::Kernel& kernel) {
     Plan plan = plan_for(validator);
     const std::size_t held = plan.steps.size();
@@ -188,7 +189,8 @@ class Fixer {
       const Validation now = validator.survey(plan);
       const auto take = [&](const std::vector<repair::Culprit>& culprits) {
         const std::vector<repair::Step> some =
-            repair::pin(validator.syntax(), now.options, culprits, {.whole_functions = true});
+            repair::pin(validator.syntax(), now.options, culprits,
+                        {.whole_functions = true, .includes_math = goal_.includes_math});
         Plan more = plan;
         const bool fits =
             !more.add(some) || (validator.survey(more).compiles && validator.keeps_meaning(more));
@@ -205,54 +207,22 @@ class Fixer {
         {kernel.place, fmt::format("to pin '{}': {}", kernel.name, validator.describe(plan).message)});
   }
 
-  static std::vector<report::Note> verdict_of(FixValidator& validator, const report::Kernel& kernel,
-                                              const report::Kernel& after, const Plan& plan) {
-    const report::Results results = results_if_stated(after);
-    if (kernel.results == report::Results::identical && results == kernel.results) return {};
-    if (results == report::Results::identical)
-      return {{kernel.place,
-               fmt::format("'{}' is {}proved identical{}", kernel.name,
-                           results_if_stated(kernel) == results ? "" : "now ", proviso_of_results(after))}};
-    std::vector<report::Note> notes{
-        {kernel.place, fmt::format("'{}' is not proved identical; its results are '{}'{}", kernel.name,
-                                   name_of(results), proviso_of_results(after))}};
-    std::set<std::pair<repair::Point, std::string>> said;
-    std::vector<repair::Culprit> culprits = validator.survey(plan).culprits;
-    const std::vector<repair::Culprit> foremost = repair::foremost(culprits);
-    std::erase_if(culprits, [&](const repair::Culprit& culprit) {
-      return culprit.freedom == fp_models::Freedom::schedule && culprit != foremost[0];
-    });
-    for (const repair::Culprit& culprit : culprits)
-      if (const std::string advice = repair::advice_on(culprit); said.emplace(culprit.point, advice).second)
-        notes.push_back({validator.place_of(culprit.point),
-                         fmt::format("still blocks: {} [{}]", advice, name_of(culprit.freedom))});
-    for (const frontend::OtherBuild& build : other_builds_of(validator.kernel(), validator.task()))
-      if (build.kernel)
-        notes.push_back({report::place_of(build.places[0]),
-                         fmt::format("still blocks: {}, this kernel is other code [{}]", build.labels[1],
-                                     name_of(fp_models::Freedom::device_macros))});
-    for (const report::Undecided& site : kernel.undecided)
-      if (site.reason == report::Reason::unsupported || site.reason == report::Reason::vacuous)
-        notes.push_back(
-            {site.place, fmt::format("still blocks: {} [{}]", site.message, name_of(site.reason))});
-    return notes;
-  }
-
   void collect_changes() {
     result_.changes = source_changes(texts_, edits_);
     for (const auto& [key, build] : builds_) {
       const report::Fix fix = repair::describe({}, build.task.build_options, build.options);
       if (fix.message.empty()) continue;
       add_option_change(build.task, fix, result_.changes);
-      const bool needs_device = std::ranges::count(fix.add_options, repair::correctly_rounded) != 0;
       // The command line overrules cldrift.toml.
       const bool is_typed =
           std::ranges::find_first_of(job_.build_options, fix.drop_options) != job_.build_options.end();
-      result_.reminders.push_back(fmt::format(
-          "{}{}: change the host{} to {}{}", key.first, key.second.empty() ? "" : " (" + key.second + ")",
-          is_typed ? ", and cldrift's command line," : "", fix.message,
-          needs_device ? "; only a device with CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT takes that option" : ""));
+      result_.reminders.push_back(fmt::format("{}{}: change the host{} to {}", key.first,
+                                              key.second.empty() ? "" : " (" + key.second + ")",
+                                              is_typed ? ", and cldrift's command line," : "", fix.message));
     }
+    if (std::ranges::any_of(edits_.steps, &repair::Step::includes_math))
+      result_.reminders.push_back(fmt::format(
+          "let the host find {}, with -I and the folder in which it is installed", math::header_name));
   }
 
   const Job& job_;

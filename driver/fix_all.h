@@ -9,13 +9,14 @@ namespace cldrift::driver {
 struct Goal {
   report::Severity least = report::Severity::medium;  // of the findings to remove
   bool is_identical = false;                          // pin every choice that an edit can
+  bool includes_math = false;                         // in place of a copy of what is needed
 };
 
 struct Repaired {
   report::Report report;            // of the unedited files
   std::vector<report::Note> notes;  // what was done and what is left, at places in the unedited files
   std::vector<Change> changes;
-  Words reminders;  // of build options that the host has to follow
+  Words reminders;  // of what the host has to follow
   unsigned warnings_before = 0;
   unsigned warnings_after = 0;
 };

@@ -38,6 +38,14 @@ Accuracy accuracy_by(Rule rule, Real ulps, Type type) {
   return {.open = always};
 }
 
+// Where OpenCL's bound is loose or missing, that of the library's own formula.
+Accuracy portable_accuracy(Rule rule, Real ulps, Type type) {
+  Accuracy accuracy = accuracy_by(rule, ulps, Type::f32);
+  if (rule == Rule::products) accuracy.of_square = ulps * ir::ulp_at(type, 1);
+  if (rule == Rule::mix) return {.ulps = 0.5, .formula_ulps = accuracy.formula_ulps, .open = accuracy.open};
+  return accuracy;
+}
+
 // A value is less than 2^precision of its ulps, and at least half as many unless it is subnormal.
 std::optional<Accuracy> stated_accuracy(const Builtin& builtin, Type type, const Latitude& latitude) {
   std::optional<Accuracy> accuracy;
@@ -113,6 +121,7 @@ Accuracy accuracy_of(const ir::Op& op, Type type, const Latitude& latitude) {
   if (op.code != ir::Opcode::call && type == Type::f32 && latitude.exact_float_division) return {};
   const std::size_t column = type == Type::f32 ? 0 : (type == Type::f64 ? 1 : 2);
   const Real ulps = builtin->ulps.at(column) + builtin->per_lane.at(column) * static_cast<Real>(lanes_of(op));
+  if (builtin->portable != nullptr) return portable_accuracy(builtin->rule, ulps, type);
   Accuracy accuracy = accuracy_by(builtin->rule, ulps, type);
   if (latitude.relaxed) {
     if (type == Type::f32 && builtin->relaxed != Rule::exact)

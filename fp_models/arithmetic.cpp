@@ -174,7 +174,16 @@ class Evaluation {
     return rounded(std::ldexp(std::rint(std::ldexp(truth.value, 22)), -22));
   }
 
+  template <class Number>
+  Bits by_library(math::Evaluate<Number>& evaluate) const {
+    std::array<Number, max_args> args{};
+    for (std::size_t i = 0; i < count_; ++i) args[i] = static_cast<Number>(values_[i]);
+    return ir::round_to(type_, evaluate(args.data(), static_cast<int>(count_), op_.lane));
+  }
+
   Bits approximated() const {
+    if (const math::Function* portable = operation_.builtin->portable)
+      return type_ == Type::f64 ? by_library(*portable->of_doubles) : by_library(*portable->of_floats);
     if (how_.has(fixes_point))
       if (const Bits fixed = through_fixed_point(); !operation_.accuracy.stated || is_accurate(fixed))
         return fixed;

@@ -1,5 +1,6 @@
 #include "fp_models/builtins.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace cldrift::fp_models {
@@ -168,16 +169,29 @@ constexpr std::array table{
 };
 // clang-format on
 
+// The library keeps to OpenCL's bounds, which are wider than its measured errors. A compiler sees its code,
+// which hands a tiny argument on as the result, but finds nothing in it to fuse.
+Builtin portable_row(const math::Function& function) {
+  Builtin row = *std::ranges::find(table, function.stem(), &Builtin::name);
+  row.name = function.name;
+  row.portable = &function;
+  row.traits &= ~(rounds | polynomial);
+  if (function.is_correctly_rounded) row.ulps = {};
+  return row;
+}
+
 }  // namespace
 
 const Builtin* find_builtin(std::string_view name) {
   static const auto by_name = [] {
-    std::unordered_map<std::string_view, const Builtin*> rows;
-    for (const Builtin& row : table) rows.emplace(row.name, &row);
+    std::unordered_map<std::string_view, Builtin> rows;
+    for (const Builtin& row : table) rows.emplace(row.name, row);
+    for (const math::Function& function : math::functions())
+      if (function.of_floats != nullptr) rows.emplace(function.name, portable_row(function));
     return rows;
   }();
   const auto found = by_name.find(name);
-  return found != by_name.end() ? found->second : nullptr;
+  return found != by_name.end() ? &found->second : nullptr;
 }
 
 std::span<const Builtin> all_builtins() { return table; }

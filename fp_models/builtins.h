@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "fp_models/condition.h"
+#include "math/library.h"
 
 namespace cldrift::fp_models {
 
@@ -78,12 +79,15 @@ struct Builtin {
   std::string_view computes = name;  // the standard function, where this one only approximates it
   std::uint32_t traits = 0;
   Curve curve = Curve::other;
-  Condition unspecified = never;  // when an exact function's result is the device's own
+  Condition unspecified = never;             // when an exact function's result is the device's own
+  const math::Function* portable = nullptr;  // if cldrift_math.h computes it, with the same bits everywhere
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
+// It also finds the functions of cldrift_math.h.
 const Builtin* find_builtin(std::string_view name);
+// Those of OpenCL itself.
 std::span<const Builtin> all_builtins();
 
 // The row for a `call`, an `fdiv` or a `sqrt`; null for any other operation, and for an unknown function.

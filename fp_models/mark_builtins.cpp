@@ -222,6 +222,18 @@ void mark_mad(Marker& marker, ValueId id) {
              {{"fused", body.finish(body.apply(Opcode::fma, body.op.args))}});
 }
 
+// The library's code relies on every rule that the math options give up.
+void mark_portable(Marker& marker, ValueId id, const math::Function& function) {
+  const ir::Op op = marker.op(id);
+  const Latitude& latitude = marker.latitude;
+  marker.model.shared_errors[id] = {.accuracy = accuracy_of(op, op.type, latitude),
+                                    .flushes = function.flushes_floats && !latitude.assumes_no_subnormals};
+  for (const Freedom freedom :
+       {Freedom::builtin, Freedom::reassociation, Freedom::finite_math, Freedom::signed_zero})
+    if (latitude.has(freedom) && (freedom != Freedom::builtin || latitude.relaxed))
+      marker.add(id, freedom, {.open = always});
+}
+
 // Only unnormalised nearest sampling is exact (OpenCL C, "Image Addressing and Filtering").
 void mark_sampling(Marker& marker, ValueId id) {
   const ir::Op op = marker.op(id);
@@ -247,7 +259,8 @@ void mark_builtins(Marker& marker) {
     if (marker.code(id) == Opcode::image_read) mark_sampling(marker, id);
     mark_unbound(marker, id);
     const Builtin* builtin = builtin_of(marker.model.kernel[id]);
-    if (builtin == nullptr) continue;
+    if (builtin != nullptr && builtin->portable != nullptr) mark_portable(marker, id, *builtin->portable);
+    if (builtin == nullptr || builtin->portable != nullptr) continue;
     if (const auto recipe = definitions.find(builtin->name); recipe != definitions.end()) {
       Body body(marker, id);
       marker.model.definitions[id] = body.finish(recipe->second(body));

@@ -142,6 +142,9 @@ void mark_subnormals(Marker& marker, ValueId id) {
       marker.latitude.flushes(marker.type(op.args[0])))
     marker.add(id, Freedom::subnormals, {.flushes = true});
   if (!ir::is_float_arithmetic(op.code) || op.internal || op.code == Opcode::int_to_float) return;
+  if (const Builtin* builtin = builtin_of(op); builtin != nullptr && builtin->portable != nullptr &&
+                                               builtin->portable->flushes_floats && op.type == Type::f32)
+    return;
   const auto flushable = [&](Type type) { return ir::is_float(type) && marker.latitude.flushes(type); };
   const Type operand = marker.type(op.args[0]);
   // A conversion between double and float flushes its float side, which is all that the quirk can then meet.

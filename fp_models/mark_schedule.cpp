@@ -12,6 +12,18 @@ using ir::Combine;
 
 Combine family_of(Combine combine) { return combine == Combine::sub ? Combine::add : combine; }
 
+// An atomic of the library's sum. What it finds decides only who adds a carry, so the sum ends the same in
+// any order. In a buffer of another type, two sums might overlap.
+bool adds_to_exact_sum(const Model& model, ValueId id) {
+  const ir::Op& op = model.kernel[id];
+  return op.name == math::sum_atomic &&
+         std::ranges::all_of(model.flow.targets[op.args[0]], [&](ir::ObjectId object) {
+           const std::vector<ir::Field>& fields = model.kernel.objects[object].layout.fields;
+           return !model.kernel.objects[object].is_argument() ||
+                  (!fields.empty() && fields.back().suffix.ends_with(".infinities"));
+         });
+}
+
 // Integer atomics of one kind commute, so their final value is fixed. What each one saw on the way is not.
 bool commutes(const Model& model, ValueId id) {
   const ir::Op& op = model.kernel[id];
@@ -19,6 +31,7 @@ bool commutes(const Model& model, ValueId id) {
   return std::ranges::all_of(ir::writes_seen_by(model.kernel, model.flow, id), [&](ValueId write) {
     const ir::Op& other = model.kernel[write];
     if (other.code != Opcode::atomic || other.combine == Combine::keep) return true;
+    if (adds_to_exact_sum(model, id) && adds_to_exact_sum(model, write)) return true;
     return unread && !ir::is_float(op.type) && ir::computes(op.combine) && other.type == op.type &&
            family_of(other.combine) == family_of(op.combine) && other.is_signed == op.is_signed;
   });
@@ -128,6 +141,7 @@ bool may_wait(const Model& model, ValueId id) {
     return op.code == Opcode::barrier ? op.fence_scope == ir::Scope::device
                                       : op.order != ir::MemoryOrder::relaxed;
   };
+  if (adds_to_exact_sum(model, id)) return false;
   if (is_part_of_update(model, id) && std::ranges::none_of(model.kernel.ops, acquires)) return false;
   return model.kernel[id].code == Opcode::atomic && !model.flow.users[id].empty() &&
          std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) {

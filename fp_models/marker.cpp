@@ -119,7 +119,8 @@ ValueId Writer::if_less(std::pair<ValueId, ValueId> test, ValueId then, ValueId 
 }
 
 Envelope Model::envelope(ValueId op) const {
-  Envelope all;
+  const auto shared = shared_errors.find(op);
+  Envelope all = shared != shared_errors.end() ? shared->second : Envelope{};
   for (const ChoiceId id : choices_at[op])
     if (!choices[id].dormant) all.include(choices[id].envelope);
   return all;

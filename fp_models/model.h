@@ -65,6 +65,9 @@ struct Model {
   // What `ieee` computes for the built-ins that are defined by a formula, such as `dot` and `mad`.
   ir::IndexVector<ValueId, std::optional<Formula>> definitions;
   ir::IndexVector<ValueId, Leeway> leeway;
+  // How far from its true value each call of cldrift_math.h may be. That is no choice: all platforms err
+  // alike.
+  std::map<ValueId, Envelope> shared_errors;
   bool assumes_no_subnormals = true;
   // The tests that send a spin or compare-and-swap loop round again. They are no sites.
   std::vector<ValueId> retries;

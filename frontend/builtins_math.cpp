@@ -4,6 +4,7 @@
 #include <set>
 
 #include "frontend/builtins.h"
+#include "math/library.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -51,7 +52,7 @@ Lanes lane_of_each(const Call& call, unsigned lane) {
 }
 
 Lanes lower_geometric(Builder& builder, const Call& call) {
-  const bool is_cross = call.name == "cross";
+  const bool is_cross = call.name.ends_with("cross");
   Lanes args;
   for (const Lanes& lanes : call.args)
     args.insert(args.end(), lanes.begin(), is_cross ? lanes.begin() + 3 : lanes.end());
@@ -73,19 +74,22 @@ Lowered lower_math(Builder& builder, const Call& call) {
     return call.each_lane(
         [&](unsigned lane) { return apply(builder, call.name, call.type, {call.arg(0, lane)}); });
   if (!ir::is_float(call.parameters[0].scalar.type)) return std::nullopt;
-  if (geometric.contains(call.name)) return lower_geometric(builder, call);
+  // A function of the math library has the form of the built-in that it stands for.
+  const std::string prefix(call.name.starts_with(math::prefix) ? math::prefix : "");
+  const std::string stem = call.name.substr(prefix.size());
+  if (geometric.contains(stem)) return lower_geometric(builder, call);
   if (call.name == "step")
     return call.each_lane([&](unsigned lane) {
       const ValueId below = builder.compare({ir::less}, call.arg(1, lane), call.arg(0, lane));
       return builder.select(below, builder.number(call.type, 0), builder.number(call.type, 1));
     });
-  if (const auto both = with_second_result.find(call.name); both != with_second_result.end())
+  if (const auto both = with_second_result.find(stem); both != with_second_result.end())
     return call.each_lane([&](unsigned lane) {
       const Type stored = call.parameters.back().scalar.type;
-      const ValueId second = apply(builder, both->second.second, stored, lane_of_each(call, lane));
+      const ValueId second = apply(builder, prefix + both->second.second, stored, lane_of_each(call, lane));
       builder.store(builder.offset(call.args.back()[0], std::int64_t{lane} * ir::size_of(stored)), second,
                     ir::size_of(stored));
-      return apply(builder, both->second.first, call.type, lane_of_each(call, lane));
+      return apply(builder, prefix + both->second.first, call.type, lane_of_each(call, lane));
     });
   if (std::ranges::any_of(call.parameters, &Parameter::is_pointer)) return std::nullopt;
   return call.each_lane(

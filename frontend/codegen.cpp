@@ -17,11 +17,15 @@
 #include "frontend/device_kinds.h"
 #include "frontend/folding.h"
 #include "frontend/macro_watcher.h"
+#include "frontend/math_reader.h"
 #include "frontend/pragmas.h"
 #include "frontend/token_reader.h"
 
 namespace cldrift::frontend {
 namespace {
+
+// It holds cldrift's own copy of the math header, for a build that finds no other.
+constexpr const char* math_folder = "/cldrift-math";
 
 std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doubles) {
   // Clang does not know OpenCL C 3.1, which only adds functions that were extensions.
@@ -48,6 +52,7 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
   if (options.math.fast_relaxed_math || options.math.finite_math)
     words.insert(words.end(), {"-U__FINITE_MATH_ONLY__", "-D__FINITE_MATH_ONLY__=1"});
   words.insert(words.end(), options.for_clang.begin(), options.for_clang.end());
+  words.insert(words.end(), {"-idirafter", math_folder});
   return words;
 }
 
@@ -147,7 +152,9 @@ class AnnotationReader : public clang::CommentHandler {
   SourceFacts& facts_;
 };
 
-void watch_token(const clang::Token& token, const clang::SourceManager& sources, SourceFacts& facts) {
+// The library has its overloads for double only where the device has that type, so they ask for nothing.
+void watch_token(const clang::Token& token, const clang::SourceManager& sources, MathReader& math,
+                 SourceFacts& facts) {
   if (token.is(clang::tok::numeric_constant)) {
     if (is_double_literal({token.getLiteralData(), token.getLength()})) ++facts.double_literals;
   } else if (token.isOneOf(clang::tok::kw_double, clang::tok::identifier)) {
@@ -155,7 +162,9 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
     const bool converts = name.starts_with("convert_double");
     const bool is_type =
         name.consume_front("double") && llvm::is_contained({"", "2", "3", "4", "8", "16"}, name);
-    if ((converts || is_type) && !sources.isInSystemHeader(token.getLocation())) facts.says_double = true;
+    if ((converts || is_type) && !sources.isInSystemHeader(token.getLocation()) &&
+        !math.holds(token.getLocation()))
+      facts.says_double = true;
   }
 }
 
@@ -168,27 +177,30 @@ class Action : public clang::EmitLLVMOnlyAction {
         annotation_reader_(generated.facts) {}
 
   Constants constants;
+  std::optional<MathReader> math;
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef file) override {
     const clang::SourceManager& sources = compiler.getSourceManager();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    auto token_reader = std::make_unique<TokenReader>(preprocessor, generated_.tokens);
+    MathReader& math_reader = math.emplace(preprocessor);
+    auto token_reader = std::make_unique<TokenReader>(preprocessor, math_reader, generated_.tokens);
     preprocessor.addPPCallbacks(token_reader->pragma_watcher());
-    watch_macros(preprocessor, generated_.macros);
+    watch_macros(preprocessor, math_reader, generated_.macros);
     auto pragma_reader = std::make_unique<PragmaReader>(sources, generated_.facts);
-    preprocessor.setTokenWatcher(
-        [this, &sources, &pragmas = *pragma_reader, &reader = *token_reader](const clang::Token& token) {
-          generated_.says_kernel |= token.is(clang::tok::kw___kernel);
-          watch_token(token, sources, generated_.facts);
-          pragmas.read(const_cast<clang::Token&>(token));
-          reader.read(const_cast<clang::Token&>(token));
-        });
+    preprocessor.setTokenWatcher([this, &sources, &math_reader, &pragmas = *pragma_reader,
+                                  &reader = *token_reader](const clang::Token& token) {
+      generated_.says_kernel |= token.is(clang::tok::kw___kernel);
+      watch_token(token, sources, math_reader, generated_.facts);
+      pragmas.read(const_cast<clang::Token&>(token));
+      reader.read(const_cast<clang::Token&>(token));
+    });
     preprocessor.addCommentHandler(&annotation_reader_);
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::move(token_reader));
     consumers.push_back(std::move(pragma_reader));
+    consumers.push_back(math_reader.make_consumer());
     consumers.push_back(make_constant_reader(constants, generated_.facts));
     consumers.push_back(make_ast_reader(generated_.facts));
     consumers.push_back(make_refolder(refolds_, generated_.facts));
@@ -223,7 +235,7 @@ class PreprocessAction : public clang::PreprocessorFrontendAction {
   // Past the limit, the compilation fails too.
   void ExecuteAction() override {
     clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    watch_macros(preprocessor, log_);
+    watch_macros(preprocessor, math_.emplace(preprocessor), log_);
     preprocessor.IgnorePragmas();
     preprocessor.EnterMainSourceFile();
     clang::Token token;
@@ -235,6 +247,7 @@ class PreprocessAction : public clang::PreprocessorFrontendAction {
 
  private:
   MacroLog& log_;
+  std::optional<MathReader> math_;
 };
 
 bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const BuildOptions& options,
@@ -258,6 +271,11 @@ bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const 
         file.path, llvm::MemoryBuffer::getMemBufferCopy(file.text, file.path).release());
   };
   stand_in(source);
+  compiler.getPreprocessorOpts().addRemappedFile(
+      fmt::format("{}/{}", math_folder, math::header_name),
+      llvm::MemoryBuffer::getMemBuffer(math::header_text(),
+                                       fmt::format("{}/{}", math_folder, math::header_name))
+          .release());
   // Only after Clang's own header, which tests these macros.
   const auto prepend = [&](const ir::SourceFile& header) {
     stand_in(header);
@@ -281,6 +299,7 @@ std::pair<Generated, Constants> generate_once(llvm::LLVMContext& context, const 
   Generated generated;
   Action action(context, generated, refolds);
   if (execute(action, source, options, doubles, generated)) generated.module = action.takeModule();
+  if (generated.module && action.math) generated.facts.knows_math = action.math->seal(*generated.module);
   generated.lookups.erase(source.path);  // what is on disk there was not read
   return {std::move(generated), std::move(action.constants)};
 }

@@ -8,6 +8,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
+#include "math/library.h"
+
 namespace cldrift::frontend {
 namespace {
 
@@ -67,6 +69,7 @@ class Inliner {
       if (const auto file = llvm::MemoryBuffer::getFile(Path(folder).append(name).string()))
         return {{path, (*file)->getBuffer().str()}};
     }
+    if (name == math::header_name) return {{name, std::string(math::header_text())}};
     return std::nullopt;
   }
 

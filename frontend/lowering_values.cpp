@@ -11,6 +11,7 @@
 #include "frontend/flatten.h"
 #include "frontend/folding.h"
 #include "frontend/lowering.h"
+#include "frontend/math_reader.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -286,10 +287,13 @@ Lanes Lowering::lower_call(const llvm::CallInst& call) {
     builtin.parameters.assign(builtin.args.size(), {{builtin.type}});
   } else if (callee->getIntrinsicID() == llvm::Intrinsic::is_fpclass) {
     builtin.name = test_named(call);
-  } else if (builtin.parameters.size() != builtin.args.size() && !builtin.name.starts_with("__t")) {
+  } else if ((builtin.parameters.size() != builtin.args.size() && !builtin.name.starts_with("__t")) ||
+             builtin.name.starts_with(math::prefix) != callee->hasFnAttribute(math_mark)) {
     throw Unsupported(fmt::format("the function '{}', which has no body here", builtin.name));
   }
-  return lower_builtin(builder_, builtin);
+  Lanes lanes = lower_builtin(builder_, builtin);
+  if (call.hasMetadata(math_mark)) kernel_.ops[lanes[0]].name = math::sum_atomic;
+  return lanes;
 }
 
 }  // namespace cldrift::frontend

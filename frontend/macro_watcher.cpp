@@ -34,8 +34,8 @@ bool stands_for_value(const clang::MacroInfo& macro) {
 
 class MacroWatcher : public clang::PPCallbacks {
  public:
-  MacroWatcher(clang::Preprocessor& preprocessor, MacroLog& log)
-      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), log_(log) {
+  MacroWatcher(clang::Preprocessor& preprocessor, MathReader& math, MacroLog& log)
+      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), math_(math), log_(log) {
     listen_from({});
   }
 
@@ -109,7 +109,8 @@ class MacroWatcher : public clang::PPCallbacks {
   void PragmaOpenCLExtension(SourceLocation at, const clang::IdentifierInfo* name, SourceLocation,
                              unsigned state) override {
     constexpr unsigned enable = 1;
-    if (state == enable && !sources_.isInSystemHeader(at)) log_.enabled.insert(name->getName().str());
+    if (state == enable && !sources_.isInSystemHeader(at) && !math_.holds(at))
+      log_.enabled.insert(name->getName().str());
   }
   void PragmaDiagnostic(SourceLocation at, llvm::StringRef, clang::diag::Severity, llvm::StringRef) override {
     listen_from(at);
@@ -178,13 +179,14 @@ class MacroWatcher : public clang::PPCallbacks {
   }
 
   void branch(SourceLocation at, bool is_taken) {
-    if (is_in_source(at)) log_.conditionals.push_back({span_at(at), is_taken});
+    if (is_in_source(at) && !math_.holds(at)) log_.conditionals.push_back({span_at(at), is_taken});
   }
 
   // `#pragma pop_macro` can bring back a definition that is not the source's.
   MacroUse* use_of(const clang::IdentifierInfo& name, SourceLocation at, const clang::MacroInfo* macro) {
     const bool is_own = macro != nullptr ? is_in_source(macro->getDefinitionLoc()) : own_.contains(&name);
-    if (is_own || !is_in_source(sources_.getExpansionLoc(at))) return nullptr;
+    const SourceLocation use = sources_.getExpansionLoc(at);
+    if (is_own || !is_in_source(use) || math_.holds(use)) return nullptr;
     const auto [entry, is_new] = indices_.try_emplace(&name, log_.uses.size());
     if (is_new)
       log_.uses.push_back({name.getName().str(), macro != nullptr ? body_of(*macro) : "", span_at(at)});
@@ -219,6 +221,7 @@ class MacroWatcher : public clang::PPCallbacks {
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
+  MathReader& math_;
   MacroLog& log_;
   std::map<const clang::IdentifierInfo*, std::size_t> indices_;  // into the log's uses
   std::vector<std::size_t> in_condition_;                        // those of the directive that is being read
@@ -247,8 +250,8 @@ class UndefinedNames : public clang::DiagnosticConsumer {
 
 }  // namespace
 
-void watch_macros(clang::Preprocessor& preprocessor, MacroLog& log) {
-  auto watcher = std::make_unique<MacroWatcher>(preprocessor, log);
+void watch_macros(clang::Preprocessor& preprocessor, MathReader& math, MacroLog& log) {
+  auto watcher = std::make_unique<MacroWatcher>(preprocessor, math, log);
   clang::DiagnosticsEngine& diagnostics = preprocessor.getDiagnostics();
   diagnostics.setClient(new UndefinedNames(*watcher, *diagnostics.getClient()), /*ShouldOwnClient=*/true);
   preprocessor.addPPCallbacks(std::move(watcher));

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "frontend/macro_log.h"
-
-namespace clang {
-class Preprocessor;
-}  // namespace clang
+#include "frontend/math_reader.h"
 
 namespace cldrift::frontend {
 
-// The log must outlive the preprocessing.
-void watch_macros(clang::Preprocessor& preprocessor, MacroLog& log);
+// The log must outlive the preprocessing. The conditionals of the math library are left out: they only
+// withhold the overloads for types that a device lacks.
+void watch_macros(clang::Preprocessor& preprocessor, MathReader& math, MacroLog& log);
 
 }  // namespace cldrift::frontend

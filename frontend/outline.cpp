@@ -65,6 +65,7 @@ Outliner::Outliner(const Tokens& tokens, const SourceFacts& facts, const std::st
   for (const Tokens::Token& token : std::span(tokens.tokens).subspan(at)) shared.add(token.hash);
   shared_ = shared.add(facts.says_double ? 1 : 0)
                 .add(facts.has_foreign_pragmas ? 1 : 0)
+                .add(facts.knows_math ? 1 : 0)
                 .add(facts.unmodelled)
                 .hex();
   reach(std::move(roots), indispensable_);

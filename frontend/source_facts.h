@@ -32,7 +32,8 @@ struct SourceFacts {
   bool says_double = false;
   std::size_t double_literals = 0;
   bool has_foreign_pragmas = false;
-  std::string unmodelled;  // something in the file that no proof can cover, if there is any
+  bool knows_math = false;  // it holds sections of cldrift_math.h, and nothing alters them
+  std::string unmodelled;   // something in the file that no proof can cover, if there is any
 };
 
 }  // namespace cldrift::frontend

@@ -12,6 +12,7 @@
 
 #include "frontend/codegen.h"
 #include "frontend/host_settings.h"
+#include "math/library.h"
 
 namespace cldrift::frontend {
 namespace {
@@ -116,6 +117,20 @@ const clang::BinaryOperator* as_product(const Expr& expression) {
   return product != nullptr && product->getOpcode() == clang::BO_Mul ? product : nullptr;
 }
 
+bool divides(const clang::BinaryOperator& binary) {
+  return binary.getOpcode() == clang::BO_Div || binary.getOpcode() == clang::BO_DivAssign;
+}
+
+// Without the parentheses that an argument does not need.
+const Expr* as_argument(const Expr& operand) {
+  const auto* enclosed = llvm::dyn_cast<clang::ParenExpr>(operand.IgnoreImpCasts());
+  if (enclosed == nullptr || !enclosed->getLParen().isFileID() || !enclosed->getRParen().isFileID() ||
+      enclosed->getSubExpr()->getBeginLoc().isMacroID() || enclosed->getSubExpr()->getEndLoc().isMacroID())
+    return &operand;
+  const auto* inner = llvm::dyn_cast<clang::BinaryOperator>(enclosed->getSubExpr());
+  return inner != nullptr && inner->isCommaOp() ? &operand : enclosed->getSubExpr();
+}
+
 // Whether any expression can stand as this child. The arguments of calls and the operands of sums do not
 // count, since a repair may move them beside an operator.
 bool leaves_alone(const clang::Stmt& parent, const clang::Stmt* child) {
@@ -135,7 +150,8 @@ class SyntaxReader : public clang::ASTConsumer {
     host_.emplace(context.getSourceManager());
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
       if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-          function != nullptr && function->doesThisDeclarationHaveABody())
+          function != nullptr && function->doesThisDeclarationHaveABody() &&
+          !function->getName().starts_with(math::prefix))
         read_function(*function);
   }
 
@@ -194,14 +210,15 @@ class SyntaxReader : public clang::ASTConsumer {
   void read_expression(const Expr& node, const Visit& visit) {
     std::optional<Expression> read;
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) read = read_call(*call);
-    if (const auto* sum = llvm::dyn_cast<clang::BinaryOperator>(&node)) read = read_sum(*sum);
+    if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node))
+      read = divides(*binary) ? read_quotient(*binary) : read_sum(*binary);
     if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(&node)) read = read_literal(*literal);
     if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node)) read = read_conversion(*cast);
     if (!read) return;
     // As in the spans of the IR, an operator in a macro's argument has its own place.
-    read->point =
-        speller_->point(read->kind == Kind::sum ? context_->getSourceManager().getFileLoc(node.getExprLoc())
-                                                : node.getExprLoc());
+    read->point = speller_->point(llvm::isa<clang::BinaryOperator>(node)
+                                      ? context_->getSourceManager().getFileLoc(node.getExprLoc())
+                                      : node.getExprLoc());
     read->type = name_of(node.getType());
     read->statement = speller_->expanded(visit.statement->getSourceRange());
     read->stands_alone = visit.stands_alone && node.getBeginLoc().isFileID() && node.getEndLoc().isFileID();
@@ -253,6 +270,8 @@ class SyntaxReader : public clang::ASTConsumer {
     Expression read{
         .kind = Kind::call, .name = callee->getNameAsString(), .name_text = speller_->token(name)};
     if (speller_->alias_of(name) == name) spell(read, name, call, {call.arg_begin(), call.arg_end()});
+    if (read.operands.size() == 3 && call.getArg(1)->getType()->isSamplerT() && !read.operands[1].is_generic)
+      read.operands[1].sampler = settings_of(*call.getArg(1)->IgnoreImpCasts());
     return read;
   }
 
@@ -268,6 +287,36 @@ class SyntaxReader : public clang::ASTConsumer {
     spell(read, sum.getOperatorLoc(), sum,
           {product->getLHS(), product->getRHS(), left != nullptr ? sum.getRHS() : sum.getLHS()});
     return read;
+  }
+
+  // Every compiler works out a constant one in the same way, and it may stand where no call can.
+  std::optional<Expression> read_quotient(const clang::BinaryOperator& quotient) {
+    if (!quotient.getRHS()->getType()->hasFloatingRepresentation() || quotient.isEvaluatable(*context_))
+      return std::nullopt;
+    Expression read{.kind = Kind::quotient, .name = quotient.getOpcodeStr().str()};
+    spell(read, quotient.getOperatorLoc(), quotient,
+          {quotient.isAssignmentOp() ? quotient.getLHS() : as_argument(*quotient.getLHS()),
+           as_argument(*quotient.getRHS())});
+    return read;
+  }
+
+  // A sampler never changes, so one that is no parameter has the settings that it was declared with.
+  std::string settings_of(const Expr& sampler) {
+    const Expr* settings = &sampler;
+    if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(sampler.IgnoreParenImpCasts())) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl());
+      if (variable == nullptr || variable->getInit() == nullptr || host_->may_set_type(sampler)) return "";
+      settings = variable->getInit()->IgnoreImpCasts();
+    }
+    const Stretch stretch = speller_->expanded(settings->getSourceRange());
+    if (stretch.file.empty() || host_->is_divided(settings->getSourceRange())) return "";
+    const std::string written(syntax_.text(stretch));
+    std::string text;
+    for (const RawToken& token : code_tokens(written)) {
+      if (token.kind == RawToken::Kind::word && !token.text.starts_with("CLK_")) return "";
+      text += token.text == "|" ? " | " : token.text;
+    }
+    return host_->spells_with_macro(*settings) ? "" : text;
   }
 
   std::optional<Expression> read_conversion(const clang::CastExpr& cast) {
@@ -387,7 +436,8 @@ void reconcile_expansions(Syntax& syntax) {
   for (Expression& expression : syntax.expressions)
     if (expression.whole) expansions[{*expression.whole, expression.kind}].push_back(&expression);
   const auto alike = [](const Operand& a, const Operand& b) {
-    return a.type == b.type && a.is_pure == b.is_pure && a.is_generic == b.is_generic;
+    return a.type == b.type && a.is_pure == b.is_pure && a.is_generic == b.is_generic &&
+           a.sampler == b.sampler;
   };
   for (const auto& [text, all] : expansions) {
     const bool agree = std::ranges::all_of(all, [&, &first = *all[0]](const Expression* other) {

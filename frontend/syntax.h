@@ -1,5 +1,5 @@
-// The syntax that a repair can edit: blocks, calls, sums, conversions and literals, with the text that spells
-// each of them.
+// The syntax that a repair can edit: blocks, calls, sums, quotients, conversions and literals, with the text
+// that spells each of them.
 #pragma once
 
 #include <map>
@@ -54,13 +54,15 @@ struct Operand {
   std::string type_name;           // as its variable is declared, if it only reads one
   std::optional<double> constant;  // if literals alone spell it
   std::optional<Stretch> integer;  // the `n` of `(float)n`, if an int holds it
+  std::string sampler;             // its settings, if they are the same in every build
 };
 
 struct Expression {
-  enum class Kind : std::uint8_t { call, sum, conversion, literal };
+  enum class Kind : std::uint8_t { call, sum, quotient, conversion, literal };
 
   Kind kind = Kind::call;
-  // The built-in; the macro that gives a literal; or a sum as "ab+c", "ab-c", "c-ab", "c+=ab" or "c-=ab".
+  // The built-in; the macro that gives a literal; a sum as "ab+c", "ab-c", "c-ab", "c+=ab" or "c-=ab"; or the
+  // operator of a quotient.
   std::string name;
   TypeName type;
   double value = 0;  // of a literal
@@ -96,7 +98,8 @@ struct Syntax {
   std::string_view text(const Stretch& stretch) const;
 };
 
-// Of the functions in the source and its headers. Empty if it does not compile.
+// Of the functions in the source and its headers, but for those of the math library. Empty if it does not
+// compile.
 Syntax read_syntax(const ir::SourceFile& source, const BuildOptions& options);
 
 }  // namespace cldrift::frontend

@@ -10,6 +10,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
 
+#include "frontend/math_reader.h"
 #include "frontend/outline.h"
 #include "support/digest.h"
 
@@ -19,8 +20,11 @@ class TokenReader : public clang::ASTConsumer {
  public:
   static constexpr std::size_t max_tokens = 2'000'000;
 
-  TokenReader(clang::Preprocessor& preprocessor, Tokens& tokens)
-      : preprocessor_(preprocessor), sources_(preprocessor.getSourceManager()), tokens_(tokens) {}
+  TokenReader(clang::Preprocessor& preprocessor, MathReader& math, Tokens& tokens)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        math_(math),
+        tokens_(tokens) {}
 
   // Past a limit, every token becomes the end of the file.
   void read(clang::Token& token) {
@@ -135,13 +139,15 @@ class TokenReader : public clang::ASTConsumer {
                            sources_.getExpansionLoc(marks_[begin].location)) &&
         !sources_.isBeforeInTranslationUnit(function.getBeginLoc(), marks_[begin].location) &&
         (function.getEndLoc().isFileID() || preprocessor_.isAtEndOfMacroExpansion(function.getEndLoc()));
-    if (file == sources_.getMainFileID() && is_apart)
+    // A section of the math library is known only while it is whole.
+    if (file == sources_.getMainFileID() && is_apart && !math_.holds(function.getLocation()))
       added.bytes = {first, last + clang::Lexer::MeasureTokenLength(sources_.getComposedLoc(file, last),
                                                                     sources_, preprocessor_.getLangOpts())};
   }
 
   clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
+  MathReader& math_;
   Tokens& tokens_;
   std::vector<Mark> marks_;  // one for each token
   const char* stack_start_ = static_cast<char*>(__builtin_frame_address(0));

@@ -20,16 +20,16 @@ std::string on_builtin(const Culprit& culprit) {
     return "devices may round to this format in their own ways; round to one of its values before the write, "
            "or use a float or integer format";
   const std::string& name = culprit.name;
-  if (name == "mad" || name == "dot" || name == "cross" || name == "mix" || name == "length" ||
-      name == "distance")
+  if (name.starts_with(math::prefix))
+    return fmt::format("'{}' holds only in a build without unsafe math", name);
+  if (name == "mad")
+    return "no pragma or option fixes 'mad'; use 'fma', or write its formula out under FP_CONTRACT OFF";
+  if (culprit.type == ir::Type::f16)
+    return fmt::format("devices compute '{}' of halves in their own ways; compute in float", name);
+  if (math::function_for(name) != nullptr)
     return fmt::format(
-        "no pragma or option fixes '{}'; put its arguments in variables and write its formula out under "
-        "FP_CONTRACT OFF",
-        name);
-  if (name == "normalize" || name == "hypot" || name == "smoothstep")
-    return fmt::format(
-        "no pragma or option fixes '{}'; write its formula out under FP_CONTRACT OFF, with the special cases "
-        "that you need",
+        "OpenCL does not require '{0}' to be correctly rounded; 'cldrift_{0}' of cldrift_math.h gives the "
+        "same bits everywhere",
         name);
   return fmt::format(
       "OpenCL does not require '{}' to be correctly rounded; take its values from the host, or compute it by "
@@ -49,9 +49,8 @@ std::string on_order(const Culprit& culprit) {
       return "work-items need not run in lock step; put a barrier between each write and the reads of other "
              "work-items, or order them with release and acquire atomics";
     default:
-      return "work-items arrive in any order; add in fixed point with integer atomics, or store the terms "
-             "and "
-             "add them in a tree of fixed shape";
+      return "work-items arrive in any order; add with 'cldrift_sum_add' of cldrift_math.h, or store the "
+             "terms and add them in a tree of fixed shape";
   }
 }
 
@@ -66,9 +65,8 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::division:
       return culprit.type == ir::Type::f16
                  ? "no option makes half division or sqrt exact; do it in float, correctly rounded"
-                 : "only a build option makes float division and sqrt exact; or do them in double, or "
-                   "multiply "
-                   "by a factor that the host computes";
+                 : "devices round float division and sqrt in their own ways; use 'cldrift_divide' and "
+                   "'cldrift_sqrt' of cldrift_math.h, or build with -cl-fp32-correctly-rounded-divide-sqrt";
     case Freedom::builtin: return on_builtin(culprit);
     case Freedom::device_macros: return "give every device the same code here";
     case Freedom::native: {
@@ -79,8 +77,8 @@ std::string advice_on(const Culprit& culprit) {
           culprit.name, builtin != nullptr && builtin->family == fp_models::Family::half ? "a wide" : "no");
     }
     case Freedom::sampling:
-      return "OpenCL puts no bound on this sampling; read texels at unnormalised integer coordinates, and "
-             "filter in the kernel";
+      return "OpenCL puts no bound on this sampling; pass the sampler's settings to 'cldrift_read_imagef' of "
+             "cldrift_math.h";
     case Freedom::subnormals:
       return "no option forbids flushing floats to zero; scale the data, or keep it at FLT_MIN or above";
     case Freedom::finite_math:

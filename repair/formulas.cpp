@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "math/library.h"
+
 namespace cldrift::repair {
 namespace {
 
@@ -71,7 +73,8 @@ std::optional<Step> rewritten(const Expression& expression, std::string message,
       return std::nullopt;
     if (expression.is_generic && converts(expression, pattern[at], operand)) return std::nullopt;
     // Arguments that stay in order keep the line breaks and comments between them.
-    const bool follows = expression.kind == Kind::call && index > 0 && pattern.substr(0, at).ends_with(", ");
+    const bool follows = expression.kind == Kind::call && index > 0 && uses[index - 1] > 0 &&
+                         pattern.substr(0, at).ends_with(", ");
     parts.emplace_back(std::string(pattern.substr(0, follows ? at - 2 : at)));
     if (follows)
       parts.emplace_back(
@@ -96,16 +99,6 @@ std::optional<Step> renamed(const Expression& expression, const std::string& nam
               Rewrite{*expression.name_text, {name}, expression.name_text->begin, 2 * expression.depth + 1}};
 }
 
-// `term` for each lane, with `{0}` as the lane's selector.
-std::string sum_of_lanes(const Expression& call, std::string_view term) {
-  const unsigned lanes = call.operands[0].type.lanes;
-  Words terms;
-  terms.reserve(lanes);
-  for (unsigned lane = 0; lane < lanes; ++lane)
-    terms.push_back(fmt::format(fmt::runtime(term), lanes == 1 ? "" : fmt::format(".{}", "xyzw"[lane])));
-  return fmt::format("{}", fmt::join(terms, " + "));
-}
-
 // An operator between two operands that a host makes integers would round or wrap, where the call converted
 // them. No call compiles with nothing but integers, though.
 bool stays_float(const Expression& call, std::size_t left, std::size_t right) {
@@ -118,23 +111,13 @@ bool stays_float(const Expression& call, std::size_t left, std::size_t right) {
           std::ranges::count(call.operands, name, &Operand::type_name) == std::ssize(call.operands));
 }
 
-// Empty if there is none. Each is the formula that `ieee` follows.
+// Empty if there is none.
 std::string formula_of(const Expression& call) {
   const std::string& name = call.name;
   const bool spread = std::ranges::any_of(
       call.operands, [&](const Operand& operand) { return operand.type.lanes == call.type.lanes; });
   if (name == "mad" && spread && stays_float(call, 0, 1)) return enclosed(call, "$1 * $2 + $3");
-  if (name == "mix" && spread && stays_float(call, 0, 1)) return enclosed(call, "$1 + ($2 - $1) * $3");
-  if (name == "rsqrt") return enclosed(call, whole_number(call, 1) + " / sqrt(#1)");
-  // The others depend on the number of lanes, or on the precision.
-  if (call.is_generic) return "";
-  if (call.operands.size() == 2 && call.operands[0].type != call.operands[1].type) return "";
-  const std::string cross = "$1.yzx * $2.zxy - $1.zxy * $2.yzx";
-  if (name == "cross" && call.type.lanes == 3) return enclosed(call, cross);
-  if (name == "cross") return fmt::format("(({})({}, {}))", call.type.text(), cross, literal(call, "0.0"));
-  if (name == "dot") return enclosed(call, sum_of_lanes(call, "$1{0} * $2{0}"));
-  if (name == "length") return fmt::format("sqrt({})", sum_of_lanes(call, "$1{0} * $1{0}"));
-  if (name == "distance") return fmt::format("sqrt({})", sum_of_lanes(call, "($1 - $2){0} * ($1 - $2){0}"));
+  if (call.is_generic) return "";  // the others depend on the precision
   if (name == "radians") return enclosed(call, "$1 * " + literal(call, "0.017453292519943295"));
   if (name == "degrees") return enclosed(call, "$1 * " + literal(call, "57.29577951308232"));
   return "";
@@ -154,6 +137,48 @@ std::optional<Step> exact_power(const Expression& call) {
                    fmt::format("ldexp({}, #1)", literal(call, "1.0")));
 }
 
+// Whether another build may call another overload.
+bool is_generic_call(const Expression& call) { return call.is_generic || !call.whole; }
+
+// The plain function takes two floats, or a float and an integer. The macro takes whatever `/` does.
+std::optional<Step> portable_quotient(const Expression& quotient, const std::string& scalar) {
+  const std::vector<Operand>& operands = quotient.operands;
+  if (!quotient.whole) return std::nullopt;
+  const bool is_call = quotient.kind == Kind::call;
+  const bool takes_any =
+      is_generic_call(quotient) || std::ranges::any_of(operands, [](const Operand& operand) {
+        return operand.is_generic || operand.type.scalar == "half";
+      });
+  const std::string name = takes_any ? "CLDRIFT_DIVIDE" : "cldrift_divide";
+  // A built-in converts its operands to float.
+  std::string arguments = "#1, #2";
+  if (is_call && !takes_any)
+    arguments = operands.size() == 1 ? "1.0f, @1" : "@1, @2";
+  else if (is_call && operands.size() == 1)
+    arguments = "1.0f, #1";
+  else if (is_call && std::ranges::none_of(operands, &Operand::is_surely_float))
+    arguments = "1.0f * $1, #2";
+  std::optional<Step> step =
+      rewritten(quotient, fmt::format("use '{}' for '{}'", name, quotient.name),
+                fmt::format("{}{}({})", quotient.name == "/=" ? "#1 = " : "", name, arguments));
+  if (step)
+    step->sections = {takes_any ? "divide_any" : "divide." + scalar + (quotient.type.lanes > 1 ? "n" : "")};
+  return step;
+}
+
+// A kernel cannot ask a sampler for its settings, so they are written into the call.
+std::optional<Step> portable_sampling(const Expression& call) {
+  if (call.operands.size() != 3 || call.operands[1].sampler.empty() ||
+      call.operands[2].type.scalar != "float")
+    return std::nullopt;
+  const std::string& settings = call.operands[1].sampler;
+  std::optional<Step> step =
+      rewritten(call, "use 'cldrift_read_imagef', with the sampler's settings, for 'read_imagef'",
+                fmt::format("cldrift_read_imagef(#1, {}, #3)", settings));
+  if (step) step->sections = {"read_imagef.float"};
+  return step;
+}
+
 // Whether the nearest float is still what the author meant: the same digits, or a long fraction cut short.
 // Whoever writes 7.9999999 means to stay below 8.
 bool survives_as_float(double value) {
@@ -171,18 +196,37 @@ std::optional<Formula> written_out(const Expression& call) {
   if (std::optional<Step> power = exact_power(call)) return Formula{std::move(*power)};
   const std::string pattern = formula_of(call);
   if (pattern.empty()) return std::nullopt;
-  const bool squares = call.name == "length" || call.name == "distance";
-  std::optional<Step> step = rewritten(
-      call, fmt::format("write out '{}'{}", call.name, squares ? ", whose squares can then overflow" : ""),
-      pattern);
+  std::optional<Step> step = rewritten(call, fmt::format("write out '{}'", call.name), pattern);
   if (!step) return std::nullopt;
-  return Formula{std::move(*step), pattern.find(" + ") != std::string::npos || call.name == "cross"};
+  return Formula{std::move(*step), call.name == "mad"};
+}
+
+std::string standard_name(const std::string& name) {
+  const bool approximates =
+      name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_");
+  return approximates ? name.substr(name.find('_') + 1) : name;
+}
+
+std::optional<Step> portable(const Expression& expression, const std::string& scalar) {
+  if (expression.kind == Kind::quotient) return portable_quotient(expression, scalar);
+  const std::string stem = standard_name(expression.name);
+  if (stem == "divide" || stem == "recip") return portable_quotient(expression, scalar);
+  if (stem == "read_imagef") return portable_sampling(expression);
+  const math::Function* function = math::function_for(stem);
+  std::optional<Step> step =
+      function != nullptr ? renamed(expression, std::string(function->name)) : std::nullopt;
+  if (!step) return step;
+  const bool is_generic = is_generic_call(expression);
+  for (const std::string& type : is_generic ? Words{"float", "double", "half"} : Words{scalar}) {
+    step->sections.push_back(fmt::format("{}.{}", stem, type));
+    if (is_generic || expression.type.lanes > 1) step->sections.push_back(step->sections.back() + "n");
+  }
+  return step;
 }
 
 std::optional<Step> precise(const Expression& call) {
-  if (!call.name.starts_with("native_") && !call.name.starts_with("half_") && !call.name.starts_with("fast_"))
-    return std::nullopt;
-  const std::string name = call.name.substr(call.name.find('_') + 1);
+  const std::string name = standard_name(call.name);
+  if (name == call.name) return std::nullopt;
   if (name != "divide" && name != "recip") return renamed(call, name);
   // These two are for floats alone. Operands that a host may make integers still need a float among them.
   const bool is_float = std::ranges::any_of(call.operands, [&](const Operand& operand) {

@@ -7,6 +7,9 @@ namespace cldrift::repair {
 
 using frontend::Expression;
 
+// The built-in that a `native_`, `half_` or `fast_` one approximates; or that one itself.
+std::string standard_name(const std::string& name);
+
 struct Formula {
   Step step;
   bool can_fuse = false;  // it has products that feed sums, and so needs a pragma
@@ -15,10 +18,13 @@ struct Formula {
 // Each gives nothing for an expression that it does not apply to, or cannot rewrite safely. None writes out
 // a type or a value that another build may have otherwise, and none drops a comment.
 
-// `mad`, `dot`, `cross`, `mix`, `length`, a square and the like, in correctly rounded operations.
+// `mad`, a square and the like, in correctly rounded operations.
 std::optional<Formula> written_out(const Expression& call);
 // The standard function for a `native_`, `half_` or `fast_` one.
 std::optional<Step> precise(const Expression& call);
+// The math library's function for a quotient, a sampling or a built-in. `scalar` is the type that it is
+// computed in, once the other edits are made.
+std::optional<Step> portable(const Expression& expression, const std::string& scalar);
 // `fma` for `mad`, or for a sum with a product.
 std::optional<Step> fused(const Expression& expression);
 std::optional<Step> saturated(const Expression& conversion);

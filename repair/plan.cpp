@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "repair/math_block.h"
+
 namespace cldrift::repair {
 namespace {
 
@@ -43,6 +45,12 @@ std::string lines_named(const std::set<unsigned>& lines) {
   return fmt::format(" (line {})", fmt::join(lines, ", line "));
 }
 
+bool rewrite_one_text(const Step& a, const Step& b) {
+  const bool nests = a.rewrite->depth != b.rewrite->depth && a.message != b.message &&
+                     b.rewrite->text.begin != b.rewrite->text.end;
+  return a.rewrite->text == b.rewrite->text && !nests;
+}
+
 }  // namespace
 
 bool Plan::add(const std::vector<Step>& more) {
@@ -52,13 +60,23 @@ bool Plan::add(const std::vector<Step>& more) {
       if (!held.rewrite || !step.rewrite)
         return !held.rewrite && !step.rewrite && held.add_options == step.add_options &&
                held.drop_options == step.drop_options;
-      const bool nests = held.rewrite->depth != step.rewrite->depth && held.message != step.message &&
-                         step.rewrite->text.begin != step.rewrite->text.end;
-      return held.rewrite->text == step.rewrite->text && !nests;
+      return rewrite_one_text(held, step) && (!held.sections.empty() || step.sections.empty());
     };
     if (std::ranges::none_of(steps, clashes)) steps.push_back(step);
   }
   return steps.size() > before;
+}
+
+std::vector<const Step*> Plan::edits() const {
+  std::vector<const Step*> standing;
+  for (const Step& step : steps) {
+    const auto displaces = [&](const Step& other) {
+      return !other.sections.empty() && rewrite_one_text(step, other);
+    };
+    if (step.rewrite && (!step.sections.empty() || std::ranges::none_of(steps, displaces)))
+      standing.push_back(&step);
+  }
+  return standing;
 }
 
 Words Plan::options_from(const Words& given) const {
@@ -115,16 +133,19 @@ class Draft::Writer {
 };
 
 Draft::Draft(const Files& originals, const Plan& plan) {
-  std::map<std::string, std::vector<const Rewrite*>> by_file;
-  for (const Step& step : plan.steps)
-    if (step.rewrite && originals.contains(step.rewrite->text.file))
-      by_file[step.rewrite->text.file].push_back(&*step.rewrite);
-  for (auto& [identity, rewrites] : by_file) {
+  std::map<std::string, std::vector<const Step*>> by_file;
+  for (const Step* step : plan.edits())
+    if (originals.contains(step->rewrite->text.file)) by_file[step->rewrite->text.file].push_back(step);
+  for (const auto& [identity, steps] : by_file) {
+    const ir::SourceFile& original = originals.at(identity);
+    const std::optional<Rewrite> block = math_block_for(steps, original.text);
+    std::vector<const Rewrite*> rewrites;
+    if (block) rewrites.push_back(&*block);
+    for (const Step* step : steps) rewrites.push_back(&*step->rewrite);
     std::ranges::sort(rewrites, {}, [](const Rewrite* rewrite) {
       const Stretch& text = rewrite->text;
       return std::tuple(text.begin, text.begin != text.end, ~text.end, rewrite->depth);
     });
-    const ir::SourceFile& original = originals.at(identity);
     Writer(original, *this, identity).write(0, static_cast<unsigned>(original.text.size()), rewrites, 0);
   }
 }
@@ -158,8 +179,8 @@ report::Fix describe(const Files& originals, const Words& options, const Plan& p
   report::Fix fix{.edits = Draft(originals, plan).edits};
   std::vector<std::pair<std::string, std::set<unsigned>>> kinds;
   std::size_t rewrites = 0;
-  for (const Step& step : plan.steps) {
-    if (!step.rewrite) continue;
+  for (const Step* edit : plan.edits()) {
+    const Step& step = *edit;
     const report::Place place = place_at(originals.at(step.rewrite->text.file), step.rewrite->anchor);
     if (rewrites++ == 0) fix.place = place;
     const std::string message =

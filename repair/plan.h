@@ -32,13 +32,18 @@ struct Step {
   Words add_options;
   Words drop_options;
   bool keeps_arithmetic = false;  // its rewrite only takes latitude away, as a pragma does
+  Words sections;                 // of the math library, which its rewrite needs
+  bool includes_math = false;     // by the header's name, and not by a copy of them
 };
 
 struct Plan {
   std::vector<Step> steps;
 
-  // Leaves out each step that it has already, or whose text another step rewrites. False if that is all.
+  // Leaves out each step that it has already, or whose text another step rewrites. False if that is all. A
+  // call of the math library may still follow a lesser edit of its text, and then takes that one's place.
   bool add(const std::vector<Step>& more);
+  // The steps with a rewrite whose place no other has taken.
+  std::vector<const Step*> edits() const;
   // An option that one step adds and another drops is dropped.
   Words options_from(const Words& given) const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "math/library.h"
 #include "repair/formulas.h"
 
 namespace cldrift::repair {
@@ -14,6 +15,33 @@ using Rule = std::optional<Step> (*)(const Expression&);
 constexpr const char* fast_math = "-cl-fast-relaxed-math";
 constexpr const char* unsafe_math = "-cl-unsafe-math-optimizations";
 
+// The standard function that it computes.
+std::string function_of(const Culprit& culprit) {
+  if (culprit.code == ir::Opcode::image_read) return "read_imagef";
+  return culprit.code == ir::Opcode::call ? standard_name(culprit.name)
+                                          : (culprit.code == ir::Opcode::fdiv ? "divide" : "sqrt");
+}
+
+// The steps that put the math library in its place. All of a macro has one place, and so may hold several.
+std::vector<Step> portable_steps(const Syntax& syntax, const Culprit& culprit) {
+  std::vector<Step> steps;
+  if (culprit.type != ir::Type::f32 && culprit.type != ir::Type::f64) return steps;
+  const std::string function = function_of(culprit);
+  for (const Expression& each : syntax.expressions) {
+    if (each.point != culprit.point || (each.kind != Kind::call && each.kind != Kind::quotient)) continue;
+    const std::string name = each.kind == Kind::call ? standard_name(each.name) : "divide";
+    if (name != function && !(name == "recip" && function == "divide") &&
+        !(name == "sincos" && (function == "sin" || function == "cos")))
+      continue;
+    // A double stays one beside a float that the same macro computes.
+    const bool is_double = culprit.type == ir::Type::f64;
+    if (each.type.scalar == "half" || (is_double && each.type.scalar != "double")) continue;
+    if (std::optional<Step> step = portable(each, is_double ? "double" : "float"))
+      steps.push_back(std::move(*step));
+  }
+  return steps;
+}
+
 class Pinner {
  public:
   Pinner(const Syntax& syntax, const ir::MathOptions& options, Style style)
@@ -22,7 +50,8 @@ class Pinner {
   void pin(const Culprit& culprit) {
     switch (culprit.freedom) {
       case Freedom::contraction: return pin_contraction(culprit);
-      case Freedom::division: return pin_division(culprit);
+      case Freedom::division:
+      case Freedom::sampling: return take_portable(culprit);
       case Freedom::builtin:
       case Freedom::native: return pin_call(culprit);
       case Freedom::reassociation: return drop_unsafe_math();
@@ -94,10 +123,14 @@ class Pinner {
     contracted_.push_back(culprit.point);
   }
 
-  void pin_division(const Culprit& culprit) {
-    drop_unsafe_math();
-    if (culprit.type == ir::Type::f32 && !options_.correctly_rounded)
-      steps_.push_back({.add_options = {correctly_rounded}});
+  // The library holds under no math option, and pins no value whose type is the device's to choose.
+  void take_portable(const Culprit& culprit) {
+    if (is_relaxed()) return drop_unsafe_math();
+    if (culprit.narrows) return;
+    for (Step& step : portable_steps(syntax_, culprit)) {
+      step.includes_math = style_.includes_math;
+      steps_.push_back(std::move(step));
+    }
   }
 
   void pin_call(const Culprit& culprit) {
@@ -114,7 +147,7 @@ class Pinner {
         take({&current}, precise);
       }
     }
-    if (steps_.size() == before && culprit.freedom == Freedom::builtin) drop_unsafe_math();
+    if (steps_.size() == before && culprit.freedom == Freedom::builtin) take_portable(culprit);
   }
 
   // No option forbids flushing floats, so only a constant can be moved out of its way.
@@ -146,17 +179,19 @@ class Pinner {
 }  // namespace
 
 bool may_edit(const Culprit& culprit) {
-  return std::ranges::count(std::array{Freedom::division, Freedom::reassociation, Freedom::finite_math,
-                                       Freedom::signed_zero, Freedom::sampling, Freedom::half},
-                            culprit.freedom) == 0;
+  return std::ranges::count(
+             std::array{Freedom::reassociation, Freedom::finite_math, Freedom::signed_zero, Freedom::half},
+             culprit.freedom) == 0;
 }
 
 bool stays_inexact(const Syntax& syntax, const Culprit& culprit) {
-  if (culprit.freedom != Freedom::builtin && culprit.freedom != Freedom::native)
-    return culprit.freedom == Freedom::sampling;
-  const std::string name =
-      culprit.freedom == Freedom::native ? culprit.name.substr(culprit.name.find('_') + 1) : culprit.name;
-  if (name == "mad" || name == "sqrt" || name == "divide" || name == "recip") return false;
+  if (culprit.freedom != Freedom::builtin && culprit.freedom != Freedom::native &&
+      culprit.freedom != Freedom::sampling)
+    return false;
+  const std::string name = function_of(culprit);
+  if (name == "mad" || name == "recip" || name.starts_with(math::prefix)) return false;
+  if (culprit.freedom == Freedom::builtin && culprit.code != ir::Opcode::call) return true;
+  if (!portable_steps(syntax, culprit).empty()) return false;
   return std::ranges::none_of(syntax.expressions, [&](const Expression& call) {
     if (call.kind != Kind::call || call.point != culprit.point || !call.name.ends_with(name)) return false;
     Expression standard = call;

@@ -7,8 +7,6 @@
 
 namespace cldrift::repair {
 
-inline constexpr const char* correctly_rounded = "-cl-fp32-correctly-rounded-divide-sqrt";
-
 // A choice, at its place in the unedited source.
 struct Culprit {
   fp_models::Freedom freedom = fp_models::Freedom::contraction;
@@ -17,6 +15,7 @@ struct Culprit {
   std::string name;  // of the built-in, if it is one
   ir::Type type = ir::Type::none;
   std::optional<Point> sum;  // that a product may be fused into
+  bool narrows = false;      // its doubles are floats on a device without doubles
 
   auto operator<=>(const Culprit&) const = default;
 };
@@ -25,6 +24,7 @@ struct Style {
   // `fma` is as fast as what it replaces, but rounds otherwise than the source as written.
   bool may_fuse = false;
   bool whole_functions = false;  // where pragmas go
+  bool includes_math = false;    // by the header's name, in place of a copy
 };
 
 // Whether pinning it can take more than a build option.

@@ -33,8 +33,14 @@ bool is_jump(Check check) { return is_flip(check) || check == Check::nonfinite_f
 
 class Search {
  public:
-  Search(FixValidator& validator, Fault fault, const Plan& seen, const Plan& base, Care care)
-      : validator_(validator), fault_(std::move(fault)), seen_(seen), base_(base), care_(care) {
+  Search(FixValidator& validator, Fault fault, const Plan& seen, const Plan& base, Care care,
+         repair::Style style)
+      : validator_(validator),
+        fault_(std::move(fault)),
+        seen_(seen),
+        base_(base),
+        care_(care),
+        style_(style) {
     blockers_ = fault_.causes;
   }
 
@@ -63,8 +69,8 @@ class Search {
     if (pinned && !validator_.keeps_meaning(pinned->plan))
       pinned = std::exchange(style_.may_fuse, false) ? pin({base_, start}) : std::nullopt;
     if (pinned && !validator_.keeps_meaning(pinned->plan)) pinned.reset();
-    // A clamp is the lesser change where pins would take a build option, which the host has to follow.
-    if (fault_.check != Check::nonfinite_flip || (pinned && !changes_options(pinned->plan))) return pinned;
+    // A clamp is the lesser change where pins would take the math library or a build option.
+    if (fault_.check != Check::nonfinite_flip || (pinned && !is_far_reaching(pinned->plan))) return pinned;
     Attempt clamped{base_};
     if (!clamped.plan.add(repair::clamp_argument(validator_.syntax(), fault_.point))) return pinned;
     std::erase_if(start.culprits, [&](const Culprit& culprit) {
@@ -89,9 +95,11 @@ class Search {
       return !validation.remaining && !validation.can_lose_compensation;
     return !validation.remaining || validation.remaining->severity == Severity::low;
   }
-  bool changes_options(const Plan& plan) const {
+  bool is_far_reaching(const Plan& plan) const {
     const Words& given = validator_.task().build_options;
-    return plan.options_from(given) != base_.options_from(given);
+    return plan.options_from(given) != base_.options_from(given) ||
+           std::ranges::any_of(std::span(plan.steps).subspan(base_.steps.size()),
+                               [](const repair::Step& step) { return !step.sections.empty(); });
   }
 
   // A search that finds nothing counts only if it has the effort that the finding took, and if the same
@@ -118,10 +126,9 @@ class Search {
 
   // The functions that no edit makes exact. Where one gives its own NaN is prescribed, though.
   std::vector<Culprit> inexact_among(std::vector<Culprit> culprits) {
-    static const repair::Syntax none;
     std::erase_if(culprits, [&](const Culprit& culprit) {
       return (fault_.check == Check::nonfinite_flip && culprit.point == fault_.point) ||
-             !repair::stays_inexact(culprit.name.empty() ? none : validator_.syntax(), culprit);
+             !repair::may_edit(culprit) || !repair::stays_inexact(validator_.syntax(), culprit);
     });
     return culprits;
   }
@@ -206,7 +213,7 @@ report::Fix checked_fix(FixValidator& validator, const Plan& own, const Validati
 }  // namespace
 
 Mended mend(FixValidator& validator, const report::Finding& finding, const Plan& seen, const Plan& base,
-            Care care) {
+            Care care, repair::Style style) {
   // A fix is checked on its kernel alone, which says nothing of a finding that an earlier stage causes.
   if (!finding.witness.stages.empty())
     return {
@@ -219,7 +226,7 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const Plan&
             {"let every device take the same arm, or state the macro with -D or -U to mend one arm at a time",
              finding.place}}};
   const Fault fault = validator.fault_of(finding, seen);
-  Search search(validator, fault, seen, base, care);
+  Search search(validator, fault, seen, base, care, style);
 
   const std::optional<Attempt> attempt = finding.check == Check::order_dependence
                                              ? missing_barrier(validator, finding, fault, base)

@@ -16,7 +16,7 @@ struct Mended {
 
 // `finding` is one of the kernel as edited by `seen`, and `base` holds the steps taken so far.
 Mended mend(FixValidator& validator, const report::Finding& finding, const repair::Plan& seen,
-            const repair::Plan& base, Care care);
+            const repair::Plan& base, Care care, repair::Style style = {});
 
 // Gives each warning a checked fix or advice.
 void attach_fixes(const UnitKernel& of, MeaningGuard& guard, report::Kernel& report);

@@ -103,6 +103,12 @@ class FixValidator::Build {
     return fault;
   }
 
+  std::optional<Point> point_at(const report::Place& place) const {
+    const std::vector<ValueId> ops = model.kernel.placed();
+    const auto found = std::ranges::find_if(ops, [&](ValueId id) { return is_at(id, place); });
+    return found != ops.end() ? std::optional(origin(*found)) : std::nullopt;
+  }
+
   std::vector<ValueId> accesses_of(const Fault& fault) const {
     std::vector<ValueId> ops = model.kernel.placed();
     std::erase_if(ops, [&](ValueId id) {
@@ -237,7 +243,7 @@ class FixValidator::Build {
   }
   Culprit culprit(Freedom freedom, ValueId id) const {
     const ir::Op& op = model.kernel[id];
-    return {freedom, origin(id), op.code, op.name, op.type};
+    return {freedom, origin(id), op.code, op.name, op.type, std::nullopt, model.leeway[id].narrows};
   }
 
   // Contraction is pinned at each product that can reach the sum: NVIDIA's compiler fuses a product into a
@@ -341,6 +347,10 @@ report::Place FixValidator::place_of(const Point& point) {
   const auto file = syntax().files.find(point.file);
   return file != syntax().files.end() ? repair::place_at(file->second, point.offset)
                                       : report::place_of(kernel_.spans[kernel_.span]);
+}
+
+report::Place FixValidator::unedited(const report::Place& place, const repair::Plan& plan) {
+  return place_of(build(plan)->point_at(place).value_or(Point{}));
 }
 
 report::Fix FixValidator::describe(const repair::Plan& plan) {

@@ -39,6 +39,8 @@ class FixValidator {
   const repair::Syntax& syntax();
   repair::Plan own_part(const repair::Plan& plan) const { return excerpt_.own_part(plan); }
   report::Place place_of(const repair::Point& point);
+  // Of a place in the kernel as edited by `plan`.
+  report::Place unedited(const report::Place& place, const repair::Plan& plan);
   report::Fix describe(const repair::Plan& plan);
 
   // `finding` is one of the kernel as edited by `plan`.

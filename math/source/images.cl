@@ -1,5 +1,6 @@
 // Sampling by the formulas of OpenCL C, "Addressing and Filter Modes", from texels that are read one by one.
 // A sampler cannot be asked for its settings, so `mode` is the integer that it would be made from.
+// The checker follows this code operation by operation, so it uses none that OpenCL leaves open for some operands.
 
 @images
 constant sampler_t cldrift_texel_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
@@ -16,13 +17,14 @@ int2 cldrift_texels(int mode, float s, int size, float *weight) {
                         CLK_ADDRESS_MIRRORED_REPEAT);
   float u = cldrift_flush(s);
   if (address == CLK_ADDRESS_REPEAT) u -= floor(u);
-  if (address == CLK_ADDRESS_MIRRORED_REPEAT) u = fabs(fma(-2.0, rint(0.5 * u), u));
+  if (address == CLK_ADDRESS_MIRRORED_REPEAT) u = fabs(u - rint(0.5 * u) - rint(0.5 * u));
   if ((mode & (CLK_NORMALIZED_COORDS_FALSE | CLK_NORMALIZED_COORDS_TRUE)) == CLK_NORMALIZED_COORDS_TRUE)
     u = cldrift_product(u, (float)size);
-  u = u > -1.0 ? fmin(u, (float)(size + 1)) : -1.0;
+  u = u > -1.0 ? u : -1.0;
+  u = u < (float)(size + 1) ? u : (float)(size + 1);
   if (cldrift_is_linear(mode)) u -= 0.5;
   *weight = u - floor(u);
-  int2 at = (int)floor(u) + (int2)(0, 1);
+  int2 at = convert_int_sat(floor(u)) + (int2)(0, 1);
   if (address == CLK_ADDRESS_REPEAT) at += ((at < 0) & size) - ((at >= size) & size);
   return address == CLK_ADDRESS_CLAMP ? at : clamp(at, 0, size - 1);
 }
@@ -30,7 +32,7 @@ int2 cldrift_texels(int mode, float s, int size, float *weight) {
 @images
 // The layer of an image array.
 int cldrift_layer(float s, size_t layers) {
-  return (int)rint(s > 0.0 ? fmin(s, (float)(layers - 1)) : 0.0);
+  return clamp(convert_int_sat(rint(s)), 0, (int)layers - 1);
 }
 
 @images

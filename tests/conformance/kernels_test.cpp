@@ -14,6 +14,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include "frontend/includes.h"
 #include "ir/question.h"
 #include "tests/conformance/pocl.h"
 
@@ -65,7 +66,7 @@ ir::Launch launch_for(const ir::Kernel& kernel, const std::string& text, const W
 }
 
 void compare_variant(const ir::SourceFile& source, Words options) {
-  const PoclProgram program(source.text, options);
+  const PoclProgram program(frontend::inline_includes(source, {}).text, options);
   std::ranges::copy(split_words(directive(source.text, "executor-only")), std::back_inserter(options));
   const std::vector<fp_models::Model> models = models_of(source, options);
   CHECK(!models.empty());

@@ -16,6 +16,8 @@ using Json = nlohmann::json;
 
 std::string hex(const report::Bytes& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
 
+}  // namespace
+
 std::string format_of(const ir::Layout& layout) {
   std::string format = "<";
   std::uint32_t end = 0;
@@ -29,7 +31,6 @@ std::string format_of(const ir::Layout& layout) {
   return fmt::format("{}{}x", format, layout.size - end);
 }
 
-// Padding does not count.
 bool leaves_undefined(executor::Memory& memory) {
   return std::ranges::any_of(memory.results(), [&](const executor::Written& written) {
     const executor::ByteMask undefined = memory.peek(written.place, written.type).undefined;
@@ -40,8 +41,6 @@ bool leaves_undefined(executor::Memory& memory) {
     return false;
   });
 }
-
-}  // namespace
 
 std::optional<Json> example_of(const Claims& claims, const ir::Launch& launch) {
   const fp_models::Model& model = claims.model;

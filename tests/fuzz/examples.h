@@ -7,6 +7,11 @@
 
 namespace cldrift::fuzz {
 
+// One element, as Python's `struct` reads it.
+std::string format_of(const ir::Layout& layout);
+// Whether a run has left a result undefined. Padding does not count.
+bool leaves_undefined(executor::Memory& memory);
+
 // The launch has to end cleanly. Its arguments and sizes are in the form of a stage of a bundle. Gives
 // nothing if an uninitialised value reaches a result.
 std::optional<nlohmann::json> example_of(const Claims& claims, const ir::Launch& launch);

@@ -17,7 +17,12 @@ from sums import generate_sums
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", Path(__file__).resolve().parents[2] / "build"))
 # The share of the kernels that gets each check or setting. Those that start a solver cost the most.
 SHARES = {"oracle": 1, "without_doubles": 0.2, "search": 0.25, "thorough": 0.015, "z3": 0.1, "cvc5": 0.03,
-          "expanded": 0.1, "subnormals": 0.15, "identities": 1}
+          "expanded": 0.1, "subnormals": 0.15, "identities": 1, "library": 0.04}
+# With these lines first, a kernel calls the math library wherever that has the function.
+PORTABLE = """sqrt rsqrt cbrt hypot exp exp2 exp10 expm1 log log2 log10 log1p pow powr pown sin cos tan asin acos atan
+atan2 sinh cosh tanh erf erfc dot cross length distance normalize mix smoothstep""".split()
+LIBRARY = ('#include "cldrift_math.h"\n#define native_divide cldrift_divide\n#define half_divide cldrift_divide\n'
+           + "".join(f"#define {name} cldrift_{name}\n" for name in PORTABLE))
 
 
 class Refuter:
@@ -32,9 +37,10 @@ class Refuter:
         self.process.communicate()
 
     def ask(self, kernel, mode):
-        request = {"source": kernel.source, "options": kernel.options, **mode}
+        lead = LIBRARY * mode.get("library", False)
+        request = {"source": lead + kernel.source, "options": kernel.options, **mode}
         if mode.get("identities") and "same_" in request["source"]:
-            request["plain"] = kernel.plain
+            request["plain"] = lead + kernel.plain
         print(json.dumps(request), file=self.process.stdin, flush=True)
         if reply := self.process.stdout.readline():
             return json.loads(reply)
@@ -71,7 +77,8 @@ def shrunk_case(refuter, kernel, mode, fault):
     """The text of a small kernel with the same kind of fault, in the form of tests/cases."""
     small = shrink(kernel, lambda candidate: refuter.ask(candidate, mode).get("fault") == fault)
     flags = ["--subnormals"] * mode["subnormals"] + ["--no-symmetry"] * mode["expanded"]
-    return (f"{small.source}// seed {mode['seed']}, {fault}: {refuter.ask(small, mode)['message']}\n"
+    return (f"{LIBRARY * mode['library']}{small.source}"
+            f"// seed {mode['seed']}, {fault}: {refuter.ask(small, mode)['message']}\n"
             f"// options: {' '.join(small.options)}\n// flags: {' '.join(flags)}\n")
 
 

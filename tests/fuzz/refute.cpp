@@ -1,9 +1,10 @@
 // Tries to refute all that is proved of a kernel. It reads one JSON request on each line, and writes one
 // reply.
 //
-// A request has "options" and a "seed". With a "path" it asks for the oracle on every kernel of that file, or
-// for a comparison with an "edited" build. Otherwise it has the "source" of one kernel from kernels.py or
-// indices.py, and says which checks that gets.
+// A request has "options" and a "seed". With a "path" it asks for the oracle on every kernel of that file,
+// for a comparison with an "edited" build, or for "bundles" of the kernels that are "identical" in that
+// build. Otherwise it has the "source" of one kernel from kernels.py or indices.py, and says which checks
+// that gets.
 #include <algorithm>
 #include <iostream>
 
@@ -14,6 +15,7 @@
 #include "tests/fuzz/launches.h"
 #include "tests/fuzz/optimiser.h"
 #include "tests/fuzz/oracle.h"
+#include "tests/fuzz/pinned.h"
 #include "tests/fuzz/queries.h"
 
 namespace cldrift::fuzz {
@@ -199,10 +201,23 @@ void examine_edit(const Json& request, Json& reply) {
     compare_edited(before[i], after.at(i), reply["kernels"][before[i].name]);
 }
 
+void export_bundles(const Json& request, Json& reply) {
+  const auto task_for = [](const Json& build) {
+    const std::string path = build.at("path");
+    return task_of(build, {path, support::read_file(path)});
+  };
+  PinnedFile file{task_for(request), task_for(request.at("edited"))};
+  file.kernels = kernels_of(file.after);
+  const std::set<std::string> identical = request.at("identical");
+  std::erase_if(file.kernels, [&](const ir::Kernel& kernel) { return !identical.contains(kernel.name); });
+  export_pinned(file, request.at("bundles"), reply);
+}
+
 std::string answer(const std::string& line) {
   Json reply = Json::object();
   attempt(reply, [&] {
     const Json request = Json::parse(line);
+    if (request.contains("bundles")) return export_bundles(request, reply);
     if (request.contains("edited")) return examine_edit(request, reply);
     request.contains("path") ? examine_file(request, reply) : examine_generated(request, reply);
   });

@@ -18,7 +18,8 @@ bool underflows(const ir::Kernel& kernel, const executor::Event& event) {
   if (!ir::is_zero(op.type, event.value)) return ir::is_subnormal(op.type, event.value);
   const bool may_vanish = op.code == Opcode::fmul || op.code == Opcode::fdiv || op.code == Opcode::fconvert ||
                           op.name.find("exp") != std::string::npos ||
-                          op.name.find("pow") != std::string::npos || op.name == "erfc";
+                          op.name.find("pow") != std::string::npos || op.name.ends_with("erfc") ||
+                          op.name.ends_with("divide");
   return may_vanish && !ir::is_zero(kernel[op.args[0]].type, event.left) &&
          (op.code != Opcode::fmul || !ir::is_zero(op.type, event.right));
 }

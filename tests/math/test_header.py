@@ -12,7 +12,7 @@ HEADER = (SOURCE / "math/cldrift_math.h").read_text()
 PAGE = (SOURCE / "docs/portable-math.md").read_text()
 # Each section's text, and the sections that it needs.
 SECTIONS = {match[1]: (match[0], (match[2] or "").split())
-            for match in re.finditer(r"^// section (\S+)(?: if \w+)?(?: needs (.*))?\n(?:.+\n)+", HEADER, re.MULTILINE)}
+            for match in re.finditer(r"^// section (\S+)(?: needs (.*))?\n(?:.+\n)+", HEADER, re.MULTILINE)}
 ZEROS = (" 0.000000e+00", " zeroinitializer")
 
 
@@ -55,6 +55,11 @@ def test_each_function_compiles_from_its_sections_with_every_signature_of_the_ta
         clang(cut(row["sections"].split()) + "".join(callers(row, row["widths"].split())), "-fsyntax-only")
 
 
+def test_every_signature_also_compiles_for_half(table):
+    rows = [row | {"types": "half"} for row in table.values() if row["replaces"] != "/"]
+    clang(HEADER + "".join(caller for row in rows for caller in callers(row, row["widths"].split())), "-fsyntax-only")
+
+
 def fusable_products(function):
     """The products in LLVM's text that reach a sum or are the result, but for those by a power of two."""
     made = {name: (code, rest) for name, code, rest in re.findall(r"^  (%\w+) = (\w+) (.*)", function, re.MULTILINE)}
@@ -79,7 +84,8 @@ def test_no_product_reaches_a_sum_even_after_inlining(table):
 
 
 def test_no_section_is_unused(table):
-    assert cut(section for row in table.values() for section in row["sections"].split()) == cut(SECTIONS)
+    for_any_type = ["divide_any", *(row["replaces"] + ".half" for row in table.values())]
+    assert cut([*for_any_type, *(name for row in table.values() for name in row["sections"].split())]) == cut(SECTIONS)
 
 
 def test_floats_need_no_doubles_and_no_images():
@@ -90,19 +96,20 @@ def test_floats_need_no_doubles_and_no_images():
 @pytest.mark.parametrize("standard", ["CL1.2", "CL2.0", "CL3.0"])
 def test_no_expression_is_contracted_and_only_exact_built_ins_are_called(standard):
     code = clang("#pragma OPENCL FP_CONTRACT ON\n" + HEADER, f"-cl-std={standard}", "-D__IMAGE_SUPPORT__=1", "-O0",
-                 "-femit-all-decls", "-S", "-emit-llvm", "-o-")
+                 "-Ucl_khr_fp16", "-femit-all-decls", "-S", "-emit-llvm", "-o-")
     assert "fmuladd" not in code
     called = {name[:int(size)] for size, name in re.findall(r"^declare .*@_Z(\d+)(\w+)", code, re.MULTILINE)}
-    assert called == set("all any atomic_add atomic_or clamp copysign fabs floor fma fmax fmin get_image_array_size "
-                         "get_image_depth get_image_height get_image_width max mul_hi read_imagef rint rsqrt select "
-                         "sqrt".split())
+    assert called == set("all any atomic_add atomic_or clamp convert_int_sat copysign fabs floor fma fmax fmin "
+                         "get_image_array_size get_image_depth get_image_height get_image_width max mul_hi read_imagef "
+                         "rint rsqrt select sqrt".split())
     root_or_quotient = re.compile(r"^ .*(\br?sqrt\(|\w_ / \w+_\b|f / )", re.MULTILINE)
-    inexact = {name for name, (text, _) in SECTIONS.items() if root_or_quotient.search(text)}
-    assert inexact == {"quotient_bracket.float", "root_bracket.float", "divide.double", "sqrt.double"}
+    inexact = {name for name, (text, _) in SECTIONS.items() if root_or_quotient.search(text) and "half" not in name}
+    assert inexact == {"quotient_bracket.float", "root_bracket.float", "divide.double", "sqrt.double", "divide_any"}
 
 
-def test_only_the_include_guard_leaks_out_and_no_short_macro_leaks_in():
-    assert re.findall(r"^\s*#\s*(?:define|undef|pragma) (\w+)", HEADER, re.MULTILINE) == ["CLDRIFT_MATH_H"]
+def test_only_its_own_macros_leak_out_and_no_short_macro_leaks_in():
+    assert re.findall(r"^\s*#\s*(?:define|undef|pragma) (?!CLDRIFT_)(.*)", HEADER, re.MULTILINE) == [
+        "OPENCL EXTENSION cl_khr_fp16 : enable"]
     names = set(re.findall(r"\b([a-z]\w*)_\b", HEADER)) - {"bool"}
     assert len(names) > 50
     clang("".join(f"#define {name} 1\n" for name in names) + HEADER, "-fsyntax-only", "-D__IMAGE_SUPPORT__=1")

@@ -56,7 +56,9 @@ std::vector<report::Finding> warnings_of(report::Kernel kernel) {
 std::string pinned(const std::string& statement, const std::string& before = "") {
   const std::string head =
       "kernel void k(global float *x, global float3 *v, global int *n, float a, float b, float c, int i) {\n";
-  const std::string text = Project(before + head + statement + "\n}\n").apply("--until identical");
+  const std::string text =
+      replaced(Project(before + head + statement + "\n}\n").apply("--until identical --include-math"),
+               "#include \"cldrift_math.h\"\n\n", "");
   return replaced(replaced(replaced(text, head, ""), pragma + "\n", ""), "\n}\n", "");
 }
 
@@ -100,9 +102,9 @@ TEST_CASE("the diff is a patch that does what --apply does") {
                 "kernel void r(global int *n, ushort a, ushort b) { *n = (float)a / (b + 1); }\n");
   const Finished shown = project.run("fix k.cl 'a b/ratio.cl'");
   CHECK_THAT(shown.out,
-             Contains("(proved) [nonfinite-flip]") && Contains("change the host to build with -cl-fp32"));
+             Contains("(proved) [nonfinite-flip]") && Contains("+#define CLDRIFT_HAS_DIVIDE_FLOAT"));
   CHECK(read_file(project.file).find(pragma) == std::string::npos);
-  CHECK(!fs::exists(project.path / "a b/cldrift.toml"));
+
   REQUIRE(run_program({"patch", "-p0", "-d", project.path, "-i", project.write("diff", shown.out)}).status ==
           0);
   CHECK(read_file(project.file) == Project(leg.substr(0, leg.size() - 1)).apply());
@@ -198,13 +200,16 @@ TEST_CASE("each rewrite keeps the meaning of its expression") {
   const std::vector<std::pair<std::string, std::string>> rewrites{
       {"*x = mad(a + b, c, -a);", "*x = (a + b) * c + (-a);"},
       {"*x = 2 * mad(mad(a, b, c), a, b);", "*x = 2 * ((a * b + c) * a + b);"},
-      {"*x = dot(v[i], *v);", "*x = v[i].x * (*v).x + v[i].y * (*v).y + v[i].z * (*v).z;"},
-      {"*x = dot(v[i++], *v);", "*x = dot(v[i++], *v);"},
-      {"v[0] = cross(v[1], v[2]);", "v[0] = v[1].yzx * v[2].zxy - v[1].zxy * v[2].yzx;"},
+      {"*x = dot(v[i++], *v);", "*x = cldrift_dot(v[i++], *v);"},
+      {"v[0] = cross(v[1], v[2]);", "v[0] = cldrift_cross(v[1], v[2]);"},
+      {"*x = (a + b) / c / (i - 1) + 1.0f / 3;",
+       "*x = cldrift_divide(cldrift_divide(a + b, c), i - 1) + 1.0f / 3;"},
+      {"x[i] /= a; x[i++] /= b; *n = i / 3;", "x[i] = cldrift_divide(x[i], a); x[i++] /= b; *n = i / 3;"},
+      {"*x = exp(0.1 * a) / 3.0;", "*x = cldrift_divide(cldrift_exp(0.1f * a), 3.0f);"},
       {"*x = clamp(a, 0.0f, 1.0f);", "*x = clamp(a, 0.0f, 1.0f);"},
-      {"*x = mix(a, b, c);", "*x = a + (b - a) * c;"},
-      {"*x = native_divide(i, b * c);", "*x = (float)(i) / (b * c);"},
-      {"*x = -native_recip(a) + native_sqrt(b);", "*x = -(1.0f / a) + sqrt(b);"},
+      {"*x = mix(a, b, c);", "*x = cldrift_mix(a, b, c);"},
+      {"*x = native_divide(i, b * c);", "*x = cldrift_divide((float)(i), b * c);"},
+      {"*x = -native_recip(a) + native_sqrt(b);", "*x = -cldrift_divide(1.0f, a) + cldrift_sqrt(b);"},
       {"*x = pow(a - b, 2.0f) + pow(2.0f, (float)i);", "*x = ((a - b) * (a - b)) + ldexp(1.0f, i);"},
       {"*x = a * 0.1 + M_PI;", "*x = a * 0.1f + M_PI_F;"},
       {"n[0] = (int)(a * b); n[1] = a; n[2] = convert_int_rte(b); n[3] = (short)mad(a, b, c);",
@@ -220,15 +225,15 @@ TEST_CASE("macros are edited where they are spelled, if every use allows it") {
   CHECK(pinned("*x = MAD(a + b, c, a);", "#define MAD(p, q, r) mad(p, q, r)\n") ==
         "#define MAD(p, q, r) mad(p, q, r)\n*x = MAD(a + b, c, a);");  // another use may pass integers
   CHECK(pinned("*x = INVERSE(a + b);", "#define INVERSE(p) native_recip(p)\n") ==
-        "#define INVERSE(p) (1.0f / (p))\n*x = INVERSE(a + b);");
+        "#define INVERSE(p) CLDRIFT_DIVIDE(1.0f, p)\n*x = INVERSE(a + b);");
   CHECK(pinned("*x = TWICE(mad(a, b, c));", "#define TWICE(p) (p + p)\n") ==
         "#define TWICE(p) (p + p)\n*x = TWICE((a * b + c));");
   CHECK(pinned("*x = mad(SUM, b, c);", "#define SUM a + b\n") == "#define SUM a + b\n*x = (SUM) * b + c;");
   CHECK(pinned("*x = ROOT(a) * K;", "#define ROOT native_sqrt\n#define K 0.1\n") ==
-        "#define ROOT sqrt\n#define K 0.1\n*x = ROOT(a) * K;");
+        "#define ROOT cldrift_sqrt\n#define K 0.1\n*x = ROOT(a) * K;");
   const std::string shared = "#define DOT(p) dot(p, p)\n#define MAX(p, q) max(p, q)\n";
   const std::string uses = "*x = DOT(v[0]) + DOT(v[1].xy) + MAX(a, b); *n = MAX(i, 1);";
-  CHECK(pinned(uses, shared) == shared + uses);
+  CHECK(pinned(uses, shared) == replaced(shared, "dot", "cldrift_dot") + uses);
   CHECK_THAT(Project("#define K(name) kernel void name(global float *x) { *x = x[1] * x[2] + x[3]; }\nK(k)\n")
                  .apply("--until identical"),
              Contains("{ _Pragma(\"OPENCL FP_CONTRACT OFF\") *x"));
@@ -246,7 +251,7 @@ TEST_CASE("fma is used where either rounding will do, and never where it would m
              !Contains("fma") && Contains(pragma));
 }
 
-TEST_CASE("a clamp is used where the cause cannot be pinned") {
+TEST_CASE("a clamp is used where pinning the cause would take the math library") {
   CHECK_THAT(Project("kernel void k(global const float3 *v, global float *x) "
                      "{ *x = acos(dot(normalize(v[0]), normalize(v[1]))); }\n")
                  .apply(),
@@ -256,10 +261,10 @@ TEST_CASE("a clamp is used where the cause cannot be pinned") {
 TEST_CASE("fix --until identical proves it, or lists what still blocks") {
   const Project project(
       "kernel void k(global float *x) { x[0] = length((float2)(x[1], x[2])) / 3.0f + x[3]; }\n"
-      "kernel void e(global float *x) { x[0] = exp(x[1] * x[2] + x[3]); }\n");
+      "kernel void e(global float *x) { x[0] = asinh(x[1] * x[2] + x[3]); }\n");
   CHECK_THAT(project.run("fix --until identical --apply k.cl").out,
              Contains("'k' is now proved identical") && Contains("'e' is not proved identical") &&
-                 Contains("k.cl:2:41: still blocks: OpenCL does not require 'exp'"));
+                 Contains("k.cl:2:41: still blocks: OpenCL does not require 'asinh'"));
   CHECK(project.checked().results == report::Results::identical);
 }
 
@@ -271,13 +276,13 @@ TEST_CASE("check attaches a fix that an editor can apply, or advice") {
   CHECK(fmt::format("{}:{}:{}-{}:{}{}", edit.file, edit.line, edit.column, edit.end_line, edit.end_column,
                     edit.text) == "k.cl:3:1-3:1    " + pragma + "\n");
 
-  // The pragma would end one witness, but exp flips the same condition.
+  // The pragma would end one witness, but asinh flips the same condition.
   const Project project(
-      "kernel void k(global float *x, global int *n) { *n = exp(x[0]) * x[1] + x[2] > x[3]; }\n");
+      "kernel void k(global float *x, global int *n) { *n = asinh(x[0]) * x[1] + x[2] > x[3]; }\n");
   const report::Fix advice = warnings_of(project.checked()).at(0).fixes.at(0);
   CHECK(advice.result == Repair::advice);
   CHECK(advice.edits.empty());
-  CHECK_THAT(advice.message, Contains("'exp'"));
+  CHECK_THAT(advice.message, Contains("'asinh'"));
   CHECK(warnings_of(Project(leg).checked("--no-fixes")).at(0).fixes.empty());
 }
 

@@ -1,5 +1,6 @@
 """A fix changes what no build or kernel computes, and is written whole or not at all."""
 import os
+import re
 import signal
 import subprocess
 
@@ -13,8 +14,8 @@ HEAD = "kernel void k(global T *x, global float *f, global int *n, int i) {\n"
 
 def pinned(project, statement, before):
     project.write("k.cl", f"{before}\n{HEAD}{statement}\n}}\n")
-    project.run("fix", "--apply", "--until", "identical", ".")
-    text = project.read("k.cl").replace(PRAGMA, "")
+    project.run("fix", "--apply", "--until", "identical", "--include-math", ".")
+    text = project.read("k.cl").replace(PRAGMA, "").replace('#include "cldrift_math.h"\n\n', "")
     assert text.startswith(before)
     return text.partition(HEAD)[2].removesuffix("\n}\n")
 
@@ -27,36 +28,35 @@ FLOAT = default("T", "float")
 
 
 @pytest.mark.parametrize("before, statement", [
-    (default("T", "float2"), "*f = dot(x[0], x[1]) + length(x[2]);"),
-    ("typedef float2 T;", "*f = distance(x[0], x[1]);"),
-    (FLOAT + "#if WIDE\nfloat4 get(void) { return 2; }\n#else\nfloat2 get(void) { return 2; }\n#endif",
-     "*f = dot(get() * f[1], get());"),
-    (FLOAT + default("GAMMA", "2.0f"), "*f = pow(f[1], GAMMA);"),
-    (FLOAT + default("POWER", "pow"), "*f = POWER(f[1], 2.0f);"),
     (default("T", "int") + "typedef struct { T v; } S;", "S s = {f[0] * f[1]}; *x = s.v;"),
     (FLOAT + "typedef struct { T v; } S;", "*x = ((S){f[0] * 0.1}).v;"),
-    (FLOAT, "*f = mix(x[0], x[1], f[1]) + pow(x[2], 2.0f) / x[3];"),
-    (default("T", "float2"), "T u = *x; __typeof__(u) p = u; *f = dot(p, p);"),
-    (FLOAT, "float2 p = f[1];\n{\n#ifdef WIDE\nfloat4 p = f[2];\n#endif\n*f = dot(p, p); }"),
-    (FLOAT, "\n#ifdef WIDE\nfloat4\n#else\nfloat2\n#endif\np = f[1]; *f = dot(p, p);"),
     (FLOAT, "\n#ifdef WIDE\ndouble r =\n#else\nfloat r =\n#endif\nf[1] * 0.1; *f = r;"),
-    (FLOAT + "#define NEXT(p) (*p)", "*f = pow(NEXT(f), 2.0f);"),
     (FLOAT, "*x = radians(x[1]) * 0.1;"),
     (FLOAT, "*x = max(x[1], x[2]);"),
     (FLOAT + default("INDEX", "int"), "*n = (INDEX)f[0];"),
     (FLOAT, "*n = f[0] * 7.9999999 > 1;"),
     (FLOAT, "*f = (f[1] + 1e10) - 1e10;"),
-    (FLOAT, "*f = mix(f[1], f[2],\n#ifdef SLOW\n0.1f\n#else\n0.3f\n#endif\n);")])
+    (FLOAT, "*f = f[1] /\n#ifdef SLOW\n0.1f\n#else\n0.3f\n#endif\n;")])
 def test_what_another_build_may_have_otherwise_is_left(project, before, statement):
     assert pinned(project, statement, before) == statement
 
 
+@pytest.mark.parametrize("before, statement", [
+    (default("T", "float2"), "*f = dot(x[0], x[1]) + length(x[2]);"),
+    (FLOAT + default("GAMMA", "2.0f"), "*f = pow(f[1], GAMMA);"),
+    (FLOAT + "#define NEXT(p) (*p)", "*f = pow(NEXT(f), 2.0f);"),
+    (FLOAT, "*f = mix(f[1], f[2],\n#ifdef SLOW\n0.1f\n#else\n0.3f\n#endif\n);")])
+def test_a_call_of_the_library_keeps_every_operand(project, before, statement):
+    assert pinned(project, statement, before) == re.sub("dot|length|pow|mix", r"cldrift_\g<0>", statement)
+
+
 @pytest.mark.parametrize("before, statement, after", [
-    (FLOAT, "*x = mad(x[1], x[2], x[3]) + rsqrt(x[4]);", "*x = (x[1] * x[2] + x[3]) + (1 / sqrt(x[4]));"),
+    (FLOAT, "*x = mad(x[1], x[2], x[3]) + rsqrt(x[4]);", "*x = (x[1] * x[2] + x[3]) + cldrift_rsqrt(x[4]);"),
     (FLOAT + default("GAIN", "2.0f"), "*f = mad(GAIN, f[1], f[2]);", "*f = (GAIN) * f[1] + f[2];"),
     (FLOAT + "#define LIMIT 0.1", "*f = f[1] * LIMIT;", "*f = f[1] * (float)(LIMIT);"),
-    (FLOAT, "*f = mix(f[1], /* old */ f[2], // new\n f[3] /* end */);",
-     "*f = f[1] + (/* old */ f[2] - f[1]) * // new\n f[3] /* end */;")])
+    (FLOAT, "*x = x[1] / 3.0f;", "*x = CLDRIFT_DIVIDE(x[1], 3.0f);"),
+    (FLOAT, "*f = f[1] /* old */ / // new\n f[3] /* end */;",
+     "*f = cldrift_divide(f[1], /* old */ // new\n f[3]) /* end */;")])
 def test_edits_keep_names_and_comments(project, before, statement, after):
     assert pinned(project, statement, before) == after
 
@@ -96,25 +96,28 @@ def test_an_option_is_not_dropped_where_that_takes_another_arm(project):
     assert "nothing to change" in project.run("fix", "k.cl", "-cl-fast-relaxed-math")
 
 
+GUARD = "kernel void k(global float *x, int a) { if (isnan(x[0])) x[1] = a; }\n"
+
+
 def test_new_settings_do_not_hide_those_of_a_link(project):
     project.write("real/cldrift.toml", 'fail-on = "high"')
-    project.write("own/k.cl", "kernel void k(global int *n, ushort a, ushort b) { *n = (float)a / (b + 1); }\n")
+    project.write("own/k.cl", GUARD)
     os.symlink(project.write("real/leg.cl", leg()), project.root / "own/leg.cl")
-    assert "away from its own settings" in project.run("fix", "--apply", "own/k.cl", status=2)
+    assert "away from its own settings" in project.run("fix", "--apply", "own/k.cl", "-cl-fast-relaxed-math", status=2)
 
 
 def test_a_clamp_does_not_turn_misses_into_hits(project):
-    project.write("k.cl", "kernel void k(global float *x) { *x = sqrt(exp(x[1]) - x[2] * x[2]); }\n")
+    project.write("k.cl", "kernel void k(global float *x) { *x = sqrt(asinh(x[1]) - x[2] * x[2]); }\n")
     assert "nothing to change" in project.run("fix", "--all", "k.cl")
 
 
 @pytest.mark.parametrize("overrides", ["[]", '[{ kernels = ["k"], ranges = { a = [1, 99] } }]',
                                        '[ # é\r\n  { files = "é", skip = true }, # one\r\n]'])
 def test_the_settings_open_after_an_option_is_added(project, overrides):
-    project.write("k.cl", "kernel void k(global int *n, ushort a, ushort b) { *n = (float)a / (b + 1); }\n")
-    project.write("cldrift.toml", f"\ufeffoverride = {overrides}\n")
+    project.write("k.cl", GUARD)
+    project.write("cldrift.toml", f'\ufeffoptions = "-cl-fast-relaxed-math"\noverride = {overrides}\n')
     project.run("fix", "--apply", ".")
-    assert project.report(".")["files"][0]["build_options"] == ["-cl-fp32-correctly-rounded-divide-sqrt"]
+    assert project.report(".")["files"][0]["build_options"] == ["-cl-unsafe-math-optimizations"]
 
 
 def test_hard_links_are_not_broken(project):

@@ -124,7 +124,7 @@ std::vector<Bits> results_of(const fp_models::Model& model, const std::vector<Bi
 
 ir::ValueId call_of(const fp_models::Model& model, const fp_models::Builtin& builtin) {
   for (const ir::ValueId id : model.kernel.placed())
-    if (fp_models::builtin_of(model.kernel[id]) == &builtin) return id;
+    if (fp_models::builtin_of(model.kernel[id]) == fp_models::find_builtin(builtin.name)) return id;
   throw std::runtime_error(fmt::format("the probe does not call {}", builtin.name));
 }
 

@@ -63,6 +63,7 @@ struct Fix {
   ReportOptions how;
   std::string until = "no-warning";
   bool apply = false;
+  bool includes_math = false;
 
   int run() const {
     if (!apply) return show_and_write();
@@ -84,7 +85,7 @@ struct Fix {
     const driver::Job job = what.job();
     if (!how.new_baseline.empty()) throw ir::InputError("give --write-baseline to `cldrift check`");
     refuse_to_overwrite(job, how.output);
-    const driver::Repaired repaired = driver::fix(job, {how.least(), until == "identical"});
+    const driver::Repaired repaired = driver::fix(job, {how.least(), until == "identical", includes_math});
     for (const report::File& file : repaired.report.files)
       refuse_to_overwrite({.paths = {file.path}}, how.output);
     for (const driver::Change& change : repaired.changes)
@@ -120,6 +121,8 @@ Command fix_command() {
   command.options.push_back({"--apply", &fix->apply, "", "Write the repairs: to every file, or to none"});
   command.options.push_back({"--until", &fix->until, "no-warning|identical",
                              "'identical' pins every choice that an edit can, and lists what still blocks"});
+  command.options.push_back({"--include-math", &fix->includes_math, "",
+                             "Include cldrift_math.h, in place of a copy of the functions that are needed"});
   fix->what.declare_effort(command);
   fix->what.declare_policy(command);
   fix->how.declare(command);

@@ -62,6 +62,7 @@ struct Result {
   std::string ends;  // cleanly, overran, not-built, refused, crashed, timed-out or skipped
   std::string message;
   Outputs outputs;
+  long nanoseconds = 0;  // from launching its last kernel to its end
 };
 
 struct Identity {

@@ -124,7 +124,10 @@ void write_results(const Path& path, const Identity& device, const Bundle& bundl
   Json launches = Json::object();
   for (std::size_t i = 0; i < results.size(); ++i) {
     Json& entry = launches[bundle.launches[i].id];
-    entry = {{"ends", results[i].ends}, {"message", results[i].message}, {"outputs", Json::object()}};
+    entry = {{"ends", results[i].ends},
+             {"message", results[i].message},
+             {"outputs", Json::object()},
+             {"nanoseconds", results[i].nanoseconds}};
     for (const auto& [name, bytes] : results[i].outputs) entry["outputs"][name] = cldrift::hex(bytes);
   }
   const Json json{

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <stdexcept>
 
 namespace cldrift::device {
@@ -187,12 +188,15 @@ Result Session::run(const Stage& stage, const std::vector<Outputs>& earlier) {
   }
   if (stage.local_size.size() != stage.global_size.size())
     throw std::runtime_error("the global and the local size differ in their dimensions");
+  check(clFinish(queue_.get()), "preparing");
+  const auto start = std::chrono::steady_clock::now();
   check(
       clEnqueueNDRangeKernel(queue_.get(), kernel.get(), static_cast<cl_uint>(stage.global_size.size()),
                              nullptr, stage.global_size.data(), stage.local_size.data(), 0, nullptr, nullptr),
       "launching");
   check(clFinish(queue_.get()), "running");
-  Result result{"cleanly", "", {}};
+  Result result{
+      "cleanly", "", {}, std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()};
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const Argument& argument = stage.args[i];
     if (std::ranges::count(stage.outputs, argument.name) == 0) continue;
@@ -215,12 +219,12 @@ Result Session::run(const Launch& launch, const std::function<void()>& built) {
         return {"not-built", errors, {}};
     built();
     std::vector<Outputs> outputs;
+    Result result;
     for (const Stage& stage : launch.stages) {
-      Result result = run(stage, outputs);
+      result = run(stage, outputs);
       if (result.ends != "cleanly") return result;
-      outputs.push_back(std::move(result.outputs));
+      outputs.push_back(result.outputs);
     }
-    Result result{"cleanly", "", outputs.back()};
     for (std::size_t stage = 0; stage + 1 < outputs.size(); ++stage)
       for (const auto& [name, bytes] : outputs[stage])
         result.outputs[std::to_string(stage) + ":" + name] = bytes;

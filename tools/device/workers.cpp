@@ -127,8 +127,8 @@ class Worker {
         deadline_ = Clock::now() + limits_.time;
         continue;
       }
-      Result result{message->at(0), message->at(1), {}};
-      for (std::size_t i = 2; i + 1 < message->size(); i += 2)
+      Result result{message->at(0), message->at(1), {}, message->size() > 2 ? std::stol((*message)[2]) : 0};
+      for (std::size_t i = 3; i + 1 < message->size(); i += 2)
         result.outputs[(*message)[i]].assign((*message)[i + 1].begin(), (*message)[i + 1].end());
       finish(std::move(result));
     }
@@ -144,7 +144,7 @@ class Worker {
     Session session(all_devices().at(device_), bundle_.programs);
     for (const std::size_t launch : share) {
       const Result result = session.run(bundle_.launches[launch], [&] { send({}); });
-      Message message{result.ends, result.message};
+      Message message{result.ends, result.message, std::to_string(result.nanoseconds)};
       for (const auto& [name, bytes] : result.outputs)
         message.insert(message.end(), {name, {bytes.begin(), bytes.end()}});
       send(message);

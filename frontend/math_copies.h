@@ -1,0 +1,21 @@
+// Finds the sections of cldrift_math.h in a text, whatever its layout and comments.
+#pragma once
+
+#include "frontend/raw_tokens.h"
+#include "math/library.h"
+
+namespace cldrift::frontend {
+
+struct MathCopy {
+  const math::Section* section = nullptr;
+  unsigned begin = 0;
+  unsigned end = 0;
+};
+
+// In order. An edited section is none.
+std::vector<MathCopy> math_copies_in(std::string_view text);
+
+// Whether the section calls this function, or names this part of the library.
+bool relies_on(const math::Section& section, std::string_view name);
+
+}  // namespace cldrift::frontend

@@ -1,0 +1,118 @@
+#include "repair/math_block.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "frontend/math_copies.h"
+#include "frontend/sources.h"
+
+namespace cldrift::repair {
+namespace {
+
+using frontend::RawToken;
+using Tokens = std::span<const RawToken>;
+
+constexpr std::string_view opening =
+    "// clang-format off\n"
+    "// Begin of cldrift_math.h: functions that give the same bits on every device.\n"
+    "// `cldrift fix` adds to this block. Do not edit it.\n";
+constexpr std::string_view end_mark = "// End of cldrift_math.h.";
+constexpr std::string_view closing = "\n// clang-format on\n";
+
+bool is_comment(const RawToken& token) { return token.kind == RawToken::Kind::comment; }
+
+// The first token of the next line, after a directive.
+Tokens after_directive(Tokens tokens) {
+  const auto next = std::ranges::find_if(tokens.subspan(1), [](const RawToken& token) {
+    return token.starts_directive || token.directive.empty();
+  });
+  return {next, tokens.end()};
+}
+
+// What follows `#pragma once` or the opening of an include guard; or all, if the file starts with neither.
+Tokens inside_guard(Tokens tokens) {
+  std::vector<RawToken> code(tokens.begin(), tokens.end());
+  std::erase_if(code, is_comment);
+  const auto from = [&](const RawToken& first) {
+    return Tokens(std::ranges::find(tokens, first.offset, &RawToken::offset), tokens.end());
+  };
+  if (code.size() > 3 && code[0].directive == "pragma" && code[2].text == "once")
+    return after_directive(from(code[0]));
+  if (code.size() < 7 || code[0].directive != "ifndef" || code[3].directive != "define" ||
+      code[2].text != code[5].text)
+    return tokens;
+  int depth = 0;
+  for (const RawToken& token : Tokens(code).first(code.size() - 2)) {
+    depth += token.opens_conditional() ? 1 : (token.closes_conditional() ? -1 : 0);
+    if (depth == 0 || (depth == 1 && token.divides_conditional())) return tokens;
+  }
+  return after_directive(from(code[3]));
+}
+
+// Before every macro that could alter the library, and after the comments that speak of the whole file. That
+// is never before the first token, since a raw string may wrap the text.
+unsigned start_of_code(Tokens all, llvm::StringRef text) {
+  const Tokens tokens = inside_guard(all);
+  unsigned start = tokens[0].offset;
+  for (std::size_t i = 0; i + 1 < tokens.size() && is_comment(tokens[i]); ++i) {
+    if (llvm::StringRef(tokens[i].text).contains("cldrift:") ||
+        llvm::StringRef(tokens[i].text).contains("NOLINT"))
+      break;
+    const llvm::StringRef gap = text.slice(tokens[i].end(), tokens[i + 1].offset);
+    if (tokens[i + 1].starts_directive || std::max(gap.count('\n'), gap.count('\r')) > 1)
+      start = tokens[i + 1].offset;
+  }
+  return start;
+}
+
+bool includes_header(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const RawToken& token) {
+    return token.directive == "include" && !is_comment(token) &&
+           token.text.find(math::header_name.substr(0, math::header_name.find('.'))) !=
+               std::string_view::npos;
+  });
+}
+
+// A section that the block lacks goes to its end, since none before it can need that one. So does a section
+// that was edited, whose guard then leaves the edited text in force.
+std::string sections_for(Words names, std::string_view block) {
+  const std::vector<frontend::MathCopy> held = frontend::math_copies_in(block);
+  std::string text;
+  for (const math::Section* section : math::closure_of(std::move(names)))
+    if (std::ranges::count(held, section, &frontend::MathCopy::section) == 0) text += section->text;
+  return text;
+}
+
+}  // namespace
+
+std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::string_view saved) {
+  Words names;
+  bool includes = false;
+  for (const Step* step : steps) {
+    names.insert(names.end(), step->sections.begin(), step->sections.end());
+    includes |= step->includes_math;
+  }
+  if (names.empty()) return std::nullopt;
+  const std::string text = frontend::as_compiled(saved);
+  const std::vector<RawToken> tokens = frontend::raw_tokens(text);
+  if (includes_header(tokens)) return std::nullopt;
+  const auto end =
+      std::ranges::find_if(tokens, [](const RawToken& token) { return token.text.starts_with(end_mark); });
+  const bool extends = end != tokens.end() && !includes;
+  const unsigned at = extends ? end->offset : start_of_code(tokens, text);
+  std::string added;
+  if (includes)
+    added = fmt::format("#include \"{}\"\n\n", math::header_name);
+  else if (extends)
+    added = sections_for(std::move(names), std::string_view(text).substr(0, at));
+  else
+    added = fmt::format("{}{}{}{}\n", opening, sections_for(std::move(names), ""), end_mark, closing);
+  if (added.empty()) return std::nullopt;
+  if (at > 0 && text[at - 1] != '\n' && text[at - 1] != '\r') added.insert(0, "\n");
+  if (text.find("\r\n") != std::string::npos) added = llvm::join(llvm::split(added, '\n'), "\r\n");
+  return Rewrite{{steps[0]->rewrite->text.file, at, at}, {std::move(added)}, at};
+}
+
+}  // namespace cldrift::repair

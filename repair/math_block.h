@@ -1,0 +1,15 @@
+// Brings the math library into a file whose edits call it. Hosts pass strings, so by default the file gets a
+// copy of just the sections that it needs.
+#pragma once
+
+#include <span>
+
+#include "repair/plan.h"
+
+namespace cldrift::repair {
+
+// `steps` are all that edit the file. It gives nothing if the file has what they need. It only ever adds
+// text.
+std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::string_view saved);
+
+}  // namespace cldrift::repair
