@@ -167,6 +167,9 @@ class Fixer {
       const bool is_first = !mended.is_removed || removed_.insert(key).second;
       if (is_first || is_untouched || !mended.steps.empty()) note(finding, place, mended.fixes);
     }
+    if (goal_.is_identical && pass_ + 1 < max_passes &&
+        std::ranges::count(report.undecided, report::Reason::vacuous, &report::Undecided::reason) != 0)
+      set_unset_variables(validator, *state.before);
     if (goal_.is_identical) state.verdict = verdict_of(validator, *state.before, report, seen);
   }
 
@@ -200,6 +203,27 @@ class Fixer {
       if (take(now.culprits)) continue;
       for (const repair::Culprit& culprit : now.culprits) take({culprit});
     }
+    accept_pins(validator, kernel, std::move(plan), held);
+  }
+
+  // A value that was never set is the device's own too.
+  void set_unset_variables(FixValidator& validator, const report::Kernel& kernel) {
+    Plan plan = plan_for(validator);
+    const std::size_t held = plan.steps.size();
+    std::size_t unset = validator.survey(plan).unset_operands;
+    for (const repair::Step& step : repair::initialisers_in(validator.syntax())) {
+      Plan more = plan;
+      if (unset == 0 || !more.add({step})) continue;
+      const Validation now = validator.survey(more);
+      if (!now.compiles || now.unset_operands >= unset || !validator.keeps_meaning(more)) continue;
+      unset = now.unset_operands;
+      plan = std::move(more);
+    }
+    accept_pins(validator, kernel, std::move(plan), held);
+  }
+
+  // The first `held` steps were there before.
+  void accept_pins(FixValidator& validator, const report::Kernel& kernel, Plan plan, std::size_t held) {
     plan.steps.erase(plan.steps.begin(), plan.steps.begin() + static_cast<std::ptrdiff_t>(held));
     if (plan.steps.empty()) return;
     accept(validator, plan.steps);

@@ -86,7 +86,8 @@ class SpecialValues {
     const auto may_be_zero = [&](ValueId arg) {
       return !kernel_.constant(arg) || ir::is_zero(op.type, kernel_[arg].bits);
     };
-    if (is_extreme(op) && std::ranges::count_if(op.args, may_be_zero) > 1)
+    if (is_extreme(op) && !op.name.starts_with(math::prefix) &&
+        std::ranges::count_if(op.args, may_be_zero) > 1)
       marker_.add(id, Freedom::unspecified, {.either_zero = true},
                   {{.effect = "answered with either of +0 and -0", .behaviour = {swaps_zeros}}});
   }

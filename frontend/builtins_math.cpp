@@ -39,6 +39,9 @@ const std::set<std::string_view> geometric{"dot",       "cross",       "length",
 ValueId apply(Builder& builder, const std::string& name, Type type, Lanes args) {
   const auto primitive = primitives.find(name);
   ir::Op op = primitive != primitives.end() ? primitive->second : ir::Op{.code = Opcode::call, .name = name};
+  // The library's extremes are the IR's, with the name to say that they order the two zeros.
+  if (name == "cldrift_fmin" || name == "cldrift_fmax")
+    op.code = name.ends_with("min") ? Opcode::fmin : Opcode::fmax;
   op.type = type;
   op.args = std::move(args);
   return builder.emit(std::move(op));

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/TypeLoc.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include "frontend/raw_tokens.h"
 
@@ -86,24 +89,71 @@ class HostSettings {
     });
   }
 
+  // Whether the token before this one, or the one after it, belongs to a conditional's directive.
+  bool touches_arm(clang::SourceLocation at, int side) {
+    const clang::CharSourceRange range = sources_.getExpansionRange(at);
+    const auto [file, offset] = sources_.getDecomposedLoc(side < 0 ? range.getBegin() : range.getEnd());
+    return conditionals_in(file).beside.contains({offset, side});
+  }
+
+  // Whether the macro whose definition holds this token is named in an arm that lacks the definition.
+  bool is_macro_of_an_arm(clang::SourceLocation at) {
+    const std::string name =
+        clang::Lexer::getImmediateMacroName(sources_.getTopMacroCallerLoc(at), sources_, {}).str();
+    const auto [home, offset] = sources_.getDecomposedSpellingLoc(at);
+    for (const clang::FileID file : {home, sources_.getMainFileID()}) {
+      const Conditionals& conditionals = conditionals_in(file);
+      for (auto [use, last] = conditionals.words.equal_range(name); use != last; ++use)
+        for (const auto& [begin, end] : conditionals.arms)
+          if (begin <= use->second && use->second < end && !(file == home && begin <= offset && offset < end))
+            return true;
+    }
+    return false;
+  }
+
+  // By `#define float double`, in any arm.
+  bool may_redefine_floats() {
+    if (!redefines_floats_) {
+      const llvm::Regex definition("#[ \t]*define[ \t]+(float|double)[0-9]*[ \t]");
+      redefines_floats_ =
+          std::any_of(sources_.fileinfo_begin(), sources_.fileinfo_end(), [&](const auto& file) {
+            const std::optional<llvm::StringRef> text = file.second->getBufferDataIfLoaded();
+            return text && definition.match(*text);
+          });
+    }
+    return *redefines_floats_;
+  }
+
   bool may_set_type(const clang::Stmt& node) {
     if (const auto known = types_.find(&node); known != types_.end()) return known->second;
     const bool answer = derive(node);
     return types_[&node] = answer;
   }
 
-  bool may_set_type(const clang::DeclaratorDecl& declaration, clang::SourceLocation use) {
-    if (declaration.isImplicit() || sources_.isInSystemHeader(declaration.getLocation())) return false;
+  // Whether the name may stand for another declaration in another build.
+  bool may_be_another(const clang::DeclaratorDecl& declaration, clang::SourceLocation use) {
     return is_chosen_apart(declaration.getLocation(), use) ||
            is_divided({declaration.getBeginLoc(), declaration.getLocation()}) ||
-           may_be_shadowed(declaration, use) || may_set_type(declaration.getTypeSourceInfo());
+           may_be_shadowed(declaration, use);
+  }
+
+  bool may_set_type(const clang::DeclaratorDecl& declaration, clang::SourceLocation use) {
+    if (declaration.isImplicit() || sources_.isInSystemHeader(declaration.getLocation())) return false;
+    return may_be_another(declaration, use) || may_set_type(declaration.getTypeSourceInfo());
   }
 
  private:
   struct Conditionals {
     std::vector<std::pair<unsigned, unsigned>> arms;  // all but an include guard
     std::multimap<std::string, unsigned> names;       // that an arm may declare or define, with their offsets
+    std::multimap<std::string, unsigned> words;       // that an arm uses outside its definitions
+    std::set<std::pair<unsigned, int>> beside;        // the tokens with a conditional on that side
   };
+
+  static bool is_conditional(const RawToken& token) {
+    return token.directive.starts_with("if") || token.directive.starts_with("el") ||
+           token.directive == "endif";
+  }
 
   static clang::TypeLoc innermost(const clang::TypeSourceInfo& written) {
     clang::TypeLoc at = written.getTypeLoc();
@@ -212,6 +262,12 @@ class HostSettings {
       if (!open.empty() && token.kind == RawToken::Kind::word && (&token)[-1].kind == RawToken::Kind::word &&
           (&token)[-1].text != "return")
         entry->second.names.emplace(token.text, token.offset);
+      if (!open.empty() && token.kind == RawToken::Kind::word && token.directive != "define")
+        entry->second.words.emplace(token.text, token.offset);
+      if (&token == tokens.data()) continue;
+      const RawToken& previous = (&token)[-1];
+      if (is_conditional(previous)) entry->second.beside.emplace(token.offset, -1);
+      if (is_conditional(token)) entry->second.beside.emplace(previous.offset, 1);
     }
     return entry->second;
   }
@@ -219,6 +275,7 @@ class HostSettings {
   const clang::SourceManager& sources_;
   std::map<const clang::Stmt*, bool> types_;
   std::map<clang::FileID, Conditionals> conditionals_;
+  std::optional<bool> redefines_floats_;
 };
 
 }  // namespace cldrift::frontend

@@ -55,6 +55,14 @@ const char* test_named(const llvm::CallInst& call) {
   }
 }
 
+// Whether the address is reached from a variable or an argument by whole structs and their members, so that
+// no cast has shifted it.
+bool is_member(const llvm::Value* address) {
+  for (; const auto* step = llvm::dyn_cast<llvm::GEPOperator>(address); address = step->getPointerOperand())
+    if (!step->getSourceElementType()->isAggregateType()) return false;
+  return llvm::isa<llvm::Argument, llvm::GlobalVariable>(address);
+}
+
 Comparison comparison_of(const llvm::CmpInst& compare) {
   // LLVM numbers its float predicates by the same bits as ir::Relation.
   if (compare.isFPPredicate()) return {static_cast<std::uint8_t>(compare.getPredicate())};
@@ -292,7 +300,8 @@ Lanes Lowering::lower_call(const llvm::CallInst& call) {
     throw Unsupported(fmt::format("the function '{}', which has no body here", builtin.name));
   }
   Lanes lanes = lower_builtin(builder_, builtin);
-  if (call.hasMetadata(math_mark)) kernel_.ops[lanes[0]].name = math::sum_atomic;
+  if (call.hasMetadata(math_mark) && is_member(call.getArgOperand(0)))
+    kernel_.ops[lanes[0]].name = math::sum_atomic;
   return lanes;
 }
 

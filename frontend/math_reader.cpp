@@ -25,10 +25,11 @@ bool is_relaxed(const llvm::Function& function) {
   });
 }
 
-// A sine with its cosine is two operations.
+// A sine with its cosine is two operations, and the IR has its own for the extremes.
 bool is_one_operation(const Call& call) {
   const math::Function* row = math::function_for(std::string_view(call.name).substr(math::prefix.size()));
-  return row != nullptr && (row->of_floats != nullptr || row->replaces == "sincos") &&
+  return row != nullptr &&
+         (row->of_floats != nullptr || llvm::is_contained({"sincos", "fmin", "fmax"}, row->replaces)) &&
          call.parameters[0].scalar.type != Type::f16;
 }
 

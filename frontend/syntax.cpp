@@ -176,6 +176,7 @@ class SyntaxReader : public clang::ASTConsumer {
       if (visit.statement == nullptr && llvm::isa<Expr, clang::DeclStmt, clang::ReturnStmt>(node))
         visit.statement = &node;
       if (const auto* expression = llvm::dyn_cast<Expr>(&node)) read_expression(*expression, visit);
+      if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&node)) read_unset(*declarations);
       for (const clang::Stmt* child : node.children())
         if (child != nullptr)
           work.push_back(
@@ -207,6 +208,20 @@ class SyntaxReader : public clang::ASTConsumer {
     return syntax_.blocks.size() - 1;
   }
 
+  void read_unset(const clang::DeclStmt& declarations) {
+    for (const clang::Decl* declaration : declarations.decls()) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable == nullptr || variable->hasInit() || !variable->getEndLoc().isFileID() ||
+          variable->getType().getAddressSpace() != clang::LangAS::opencl_private ||
+          host_->may_set_type(*variable, variable->getLocation()))
+        continue;
+      syntax_.expressions.push_back({.kind = Kind::unset_variable,
+                                     .name = variable->getType()->isAggregateType() ? "{0}" : "0",
+                                     .point = speller_->point(variable->getLocation()),
+                                     .name_text = speller_->token(variable->getEndLoc())});
+    }
+  }
+
   void read_expression(const Expr& node, const Visit& visit) {
     std::optional<Expression> read;
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) read = read_call(*call);
@@ -223,7 +238,7 @@ class SyntaxReader : public clang::ASTConsumer {
     read->statement = speller_->expanded(visit.statement->getSourceRange());
     read->stands_alone = visit.stands_alone && node.getBeginLoc().isFileID() && node.getEndLoc().isFileID();
     read->depth = visit.depth;
-    read->is_generic |= is_generic(node, *visit.statement);
+    read->is_generic |= host_->may_redefine_floats() || is_generic(node, *visit.statement);
     syntax_.expressions.push_back(std::move(*read));
   }
 
@@ -269,9 +284,11 @@ class SyntaxReader : public clang::ASTConsumer {
     const SourceLocation name = call.getCallee()->getExprLoc();
     Expression read{
         .kind = Kind::call, .name = callee->getNameAsString(), .name_text = speller_->token(name)};
-    if (speller_->alias_of(name) == name) spell(read, name, call, {call.arg_begin(), call.arg_end()});
-    if (read.operands.size() == 3 && call.getArg(1)->getType()->isSamplerT() && !read.operands[1].is_generic)
-      read.operands[1].sampler = settings_of(*call.getArg(1)->IgnoreImpCasts());
+    if (speller_->alias_of(name) != name) return read;
+    if (call.getNumArgs() == 3 && call.getArg(1)->getType()->isSamplerT())
+      spell_sampling(read, name, call);
+    else
+      spell(read, name, call, {call.arg_begin(), call.arg_end()});
     return read;
   }
 
@@ -294,29 +311,58 @@ class SyntaxReader : public clang::ASTConsumer {
     if (!quotient.getRHS()->getType()->hasFloatingRepresentation() || quotient.isEvaluatable(*context_))
       return std::nullopt;
     Expression read{.kind = Kind::quotient, .name = quotient.getOpcodeStr().str()};
+    // In another build the macro may give the size of an array.
+    if (speller_->in_definition(quotient.getOperatorLoc()) &&
+        host_->is_macro_of_an_arm(quotient.getOperatorLoc()))
+      return read;
     spell(read, quotient.getOperatorLoc(), quotient,
           {quotient.isAssignmentOp() ? quotient.getLHS() : as_argument(*quotient.getLHS()),
            as_argument(*quotient.getRHS())});
     return read;
   }
 
+  // Clang puts the initialiser of a sampler at file scope in the place of its name.
+  const clang::VarDecl* variable_behind(const Expr& sampler) const {
+    if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(sampler.IgnoreParenImpCasts()))
+      return llvm::dyn_cast<clang::VarDecl>(name->getDecl());
+    for (const clang::Decl* declaration : context_->getTranslationUnitDecl()->decls())
+      if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+          variable != nullptr && variable->hasInit() &&
+          variable->getInit()->IgnoreImpCasts() == sampler.IgnoreImpCasts())
+        return variable;
+    return nullptr;
+  }
+
   // A sampler never changes, so one that is no parameter has the settings that it was declared with.
-  std::string settings_of(const Expr& sampler) {
-    const Expr* settings = &sampler;
-    if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(sampler.IgnoreParenImpCasts())) {
-      const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl());
-      if (variable == nullptr || variable->getInit() == nullptr || host_->may_set_type(sampler)) return "";
-      settings = variable->getInit()->IgnoreImpCasts();
+  std::string settings_of(const Expr& sampler, std::string written, SourceLocation use) {
+    if (const clang::VarDecl* variable = variable_behind(sampler)) {
+      const std::vector<RawToken> name = code_tokens(written);
+      if (name.size() != 1 || name[0].text != variable->getName().str() || !variable->hasInit() ||
+          !variable->getLocation().isFileID() || host_->may_be_another(*variable, use) ||
+          host_->spells_with_macro(*variable->getInit()))
+        return "";
+      const llvm::StringRef rest = context_->getSourceManager().getCharacterData(variable->getLocation());
+      written = rest.split('=').second.split(';').first;
     }
-    const Stretch stretch = speller_->expanded(settings->getSourceRange());
-    if (stretch.file.empty() || host_->is_divided(settings->getSourceRange())) return "";
-    const std::string written(syntax_.text(stretch));
     std::string text;
-    for (const RawToken& token : code_tokens(written)) {
-      if (token.kind == RawToken::Kind::word && !token.text.starts_with("CLK_")) return "";
+    for (const RawToken& token : raw_tokens(written)) {
+      if (token.kind == RawToken::Kind::comment) continue;
+      if (token.kind == RawToken::Kind::word ? !token.text.starts_with("CLK_")
+                                             : token.text.find_first_of("#,/") == 0)
+        return "";
       text += token.text == "|" ? " | " : token.text;
     }
-    return host_->spells_with_macro(*settings) ? "" : text;
+    return host_->spells_with_macro(sampler) ? "" : text;
+  }
+
+  void spell_sampling(Expression& read, SourceLocation name, const clang::CallExpr& call) {
+    spell(read, name, call, {call.getArg(0), call.getArg(2)});
+    if (!read.whole) return;
+    const llvm::StringRef between =
+        syntax_.text({read.whole->file, read.operands[0].text.end, read.operands[1].text.begin});
+    const std::string written = between.split(',').second.rsplit(',').first.str();
+    read.operands.insert(read.operands.begin() + 1,
+                         {.sampler = read.is_generic ? "" : settings_of(*call.getArg(1), written, name)});
   }
 
   std::optional<Expression> read_conversion(const clang::CastExpr& cast) {
@@ -354,6 +400,12 @@ class SyntaxReader : public clang::ASTConsumer {
     // Two operands in one text are the work of a macro.
     for (std::size_t i = 2; i < texts.size(); ++i)
       if (texts[i].contains(texts[i - 1].start()) || texts[i - 1].contains(texts[i].start())) return;
+    // An arm beside an operator's operand may hold an operator that binds it first.
+    if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node);
+        binary != nullptr && !speller_->in_definition(anchor) &&
+        ((!binary->isAssignmentOp() && host_->touches_arm(node.getBeginLoc(), -1)) ||
+         host_->touches_arm(node.getEndLoc(), 1)))
+      return;
     const std::string text(syntax_.text(texts[0]));
     for (const RawToken& token : raw_tokens(text)) {
       if (token.starts_directive) return;

@@ -58,11 +58,12 @@ struct Operand {
 };
 
 struct Expression {
-  enum class Kind : std::uint8_t { call, sum, quotient, conversion, literal };
+  enum class Kind : std::uint8_t { call, sum, quotient, conversion, literal, unset_variable };
 
   Kind kind = Kind::call;
   // The built-in; the macro that gives a literal; a sum as "ab+c", "ab-c", "c-ab", "c+=ab" or "c-=ab"; or the
-  // operator of a quotient.
+  // operator of a quotient; or a value of zero for a variable, whose `name_text` is its declarator's last
+  // token.
   std::string name;
   TypeName type;
   double value = 0;  // of a literal

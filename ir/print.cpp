@@ -59,6 +59,8 @@ std::string detail(const Op& op) {
     case Opcode::int_to_float:
     case Opcode::float_to_int:
       return sign + " " + pick(rounding_names, op.rounding) + (op.saturates ? " saturating" : "");
+    case Opcode::fmin:
+    case Opcode::fmax:
     case Opcode::call:
     case Opcode::unsupported: return op.name;
     case Opcode::query: return pick(query_names, op.mask);

@@ -389,6 +389,26 @@ float cldrift_exp_inverse_scale(float shifted_) {
 }
 #endif
 
+// section fmin.float
+#ifndef CLDRIFT_HAS_FMIN_FLOAT
+#define CLDRIFT_HAS_FMIN_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_fmin(float a_, float b_) {
+  float least_ = a_ == b_ ? as_float(as_uint(a_) | as_uint(b_)) : fmin(a_, b_);
+  return least_ != least_ ? as_float(0x7fc00000u) : least_;
+}
+#endif
+
+// section fmax.float
+#ifndef CLDRIFT_HAS_FMAX_FLOAT
+#define CLDRIFT_HAS_FMAX_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_fmax(float a_, float b_) {
+  float most_ = a_ == b_ ? as_float(as_uint(a_) & as_uint(b_)) : fmax(a_, b_);
+  return most_ != most_ ? as_float(0x7fc00000u) : most_;
+}
+#endif
+
 // section texel_sampler.float
 #if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_TEXEL_SAMPLER_FLOAT)
 #define CLDRIFT_HAS_TEXEL_SAMPLER_FLOAT
@@ -931,6 +951,26 @@ double cldrift_exp_inverse_scale(double shifted_) {
 }
 #endif
 
+// section fmin.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FMIN_DOUBLE)
+#define CLDRIFT_HAS_FMIN_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_fmin(double a_, double b_) {
+  double least_ = a_ == b_ ? as_double(as_ulong(a_) | as_ulong(b_)) : fmin(a_, b_);
+  return least_ != least_ ? as_double(0x7ff8000000000000UL) : least_;
+}
+#endif
+
+// section fmax.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FMAX_DOUBLE)
+#define CLDRIFT_HAS_FMAX_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_fmax(double a_, double b_) {
+  double most_ = a_ == b_ ? as_double(as_ulong(a_) & as_ulong(b_)) : fmax(a_, b_);
+  return most_ != most_ ? as_double(0x7ff8000000000000UL) : most_;
+}
+#endif
+
 // section squares.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SQUARES_DOUBLE)
 #define CLDRIFT_HAS_SQUARES_DOUBLE
@@ -1184,6 +1224,36 @@ float cldrift_mix(float x_, float y_, float a_) {
   float blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
   return blend_ != blend_ ? as_float(0x7fc00000u) : blend_;
 }
+#endif
+
+// section fmin.floatn needs fmin.float
+#ifndef CLDRIFT_HAS_FMIN_FLOATN
+#define CLDRIFT_HAS_FMIN_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_fmin(float2 a_, float2 b_) { return (float2)(cldrift_fmin(a_.s0, b_.s0), cldrift_fmin(a_.s1, b_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_fmin(float3 a_, float3 b_) { return (float3)(cldrift_fmin(a_.s01, b_.s01), cldrift_fmin(a_.s2, b_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_fmin(float4 a_, float4 b_) { return (float4)(cldrift_fmin(a_.s01, b_.s01), cldrift_fmin(a_.s23, b_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_fmin(float8 a_, float8 b_) { return (float8)(cldrift_fmin(a_.s0123, b_.s0123), cldrift_fmin(a_.s4567, b_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_fmin(float16 a_, float16 b_) { return (float16)(cldrift_fmin(a_.s01234567, b_.s01234567), cldrift_fmin(a_.s89abcdef, b_.s89abcdef)); }
+#endif
+
+// section fmax.floatn needs fmax.float
+#ifndef CLDRIFT_HAS_FMAX_FLOATN
+#define CLDRIFT_HAS_FMAX_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_fmax(float2 a_, float2 b_) { return (float2)(cldrift_fmax(a_.s0, b_.s0), cldrift_fmax(a_.s1, b_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_fmax(float3 a_, float3 b_) { return (float3)(cldrift_fmax(a_.s01, b_.s01), cldrift_fmax(a_.s2, b_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_fmax(float4 a_, float4 b_) { return (float4)(cldrift_fmax(a_.s01, b_.s01), cldrift_fmax(a_.s23, b_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_fmax(float8 a_, float8 b_) { return (float8)(cldrift_fmax(a_.s0123, b_.s0123), cldrift_fmax(a_.s4567, b_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_fmax(float16 a_, float16 b_) { return (float16)(cldrift_fmax(a_.s01234567, b_.s01234567), cldrift_fmax(a_.s89abcdef, b_.s89abcdef)); }
 #endif
 
 // section texels.float needs flush.float is_linear.float product.float
@@ -1464,6 +1534,36 @@ double cldrift_mix(double x_, double y_, double a_) {
   double blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
   return blend_ != blend_ ? as_double(0x7ff8000000000000UL) : blend_;
 }
+#endif
+
+// section fmin.doublen needs fmin.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FMIN_DOUBLEN)
+#define CLDRIFT_HAS_FMIN_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_fmin(double2 a_, double2 b_) { return (double2)(cldrift_fmin(a_.s0, b_.s0), cldrift_fmin(a_.s1, b_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_fmin(double3 a_, double3 b_) { return (double3)(cldrift_fmin(a_.s01, b_.s01), cldrift_fmin(a_.s2, b_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_fmin(double4 a_, double4 b_) { return (double4)(cldrift_fmin(a_.s01, b_.s01), cldrift_fmin(a_.s23, b_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_fmin(double8 a_, double8 b_) { return (double8)(cldrift_fmin(a_.s0123, b_.s0123), cldrift_fmin(a_.s4567, b_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_fmin(double16 a_, double16 b_) { return (double16)(cldrift_fmin(a_.s01234567, b_.s01234567), cldrift_fmin(a_.s89abcdef, b_.s89abcdef)); }
+#endif
+
+// section fmax.doublen needs fmax.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FMAX_DOUBLEN)
+#define CLDRIFT_HAS_FMAX_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_fmax(double2 a_, double2 b_) { return (double2)(cldrift_fmax(a_.s0, b_.s0), cldrift_fmax(a_.s1, b_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_fmax(double3 a_, double3 b_) { return (double3)(cldrift_fmax(a_.s01, b_.s01), cldrift_fmax(a_.s2, b_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_fmax(double4 a_, double4 b_) { return (double4)(cldrift_fmax(a_.s01, b_.s01), cldrift_fmax(a_.s23, b_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_fmax(double8 a_, double8 b_) { return (double8)(cldrift_fmax(a_.s0123, b_.s0123), cldrift_fmax(a_.s4567, b_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_fmax(double16 a_, double16 b_) { return (double16)(cldrift_fmax(a_.s01234567, b_.s01234567), cldrift_fmax(a_.s89abcdef, b_.s89abcdef)); }
 #endif
 
 // section sum_carry.double needs double_sum.double
@@ -1864,6 +1964,28 @@ static inline __attribute__((overloadable, always_inline)) half3 cldrift_erfc(ha
 static inline __attribute__((overloadable, always_inline)) half4 cldrift_erfc(half4 a_) { return erfc(a_); }
 static inline __attribute__((overloadable, always_inline)) half8 cldrift_erfc(half8 a_) { return erfc(a_); }
 static inline __attribute__((overloadable, always_inline)) half16 cldrift_erfc(half16 a_) { return erfc(a_); }
+#endif
+
+// section fmin.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_FMIN_HALF)
+#define CLDRIFT_HAS_FMIN_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_fmin(half a_, half b_) { return fmin(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_fmin(half2 a_, half2 b_) { return fmin(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_fmin(half3 a_, half3 b_) { return fmin(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_fmin(half4 a_, half4 b_) { return fmin(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_fmin(half8 a_, half8 b_) { return fmin(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_fmin(half16 a_, half16 b_) { return fmin(a_, b_); }
+#endif
+
+// section fmax.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_FMAX_HALF)
+#define CLDRIFT_HAS_FMAX_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_fmax(half a_, half b_) { return fmax(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_fmax(half2 a_, half2 b_) { return fmax(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_fmax(half3 a_, half3 b_) { return fmax(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_fmax(half4 a_, half4 b_) { return fmax(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_fmax(half8 a_, half8 b_) { return fmax(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_fmax(half16 a_, half16 b_) { return fmax(a_, b_); }
 #endif
 
 // section dot.half needs halves
@@ -2517,6 +2639,30 @@ static inline __attribute__((overloadable, always_inline))
 double16 cldrift_mix(double16 a_, double16 b_, double16 c_) { return (double16)(cldrift_mix(a_.s01234567, b_.s01234567, c_.s01234567), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_.s89abcdef)); }
 static inline __attribute__((overloadable, always_inline))
 double16 cldrift_mix(double16 a_, double16 b_, double c_) { return (double16)(cldrift_mix(a_.s01234567, b_.s01234567, c_), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_)); }
+#endif
+
+// section limits needs each_width fmax.doublen fmax.floatn fmin.doublen fmin.floatn halves
+#ifndef CLDRIFT_HAS_LIMITS
+#define CLDRIFT_HAS_LIMITS
+// min, max and clamp for any type. Those of floats are defined for every argument.
+#define CLDRIFT_LIMITS(T, MIN, MAX) \
+  static inline __attribute__((overloadable, always_inline)) T cldrift_min(T a_, T b_) { return MIN(a_, b_); } \
+  static inline __attribute__((overloadable, always_inline)) T cldrift_max(T a_, T b_) { return MAX(a_, b_); } \
+  static inline __attribute__((overloadable, always_inline)) \
+  T cldrift_clamp(T a_, T b_, T c_) { return MIN(MAX(a_, b_), c_); }
+#define CLDRIFT_OWN_LIMITS(T) CLDRIFT_LIMITS(T, min, max)
+#define CLDRIFT_ORDERED_LIMITS(T) CLDRIFT_LIMITS(T, cldrift_fmin, cldrift_fmax)
+CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, char) CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, uchar)
+CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, short) CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, ushort)
+CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, int) CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, uint)
+CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, long) CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, ulong)
+CLDRIFT_EACH_WIDTH(CLDRIFT_ORDERED_LIMITS, float)
+#ifdef cl_khr_fp64
+CLDRIFT_EACH_WIDTH(CLDRIFT_ORDERED_LIMITS, double)
+#endif
+#ifdef cl_khr_fp16
+CLDRIFT_EACH_WIDTH(CLDRIFT_OWN_LIMITS, half)
+#endif
 #endif
 
 // section sum_add.double needs double_sum.double sum_carry.double

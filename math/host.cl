@@ -8,8 +8,9 @@
 #define copysign __builtin_elementwise_copysign
 #define fmin __builtin_elementwise_min
 #define fmax __builtin_elementwise_max
+#define min __builtin_elementwise_min
 #define max __builtin_elementwise_max
-#define clamp(x, low, high) __builtin_elementwise_min(max(x, low), high)
+#define clamp(x, low, high) min(max(x, low), high)
 #define select(a, b, c) ((c) ? (b) : (a))
 #define all(lanes) (__builtin_reduce_and(lanes) < 0)
 #define any(lanes) (__builtin_reduce_or(lanes) < 0)

@@ -90,6 +90,9 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::fp64:
       return "give every constant an 'f' suffix, or declare a double so that the kernel needs them";
     case Freedom::unspecified:
+      if (culprit.picks_zero)
+        return "this may give either of +0 and -0, and a divisor shows which; use 'cldrift_fmin' or "
+               "'cldrift_fmax' of cldrift_math.h";
       return "OpenCL leaves this result open for NaN, Inf or zero; handle those arguments explicitly";
     case Freedom::schedule: return on_order(culprit);
     case Freedom::group_size: break;

@@ -166,9 +166,19 @@ std::optional<Step> portable_quotient(const Expression& quotient, const std::str
   return step;
 }
 
+// It rewrites the same text as `defined_everywhere`, so that it can take that edit's place.
+std::optional<Step> portable_limit(const Expression& call) {
+  std::optional<Step> step =
+      call.name == "clamp" && call.whole
+          ? rewritten(call, "use 'cldrift_clamp' for 'clamp'", "cldrift_clamp(#1, #2, #3)")
+          : renamed(call, "cldrift_" + call.name);
+  if (step) step->sections = {"limits"};
+  return step;
+}
+
 // A kernel cannot ask a sampler for its settings, so they are written into the call.
 std::optional<Step> portable_sampling(const Expression& call) {
-  if (call.operands.size() != 3 || call.operands[1].sampler.empty() ||
+  if (call.operands.size() != 3 || call.operands[1].sampler.empty() || call.operands[2].is_generic ||
       call.operands[2].type.scalar != "float")
     return std::nullopt;
   const std::string& settings = call.operands[1].sampler;
@@ -211,6 +221,7 @@ std::optional<Step> portable(const Expression& expression, const std::string& sc
   if (expression.kind == Kind::quotient) return portable_quotient(expression, scalar);
   const std::string stem = standard_name(expression.name);
   if (stem == "divide" || stem == "recip") return portable_quotient(expression, scalar);
+  if (stem == "min" || stem == "max" || stem == "clamp") return portable_limit(expression);
   if (stem == "read_imagef") return portable_sampling(expression);
   const math::Function* function = math::function_for(stem);
   std::optional<Step> step =
@@ -297,6 +308,13 @@ std::optional<Step> made_normal(const Expression& literal) {
       literal.is_generic || literal.is_named)
     return std::nullopt;
   return rewritten(literal, "use FLT_MIN for this subnormal constant", "FLT_MIN");
+}
+
+std::optional<Step> zeroed(const Expression& variable) {
+  if (!variable.name_text) return std::nullopt;
+  const Stretch& last = *variable.name_text;
+  return Step{"give this variable, which may be read unset, the value 0",
+              Rewrite{last, {last, " = " + variable.name}, variable.point.offset}};
 }
 
 std::optional<Step> clamped(const Expression& call) {

@@ -33,6 +33,7 @@ std::optional<Step> defined_everywhere(const Expression& call);
 std::optional<Step> suffixed(const Expression& literal);
 // The least normal number for a subnormal literal.
 std::optional<Step> made_normal(const Expression& literal);
+std::optional<Step> zeroed(const Expression& variable);
 std::optional<Step> clamped(const Expression& call);
 
 }  // namespace cldrift::repair

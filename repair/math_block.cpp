@@ -1,6 +1,7 @@
 #include "repair/math_block.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,6 +19,7 @@ constexpr std::string_view opening =
     "// clang-format off\n"
     "// Begin of cldrift_math.h: functions that give the same bits on every device.\n"
     "// `cldrift fix` adds to this block. Do not edit it.\n";
+constexpr std::string_view opencl_test = "#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)";
 constexpr std::string_view end_mark = "// End of cldrift_math.h.";
 constexpr std::string_view closing = "\n// clang-format on\n";
 
@@ -67,12 +69,41 @@ unsigned start_of_code(Tokens all, llvm::StringRef text) {
   return start;
 }
 
-bool includes_header(Tokens tokens) {
-  return std::ranges::any_of(tokens, [](const RawToken& token) {
-    return token.directive == "include" && !is_comment(token) &&
+// In every build.
+bool includes_header(Tokens tokens, std::string_view text) {
+  int depth = 0;
+  unsigned opened = 0;
+  return std::ranges::any_of(inside_guard(tokens), [&](const RawToken& token) {
+    if (token.opens_conditional() || token.divides_conditional()) opened = token.offset;
+    depth += token.opens_conditional() ? 1 : (token.closes_conditional() ? -1 : 0);
+    const bool is_sure = depth == 0 || (depth == 1 && text.substr(opened).starts_with(opencl_test));
+    return is_sure && token.directive == "include" && !is_comment(token) &&
            token.text.find(math::header_name.substr(0, math::header_name.find('.'))) !=
                std::string_view::npos;
   });
+}
+
+// A host's own code, or a CUDA kernel, may share a header with the kernels.
+bool may_be_other_language(const std::string& path, llvm::StringRef text) {
+  return !path.ends_with(".cl") || text.contains("__OPENCL") || text.contains("__cplusplus") ||
+         text.contains("__CUDA");
+}
+
+// There the edited calls stand for what they were.
+std::string for_opencl_only(const std::string& text, const Words& sections) {
+  std::set<std::string> stand_ins;
+  for (const std::string& section : sections) {
+    const std::string stem = section.substr(0, section.find('.'));
+    if (stem.starts_with("divide"))
+      stand_ins.insert(stem == "divide" ? "cldrift_divide(a, b) ((a) / (b))"
+                                        : "CLDRIFT_DIVIDE(a, b) ((a) / (b))");
+    else if (stem != "read_imagef")
+      for (const std::string& name : stem == "limits" ? Words{"min", "max", "clamp"} : Words{stem})
+        stand_ins.insert(fmt::format("{0}{1} {1}", math::prefix, name));
+  }
+  std::string others;
+  for (const std::string& stand_in : stand_ins) others += fmt::format("#define {}\n", stand_in);
+  return fmt::format("{}\n{}#else\n{}#endif\n", opencl_test, text, others);
 }
 
 // A section that the block lacks goes to its end, since none before it can need that one. So does a section
@@ -97,22 +128,21 @@ std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::s
   if (names.empty()) return std::nullopt;
   const std::string text = frontend::as_compiled(saved);
   const std::vector<RawToken> tokens = frontend::raw_tokens(text);
-  if (includes_header(tokens)) return std::nullopt;
+  if (includes_header(tokens, text)) return std::nullopt;
   const auto end =
       std::ranges::find_if(tokens, [](const RawToken& token) { return token.text.starts_with(end_mark); });
   const bool extends = end != tokens.end() && !includes;
   const unsigned at = extends ? end->offset : start_of_code(tokens, text);
-  std::string added;
-  if (includes)
-    added = fmt::format("#include \"{}\"\n\n", math::header_name);
-  else if (extends)
-    added = sections_for(std::move(names), std::string_view(text).substr(0, at));
-  else
-    added = fmt::format("{}{}{}{}\n", opening, sections_for(std::move(names), ""), end_mark, closing);
+  const std::string& file = steps[0]->rewrite->text.file;
+  std::string added = includes ? fmt::format("#include \"{}\"\n", math::header_name)
+                               : sections_for(names, std::string_view(text).substr(0, extends ? at : 0));
   if (added.empty()) return std::nullopt;
+  if (may_be_other_language(file, text)) added = for_opencl_only(added, names);
+  if (!extends)
+    added = includes ? added + "\n" : fmt::format("{}{}{}{}\n", opening, added, end_mark, closing);
   if (at > 0 && text[at - 1] != '\n' && text[at - 1] != '\r') added.insert(0, "\n");
   if (text.find("\r\n") != std::string::npos) added = llvm::join(llvm::split(added, '\n'), "\r\n");
-  return Rewrite{{steps[0]->rewrite->text.file, at, at}, {std::move(added)}, at};
+  return Rewrite{{file, at, at}, {std::move(added)}, at};
 }
 
 }  // namespace cldrift::repair

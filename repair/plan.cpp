@@ -15,6 +15,8 @@ constexpr std::size_t max_lines_named = 3;
 
 bool has(const Words& words, const std::string& word) { return std::ranges::count(words, word) != 0; }
 
+bool is_in_name(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_'; }
+
 // The start of the line after the one that holds `offset`, or npos.
 std::size_t next_line(std::string_view text, std::size_t offset) {
   const std::size_t end = text.find_first_of("\r\n", offset);
@@ -105,6 +107,9 @@ class Draft::Writer {
       if (rewrite.text.begin < begin || rewrite.text.end > end) continue;
       keep(begin, rewrite.text.begin);
       const std::size_t start = text_.size();
+      if (const auto* first = std::get_if<std::string>(&rewrite.parts.at(0));
+          first != nullptr && start > 0 && is_in_name(text_.back()) && is_in_name((*first)[0]))
+        text_ += ' ';  // as after `return`
       for (const Part& part : rewrite.parts) {
         if (const auto* kept = std::get_if<Stretch>(&part)) {
           write(kept->begin, kept->end, rewrites.subspan(i + 1), nesting + 1);

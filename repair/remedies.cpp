@@ -1,6 +1,7 @@
 #include "repair/remedies.h"
 
 #include <algorithm>
+#include <set>
 
 #include "math/library.h"
 #include "repair/formulas.h"
@@ -17,27 +18,43 @@ constexpr const char* unsafe_math = "-cl-unsafe-math-optimizations";
 
 // The standard function that it computes.
 std::string function_of(const Culprit& culprit) {
-  if (culprit.code == ir::Opcode::image_read) return "read_imagef";
-  return culprit.code == ir::Opcode::call ? standard_name(culprit.name)
-                                          : (culprit.code == ir::Opcode::fdiv ? "divide" : "sqrt");
+  switch (culprit.code) {
+    case ir::Opcode::image_read: return "read_imagef";
+    case ir::Opcode::fdiv: return "divide";
+    case ir::Opcode::call: return standard_name(culprit.name);
+    default: return std::string(name_of(culprit.code));
+  }
+}
+
+// Whether the expression gives that function, as written or after an edit.
+bool computes(const Expression& expression, const std::string& function) {
+  if (expression.kind != Kind::call) return expression.kind == Kind::quotient && function == "divide";
+  static const std::set<std::pair<std::string, std::string>> parts{
+      {"recip", "divide"}, {"sincos", "sin"}, {"sincos", "cos"}, {"min", "fmin"},
+      {"max", "fmax"},     {"clamp", "fmin"}, {"clamp", "fmax"}};
+  const std::string name = standard_name(expression.name);
+  return name == function || parts.contains({name, function});
 }
 
 // The steps that put the math library in its place. All of a macro has one place, and so may hold several.
 std::vector<Step> portable_steps(const Syntax& syntax, const Culprit& culprit) {
   std::vector<Step> steps;
   if (culprit.type != ir::Type::f32 && culprit.type != ir::Type::f64) return steps;
-  const std::string function = function_of(culprit);
-  for (const Expression& each : syntax.expressions) {
-    if (each.point != culprit.point || (each.kind != Kind::call && each.kind != Kind::quotient)) continue;
-    const std::string name = each.kind == Kind::call ? standard_name(each.name) : "divide";
-    if (name != function && !(name == "recip" && function == "divide") &&
-        !(name == "sincos" && (function == "sin" || function == "cos")))
-      continue;
-    // A double stays one beside a float that the same macro computes.
-    const bool is_double = culprit.type == ir::Type::f64;
-    if (each.type.scalar == "half" || (is_double && each.type.scalar != "double")) continue;
-    if (std::optional<Step> step = portable(each, is_double ? "double" : "float"))
-      steps.push_back(std::move(*step));
+  std::vector<const Expression*> found;
+  for (const Expression& each : syntax.expressions)
+    if (each.point == culprit.point && computes(each, function_of(culprit)) && each.type.scalar != "half" &&
+        (each.type.is_float() || each.kind == Kind::quotient))
+      found.push_back(&each);
+  for (const Expression* each : found) {
+    // A double that is a float by now has had its constants edited. Among several, that is not known.
+    const bool is_double = each->type.scalar == "double";
+    std::optional<Step> step =
+        portable(*each, is_double && culprit.type == ir::Type::f64 ? "double" : "float");
+    if (!step) continue;
+    if (is_double && found.size() > 1)
+      for (const char* scalar : {"float", "double"})
+        std::ranges::copy(portable(*each, scalar).value().sections, std::back_inserter(step->sections));
+    steps.push_back(std::move(*step));
   }
   return steps;
 }
@@ -60,7 +77,7 @@ class Pinner {
       case Freedom::subnormals: return pin_subnormals(culprit);
       case Freedom::conversion: return pin_conversion(culprit);
       case Freedom::fp64: take(in_statement(culprit, Kind::literal), suffixed); return;
-      case Freedom::unspecified: take(at(culprit, Kind::call), defined_everywhere); return;
+      case Freedom::unspecified: return pin_limit(culprit);
       default: return;
     }
   }
@@ -150,6 +167,10 @@ class Pinner {
     if (steps_.size() == before && culprit.freedom == Freedom::builtin) take_portable(culprit);
   }
 
+  void pin_limit(const Culprit& culprit) {
+    if (culprit.picks_zero || !take(at(culprit, Kind::call), defined_everywhere)) take_portable(culprit);
+  }
+
   // No option forbids flushing floats, so only a constant can be moved out of its way.
   void pin_subnormals(const Culprit& culprit) {
     if (culprit.type == ir::Type::f64) return drop(options_.denorms_are_zero, "-cl-denorms-are-zero");
@@ -205,6 +226,14 @@ std::vector<Step> pin(const Syntax& syntax, const ir::MathOptions& options,
   Pinner pinner(syntax, options, style);
   for (const Culprit& culprit : culprits) pinner.pin(culprit);
   return pinner.finish();
+}
+
+std::vector<Step> initialisers_in(const Syntax& syntax) {
+  std::vector<Step> steps;
+  for (const Expression& expression : syntax.expressions)
+    if (expression.kind == Kind::unset_variable)
+      if (std::optional<Step> step = zeroed(expression)) steps.push_back(std::move(*step));
+  return steps;
 }
 
 std::vector<Step> clamp_argument(const Syntax& syntax, const Point& point) {

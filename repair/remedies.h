@@ -16,6 +16,7 @@ struct Culprit {
   ir::Type type = ir::Type::none;
   std::optional<Point> sum;  // that a product may be fused into
   bool narrows = false;      // its doubles are floats on a device without doubles
+  bool picks_zero = false;   // all that is open is which of +0 and -0 it gives
 
   auto operator<=>(const Culprit&) const = default;
 };
@@ -43,6 +44,9 @@ std::vector<Step> pragmas_for(const Syntax& syntax, const std::vector<Point>& po
 // One step for each place in the kernel's own body at which a barrier might part these accesses.
 std::vector<Step> barriers_between(const Syntax& syntax, const std::string& kernel,
                                    const std::vector<Point>& accesses, ir::Space space);
+
+// One step for each variable that is declared without a value.
+std::vector<Step> initialisers_in(const Syntax& syntax);
 
 // Keeps the argument of the function that is called here inside that function's domain.
 std::vector<Step> clamp_argument(const Syntax& syntax, const Point& point);

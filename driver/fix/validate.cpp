@@ -224,7 +224,11 @@ class FixValidator::Build {
     std::vector<const Choice*> live;
     for (const Choice& choice : model.choices)
       if (!choice.dormant) live.push_back(&choice);
-    return {.compiles = true, .options = model.kernel.options, .culprits = culprits_of(live, reach)};
+    Validation found{.compiles = true, .options = model.kernel.options, .culprits = culprits_of(live, reach)};
+    for (const ValueId id : model.kernel.placed())
+      found.unset_operands += std::ranges::count(model.flow.sources[id], ir::Opcode::undefined,
+                                                 [&](ValueId source) { return model.kernel[source].code; });
+    return found;
   }
 
  private:
@@ -249,7 +253,11 @@ class FixValidator::Build {
   // Contraction is pinned at each product that can reach the sum: NVIDIA's compiler fuses a product into a
   // sum whose own block forbids it.
   std::vector<Culprit> culprits_at(const Choice& choice, ValueId id) const {
-    if (choice.freedom != Freedom::contraction) return {culprit(choice.freedom, id)};
+    if (choice.freedom != Freedom::contraction) {
+      Culprit own = culprit(choice.freedom, id);
+      own.picks_zero = choice.freedom == Freedom::unspecified && choice.envelope.either_zero;
+      return {own};
+    }
     using ir::Opcode;
     std::vector<Culprit> products;
     std::set<ValueId> seen;
@@ -272,10 +280,36 @@ class FixValidator::Build {
     return products;
   }
 
-  // Nothing pins the sign of a zero, which is seldom to blame; and constant limits that are in order stay so.
-  bool is_harmless(const Choice& choice) const {
+  // The values that may differ, and lead to an operation that shows the sign of a zero.
+  ValueSet shown_zeros(const ValueSet& reach) const {
+    ValueSet shown(model.kernel.ops.size());
+    std::vector<ValueId> work;
+    const auto show = [&](ValueId id) {
+      if (dependence_.taint[id] == fp_models::Taint::none || model.kernel[id].code == ir::Opcode::fabs ||
+          shown[id])
+        return;
+      shown[id] = true;
+      work.push_back(id);
+    };
+    for (const ValueId id : model.kernel.placed()) {
+      const std::vector<ValueId>& sources = model.flow.sources[id];
+      for (std::size_t i = 0; i < sources.size() && reach[id]; ++i)
+        if (fp_models::shows_zero_sign(model, id, i)) show(sources[i]);
+    }
+    while (!work.empty()) {
+      const ValueId id = work.back();
+      work.pop_back();
+      std::ranges::for_each(model.flow.sources[id], show);
+      std::ranges::for_each(dependence_.earlier_writes[id], show);
+    }
+    return shown;
+  }
+
+  // The sign of a zero is seldom to blame; and constant limits that are in order stay so.
+  bool is_harmless(const Choice& choice, const ValueSet& shown) const {
     if (choice.freedom != Freedom::unspecified) return false;
-    if (choice.envelope.open != fp_models::crossed_limits) return choice.envelope.either_zero;
+    if (choice.envelope.open != fp_models::crossed_limits)
+      return choice.envelope.either_zero && !shown[choice.ops[0]];
     const ir::Op& clamp = model.kernel[choice.ops[0]];
     const std::optional<ir::Bits> low = model.kernel.constant(clamp.args[1]);
     const std::optional<ir::Bits> high = model.kernel.constant(clamp.args[2]);
@@ -283,10 +317,11 @@ class FixValidator::Build {
   }
 
   std::vector<Culprit> culprits_of(const std::vector<const Choice*>& choices, const ValueSet& reach) const {
+    const ValueSet shown = shown_zeros(reach);
     std::set<Culprit> culprits;
     for (const Choice* choice : choices)
       for (const ValueId op : choice->ops)
-        if (reach[op] && !is_harmless(*choice))
+        if (reach[op] && !is_harmless(*choice, shown))
           for (const Culprit& each : culprits_at(*choice, op)) culprits.insert(each);
     return {culprits.begin(), culprits.end()};
   }

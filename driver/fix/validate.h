@@ -25,6 +25,7 @@ struct Validation {
   Words conditions;                       // that the proof waits for
   std::optional<Fault> remaining;         // the gravest finding of that check at that place
   std::vector<repair::Culprit> culprits;  // every choice that can reach it
+  std::size_t unset_operands = 0;         // of a survey: how often a variable is read that may have no value
 };
 
 class FixValidator {

@@ -61,10 +61,14 @@ def sections_of(form: Format) -> dict[str, Section]:
 
 def generic_sections() -> dict[str, Section]:
     """What code needs whose types a host may set. Halves and integers keep the device's own operations."""
+    def for_any_type(text: str, *functions: str) -> Section:
+        overloads = {f"{name}.{form.name}n" for name in functions for form in (FLOAT, DOUBLE)}
+        return Section("", [text], {"each_width", "halves", *overloads})
+
     sections = {"each_width": Section("", [generic.EACH_WIDTH]),
                 "halves": Section("cl_khr_fp16", ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable"]),
-                "divide_any": Section("", [generic.DIVIDE_ANY], {"each_width", "halves", "divide.floatn",
-                                                                 "divide.doublen"})}
+                "divide_any": for_any_type(generic.DIVIDE_ANY, "divide"),
+                "limits": for_any_type(generic.LIMITS, "fmin", "fmax")}
     for row in table():
         if row["parameters"].startswith("x") and row["replaces"] != "/":
             sections[f"{row['replaces']}.half"] = Section("cl_khr_fp16", generic.for_half(row), {"halves"})

@@ -3,6 +3,16 @@ from vectors import PARTS
 
 ATTRIBUTES = "static inline __attribute__((overloadable, always_inline))"
 
+
+def for_each_type(as_built_in: str, portable: str) -> str:
+    """Uses the first macro for integers and halves, and the second for floats and doubles."""
+    lines = [f"CLDRIFT_EACH_WIDTH({as_built_in}, {name}) CLDRIFT_EACH_WIDTH({as_built_in}, u{name})"
+             for name in ("char", "short", "int", "long")]
+    return "\n".join([*lines, f"CLDRIFT_EACH_WIDTH({portable}, float)",
+                      "#ifdef cl_khr_fp64", f"CLDRIFT_EACH_WIDTH({portable}, double)", "#endif",
+                      "#ifdef cl_khr_fp16", f"CLDRIFT_EACH_WIDTH({as_built_in}, half)", "#endif"])
+
+
 EACH_WIDTH = """\
 #define CLDRIFT_EACH_WIDTH(F, T) F(T) F(T##2) F(T##3) F(T##4) F(T##8) F(T##16)"""
 
@@ -13,17 +23,18 @@ DIVIDE_ANY = f"""\
   T cldrift_divide_any(T a_, T b_) {{ return a_ / b_; }}
 #define CLDRIFT_ROUNDED(T) {ATTRIBUTES} \\
   T cldrift_divide_any(T a_, T b_) {{ return cldrift_divide(a_, b_); }}
-CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, char) CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, uchar)
-CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, short) CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, ushort)
-CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, int) CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, uint)
-CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, long) CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, ulong)
-CLDRIFT_EACH_WIDTH(CLDRIFT_ROUNDED, float)
-#ifdef cl_khr_fp64
-CLDRIFT_EACH_WIDTH(CLDRIFT_ROUNDED, double)
-#endif
-#ifdef cl_khr_fp16
-CLDRIFT_EACH_WIDTH(CLDRIFT_AS_IS, half)
-#endif"""
+{for_each_type("CLDRIFT_AS_IS", "CLDRIFT_ROUNDED")}"""
+
+LIMITS = f"""\
+// min, max and clamp for any type. Those of floats are defined for every argument.
+#define CLDRIFT_LIMITS(T, MIN, MAX) \\
+  {ATTRIBUTES} T cldrift_min(T a_, T b_) {{ return MIN(a_, b_); }} \\
+  {ATTRIBUTES} T cldrift_max(T a_, T b_) {{ return MAX(a_, b_); }} \\
+  {ATTRIBUTES} \\
+  T cldrift_clamp(T a_, T b_, T c_) {{ return MIN(MAX(a_, b_), c_); }}
+#define CLDRIFT_OWN_LIMITS(T) CLDRIFT_LIMITS(T, min, max)
+#define CLDRIFT_ORDERED_LIMITS(T) CLDRIFT_LIMITS(T, cldrift_fmin, cldrift_fmax)
+{for_each_type("CLDRIFT_OWN_LIMITS", "CLDRIFT_ORDERED_LIMITS")}"""
 
 
 def for_half(row: dict[str, str]) -> list[str]:

@@ -71,6 +71,8 @@ struct Oracle {
     return std::copysign(std::isinf(x[lane]) ? 1 / std::sqrt(infinite) : 0, x[lane]);
   }
 
+  static bool is_below(Wide a, Wide b) { return a < b || (a == b && std::signbit(a)); }
+
   static Truth powr(In x, int /*lane*/) {
     if (x[0] < 0 || std::isnan(x[1] * std::log(std::abs(x[0])))) return Limits::quiet_NaN();
     return std::pow(std::abs(x[0]), x[1]);
@@ -122,6 +124,8 @@ struct Oracle {
         {"erf", [](In x, int) -> Truth { return std::erf(x[0]); }},
         {"erfc", [](In x, int) -> Truth { return std::erfc(x[0]); }},
         {"length", [](In x, int) -> Truth { return norm(x); }},
+        {"fmin", [](In x, int) -> Truth { return is_below(x[0], x[1]) || std::isnan(x[1]) ? x[0] : x[1]; }},
+        {"fmax", [](In x, int) -> Truth { return is_below(x[1], x[0]) || std::isnan(x[1]) ? x[0] : x[1]; }},
         {"powr", powr},
         {"dot", dot},
         {"cross", cross},

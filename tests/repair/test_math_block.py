@@ -104,6 +104,59 @@ def test_sampling_is_pinned_where_the_samplers_settings_are_known(project):
     assert results(project)["known"] == "identical"
 
 
+@pytest.mark.parametrize("declaration, is_pinned", [
+    ("constant sampler_t s = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;", True),
+    ("constant sampler_t s = CLK_FILTER_LINEAR\n#ifdef EDGE\n| CLK_ADDRESS_CLAMP_TO_EDGE\n#endif\n;", False),
+    ("#ifdef SMOOTH\nconstant sampler_t s = 0;\n#else\nconstant sampler_t s = CLK_FILTER_LINEAR;\n#endif", False),
+    ("#define MODE CLK_FILTER_LINEAR\nconstant sampler_t s = MODE;", False),
+    ("constant sampler_t t = CLK_FILTER_LINEAR;\n#define s t", False)])
+def test_settings_that_another_build_may_have_otherwise_are_not_written_out(project, declaration, is_pinned):
+    project.write("s.h", declaration + "\n")
+    project.write("k.cl", '#include "s.h"\nkernel void k(read_only image2d_t in, global float4 *out, float2 at)\n'
+                  "{ *out = read_imagef(in, s, at); }\n")
+    pin(project)
+    assert ("cldrift_read_imagef" in project.read("k.cl")) == is_pinned
+
+
+@pytest.mark.parametrize("source", [
+    kernel("k", "\n#ifdef SCALE\n2 /\n#endif\nx / in[0]"),
+    "#define DIV(a, b) ((a) / (b))\n#ifdef TILED\nconstant int t[DIV(64, 4)] = {0};\n#endif\n" + kernel("k", "DIV(x, 3)")])
+def test_a_quotient_that_another_arm_needs_as_it_is_stays(project, source):
+    project.write("k.cl", source)
+    assert "[division]" in pin(project) and project.read("k.cl") == source
+
+
+@pytest.mark.parametrize("source", [
+    "#define MAX(a, b) ((a) > (b) ? (a) : (b))\n" + kernel("k", "MAX(log((float)x), log(x))", "double"),
+    "#ifdef DP\n#define float double\n#endif\n" + kernel("k", "log(x)")])
+def test_no_call_for_doubles_falls_to_the_overload_for_floats(project, source):
+    project.write("k.cl", source)
+    pin(project)
+    assert re.search("f64 = call cldrift_log", project.run("dump", "ir", "k.cl", "--", "-DDP"))
+
+
+def test_a_header_that_the_host_shares_still_compiles_as_c(project):
+    project.write("shared.h", "static float shape(float x) { return(x + 1) / exp(x); }\n")
+    project.write("k.cl", '#include "shared.h"\n' + kernel("k", "shape(x)"))
+    pin(project)
+    assert results(project) == {"k": "identical"}
+    project.execute("clang-19", "-fsyntax-only", "-x", "c", "-include", "math.h", "shared.h")
+
+
+def test_the_sign_of_a_zero_is_pinned_only_where_it_shows(project):
+    project.write("k.cl", kernel("a", "1 / fmax(x, 0) + fmin(x, 0)") + kernel("b", "atan2(clamp(x, 0.0f, 1.0f), -1)"))
+    pin(project)
+    assert results(project) == {"a": "identical", "b": "identical"}
+    assert "cldrift_fmax(x, 0)) + fmin(x, 0)" in project.read("k.cl")
+
+
+def test_a_variable_that_is_read_unset_gets_a_value(project):
+    project.write("k.cl", "kernel void k(global float4 *out, float a) {\n"
+                  "float b; float4 v; b = a; v.x = b; out[get_global_id(0)] = v; }\n")
+    pin(project)
+    assert "float b; float4 v = 0;" in project.read("k.cl") and results(project) == {"k": "identical"}
+
+
 @pytest.mark.parametrize("edit", [
     lambda text: text.replace("0x1.6851cp-10f", "0x1.6851cp-10f * x_ + 1e-3f"),
     lambda text: "#define fma(a, b, c) mad(a, b, c)\n" + text,

@@ -38,6 +38,8 @@ kernel void portable(global const F4* in, global const short* whole, global F* o
   *o++ = cldrift_pow(x, y);
   *o++ = cldrift_powr(x, y);
   *o++ = cldrift_atan2(x, y);
+  *o++ = 1 / cldrift_fmin(x, y);
+  *o++ = 1 / cldrift_clamp(x, y, u.y);
   *o++ = cldrift_pown(x, whole[id] % 40);
   *o++ = cldrift_sincos(y, &cosine);
   *o++ = cosine;
