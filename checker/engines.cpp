@@ -6,6 +6,7 @@
 
 #include "checker/prove/image_formats.h"
 #include "checker/prove/provers.h"
+#include "checker/search/domain_search.h"
 #include "checker/search/far_boundaries.h"
 #include "checker/search/searches.h"
 
@@ -46,6 +47,7 @@ std::vector<Step> steps_for(const Settings& settings) {
       {{"search", "compensations", search_compensation}, {all}},
       {{"search", "barriers", search_barriers}, {all}},
       {{"search", "far boundaries", search_far_boundaries}, {all}},
+      {{"search", "the edges of domains", search_domain_edges}, {all}},
       {{"search", "wider gaps", search_gaps}, {all}},
       {{solvers, "code that no launch reached", reach_by_solvers}, {all}},
       {{solvers, "lemmas over the reals", prove_lemmas_by_solvers}, {all}},

@@ -181,8 +181,8 @@ report::Kernel summarise(const SearchState& state) {
   std::ranges::move(gap_remarks(state.problem, state.verdicts), std::back_inserter(kernel.hints));
   if (const auto unlisted =
           std::ranges::count_if(state.records, [](const auto& entry) { return entry.second.is_unlisted; }))
-    kernel.hints.push_back(
-        fmt::format("its witnesses are large, so findings at {} more of its sites are left out", unlisted));
+    kernel.hints.push_back(fmt::format(
+        "shown without its findings at {} more sites, since their witnesses are large", unlisted));
   if (kernel.control == report::Control::stable || kernel.results < report::Results::differ ||
       kernel.sites.proved > 0 || kernel.conditional)
     for (const ir::Assumption assumption : state.verdicts.assumptions())

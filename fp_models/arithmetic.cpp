@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "fp_models/measured.h"
+
 namespace cldrift::fp_models {
 namespace {
 
@@ -154,8 +156,8 @@ class Evaluation {
       return truth.rounded;
     const Real ulp = ir::ulp_at(type_, truth.value);
     const Real limit = error_limit(operation_.accuracy.promised(), truth);
-    const Real reach =
-        (std::isinf(limit) ? 2 * ulp : limit) - ulp / 256;  // the margin covers `truth.value`'s own error
+    const Real reach = (std::isinf(limit) ? measured_ulps(*operation_.builtin) * ulp : limit) -
+                       ulp / 256;  // the margin covers `truth.value`'s own error
     const int direction = how_.ulps > 0 ? 1 : -1;
     Bits bits = ir::from_rank(type_, ir::rank_of(type_, truth.rounded) + how_.ulps);
     if (std::abs(how_.ulps) == Behaviour::farthest)

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "fp_models/marker.h"
+#include "fp_models/measured.h"
 
 namespace cldrift::fp_models {
 namespace {
@@ -178,12 +179,15 @@ void mark_inexact(Marker& marker, ValueId id, const Builtin& builtin) {
     offered.push_back({.effect = "one ulp high", .behaviour = {.ulps = 1}});
     offered.push_back({.effect = "one ulp low", .behaviour = {.ulps = -1}});
   }
-  offered.push_back({.effect = "as high as its accuracy allows",
+  const bool is_measured = accuracy.is_unbounded() && measured_ulps(builtin) > unmeasured_ulps;
+  offered.push_back({.effect = is_measured ? "thousands of ulps high, as on Intel's CPU runtime"
+                                           : "as high as its accuracy allows",
                      .behaviour = {.ulps = Behaviour::farthest},
-                     .sane = false});
-  offered.push_back({.effect = "as low as its accuracy allows",
+                     .sane = is_measured});
+  offered.push_back({.effect = is_measured ? "thousands of ulps low, as on Intel's CPU runtime"
+                                           : "as low as its accuracy allows",
                      .behaviour = {.ulps = -Behaviour::farthest},
-                     .sane = false});
+                     .sane = is_measured});
   marker.add(id, freedom, {accuracy}, std::move(offered));
 }
 

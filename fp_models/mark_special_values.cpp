@@ -63,14 +63,14 @@ class SpecialValues {
   }
 
   // Below the range of a signed type, wrapping and saturating both give its least value. Any other is
-  // permitted.
+  // permitted, there and for NaN.
   void mark_conversion(ValueId id, ir::Op op) {
     std::vector<Alternative> offered{
         {.effect = "wrapped instead of saturated when out of range", .behaviour = {wraps}}};
     if (const Type type = marker_.type(op.args[0]); op.is_signed && type != Type::f16) {
       Writer write(marker_, id);
       const ValueId far_below = marker_.constant(type, 2 * ir::Scalar{op.type, true}.lowest());
-      op.args[0] = write.if_less({op.args[0], far_below}, marker_.constant(type, 1), op.args[0]);
+      op.args[0] = write.if_less({far_below, op.args[0]}, op.args[0], marker_.constant(type, 1));
       offered.push_back({.effect = "given any value when out of range",
                          .formula = write.finish(write.step(op)),
                          .sane = false});

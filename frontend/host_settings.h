@@ -114,11 +114,12 @@ class HostSettings {
   // By `#define float double`, in any arm.
   bool may_redefine_floats() {
     if (!redefines_floats_) {
-      const llvm::Regex definition("#[ \t]*define[ \t]+(float|double)[0-9]*[ \t]");
+      const llvm::Regex type("^[ \t]+(float|double)[0-9]*[ \t]");
       redefines_floats_ =
           std::any_of(sources_.fileinfo_begin(), sources_.fileinfo_end(), [&](const auto& file) {
-            const std::optional<llvm::StringRef> text = file.second->getBufferDataIfLoaded();
-            return text && definition.match(*text);
+            return llvm::any_of(
+                llvm::drop_begin(llvm::split(file.second->getBufferDataIfLoaded().value_or(""), "define")),
+                [&](llvm::StringRef rest) { return type.match(rest.take_front(32)); });
           });
     }
     return *redefines_floats_;

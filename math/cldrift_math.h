@@ -1256,7 +1256,7 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_fmax(float16 a_, float16 b_) { return (float16)(cldrift_fmax(a_.s01234567, b_.s01234567), cldrift_fmax(a_.s89abcdef, b_.s89abcdef)); }
 #endif
 
-// section texels.float needs flush.float is_linear.float product.float
+// section texels.float needs drop.float is_linear.float product.float
 #if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_TEXELS_FLOAT)
 #define CLDRIFT_HAS_TEXELS_FLOAT
 // The two texels round the coordinate s on one axis, and the second one's weight. One outside the image is the border.
@@ -1264,7 +1264,7 @@ static inline __attribute__((overloadable, always_inline))
 int2 cldrift_texels(int mode_, float s_, int size_, float *weight_) {
   int address_ = mode_ & (CLK_ADDRESS_NONE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_REPEAT |
                         CLK_ADDRESS_MIRRORED_REPEAT);
-  float u_ = cldrift_flush(s_);
+  float u_ = cldrift_drop(s_);
   if (address_ == CLK_ADDRESS_REPEAT) u_ -= floor(u_);
   if (address_ == CLK_ADDRESS_MIRRORED_REPEAT) u_ = fabs(u_ - rint(0.5f * u_) - rint(0.5f * u_));
   if ((mode_ & (CLK_NORMALIZED_COORDS_FALSE | CLK_NORMALIZED_COORDS_TRUE)) == CLK_NORMALIZED_COORDS_TRUE)

@@ -49,6 +49,9 @@ std::string on_order(const Culprit& culprit) {
       return "work-items need not run in lock step; put a barrier between each write and the reads of other "
              "work-items, or order them with release and acquire atomics";
     default:
+      if (culprit.counts)
+        return "work-items take their numbers from this counter in any order; sort what they store, or "
+               "number them by a prefix sum";
       return "work-items arrive in any order; add with 'cldrift_sum_add' of cldrift_math.h, or store the "
              "terms and add them in a tree of fixed shape";
   }
@@ -80,6 +83,9 @@ std::string advice_on(const Culprit& culprit) {
       return "OpenCL puts no bound on this sampling; pass the sampler's settings to 'cldrift_read_imagef' of "
              "cldrift_math.h";
     case Freedom::subnormals:
+      if (culprit.type == ir::Type::f16)
+        return "a device may flush a half below 6.1e-05 to zero; keep it at HALF_MIN or above, or compute in "
+               "float";
       return "no option forbids flushing floats to zero; scale the data, or keep it at FLT_MIN or above";
     case Freedom::finite_math:
       return "build without finite math, or test the operands before NaN or Inf arises";

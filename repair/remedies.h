@@ -17,6 +17,7 @@ struct Culprit {
   std::optional<Point> sum;  // that a product may be fused into
   bool narrows = false;      // its doubles are floats on a device without doubles
   bool picks_zero = false;   // all that is open is which of +0 and -0 it gives
+  bool counts = false;       // it is an atomic that adds to an integer
 
   auto operator<=>(const Culprit&) const = default;
 };

@@ -202,9 +202,7 @@ class Page {
       items += html(R"(<li>{} {} <mark class="cause">{}</mark>{}</li>)", listings_.link(cause.place),
                     cause.message(), cause.freedom, calls);
     }
-    if (finding.on_random.tries + finding.on_plain.tries > 0)
-      items += html("<li>seen on {} of {} random inputs and {} of {} plain ones</li>", finding.on_random.hits,
-                    finding.on_random.tries, finding.on_plain.hits, finding.on_plain.tries);
+    if (const std::string seen = how_often(finding); !seen.empty()) items += html("<li>{}</li>", seen);
     return list(items);
   }
 

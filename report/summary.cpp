@@ -101,7 +101,7 @@ std::string file_table(const Report& report, const TextStyle& style) {
 }
 
 // The most common options come last, in the line of totals. Each other set gets a line before that.
-std::string options_assumed(const Report& report) {
+std::pair<std::string, std::string> options_assumed(const Report& report) {
   std::map<std::vector<std::string>, std::vector<std::string>> files;
   for (const File& file : report.files)
     if (!file.kernels.empty() || !file.errors.empty())
@@ -119,11 +119,13 @@ std::string options_assumed(const Report& report) {
       text += fmt::format("{}{} {}\n", labels[0],
                           labels.size() > 1 ? " and " + counted(labels.size() - 1, "other file") : "",
                           with(options));
-  return text + (text.empty() ? "" : "the rest ") + with(usual->first);
+  return {text, (text.empty() ? "" : "the rest ") + with(usual->first)};
 }
 
 std::string totals(const Report& report, const TextStyle& style, const Tally& tally) {
-  std::string text = options_assumed(report);
+  const auto [other_options, usual_options] = options_assumed(report);
+  std::string text = other_options + counted(tally.warnings, "warning");
+  if (tally.remarks > 0) text += "; " + counted(tally.remarks, "lesser finding");
   if (const auto broken =
           std::ranges::count_if(report.files, [](const File& file) { return !file.errors.empty(); }))
     text += fmt::format("; {} with errors", counted(broken, "file"));
@@ -132,19 +134,18 @@ std::string totals(const Report& report, const TextStyle& style, const Tally& ta
   if (tally.failures > 0)
     text += fmt::format("; {} the gate",
                         counted(tally.failures, "error") + (tally.failures == 1 ? " fails" : " fail"));
-  text += "; " + counted(tally.warnings, "warning");
-  if (tally.remarks > 0) text += "; " + counted(tally.remarks, "lesser finding");
   std::vector<std::string> hidden;
   if (tally.medium > 0) hidden.push_back(counted(tally.medium, "medium finding"));
   if (tally.low > 0) hidden.push_back(counted(tally.low, "low finding"));
   if (tally.silenced > 0) hidden.push_back(counted(tally.silenced, "silenced finding"));
   if (tally.sites > 0) hidden.push_back(counted(tally.sites, "undecided site"));
   if (tally.shortened > 0) hidden.push_back("the details of " + counted(tally.shortened, "finding"));
-  if (hidden.empty()) return text + "\n";
   const bool is_one = tally.medium + tally.low + tally.silenced + tally.sites == 1 && tally.shortened == 0;
-  return text + fmt::format("; {}{}{} {} {}\n", fmt::join(hidden.begin(), hidden.end() - 1, ", "),
-                            hidden.size() > 1 ? " and " : "", hidden.back(), is_one ? "is" : "are",
-                            style.all ? "below --severity" : "shown by --all");
+  if (!hidden.empty())
+    text += fmt::format("; {}{}{} {} {}", fmt::join(hidden.begin(), hidden.end() - 1, ", "),
+                        hidden.size() > 1 ? " and " : "", hidden.back(), is_one ? "is" : "are",
+                        style.all ? "below --severity" : "shown by --all");
+  return fmt::format("{}; {}\n", text, usual_options);
 }
 
 }  // namespace
@@ -188,16 +189,27 @@ std::string summary(const Report& report, const TextStyle& style, const Tally& t
          (has_proof(report) ? std::string(ground_rules) + "\n" : "") + totals(report, style, tally);
 }
 
+std::string how_often(const Finding& finding) {
+  std::vector<std::string> shares;
+  for (const auto& [frequency, kind] :
+       {std::pair(finding.on_random, "random"), std::pair(finding.on_plain, "plain")})
+    if (frequency.tries > 0)
+      shares.push_back(fmt::format("{} of {} {} inputs", frequency.hits, frequency.tries, kind));
+  return shares.empty() ? "" : fmt::format("seen on {}", fmt::join(shares, " and "));
+}
+
 std::vector<GapRemark> remarks_on(const Output& output) {
   std::vector<GapRemark> remarks;
   const auto add = [&](std::string_view measure, double witnessed, double proved) {
     const bool is_bounded = std::isfinite(proved);
-    remarks.push_back(
-        {measure,
-         fmt::format("reaches {}, and {}", three_digits(witnessed, ir::Rounding::down),
-                     is_bounded ? "is proved to be at most " + three_digits(proved, ir::Rounding::up)
-                                : "no bound is proved"),
-         output.was_asked && is_bounded});
+    const std::string bound =
+        "is proved to be at most " + three_digits(is_bounded ? proved : 0, ir::Rounding::up);
+    const std::string seen = "reaches " + three_digits(witnessed, ir::Rounding::down);
+    remarks.push_back({measure,
+                       witnessed == 0
+                           ? (is_bounded ? bound : "was not seen above 0, but has no proved bound")
+                           : fmt::format("{}, and {}", seen, is_bounded ? bound : "no bound is proved"),
+                       output.was_asked && is_bounded});
   };
   if (output.proved_gap == 0) return remarks;
   if (output.relative) {

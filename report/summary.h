@@ -46,4 +46,7 @@ struct GapRemark {
 // None for an output that is proved to have no gap. The relative one comes first.
 std::vector<GapRemark> remarks_on(const Output& output);
 
+// Empty if it was not counted.
+std::string how_often(const Finding& finding);
+
 }  // namespace cldrift::report

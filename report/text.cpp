@@ -180,10 +180,8 @@ class Printer {
       line(finding.place, "note",
            fmt::format("--format json lists {} more",
                        counted(finding.causes.size() - max_causes_shown, "cause")));
-    if (finding.check != Check::result_drift && finding.on_random.tries + finding.on_plain.tries > 0)
-      line(finding.place, "note",
-           fmt::format("seen on {} of {} random inputs and {} of {} plain ones", finding.on_random.hits,
-                       finding.on_random.tries, finding.on_plain.hits, finding.on_plain.tries));
+    if (const std::string seen = how_often(finding); finding.check != Check::result_drift && !seen.empty())
+      line(finding.place, "note", seen);
     for (const Fix& fix : finding.fixes) line(fix.place, "note", fix.heading());
   }
 

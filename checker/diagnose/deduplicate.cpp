@@ -5,18 +5,14 @@
 
 #include <fmt/core.h>
 
-#include "checker/diagnose/records.h"
+#include "checker/diagnose/ranking.h"
 #include "checker/diagnose/source_names.h"
-#include "symmetry/classes.h"
 
 namespace cldrift::checker {
 namespace {
 
 using report::Check;
 using report::Finding;
-
-constexpr std::size_t many_parameters = 8;
-constexpr std::size_t parameters_of_arms = 3;
 
 bool has_cause(const Finding& finding, const report::Cause& cause) {
   return std::ranges::any_of(finding.causes,
@@ -60,51 +56,6 @@ std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
   return kept;
 }
 
-// The floats without a range that every work-item shares, and that reach an operation.
-std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Problem& problem, ValueId op,
-                                                          Through through) {
-  const Model& model = problem.model;
-  const ValueSet upstream = problem.dependence.upstream(op, through);
-  const auto variation =
-      symmetry::variation_of(model, symmetry::Across::group, problem.dependence.is_decision);
-  std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
-  for (const ir::ObjectId id : model.kernel.objects.ids()) {
-    if (!model.kernel.objects[id].is_input() || problem.question.restricts(id)) continue;
-    for (const ValueId read : model.flow.readers[id])
-      if (upstream[read] && ir::is_float(model.kernel[read].type) &&
-          variation[read] == symmetry::Variation::uniform)
-        parameters.emplace(id,
-                           model.kernel.constant(model.kernel[read].args[0]).value_or(ir::index_of(read)));
-  }
-  return parameters;
-}
-
-// A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
-// The search draws them one by one, and the more there are, the less its witness says about real use.
-bool rests_on_parameters(const Problem& problem, const Divergence& divergence) {
-  if (divergence.gaps.empty() || problem.question.has_tolerance()) return false;
-  const auto all = parameters_of(problem, divergence.gaps[0].store, Through::data_and_control);
-  if (divergence.kind != Divergence::Kind::decision || all.size() > many_parameters)
-    return all.size() > many_parameters;
-  const ir::Op& op = problem.model.kernel[divergence.site];
-  const auto is_parameter = [&](ValueId arg) {
-    return problem.model.kernel[arg].code == ir::Opcode::load &&
-           !parameters_of(problem, arg, Through::data).empty();
-  };
-  if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
-  return op.type == ir::Type::i1 &&
-         all.size() >= parameters_of(problem, divergence.site, Through::data).size() + parameters_of_arms;
-}
-
-// Whoever calls a native function or filters an image has chosen speed over the last digits.
-bool was_chosen(const Finding& finding) {
-  return finding.check == Check::result_drift &&
-         std::ranges::any_of(finding.causes, [](const report::Cause& cause) {
-           return cause.freedom == name_of(fp_models::Freedom::native) ||
-                  cause.freedom == name_of(fp_models::Freedom::sampling);
-         });
-}
-
 }  // namespace
 
 std::vector<Finding> findings_of(const Problem& problem, const Records& records) {
@@ -117,14 +68,9 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
   for (const auto& [key, record] : records) {
     if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
-    finding.severity = was_chosen(finding) ? Severity::low : record.tally.raise(finding.severity, key.second);
-    if (finding.severity == Severity::medium && is_jump(finding) && record.reproducer &&
-        rests_on_parameters(problem, record.reproducer->divergence)) {
-      finding.severity = Severity::low;
-      finding.notes.push_back({finding.place,
-                               "this is low because it is rare and rests on parameters without a range; "
-                               "state theirs to rank it"});
-    }
+    if (const Severity raised = record.tally.raise(finding.severity, key.second); raised != finding.severity)
+      rank(finding, {.severity = raised});
+    if (const std::optional<Rank> last = final_rank_of(problem, record, finding)) rank(finding, *last);
     for (const report::Run& run : finding.witness.runs)
       if (run.ends != name_of(executor::Ending::cleanly)) finding.traits.ending = run.ends;
     finding.on_random = record.tally.on_random;

@@ -77,13 +77,18 @@ class Describer {
     return contrast(operand_name(kernel_, at_, arg, what), shown(events[0]), shown(events[1]));
   }
 
+  std::string element_at(Bits address) const {
+    const ir::ObjectId object = ir::object_at(address);
+    const auto offset = static_cast<std::int64_t>(address - ir::address_of(object));
+    if (ir::index_of(object) >= kernel_.objects.size() || offset < 0) return "a place outside its array";
+    return kernel_.objects[object].element_name(static_cast<std::uint64_t>(offset));
+  }
+
   std::string describe_decision() {
     const ir::Op& op = kernel_[at_];
     const std::array<Event, 2>& events = divergence_.events;
     const auto shown = [&](const Event& event) {
-      if (op.type == ir::Type::ptr)
-        return fmt::format(
-            "byte {}", static_cast<std::int64_t>(event.value - ir::address_of(ir::object_at(event.value))));
+      if (op.type == ir::Type::ptr) return element_at(event.value);
       if (op.code != Opcode::image_read)
         return ir::Scalar{op.type, op.is_signed || op.code == Opcode::call}.show(event.value);
       if (event.value == ~Bits{0}) return std::string("the border");
@@ -105,7 +110,8 @@ class Describer {
       finding_.check = Check::barrier_divergence;
       finding_.message = "on some platforms this lets part of a group skip a barrier";
     }
-    std::string detail = contrast("it", shown(events[0]), shown(events[1]));
+    std::string detail =
+        contrast(op.type == ir::Type::ptr ? "the place" : "it", shown(events[0]), shown(events[1]));
     if (op.code == Opcode::fcmp || op.code == Opcode::icmp) {
       const bool left_moves = events[0].left != events[1].left || events[0].right == events[1].right;
       const std::string other =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "checker/diagnose/ranking.h"
 #include "checker/witness/concretise.h"
 
 namespace cldrift::checker {
@@ -78,7 +79,7 @@ void count_gap(Tally& tally, const Divergence& divergence, const Candidate& cand
 
 // Says whether the record has got a better witness.
 bool improve(SearchState& state, Record& record, const Candidate& candidate, const Divergence& divergence,
-             const Sighting& sighting) {
+             const Sighting& sighting, const Rank& ranked) {
   Confirmation confirmation =
       confirmation_of(state, candidate, divergence, sighting.severity, sighting.loses_digits);
   const bool is_better = merit_of(divergence, sighting, candidate) > record.merit;
@@ -90,6 +91,7 @@ bool improve(SearchState& state, Record& record, const Candidate& candidate, con
   const std::optional<Replayed> witness = confirmation.blamed();
   if (!witness || !is_better) return false;
   report::Finding finding = finding_of(state, candidate, *witness, sighting.severity);
+  rank(finding, ranked);
   if (!record.finding) state.witness_bytes += bytes_of(finding.witness);
   record.finding = std::move(finding);
   record.is_unlisted = false;
@@ -111,13 +113,14 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
     if (Widest& held = state.widest[gauge]; gap > held.seen)
       held = {gap, candidate.sample, {candidate.pair[0]->platform, candidate.pair[1]->platform}};
   std::vector<Sighting> sightings;
+  std::vector<Rank> ranks;
   for (const Divergence& divergence : divergences) {
     const Evidence evidence{state.subject,    state.scales,
                             state.runner,     divergence,
                             candidate.origin, candidate.pair[0]->sane && candidate.pair[1]->sane};
     sightings.push_back({divergence.site,
                          candidate.pair[1]->reorders() ? Divergence::Kind::order : divergence.kind,
-                         severity_of(evidence),
+                         ranks.emplace_back(rank_of(evidence)).severity,
                          divergence.kind == Divergence::Kind::drift && loses_half_the_digits(evidence)});
   }
   const std::uint64_t searching =
@@ -142,7 +145,7 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
     if (state.spent_on_witnesses > (sightings[i].severity == Severity::low ? 4 : 8) * searching) continue;
     disturbed = true;
     const std::uint64_t before = state.runner.spent;
-    if (improve(state, record, candidate, divergence, sightings[i])) {
+    if (improve(state, record, candidate, divergence, sightings[i], ranks[i])) {
       record.site = divergence.site;
       record.merit = merit;
     } else {
@@ -175,6 +178,8 @@ void polish(SearchState& state) {
         confirmation.shrunk(state.problem.budget.search_steps / (is_low ? 64 : 4));
     if (!witness) continue;
     report::Finding finding = finding_of(state, candidate, *witness, severity);
+    for (const report::Note& note : record.finding->notes)
+      if (names_a_rule(note)) finding.notes.push_back({finding.place, note.message});
     if (severity != Severity::low && !pair[1].reorders())
       finding.sweep = sweep(state.problem, runner, *witness);
     record.finding = std::move(finding);

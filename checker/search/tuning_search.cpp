@@ -136,7 +136,7 @@ void compare_variants(SearchState& state) {
         tuning.compared ? "computed the same formulas in the launches tried"
                         : "computed other things in every launch tried, so their orders were not compared";
     state.hints.push_back(fmt::format(
-        "{} and {} {}", variation.own_setting, other.setting,
+        "compared under {} and {}, which {}", variation.own_setting, other.setting,
         tuning.regrouped ? "add in different orders, with no gap found that is not acceptable" : outcome));
   }
 }

@@ -247,7 +247,10 @@ class FixValidator::Build {
   }
   Culprit culprit(Freedom freedom, ValueId id) const {
     const ir::Op& op = model.kernel[id];
-    return {freedom, origin(id), op.code, op.name, op.type, std::nullopt, model.leeway[id].narrows};
+    Culprit found{freedom, origin(id), op.code, op.name, op.type};
+    found.narrows = model.leeway[id].narrows;
+    found.counts = op.code == ir::Opcode::atomic && !ir::is_float(op.type) && op.combine == ir::Combine::add;
+    return found;
   }
 
   // Contraction is pinned at each product that can reach the sum: NVIDIA's compiler fuses a product into a

@@ -15,7 +15,7 @@ bool cldrift_is_linear(int mode) {
 int2 cldrift_texels(int mode, float s, int size, float *weight) {
   int address = mode & (CLK_ADDRESS_NONE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_REPEAT |
                         CLK_ADDRESS_MIRRORED_REPEAT);
-  float u = cldrift_flush(s);
+  float u = cldrift_drop(s);
   if (address == CLK_ADDRESS_REPEAT) u -= floor(u);
   if (address == CLK_ADDRESS_MIRRORED_REPEAT) u = fabs(u - rint(0.5 * u) - rint(0.5 * u));
   if ((mode & (CLK_NORMALIZED_COORDS_FALSE | CLK_NORMALIZED_COORDS_TRUE)) == CLK_NORMALIZED_COORDS_TRUE)

@@ -122,7 +122,7 @@ def test_a_large_audit_is_brief_and_names_its_options(project):
     project.write("cldrift.toml", '[[override]]\nfiles = "leg.cl"\noptions = "-DA=1"')
     text = project.check(".", "--range", "x=[1,2]", "--tolerance", "0")
     assert text.count("(medium) [result-drift]") >= 6 and "*x = *x * a + b" not in text and "*out = sqrt" in text
-    assert "leg.cl checked with -DA=1\nthe rest checked with no build options" in text
+    assert "leg.cl checked with -DA=1\n" in text and "; the rest checked with no build options\n" in text
 
 
 def test_a_terminal_shows_progress(project):

@@ -1,0 +1,134 @@
+#include "checker/search/domain_search.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "checker/search/pursue.h"
+
+namespace cldrift::checker {
+namespace {
+
+constexpr unsigned starts_for_each = 24;
+constexpr unsigned secant_steps = 7;
+constexpr Real near_enough = 0x1p-16L;  // of the distance at the start
+
+// Past it, the function is NaN. A cosine and a sine have the same edge at -1.
+std::optional<Real> edge_of(const ir::Op& op) {
+  static const std::map<std::string_view, Real> edges{{"sqrt", 0},   {"rsqrt", 0}, {"log", 0},  {"log2", 0},
+                                                      {"log10", 0},  {"asin", 1},  {"acos", 1}, {"asinpi", 1},
+                                                      {"acospi", 1}, {"acosh", 1}};
+  const fp_models::Builtin* builtin = fp_models::builtin_of(op);
+  const auto found = builtin != nullptr ? edges.find(builtin->computes) : edges.end();
+  return found != edges.end() ? std::optional(found->second) : std::nullopt;
+}
+
+// Authors take care that an argument does not cross the edge, so mostly it only touches it, as a square does
+// zero. The root of the distance is then about linear in an input, and the secant finds where it vanishes.
+class DomainSearch {
+ public:
+  DomainSearch(SearchState& state, ValueId call, Real edge)
+      : state_(state),
+        runner_(state.runner),
+        call_(call),
+        edge_(edge),
+        upstream_(state.problem.dependence.upstream(call, Through::data)),
+        watching_(runner_.prepare(fp_models::ieee(state.problem.model), only(call))) {}
+
+  void run(const std::vector<CompiledPlatform>& platforms, std::uint64_t end) {
+    for (unsigned start = 0; start < starts_for_each && runner_.spent < end; ++start) {
+      Sample sample = draw_sample(state_.subject, random_, 1 + 2 * (start % 16));
+      if (!steer(sample)) continue;
+      runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
+      for (const CompiledPlatform& platform : platforms)
+        if (std::ranges::count(
+                pursue(state_, {sample, {&runner_.ieee(), &platform}, Origin::steered, Engine::search}),
+                Divergence::Kind::nonfinite, &Sighting::kind) != 0)
+          return;
+    }
+  }
+
+ private:
+  ValueSet only(ValueId id) const {
+    ValueSet set(state_.problem.model.kernel.ops.size());
+    set[id] = true;
+    return set;
+  }
+
+  // NaN if the call is not reached.
+  Real distance_in(const Sample& sample) {
+    const executor::Outcome& outcome = runner_.run_first(watching_, sample, runner_.focus_of(sample));
+    if (outcome.ending != executor::Ending::cleanly || outcome.events.empty()) return std::nanl("");
+    const Real argument = ir::float_value(state_.problem.model.kernel[call_].type, outcome.events[0].left);
+    return std::sqrt(std::fabs((edge_ == 0 ? argument : std::fabs(argument)) - edge_));
+  }
+
+  std::vector<executor::Datum> movable_inputs() {
+    const ir::Question& question = state_.problem.question;
+    std::vector<executor::Datum> inputs = runner_.machine(0).memory().inputs_read();
+    std::erase_if(inputs, [&](const executor::Datum& datum) {
+      return !ir::is_float(datum.scalar.type) || question.shape(datum.place.object) != ir::Shape::any ||
+             question.is_related(datum.place) ||
+             std::ranges::none_of(state_.problem.model.flow.readers[datum.place.object],
+                                  [&](ValueId read) { return upstream_[read]; });
+    });
+    return inputs;
+  }
+
+  bool steer(Sample& sample) {
+    const Real first = distance_in(sample);
+    const std::vector<executor::Datum> inputs =
+        std::isnormal(first) ? movable_inputs() : std::vector<executor::Datum>();
+    if (inputs.empty()) return false;
+    const executor::Datum input = random_.pick(inputs);
+    const ir::Range range = state_.subject.range_at(input.place, input.scalar);
+    Real at = input.scalar.value(input.bits);
+    Real distance = first;
+    Real next = at * 1.0625L + 0x1p-10L;
+    for (unsigned step = 0; step < secant_steps && std::isfinite(next); ++step) {
+      next = input.scalar.value(sample.pinned[input.place] =
+                                    input.scalar.bits(std::clamp(next, range.low, range.high)));
+      const Real there = distance_in(sample);
+      if (there <= near_enough * first ||
+          (there <= 0x1p-7L * first && (there >= distance || step + 1 == secant_steps)))
+        return true;
+      const Real slope = (there - distance) / (next - at);
+      at = next;
+      distance = there;
+      // A little short of the zero, since the distance turns round there.
+      next = at - 0.984375L * distance / slope;
+    }
+    return false;
+  }
+
+  SearchState& state_;
+  PairRunner& runner_;
+  ValueId call_;
+  Real edge_;
+  ValueSet upstream_;
+  CompiledPlatform watching_;
+  Random random_{5};
+};
+
+}  // namespace
+
+void search_domain_edges(SearchState& state) {
+  const Problem& problem = state.problem;
+  const ir::Kernel& kernel = problem.model.kernel;
+  const bounds::Bounds& bounds = state.verdicts.bounds();
+  const std::uint64_t end = state.runner.spent + problem.budget.search_steps / 8;
+  std::vector<CompiledPlatform> platforms;
+  for (const ValueId id : kernel.placed()) {
+    const std::optional<Real> edge = edge_of(kernel[id]);
+    if (!edge || problem.dependence.taint[kernel[id].args[0]] != Taint::value || state.runner.spent >= end)
+      continue;
+    // A sum of squares stays on its side of zero.
+    if (!bounds.empty() && (!bounds[id].nan || (*edge == 0 && bounds[kernel[id].args[0]].range.low >= 0)))
+      continue;
+    if (platforms.empty())
+      for (Platform& platform : typical_platforms(problem.model))
+        if (is_sane(problem.model, platform)) platforms.push_back(state.runner.prepare(std::move(platform)));
+    DomainSearch(state, id, *edge).run(platforms, end);
+  }
+}
+
+}  // namespace cldrift::checker
