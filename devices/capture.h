@@ -1,15 +1,12 @@
-// Runs a program under the capture layer, and turns its records into a folder that `cldrift check` takes.
+// Turns the records of the capture layer into a folder that `cldrift check` takes.
 #pragma once
 
 #include <filesystem>
 
 #include "devices/records.h"
+#include "ir/flow.h"
 
 namespace cldrift::devices {
-
-// Gives the program's exit status as a shell would. `kept_kernel` may be empty. Throws ir::InputError.
-int run_recorded(const std::vector<std::string>& command, const std::string& records_path,
-                 const std::string& kept_kernel);
 
 struct Captured {
   std::size_t programs = 0;
@@ -21,6 +18,9 @@ struct Captured {
 
 inline constexpr const char* capture_mark = "capture.json";
 inline constexpr const char* kept_launch_name = "launch.json";
+
+// The text that `--input` and `--observed` take.
+std::string launch_file_of(const Records::Kept& kept, const ir::Kernel& kernel, const ir::Flow& flow);
 
 // Replaces the files of an earlier capture. Throws ir::InputError.
 Captured write_capture(const Records& records, const std::filesystem::path& folder);

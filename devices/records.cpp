@@ -1,30 +1,30 @@
-// Each line has words between single spaces, and ends in a full stop. Text and bytes are in hexadecimal.
-// KERNEL is a program's name and a kernel's, ARGUMENT adds an index, and SIZES are global, local and offset.
+// The kinds of line, beside those for programs. KERNEL is a program's name and a kernel's, ARGUMENT adds an
+// index, and SIZES are global, local and offset.
 //
-//   records VERSION
-//   program NAME TEXT OPTIONS FOLDER [HEADER-NAME HEADER-TEXT]...
-//   launch KERNEL SIZES                  binary KERNEL-NAME
-//   size ARGUMENT SIZE                   contents ARGUMENT BYTES
-//   varied ARGUMENT                      unread ARGUMENT
+//   records VERSION                      opened, closed
+//   launch KERNEL SIZES                  binary KERNEL-NAME                   missed TEXT
+//   size ARGUMENT SIZE                   contents ARGUMENT BYTES              varied ARGUMENT
+//   unread ARGUMENT                      null ARGUMENT                        handle ARGUMENT
 //   extremes ARGUMENT [LEAST GREATEST]...
+//   envelope ARGUMENT BYTES BYTES|= BYTES|= BYTES|=                           unenveloped ARGUMENT
 //   order ARGUMENT DISTINCT INCREASING   format ARGUMENT CHANNEL-TYPE
-//   call KERNEL SIZES [INDEX BYTES]...   unlisted KERNEL
-//   flow ARGUMENT [ARGUMENT]...
+//   call KERNEL SIZES [INDEX BYTES]...   unlisted KERNEL                      alias ARGUMENT INDEX DISTANCE
+//   history ARGUMENT [ARGUMENT WHOLE]... flow ARGUMENT [ARGUMENT]...          (only in version 1)
 //   kept PROCESS KERNEL SIZES            before|after PROCESS INDEX SHAPE EXACT-CHANNELS BYTES
 #include "devices/records.h"
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "devices/record_line.h"
 #include "support/files.h"
-#include "tools/device/hex.h"
 
 namespace cldrift::devices {
 namespace {
 
 using ir::Type;
 
-constexpr unsigned records_version = 1;
+constexpr unsigned records_version = 2;
 constexpr std::array<std::pair<Type, bool>, 11> types{{{Type::i8, true},
                                                        {Type::i8, false},
                                                        {Type::i16, true},
@@ -37,46 +37,26 @@ constexpr std::array<std::pair<Type, bool>, 11> types{{{Type::i8, true},
                                                        {Type::f32, false},
                                                        {Type::f64, false}}};
 
-// Takes the words of a line from its front.
-class Line {
- public:
-  explicit Line(llvm::StringRef text) : rest_(text) {}
-
-  bool has_more() const { return rest_ != "."; }
-  std::string word() {
-    if (!rest_.contains(' ')) throw std::invalid_argument("the line is too short");
-    const auto [first, rest] = rest_.split(' ');
-    rest_ = rest;
-    return first.str();
-  }
-  unsigned number() { return static_cast<unsigned>(std::stoul(word())); }
-  report::Bytes bytes() { return from_hex(word()); }
-  std::string text() {
-    const report::Bytes decoded = bytes();
-    return {decoded.begin(), decoded.end()};
-  }
-  Records::KernelKey kernel() { return {word(), word()}; }
-  Records::ArgumentKey argument() { return {kernel(), number()}; }
-  Records::Sizes sizes() { return {word(), word(), word()}; }
-
- private:
-  llvm::StringRef rest_;
-};
-
 class Reader {
  public:
   Records records;
 
   void read(Line line) {
     const std::string kind = line.word();
+    if (line.read_program(kind, records.programs)) return;
     if (kind == "records") {
       if (const unsigned version = line.number(); version > records_version)
         throw ir::InputError(fmt::format("the records are of version {}, and this cldrift reads version {}",
                                          version, records_version));
-    } else if (kind == "program") {
-      const std::string name = line.word();
-      Records::Program& program = records.programs[name] = {line.text(), line.text(), line.text()};
-      while (line.has_more()) program.headers.insert({line.text(), line.text()});
+    } else if (kind == "opened" || kind == "closed") {
+      unclosed_ += kind == "opened" ? 1 : -1;
+    } else if (kind == "missed") {
+      records.missed.insert(line.text());
+    } else if (kind == "unenveloped") {
+      unenveloped_.insert(line.argument());
+    } else if (kind == "alias") {
+      std::vector<Records::Alias>& aliases = records.aliases[line.kernel()];
+      aliases.push_back({line.number(), line.number(), std::stoll(line.word())});
     } else if (kind == "launch") {
       const Records::KernelKey kernel = line.kernel();
       if (!records.launches.contains(kernel)) records.kernels.push_back(kernel);
@@ -98,6 +78,8 @@ class Reader {
   }
 
   void finish() {
+    for (auto& [key, argument] : records.arguments)
+      if (unclosed_ != 0 || records.damaged_lines > 0 || unenveloped_.contains(key)) argument.envelopes.clear();
     if (!keeper_.empty()) records.kept = std::move(kept_[keeper_]);
   }
 
@@ -115,6 +97,15 @@ class Reader {
     argument.orders = std::move(held);
   }
 
+  static Records::Envelope envelope_in(Line& line) {
+    Records::Envelope envelope;
+    for (report::Bytes& part : envelope) {
+      const std::string word = line.word();
+      part = word == "=" ? envelope[0] : from_hex(word);
+    }
+    return envelope;
+  }
+
   static void read_argument(const std::string& kind, Records::Argument& argument, Line& line) {
     if (kind == "size") argument.sizes.insert(line.word());
     if (kind == "contents") argument.contents.push_back(line.bytes());
@@ -122,9 +113,12 @@ class Reader {
     if (kind == "order") read_order(argument, line);
     argument.is_varied |= kind == "varied";
     argument.is_unread |= kind == "unread";
-    if (kind == "flow")
+    argument.was_null |= kind == "null";
+    argument.was_handle |= kind == "handle";
+    if (kind == "envelope") argument.envelopes.push_back(envelope_in(line));
+    if (kind == "flow" || kind == "history")
       for (argument.histories.emplace_back(); line.has_more();)
-        argument.histories.back().push_back(line.argument());
+        argument.histories.back().push_back({line.argument(), kind == "flow" || line.number() != 0});
     for (std::size_t i = 0; i < 2 * types.size() && kind == "extremes"; ++i)
       if (const std::string bits = line.word(); !bits.empty())
         argument.extremes[types[i / 2]].insert(std::stoull(bits));
@@ -148,6 +142,8 @@ class Reader {
 
   std::map<std::string, Records::Kept> kept_;
   std::string keeper_;
+  int unclosed_ = 0;
+  std::set<Records::ArgumentKey> unenveloped_;
 };
 
 }  // namespace
@@ -159,7 +155,6 @@ Records read_records(const std::string& path) {
   Reader reader;
   for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim(), '\n')) {
     try {
-      if (!line.empty() && !line.ends_with(" .")) throw std::invalid_argument("the line was cut");
       if (!line.empty()) reader.read(Line(line));
     } catch (const std::logic_error&) {
       ++reader.records.damaged_lines;

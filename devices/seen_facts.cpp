@@ -19,7 +19,7 @@ bool had_shape(const Records& records, const Records::KernelKey& key, const ir::
                const ir::ShapeRequest& request) {
   const std::optional<ir::ObjectId> id = argument_named(kernel, request.name);
   const auto found = id ? records.arguments.find({key, ir::index_of(*id)}) : records.arguments.end();
-  if (found == records.arguments.end() || found->second.is_unread || !found->second.orders) return false;
+  if (found == records.arguments.end() || found->second.is_unread || found->second.was_handle || !found->second.orders) return false;
   const ir::Layout& layout = kernel.objects[*id].layout;
   if (layout.fields.size() != 1 || layout.size != ir::size_of(layout.fields[0].scalar.type)) return false;
   const ir::Scalar scalar = layout.fields[0].scalar;
@@ -45,7 +45,6 @@ bool meets(const ir::Question& question, const ir::Kernel& kernel, const Records
   for (const ir::ObjectId id : kernel.objects.ids()) {
     if (!kernel.objects[id].is_argument()) break;
     const auto found = call.values.find(ir::index_of(id));
-    if (found == call.values.end() && kernel.objects[id].role == ir::Role::value) return false;
     launch.arguments.add(found != call.values.end() ? ir::Argument{found->second, found->second.size()}
                                                     : ir::Argument{});
   }
@@ -59,24 +58,31 @@ std::optional<ir::ImageFormat> seen_format(const Records::Argument& image) {
                                          : std::nullopt;
 }
 
+const std::vector<Records::Call>* all_calls(const Records& records, const Records::KernelKey& key) {
+  const auto found = records.calls.find(key);
+  const bool are_all = found != records.calls.end() && !records.has_unlisted_calls.contains(key);
+  return are_all && records.damaged_lines == 0 ? &found->second : nullptr;
+}
+
 bool always_held(const Records& records, const Records::KernelKey& key, const ir::Kernel& kernel,
                  const std::string& annotation) {
   ir::Request request;
   ir::parse_annotation(annotation, 0, request);
   if (records.damaged_lines > 0) return false;
   if (!request.shapes.empty()) return had_shape(records, key, kernel, request.shapes[0]);
+  const std::vector<Records::Call>* calls = all_calls(records, key);
   const auto is_value = [&](const ir::Name& name) {
     const std::optional<ir::ObjectId> id = argument_named(kernel, name);
-    return id && kernel.objects[*id].role == ir::Role::value;
+    return id && kernel.objects[*id].role == ir::Role::value &&
+           std::ranges::all_of(*calls, [&](const Records::Call& call) { return call.values.contains(ir::index_of(*id)); });
   };
-  if ((request.relations.empty() && request.launch_relations.empty()) ||
-      !std::ranges::all_of(request.names(), is_value) || !records.calls.contains(key) ||
-      records.has_unlisted_calls.contains(key))
+  if ((request.relations.empty() && request.launch_relations.empty()) || calls == nullptr ||
+      !std::ranges::all_of(request.names(), is_value))
     return false;
   ir::Kernel bare = kernel;
   bare.annotations = {};
   const ir::Question question(bare, request);
-  return std::ranges::all_of(records.calls.at(key),
+  return std::ranges::all_of(*calls,
                              [&](const Records::Call& call) { return meets(question, bare, call); });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/inputs/device_builds.h"
+#include "driver/inputs/joined_report.h"
 #include "driver/inputs/launch_files.h"
 #include "driver/inputs/macro_variants.h"
 #include "driver/inputs/pipelines.h"
@@ -72,6 +73,8 @@ report::Kernel check_build(const ir::Kernel& kernel, const KernelTask& task) {
   else
     report = checker::check(model_of(kernel, task), ir::Question(kernel, task.request), task.settings,
                             variation_of(kernel, task));
+  if (const std::optional<std::string> why = unmodelled_input(task))
+    withhold_proofs(report, Withheld::both, {report.place, report::Reason::unsupported, *why});
   if (report.assumes.empty()) return report;
   if (!task.platforms.empty()) report.assumes.emplace_back("as-profiled");
   if (calls_stated_function(kernel, task)) report.assumes.emplace_back("stated-accuracy");

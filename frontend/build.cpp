@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "frontend/device_kinds.h"
+#include "frontend/element_types.h"
 #include "frontend/flatten.h"
 #include "frontend/lowering.h"
 #include "ir/question.h"
@@ -12,7 +13,8 @@ namespace {
 
 void annotate(ir::Kernel& kernel, const KernelFacts& facts) {
   for (const Annotation& annotation : facts.annotations)
-    ir::parse_annotation(annotation.text, annotation.line, kernel.annotations);
+    if (!take_element_type(annotation, kernel))
+      ir::parse_annotation(annotation.text, annotation.line, kernel.annotations);
   for (const auto& [name, shape] : kernel.annotations.shapes)
     for (ir::Object& object : kernel.objects)
       object.is_scratch |=

@@ -10,6 +10,7 @@
 #include "driver/exec/cache.h"
 #include "driver/exec/cache_relocation.h"
 #include "driver/exec/process_pool.h"
+#include "driver/inputs/pipelines.h"
 #include "report/json.h"
 
 namespace cldrift::driver {
@@ -35,8 +36,9 @@ report::File check_kernel(const Project& project, MeaningGuard& guard, CompiledU
     const std::variant<ir::Kernel, frontend::Error> lowered = compiled.translation.lower(index);
     if (const auto* error = std::get_if<frontend::Error>(&lowered)) return {.errors = {to_report(*error)}};
     const auto& kernel = std::get<ir::Kernel>(lowered);
-    KernelTask task = project.task_for(compiled.unit, compiled.task, kernel);
-    task.other_builds = std::make_shared<OtherBuilds>();
+    KernelTask of_file = compiled.task;
+    of_file.other_builds = std::make_shared<OtherBuilds>();
+    KernelTask task = project.task_for(compiled.unit, of_file, kernel);
     task.settings.observer = [&](const checker::EngineRun& run) {
       project.job.log(label_of(compiled.unit, kernel.name), result.runs.emplace_back(run));
     };
@@ -187,6 +189,11 @@ class Scheduler {
         add_statements(key, section->statements);
     add_statements(key, unit.statements(kernel.name));
     add_statements(key, job_.statements);
+    for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
+                    [&](const Unit& of, const KernelTask& feeder) {
+                      key.add(of.path).add(of.variant).add(feeder.kernel).add_all(feeder.build_options);
+                      add_statements(key, of.statements(feeder.kernel));
+                    });
     return key.hex();
   }
 
@@ -201,12 +208,14 @@ class Scheduler {
     return relocate(result.report, result.regions, kernel.regions);
   }
 
-  // The key knows nothing of other files' builds, such as those of the kernels that feed this one.
+  // Of other files, the key knows only those of the kernels that feed this one. Their texts are lookups.
   void store(std::size_t index, const frontend::KernelOutline& kernel, KernelResult result) {
     const Unit& unit = project_.units[index];
-    if (result.other_builds.sources.size() > result.other_builds.sources.count(unit.path) ||
-        !project_.resolve(unit, kernel.name).task.feeders.empty())
-      return;
+    std::set<std::string> others = result.other_builds.sources;
+    others.erase(unit.path);
+    for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
+                    [&](const Unit& of, const KernelTask&) { others.erase(of.path); });
+    if (!others.empty()) return;
     result.unit = open_.at(index).whole;
     result.regions = kernel.regions;
     cache_.put(key_of(index, kernel), pack(result));

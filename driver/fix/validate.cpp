@@ -8,6 +8,7 @@
 #include "checker/prove/image_formats.h"
 #include "checker/prove/one_finding.h"
 #include "driver/inputs/device_builds.h"
+#include "driver/inputs/pipelines.h"
 #include "report/conditional.h"
 
 namespace cldrift::driver {
@@ -182,7 +183,7 @@ class FixValidator::Build {
     });
     const bool can_prove = !site.empty() && !model.kernel.contains(ir::Opcode::unsupported) &&
                            std::ranges::none_of(live, &Choice::dormant) &&
-                           fault.check != Check::order_dependence;
+                           fault.check != Check::order_dependence && !unmodelled_input(task);
     const bool is_sure = can_prove && is_settled(fault.check, site);
     validation.is_proved = is_sure;
     validation.conditions = formats_needed(reach);

@@ -1,10 +1,11 @@
 #include "driver/inputs/pipelines.h"
 
+#include <deque>
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "checker/pipeline/check_pipeline.h"
-#include "driver/project/discover.h"
 #include "ir/texel.h"
 #include "report/conditional.h"
 
@@ -29,9 +30,31 @@ ir::Kernel feeder_kernel(const KernelTask& task) {
   return std::move(*kernel);
 }
 
-void resolve(KernelTask& task, Job job, Words& path, std::size_t& stages) {
+// The file of a feeder, with its settings.
+struct FeederFile {
+  Job job;
+  Project project{job};
+
+  FeederFile(const std::string& path, const Job& whole) : job(job_for(path, whole)) {
+    if (project.units.empty()) throw ir::InputError(fmt::format("fed-by names {}, which is excluded", path));
+  }
+
+  const Unit& unit_for(const KernelTask& fed) const {
+    const auto alike = std::ranges::find(project.units, fed.variant, &Unit::variant);
+    return alike != project.units.end() ? *alike : project.units[0];
+  }
+
+  static Job job_for(const std::string& path, Job own) {
+    if (!std::filesystem::is_regular_file(path))
+      throw ir::InputError(fmt::format("fed-by names {}, which is no file", path));
+    own.shard.reset();
+    own.paths = {path};
+    return own;
+  }
+};
+
+void resolve(KernelTask& task, const Job& job, Words& path, std::size_t& stages) {
   path.push_back(key_of(task));
-  job.shard.reset();
   for (auto feeder = task.feeders.begin(); feeder != task.feeders.end();) {
     const std::string key = key_of(feeder->task);
     const auto same = std::find_if(task.feeders.begin(), feeder,
@@ -45,18 +68,19 @@ void resolve(KernelTask& task, Job job, Words& path, std::size_t& stages) {
       continue;
     }
     ++stages;
-    job.paths = {feeder->task.source.path};
-    if (!std::filesystem::is_regular_file(job.paths[0]))
-      throw ir::InputError(fmt::format("fed-by names {}, which is no file", job.paths[0]));
-    const Project project(job);
-    if (project.units.empty())
-      throw ir::InputError(fmt::format("fed-by names {}, which is excluded", job.paths[0]));
-    const auto alike = std::ranges::find(project.units, task.variant, &Unit::variant);
-    const Unit& unit = alike != project.units.end() ? *alike : project.units[0];
-    KernelTask earlier = project.resolve(unit, feeder->task.kernel).task;
-    earlier.source.text = project.text_of(unit);
-    feeder->task = project.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
+    const FeederFile file(feeder->task.source.path, job);
+    const Unit& unit = file.unit_for(task);
+    KernelTask earlier = file.project.resolve(unit, feeder->task.kernel).task;
+    earlier.source.text = file.project.text_of(unit);
+    earlier.other_builds = task.other_builds;
+    earlier.translation = task.translation;
+    earlier.translation = translate(earlier);
+    if (task.other_builds)
+      task.other_builds->add(earlier.source.path, {{earlier.source.path, frontend::look_up(earlier.source.path)}});
+    feeder->task = file.project.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
     feeder->task.source = earlier.source;
+    feeder->task.other_builds = earlier.other_builds;
+    feeder->task.translation = earlier.translation;
     feeder->task.platforms = task.platforms;
     resolve(feeder++->task, job, path, stages);
   }
@@ -164,6 +188,38 @@ void resolve_feeders(KernelTask& task, const Job& job) {
   Words path;
   std::size_t stages = 1;
   if (!task.feeders.empty()) resolve(task, job, path, stages);
+}
+
+void for_each_feeder(const KernelTask& task, const Job& job,
+                     const std::function<void(const Unit&, const KernelTask&)>& visit) {
+  std::map<std::string, FeederFile> files;
+  std::set<std::string> seen;
+  for (std::deque work{task}; !work.empty(); work.pop_front()) {
+    for (const Feeder& feeder : work.front().feeders) {
+      const std::string& path = feeder.task.source.path;
+      try {
+        const FeederFile& file = files.try_emplace(path, path, job).first->second;
+        const Unit& unit = file.unit_for(work.front());
+        if (seen.insert(key_of(feeder.task) + ":" + unit.variant).second)
+          visit(unit, work.emplace_back(file.project.resolve(unit, feeder.task.kernel).task));
+      } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): `resolve_feeders` says what is wrong
+      }
+    }
+  }
+}
+
+std::optional<std::string> unmodelled_input(const KernelTask& task) {
+  if (!task.overlapping.empty())
+    return fmt::format("'{}' of '{}' share memory that is written, and proofs take buffers to be apart",
+                       fmt::join(task.overlapping, "' and '"), task.kernel);
+  if (task.has_launch()) return std::nullopt;
+  if (!task.also_fed.empty())
+    return fmt::format(
+        "'{}' of '{}' may hold results of kernels that fed-by does not name; --no-chains takes each kernel by itself",
+        fmt::join(task.also_fed, "' and '"), task.kernel);
+  for (const Feeder& feeder : task.feeders)
+    if (std::optional<std::string> why = unmodelled_input(feeder.task)) return why;
+  return std::nullopt;
 }
 
 report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task) {

@@ -207,6 +207,10 @@ Resolved Project::resolve(const Unit& unit, const std::string& kernel, const ir:
   yield_to(annotations, resolved.task);
   driver::apply({{&setting("options"), job.build_options}}, resolved);
   driver::apply(job.statements, resolved);
+  if (resolved.task.ignores_chains) {
+    resolved.task.feeders.clear();
+    resolved.task.also_fed.clear();
+  }
   return resolved;
 }
 
@@ -255,6 +259,7 @@ KernelTask Project::task_for(const Unit& unit, const KernelTask& of_file, const 
   KernelTask task = resolve(unit, kernel.name, kernel.annotations).task;
   task.source = of_file.source;
   task.translation = of_file.translation;
+  task.other_builds = of_file.other_builds;
   resolve_feeders(task, job);
   return task;
 }

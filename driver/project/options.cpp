@@ -200,6 +200,13 @@ std::vector<Setting> settings_of_question() {
        }},
       {"fed-by", "", Takes::words, Scope::question, "FEEDER", "",
        [](Resolved& to, const Words& words) { state_feeders(to.task, words); }, true},
+      {"also-fed", "", Takes::words, Scope::question, "ARGUMENT", "",
+       [](Resolved& to, const Words& words) { to.task.also_fed = words; }},
+      {"no-chains", "--no-chains", Takes::nothing, Scope::question, "",
+       "Take each kernel by itself, whatever fed-by and also-fed say",
+       [](Resolved& to, const Words& words) { to.task.ignores_chains = words[0] == "true"; }},
+      {"overlap", "", Takes::words, Scope::question, "ARGUMENT", "",
+       [](Resolved& to, const Words& words) { to.task.overlapping = words; }},
   };
 }
 

@@ -73,7 +73,7 @@ def test_clblast(project):
 def test_viennacl(project):
     seen = capture(project, BUILD / "tests/device/viennacl-host")
     ranges = seen["avbv_cpu_cpu"]["observed-ranges"]
-    assert (ranges["fac2"], ranges["fac3"], ranges["size1.z"], ranges["vec2"]) == (0.3, 0.7, 100, [0, 13.375])
+    assert (ranges["fac2"], ranges["fac3"], ranges["size1.z"], ranges["vec2"]) == (0.3, 0.7, 100, [1, 13.375])
     kernels = project.kernels("seen")
     assert set(kernels) == set(seen)
     assert kernels["assign_cpu"]["results"] == "identical"
@@ -90,8 +90,8 @@ def test_records_from_another_machine(project):
     assert "no launch of 'Xgemm' was kept" in project.run("capture", "--records", "records", "-o", "seen", "--launch",
                                                           "Xgemm", status=2)
     assert project.read("seen/notes.txt") == "mine"
-    project.write("records", "records 2 .\n")
-    assert "version 2" in project.run("capture", "--records", "records", "-o", "seen", status=2)
+    project.write("records", "records 3 .\n")
+    assert "version 3" in project.run("capture", "--records", "records", "-o", "seen", status=2)
 
 
 def test_what_cannot_be_captured(project):

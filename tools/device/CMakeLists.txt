@@ -11,6 +11,7 @@ endif()
 
 find_package(OpenCL REQUIRED)
 find_path(NLOHMANN_INCLUDE_DIR nlohmann/json.hpp HINTS ${CMAKE_CURRENT_SOURCE_DIR} REQUIRED)
+find_path(XXHASH_HEADER_DIR xxhash.h HINTS ${CMAKE_CURRENT_SOURCE_DIR} REQUIRED)
 
 add_executable(cldrift-device main.cpp opencl.cpp workers.cpp)
 target_include_directories(cldrift-device SYSTEM PRIVATE ${NLOHMANN_INCLUDE_DIR})
@@ -19,8 +20,9 @@ target_compile_definitions(cldrift-device PRIVATE CLDRIFT_VERSION="${PROJECT_VER
 target_link_libraries(cldrift-device PRIVATE OpenCL::OpenCL)
 
 # The loader hands the layer its functions, so the layer does not link it.
-add_library(cldrift-capture MODULE layer/contents.cpp layer/layer.cpp layer/recorder.cpp)
-target_include_directories(cldrift-capture SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.cpp)
+add_library(cldrift-capture MODULE ${layer_sources})
+target_include_directories(cldrift-capture SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS} ${XXHASH_HEADER_DIR})
 target_compile_definitions(cldrift-capture PRIVATE CL_TARGET_OPENCL_VERSION=300)
 set_target_properties(cldrift-capture PROPERTIES
   CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cldrift)

@@ -81,6 +81,12 @@ void include_as(std::span<const std::uint8_t> bytes, unsigned bit, Order& order)
   }
 }
 
+// As a signed number, a float's bits are in order once those below a set sign are flipped. That undoes itself.
+template <class Word>
+Word ranked(Word bits) {
+  return bits < 0 ? bits ^ std::numeric_limits<Word>::max() : bits;
+}
+
 struct Channel {
   std::size_t size;
   std::uint32_t (*read)(const std::uint8_t*);
@@ -122,6 +128,30 @@ std::optional<Extremes::Pair> Extremes::bits(std::size_t type) const {
     for (std::uint64_t& rank : *pair) rank ^= kind == Kind::real && rank < sign ? 2 * sign - 1 : sign;
   return pair;
 }
+
+template <class Word>
+void Envelope<Word>::include(std::span<const std::uint8_t> bytes) {
+  const std::size_t count = bytes.size() / sizeof(Word);
+  least_.resize(std::max(least_.size(), count), std::numeric_limits<Word>::max());
+  greatest_.resize(least_.size(), std::numeric_limits<Word>::min());
+  Word* const least = least_.data();
+  Word* const greatest = greatest_.data();
+  for (std::size_t i = 0; i < count; ++i) {
+    const Word rank = ranked(channel_at<Word>(&bytes[i * sizeof(Word)]));
+    least[i] = std::min(least[i], rank);
+    greatest[i] = std::max(greatest[i], rank);
+  }
+}
+
+template <class Word>
+Bytes Envelope<Word>::bytes_of(std::vector<Word> ranks) {
+  std::ranges::transform(ranks, ranks.begin(), ranked<Word>);
+  const auto* start = reinterpret_cast<const std::uint8_t*>(ranks.data());
+  return {start, start + ranks.size() * sizeof(Word)};
+}
+
+template class Envelope<std::int32_t>;
+template class Envelope<std::int64_t>;
 
 void Order::include(std::span<const std::uint8_t> bytes) {
   constexpr std::array by_type{include_as<std::int8_t>,   include_as<std::uint8_t>, include_as<std::int16_t>,

@@ -32,6 +32,23 @@ class Extremes {
   std::array<std::optional<Pair>, type_count> ranks_;
 };
 
+// The least and the greatest float that each word of a buffer has held. Whoever learns which elements a
+// kernel reads can take their range from it.
+template <class Word>
+class Envelope {
+ public:
+  void include(std::span<const std::uint8_t> bytes);
+  // All the least, or all the greatest, as a buffer would hold them.
+  Bytes least() const { return bytes_of(least_); }
+  Bytes greatest() const { return bytes_of(greatest_); }
+
+ private:
+  static Bytes bytes_of(std::vector<Word> ranks);
+
+  std::vector<Word> least_;
+  std::vector<Word> greatest_;
+};
+
 // With a bit for each type of integer, in the order of `Extremes`.
 struct Order {
   static constexpr unsigned every_type = 0xff;

@@ -1,0 +1,34 @@
+// From a program as the layer recorded it to sources that cldrift compiles as the driver did.
+#pragma once
+
+#include <functional>
+
+#include "devices/records.h"
+#include "frontend/frontend.h"
+#include "ir/flow.h"
+
+namespace cldrift::devices {
+
+using Words = std::vector<std::string>;
+
+struct RecordedSource {
+  ir::SourceFile file;  // with its headers
+  Words options;
+  Words names;                                // of the kernels that were asked for and stand in it
+  std::map<std::string, ir::Kernel> kernels;  // those of them that cldrift compiles
+  Words warnings;
+
+  // Fills in `kernels`, and gives the errors.
+  std::vector<frontend::Error> compile();
+};
+
+// One source for each unit that has one of these kernels. `path_for` gets the first of them.
+std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program, Words names,
+                                       const std::function<std::string(const std::string&)>& path_for);
+
+// The one type in which a kernel reads and writes a buffer, where that is not what its pointer says.
+std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer);
+// States those types beside the kernels.
+void state_accessed_types(RecordedSource& source);
+
+}  // namespace cldrift::devices

@@ -1,0 +1,16 @@
+// The host's events: those that it has yet to complete, and those that it gets in place of a launch's own.
+#pragma once
+
+#include "dispatch.h"
+
+namespace cldrift::layer {
+
+// While there is one, any command may be waiting for the host.
+bool has_open_user_event();
+
+// Gives a new reference to `last`, which from now on tells the type and the times of `launch`.
+cl_event event_for_host(cl_event launch, cl_event last);
+
+void watch_events();
+
+}  // namespace cldrift::layer
