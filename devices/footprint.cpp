@@ -8,6 +8,7 @@
 
 #include <xxhash.h>
 
+#include "devices/recorded_sources.h"
 #include "devices/seen_facts.h"
 #include "fp_models/arithmetic.h"
 
@@ -286,10 +287,7 @@ class Walker {
 
 bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls, Order order,
                     const std::function<void(const Touch&)>& visit) {
-  const bool is_opaque = std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
-    return op.code == Opcode::unsupported || (op.code == Opcode::call && fp_models::builtin_of(op) == nullptr);
-  });
-  return !is_opaque && !ir::access_by_host_pointer(kernel, flow) && Walker(kernel, flow, order, visit).walk(calls);
+  return !is_opaque(kernel) && !ir::access_by_host_pointer(kernel, flow) && Walker(kernel, flow, order, visit).walk(calls);
 }
 
 }  // namespace cldrift::devices

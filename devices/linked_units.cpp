@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "fp_models/builtins.h"
 #include "frontend/raw_tokens.h"
 
 namespace cldrift::devices {
@@ -15,13 +14,9 @@ using Names = std::set<std::string>;
 
 constexpr unsigned max_rounds = 16;
 
-std::size_t gaps_in(const RecordedSource& source) {
-  std::size_t count = source.names.size() - source.kernels.size();
-  for (const auto& [name, kernel] : source.kernels)
-    count += std::ranges::count_if(kernel.ops, [](const ir::Op& op) {
-      return op.code == ir::Opcode::unsupported || (op.code == ir::Opcode::call && fp_models::builtin_of(op) == nullptr);
-    });
-  return count;
+bool is_whole(const RecordedSource& source) {
+  return source.kernels.size() == source.names.size() &&
+         std::ranges::none_of(source.kernels, [](const auto& entry) { return is_opaque(entry.second); });
 }
 
 // A unit's options: those on macros as directives, and the rest.
@@ -91,8 +86,7 @@ Names defined_twice(const std::vector<frontend::Error>& errors, llvm::StringRef 
 }  // namespace
 
 void link(RecordedSource& source, const std::vector<RecordedSource>& units, std::size_t own) {
-  const std::size_t gaps = gaps_in(source);
-  if (gaps == 0) return;
+  if (is_whole(source)) return;
   RecordedSource joined = source;
   joined.options = Split(source.options).rest;
   Names renamed;
@@ -106,7 +100,7 @@ void link(RecordedSource& source, const std::vector<RecordedSource>& units, std:
     renamed.merge(defined_twice(errors, joined.file.text));
     if (renamed.size() == known) break;
   }
-  if (gaps_in(source) > 0)
+  if (!is_whole(source))
     source.warnings.emplace_back(
         "may call into a linked unit that is left out, since it has other math options or cannot stand in one text with it");
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "devices/linked_units.h"
+#include "fp_models/builtins.h"
 #include "frontend/element_types.h"
 #include "frontend/includes.h"
 #include "support/paths.h"
@@ -107,6 +108,12 @@ std::vector<RecordedSource> sources_of(const Records::Programs& programs, const 
     if (units.size() > 1) link(source, units, i);
   }
   return sources;
+}
+
+bool is_opaque(const ir::Kernel& kernel) {
+  return std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
+    return op.code == ir::Opcode::unsupported || (op.code == ir::Opcode::call && fp_models::builtin_of(op) == nullptr);
+  });
 }
 
 std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer) {

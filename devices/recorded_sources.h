@@ -26,6 +26,9 @@ struct RecordedSource {
 std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program, Words names,
                                        const std::function<std::string(const std::string&)>& path_for);
 
+// Whether it has an operation of which cldrift cannot tell what it does, such as a call without a definition.
+bool is_opaque(const ir::Kernel& kernel);
+
 // The one type in which a kernel reads and writes a buffer, where that is not what its pointer says.
 std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer);
 // States those types beside the kernels.

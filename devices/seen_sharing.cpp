@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "devices/recorded_sources.h"
 #include "devices/seen_facts.h"
 #include "driver/inputs/pipelines.h"
 
@@ -64,7 +65,8 @@ std::vector<ArgumentKey> writers_of(const Records::Argument& argument, const Lau
   std::vector<ArgumentKey> writers;
   for (const std::vector<Records::User>& history : argument.histories) {
     for (const auto& [user, is_whole] : history) {
-      if (object_of(kernels, user) != nullptr && kernels.at(user.kernel).flow.writers[ir::ObjectId{user.index}].empty())
+      if (object_of(kernels, user) != nullptr && !is_opaque(kernels.at(user.kernel).kernel) &&
+          kernels.at(user.kernel).flow.writers[ir::ObjectId{user.index}].empty())
         continue;
       if (std::ranges::count(writers, user) == 0) writers.push_back(user);
       if (is_whole) break;
@@ -79,7 +81,7 @@ std::set<Records::KernelKey> exact_kernels(const LaunchedKernels& kernels,
   std::set<Records::KernelKey> exact;
   for (const auto& [key, launched] : kernels)
     if (const fp_models::Model model = fp_models::mark(launched.kernel, {});
-        std::ranges::all_of(model.choices, &fp_models::Choice::dormant) && !model.kernel.contains(ir::Opcode::unsupported))
+        std::ranges::all_of(model.choices, &fp_models::Choice::dormant) && !is_opaque(model.kernel))
       exact.insert(key);
   for (std::size_t before = 0; before != exact.size();) {
     before = exact.size();
@@ -127,7 +129,8 @@ std::map<ArgumentKey, Feed> feeds_of(const Records& records, const LaunchedKerne
     Feed& feed = feeds[key];
     for (const ArgumentKey& writer : all) {
       const ir::Object* output = object_of(kernels, writer);
-      if (!feed.feeder && output != nullptr && driver::can_feed(*output, *object_of(kernels, key)))
+      if (!feed.feeder && output != nullptr && driver::can_feed(*output, *object_of(kernels, key)) &&
+          !kernels.at(writer.kernel).flow.writers[ir::ObjectId{writer.index}].empty())
         feed.feeder = writer;
       else
         feed.has_others |= !exact.contains(writer.kernel);

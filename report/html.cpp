@@ -8,6 +8,7 @@
 
 #include "report/conditional.h"
 #include "report/html_listing.h"
+#include "report/html_page.h"
 #include "report/html_witness.h"
 #include "report/missing.h"
 #include "report/pages.h"
@@ -18,13 +19,6 @@ namespace cldrift::report {
 namespace {
 
 constexpr std::array severities{Severity::high, Severity::medium, Severity::low};
-
-Markup asset(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> assets{
-#include "assets.inc"
-  };
-  return {std::string(assets.at(name))};
-}
 
 std::size_t count_of(const Kernel& kernel, Severity severity) {
   return std::ranges::count_if(kernel.findings, [&](const Finding& finding) {
@@ -66,19 +60,14 @@ class Page {
     for (const Note& notice : report_.all_notices())
       problems_ += html("<p>{} {}</p>", listings_.link(notice.place), notice.message);
     if (rows_.empty()) rows_ = html(R"(<tr><td colspan="7">No kernel was checked.</td></tr>)");
-    // The policy holds the page to what is in it.
-    return html(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>cldrift report</title><style>{}</style></head>
-<body>{}{}<main>{}
+    return page_of("cldrift report",
+                   html(R"({}{}<main>{}
 <div class="scroll"><table id="overview"><thead><tr><th>file</th><th>kernel</th><th>control flow</th><th>results</th>
 <th>high</th><th>medium</th><th>low</th></tr></thead><tbody>{}</tbody></table></div>
-{}{}{}</main><script>{}</script></body></html>
-)",
-                asset("page.css"), header(), filters(), problems_, rows_, kernels_,
-                section("Sources", listings_.whole()), section("Checks", pages()), asset("page.js"))
-        .html;
+{}{}{}</main>)",
+                        header(), filters(), problems_, rows_, kernels_,
+                        section("Sources", listings_.whole()), section("Checks", pages())),
+                   "page.js");
   }
 
  private:

@@ -150,7 +150,7 @@ std::string totals(const Report& report, const TextStyle& style, const Tally& ta
 }  // namespace
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : (noun.ends_with("ch") ? "es" : "s"));
 }
 
 std::string three_digits(double value, ir::Rounding rounding) {

@@ -259,13 +259,30 @@ class Given {
   Arrays outputs_;
 };
 
+KernelTask for_launch(KernelTask task, const Given& given) {
+  task.overrides.subnormals = true;
+  task.overrides.formats = given.formats();
+  return task;
+}
+
+// What lies outside the envelope is called a bug, so that has to be OpenCL's own.
+report::Observation explain(ir::Kernel kernel, const KernelTask& task, const Given& given) {
+  fp_models::Overrides overrides = for_launch(task, given).overrides;
+  kernel.annotations = {};
+  overrides.accuracies = {};
+  return checker::explain(fp_models::mark(std::move(kernel), overrides), given.launch, given.observed,
+                          task.platforms.empty() ? shipped_profiles() : task.platforms);
+}
+
 }  // namespace
+
+report::Observation explain_given(const ir::Kernel& kernel, const KernelTask& task) {
+  return explain(kernel, task, Given(kernel, task));
+}
 
 report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task) {
   const Given given(kernel, task);
-  KernelTask exact = task;
-  exact.overrides.subnormals = true;
-  exact.overrides.formats = given.formats();
+  const KernelTask exact = for_launch(task, given);
   // The data overrule what the annotations say of the inputs.
   ir::Kernel bare = kernel;
   bare.annotations = {.tolerances = kernel.annotations.tolerances,
@@ -276,12 +293,7 @@ report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task) {
   const ir::Geometry& geometry = given.launch.geometry;
   report.hints.push_back(fmt::format("checked on the given input alone, with the global size {}",
                                      fmt::join(std::span(geometry.global).first(geometry.dimensions), "x")));
-  // What lies outside the envelope is called a bug, so that has to be OpenCL's own.
-  bare.annotations.accuracies = exact.overrides.accuracies = {};
-  if (!task.observed.empty())
-    report.observation =
-        checker::explain(fp_models::mark(bare, exact.overrides), given.launch, given.observed,
-                         task.platforms.empty() ? shipped_profiles() : task.platforms);
+  if (!task.observed.empty()) report.observation = explain(kernel, task, given);
   return report;
 }
 

@@ -5,7 +5,9 @@
 
 namespace cldrift::driver {
 
-// Throws ir::InputError.
+// These throw ir::InputError.
 report::Kernel check_given(const ir::Kernel& kernel, const KernelTask& task);
+// Only what became of the observed results.
+report::Observation explain_given(const ir::Kernel& kernel, const KernelTask& task);
 
 }  // namespace cldrift::driver
