@@ -193,7 +193,20 @@ class Writer {
     } else {
       config_ +=
           fmt::format("# The global size is left open; {} lists those that were seen.\n", capture_mark);
+      add_largest_sizes(launches);
     }
+  }
+
+  // A kernel often keeps its work-items apart only because the launch is narrow.
+  void add_largest_sizes(const std::set<Records::Sizes>& launches) {
+    std::vector<std::uint64_t> largest;
+    for (const Records::Sizes& sizes : launches) {
+      const std::vector<std::uint64_t> global = numbers_in(sizes.global);
+      largest.resize(std::max(largest.size(), global.size()), 1);
+      for (std::size_t d = 0; d < global.size(); ++d) largest[d] = std::max(largest[d], global[d]);
+    }
+    for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d)
+      if (largest[d] <= max_stated_items) stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
   }
 
   void add_format(const ir::Object& object, const Records::Argument& seen) {
@@ -206,6 +219,8 @@ class Writer {
   // Of all that held in every launch, only what some proof asks for is worth a line.
   void add_conditions(const KernelKey& key, const ir::Kernel& kernel) {
     std::map<std::string, Words> by_setting;
+    for (llvm::StringRef annotation : stated_)
+      if (annotation.consume_front("assume ")) by_setting["assume"].push_back(annotation.str());
     try {
       ir::Request request;
       for (const std::string& annotation : stated_) ir::parse_annotation(annotation, 0, request);

@@ -238,6 +238,8 @@ std::string prelude_for(const Device& device, const BuildOptions& options) {
   for (const auto& [name, value] : device.macros) names.insert(name);
   if (device.lacks(doubles_macro)) names.insert({"FP_FAST_FMA", "__opencl_c_fp64"});
   std::string text = "#pragma clang system_header\n";
+  // Clang's own table has the functions on doubles only while the standard macro is defined.
+  if (vendors_doubles_on(device)) text += "#include <opencl-c.h>\n";
   text += std::ranges::find(kinds, device.kind, &Kind::name)->declarations;
   for (const std::string& name : names) {
     if (is_stated(name, options)) continue;

@@ -14,14 +14,12 @@ using Counts = std::map<std::string, std::uint64_t>;
 constexpr std::uint64_t max_points = 600;
 constexpr std::size_t max_checkpoints = 7;
 
-// Kernels that take turns have half as many launches as the run has steps, and are often the more.
 std::string likeliest_step(const Trace& trace, const Counts& counts) {
   std::map<std::uint64_t, unsigned> kernels;
   for (const auto& [name, count] : counts)
     if (count > 1) ++kernels[count];
   if (kernels.empty()) return "";
-  std::uint64_t steps = std::ranges::max_element(kernels, {}, [](const auto& each) { return std::pair(each.second, each.first); })->first;
-  if (kernels.contains(2 * steps) && 2 * kernels[2 * steps] >= kernels[steps]) steps *= 2;
+  const std::uint64_t steps = std::ranges::max_element(kernels, {}, [](const auto& each) { return std::pair(each.second, each.first); })->first;
   Trace::Cursor cursor(trace);
   while (cursor.advance() && counts.at(cursor.launch.kernel->key.name) != steps) {
   }

@@ -24,30 +24,79 @@ constexpr std::array<std::pair<unsigned, Kind>, Extremes::type_count> types{{{8,
                                                                              {32, Kind::real},
                                                                              {64, Kind::real}}};
 
-// A rank is an unsigned number in the order of the values.
-template <class Word, Kind Of>
-std::optional<Extremes::Pair> extreme_ranks(std::span<const std::uint8_t> bytes) {
-  constexpr Word all = std::numeric_limits<Word>::max();
-  constexpr Word sign = all - all / 2;
-  if (bytes.size() < sizeof(Word)) return std::nullopt;
-  Word least = all;
-  Word most = 0;
-  for (std::size_t i = 0; i < bytes.size() / sizeof(Word); ++i) {
-    Word word = 0;
-    std::memcpy(&word, &bytes[i * sizeof(Word)], sizeof(Word));
-    if (Of != Kind::natural) word ^= Of == Kind::real && word >= sign ? all : sign;
-    least = std::min(least, word);
-    most = std::max(most, word);
-  }
-  return Extremes::Pair{least, most};
-}
-
 template <class Channel>
 Channel channel_at(const std::uint8_t* at) {
   Channel channel{};
   std::memcpy(&channel, at, sizeof(Channel));
   return channel;
 }
+
+// These loops see every byte of every launch, and only AVX2 compares words of all sizes side by side.
+#ifdef __x86_64__
+#define CLDRIFT_IN_LANES __attribute__((target_clones("avx2", "default")))
+#else
+#define CLDRIFT_IN_LANES
+#endif
+
+using Ranks = std::array<std::optional<Extremes::Pair>, Extremes::type_count>;
+
+// A rank is an unsigned number in the order of the values. Those of floats follow from the other two kinds:
+// the negative ones are the greatest unsigned numbers, and the positive ones the greatest signed.
+template <class Word>
+[[gnu::always_inline]] inline void add_ranks(std::span<const std::uint8_t> bytes, Ranks& ranks) {
+  using Signed = std::make_signed_t<Word>;
+  constexpr Word all = std::numeric_limits<Word>::max();
+  constexpr Word sign = all - all / 2;
+  constexpr std::size_t width = std::countr_zero(sizeof(Word));
+  if (bytes.size() < sizeof(Word)) return;
+  Word least = all;
+  Word most = 0;
+  Signed lowest = std::numeric_limits<Signed>::max();
+  Signed highest = std::numeric_limits<Signed>::min();
+  for (std::size_t i = 0; i < bytes.size() / sizeof(Word); ++i) {
+    const auto word = channel_at<Word>(&bytes[i * sizeof(Word)]);
+    least = std::min(least, word);
+    most = std::max(most, word);
+    lowest = std::min(lowest, static_cast<Signed>(word));
+    highest = std::max(highest, static_cast<Signed>(word));
+  }
+  const auto as_whole = [&](Signed value) { return static_cast<Word>(static_cast<Word>(value) ^ sign); };
+  const auto as_real = [&](Word bits) { return static_cast<Word>(bits ^ (bits >= sign ? all : sign)); };
+  ranks[2 * width] = {as_whole(lowest), as_whole(highest)};
+  ranks[2 * width + 1] = {least, most};
+  if (width > 0)
+    ranks[7 + width] = {as_real(most >= sign ? most : least), as_real(highest >= 0 ? static_cast<Word>(highest) : least)};
+}
+
+CLDRIFT_IN_LANES void find_ranks(std::span<const std::uint8_t> bytes, Ranks& ranks) {
+  add_ranks<std::uint8_t>(bytes, ranks);
+  add_ranks<std::uint16_t>(bytes, ranks);
+  add_ranks<std::uint32_t>(bytes, ranks);
+  add_ranks<std::uint64_t>(bytes, ranks);
+}
+
+// As a signed number, a float's bits are in order once those below a set sign are flipped. That undoes itself.
+template <class Word>
+Word ranked(Word bits) {
+  return bits < 0 ? bits ^ std::numeric_limits<Word>::max() : bits;
+}
+
+template <class Word>
+[[gnu::always_inline]] inline void widen_all(const std::uint8_t* bytes, std::size_t count, Word* __restrict least,
+                                             Word* __restrict greatest) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const Word rank = ranked(channel_at<Word>(&bytes[i * sizeof(Word)]));
+    least[i] = std::min(least[i], rank);
+    greatest[i] = std::max(greatest[i], rank);
+  }
+}
+CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int32_t* least, std::int32_t* greatest) {
+  widen_all(bytes, count, least, greatest);
+}
+CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int64_t* least, std::int64_t* greatest) {
+  widen_all(bytes, count, least, greatest);
+}
+
 template <class Channel>
 std::uint32_t whole(const std::uint8_t* at) {
   return static_cast<std::uint32_t>(std::int64_t{channel_at<Channel>(at)});
@@ -81,12 +130,6 @@ void include_as(std::span<const std::uint8_t> bytes, unsigned bit, Order& order)
   }
 }
 
-// As a signed number, a float's bits are in order once those below a set sign are flipped. That undoes itself.
-template <class Word>
-Word ranked(Word bits) {
-  return bits < 0 ? bits ^ std::numeric_limits<Word>::max() : bits;
-}
-
 struct Channel {
   std::size_t size;
   std::uint32_t (*read)(const std::uint8_t*);
@@ -96,18 +139,7 @@ constexpr std::uint32_t float_one = std::bit_cast<std::uint32_t>(1.0F);
 
 }  // namespace
 
-Extremes::Extremes(std::span<const std::uint8_t> bytes)
-    : ranks_{extreme_ranks<std::uint8_t, Kind::whole>(bytes),
-             extreme_ranks<std::uint8_t, Kind::natural>(bytes),
-             extreme_ranks<std::uint16_t, Kind::whole>(bytes),
-             extreme_ranks<std::uint16_t, Kind::natural>(bytes),
-             extreme_ranks<std::uint32_t, Kind::whole>(bytes),
-             extreme_ranks<std::uint32_t, Kind::natural>(bytes),
-             extreme_ranks<std::uint64_t, Kind::whole>(bytes),
-             extreme_ranks<std::uint64_t, Kind::natural>(bytes),
-             extreme_ranks<std::uint16_t, Kind::real>(bytes),
-             extreme_ranks<std::uint32_t, Kind::real>(bytes),
-             extreme_ranks<std::uint64_t, Kind::real>(bytes)} {}
+Extremes::Extremes(std::span<const std::uint8_t> bytes) { find_ranks(bytes, ranks_); }
 
 bool Extremes::include(const Extremes& other) {
   const auto before = ranks_;
@@ -134,13 +166,7 @@ void Envelope<Word>::include(std::span<const std::uint8_t> bytes) {
   const std::size_t count = bytes.size() / sizeof(Word);
   least_.resize(std::max(least_.size(), count), std::numeric_limits<Word>::max());
   greatest_.resize(least_.size(), std::numeric_limits<Word>::min());
-  Word* const least = least_.data();
-  Word* const greatest = greatest_.data();
-  for (std::size_t i = 0; i < count; ++i) {
-    const Word rank = ranked(channel_at<Word>(&bytes[i * sizeof(Word)]));
-    least[i] = std::min(least[i], rank);
-    greatest[i] = std::max(greatest[i], rank);
-  }
+  widen(bytes.data(), count, least_.data(), greatest_.data());
 }
 
 template <class Word>

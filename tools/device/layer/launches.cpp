@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <utility>
 
 #include <unistd.h>
@@ -15,6 +16,32 @@ constexpr std::size_t usual_pending_bytes = std::size_t{16} << 20;
 constexpr std::size_t max_pending_bytes = std::size_t{1} << 30;  // while the host must not be held up
 constexpr std::size_t least_cost = 4096;
 
+// Memory that reads have used. The allocator would hand it back to the system, and take it again, at every step.
+class Spare {
+ public:
+  using Block = std::unique_ptr<std::uint8_t[]>;
+
+  Block take(std::size_t size) {
+    std::vector<Block>& alike = blocks_[size];
+    if (alike.empty()) return Block(new (std::nothrow) std::uint8_t[size]);
+    Block block = std::move(alike.back());
+    alike.pop_back();
+    size_ -= size;
+    return block;
+  }
+  void give(std::size_t size, Block block) {
+    if (size_ + size > usual_pending_bytes || blocks_.size() > max_sizes) *this = {};
+    if (block == nullptr || size > usual_pending_bytes) return;
+    blocks_[size].push_back(std::move(block));
+    size_ += size;
+  }
+
+ private:
+  static constexpr std::size_t max_sizes = 1024;
+  std::map<std::size_t, std::vector<Block>> blocks_;
+  std::size_t size_ = 0;
+};
+
 struct Pending {
   cl_event done = nullptr;
   std::size_t size = 0;
@@ -25,7 +52,7 @@ struct Pending {
 
   std::size_t cost() const { return std::max(size, least_cost); }
   bool make_room() {
-    bytes.reset(new (std::nothrow) std::uint8_t[size]);
+    bytes = the<Spare>().take(size);
     return bytes != nullptr;
   }
   void deliver(bool has_arrived) const {
@@ -100,10 +127,11 @@ cl_event deliver_arrived(std::size_t limit) {
       next().clRetainEvent(done);
       return done;
     }
-    const Pending arrived = std::move(pending.front());
+    Pending arrived = std::move(pending.front());
     pending.pop_front();
     watch().pending_bytes -= arrived.cost();
     arrived.deliver(status == CL_COMPLETE);
+    the<Spare>().give(arrived.size, std::move(arrived.bytes));
     if (done != nullptr) next().clReleaseEvent(done);
   }
   return nullptr;

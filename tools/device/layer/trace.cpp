@@ -91,7 +91,7 @@ class Trace : public Observer {
       stem_ = folder_ / std::to_string(number);
       log_ = ::open((stem_ + ".log").c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
-    store_.emplace(::open((stem_ + ".data").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+    store_.emplace(::open((stem_ + ".data").c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
                    std::max(limit, least_limit));
     write("trace " + std::to_string(trace_format::version) + " " + rank_of_process());
     flush();
