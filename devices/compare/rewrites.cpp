@@ -31,6 +31,8 @@ bool approximates(const ir::Kernel& kernel, const Choice& choice, const Alternat
   return builtin->has(fp_models::quotient) ? alternative.formula.has_value() : alternative.behaviour.ulps == 1;
 }
 
+}  // namespace
+
 fp_models::Platform platform_for(const fp_models::Model& model, Manner manner) {
   fp_models::Platform platform = fp_models::ieee(model);
   for (const fp_models::ChoiceId id : model.choices.ids()) {
@@ -45,8 +47,6 @@ fp_models::Platform platform_for(const fp_models::Model& model, Manner manner) {
   }
   return platform;
 }
-
-}  // namespace
 
 std::string_view name_of(Manner manner) {
   constexpr std::array names{"as written", "fused", "approximate", "as built"};

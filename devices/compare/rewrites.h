@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/compare/catalog.h"
+#include "fp_models/platform.h"
 
 namespace cldrift::devices {
 
@@ -12,6 +13,8 @@ enum class Manner : std::uint8_t {
   as_built,     // the host's own kernel
 };
 std::string_view name_of(Manner manner);
+// For any but the last.
+fp_models::Platform platform_for(const fp_models::Model& model, Manner manner);
 
 using KernelKeys = std::set<Records::KernelKey>;
 

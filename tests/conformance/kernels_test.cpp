@@ -1,4 +1,5 @@
-// Under `ieee`, the executor leaves the same bits as PoCL, for every kernel of every file in kernels/.
+// Under `ieee`, the executor leaves the same bits as PoCL, for every kernel of every file in kernels/, and so
+// does the stand-in that `compare` writes for it.
 //
 //   // launch: 8x4 2x2          global and local size; there may be several such lines
 //   // elements: 16             in each buffer, for each work-item
@@ -14,6 +15,9 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include "checker/concrete/conformance.h"
+#include "devices/compare/rewrites.h"
+#include "devices/compare/stand_in.h"
 #include "frontend/includes.h"
 #include "ir/question.h"
 #include "tests/conformance/pocl.h"
@@ -65,7 +69,19 @@ ir::Launch launch_for(const ir::Kernel& kernel, const std::string& text, const W
   return launch;
 }
 
-void compare_variant(const ir::SourceFile& source, Words options) {
+// What PoCL is given.
+enum class Text : std::uint8_t { source, stand_in };
+
+Outputs run_stand_in(const fp_models::Model& model, devices::Manner manner, const ir::Launch& launch) {
+  const std::string text = devices::stand_in_for(model, platform_for(model, manner), Words(launch.arguments.size()), false);
+  ir::Kernel renamed = model.kernel;
+  renamed.name = "cldrift_" + renamed.name;
+  const unsigned version = renamed.language_version;
+  return PoclProgram(std::string(devices::stand_in_prelude()) + text, {fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10)})
+      .run(renamed, launch);
+}
+
+void compare_variant(const ir::SourceFile& source, Words options, Text text) {
   const PoclProgram program(frontend::inline_includes(source, {}).text, options);
   std::ranges::copy(split_words(directive(source.text, "executor-only")), std::back_inserter(options));
   const std::vector<fp_models::Model> models = models_of(source, options);
@@ -82,7 +98,8 @@ void compare_variant(const ir::SourceFile& source, Words options) {
                            << model.kernel[last].name);
         continue;
       }
-      const Comparison found = compare(model.kernel, execution, program.run(model.kernel, launch), tolerance);
+      const Outputs outputs = text == Text::source ? program.run(model.kernel, launch) : run_stand_in(model, devices::Manner::as_written, launch);
+      const Comparison found = compare(model.kernel, execution, outputs, tolerance);
       INFO(fmt::format("{}", fmt::join(found.differences, "\n")));
       CHECK(!execution.memory().results().empty());
       CHECK(found.undefined == 0);
@@ -98,8 +115,10 @@ void compare_file(const std::filesystem::path& path) {
   variants.resize(std::max<std::size_t>(variants.size(), 1));
   for (const std::string& variant : variants) {
     INFO(path.filename().string() << " " << variant);
-    CHECK_NOTHROW(compare_variant(source, split_words(variant)));
+    CHECK_NOTHROW(compare_variant(source, split_words(variant), Text::source));
   }
+  INFO("the stand-ins of " << path.filename().string());
+  CHECK_NOTHROW(compare_variant(source, split_words(variants[0]), Text::stand_in));
 }
 
 TEST_CASE("the executor agrees with PoCL") {
@@ -111,6 +130,40 @@ TEST_CASE("the executor agrees with PoCL") {
   REQUIRE(!paths.empty());
   for (const std::filesystem::path& path : paths) {
     DYNAMIC_SECTION(path.stem().string()) { compare_file(path); }
+  }
+}
+
+const ir::SourceFile inexact{"inexact.cl", R"(// elements: 40
+kernel void inexact(global const T *in, global T *out) {
+  global const T *x = in + 40 * get_global_id(0);
+  global T *y = out + 40 * get_global_id(0);
+  const T a = x[0], b = x[1], c = x[2], near = fmod(a, (T)8), product = a * b;
+  y[0] = a * b + c; y[1] = c - product; y[2] = mad(a, b, c); y[3] = a / b; y[4] = sqrt(a); y[5] = rsqrt(a);
+  y[6] = exp(near); y[7] = log(a); y[8] = sin(near); y[9] = cos(near); y[10] = pow(fabs(near), fmod(b, (T)4));
+  y[11] = hypot(a, b); y[12] = atan2(a, b); y[13] = cbrt(a); y[14] = pown(near, 3); y[15] = tanh(near);
+  const T4 u = fmod(vload4(1, x), (T)8), v = fmod(vload4(2, x), (T)8);
+  y[16] = dot(u, v); y[17] = native_exp((float)near); y[18] = half_recip((float)near);
+  y[19] = cross(u, v).y; y[20] = a / 3 + b;
+})"};
+
+TEST_CASE("a stand-in leaves what its platform does, inside the envelope") {
+  const bool is_float = GENERATE(true, false);
+  const fp_models::Model model = models_of(inexact, is_float ? Words{"-DT=float", "-DT4=float4"} : Words{"-DT=double", "-DT4=double4"}).at(0);
+  const ir::Launch launch = launch_for(model.kernel, inexact.text, {"512", "16"});
+  const ir::ObjectId out{1};
+  const Outputs as_written = run_stand_in(model, devices::Manner::as_written, launch);
+  for (const devices::Manner manner : {devices::Manner::fused, devices::Manner::approximate}) {
+    INFO(name_of(manner) << (is_float ? " floats" : " doubles"));
+    const Outputs outputs = run_stand_in(model, manner, launch);
+    CHECK(outputs[out] != as_written[out]);
+    checker::LaunchRunner runner(model, launch);
+    runner.run(fp_models::ieee(model));
+    const checker::Judgement judged = checker::judge(runner, {{out, outputs[out]}}, checker::LaunchRunner::max_steps);
+    INFO(judged.reason << " at " << (judged.worst ? model.kernel.objects[out].element_name(judged.worst->place.offset) : ""));
+    CHECK(judged.outside_count == 0);
+    if (!is_float || manner != devices::Manner::fused) continue;
+    Execution execution(model, launch, {platform_for(model, manner)});
+    CHECK(compare(model.kernel, execution, outputs).differences == Words{});
   }
 }
 
