@@ -119,6 +119,8 @@ class Comparison {
     for (const Manner manner : {Manner::as_written, Manner::fused, Manner::approximate})
       if (rewrites_->changes(manner)) add_run({std::string(name_of(manner)), own[0].device, manner});
     measuring_.repeated = measuring_.runs.size() - 1;
+    for (const std::string& function : rewrites_->unmoved)
+      drift_.blind_spots.push_back(fmt::format("{} was computed alike in every run; only a second device shows how it drifts", function));
     for (const auto& [key, why] : rewrites_->unwritten)
       drift_.blind_spots.push_back(fmt::format("'{}' ran as built in every run: {}", key.name, why));
   }

@@ -10,8 +10,8 @@ using ir::Type;
 using Words = std::vector<std::string>;
 
 // A float function is computed in double where the device has that. It is then correctly rounded, but for a
-// sliver of an ulp, so a step of one more stays within every bound of 2 ulps or more. A double function is the
-// device's own. No step starts at a power of two, where ulps change size and most prescribed results lie.
+// sliver of an ulp, so a step of one more stays within every bound of 2 ulps or more. So it does from a double
+// function of cldrift_math.h. No step starts at a power of two, where ulps change size and most prescribed results lie.
 constexpr std::string_view prelude = R"(// Written by `cldrift compare`.
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_int64_base_atomics
@@ -79,7 +79,13 @@ std::string relations(std::uint8_t mask, const std::string& a, const std::string
 
 }  // namespace
 
-std::string_view stand_in_prelude() { return prelude; }
+std::string_view prelude_of_expressions() { return prelude; }
+
+const math::Function* library_function_for(const ir::Op& op) {
+  const fp_models::Builtin* builtin = op.code == Opcode::call ? fp_models::builtin_of(op) : nullptr;
+  if (builtin == nullptr || builtin->portable != nullptr) return builtin != nullptr ? builtin->portable : nullptr;
+  return op.type == Type::f64 && builtin->rule == fp_models::Rule::ulps ? math::function_for(builtin->computes) : nullptr;
+}
 
 std::string_view c_type_of(Type type) {
   switch (type) {
@@ -100,7 +106,7 @@ std::string Expressions::value(ir::ValueId id) const {
   const ir::Bits bits = op.code == Opcode::constant ? op.bits : 0;
   if (op.type == Type::ptr && bits != 0) {
     const ir::ObjectId object = ir::object_at(bits);
-    if (ir::index_of(object) >= kernel_.objects.size()) throw Unwritable("an address that is a number");
+    if (ir::index_of(object) >= kernel_.objects.size()) return fmt::format("(__global uchar *){}ul", bits);  // an event
     return fmt::format("(o{} + {})", ir::index_of(object), static_cast<std::int64_t>(bits - ir::address_of(object)));
   }
   if (op.type == Type::ptr) return "0";
@@ -214,9 +220,10 @@ std::string Expressions::comparison(const ir::Op& op) const {
 std::string Expressions::call(const ir::Op& op) const {
   const fp_models::Builtin& builtin = *fp_models::builtin_of(op);
   const Type type = kernel_[op.args[0]].type;
-  const std::string name(builtin.computes);
+  const math::Function* portable = library_function_for(op);
+  const std::string name(portable != nullptr ? portable->name : builtin.computes);
   if (name == "nan") return fmt::format("nan({})", value(op.args[0]));
-  const bool widens = builtin.rule != fp_models::Rule::exact && type != Type::f64;
+  const bool widens = builtin.rule != fp_models::Rule::exact && type != Type::f64 && portable == nullptr;
   const unsigned lanes = fp_models::lanes_of(op);
   const std::string count = lanes > 1 ? fmt::to_string(lanes) : "";
   Words args;

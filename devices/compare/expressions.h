@@ -8,6 +8,11 @@ namespace cldrift::devices {
 // Of a variable that holds such a value; not of a pointer.
 std::string_view c_type_of(ir::Type type);
 
+// The macros and functions that expressions use.
+std::string_view prelude_of_expressions();
+// The function of cldrift_math.h by which a call is computed, if it is by one.
+const math::Function* library_function_for(const ir::Op& op);
+
 class Expressions {
  public:
   explicit Expressions(const ir::Kernel& kernel) : kernel_(kernel) {}

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "devices/compare/stand_in.h"
 #include "support/files.h"
 
 namespace cldrift::devices {
@@ -28,7 +27,8 @@ bool approximates(const ir::Kernel& kernel, const Choice& choice, const Alternat
   const fp_models::Builtin* builtin = fp_models::builtin_of(kernel[choice.ops[0]]);
   const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
   if (builtin == nullptr || (accuracy.ulps < 2 && accuracy.absolute == 0 && !accuracy.is_unbounded())) return false;
-  return builtin->has(fp_models::quotient) ? alternative.formula.has_value() : alternative.behaviour.ulps == 1;
+  if (builtin->has(fp_models::quotient)) return alternative.formula.has_value();
+  return alternative.behaviour.ulps == 1 && (accuracy.is_unbounded() || is_known_closely(kernel[choice.ops[0]]));
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ std::string_view name_of(Manner manner) {
 }
 
 Rewrites::Rewrites(const Catalog& catalog, std::filesystem::path folder) : folder_(std::move(folder)) {
-  std::map<std::string, std::string> files;
+  Files files;
   for (const auto& [key, known] : catalog.kernels) {
     if (known.code == nullptr) {
       unwritten[key] = known.source == nullptr ? "it comes from a binary; if the program keeps a cache of them, empty it"
@@ -67,17 +67,17 @@ Rewrites::Rewrites(const Catalog& catalog, std::filesystem::path folder) : folde
       unwritten[key] = fmt::format("it has {}", what.what());
     }
   }
-  for (const auto& [path, text] : files) support::write_file(path, std::string(stand_in_prelude()) + text);
+  for (const auto& [path, stand_ins] : files) support::write_file(path, source_of(stand_ins));
 }
 
 // A device builds one file for each manner and program, and so keeps it in its cache while the pinned kernels change.
-void Rewrites::add(const KnownKernel& known, std::map<std::string, std::string>& files) {
+void Rewrites::add(const KnownKernel& known, Files& files) {
   const fp_models::Model model = fp_models::mark(*known.code, {});
   Words types;
   for (const KnownKernel::Parameter& parameter : known.parameters) types.push_back(parameter.type);
   // The IR does not keep that word, and code that counts on lock step needs it.
   const bool is_volatile = known.source->file.text.find("volatile") != std::string::npos;
-  std::map<Manner, std::string> texts;
+  std::map<Manner, StandIn> texts;
   for (const Manner manner : rewriting) texts[manner] = stand_in_for(model, platform_for(model, manner), types, is_volatile);
   const unsigned version = std::clamp(known.code->language_version, 120U, 300U);
   for (const Manner manner : rewriting) {
@@ -85,10 +85,14 @@ void Rewrites::add(const KnownKernel& known, std::map<std::string, std::string>&
     const std::string path = folder_ / fmt::format("{}-{}-{}.cl", known.key.program, version, is_own ? static_cast<int>(manner) : 0);
     lines_[known.key][manner] =
         fmt::format("{} {} -cl-std=CL{}.{} {}\n", known.key.program, known.key.name, version / 100, version / 10 % 10, path);
-    if (is_own) files[path] += texts[manner];
+    if (is_own) files[path].push_back(texts[manner]);
     if (is_own) changing_.insert(manner);
   }
   written.insert(known.key);
+  for (const Choice& choice : model.choices)
+    if (const ir::Op& op = model.kernel[choice.ops.empty() ? ir::ValueId{} : choice.ops[0]];
+        choice.freedom == Freedom::builtin && op.code == ir::Opcode::call && choice.envelope.accuracy.is_in_ulps() && !is_known_closely(op))
+      unmoved.insert(fmt::format("'{}' of {}", op.name, op.type == ir::Type::f64 ? "doubles" : "halves"));
   if (!std::ranges::all_of(model.choices, &Choice::dormant)) with_choices.insert(known.key);
 }
 

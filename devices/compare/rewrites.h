@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices/compare/catalog.h"
-#include "fp_models/platform.h"
+#include "devices/compare/stand_in.h"
 
 namespace cldrift::devices {
 
@@ -26,6 +26,7 @@ class Rewrites {
   std::map<Records::KernelKey, std::string> unwritten;  // each with the reason
   KernelKeys written;
   KernelKeys with_choices;
+  std::set<std::string> unmoved;  // functions that are the device's own in every manner
   // Whether some kernel is other code than as written.
   bool changes(Manner manner) const { return changing_.contains(manner); }
 
@@ -37,7 +38,8 @@ class Rewrites {
   Plan plan(Manner manner, const KernelKeys& pinned) const;
 
  private:
-  void add(const KnownKernel& known, std::map<std::string, std::string>& files);
+  using Files = std::map<std::string, std::vector<StandIn>>;
+  void add(const KnownKernel& known, Files& files);
 
   std::filesystem::path folder_;
   std::map<Records::KernelKey, std::map<Manner, std::string>> lines_;  // of a plan

@@ -32,7 +32,7 @@ class KernelWriter {
       attributes = fmt::format("__attribute__((reqd_work_group_size({}))) ", fmt::join(*size, ", "));
     if (const std::optional<unsigned> width = kernel_.required_sub_group_size)
       attributes += fmt::format("__attribute__((intel_reqd_sub_group_size({}))) ", *width);
-    return fmt::format("\n{}__kernel {}void cldrift_{}({})\n{{\n{}{}{}}}\n", outside_, attributes, kernel_.name,
+    return fmt::format("\n{}__kernel {}void stand_in_for_{}({})\n{{\n{}{}{}}}\n", outside_, attributes, kernel_.name,
                        parameters_.empty() ? "void" : fmt::format("{}", fmt::join(parameters_, ", ")), effects_.declarations(),
                        declarations_, body_);
   }
@@ -60,8 +60,8 @@ class KernelWriter {
     const std::uint64_t word = std::gcd(object.size, std::uint64_t{8});
     std::string type(c_type_of(ir::integer_type(8 * word)));
     if (word < object.size) {
-      outside_ += fmt::format("typedef struct {{ {} words[{}]; }} cldrift_{}_{};\n", type, object.size / word, kernel_.name, number);
-      type = fmt::format("cldrift_{}_{}", kernel_.name, number);
+      outside_ += fmt::format("typedef struct {{ {} words[{}]; }} of_{}_{};\n", type, object.size / word, kernel_.name, number);
+      type = fmt::format("of_{}_{}", kernel_.name, number);
     }
     parameters_.push_back(fmt::format("{} a{}", type, number));
     declarations_ += fmt::format("  __private uchar *o{0} = (__private uchar *)&a{0};\n", number);
@@ -71,7 +71,7 @@ class KernelWriter {
     const ir::Object& object = kernel_.objects[id];
     if (object.space == ir::Space::global) throw Unwritable("a variable that other kernels may share");
     const std::string_view space = Effects::space_of(object);
-    const std::string name = fmt::format("cldrift_{}_{}", kernel_.name, ir::index_of(id));
+    const std::string name = fmt::format("of_{}_{}", kernel_.name, ir::index_of(id));
     const std::string initial = object.initial ? fmt::format(" = {{{}}}", fmt::join(*object.initial, ",")) : "";
     (object.space == ir::Space::constant ? outside_ : declarations_) +=
         fmt::format("  {} uchar {}[{}] __attribute__((aligned(8))){};\n", space, name, object.size, initial);
@@ -102,7 +102,7 @@ class KernelWriter {
     const std::vector<ValueId>& phis = kernel_.locations[edge.target].phis;
     body_ += edge.guard ? fmt::format("  if ({}) {{", write_.value(*edge.guard)) : "  {";
     for (std::size_t i = 0; i < phis.size(); ++i)
-      body_ += fmt::format(" {} t{} = {};", effects_.type_of(phis[i]), i, write_.value(edge.values[i]));
+      body_ += fmt::format(" {0} t{1} = ({0}){2};", effects_.type_of(phis[i]), i, write_.value(edge.values[i]));
     for (std::size_t i = 0; i < phis.size(); ++i) body_ += fmt::format(" {} = t{};", write_.value(phis[i]), i);
     body_ += fmt::format(" goto l{}; }}\n", ir::index_of(edge.target));
   }
@@ -143,9 +143,26 @@ class KernelWriter {
 
 }  // namespace
 
-std::string stand_in_for(const fp_models::Model& model, const fp_models::Platform& platform,
-                         const std::vector<std::string>& types, bool is_volatile) {
-  return KernelWriter(model, platform, is_volatile).write(types);
+StandIn stand_in_for(const fp_models::Model& model, const fp_models::Platform& platform,
+                     const std::vector<std::string>& types, bool is_volatile) {
+  StandIn stand_in{KernelWriter(model, platform, is_volatile).write(types)};
+  for (const ir::Op& op : model.kernel.ops)
+    if (const math::Function* function = library_function_for(op))
+      stand_in.sections.push_back(fmt::format("{}.{}", function->stem(), c_type_of(op.type)));
+  return stand_in;
+}
+
+std::string source_of(std::span<const StandIn> stand_ins) {
+  std::vector<std::string> needed;
+  for (const StandIn& each : stand_ins) needed.insert(needed.end(), each.sections.begin(), each.sections.end());
+  std::string text(prelude_of_expressions());
+  for (const math::Section* section : math::closure_of(needed)) text.append(section->text).append("\n");
+  for (const StandIn& each : stand_ins) text += each.text;
+  return text;
+}
+
+bool is_known_closely(const ir::Op& op) {
+  return op.type == ir::Type::f32 || library_function_for(op) != nullptr;
 }
 
 }  // namespace cldrift::devices

@@ -157,3 +157,29 @@ def test_a_report_with_an_impossible_number_is_refused(project, line):
     report["files"][0]["kernels"][0]["line"] = line
     project.write("report.json", json.dumps(report))
     assert "is no whole number, or is out of range" in project.run("merge", "report.json", status=2)
+
+
+def test_a_fed_kernel_is_cached_until_something_up_its_chain_changes(project):
+    def settings(high):
+        project.write("cldrift.toml", f"""version = 1
+[[override]]
+kernels = ["first"]
+ranges = {{ x = [0, 1], a = [1, {high}], b = 0.5 }}
+[[override]]
+kernels = ["second"]
+fed-by.x = "first.cl:first.x"
+[[override]]
+kernels = ["third"]
+fed-by.x = "second.cl:second.x"
+""")
+
+    project.write("gain.h", "#define GAIN 3\n")
+    project.write("first.cl", '#include "gain.h"\n' + drift("first").replace("+ b", "+ b * GAIN"))
+    project.write("second.cl", copy("second"))
+    project.write("third.cl", copy("third"))
+    settings(2)
+    assert [rechecked(project, "third.cl") for _ in range(2)] == [1, 0]
+    for edit in (lambda: settings(4), lambda: project.write("gain.h", "#define GAIN 5\n"),
+                 lambda: project.write("second.cl", drift("second"))):
+        edit()
+        assert [rechecked(project, "third.cl") for _ in range(2)] == [1, 0]

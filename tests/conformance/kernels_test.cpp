@@ -73,11 +73,11 @@ ir::Launch launch_for(const ir::Kernel& kernel, const std::string& text, const W
 enum class Text : std::uint8_t { source, stand_in };
 
 Outputs run_stand_in(const fp_models::Model& model, devices::Manner manner, const ir::Launch& launch) {
-  const std::string text = devices::stand_in_for(model, platform_for(model, manner), Words(launch.arguments.size()), false);
+  const devices::StandIn stand_in = devices::stand_in_for(model, platform_for(model, manner), Words(launch.arguments.size()), false);
   ir::Kernel renamed = model.kernel;
-  renamed.name = "cldrift_" + renamed.name;
+  renamed.name = "stand_in_for_" + renamed.name;
   const unsigned version = renamed.language_version;
-  return PoclProgram(std::string(devices::stand_in_prelude()) + text, {fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10)})
+  return PoclProgram(devices::source_of({&stand_in, 1}), {fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10)})
       .run(renamed, launch);
 }
 
@@ -98,12 +98,19 @@ void compare_variant(const ir::SourceFile& source, Words options, Text text) {
                            << model.kernel[last].name);
         continue;
       }
-      const Outputs outputs = text == Text::source ? program.run(model.kernel, launch) : run_stand_in(model, devices::Manner::as_written, launch);
+      Outputs outputs;
+      try {
+        outputs = text == Text::source ? program.run(model.kernel, launch) : run_stand_in(model, devices::Manner::as_written, launch);
+      } catch (const devices::Unwritable& what) {
+        CHECK_THAT(what.what(), Catch::StartsWith("a pointer"));
+        break;
+      }
       const Comparison found = compare(model.kernel, execution, outputs, tolerance);
       INFO(fmt::format("{}", fmt::join(found.differences, "\n")));
       CHECK(!execution.memory().results().empty());
       CHECK(found.undefined == 0);
       CHECK(found.differences.empty());
+      if (text == Text::stand_in) break;  // each further size costs PoCL another build
     }
   }
 }
@@ -148,7 +155,10 @@ kernel void inexact(global const T *in, global T *out) {
 
 TEST_CASE("a stand-in leaves what its platform does, inside the envelope") {
   const bool is_float = GENERATE(true, false);
-  const fp_models::Model model = models_of(inexact, is_float ? Words{"-DT=float", "-DT4=float4"} : Words{"-DT=double", "-DT4=double4"}).at(0);
+  const Words options = is_float ? Words{"-DT=float", "-DT4=float4"} : Words{"-DT=double", "-DT4=double4"};
+  const ir::Kernel kernel = frontend::compile(inexact, frontend::parse_build_options(options)).kernels.at(0);
+  const fp_models::Model model = fp_models::mark(kernel, {});
+  const fp_models::Model flushing = fp_models::mark(kernel, {.subnormals = true});
   const ir::Launch launch = launch_for(model.kernel, inexact.text, {"512", "16"});
   const ir::ObjectId out{1};
   const Outputs as_written = run_stand_in(model, devices::Manner::as_written, launch);
@@ -156,8 +166,8 @@ TEST_CASE("a stand-in leaves what its platform does, inside the envelope") {
     INFO(name_of(manner) << (is_float ? " floats" : " doubles"));
     const Outputs outputs = run_stand_in(model, manner, launch);
     CHECK(outputs[out] != as_written[out]);
-    checker::LaunchRunner runner(model, launch);
-    runner.run(fp_models::ieee(model));
+    checker::LaunchRunner runner(flushing, launch);
+    runner.run(fp_models::ieee(flushing));
     const checker::Judgement judged = checker::judge(runner, {{out, outputs[out]}}, checker::LaunchRunner::max_steps);
     INFO(judged.reason << " at " << (judged.worst ? model.kernel.objects[out].element_name(judged.worst->place.offset) : ""));
     CHECK(judged.outside_count == 0);

@@ -13,10 +13,4 @@ kernel void hostile(global float *x) {
 }
 KERNEL
 "$1" check --no-cache --format html -o report.html pythagoras.cl ray_sphere.cl saxpy.cl "$hostile"
-{ echo '<script>'; cat "$here/browser.js"; echo '</script>'; } >>report.html
-flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-  --disable-component-update --disable-sync --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$scratch/profile")
-((EUID != 0)) || flags+=(--no-sandbox)
-timeout 120 "$2" "${flags[@]}" --dump-dom "file://$scratch/report.html" >dom.html 2>log || { cat log; exit 1; }
-grep -o '<title>[^<]*' dom.html | head -n 1 | tee title
-grep -q '^<title>passed$' title
+"$here/../support/in_browser.sh" "$2" report.html "$here/browser.js"

@@ -39,7 +39,7 @@ cl_kernel StandIns::for_launch(const Launch& launch, std::string& log) {
   if (is_new) {
     const auto [program, is_first] = programs_.try_emplace({context, device, source->second.path});
     if (is_first) program->second = build(program->first, source->second, log);
-    kernel->second = next().clCreateKernel(program->second, ("cldrift_" + signature.name).c_str(), nullptr);
+    kernel->second = next().clCreateKernel(program->second, ("stand_in_for_" + signature.name).c_str(), nullptr);
   }
   return kernel->second != nullptr && launch.kernel.pass_to(kernel->second, next()) == CL_SUCCESS ? kernel->second
                                                                                                    : nullptr;

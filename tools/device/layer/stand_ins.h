@@ -10,7 +10,7 @@ namespace cldrift::layer {
 class StandIns {
  public:
   // Each line of the file has a program's name, a kernel's, a build option, and the path of a source that has
-  // a kernel with the same parameters. That one's name starts with "cldrift_".
+  // a kernel with the same parameters. That one's name starts with "stand_in_for_".
   explicit StandIns(const std::string& path);
 
   // With the launch's arguments set. Null if there is none, or if the driver refuses it; `log` may say why.
