@@ -97,8 +97,12 @@ class Comparison {
 
   void make_runs() {
     std::vector<Setup> own;
-    for (const std::string& text : asked_.devices) own.push_back({device_named(text), text});
-    if (own.size() == 2 && own[0].name == own[1].name)
+    std::set<std::string> devices;
+    for (const std::string& text : asked_.devices) {
+      own.push_back({text, text});
+      devices.insert(device_named(text));
+    }
+    if (devices.size() < own.size())
       throw ir::InputError(fmt::format("'{}' and '{}' are one device; name it once to compare permitted platforms on it", own[0].device, own[1].device));
     if (is_on_one_device()) own = {{std::string(name_of(Manner::as_built)), own.empty() ? "" : own[0].device}};
     runner_.emplace(asked_.command, asked_.mebibytes, asked_.announce);
@@ -165,9 +169,9 @@ class Comparison {
         drift_.notes.push_back(fmt::format("the device does not build the kernels of run '{}': {}", run.name,
                                            llvm::StringRef(run.trace->refusal).trim().take_front(max_log_shown).str()));
     }
-    if (!runner_ && drift_.devices.size() > 1)
+    if (drift_.devices.size() > 1)
       for (const Run& run : measuring_.runs)
-        drift_.notes.push_back(fmt::format("{} was recorded on {}", run.name, fmt::join(run.trace->devices, " and ")));
+        drift_.notes.push_back(fmt::format("run '{}' was on {}", run.name, fmt::join(run.trace->devices, " and ")));
     if (measured.other_sizes)
       drift_.notes.push_back(fmt::format("the host picks other sizes for each device, first at launch {}, {}",
                                          measured.other_sizes->launch, measured.other_sizes->what));
