@@ -161,11 +161,12 @@ class Comparison {
   }
 
   void describe_runs(const Measured& measured) {
+    bool was_refused = false;
     for (const Run& run : measuring_.runs) {
       drift_.runs.push_back(run.name);
       for (const std::string& device : run.trace->devices)
         if (std::ranges::count(drift_.devices, device) == 0) drift_.devices.push_back(device);
-      if (!run.trace->refusal.empty())
+      if (!run.trace->refusal.empty() && !std::exchange(was_refused, true))
         drift_.notes.push_back(fmt::format("the device does not build the kernels of run '{}': {}", run.name,
                                            llvm::StringRef(run.trace->refusal).trim().take_front(max_log_shown).str()));
     }
@@ -206,8 +207,9 @@ class Comparison {
   }
 
   // On one device, each run is held against the one as written, until one fails. Two devices both run again.
+  // Gives nothing if the runs are used up, or if a kernel cannot be pinned.
   std::optional<Measured> trial(const KernelKeys& pinned, const KernelKeys& suspects) {
-    if (!runner_) return std::nullopt;
+    if (!std::ranges::includes(rewrites_->written, pinned)) return std::nullopt;
     KernelKeys all = pinned;
     for (const Records::KernelKey& key : rewrites_->written)
       if (is_on_one_device() && !suspects.contains(key)) all.insert(key);
@@ -223,10 +225,11 @@ class Comparison {
       if (runner_->interruption() != 0) return std::nullopt;
       if (!outcome.failure.empty()) return Measured{.parting = report::Moment{}};
       catalog_.add(*outcome.run.trace);
-      measuring.runs.push_back({name, outcome.run.trace});
+      measuring.runs.push_back({name, outcome.run.trace, outcome.run.replaced});
       if (measuring.runs.size() < 2) continue;
       measured = measure(measuring, catalog_);
       keep_starts(measured);
+      if (!measured.unreplaced.empty()) return std::nullopt;
       if (measured.fails()) break;
     }
     return measured;
@@ -237,7 +240,7 @@ class Comparison {
     for (const Start& start : measured.starts)
       if (start.launch < measuring_.horizon) suspects.push_back(start.kernel);
     const Blame starters{suspects};
-    if (!runner_) return starters;
+    if (!runner_ || !measured.unreplaced.empty()) return starters;
     for (const Records::KernelKey& key : rewrites_->with_choices)
       if (std::ranges::count(suspects, key) == 0) suspects.push_back(key);
     const Trial run = [&](const KernelKeys& pinned) { return trial(pinned, {suspects.begin(), suspects.end()}); };

@@ -38,21 +38,24 @@ float float_of_half(ushort h) { return vload_half(0, (const __private half *)&h)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 ACCESSES(double)
 TO_HALF(double, _rte) TO_HALF(double, _rtz) TO_HALF(double, _rtp) TO_HALF(double, _rtn)
+#define WIDE1 convert_double
 #define WIDE(lanes, x) convert_double##lanes(x)
 #define RAISED_float(x) RAISED(float, x, uint, 0x7fffffu)
 #define RAISED_double(x) RAISED(double, x, ulong, 0xffffffffffffful)
 #else
+#define WIDE1
 #define WIDE(lanes, x) (x)
 #define RAISED_float(x) (x)
 #endif
 #ifdef EXACT_QUOTIENTS
 #define EXACT(x) (x)
 #else
-#define EXACT(x) WIDE(, x)
+#define EXACT(x) WIDE1(x)
 #endif
-#define SECOND_RESULT(T, name, function, ...) int name##_##T(T x, T y) { int second; function(__VA_ARGS__, &second); return second; }
 #define PARTS(T) \
-  SECOND_RESULT(T, exponent, frexp, x) SECOND_RESULT(T, quotient, remquo, x, y) SECOND_RESULT(T, sign, lgamma_r, x) \
+  int exponent_##T(T x, T y) { int second; frexp(x, &second); return second; } \
+  int quotient_##T(T x, T y) { int second; remquo(x, y, &second); return second; } \
+  int sign_##T(T x, T y) { int second; lgamma_r(x, &second); return second; } \
   T frexp_##T(T x) { int rest; return frexp(x, &rest); } \
   T fract_##T(T x) { T rest; return fract(x, &rest); } \
   T modf_##T(T x) { T rest; return modf(x, &rest); }
@@ -231,7 +234,7 @@ std::string Expressions::call(const ir::Op& op) const {
     Words parts;
     for (unsigned lane = 0; lane < lanes; ++lane) parts.push_back(number(op.args[first + lane]));
     const std::string whole = lanes == 1 ? parts[0] : fmt::format("(({}{})({}))", real_type_of(type), count, fmt::join(parts, ", "));
-    args.push_back(widens && ir::is_float(kernel_[op.args[first]].type) ? fmt::format("WIDE({}, {})", count, whole) : whole);
+    args.push_back(widens && ir::is_float(kernel_[op.args[first]].type) ? (lanes > 1 ? fmt::format("WIDE({}, {})", count, whole) : fmt::format("WIDE1({})", whole)) : whole);
   }
   if (name == "divide" || name == "recip") return fmt::format("{} / {}", args.size() > 1 ? args[0] : "1", args.back());
   if (const std::size_t dot = name.find('.'); dot != std::string::npos)
