@@ -36,7 +36,8 @@ version = 1
 skip = true  # but for the kernels that were launched
 )";
 
-// As a value of cldrift.toml, whose numbers have neither the range of a ulong nor the spelling of every float.
+// As a value of cldrift.toml, whose numbers have neither the range of a ulong nor the spelling of every
+// float.
 std::string toml_of(const SeenRange& range) {
   const auto spelled = [&](ir::Bits bits) {
     const std::string text = range.scalar.show(bits);
@@ -206,7 +207,8 @@ class Writer {
       for (std::size_t d = 0; d < global.size(); ++d) largest[d] = std::max(largest[d], global[d]);
     }
     for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d)
-      if (largest[d] <= max_stated_items) stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
+      if (largest[d] <= max_stated_items)
+        stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
   }
 
   void add_format(const ir::Object& object, const Records::Argument& seen) {
@@ -239,7 +241,8 @@ class Writer {
   void add_ranges(const ir::Object& object, const Records::Argument& seen, const std::vector<bool>* read) {
     const bool is_memory = object.role == ir::Role::buffer || object.role == ir::Role::image;
     if (seen.was_null)
-      config_ += fmt::format("# '{}' was NULL in {}.\n", object.name, seen.sizes.empty() ? "every launch" : "some launches");
+      config_ += fmt::format("# '{}' was NULL in {}.\n", object.name,
+                             seen.sizes.empty() ? "every launch" : "some launches");
     // The first layers took a handle that they did not know for a value, and gave it no size.
     if (seen.is_unread || object.layout.fields.empty() ||
         (is_memory && (seen.was_handle || (seen.sizes.empty() && !seen.was_null)))) {
@@ -251,9 +254,10 @@ class Writer {
         config_ += fmt::format("# '{}' held NaN or Inf, so it has no range.\n", range.name);
         continue;
       }
-      config_ += fmt::format("observed-ranges.{} = {}\n", range.name == object.name ? range.name : to_toml(range.name),
-                             toml_of(range));
-      stated_.push_back(fmt::format("range {} [{}, {}]", range.name, range.scalar.show(range.low), range.scalar.show(range.high)));
+      config_ += fmt::format("observed-ranges.{} = {}\n",
+                             range.name == object.name ? range.name : to_toml(range.name), toml_of(range));
+      stated_.push_back(fmt::format("range {} [{}, {}]", range.name, range.scalar.show(range.low),
+                                    range.scalar.show(range.high)));
     }
   }
 
@@ -285,7 +289,8 @@ class Writer {
       return warn("the launch of '{}' has {}, so it was not kept", kernel.name,
                   kept.sizes.offset.empty() ? "arguments that overlap" : "a global offset");
     Records::Kept whole = kept;
-    for (auto& [index, held] : whole.arguments) held.format = seen_format(argument(kept.kernel, ir::ObjectId{index}));
+    for (auto& [index, held] : whole.arguments)
+      held.format = seen_format(argument(kept.kernel, ir::ObjectId{index}));
     write(kept_launch_name, launch_file_of(whole, kernel, flow));
     captured_.kept_source = folder_ / file;
   }

@@ -1,5 +1,5 @@
-// Each work-item runs on the integers that its ids and the arguments by value decide. All else is unknown, and a
-// decision on something unknown goes both ways.
+// Each work-item runs on the integers that its ids and the arguments by value decide. All else is unknown,
+// and a decision on something unknown goes both ways.
 #include "devices/footprint.h"
 
 #include <algorithm>
@@ -76,8 +76,14 @@ struct Slice {
 
 class Walker {
  public:
-  Walker(const ir::Kernel& kernel, const ir::Flow& flow, Order order, const std::function<void(const Touch&)>& visit)
-      : kernel_(kernel), flow_(flow), slice_(kernel, flow), order_(order), visit_(visit), slots_(kernel.ops.size()) {
+  Walker(const ir::Kernel& kernel, const ir::Flow& flow, Order order,
+         const std::function<void(const Touch&)>& visit)
+      : kernel_(kernel),
+        flow_(flow),
+        slice_(kernel, flow),
+        order_(order),
+        visit_(visit),
+        slots_(kernel.ops.size()) {
     path_.values.emplace_back();  // for all that is outside the slice
     for (const ValueId id : kernel.ops.ids()) {
       if (!slice_.has[id]) continue;
@@ -93,11 +99,13 @@ class Walker {
     for (Records::Call call : calls) {
       std::erase_if(call.values, [&](const auto& value) {
         return value.first >= kernel_.objects.size() ||
-               std::ranges::none_of(flow_.readers[ir::ObjectId{value.first}], [&](ValueId id) { return slice_.has[id]; });
+               std::ranges::none_of(flow_.readers[ir::ObjectId{value.first}],
+                                    [&](ValueId id) { return slice_.has[id]; });
       });
       long double items = 1;
       for (const std::uint64_t size : numbers_in(call.sizes.global)) items *= size;
-      if (launches.try_emplace({call.sizes, call.values}, std::min<long double>(items, max_steps)).second) all_items += items;
+      if (launches.try_emplace({call.sizes, call.values}, std::min<long double>(items, max_steps)).second)
+        all_items += items;
     }
     if (all_items > max_steps / 8) return false;
     for (const auto& [launch, items] : launches) {
@@ -185,7 +193,8 @@ class Walker {
 
   std::uint64_t digest() const {
     std::vector<Bits> state{ir::index_of(path_.at), path_.history};
-    for (const ValueId id : slice_.live[path_.at]) state.insert(state.end(), {get(id).value_or(0), get(id) ? 1U : 0U});
+    for (const ValueId id : slice_.live[path_.at])
+      state.insert(state.end(), {get(id).value_or(0), get(id) ? 1U : 0U});
     return XXH3_64bits(state.data(), state.size() * sizeof(Bits));
   }
 
@@ -195,17 +204,20 @@ class Walker {
     const bool is_own = address && std::ranges::count(path_.stores, place) != 0;
     for (const ir::ObjectId object : flow_.targets[op.args[0]]) {
       const ir::Role role = kernel_.objects[object].role;
-      if ((role != ir::Role::buffer && role != ir::Role::image) || (address && ir::object_at(*address) != object)) continue;
+      if ((role != ir::Role::buffer && role != ir::Role::image) ||
+          (address && ir::object_at(*address) != object))
+        continue;
       touch_ = {object, std::nullopt, place.second, false, touch_.item, touch_.launch};
       if (address) touch_.offset = static_cast<std::int64_t>(*address - ir::address_of(object));
       if (ir::reads_memory(op.code) && !is_own) visit_(touch_);
       touch_.writes = ir::writes_memory(op.code);
       if (!touch_.writes) continue;
       visit_(touch_);
-      const bool is_remembered = address && !is_own && op.code == Opcode::store && path_.stores.size() < max_remembered &&
-                                 !flow_.readers[object].empty();
+      const bool is_remembered = address && !is_own && op.code == Opcode::store &&
+                                 path_.stores.size() < max_remembered && !flow_.readers[object].empty();
       if (is_remembered) path_.stores.push_back(place);
-      if (is_remembered || order_ == Order::kept) path_.history = XXH3_64bits_withSeed(&place.first, sizeof(Bits), path_.history);
+      if (is_remembered || order_ == Order::kept)
+        path_.history = XXH3_64bits_withSeed(&place.first, sizeof(Bits), path_.history);
     }
   }
 
@@ -235,10 +247,12 @@ class Walker {
     const Value address = get(load.args[0]);
     const ir::ObjectId object = ir::object_at(address.value_or(0));
     const auto found = arguments_->find(ir::index_of(object));
-    if (found == arguments_->end() || kernel_.objects[object].role != ir::Role::value || !flow_.writers[object].empty())
+    if (found == arguments_->end() || kernel_.objects[object].role != ir::Role::value ||
+        !flow_.writers[object].empty())
       return std::nullopt;
     const Bits offset = *address - ir::address_of(object);
-    if (offset >= found->second.size() || ir::size_of(load.type) > found->second.size() - offset || load.type == ir::Type::ptr)
+    if (offset >= found->second.size() || ir::size_of(load.type) > found->second.size() - offset ||
+        load.type == ir::Type::ptr)
       return std::nullopt;
     Bits bits = 0;
     std::memcpy(&bits, &found->second[offset], ir::size_of(load.type));
@@ -285,9 +299,10 @@ class Walker {
 
 }  // namespace
 
-bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls, Order order,
-                    const std::function<void(const Touch&)>& visit) {
-  return !is_opaque(kernel) && !ir::access_by_host_pointer(kernel, flow) && Walker(kernel, flow, order, visit).walk(calls);
+bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls,
+                    Order order, const std::function<void(const Touch&)>& visit) {
+  return !is_opaque(kernel) && !ir::access_by_host_pointer(kernel, flow) &&
+         Walker(kernel, flow, order, visit).walk(calls);
 }
 
 }  // namespace cldrift::devices

@@ -25,7 +25,7 @@ enum class Order : std::uint8_t {
 
 // Shows each access to a buffer or an image, but perhaps not a read of what the work-item has just written.
 // False if the launches are too large, or take too many paths, to show all.
-bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls, Order order,
-                    const std::function<void(const Touch&)>& visit);
+bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls,
+                    Order order, const std::function<void(const Touch&)>& visit);
 
 }  // namespace cldrift::devices

@@ -31,10 +31,12 @@ struct Split {
         continue;
       }
       const bool defines = at->starts_with("-D");
-      const llvm::StringRef macro = at->size() > 2 ? llvm::StringRef(*at).drop_front(2) : llvm::StringRef(*++at);
+      const llvm::StringRef macro =
+          at->size() > 2 ? llvm::StringRef(*at).drop_front(2) : llvm::StringRef(*++at);
       const auto [name, value] = macro.split('=');
-      directives += defines ? fmt::format("#define {} {}\n", name.str(), macro.contains('=') ? value.str() : "1")
-                            : fmt::format("#undef {}\n", name.str());
+      directives += defines
+                        ? fmt::format("#define {} {}\n", name.str(), macro.contains('=') ? value.str() : "1")
+                        : fmt::format("#undef {}\n", name.str());
     }
   }
 };
@@ -51,14 +53,17 @@ bool are_built_alike(const RecordedSource& a, const RecordedSource& b) {
 // Every macro that the unit touches is put back behind it, and so is the pragma.
 std::string enclosed(const RecordedSource& unit, std::size_t index, const Names& renamed) {
   std::string text;
-  for (const std::string& name : renamed) text += fmt::format("#define {0} {0}_of_unit_{1}\n", name, index + 1);
+  for (const std::string& name : renamed)
+    text += fmt::format("#define {0} {0}_of_unit_{1}\n", name, index + 1);
   text += Split(unit.options).directives + unit.file.text + "\n\n";
   Names macros;
   const std::vector<frontend::RawToken> tokens = frontend::raw_tokens(text);
   std::vector<const frontend::RawToken*> words;
   for (const frontend::RawToken& token : tokens) {
     if (token.starts_directive) words.clear();
-    if (token.kind != frontend::RawToken::Kind::word || (token.directive != "define" && token.directive != "undef")) continue;
+    if (token.kind != frontend::RawToken::Kind::word ||
+        (token.directive != "define" && token.directive != "undef"))
+      continue;
     words.push_back(&token);
     if (words.size() == 2) macros.emplace(token.text);
   }
@@ -75,9 +80,12 @@ Names defined_twice(const std::vector<frontend::Error>& errors, llvm::StringRef 
   const auto lines = llvm::to_vector(llvm::split(text, '\n'));
   Names names;
   for (const frontend::Error& error : errors) {
-    if (!llvm::StringRef(error.message).contains("redefinition") || error.line == 0 || error.line > lines.size()) continue;
-    const llvm::StringRef name =
-        lines[error.line - 1].substr(error.column - 1).take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    if (!llvm::StringRef(error.message).contains("redefinition") || error.line == 0 ||
+        error.line > lines.size())
+      continue;
+    const llvm::StringRef name = lines[error.line - 1].substr(error.column - 1).take_while([](char c) {
+      return llvm::isAlnum(c) || c == '_';
+    });
     if (!name.empty()) names.emplace(name);
   }
   return names;
@@ -93,7 +101,8 @@ void link(RecordedSource& source, const std::vector<RecordedSource>& units, std:
   for (unsigned round = 0; round < max_rounds; ++round) {
     joined.file.text = enclosed(units[own], own, {});
     for (std::size_t i = 0; i < units.size(); ++i)
-      if (i != own && are_built_alike(units[own], units[i])) joined.file.text += enclosed(units[i], i, renamed);
+      if (i != own && are_built_alike(units[own], units[i]))
+        joined.file.text += enclosed(units[i], i, renamed);
     const std::vector<frontend::Error> errors = joined.compile();
     if (errors.empty() && joined.kernels.size() >= source.kernels.size()) source = joined;
     const std::size_t known = renamed.size();
@@ -102,7 +111,8 @@ void link(RecordedSource& source, const std::vector<RecordedSource>& units, std:
   }
   if (!is_whole(source))
     source.warnings.emplace_back(
-        "may call into a linked unit that is left out, since it has other math options or cannot stand in one text with it");
+        "may call into a linked unit that is left out, since it has other math options or cannot stand in "
+        "one text with it");
 }
 
 }  // namespace cldrift::devices

@@ -45,9 +45,11 @@ pid_t start(const RecordedRun& run, const sigset_t& mask) {
   const Words environment = environment_for(run.settings);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  if (!run.input.empty()) posix_spawn_file_actions_addopen(&files, STDIN_FILENO, run.input.c_str(), O_RDONLY, 0);
+  if (!run.input.empty())
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, run.input.c_str(), O_RDONLY, 0);
   if (!run.output.empty()) {
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, run.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, run.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                     0666);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
   }
   posix_spawnattr_t attributes;
@@ -55,11 +57,12 @@ pid_t start(const RecordedRun& run, const sigset_t& mask) {
   posix_spawnattr_setsigmask(&attributes, &mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, run.command[0].c_str(), &files, &attributes, pointers_to(run.command).data(),
-                                 pointers_to(environment).data());
+  const int error = posix_spawnp(&child, run.command[0].c_str(), &files, &attributes,
+                                 pointers_to(run.command).data(), pointers_to(environment).data());
   posix_spawn_file_actions_destroy(&files);
   posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw ir::InputError(fmt::format("cannot run {}: {}", run.command[0], std::strerror(error)));
+  if (error != 0)
+    throw ir::InputError(fmt::format("cannot run {}: {}", run.command[0], std::strerror(error)));
   return child;
 }
 
@@ -80,7 +83,8 @@ int HeldSignals::take() const {
   return std::max(number, 0);
 }
 
-// A signal is for the program. What it did until then is still worth writing. A terminal sends its own to both.
+// A signal is for the program. What it did until then is still worth writing. A terminal sends its own to
+// both.
 Ended run_recorded(const RecordedRun& run, const HeldSignals& signals) {
   std::signal(SIGCHLD, SIG_DFL);
   const pid_t child = start(run, signals.before);

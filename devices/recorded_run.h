@@ -16,8 +16,8 @@ struct RecordedRun {
 };
 
 struct Ended {
-  int status = 0;  // as a shell would give it
-  int signal = 0;  // that ended the program
+  int status = 0;        // as a shell would give it
+  int signal = 0;        // that ended the program
   int interruption = 0;  // a signal that this process got meanwhile
 };
 

@@ -27,7 +27,8 @@ void take_options(const Records::Program& program, frontend::Headers& headers, R
       else
         source.options.insert(source.options.end(), option.begin(), option.end());
     } catch (const ir::InputError&) {
-      source.warnings.push_back(fmt::format("was built with '{}', which is no standard option and is left out", option[0]));
+      source.warnings.push_back(
+          fmt::format("was built with '{}', which is no standard option and is left out", option[0]));
     }
   }
 }
@@ -39,8 +40,10 @@ void take_link_options(const std::string& options, RecordedSource& source) {
     if (word.starts_with("-cl-") && frontend::is_build_option(word) && !word.ends_with("-divide-sqrt"))
       source.options.push_back(word);
   const ir::MathOptions linked = frontend::parse_build_options(source.options).math;
-  if (linked.fast_relaxed_math && !compiled.fast_relaxed_math) source.options.emplace_back("-U__FAST_RELAXED_MATH__");
-  if ((linked.fast_relaxed_math || linked.finite_math) && !compiled.fast_relaxed_math && !compiled.finite_math)
+  if (linked.fast_relaxed_math && !compiled.fast_relaxed_math)
+    source.options.emplace_back("-U__FAST_RELAXED_MATH__");
+  if ((linked.fast_relaxed_math || linked.finite_math) && !compiled.fast_relaxed_math &&
+      !compiled.finite_math)
     source.options.insert(source.options.end(), {"-U__FINITE_MATH_ONLY__", "-D__FINITE_MATH_ONLY__=0"});
 }
 
@@ -50,7 +53,8 @@ RecordedSource unit_of(const Records::Program& program) {
   take_options(program, headers, source);
   const frontend::Inlined inlined =
       frontend::inline_includes({support::Path(program.folder) / "program.cl", program.text}, headers);
-  for (const std::string& folder : inlined.is_whole ? Words{} : headers.folders) source.options.push_back("-I" + folder);
+  for (const std::string& folder : inlined.is_whole ? Words{} : headers.folders)
+    source.options.push_back("-I" + folder);
   source.file = {"unit.cl", inlined.text};
   return source;
 }
@@ -86,7 +90,8 @@ std::vector<frontend::Error> RecordedSource::compile() {
   return translation.errors;
 }
 
-std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program, Words names,
+std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program,
+                                       Words names,
                                        const std::function<std::string(const std::string&)>& path_for) {
   if (!programs.contains(program)) return {};
   std::vector<RecordedSource> units = units_of(programs, programs.at(program));
@@ -112,7 +117,8 @@ std::vector<RecordedSource> sources_of(const Records::Programs& programs, const 
 
 bool is_opaque(const ir::Kernel& kernel) {
   return std::ranges::any_of(kernel.ops, [](const ir::Op& op) {
-    return op.code == ir::Opcode::unsupported || (op.code == ir::Opcode::call && fp_models::builtin_of(op) == nullptr);
+    return op.code == ir::Opcode::unsupported ||
+           (op.code == ir::Opcode::call && fp_models::builtin_of(op) == nullptr);
   });
 }
 
@@ -129,9 +135,10 @@ std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow
     return std::nullopt;
   // A struct of floats is copied in words, so only bytes count as wider integers.
   const ir::Type type = *types.begin();
-  const bool is_other = ir::is_float(type)
-                            ? std::ranges::count(fields, type, [](const ir::Field& field) { return field.scalar.type; }) == 0
-                            : object.layout.size == 1 && ir::size_of(type) > 1;
+  const bool is_other =
+      ir::is_float(type)
+          ? std::ranges::count(fields, type, [](const ir::Field& field) { return field.scalar.type; }) == 0
+          : object.layout.size == 1 && ir::size_of(type) > 1;
   return is_other ? std::optional(ir::Scalar{type, true}) : std::nullopt;
 }
 
@@ -142,7 +149,8 @@ void state_accessed_types(RecordedSource& source) {
     const ir::Flow flow(kernel);
     const ir::Span& span = kernel.spans[kernel.span];
     for (const ir::ObjectId id : kernel.objects.ids())
-      if (const std::optional<ir::Scalar> scalar = accessed_type(kernel, flow, id); scalar && span.file->text == text)
+      if (const std::optional<ir::Scalar> scalar = accessed_type(kernel, flow, id);
+          scalar && span.file->text == text)
         insertions[text.rfind('\n', span.point) + 1] +=
             fmt::format("// cldrift: holds {} {}\n", kernel.objects[id].name, frontend::name_of(*scalar));
   }

@@ -23,7 +23,8 @@ struct RecordedSource {
 };
 
 // One source for each unit that has one of these kernels. `path_for` gets the first of them.
-std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program, Words names,
+std::vector<RecordedSource> sources_of(const Records::Programs& programs, const std::string& program,
+                                       Words names,
                                        const std::function<std::string(const std::string&)>& path_for);
 
 // Whether it has an operation of which cldrift cannot tell what it does, such as a call without a definition.

@@ -79,7 +79,8 @@ class Reader {
 
   void finish() {
     for (auto& [key, argument] : records.arguments)
-      if (unclosed_ != 0 || records.damaged_lines > 0 || unenveloped_.contains(key)) argument.envelopes.clear();
+      if (unclosed_ != 0 || records.damaged_lines > 0 || unenveloped_.contains(key))
+        argument.envelopes.clear();
     if (!keeper_.empty()) records.kept = std::move(kept_[keeper_]);
   }
 

@@ -14,7 +14,8 @@ struct Records {
     std::string options;
     std::string folder;  // in which the host ran
     std::map<std::string, std::string> headers;
-    // Of one that was linked, and has nothing else: each unit's name, with the options that it was linked with.
+    // Of one that was linked, and has nothing else: each unit's name, with the options that it was linked
+    // with.
     std::vector<std::pair<std::string, std::string>> units;
   };
   using Programs = std::map<std::string, Program>;
@@ -58,7 +59,7 @@ struct Records {
     std::map<std::pair<ir::Type, bool>, std::set<ir::Bits>> extremes;
     // At each launch, the arguments as which its buffer was passed before, the latest first.
     std::vector<std::vector<User>> histories;
-    std::vector<Envelope> envelopes;  // together they cover every launch, unless there are none
+    std::vector<Envelope> envelopes;      // together they cover every launch, unless there are none
     std::set<std::string> channel_types;  // of an image, as "CL_FLOAT"
     // The shapes that all its contents had, under each type of integer. Older layers record none.
     std::optional<std::set<std::tuple<ir::Shape, ir::Type, bool>>> orders;

@@ -19,7 +19,9 @@ bool had_shape(const Records& records, const Records::KernelKey& key, const ir::
                const ir::ShapeRequest& request) {
   const std::optional<ir::ObjectId> id = argument_named(kernel, request.name);
   const auto found = id ? records.arguments.find({key, ir::index_of(*id)}) : records.arguments.end();
-  if (found == records.arguments.end() || found->second.is_unread || found->second.was_handle || !found->second.orders) return false;
+  if (found == records.arguments.end() || found->second.is_unread || found->second.was_handle ||
+      !found->second.orders)
+    return false;
   const ir::Layout& layout = kernel.objects[*id].layout;
   if (layout.fields.size() != 1 || layout.size != ir::size_of(layout.fields[0].scalar.type)) return false;
   const ir::Scalar scalar = layout.fields[0].scalar;
@@ -74,7 +76,8 @@ bool always_held(const Records& records, const Records::KernelKey& key, const ir
   const auto is_value = [&](const ir::Name& name) {
     const std::optional<ir::ObjectId> id = argument_named(kernel, name);
     return id && kernel.objects[*id].role == ir::Role::value &&
-           std::ranges::all_of(*calls, [&](const Records::Call& call) { return call.values.contains(ir::index_of(*id)); });
+           std::ranges::all_of(
+               *calls, [&](const Records::Call& call) { return call.values.contains(ir::index_of(*id)); });
   };
   if ((request.relations.empty() && request.launch_relations.empty()) || calls == nullptr ||
       !std::ranges::all_of(request.names(), is_value))
@@ -82,8 +85,7 @@ bool always_held(const Records& records, const Records::KernelKey& key, const ir
   ir::Kernel bare = kernel;
   bare.annotations = {};
   const ir::Question question(bare, request);
-  return std::ranges::all_of(*calls,
-                             [&](const Records::Call& call) { return meets(question, bare, call); });
+  return std::ranges::all_of(*calls, [&](const Records::Call& call) { return meets(question, bare, call); });
 }
 
 std::vector<std::uint64_t> numbers_in(const std::string& size) {

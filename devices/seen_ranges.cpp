@@ -50,7 +50,8 @@ struct FieldReader {
   void each_read(std::uint64_t end, Visit visit) const {
     for (std::uint64_t offset = field.offset; offset + size <= end; offset += layout.size) {
       bool is_read = read == nullptr;
-      for (std::uint64_t byte = offset; !is_read && byte < std::min<std::uint64_t>(offset + size, read->size()); ++byte)
+      for (std::uint64_t byte = offset;
+           !is_read && byte < std::min<std::uint64_t>(offset + size, read->size()); ++byte)
         is_read = (*read)[byte];
       if (is_read) visit(offset);
     }
@@ -66,7 +67,8 @@ struct FieldReader {
   // Integers are in the order of floats, or in its reverse, as long as they have one sign.
   Hull in_envelopes(const Records::Argument& seen) const {
     Hull hull{.scalar = field.scalar, .is_known = !seen.envelopes.empty() && size >= 4 && is_aligned()};
-    for (const Records::Envelope& envelope : hull.is_known ? std::span(seen.envelopes) : std::span<const Records::Envelope>()) {
+    for (const Records::Envelope& envelope :
+         hull.is_known ? std::span(seen.envelopes) : std::span<const Records::Envelope>()) {
       const report::Bytes& least = envelope[size == 4 ? 0 : 2];
       const report::Bytes& greatest = envelope[size == 4 ? 1 : 3];
       each_read(std::min(least.size(), greatest.size()), [&](std::uint64_t offset) {
@@ -92,7 +94,8 @@ struct FieldReader {
 
 }  // namespace
 
-BytesRead bytes_read(const Records& records, const Records::KernelKey& key, const ir::Kernel& kernel, const ir::Flow& flow) {
+BytesRead bytes_read(const Records& records, const Records::KernelKey& key, const ir::Kernel& kernel,
+                     const ir::Flow& flow) {
   BytesRead read;
   for (const ir::ObjectId id : kernel.objects.ids())
     if (kernel.objects[id].role == ir::Role::buffer && !flow.readers[id].empty()) read[id];
@@ -107,10 +110,13 @@ BytesRead bytes_read(const Records& records, const Records::KernelKey& key, cons
       std::fill_n(found->second.begin() + *touch.offset, touch.size, true);
     }
   };
-  return !read.empty() && calls != nullptr && for_each_touch(kernel, flow, *calls, Order::any, note) ? read : BytesRead();
+  return !read.empty() && calls != nullptr && for_each_touch(kernel, flow, *calls, Order::any, note)
+             ? read
+             : BytesRead();
 }
 
-std::vector<SeenRange> ranges_of(const ir::Object& object, const Records::Argument& seen, const std::vector<bool>* read) {
+std::vector<SeenRange> ranges_of(const ir::Object& object, const Records::Argument& seen,
+                                 const std::vector<bool>* read) {
   const std::vector<ir::Field>& fields = object.layout.fields;
   std::vector<Hull> hulls;
   bool are_apart = true;
@@ -130,7 +136,8 @@ std::vector<SeenRange> ranges_of(const ir::Object& object, const Records::Argume
   std::vector<SeenRange> ranges;
   for (std::size_t i = 0; i < hulls.size(); ++i)
     if (const auto& [scalar, ends, is_finite, is_known] = hulls[i]; is_known && ends)
-      ranges.push_back({object.name + (is_joined ? "" : fields[i].suffix), scalar, ends->first, ends->second, is_finite});
+      ranges.push_back(
+          {object.name + (is_joined ? "" : fields[i].suffix), scalar, ends->first, ends->second, is_finite});
   return ranges;
 }
 

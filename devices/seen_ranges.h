@@ -7,7 +7,8 @@ namespace cldrift::devices {
 
 // Which bytes of each buffer some launch may have read as its input. A buffer is absent if any byte may be.
 using BytesRead = std::map<ir::ObjectId, std::vector<bool>>;
-BytesRead bytes_read(const Records& records, const Records::KernelKey& key, const ir::Kernel& kernel, const ir::Flow& flow);
+BytesRead bytes_read(const Records& records, const Records::KernelKey& key, const ir::Kernel& kernel,
+                     const ir::Flow& flow);
 
 struct SeenRange {
   std::string name;  // of the argument, or of one of its fields
@@ -18,6 +19,7 @@ struct SeenRange {
 };
 
 // `read` may be null. What was not read, or is not known, has no entry.
-std::vector<SeenRange> ranges_of(const ir::Object& object, const Records::Argument& seen, const std::vector<bool>* read);
+std::vector<SeenRange> ranges_of(const ir::Object& object, const Records::Argument& seen,
+                                 const std::vector<bool>* read);
 
 }  // namespace cldrift::devices

@@ -18,8 +18,9 @@ class Meeting {
  public:
   Meeting(const Records::Alias& alias, const ir::Flow& flow)
       : alias_(alias),
-        unit_(std::gcd(std::gcd(flow.granule[ir::ObjectId{alias.first}], flow.granule[ir::ObjectId{alias.second}]),
-                       alias.distance)) {}
+        unit_(std::gcd(
+            std::gcd(flow.granule[ir::ObjectId{alias.first}], flow.granule[ir::ObjectId{alias.second}]),
+            alias.distance)) {}
 
   bool is_harmless = true;
 
@@ -59,8 +60,8 @@ const ir::Object* object_of(const LaunchedKernels& kernels, const ArgumentKey& k
              : nullptr;
 }
 
-// At each launch, the last that can write to all of it, and those after that one. A kernel that cldrift cannot
-// compile may write to anything.
+// At each launch, the last that can write to all of it, and those after that one. A kernel that cldrift
+// cannot compile may write to anything.
 std::vector<ArgumentKey> writers_of(const Records::Argument& argument, const LaunchedKernels& kernels) {
   std::vector<ArgumentKey> writers;
   for (const std::vector<Records::User>& history : argument.histories) {
@@ -94,7 +95,8 @@ std::set<Records::KernelKey> exact_kernels(const LaunchedKernels& kernels,
 
 }  // namespace
 
-std::set<std::string> overlapping(const Records& records, const Records::KernelKey& key, const Launched& launched) {
+std::set<std::string> overlapping(const Records& records, const Records::KernelKey& key,
+                                  const Launched& launched) {
   std::set<std::string> names;
   if (!records.aliases.contains(key)) return names;
   const auto& [file, kernel, flow] = launched;
@@ -105,7 +107,8 @@ std::set<std::string> overlapping(const Records& records, const Records::KernelK
     const auto shows = [&, &of = flow](ir::ObjectId written, ir::ObjectId other) {
       return !of.writers[written].empty() && !(of.writers[other].empty() && of.readers[other].empty());
     };
-    if (std::max(alias.first, alias.second) >= kernel.objects.size() || (!shows(first, second) && !shows(second, first)))
+    if (std::max(alias.first, alias.second) >= kernel.objects.size() ||
+        (!shows(first, second) && !shows(second, first)))
       continue;
     Meeting meeting(alias, flow);
     if (calls == nullptr ||
@@ -119,13 +122,15 @@ std::set<std::string> overlapping(const Records& records, const Records::KernelK
 std::map<ArgumentKey, Feed> feeds_of(const Records& records, const LaunchedKernels& kernels) {
   std::map<ArgumentKey, std::vector<ArgumentKey>> writers;
   for (const auto& [key, argument] : records.arguments)
-    if (object_of(kernels, key) != nullptr && !kernels.at(key.kernel).flow.readers[ir::ObjectId{key.index}].empty())
+    if (object_of(kernels, key) != nullptr &&
+        !kernels.at(key.kernel).flow.readers[ir::ObjectId{key.index}].empty())
       writers[key] = writers_of(argument, kernels);
   const std::set<Records::KernelKey> exact = exact_kernels(kernels, writers);
   std::map<ArgumentKey, Feed> feeds;
   for (auto& [key, all] : writers) {
     // One that is exact adds nothing to a gap, so another is the better one to name.
-    std::ranges::stable_partition(all, [&](const ArgumentKey& writer) { return !exact.contains(writer.kernel); });
+    std::ranges::stable_partition(all,
+                                  [&](const ArgumentKey& writer) { return !exact.contains(writer.kernel); });
     Feed& feed = feeds[key];
     for (const ArgumentKey& writer : all) {
       const ir::Object* output = object_of(kernels, writer);

@@ -13,9 +13,10 @@ struct Launched {
 };
 using LaunchedKernels = std::map<Records::KernelKey, Launched>;
 
-// The arguments that shared memory in a way that the kernel may have noticed. It has not, if all that it wrote
-// through one was touched through the other only by an earlier read of the same work-item.
-std::set<std::string> overlapping(const Records& records, const Records::KernelKey& key, const Launched& launched);
+// The arguments that shared memory in a way that the kernel may have noticed. It has not, if all that it
+// wrote through one was touched through the other only by an earlier read of the same work-item.
+std::set<std::string> overlapping(const Records& records, const Records::KernelKey& key,
+                                  const Launched& launched);
 
 struct Feed {
   std::optional<Records::ArgumentKey> feeder;  // of the first launch that had one which `fed-by` can name

@@ -52,7 +52,7 @@ struct KernelTask {
   std::vector<Feeder> feeders;
   Words also_fed;  // arguments that other kernels than the feeders write too
   bool ignores_chains = false;
-  Words overlapping;  // arguments that share memory with another
+  Words overlapping;                                   // arguments that share memory with another
   std::optional<frontend::Doubles> doubles;            // if the source alone would not tell
   std::shared_ptr<OtherBuilds> other_builds;           // `compile` notes each here, for the cache
   std::shared_ptr<frontend::Translation> translation;  // the latest; it serves for as long as it fits

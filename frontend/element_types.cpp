@@ -33,9 +33,13 @@ std::optional<ir::Scalar> scalar_named(std::string_view name) {
 }
 
 std::string_view name_of(ir::Scalar scalar) {
-  return std::ranges::find_if(scalars, [&](const Named& each) {
-           return each.second.type == scalar.type && (ir::is_float(scalar.type) || each.second.is_signed == scalar.is_signed);
-         })->first;
+  return std::ranges::find_if(
+             scalars,
+             [&](const Named& each) {
+               return each.second.type == scalar.type &&
+                      (ir::is_float(scalar.type) || each.second.is_signed == scalar.is_signed);
+             })
+      ->first;
 }
 
 bool take_element_type(const Annotation& annotation, ir::Kernel& kernel) {
@@ -43,11 +47,14 @@ bool take_element_type(const Annotation& annotation, ir::Kernel& kernel) {
   llvm::SplitString(annotation.text, words);
   if (words.empty() || !words[0].equals_insensitive("holds")) return false;
   const std::optional<ir::Scalar> scalar = words.size() == 3 ? scalar_named(words[2]) : std::nullopt;
-  if (!scalar) throw ir::InputError("name a buffer and a type of number, as in 'holds src float'", annotation.line);
-  const auto buffer = std::ranges::find_if(
-      kernel.objects, [&](const ir::Object& object) { return object.role == ir::Role::buffer && object.name == words[1]; });
+  if (!scalar)
+    throw ir::InputError("name a buffer and a type of number, as in 'holds src float'", annotation.line);
+  const auto buffer = std::ranges::find_if(kernel.objects, [&](const ir::Object& object) {
+    return object.role == ir::Role::buffer && object.name == words[1];
+  });
   if (buffer == kernel.objects.end())
-    throw ir::InputError(fmt::format("kernel '{}' has no buffer '{}'", kernel.name, words[1].str()), annotation.line);
+    throw ir::InputError(fmt::format("kernel '{}' has no buffer '{}'", kernel.name, words[1].str()),
+                         annotation.line);
   buffer->layout = layout_of(*scalar);
   return true;
 }

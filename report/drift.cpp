@@ -47,8 +47,8 @@ void Gap::include(const Gap& other) {
 }
 
 Names names_of(Drift::Verdict) {
-  static constexpr std::array<std::string_view, 5> names{"identical", "within-tolerance", "differ", "beyond-tolerance",
-                                                         "undecided"};
+  static constexpr std::array<std::string_view, 5> names{"identical", "within-tolerance", "differ",
+                                                         "beyond-tolerance", "undecided"};
   return names;
 }
 
@@ -62,19 +62,24 @@ std::vector<std::string> findings_of(const Drift& drift) {
                                            counted(drift.runs.size(), "run"), fmt::join(drift.runs, ", "))};
   if (drift.devices.size() == 1) all[0] += ", on " + drift.devices[0];
   if (drift.first_self_difference)
-    all.push_back(sentence(drift, "the program differs from itself on one platform", *drift.first_self_difference));
+    all.push_back(
+        sentence(drift, "the program differs from itself on one platform", *drift.first_self_difference));
   else
-    all.emplace_back(drift.was_repeated ? "two runs on one platform are identical"
-                                        : "no run was repeated, so the gaps include what changes from run to run");
+    all.emplace_back(drift.was_repeated
+                         ? "two runs on one platform are identical"
+                         : "no run was repeated, so the gaps include what changes from run to run");
   if (drift.first_difference) all.push_back(sentence(drift, "first difference", *drift.first_difference));
   if (drift.first_beyond_tolerance)
     all.push_back(sentence(drift, "first beyond the tolerance", *drift.first_beyond_tolerance));
-  if (drift.first_lone_nan) all.push_back(sentence(drift, "first NaN on one side only", *drift.first_lone_nan));
+  if (drift.first_lone_nan)
+    all.push_back(sentence(drift, "first NaN on one side only", *drift.first_lone_nan));
   if (drift.parting) all.push_back(sentence(drift, "the hosts' launches part", *drift.parting));
   if (drift.unmeasured > 0)
-    all.push_back(fmt::format("the run was sampled: the gaps of {} that differ were not measured, or only in part",
-                              counted(drift.unmeasured, "launch")));
-  for (const auto* more : {&drift.blind_spots, &drift.notes}) all.insert(all.end(), more->begin(), more->end());
+    all.push_back(
+        fmt::format("the run was sampled: the gaps of {} that differ were not measured, or only in part",
+                    counted(drift.unmeasured, "launch")));
+  for (const auto* more : {&drift.blind_spots, &drift.notes})
+    all.insert(all.end(), more->begin(), more->end());
   return all;
 }
 
@@ -88,7 +93,8 @@ std::string verdict_of(const Drift& drift) {
     case Drift::Verdict::beyond_tolerance: return "the runs are not within " + tolerance;
     case Drift::Verdict::undecided: break;
   }
-  return tolerance.empty() ? "undecided: not all was compared" : "undecided: the runs are not shown to be within " + tolerance;
+  return tolerance.empty() ? "undecided: not all was compared"
+                           : "undecided: the runs are not shown to be within " + tolerance;
 }
 
 std::string caption_of(const Drift& drift) {
@@ -107,7 +113,8 @@ std::vector<Row> table_of(const Drift& drift) {
   for (const Curve& curve : drift.curves) {
     Row& row = rows.emplace_back(Row{curve.buffer});
     for (const std::uint64_t checkpoint : drift.checkpoints)
-      row.push_back(curve.by_step.contains(checkpoint) ? figure_of(curve.by_step.at(checkpoint), measure) : "-");
+      row.push_back(curve.by_step.contains(checkpoint) ? figure_of(curve.by_step.at(checkpoint), measure)
+                                                       : "-");
     row.insert(row.end(), {figure_of(curve.widest, &Gap::absolute), figure_of(curve.widest, &Gap::relative),
                            fmt::to_string(curve.widest.elements), fmt::to_string(curve.widest.lone_nans)});
     Gap noise;
@@ -119,9 +126,11 @@ std::vector<Row> table_of(const Drift& drift) {
 
 std::vector<Note> notes_of(const BlamedLines& lines) {
   const Observation& seen = lines.observation;
-  std::vector<Note> notes{{seen.place, fmt::format("in launch {}, run '{}', {}", lines.launch, lines.run, seen.message)}};
+  std::vector<Note> notes{
+      {seen.place, fmt::format("in launch {}, run '{}', {}", lines.launch, lines.run, seen.message)}};
   for (const Cause& cause : seen.causes)
-    notes.push_back({cause.place, fmt::format("this {} is {} [{}]", cause.subject, cause.effect, cause.freedom)});
+    notes.push_back(
+        {cause.place, fmt::format("this {} is {} [{}]", cause.subject, cause.effect, cause.freedom)});
   notes.insert(notes.end(), seen.notes.begin(), seen.notes.end());
   return notes;
 }
@@ -139,12 +148,14 @@ std::string to_text(const Drift& drift) {
   for (const BlamedLines& lines : drift.lines) {
     unsigned shown = 0;
     for (const auto& [place, message] : notes_of(lines)) {
-      text += fmt::format("{}:{}:{}: {}: {}\n", place.file, place.line, place.column, shown == 0 ? "remark" : "note", message);
+      text += fmt::format("{}:{}:{}: {}: {}\n", place.file, place.line, place.column,
+                          shown == 0 ? "remark" : "note", message);
       if (std::exchange(shown, std::max(place.line, 1U)) != place.line)
         text += fmt::format("{:5} | {}\n", place.line, place.source_line.substr(0, max_line_shown));
     }
   }
-  if (!drift.commands.empty()) text += fmt::format("to pin them, run\n  {}\n", fmt::join(drift.commands, "\n  "));
+  if (!drift.commands.empty())
+    text += fmt::format("to pin them, run\n  {}\n", fmt::join(drift.commands, "\n  "));
   return escaped_lines(text + "\n" + verdict_of(drift) + "\n");
 }
 

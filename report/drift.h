@@ -106,7 +106,8 @@ std::vector<Note> notes_of(const BlamedLines& lines);
 
 std::string to_text(const Drift& drift);
 std::string to_html(const Drift& drift);
-// A run may have more launches than fit into memory, so each is a line of its own, which `launches` gives back.
+// A run may have more launches than fit into memory, so each is a line of its own, which `launches` gives
+// back.
 std::string to_json(const LaunchGaps& launch);
 void write_json(const Drift& drift, std::istream& launches, std::ostream& out);
 

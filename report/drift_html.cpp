@@ -42,13 +42,16 @@ class Plot {
 
   Markup draw(std::string_view name) const {
     Markup shapes = axes();
-    for (const auto& [label, moment] : {std::pair("first beyond the tolerance", &drift_.first_beyond_tolerance),
-                                        std::pair("the launches part", &drift_.parting)})
+    for (const auto& [label, moment] :
+         {std::pair("first beyond the tolerance", &drift_.first_beyond_tolerance),
+          std::pair("the launches part", &drift_.parting)})
       if (*moment)
-        shapes += html(R"(<path class="moment" d="M{0:.1f} {1}V{2}"><title>{3}</title></path>)", x((*moment)->launch), top / 2, bottom, label);
+        shapes += html(R"(<path class="moment" d="M{0:.1f} {1}V{2}"><title>{3}</title></path>)",
+                       x((*moment)->launch), top / 2, bottom, label);
     for (std::size_t i = 0; i < drift_.curves.size(); ++i)
-      shapes += html(R"(<g data-curve="{}" style="{}"><title>{}</title>{}{}</g>)", i, colour_of(i), drift_.curves[i].buffer,
-                     line(drift_.curves[i].points, "gap"), line(drift_.curves[i].noise, "noise"));
+      shapes += html(R"(<g data-curve="{}" style="{}"><title>{}</title>{}{}</g>)", i, colour_of(i),
+                     drift_.curves[i].buffer, line(drift_.curves[i].points, "gap"),
+                     line(drift_.curves[i].noise, "noise"));
     return html(
         R"(<figure id="{0}"><svg role="img" aria-label="The {0} gap by launch" viewBox="0 0 {1} {2}">{3}</svg><figcaption>The {0} gap by )"
         R"(launch. A gap of 0 is not drawn, and a dotted line is the gap between two runs on one platform.</figcaption></figure>)",
@@ -57,23 +60,28 @@ class Plot {
 
  private:
   double x(std::uint64_t launch) const {
-    return left + (width - left - 30) * static_cast<double>(launch) / static_cast<double>(std::max<std::uint64_t>(drift_.launches, 1));
+    return left + (width - left - 30) * static_cast<double>(launch) /
+                      static_cast<double>(std::max<std::uint64_t>(drift_.launches, 1));
   }
   double y(double exponent) const {
     return std::isinf(exponent) ? top / 2 : bottom - (bottom - top) * (exponent - low_) / (high_ - low_);
   }
 
   Markup axes() const {
-    Markup all = html(R"(<path class="axis" d="M{0} {1}V{2}H{3}"/><text x="{4}" y="{5}" text-anchor="middle">launch</text>)"
-                      R"(<text x="{6}" y="{7}" text-anchor="end">inf</text>)",
-                      left, top / 2, bottom, width - 30, width / 2, height - 4, left - 6, top / 2 + 2);
+    Markup all = html(
+        R"(<path class="axis" d="M{0} {1}V{2}H{3}"/><text x="{4}" y="{5}" text-anchor="middle">launch</text>)"
+        R"(<text x="{6}" y="{7}" text-anchor="end">inf</text>)",
+        left, top / 2, bottom, width - 30, width / 2, height - 4, left - 6, top / 2 + 2);
     for (int exponent = low_; exponent <= high_; exponent += (high_ - low_) / max_grid_lines + 1)
-      all += html(R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text class="decade" x="{3}" y="{1:.1f}" dy="4" text-anchor="end">1e{4}</text>)",
-                  left, y(exponent), width - 30, left - 6, exponent);
-    const auto decade = static_cast<std::uint64_t>(std::pow(10, std::floor(std::log10(std::max(drift_.launches / 2.0, 1.0)))));
+      all += html(
+          R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text class="decade" x="{3}" y="{1:.1f}" dy="4" text-anchor="end">1e{4}</text>)",
+          left, y(exponent), width - 30, left - 6, exponent);
+    const auto decade = static_cast<std::uint64_t>(
+        std::pow(10, std::floor(std::log10(std::max(drift_.launches / 2.0, 1.0)))));
     const std::uint64_t tick = drift_.launches / decade > 10 ? 2 * decade : decade;
     for (std::uint64_t launch = 0; launch <= drift_.launches; launch += tick)
-      all += html(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x(launch), bottom + 16, launch);
+      all +=
+          html(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x(launch), bottom + 16, launch);
     return all;
   }
 
@@ -83,7 +91,8 @@ class Plot {
     bool is_drawing = false;
     for (const auto& [launch, gap] : points) {
       if (gap.*measure_ > 0)
-        path += fmt::format("{}{:.1f} {:.1f}{}", is_drawing ? 'L' : 'M', x(launch), y(std::log10(gap.*measure_)), is_drawing ? "" : "h0");
+        path += fmt::format("{}{:.1f} {:.1f}{}", is_drawing ? 'L' : 'M', x(launch),
+                            y(std::log10(gap.*measure_)), is_drawing ? "" : "h0");
       if (gap.*measure_ > 0 || gap.measured == Gap::Measured::whole) is_drawing = gap.*measure_ > 0;
     }
     return path.empty() ? Markup{} : html(R"(<path class="{}" d="{}"/>)", kind, path);
@@ -101,22 +110,27 @@ Markup table(const Drift& drift) {
   for (const std::string& cell : rows[0]) head += html("<th>{}</th>", cell);
   Markup body;
   for (std::size_t i = 1; i < rows.size(); ++i) {
-    Markup cells = html(R"(<th><label style="{}"><input type="checkbox" value="{}" checked>{}</label></th>)", colour_of(i - 1), i - 1, rows[i][0]);
+    Markup cells = html(R"(<th><label style="{}"><input type="checkbox" value="{}" checked>{}</label></th>)",
+                        colour_of(i - 1), i - 1, rows[i][0]);
     for (const std::string& cell : std::span(rows[i]).subspan(1)) cells += html("<td>{}</td>", cell);
     body += html("<tr>{}</tr>\n", cells);
   }
-  return html(R"(<div class="scroll"><table id="results"><caption>{}</caption><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>)",
-              caption_of(drift), head, body);
+  return html(
+      R"(<div class="scroll"><table id="results"><caption>{}</caption><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>)",
+      caption_of(drift), head, body);
 }
 
 Markup plots(const Drift& drift) {
   if (drift.curves.empty()) return {};
   const auto choice = [](std::string_view name, bool is_chosen) {
-    return html(R"(<label><input type="radio" name="measure" value="{0}"{1}>{0}</label> )", name, is_chosen ? " checked" : "");
+    return html(R"(<label><input type="radio" name="measure" value="{0}"{1}>{0}</label> )", name,
+                is_chosen ? " checked" : "");
   };
-  return html(R"(<h2>The gaps</h2><p>{}{}<button id="none">hide all</button> <button id="all">show all</button></p>{}{}{})",
-              choice("absolute", !drift.leads_with_relative), choice("relative", drift.leads_with_relative),
-              Plot(drift, &Gap::absolute).draw("absolute"), Plot(drift, &Gap::relative).draw("relative"), table(drift));
+  return html(
+      R"(<h2>The gaps</h2><p>{}{}<button id="none">hide all</button> <button id="all">show all</button></p>{}{}{})",
+      choice("absolute", !drift.leads_with_relative), choice("relative", drift.leads_with_relative),
+      Plot(drift, &Gap::absolute).draw("absolute"), Plot(drift, &Gap::relative).draw("relative"),
+      table(drift));
 }
 
 Markup blame(const Drift& drift) {
@@ -124,8 +138,10 @@ Markup blame(const Drift& drift) {
   Markup all = html(R"(<h2>Blame</h2><p id="blame">{}</p>)", drift.blame_meaning);
   for (const BlamedLines& lines : drift.lines)
     for (const auto& [place, message] : notes_of(lines))
-      all += html(R"(<p><span class="place">{}:{}</span> {}</p><pre>{}</pre>)", place.file, place.line, message, place.source_line);
-  for (const std::string& command : drift.commands) all += html(R"(<p>To pin them, run</p><pre class="command">{}</pre>)", command);
+      all += html(R"(<p><span class="place">{}:{}</span> {}</p><pre>{}</pre>)", place.file, place.line,
+                  message, place.source_line);
+  for (const std::string& command : drift.commands)
+    all += html(R"(<p>To pin them, run</p><pre class="command">{}</pre>)", command);
   return all;
 }
 
@@ -136,10 +152,13 @@ std::string to_html(const Drift& drift) {
   for (const std::string& error : drift.errors) items += html(R"(<li class="fails">{}</li>)", error);
   for (const std::string& finding : findings_of(drift)) items += html("<li>{}</li>", finding);
   const bool has_failed = drift.verdict == Drift::Verdict::beyond_tolerance;
-  return page_of("cldrift compare",
-                 html(R"(<header><h1>cldrift compare</h1><b class="{}">{}</b></header><main class="drift"><ul>{}</ul>{}{}</main>)",
-                      has_failed ? "fails" : name_of(drift.verdict), verdict_of(drift), items, plots(drift), blame(drift)),
-                 "drift.js");
+  return page_of(
+      "cldrift compare",
+      html(
+          R"(<header><h1>cldrift compare</h1><b class="{}">{}</b></header><main class="drift"><ul>{}</ul>{}{}</main>)",
+          has_failed ? "fails" : name_of(drift.verdict), verdict_of(drift), items, plots(drift),
+          blame(drift)),
+      "drift.js");
 }
 
 }  // namespace cldrift::report

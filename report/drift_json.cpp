@@ -32,7 +32,8 @@ Json index_of(const std::optional<Moment>& moment) { return moment ? Json(moment
 Json json_of(const BlamedLines& lines) {
   Json notes = Json::array();
   for (const auto& [place, message] : notes_of(lines))
-    notes.push_back({{"file", place.file}, {"line", place.line}, {"column", place.column}, {"message", message}});
+    notes.push_back(
+        {{"file", place.file}, {"line", place.line}, {"column", place.column}, {"message", message}});
   return {{"kernel", lines.kernel},
           {"launch", lines.launch},
           {"run", lines.run},

@@ -42,11 +42,12 @@ struct Narrowing {
 
 Blame blame_for_any_gap(const Keys& starters, const Trial& trial) {
   Blame blame{starters};
-  while (const std::optional<Measured> latest = starters.empty() ? std::nullopt : trial(with({}, blame.kernels))) {
+  while (const std::optional<Measured> latest = trial(with({}, blame.kernels))) {
     const std::size_t before = blame.kernels.size();
     for (const Start& start : latest->starts)
       if (std::ranges::count(blame.kernels, start.kernel) == 0) blame.kernels.push_back(start.kernel);
-    if (blame.kernels.size() == before) return {blame.kernels, latest->fails() ? Standing::beyond_pinning : Standing::exact};
+    if (blame.kernels.size() == before)
+      return {blame.kernels, latest->fails() ? Standing::beyond_pinning : Standing::exact};
   }
   return blame;
 }
@@ -74,13 +75,18 @@ std::string meaning_of(const Blame& blame, bool has_tolerance) {
   const std::string_view effect = has_tolerance ? "the runs stay within the tolerance" : "the gap goes";
   switch (blame.standing) {
     case Standing::exact:
-      return fmt::format("{}; with {} pinned, {}", list, is_one ? "it" : "these, and no fewer of them,", effect);
-    case Standing::enough: return fmt::format("{}; with these pinned, {}, but --max-runs ended the search for fewer", list, effect);
+      return fmt::format("{}; with {} pinned, {}", list, is_one ? "it" : "these, and no fewer of them,",
+                         effect);
+    case Standing::enough:
+      return fmt::format("{}; with these pinned, {}, but --max-runs ended the search for fewer", list,
+                         effect);
     case Standing::at_least:
-      return fmt::format("{}; {} differs on the same inputs, and other kernels may too", list, is_one ? "it" : "each");
+      return fmt::format("{}; {} differs on the same inputs, and other kernels may too", list,
+                         is_one ? "it" : "each");
     case Standing::beyond_pinning: break;
   }
-  return fmt::format("{}; {} differs on the same inputs, but pinning does not close the gap", list, is_one ? "it" : "each");
+  return fmt::format("{}; {} differs on the same inputs, but pinning does not close the gap", list,
+                     is_one ? "it" : "each");
 }
 
 }  // namespace cldrift::devices

@@ -11,9 +11,9 @@ using Trial = std::function<std::optional<Measured>(const KernelKeys& pinned)>;
 
 struct Blame {
   enum class Standing : std::uint8_t {
-    exact,     // pinning them is enough, and none can be left out
-    enough,    // some may be spared
-    at_least,  // each starts a difference, and others may too
+    exact,           // pinning them is enough, and none can be left out
+    enough,          // some may be spared
+    at_least,        // each starts a difference, and others may too
     beyond_pinning,  // the runs differ even so
   };
 

@@ -24,7 +24,8 @@ class Meter {
   void add(std::size_t at, std::uint64_t offset, ir::Scalar scalar) {
     const Bits first = bits_at(0, at, scalar.type);
     bool are_alike = true;
-    for (std::size_t side = 1; side < sides_.size(); ++side) are_alike &= bits_at(side, at, scalar.type) == first;
+    for (std::size_t side = 1; side < sides_.size(); ++side)
+      are_alike &= bits_at(side, at, scalar.type) == first;
     if (are_alike) return;
     std::size_t nans = 0;
     std::pair<ir::Real, Bits> least{ir::infinity, first};
@@ -40,16 +41,18 @@ class Meter {
     const ir::Real size = std::max(std::fabs(least.first), std::fabs(greatest.first));
     const bool is_infinite = nans > 0 || std::isinf(size);
     const double gap = is_infinite ? infinity : static_cast<double>(greatest.first - least.first);
-    const bool is_beyond = is_infinite || (gap > 0 && std::ranges::none_of(tolerances_, [&](const ir::Tolerance& each) {
-                                             return each.accepts(scalar, least.second, greatest.second);
-                                           }));
+    const bool is_beyond =
+        is_infinite || (gap > 0 && std::ranges::none_of(tolerances_, [&](const ir::Tolerance& each) {
+                          return each.accepts(scalar, least.second, greatest.second);
+                        }));
     report::Gap& all = result.gap;
     if (!all.differs || std::pair(is_beyond, gap) > std::pair(all.is_beyond, widest_)) {
       result.widest_at = offset;
       widest_ = gap;
     }
     all.absolute = std::max(all.absolute, gap);
-    if (gap > 0) all.relative = std::max(all.relative, is_infinite ? infinity : gap / static_cast<double>(size));
+    if (gap > 0)
+      all.relative = std::max(all.relative, is_infinite ? infinity : gap / static_cast<double>(size));
     ++all.elements;
     all.lone_nans += nans > 0 ? 1 : 0;
     all.differs = true;

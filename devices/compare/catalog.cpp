@@ -17,7 +17,8 @@ KnownKernel::Parameter declared(const TracedKernel::Parameter& parameter, std::s
   const llvm::StringRef type = parameter.type;
   const std::optional<ir::Scalar> scalar = frontend::scalar_named(type.rtrim("* ").rtrim("0123456789"));
   // Bytes may stand for anything, and a vector of three has padding.
-  if (scalar && ir::size_of(scalar->type) > 1 && !type.contains('3')) known.layout = frontend::layout_of(*scalar);
+  if (scalar && ir::size_of(scalar->type) > 1 && !type.contains('3'))
+    known.layout = frontend::layout_of(*scalar);
   return known;
 }
 
@@ -26,7 +27,8 @@ ir::Layout texel_of(const ir::Object& image) {
   ir::Layout layout{16};
   const ir::Scalar own = image.layout.fields.at(0).scalar;
   for (std::uint32_t lane = 0; lane < 4; ++lane)
-    layout.fields.push_back({4 * lane, ir::is_float(own.type) ? ir::Scalar{ir::Type::f32, true} : own, {'.', "xyzw"[lane]}});
+    layout.fields.push_back(
+        {4 * lane, ir::is_float(own.type) ? ir::Scalar{ir::Type::f32, true} : own, {'.', "xyzw"[lane]}});
   return layout;
 }
 
@@ -39,7 +41,8 @@ void take_in_code(KnownKernel& known) {
     KnownKernel::Parameter& parameter = known.parameters[index];
     const std::optional<ir::Scalar> accessed = accessed_type(kernel, flow, id);
     parameter.name = object.name;
-    parameter.layout = accessed ? frontend::layout_of(*accessed) : (object.role == ir::Role::image ? texel_of(object) : object.layout);
+    parameter.layout = accessed ? frontend::layout_of(*accessed)
+                                : (object.role == ir::Role::image ? texel_of(object) : object.layout);
     parameter.is_read = !flow.readers[id].empty() || is_opaque(kernel);
     if (!flow.writers[id].empty() || !is_opaque(kernel)) parameter.is_written = !flow.writers[id].empty();
   }
@@ -64,7 +67,8 @@ void Catalog::add(const Trace& trace) {
       for (const std::string& name : source.names) kernels.at({program, name}).source = &source;
       for (const auto& [name, code] : source.kernels) {
         KnownKernel& known = kernels.at({program, name});
-        if (std::ranges::count_if(code.objects, &ir::Object::is_argument) != std::ssize(known.parameters)) continue;
+        if (std::ranges::count_if(code.objects, &ir::Object::is_argument) != std::ssize(known.parameters))
+          continue;
         known.code = &code;
         take_in_code(known);
       }

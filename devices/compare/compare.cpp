@@ -5,12 +5,9 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "devices/compare/blame.h"
-#include "devices/compare/culprits.h"
 #include "devices/compare/curves.h"
-#include "devices/compare/runner.h"
+#include "devices/compare/inquest.h"
 #include "driver/project/options.h"
-#include "report/summary.h"
 
 namespace cldrift::devices {
 namespace {
@@ -18,7 +15,6 @@ namespace {
 using report::Drift;
 using Verdict = Drift::Verdict;
 
-constexpr std::size_t max_explained = 3;
 constexpr std::size_t max_log_shown = 600;
 
 class Comparison {
@@ -26,11 +22,10 @@ class Comparison {
   explicit Comparison(const Comparing& asked) : asked_(asked) {
     std::ranges::transform(asked.tolerances, std::back_inserter(measuring_.tolerances), ir::parse_tolerance);
     measuring_.buffers = asked.buffers;
-    measuring_.keeps = [this](const Records::KernelKey& key) { return !starts_.contains(key) && starts_.size() < max_explained; };
     drift_.tolerances = asked.tolerances;
-    drift_.leads_with_relative = std::ranges::any_of(measuring_.tolerances, [](const ir::ToleranceRequest& each) {
-      return each.tolerance.kind != ir::Tolerance::Kind::abs;
-    });
+    drift_.leads_with_relative = std::ranges::any_of(
+        measuring_.tolerances,
+        [](const ir::ToleranceRequest& each) { return each.tolerance.kind != ir::Tolerance::Kind::abs; });
   }
 
   Compared run() {
@@ -41,16 +36,19 @@ class Comparison {
     if (measuring_.runs.empty() || measuring_.runs[0].trace->launches == 0) return finished();
     const Measured measured = measure_all();
     judge(measured);
-    if (drift_.errors.empty() && !asked_.skips_blame && (measured.fails() || drift_.verdict == Verdict::differ)) find_blame(measured);
+    if (drift_.errors.empty() && !asked_.skips_blame &&
+        (measured.fails() || drift_.verdict == Verdict::differ))
+      find_blame({asked_, runner_ ? &*runner_ : nullptr, rewrites_ ? &*rewrites_ : nullptr, catalog_, setups_,
+                  measuring_},
+                 measured, drift_);
     return finished();
   }
 
  private:
-  bool is_on_one_device() const { return asked_.records.empty() && asked_.devices.size() < 2; }
-
   Compared finished() {
     const int interruption = runner_ ? runner_->interruption() : 0;
-    if (interruption != 0 && drift_.errors.empty()) drift_.errors.emplace_back("interrupted while the blame was sought");
+    if (interruption != 0 && drift_.errors.empty())
+      drift_.errors.emplace_back("interrupted while the blame was sought");
     return {std::move(drift_), interruption};
   }
 
@@ -61,13 +59,17 @@ class Comparison {
       const Run run{folder, std::make_shared<Trace>(folder)};
       const Trace& trace = *run.trace;
       if (trace.launches == 0)
-        throw ir::InputError(fmt::format("{} holds no launch; it has to be a folder that CLDRIFT_TRACE named", folder));
-      for (const std::string& flaw : trace.flaws) drift_.errors.push_back(fmt::format("the record in {} is not whole: {}", folder, flaw));
+        throw ir::InputError(
+            fmt::format("{} holds no launch; it has to be a folder that CLDRIFT_TRACE named", folder));
+      for (const std::string& flaw : trace.flaws)
+        drift_.errors.push_back(fmt::format("the record in {} is not whole: {}", folder, flaw));
       if (!trace.has_ended || trace.status != 0)
-        drift_.errors.push_back(fmt::format("the program of {} {}", folder,
-                                            trace.has_ended ? fmt::format("ended with status {}", trace.status) : "did not run to its end"));
+        drift_.errors.push_back(fmt::format(
+            "the program of {} {}", folder,
+            trace.has_ended ? fmt::format("ended with status {}", trace.status) : "did not run to its end"));
       catalog_.add(trace);
-      const auto alike = std::ranges::find(runs, trace.devices, [](const Run& each) { return each.trace->devices; });
+      const auto alike =
+          std::ranges::find(runs, trace.devices, [](const Run& each) { return each.trace->devices; });
       if (alike != runs.end() && !measuring_.repeat && asked_.records.size() > 2) {
         measuring_.repeat = run;
         measuring_.repeated = alike - runs.begin();
@@ -80,7 +82,8 @@ class Comparison {
   // Gives nothing once one has failed. A run that fails is still measured as far as it came.
   std::optional<Run> make(const Setup& setup) {
     if (!drift_.errors.empty()) return std::nullopt;
-    Outcome outcome = runner_->run(setup, setup.manner == Manner::as_built ? Rewrites::Plan{} : rewrites_->plan(setup.manner, {}));
+    Outcome outcome = runner_->run(
+        setup, setup.manner == Manner::as_built ? Rewrites::Plan{} : rewrites_->plan(setup.manner, {}));
     if (!outcome.failure.empty()) drift_.errors.push_back(outcome.failure);
     catalog_.add(*outcome.run.trace);
     return std::move(outcome.run);
@@ -90,7 +93,7 @@ class Comparison {
     const std::optional<Run> run = make(setup);
     if (!run) return;
     // The host's own build comes last, though it runs first.
-    const std::size_t place = setups_.size() - (is_on_one_device() && !setups_.empty() ? 1 : 0);
+    const std::size_t place = setups_.size() - (asked_.is_on_one_device() && !setups_.empty() ? 1 : 0);
     setups_.insert(setups_.begin() + place, setup);
     measuring_.runs.insert(measuring_.runs.begin() + place, *run);
   }
@@ -103,8 +106,11 @@ class Comparison {
       devices.insert(device_named(text));
     }
     if (devices.size() < own.size())
-      throw ir::InputError(fmt::format("'{}' and '{}' are one device; name it once to compare permitted platforms on it", own[0].device, own[1].device));
-    if (is_on_one_device()) own = {{std::string(name_of(Manner::as_built)), own.empty() ? "" : own[0].device}};
+      throw ir::InputError(
+          fmt::format("'{}' and '{}' are one device; name it once to compare permitted platforms on it",
+                      own[0].device, own[1].device));
+    if (asked_.is_on_one_device())
+      own = {{std::string(name_of(Manner::as_built)), own.empty() ? "" : own[0].device}};
     runner_.emplace(asked_.command, asked_.mebibytes, asked_.announce);
     add_run(own[0]);
     if (!drift_.errors.empty()) return;
@@ -119,12 +125,13 @@ class Comparison {
     measuring_.repeat = make({own[0].name + ", again", own[0].device});
     rewrites_.emplace(catalog_, runner_->scratch());
     for (const Setup& setup : std::span(own).subspan(1)) add_run(setup);
-    if (!is_on_one_device()) return;
+    if (!asked_.is_on_one_device()) return;
     for (const Manner manner : {Manner::as_written, Manner::fused, Manner::approximate})
       if (rewrites_->changes(manner)) add_run({std::string(name_of(manner)), own[0].device, manner});
     measuring_.repeated = measuring_.runs.size() - 1;
     for (const std::string& function : rewrites_->unmoved)
-      drift_.blind_spots.push_back(fmt::format("{} was computed alike in every run; only a second device shows how it drifts", function));
+      drift_.blind_spots.push_back(fmt::format(
+          "{} was computed alike in every run; only a second device shows how it drifts", function));
     for (const auto& [key, why] : rewrites_->unwritten)
       drift_.blind_spots.push_back(fmt::format("'{}' ran as built in every run: {}", key.name, why));
   }
@@ -133,16 +140,21 @@ class Comparison {
   void check_names(const Measured& measured) const {
     const Curves checked(*measuring_.runs[0].trace, asked_.step_kernel);
     Words names = asked_.buffers;
-    for (const ir::ToleranceRequest& request : measuring_.tolerances) names.push_back(request.buffer.argument);
+    for (const ir::ToleranceRequest& request : measuring_.tolerances)
+      names.push_back(request.buffer.argument);
     for (const std::string& name : names)
       if (!name.empty() && !measured.results.contains(name))
-        throw ir::InputError(fmt::format("no kernel writes to an argument '{}'; {}", name,
-                                         driver::suggest(name, {measured.results.begin(), measured.results.end()})));
+        throw ir::InputError(
+            fmt::format("no kernel writes to an argument '{}'; {}", name,
+                        driver::suggest(name, {measured.results.begin(), measured.results.end()})));
   }
 
   Measured measure_all() {
     Curves curves(*measuring_.runs[0].trace, asked_.step_kernel);
     Measuring measuring = measuring_;
+    measuring.keeps = [count = std::size_t{0}](const Records::KernelKey&) mutable {
+      return count++ < max_explained;
+    };
     measuring.step_kernel = curves.step_kernel();
     measuring.each = [&](const report::LaunchGaps& launch) {
       curves.add(launch);
@@ -150,14 +162,8 @@ class Comparison {
     };
     Measured measured = measure(measuring, catalog_);
     if (!runner_ && !measured.parting) check_names(measured);
-    keep_starts(measured);
     curves.fill_in(drift_);
     return measured;
-  }
-
-  void keep_starts(Measured& measured) {
-    for (Start& start : measured.starts)
-      if (!start.kept.empty()) starts_.try_emplace(start.kernel, Start{start.kernel, start.launch, std::exchange(start.kept, {})});
   }
 
   void describe_runs(const Measured& measured) {
@@ -167,20 +173,26 @@ class Comparison {
       for (const std::string& device : run.trace->devices)
         if (std::ranges::count(drift_.devices, device) == 0) drift_.devices.push_back(device);
       if (!run.trace->refusal.empty() && !std::exchange(was_refused, true))
-        drift_.notes.push_back(fmt::format("the device does not build the kernels of run '{}': {}", run.name,
-                                           llvm::StringRef(run.trace->refusal).trim().take_front(max_log_shown).str()));
+        drift_.notes.push_back(
+            fmt::format("the device does not build the kernels of run '{}': {}", run.name,
+                        llvm::StringRef(run.trace->refusal).trim().take_front(max_log_shown).str()));
     }
     if (drift_.devices.size() > 1)
       for (const Run& run : measuring_.runs)
-        drift_.notes.push_back(fmt::format("run '{}' was on {}", run.name, fmt::join(run.trace->devices, " and ")));
+        drift_.notes.push_back(
+            fmt::format("run '{}' was on {}", run.name, fmt::join(run.trace->devices, " and ")));
     if (measured.other_sizes)
       drift_.notes.push_back(fmt::format("the host picks other sizes for each device, first at launch {}, {}",
                                          measured.other_sizes->launch, measured.other_sizes->what));
-    drift_.blind_spots.insert(drift_.blind_spots.end(), measured.blind_spots.begin(), measured.blind_spots.end());
+    drift_.blind_spots.insert(drift_.blind_spots.end(), measured.blind_spots.begin(),
+                              measured.blind_spots.end());
     for (const std::string& name : measured.unreplaced)
-      drift_.blind_spots.push_back(fmt::format(
-          "'{}' ran as built where it should not: the device refused its stand-in, or its source changes from run to run", name));
-    if (measured.results.empty() && measured.launches > 0) drift_.blind_spots.emplace_back("no kernel writes to a buffer or an image");
+      drift_.blind_spots.push_back(
+          fmt::format("'{}' ran as built where it should not: the device refused its stand-in, or its source "
+                      "changes from run to run",
+                      name));
+    if (measured.results.empty() && measured.launches > 0)
+      drift_.blind_spots.emplace_back("no kernel writes to a buffer or an image");
   }
 
   void judge(const Measured& measured) {
@@ -197,90 +209,15 @@ class Comparison {
     const bool differs = measured.first_difference || measured.first_self_difference || measured.parting;
     if (has_tolerance && !measured.fails() && measured.unmeasured > 0 && !asked_.accepts_sample)
       drift_.blind_spots.emplace_back(
-          "a sample cannot show that every gap is within the tolerance; raise --disk-limit, or pass --accept-sample");
+          "a sample cannot show that every gap is within the tolerance; raise --disk-limit, or pass "
+          "--accept-sample");
     if (!drift_.errors.empty())
-      drift_.verdict = has_tolerance && measured.first_beyond ? Verdict::beyond_tolerance : Verdict::undecided;
+      drift_.verdict =
+          has_tolerance && measured.first_beyond ? Verdict::beyond_tolerance : Verdict::undecided;
     else if (has_tolerance ? measured.fails() : differs)
       drift_.verdict = has_tolerance ? Verdict::beyond_tolerance : Verdict::differ;
     else if (drift_.blind_spots.empty())
       drift_.verdict = differs ? Verdict::within_tolerance : Verdict::identical;
-  }
-
-  // On one device, each run is held against the one as written, until one fails. Two devices both run again.
-  // Gives nothing if the runs are used up, or if a kernel cannot be pinned.
-  std::optional<Measured> trial(const KernelKeys& pinned, const KernelKeys& suspects) {
-    if (!std::ranges::includes(rewrites_->written, pinned)) return std::nullopt;
-    KernelKeys all = pinned;
-    for (const Records::KernelKey& key : rewrites_->written)
-      if (is_on_one_device() && !suspects.contains(key)) all.insert(key);
-    if (is_on_one_device() && std::ranges::includes(all, rewrites_->written)) return Measured{};
-    Measuring measuring = measuring_;
-    measuring.repeat.reset();
-    measuring.runs.resize(is_on_one_device() ? 1 : 0);
-    Measured measured;
-    for (Setup setup : std::span(setups_).subspan(measuring.runs.size())) {
-      if (runner_->count() >= asked_.max_runs || runner_->interruption() != 0) return std::nullopt;
-      const std::string name = std::exchange(setup.name, fmt::format("{}, with {} pinned", setup.name, report::counted(pinned.size(), "kernel")));
-      Outcome outcome = runner_->run(setup, rewrites_->plan(setup.manner, all));
-      if (runner_->interruption() != 0) return std::nullopt;
-      if (!outcome.failure.empty()) return Measured{.parting = report::Moment{}};
-      catalog_.add(*outcome.run.trace);
-      measuring.runs.push_back({name, outcome.run.trace, outcome.run.replaced});
-      if (measuring.runs.size() < 2) continue;
-      measured = measure(measuring, catalog_);
-      keep_starts(measured);
-      if (!measured.unreplaced.empty()) return std::nullopt;
-      if (measured.fails()) break;
-    }
-    return measured;
-  }
-
-  Blame search(const Measured& measured) {
-    std::vector<Records::KernelKey> suspects;
-    for (const Start& start : measured.starts)
-      if (start.launch < measuring_.horizon) suspects.push_back(start.kernel);
-    const Blame starters{suspects};
-    if (!runner_ || !measured.unreplaced.empty()) return starters;
-    for (const Records::KernelKey& key : rewrites_->with_choices)
-      if (std::ranges::count(suspects, key) == 0) suspects.push_back(key);
-    const Trial run = [&](const KernelKeys& pinned) { return trial(pinned, {suspects.begin(), suspects.end()}); };
-    if (asked_.tolerances.empty()) return blame_for_any_gap(starters.kernels, run);
-    measuring_.stops_when_beyond = true;
-    const Blame blame = blame_for_wide_gap(suspects, run);
-    // A kernel's lines show only where nothing before it differs.
-    if (!blame.kernels.empty() && !starts_.contains(blame.kernels[0])) {
-      KernelKeys others(suspects.begin(), suspects.end());
-      others.erase(blame.kernels[0]);
-      measuring_.keeps = [key = blame.kernels[0]](const Records::KernelKey& other) { return other == key; };
-      run(others);
-    }
-    return blame.kernels.empty() ? starters : blame;
-  }
-
-  // From where the program is too far from itself, no kernel's pinning can be judged.
-  void find_blame(const Measured& measured) {
-    const std::optional<report::Moment>& noise = measured.first_self_beyond;
-    if (noise) measuring_.horizon = noise->launch;
-    const std::uint64_t first = (measured.first_beyond ? measured.first_beyond : measured.parting).value_or(report::Moment{}).launch;
-    if (first >= measuring_.horizon) {
-      drift_.blame_meaning = fmt::format("none, since two runs on one platform are as far apart, from launch {} on", noise->launch);
-      return;
-    }
-    const Blame blame = search(measured);
-    for (const Records::KernelKey& key : blame.kernels) drift_.blame.push_back(key.name);
-    drift_.is_blame_complete = blame.standing == Blame::Standing::exact && !noise;
-    drift_.blame_meaning = meaning_of(blame, !asked_.tolerances.empty()) +
-                           (noise ? fmt::format(" (up to launch {}, where the program parts from itself)", noise->launch) : "");
-    if (runner_ && runner_->interruption() != 0) return;
-    Culprits culprits(catalog_, asked_.command);
-    drift_.commands = culprits.commands_for(blame.kernels);
-    for (const Records::KernelKey& key : blame.kernels) {
-      try {
-        if (starts_.contains(key) || key == blame.kernels[0]) drift_.lines.push_back(culprits.lines_of(starts_.try_emplace(key, Start{key}).first->second));
-      } catch (const ir::InputError& error) {
-        drift_.notes.push_back(fmt::format("the lines of '{}' were not found: {}", key.name, error.what()));
-      }
-    }
   }
 
   const Comparing& asked_;
@@ -289,7 +226,6 @@ class Comparison {
   std::optional<Rewrites> rewrites_;
   std::vector<Setup> setups_;  // of the runs that are measured
   Measuring measuring_;
-  std::map<Records::KernelKey, Start> starts_;  // those with their bytes
   Drift drift_;
 };
 

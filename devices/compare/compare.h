@@ -20,6 +20,8 @@ struct Comparing {
   bool accepts_sample = false;
   std::function<void(const std::string&)> announce;
   std::function<void(const report::LaunchGaps&)> each_launch;
+
+  bool is_on_one_device() const { return records.empty() && devices.size() < 2; }
 };
 
 struct Compared {

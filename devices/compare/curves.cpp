@@ -19,7 +19,9 @@ std::string likeliest_step(const Trace& trace, const Counts& counts) {
   for (const auto& [name, count] : counts)
     if (count > 1) ++kernels[count];
   if (kernels.empty()) return "";
-  const std::uint64_t steps = std::ranges::max_element(kernels, {}, [](const auto& each) { return std::pair(each.second, each.first); })->first;
+  const std::uint64_t steps = std::ranges::max_element(kernels, {}, [](const auto& each) {
+                                return std::pair(each.second, each.first);
+                              })->first;
   Trace::Cursor cursor(trace);
   while (cursor.advance() && counts.at(cursor.launch.kernel->key.name) != steps) {
   }
@@ -49,7 +51,8 @@ Curves::Curves(const Trace& trace, std::string step_kernel)
   }
   if (step_kernel_.empty()) step_kernel_ = likeliest_step(trace, counts);
   if (!step_kernel_.empty() && !counts.contains(step_kernel_))
-    throw ir::InputError(fmt::format("the program launched no kernel '{}'; {}", step_kernel_, driver::suggest(step_kernel_, names)));
+    throw ir::InputError(fmt::format("the program launched no kernel '{}'; {}", step_kernel_,
+                                     driver::suggest(step_kernel_, names)));
   checkpoints_ = checkpoints_up_to(step_kernel_.empty() ? trace.launches - 1 : counts[step_kernel_]);
 }
 
@@ -58,7 +61,8 @@ void Curves::add(const report::LaunchGaps& launch) {
   const std::uint64_t point = launch.index - launch.index % stretch_;
   for (const auto& [name, gap, noise] : launch.buffers) {
     report::Curve& curve = curves_[name];
-    if ((gap.differs || noise.differs) && std::exchange(curve.buffer, name).empty()) differing_.push_back(name);
+    if ((gap.differs || noise.differs) && std::exchange(curve.buffer, name).empty())
+      differing_.push_back(name);
     curve.points[point].include(gap);
     curve.noise[point].include(noise);
     curve.by_step[reached_].include(gap);

@@ -8,8 +8,8 @@ namespace cldrift::devices {
 
 class Curves {
  public:
-  // A step starts with each launch of the kernel of that name. Without one, it is the first of those kernels that
-  // share the commonest number of launches. Throws ir::InputError if it was never launched.
+  // A step starts with each launch of the kernel of that name. Without one, it is the first of those kernels
+  // that share the commonest number of launches. Throws ir::InputError if it was never launched.
   Curves(const Trace& trace, std::string step_kernel);
 
   const std::string& step_kernel() const { return step_kernel_; }

@@ -10,8 +10,9 @@ using ir::Type;
 using Words = std::vector<std::string>;
 
 // A float function is computed in double where the device has that. It is then correctly rounded, but for a
-// sliver of an ulp, so a step of one more stays within every bound of 2 ulps or more. So it does from a double
-// function of cldrift_math.h. No step starts at a power of two, where ulps change size and most prescribed results lie.
+// sliver of an ulp, so a step of one more stays within every bound of 2 ulps or more. So it does from a
+// double function of cldrift_math.h. No step starts at a power of two, where ulps change size and most
+// prescribed results lie.
 constexpr std::string_view prelude = R"(// Written by `cldrift compare`.
 #pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_int64_base_atomics
@@ -74,10 +75,17 @@ std::string_view suffix_of(ir::Rounding rounding) {
 }
 
 std::string relations(std::uint8_t mask, const std::string& a, const std::string& b) {
-  constexpr std::array<const char*, 8> patterns{"0",         "{0} == {1}", "{0} > {1}", "{0} >= {1}", "{0} < {1}",
-                                                "{0} <= {1}", "{0} < {1} || {0} > {1}", "{0} == {0} && {1} == {1}"};
+  constexpr std::array<const char*, 8> patterns{"0",
+                                                "{0} == {1}",
+                                                "{0} > {1}",
+                                                "{0} >= {1}",
+                                                "{0} < {1}",
+                                                "{0} <= {1}",
+                                                "{0} < {1} || {0} > {1}",
+                                                "{0} == {0} && {1} == {1}"};
   const bool negates = (mask & ir::unordered) != 0;
-  return fmt::format("{}({})", negates ? "!" : "", fmt::format(fmt::runtime(patterns.at((negates ? ~mask : mask) & 7)), a, b));
+  return fmt::format("{}({})", negates ? "!" : "",
+                     fmt::format(fmt::runtime(patterns.at((negates ? ~mask : mask) & 7)), a, b));
 }
 
 }  // namespace
@@ -86,8 +94,11 @@ std::string_view prelude_of_expressions() { return prelude; }
 
 const math::Function* library_function_for(const ir::Op& op) {
   const fp_models::Builtin* builtin = op.code == Opcode::call ? fp_models::builtin_of(op) : nullptr;
-  if (builtin == nullptr || builtin->portable != nullptr) return builtin != nullptr ? builtin->portable : nullptr;
-  return op.type == Type::f64 && builtin->rule == fp_models::Rule::ulps ? math::function_for(builtin->computes) : nullptr;
+  if (builtin == nullptr || builtin->portable != nullptr)
+    return builtin != nullptr ? builtin->portable : nullptr;
+  return op.type == Type::f64 && builtin->rule == fp_models::Rule::ulps
+             ? math::function_for(builtin->computes)
+             : nullptr;
 }
 
 std::string_view c_type_of(Type type) {
@@ -109,8 +120,10 @@ std::string Expressions::value(ir::ValueId id) const {
   const ir::Bits bits = op.code == Opcode::constant ? op.bits : 0;
   if (op.type == Type::ptr && bits != 0) {
     const ir::ObjectId object = ir::object_at(bits);
-    if (ir::index_of(object) >= kernel_.objects.size()) return fmt::format("(__global uchar *){}ul", bits);  // an event
-    return fmt::format("(o{} + {})", ir::index_of(object), static_cast<std::int64_t>(bits - ir::address_of(object)));
+    if (ir::index_of(object) >= kernel_.objects.size())
+      return fmt::format("(__global uchar *){}ul", bits);  // an event
+    return fmt::format("(o{} + {})", ir::index_of(object),
+                       static_cast<std::int64_t>(bits - ir::address_of(object)));
   }
   if (op.type == Type::ptr) return "0";
   if (op.type == Type::f32) return fmt::format("as_float({:#x}u)", bits);
@@ -120,7 +133,8 @@ std::string Expressions::value(ir::ValueId id) const {
 
 std::string Expressions::signed_value(ir::ValueId id) const {
   const Type type = kernel_[id].type;
-  return fmt::format("({}){}{}", signed_type_of(type), type == Type::i1 ? "-" : "", type == Type::ptr ? "(ulong)" + value(id) : value(id));
+  return fmt::format("({}){}{}", signed_type_of(type), type == Type::i1 ? "-" : "",
+                     type == Type::ptr ? "(ulong)" + value(id) : value(id));
 }
 
 std::string Expressions::number(ir::ValueId id) const {
@@ -132,13 +146,17 @@ std::string Expressions::computed(ir::ValueId id) const {
   const ir::Op& op = kernel_[id];
   if (op.code == Opcode::select)
     return fmt::format("{} ? {} : {}", value(op.args[0]), value(op.args[1]), value(op.args[2]));
-  if (op.code == Opcode::icmp || op.code == Opcode::fcmp || op.code == Opcode::classify) return comparison(op);
-  if (op.code == Opcode::bitcast || op.code == Opcode::fconvert || op.code == Opcode::int_to_float || op.code == Opcode::float_to_int)
+  if (op.code == Opcode::icmp || op.code == Opcode::fcmp || op.code == Opcode::classify)
+    return comparison(op);
+  if (op.code == Opcode::bitcast || op.code == Opcode::fconvert || op.code == Opcode::int_to_float ||
+      op.code == Opcode::float_to_int)
     return conversion(op);
-  if (!ir::is_float_arithmetic(op.code)) return op.type == Type::i1 ? fmt::format("({}) & 1", integer(op)) : integer(op);
+  if (!ir::is_float_arithmetic(op.code))
+    return op.type == Type::i1 ? fmt::format("({}) & 1", integer(op)) : integer(op);
   if (op.type != Type::f16) return real(op);
   // Rounding to float first changes no sum, product, quotient or root of halves.
-  if (op.code == Opcode::fma || op.name == "nextafter" || op.name == "nan") throw Unwritable("a function on halves that floats cannot stand for");
+  if (op.code == Opcode::fma || op.name == "nextafter" || op.name == "nan")
+    throw Unwritable("a function on halves that floats cannot stand for");
   return fmt::format("half_of_float_rte({})", real(op));
 }
 
@@ -147,37 +165,53 @@ std::string Expressions::raised(ir::ValueId id) const {
   Words tests;
   for (const ir::ValueId arg : op.args)
     if (ir::is_float(kernel_[arg].type))
-      tests.push_back(fmt::format("{}({})", fp_models::lanes_of(op) == 1 ? "isnormal" : "isfinite", value(arg)));
+      tests.push_back(
+          fmt::format("{}({})", fp_models::lanes_of(op) == 1 ? "isnormal" : "isfinite", value(arg)));
   return fmt::format("{0} ? RAISED_{1}({2}) : {2}", fmt::join(tests, " && "), c_type_of(op.type), value(id));
 }
 
 // A narrow operand is widened first, since C would make it a signed int.
 std::string Expressions::integer(const ir::Op& op) const {
-  static const std::map<Opcode, const char*> patterns{
-      {Opcode::add, "{w} + {b}"},          {Opcode::sub, "{w} - {b}"},
-      {Opcode::mul, "{w} * {b}"},          {Opcode::udiv, "{w} / {b}"},
-      {Opcode::urem, "{w} % {b}"},         {Opcode::sdiv, "{sa} / {sb}"},
-      {Opcode::srem, "{sa} % {sb}"},       {Opcode::shl, "{w} << ({b} & {top})"},
-      {Opcode::lshr, "{w} >> ({b} & {top})"}, {Opcode::ashr, "{sa} >> ({b} & {top})"},
-      {Opcode::bit_and, "{a} & {b}"},      {Opcode::bit_or, "{a} | {b}"},
-      {Opcode::bit_xor, "{a} ^ {b}"},      {Opcode::umin, "min({a}, {b})"},
-      {Opcode::umax, "max({a}, {b})"},     {Opcode::smin, "min({sa}, {sb})"},
-      {Opcode::smax, "max({sa}, {sb})"},   {Opcode::umul_hi, "mul_hi({a}, {b})"},
-      {Opcode::smul_hi, "mul_hi({sa}, {sb})"}, {Opcode::clz, "clz({a})"},
-      {Opcode::ctz, "popcount(({type})(~{w} & ({w} - 1)))"}, {Opcode::popcount, "popcount({a})"},
-      {Opcode::zext, "{a}"},               {Opcode::trunc, "{a}"},
-      {Opcode::sext, "{sa}"},              {Opcode::offset, "{a} + {sb}"}};
+  static const std::map<Opcode, const char*> patterns{{Opcode::add, "{w} + {b}"},
+                                                      {Opcode::sub, "{w} - {b}"},
+                                                      {Opcode::mul, "{w} * {b}"},
+                                                      {Opcode::udiv, "{w} / {b}"},
+                                                      {Opcode::urem, "{w} % {b}"},
+                                                      {Opcode::sdiv, "{sa} / {sb}"},
+                                                      {Opcode::srem, "{sa} % {sb}"},
+                                                      {Opcode::shl, "{w} << ({b} & {top})"},
+                                                      {Opcode::lshr, "{w} >> ({b} & {top})"},
+                                                      {Opcode::ashr, "{sa} >> ({b} & {top})"},
+                                                      {Opcode::bit_and, "{a} & {b}"},
+                                                      {Opcode::bit_or, "{a} | {b}"},
+                                                      {Opcode::bit_xor, "{a} ^ {b}"},
+                                                      {Opcode::umin, "min({a}, {b})"},
+                                                      {Opcode::umax, "max({a}, {b})"},
+                                                      {Opcode::smin, "min({sa}, {sb})"},
+                                                      {Opcode::smax, "max({sa}, {sb})"},
+                                                      {Opcode::umul_hi, "mul_hi({a}, {b})"},
+                                                      {Opcode::smul_hi, "mul_hi({sa}, {sb})"},
+                                                      {Opcode::clz, "clz({a})"},
+                                                      {Opcode::ctz, "popcount(({type})(~{w} & ({w} - 1)))"},
+                                                      {Opcode::popcount, "popcount({a})"},
+                                                      {Opcode::zext, "{a}"},
+                                                      {Opcode::trunc, "{a}"},
+                                                      {Opcode::sext, "{sa}"},
+                                                      {Opcode::offset, "{a} + {sb}"}};
   const Type type = kernel_[op.args[0]].type;
   const std::string a = value(op.args[0]);
-  return fmt::format(fmt::runtime(patterns.at(op.code)), fmt::arg("a", a), fmt::arg("b", value(op.args.back())),
-                     fmt::arg("w", ir::width_of(type) < 32 ? "(uint)" + a : a), fmt::arg("sa", signed_value(op.args[0])),
-                     fmt::arg("sb", signed_value(op.args.back())), fmt::arg("top", ir::width_of(type) - 1),
-                     fmt::arg("type", c_type_of(type)));
+  return fmt::format(fmt::runtime(patterns.at(op.code)), fmt::arg("a", a),
+                     fmt::arg("b", value(op.args.back())),
+                     fmt::arg("w", ir::width_of(type) < 32 ? "(uint)" + a : a),
+                     fmt::arg("sa", signed_value(op.args[0])), fmt::arg("sb", signed_value(op.args.back())),
+                     fmt::arg("top", ir::width_of(type) - 1), fmt::arg("type", c_type_of(type)));
 }
 
 std::string Expressions::real(const ir::Op& op) const {
-  static const std::map<Opcode, const char*> patterns{
-      {Opcode::fadd, "{0} + {1}"}, {Opcode::fsub, "{0} - {1}"}, {Opcode::fmul, "{0} * {1}"}, {Opcode::fneg, "-{0}"}};
+  static const std::map<Opcode, const char*> patterns{{Opcode::fadd, "{0} + {1}"},
+                                                      {Opcode::fsub, "{0} - {1}"},
+                                                      {Opcode::fmul, "{0} * {1}"},
+                                                      {Opcode::fneg, "-{0}"}};
   constexpr std::array roundings{"rint", "trunc", "ceil", "floor", "round"};
   if (op.code == Opcode::call) return call(op);
   Words args;
@@ -187,19 +221,24 @@ std::string Expressions::real(const ir::Op& op) const {
   if (op.code == Opcode::fdiv || op.code == Opcode::sqrt)
     args[0] = op.type == Type::f64 ? args[0] : fmt::format("EXACT({})", args[0]);
   if (op.code == Opcode::fdiv) return fmt::format("{} / {}", args[0], args[1]);
-  return fmt::format("{}({})", op.code == Opcode::fround ? roundings.at(static_cast<std::size_t>(op.rounding)) : ir::name_of(op.code),
-                     fmt::join(args, ", "));
+  return fmt::format(
+      "{}({})",
+      op.code == Opcode::fround ? roundings.at(static_cast<std::size_t>(op.rounding)) : ir::name_of(op.code),
+      fmt::join(args, ", "));
 }
 
 std::string Expressions::conversion(const ir::Op& op) const {
   const ir::ValueId arg = op.args[0];
   const Type from = kernel_[arg].type;
   if (op.code == Opcode::bitcast)
-    return from == Type::ptr || op.type == Type::ptr ? "(ulong)" + value(arg) : fmt::format("as_{}({})", c_type_of(op.type), value(arg));
+    return from == Type::ptr || op.type == Type::ptr
+               ? "(ulong)" + value(arg)
+               : fmt::format("as_{}({})", c_type_of(op.type), value(arg));
   const std::string operand = ir::is_float(from) || op.is_signed ? number(arg) : value(arg);
   const std::string_view mode = suffix_of(op.rounding);
   if (op.code == Opcode::float_to_int)
-    return fmt::format("convert_{}_sat{}({})", op.is_signed ? signed_type_of(op.type) : c_type_of(op.type), mode, operand);
+    return fmt::format("convert_{}_sat{}({})", op.is_signed ? signed_type_of(op.type) : c_type_of(op.type),
+                       mode, operand);
   // An integer that no float holds is too large for a half.
   if (op.type == Type::f16) return fmt::format("half_of_{}{}({})", real_type_of(from), mode, operand);
   if (op.rounding == ir::Rounding::nearest) return fmt::format("({}){}", c_type_of(op.type), operand);
@@ -213,11 +252,12 @@ std::string Expressions::comparison(const ir::Op& op) const {
   };
   if (op.code != Opcode::classify) return relations(op.mask, operand(op.args[0]), operand(op.args[1]));
   const Type type = kernel_[op.args[0]].type;
-  const std::string size = fmt::format("(as_{}({}) & {:#x}ul)", c_type_of(ir::integer_type(ir::width_of(type))), value(op.args[0]),
-                                       ir::sign_bit(type) - 1);
-  return fmt::format("({0} & ({1} > {2}ul ? {4} : {1} == {2}ul ? {5} : {1} >= {3}ul ? {6} : {7})) != 0", op.mask, size,
-                     ir::infinity_bits(type), ir::min_normal_bits(type), +ir::nan_class, +ir::infinite_class, +ir::normal_class,
-                     +ir::tiny_class);
+  const std::string size =
+      fmt::format("(as_{}({}) & {:#x}ul)", c_type_of(ir::integer_type(ir::width_of(type))), value(op.args[0]),
+                  ir::sign_bit(type) - 1);
+  return fmt::format("({0} & ({1} > {2}ul ? {4} : {1} == {2}ul ? {5} : {1} >= {3}ul ? {6} : {7})) != 0",
+                     op.mask, size, ir::infinity_bits(type), ir::min_normal_bits(type), +ir::nan_class,
+                     +ir::infinite_class, +ir::normal_class, +ir::tiny_class);
 }
 
 std::string Expressions::call(const ir::Op& op) const {
@@ -233,13 +273,20 @@ std::string Expressions::call(const ir::Op& op) const {
   for (std::size_t first = 0; first < op.args.size(); first += lanes) {
     Words parts;
     for (unsigned lane = 0; lane < lanes; ++lane) parts.push_back(number(op.args[first + lane]));
-    const std::string whole = lanes == 1 ? parts[0] : fmt::format("(({}{})({}))", real_type_of(type), count, fmt::join(parts, ", "));
-    args.push_back(widens && ir::is_float(kernel_[op.args[first]].type) ? (lanes > 1 ? fmt::format("WIDE({}, {})", count, whole) : fmt::format("WIDE1({})", whole)) : whole);
+    const std::string whole =
+        lanes == 1 ? parts[0]
+                   : fmt::format("(({}{})({}))", real_type_of(type), count, fmt::join(parts, ", "));
+    args.push_back(
+        widens && ir::is_float(kernel_[op.args[first]].type)
+            ? (lanes > 1 ? fmt::format("WIDE({}, {})", count, whole) : fmt::format("WIDE1({})", whole))
+            : whole);
   }
-  if (name == "divide" || name == "recip") return fmt::format("{} / {}", args.size() > 1 ? args[0] : "1", args.back());
+  if (name == "divide" || name == "recip")
+    return fmt::format("{} / {}", args.size() > 1 ? args[0] : "1", args.back());
   if (const std::size_t dot = name.find('.'); dot != std::string::npos)
     return fmt::format("{}_{}({}, {})", name.substr(dot + 1), real_type_of(type), args[0], args.back());
-  if (name == "frexp" || name == "fract" || name == "modf") return fmt::format("{}_{}({})", name, real_type_of(type), args[0]);
+  if (name == "frexp" || name == "fract" || name == "modf")
+    return fmt::format("{}_{}({})", name, real_type_of(type), args[0]);
   const bool picks = lanes > 1 && (builtin.has(fp_models::normalises) || builtin.has(fp_models::crosses));
   return fmt::format("{}({}){}", name, fmt::join(args, ", "), picks ? fmt::format(".s{}", op.lane) : "");
 }

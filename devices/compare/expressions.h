@@ -1,4 +1,5 @@
-// The pure operations of the IR as expressions of OpenCL C. Integers are unsigned there, and a half is its bits.
+// The pure operations of the IR as expressions of OpenCL C. Integers are unsigned there, and a half is its
+// bits.
 #pragma once
 
 #include "devices/compare/stand_in.h"

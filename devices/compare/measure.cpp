@@ -24,7 +24,8 @@ struct Walk {
 
   const TracedArgument& argument(std::size_t index) const { return cursor.launch.arguments[index]; }
   std::string doing() const {
-    return fmt::format("'{}' {}", run.name, has_ended ? "ends" : fmt::format("launches '{}'", cursor.launch.kernel->key.name));
+    return fmt::format("'{}' {}", run.name,
+                       has_ended ? "ends" : fmt::format("launches '{}'", cursor.launch.kernel->key.name));
   }
 };
 using Walks = std::vector<Walk*>;
@@ -72,11 +73,13 @@ class Measurer {
       return x.kind == y.kind && (!x.after || !y.after || shape(x) == shape(y));
     };
     if (!std::ranges::equal(one.arguments, other.arguments, are_alike))
-      return fmt::format("where '{}' gets buffers of other sizes in run '{}' than in run '{}'", name, a.run.name, b.run.name);
+      return fmt::format("where '{}' gets buffers of other sizes in run '{}' than in run '{}'", name,
+                         a.run.name, b.run.name);
     if (one.sizes.global == other.sizes.global && one.sizes.offset == other.sizes.offset) return "";
-    std::string sizes = fmt::format("where '{}' has {} work-items{} in run '{}', and {}{} in run '{}'", name, one.sizes.global,
-                                    one.sizes.offset.empty() ? "" : " from " + one.sizes.offset, a.run.name, other.sizes.global,
-                                    other.sizes.offset.empty() ? "" : " from " + other.sizes.offset, b.run.name);
+    std::string sizes = fmt::format(
+        "where '{}' has {} work-items{} in run '{}', and {}{} in run '{}'", name, one.sizes.global,
+        one.sizes.offset.empty() ? "" : " from " + one.sizes.offset, a.run.name, other.sizes.global,
+        other.sizes.offset.empty() ? "" : " from " + other.sizes.offset, b.run.name);
     if (a.run.trace->devices == b.run.trace->devices) return sizes;
     if (!result_.other_sizes) result_.other_sizes = moment(sizes);
     return "";
@@ -91,7 +94,8 @@ class Measurer {
       if (!result_.first_self_beyond) result_.first_self_beyond = result_.parting;
     }
     for (const Walk* other : std::span(platforms_).subspan(1))
-      if (const std::string how = result_.parting ? "" : how_apart(walks_[0], *other); !how.empty()) result_.parting = moment(how);
+      if (const std::string how = result_.parting ? "" : how_apart(walks_[0], *other); !how.empty())
+        result_.parting = moment(how);
     return !result_.parting && !walks_[0].has_ended;
   }
 
@@ -125,23 +129,37 @@ class Measurer {
     return gap_between(sides, model.after->stride, parameter.layout, tolerances_for(parameter.name));
   }
 
-  // Whether every run has what this launch left there.
-  bool is_recorded_result(std::size_t index, const KnownKernel::Parameter& parameter) {
+  // A device may take arms that cldrift has not compiled, so whatever has changed was written.
+  bool is_result(std::size_t index, const KnownKernel::Parameter& parameter) const {
     const TracedArgument& own = first().arguments[index];
-    const bool may_be_written = own.kind == Kind::unseen ? !parameter.type.empty() : own.is_result;
-    if (own.kind == Kind::value || own.kind == Kind::local || own.kind == Kind::null || !parameter.is_written.value_or(may_be_written))
-      return false;
+    if (own.kind != Kind::memory && own.kind != Kind::unseen) return false;
+    return parameter.is_written.value_or(own.kind == Kind::unseen || own.is_result) ||
+           (!own.is_shared && std::ranges::any_of(walks_, [&](const Walk& walk) {
+             const TracedArgument& each = walk.argument(index);
+             return each.before && each.after && each.before->digest != each.after->digest;
+           }));
+  }
+
+  bool is_recorded(std::size_t index) const {
+    return std::ranges::all_of(walks_,
+                               [&](const Walk& walk) { return walk.argument(index).after.has_value(); });
+  }
+
+  // Whether it is asked for, and every run has it.
+  bool is_comparable(std::size_t index, const KnownKernel::Parameter& parameter) {
+    const TracedArgument& own = first().arguments[index];
     result_.results.insert(parameter.name);
     if (!asked_.buffers.empty() && std::ranges::count(asked_.buffers, parameter.name) == 0) return false;
-    if (std::ranges::all_of(walks_, [&](const Walk& walk) { return walk.argument(index).after.has_value(); })) return true;
+    if (is_recorded(index)) return true;
     const bool is_const = std::ranges::any_of(walks_, [&](const Walk& walk) {
       return walk.argument(index).kind == Kind::memory && !walk.argument(index).is_result;
     });
     result_.lacks_const_results |= is_const;
-    result_.blind_spots.insert(fmt::format(
-        "'{}' of '{}' was not recorded: {}", parameter.name, first().kernel->key.name,
-        is_const ? "it is declared const; record with CLDRIFT_TRACE_ALL=1"
-                 : (own.kind == Kind::unseen ? "it is shared virtual memory" : "the driver did not give its contents")));
+    result_.blind_spots.insert(
+        fmt::format("'{}' of '{}' was not recorded: {}", parameter.name, first().kernel->key.name,
+                    is_const ? "it is declared const; record with CLDRIFT_TRACE_ALL=1"
+                             : (own.kind == Kind::unseen ? "it is shared virtual memory"
+                                                         : "the driver did not give its contents")));
     return false;
   }
 
@@ -152,9 +170,11 @@ class Measurer {
     const ir::Object object{.name = parameter.name, .role = ir::Role::buffer, .layout = parameter.layout};
     const std::string element = object.element_name(measured.widest_at);
     if (gap.lone_nans > 0)
-      return moment(what + fmt::format("{} in '{}' that another run lacks", report::counted(gap.lone_nans, "NaN"), parameter.name));
+      return moment(what + fmt::format("{} in '{}' that another run lacks",
+                                       report::counted(gap.lone_nans, "NaN"), parameter.name));
     return moment(what + fmt::format("{} of '{}' apart, as {}: by up to {:.3g}, or a relative {:.3g}",
-                                     report::counted(gap.elements, "element"), parameter.name, element, gap.absolute, gap.relative));
+                                     report::counted(gap.elements, "element"), parameter.name, element,
+                                     gap.absolute, gap.relative));
   }
 
   void add_buffer(std::size_t index, const KnownKernel::Parameter& parameter, report::LaunchGaps& gaps) {
@@ -165,7 +185,9 @@ class Measurer {
       if (is_so && !first) first = described(parameter, measured);
     };
     // Without a tolerance, any difference is too much.
-    const auto is_beyond = [&](const Gap& each) { return asked_.tolerances.empty() ? each.differs : each.is_beyond; };
+    const auto is_beyond = [&](const Gap& each) {
+      return asked_.tolerances.empty() ? each.differs : each.is_beyond;
+    };
     note(result_.first_difference, gap.gap.differs, gap);
     note(result_.first_self_difference, noise.gap.differs, noise);
     note(result_.first_self_beyond, is_beyond(noise.gap), noise);
@@ -173,8 +195,10 @@ class Measurer {
       note(result_.first_beyond, is_beyond(each->gap), *each);
       note(result_.first_lone_nan, each->gap.lone_nans > 0, *each);
     }
-    if ((gap.gap.differs || noise.gap.differs) && (parameter.layout.fields.empty() || first().arguments[index].channel_type == "raw"))
-      result_.blind_spots.insert(fmt::format("'{}' of '{}' differs, but the type of its elements is not known", parameter.name, gaps.kernel));
+    if ((gap.gap.differs || noise.gap.differs) &&
+        (parameter.layout.fields.empty() || first().arguments[index].channel_type == "raw"))
+      result_.blind_spots.insert(fmt::format(
+          "'{}' of '{}' differs, but the type of its elements is not known", parameter.name, gaps.kernel));
     else if (gap.gap.measured != Gap::Measured::whole || noise.gap.measured != Gap::Measured::whole)
       is_unmeasured_ = true;
   }
@@ -185,17 +209,28 @@ class Measurer {
     report::LaunchGaps gaps{result_.launches, step_, known.key.name};
     is_unmeasured_ = false;
     for (std::size_t index = 0; index < known.parameters.size(); ++index)
-      if (is_recorded_result(index, known.parameters[index])) add_buffer(index, known.parameters[index], gaps);
+      if (is_result(index, known.parameters[index]) && is_comparable(index, known.parameters[index]))
+        add_buffer(index, known.parameters[index], gaps);
     result_.unmeasured += is_unmeasured_ ? 1 : 0;
     for (const Walk& walk : walks_)
-      if (const Records::KernelKey& own = walk.cursor.launch.kernel->key; !walk.cursor.launch.had_stand_in &&
+      if (const Records::KernelKey& own = walk.cursor.launch.kernel->key;
+          !walk.cursor.launch.had_stand_in &&
           (walk.run.replaced.contains(own) || walk.run.replaced.contains(known.key)))
         result_.unreplaced.insert(own.name);
-    const auto is_from_platforms = [](const report::LaunchGaps::Buffer& each) { return each.gap.differs && !each.noise.differs; };
-    if (std::ranges::any_of(gaps.buffers, is_from_platforms) && std::ranges::count(result_.starts, known.key, &Start::kernel) == 0 &&
-        had_same_inputs(known))
+    if (std::ranges::count(result_.starts, known.key, &Start::kernel) == 0 && had_same_inputs(known) &&
+        platforms_part(known))
       add_start(known);
     asked_.each(gaps);
+  }
+
+  // In any result, also one that is not asked for.
+  bool platforms_part(const KnownKernel& known) const {
+    for (std::size_t index = 0; index < known.parameters.size(); ++index)
+      if (const KnownKernel::Parameter& parameter = known.parameters[index];
+          is_result(index, parameter) && is_recorded(index) &&
+          gap_in(platforms_, index, parameter).gap.differs && !gap_in(twins_, index, parameter).gap.differs)
+        return true;
+    return false;
   }
 
   // What a kernel does not overwrite counts too.
@@ -206,8 +241,9 @@ class Measurer {
       if (!parameter.is_read && parameter.is_written == false) continue;
       for (const Walk* walk : platforms_) {
         const TracedArgument& other = walk->argument(index);
-        if (own.kind == Kind::memory ? !own.before || !other.before || own.before->digest != other.before->digest
-                                     : !are_same_value(own.value, other.value, parameter.layout))
+        if (own.kind == Kind::memory
+                ? !own.before || !other.before || own.before->digest != other.before->digest
+                : !are_same_value(own.value, other.value, parameter.layout))
           return false;
       }
     }
@@ -230,12 +266,17 @@ class Measurer {
     };
     for (unsigned index = 0; index < launch.arguments.size(); ++index) {
       const TracedArgument& argument = launch.arguments[index];
-      if (argument.is_shared || argument.kind == Kind::unseen || argument.kind == Kind::null) return std::nullopt;
-      Records::KeptArgument& held = kept.arguments[index] = {argument.shape, argument.exact_channels, argument.value};
+      if (argument.is_shared || argument.kind == Kind::unseen || argument.kind == Kind::null)
+        return std::nullopt;
+      Records::KeptArgument& held =
+          kept.arguments[index] = {argument.shape, argument.exact_channels, argument.value};
       held.format = ir::format_of_channel_type(argument.channel_type);
       if (argument.kind != Kind::memory) continue;
+      if (!argument.before) return std::nullopt;
       size += argument.before->size;
-      if (!read(*argument.before, held.before) || (argument.after && !read(*argument.after, held.after.emplace()))) return std::nullopt;
+      if (!read(*argument.before, held.before) ||
+          (argument.after && !read(*argument.after, held.after.emplace())))
+        return std::nullopt;
     }
     return kept;
   }
@@ -252,6 +293,8 @@ class Measurer {
 
 }  // namespace
 
-Measured measure(const Measuring& measuring, const Catalog& catalog) { return Measurer(measuring, catalog).run(); }
+Measured measure(const Measuring& measuring, const Catalog& catalog) {
+  return Measurer(measuring, catalog).run();
+}
 
 }  // namespace cldrift::devices

@@ -28,7 +28,7 @@ struct Measuring {
   Words buffers;                                 // all, if empty
   std::uint64_t horizon = UINT64_MAX;            // launches from this one on do not count
   bool stops_when_beyond = false;
-  std::string step_kernel;                       // each launch of it starts a step
+  std::string step_kernel;  // each launch of it starts a step
   std::function<void(const report::LaunchGaps&)> each = [](const report::LaunchGaps&) {};
   // Whether the bytes of a kernel's first start are wanted.
   std::function<bool(const Records::KernelKey&)> keeps = [](const Records::KernelKey&) { return false; };
@@ -46,7 +46,7 @@ struct Measured {
   std::optional<report::Moment> other_sizes;  // that the hosts chose for different devices
   std::vector<Start> starts;                  // the first of each kernel
   std::set<std::string> blind_spots;
-  std::set<std::string> results;    // all their names
+  std::set<std::string> results;     // all their names
   std::set<std::string> unreplaced;  // kernels that ran as built where a stand-in was planned
   bool lacks_const_results = false;
 

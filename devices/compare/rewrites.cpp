@@ -16,8 +16,9 @@ using fp_models::Freedom;
 constexpr std::array rewriting{Manner::as_written, Manner::fused, Manner::approximate};
 
 bool fuses(const ir::Kernel& kernel, const Choice& choice, const Alternative& alternative) {
-  return (choice.freedom == Freedom::contraction || choice.freedom == Freedom::builtin) && alternative.formula &&
-         !alternative.formula->guarded && kernel[alternative.formula->result].code == ir::Opcode::fma;
+  return (choice.freedom == Freedom::contraction || choice.freedom == Freedom::builtin) &&
+         alternative.formula && !alternative.formula->guarded &&
+         kernel[alternative.formula->result].code == ir::Opcode::fma;
 }
 
 // A device cannot hold a formula against the true value, so only those count that are inside the envelope by
@@ -26,9 +27,11 @@ bool approximates(const ir::Kernel& kernel, const Choice& choice, const Alternat
   if (choice.freedom == Freedom::reassociation) return alternative.formula && !alternative.formula->guarded;
   const fp_models::Builtin* builtin = fp_models::builtin_of(kernel[choice.ops[0]]);
   const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
-  if (builtin == nullptr || (accuracy.ulps < 2 && accuracy.absolute == 0 && !accuracy.is_unbounded())) return false;
+  if (builtin == nullptr || (accuracy.ulps < 2 && accuracy.absolute == 0 && !accuracy.is_unbounded()))
+    return false;
   if (builtin->has(fp_models::quotient)) return alternative.formula.has_value();
-  return alternative.behaviour.ulps == 1 && (accuracy.is_unbounded() || is_known_closely(kernel[choice.ops[0]]));
+  return alternative.behaviour.ulps == 1 &&
+         (accuracy.is_unbounded() || is_known_closely(kernel[choice.ops[0]]));
 }
 
 }  // namespace
@@ -37,7 +40,8 @@ fp_models::Platform platform_for(const fp_models::Model& model, Manner manner) {
   fp_models::Platform platform = fp_models::ieee(model);
   for (const fp_models::ChoiceId id : model.choices.ids()) {
     const Choice& choice = model.choices[id];
-    if (manner == Manner::as_written || choice.dormant || choice.ops.size() != 1 || model.kernel[choice.ops[0]].type == ir::Type::f16)
+    if (manner == Manner::as_written || choice.dormant || choice.ops.size() != 1 ||
+        model.kernel[choice.ops[0]].type == ir::Type::f16)
       continue;
     const auto found = std::ranges::find_if(choice.alternatives, [&](const Alternative& each) {
       return each.sane && !(each.formula && each.formula->needs_narrow) &&
@@ -57,8 +61,9 @@ Rewrites::Rewrites(const Catalog& catalog, std::filesystem::path folder) : folde
   Files files;
   for (const auto& [key, known] : catalog.kernels) {
     if (known.code == nullptr) {
-      unwritten[key] = known.source == nullptr ? "it comes from a binary; if the program keeps a cache of them, empty it"
-                                               : "cldrift cannot compile it";
+      unwritten[key] = known.source == nullptr
+                           ? "it comes from a binary; if the program keeps a cache of them, empty it"
+                           : "cldrift cannot compile it";
       continue;
     }
     try {
@@ -70,7 +75,8 @@ Rewrites::Rewrites(const Catalog& catalog, std::filesystem::path folder) : folde
   for (const auto& [path, stand_ins] : files) support::write_file(path, source_of(stand_ins));
 }
 
-// A device builds one file for each manner and program, and so keeps it in its cache while the pinned kernels change.
+// A device builds one file for each manner and program, and so keeps it in its cache while the pinned kernels
+// change.
 void Rewrites::add(const KnownKernel& known, Files& files) {
   const fp_models::Model model = fp_models::mark(*known.code, {});
   Words types;
@@ -78,20 +84,23 @@ void Rewrites::add(const KnownKernel& known, Files& files) {
   // The IR does not keep that word, and code that counts on lock step needs it.
   const bool is_volatile = known.source->file.text.find("volatile") != std::string::npos;
   std::map<Manner, StandIn> texts;
-  for (const Manner manner : rewriting) texts[manner] = stand_in_for(model, platform_for(model, manner), types, is_volatile);
+  for (const Manner manner : rewriting)
+    texts[manner] = stand_in_for(model, platform_for(model, manner), types, is_volatile);
   const unsigned version = std::clamp(known.code->language_version, 120U, 300U);
   for (const Manner manner : rewriting) {
     const bool is_own = manner == Manner::as_written || texts[manner] != texts[Manner::as_written];
-    const std::string path = folder_ / fmt::format("{}-{}-{}.cl", known.key.program, version, is_own ? static_cast<int>(manner) : 0);
-    lines_[known.key][manner] =
-        fmt::format("{} {} -cl-std=CL{}.{} {}\n", known.key.program, known.key.name, version / 100, version / 10 % 10, path);
+    const std::string path = folder_ / fmt::format("{}-{}-{}.cl", known.key.program, version,
+                                                   is_own ? static_cast<int>(manner) : 0);
+    lines_[known.key][manner] = fmt::format("{} {} -cl-std=CL{}.{} {}\n", known.key.program, known.key.name,
+                                            version / 100, version / 10 % 10, path);
     if (is_own) files[path].push_back(texts[manner]);
     if (is_own) changing_.insert(manner);
   }
   written.insert(known.key);
   for (const Choice& choice : model.choices)
     if (const ir::Op& op = model.kernel[choice.ops.empty() ? ir::ValueId{} : choice.ops[0]];
-        choice.freedom == Freedom::builtin && op.code == ir::Opcode::call && choice.envelope.accuracy.is_in_ulps() && !is_known_closely(op))
+        choice.freedom == Freedom::builtin && op.code == ir::Opcode::call &&
+        choice.envelope.accuracy.is_in_ulps() && !is_known_closely(op))
       unmoved.insert(fmt::format("'{}' of {}", op.name, op.type == ir::Type::f64 ? "doubles" : "halves"));
   if (!std::ranges::all_of(model.choices, &Choice::dormant)) with_choices.insert(known.key);
 }

@@ -9,7 +9,8 @@ namespace cldrift::devices {
 enum class Manner : std::uint8_t {
   as_written,   // `ieee`
   fused,        // every product that may be fused, is
-  approximate,  // quotients by the reciprocal, built-ins one ulp high, and sums regrouped where that is permitted
+  approximate,  // quotients by the reciprocal, built-ins one ulp high, and sums regrouped where that is
+                // permitted
   as_built,     // the host's own kernel
 };
 std::string_view name_of(Manner manner);

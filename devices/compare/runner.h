@@ -1,4 +1,5 @@
-// Runs the program under the layer, as often as it is asked to, and keeps each trace for as long as it is used.
+// Runs the program under the layer, as often as it is asked to, and keeps each trace for as long as it is
+// used.
 #pragma once
 
 #include "devices/compare/measure.h"

@@ -32,9 +32,10 @@ class KernelWriter {
       attributes = fmt::format("__attribute__((reqd_work_group_size({}))) ", fmt::join(*size, ", "));
     if (const std::optional<unsigned> width = kernel_.required_sub_group_size)
       attributes += fmt::format("__attribute__((intel_reqd_sub_group_size({}))) ", *width);
-    return fmt::format("\n{}__kernel {}void stand_in_for_{}({})\n{{\n{}{}{}}}\n", outside_, attributes, kernel_.name,
-                       parameters_.empty() ? "void" : fmt::format("{}", fmt::join(parameters_, ", ")), effects_.declarations(),
-                       declarations_, body_);
+    return fmt::format("\n{}__kernel {}void stand_in_for_{}({})\n{{\n{}{}{}}}\n", outside_, attributes,
+                       kernel_.name,
+                       parameters_.empty() ? "void" : fmt::format("{}", fmt::join(parameters_, ", ")),
+                       effects_.declarations(), declarations_, body_);
   }
 
  private:
@@ -47,9 +48,16 @@ class KernelWriter {
       parameters_.push_back(fmt::format("sampler_t o{}", number));
     } else if (object.role == Role::image) {
       const bool is_read = !model_.flow.readers[id].empty();
-      parameters_.push_back(fmt::format("{} image{}d{}_t o{}", model_.flow.writers[id].empty() ? "read_only" : (is_read ? "read_write" : "write_only"),
-                                        object.image.dimensions,
-                                        object.image.is_array ? "_array" : (type.find("buffer") != std::string::npos ? "_buffer" : ""), number));
+      parameters_.push_back(fmt::format(
+          "{} image{}d{}_t o{}",
+          model_.flow.writers[id].empty() ? "read_only" : (is_read ? "read_write" : "write_only"),
+          object.image.dimensions,
+          object.image.is_array ? "_array" : (type.find("buffer") != std::string::npos ? "_buffer" : ""),
+          number));
+    } else if (object.role == Role::local_buffer) {
+      // A driver aligns it for the type that it points to, and no access is wider than this.
+      parameters_.push_back(fmt::format("__local ulong *a{}", number));
+      declarations_ += fmt::format("  __local uchar *o{0} = (__local uchar *)a{0};\n", number);
     } else {
       parameters_.push_back(fmt::format("{} uchar *o{}", Effects::space_of(object), number));
     }
@@ -60,7 +68,8 @@ class KernelWriter {
     const std::uint64_t word = std::gcd(object.size, std::uint64_t{8});
     std::string type(c_type_of(ir::integer_type(8 * word)));
     if (word < object.size) {
-      outside_ += fmt::format("typedef struct {{ {} words[{}]; }} of_{}_{};\n", type, object.size / word, kernel_.name, number);
+      outside_ += fmt::format("typedef struct {{ {} words[{}]; }} of_{}_{};\n", type, object.size / word,
+                              kernel_.name, number);
       type = fmt::format("of_{}_{}", kernel_.name, number);
     }
     parameters_.push_back(fmt::format("{} a{}", type, number));
@@ -72,7 +81,8 @@ class KernelWriter {
     if (object.space == ir::Space::global) throw Unwritable("a variable that other kernels may share");
     const std::string_view space = Effects::space_of(object);
     const std::string name = fmt::format("of_{}_{}", kernel_.name, ir::index_of(id));
-    const std::string initial = object.initial ? fmt::format(" = {{{}}}", fmt::join(*object.initial, ",")) : "";
+    const std::string initial =
+        object.initial ? fmt::format(" = {{{}}}", fmt::join(*object.initial, ",")) : "";
     (object.space == ir::Space::constant ? outside_ : declarations_) +=
         fmt::format("  {} uchar {}[{}] __attribute__((aligned(8))){};\n", space, name, object.size, initial);
     declarations_ += fmt::format("  {} uchar *o{} = {};\n", space, ir::index_of(id), name);
@@ -102,8 +112,10 @@ class KernelWriter {
     const std::vector<ValueId>& phis = kernel_.locations[edge.target].phis;
     body_ += edge.guard ? fmt::format("  if ({}) {{", write_.value(*edge.guard)) : "  {";
     for (std::size_t i = 0; i < phis.size(); ++i)
-      body_ += fmt::format(" {0} t{1} = ({0}){2};", effects_.type_of(phis[i]), i, write_.value(edge.values[i]));
-    for (std::size_t i = 0; i < phis.size(); ++i) body_ += fmt::format(" {} = t{};", write_.value(phis[i]), i);
+      body_ +=
+          fmt::format(" {0} t{1} = ({0}){2};", effects_.type_of(phis[i]), i, write_.value(edge.values[i]));
+    for (std::size_t i = 0; i < phis.size(); ++i)
+      body_ += fmt::format(" {} = t{};", write_.value(phis[i]), i);
     body_ += fmt::format(" goto l{}; }}\n", ir::index_of(edge.target));
   }
 
@@ -119,14 +131,17 @@ class KernelWriter {
       if (behaviour.ulps > 0) assign(id, write_.raised(id));
       return;
     }
-    // The one guarded formula that is picked is a product with a reciprocal. That is within 2 ulps if both are normal.
+    // The one guarded formula that is picked is a product with a reciprocal. That is within 2 ulps if both
+    // are normal.
     std::string guard;
     for (const ValueId step : formula->steps) {
       assign(step, write_.computed(step));
       guard += fmt::format("isnormal({}) && ", write_.value(step));
     }
     const std::string value = write_.value(formula->result);
-    assign(id, formula->guarded ? fmt::format("{}1 ? {} : ({})({})", guard, value, effects_.type_of(id), write_.computed(id)) : value);
+    assign(id, formula->guarded ? fmt::format("{}1 ? {} : ({})({})", guard, value, effects_.type_of(id),
+                                              write_.computed(id))
+                                : value);
   }
 
   const fp_models::Model& model_;
@@ -154,7 +169,8 @@ StandIn stand_in_for(const fp_models::Model& model, const fp_models::Platform& p
 
 std::string source_of(std::span<const StandIn> stand_ins) {
   std::vector<std::string> needed;
-  for (const StandIn& each : stand_ins) needed.insert(needed.end(), each.sections.begin(), each.sections.end());
+  for (const StandIn& each : stand_ins)
+    needed.insert(needed.end(), each.sections.begin(), each.sections.end());
   std::string text(prelude_of_expressions());
   for (const math::Section* section : math::closure_of(needed)) text.append(section->text).append("\n");
   for (const StandIn& each : stand_ins) text += each.text;

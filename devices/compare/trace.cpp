@@ -5,7 +5,8 @@
 //   refused BUILD-LOG           missed TEXT          full          ended STATUS
 //
 // An ARGUMENT is vBYTES, lSIZE, n for NULL, ? for one that was not seen, or m (s if it shares memory) with
-// SHAPE,CHANNEL-TYPE,EXACT-CHANNELS/BEFORE[/AFTER]. Those two are SIZE,STRIDE,DIGEST,OFFSET in the file of data.
+// SHAPE,CHANNEL-TYPE,EXACT-CHANNELS/BEFORE[/AFTER]. Those two are SIZE,STRIDE,DIGEST,OFFSET in the file of
+// data.
 #include "devices/compare/trace.h"
 
 #include <algorithm>
@@ -102,7 +103,8 @@ void Trace::scan(Process& process) {
         while (line.has_more()) kernel.parameters.push_back({line.text(), line.text()});
         process.kernels.push_back(&kernels.try_emplace(kernel.key, kernel).first->second);
       } else if (kind == "device") {
-        if (const std::string name = line.text(); std::ranges::count(devices, name) == 0) devices.push_back(name);
+        if (const std::string name = line.text(); std::ranges::count(devices, name) == 0)
+          devices.push_back(name);
       } else if (kind == "refused") {
         refusal = line.text();
       } else if (kind == "missed") {
@@ -143,7 +145,8 @@ bool Trace::Cursor::advance() {
     line.word();
     launch = {process.kernels.at(line.number()), line.number() != 0, line.sizes()};
     while (line.has_more()) launch.arguments.push_back(argument_in(line.word()));
-    if (launch.arguments.size() != launch.kernel->parameters.size()) throw std::invalid_argument("other arguments");
+    if (launch.arguments.size() != launch.kernel->parameters.size())
+      throw std::invalid_argument("other arguments");
   } catch (const std::logic_error&) {
     throw ir::InputError(fmt::format("a launch in {} is damaged", process.log.string()));
   }

@@ -76,7 +76,8 @@ void resolve(KernelTask& task, const Job& job, Words& path, std::size_t& stages)
     earlier.translation = task.translation;
     earlier.translation = translate(earlier);
     if (task.other_builds)
-      task.other_builds->add(earlier.source.path, {{earlier.source.path, frontend::look_up(earlier.source.path)}});
+      task.other_builds->add(earlier.source.path,
+                             {{earlier.source.path, frontend::look_up(earlier.source.path)}});
     feeder->task = file.project.resolve(unit, earlier.kernel, feeder_kernel(earlier).annotations).task;
     feeder->task.source = earlier.source;
     feeder->task.other_builds = earlier.other_builds;
@@ -215,7 +216,8 @@ std::optional<std::string> unmodelled_input(const KernelTask& task) {
   if (task.has_launch()) return std::nullopt;
   if (!task.also_fed.empty())
     return fmt::format(
-        "'{}' of '{}' may hold results of kernels that fed-by does not name; --no-chains takes each kernel by itself",
+        "'{}' of '{}' may hold results of kernels that fed-by does not name; --no-chains takes each kernel "
+        "by itself",
         fmt::join(task.also_fed, "' and '"), task.kernel);
   for (const Feeder& feeder : task.feeders)
     if (std::optional<std::string> why = unmodelled_input(feeder.task)) return why;

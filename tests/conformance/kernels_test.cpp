@@ -73,11 +73,13 @@ ir::Launch launch_for(const ir::Kernel& kernel, const std::string& text, const W
 enum class Text : std::uint8_t { source, stand_in };
 
 Outputs run_stand_in(const fp_models::Model& model, devices::Manner manner, const ir::Launch& launch) {
-  const devices::StandIn stand_in = devices::stand_in_for(model, platform_for(model, manner), Words(launch.arguments.size()), false);
+  const devices::StandIn stand_in =
+      devices::stand_in_for(model, platform_for(model, manner), Words(launch.arguments.size()), false);
   ir::Kernel renamed = model.kernel;
   renamed.name = "stand_in_for_" + renamed.name;
   const unsigned version = renamed.language_version;
-  return PoclProgram(devices::source_of({&stand_in, 1}), {fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10)})
+  return PoclProgram(devices::source_of({&stand_in, 1}),
+                     {fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10)})
       .run(renamed, launch);
 }
 
@@ -100,7 +102,8 @@ void compare_variant(const ir::SourceFile& source, Words options, Text text) {
       }
       Outputs outputs;
       try {
-        outputs = text == Text::source ? program.run(model.kernel, launch) : run_stand_in(model, devices::Manner::as_written, launch);
+        outputs = text == Text::source ? program.run(model.kernel, launch)
+                                       : run_stand_in(model, devices::Manner::as_written, launch);
       } catch (const devices::Unwritable& what) {
         CHECK_THAT(what.what(), Catch::StartsWith("a pointer"));
         break;
@@ -168,8 +171,11 @@ TEST_CASE("a stand-in leaves what its platform does, inside the envelope") {
     CHECK(outputs[out] != as_written[out]);
     checker::LaunchRunner runner(flushing, launch);
     runner.run(fp_models::ieee(flushing));
-    const checker::Judgement judged = checker::judge(runner, {{out, outputs[out]}}, checker::LaunchRunner::max_steps);
-    INFO(judged.reason << " at " << (judged.worst ? model.kernel.objects[out].element_name(judged.worst->place.offset) : ""));
+    const checker::Judgement judged =
+        checker::judge(runner, {{out, outputs[out]}}, checker::LaunchRunner::max_steps);
+    INFO(judged.reason << " at "
+                       << (judged.worst ? model.kernel.objects[out].element_name(judged.worst->place.offset)
+                                        : ""));
     CHECK(judged.outside_count == 0);
     if (!is_float || manner != devices::Manner::fused) continue;
     Execution execution(model, launch, {platform_for(model, manner)});

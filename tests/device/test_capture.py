@@ -51,10 +51,11 @@ def test_only_conditions_that_every_launch_met_are_written(project):
     project.environment |= MODULE_HOST
     host = [*PIPELINE[:-1], str(SOURCE / "tests/device/hosts/scatter.py")]
     seen = capture(project, *host)
-    assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == (["pitch >= global-size.x"], ["order"])
+    sizes = ["global-size.x <= 32", "global-size.y <= 4"]
+    assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == ([*sizes, "pitch >= global-size.x"], ["order"])
     assert {kernel["results"] for kernel in project.kernels("seen").values()} == {"identical"}
     seen = capture(project, *host, "break")
-    assert "assume" not in seen["rows"] and "distinct" not in seen["scatter"]
+    assert seen["rows"]["assume"] == sizes and "distinct" not in seen["scatter"]
 
 
 def test_clblast(project):

@@ -83,6 +83,21 @@ cl.clFinish(queue)
     assert (report["verdict"], sorted(report["blame"])) == ("differ", ["grow", "paint", "relax", "sly"])
     assert 0 < report["launches"][3]["gaps"]["picture"] < 1e-6
     assert "z" in report["launches"][4]["gaps"]
+    assert compare(project, command, "--buffer", "picture")["blame"] == ["paint"]
+
+
+def test_a_write_in_an_arm_that_only_this_device_takes_counts(project, host):
+    command = host("""
+        x = buffer(ramp(4))
+        run(build(text), "own", 1, x, buffer(ramp(4)))
+        read(x, 1)
+    """, text="""kernel void own(global float *x, global float *y) {
+        *x = 1;
+        #ifdef POCL_DEVICE_ADDRESS_BITS
+        *y = 2;
+        #endif
+    }""")
+    assert compare(project, command, "--tolerance", "abs:1", "--no-blame", status=1)["launches"][0]["gaps"]["y"] > 1
 
 
 def test_a_nan_on_one_side_meets_no_tolerance(project, program):

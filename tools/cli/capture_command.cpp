@@ -42,7 +42,10 @@ struct Capture {
     devices::claim_folder(folder, devices::capture_mark);
     const support::TemporaryFolder scratch;
     const std::string path = records.empty() ? std::string(scratch.path / "records") : records;
-    const int status = program.empty() ? exit_ran : devices::run_recorded({program, {{"CLDRIFT_RECORDS", path}, {"CLDRIFT_KEEP", kernel}}}).status;
+    const int status =
+        program.empty()
+            ? exit_ran
+            : devices::run_recorded({program, {{"CLDRIFT_RECORDS", path}, {"CLDRIFT_KEEP", kernel}}}).status;
     const int failed = status != exit_ran ? status : exit_wrong_call;
     if (records.empty() && !std::filesystem::exists(path)) {
       say("error: the program made no OpenCL call, or its ICD loader takes no layers; ocl-icd does from "

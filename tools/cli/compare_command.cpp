@@ -30,16 +30,20 @@ struct Compare {
   // Before the runs, which may take long.
   void check_call() const {
     if (asked.command.empty() == asked.records.empty())
-      throw ir::InputError("name a program, as in `cldrift compare -- ./program ARGUMENTS`, or else give --records twice");
-    if (asked.records.size() == 1) throw ir::InputError("give --records once for each run, and so at least twice");
+      throw ir::InputError(
+          "name a program, as in `cldrift compare -- ./program ARGUMENTS`, or else give --records twice");
+    if (asked.records.size() == 1)
+      throw ir::InputError("give --records once for each run, and so at least twice");
     std::set<support::Path> folders;
     for (const std::string& folder : asked.records)
-      if (!folders.insert(support::real_path(folder)).second) throw ir::InputError(fmt::format("--records names {} twice", folder));
+      if (!folders.insert(support::real_path(folder)).second)
+        throw ir::InputError(fmt::format("--records names {} twice", folder));
     if (asked.devices.size() > (asked.records.empty() ? 2 : 0))
       throw ir::InputError("--device names one or two devices on which to run a program");
     if (!writes_file()) return;
     const support::Path path = support::real_path(output);
-    if (std::filesystem::is_directory(path) || access((exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0)
+    if (std::filesystem::is_directory(path) ||
+        access((exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0)
       throw ir::InputError(fmt::format("cannot write {}", output));
     for (const std::string& word : asked.command)
       if (exists(path) && support::real_path(word) == path)
@@ -52,7 +56,8 @@ struct Compare {
     if (writes_file()) file.open(output);
     std::ostream& out = writes_file() ? file : std::cout;
     report::write_json(drift, lines, out);
-    if (!out.flush()) throw ir::InputError(fmt::format("cannot write {}", writes_file() ? output : "to standard output"));
+    if (!out.flush())
+      throw ir::InputError(fmt::format("cannot write {}", writes_file() ? output : "to standard output"));
   }
 
   devices::Compared compare_and_report() {
@@ -63,7 +68,8 @@ struct Compare {
       if (format == "json") lines << report::to_json(launch) << '\n';
     };
     devices::Compared compared = devices::compare(asked);
-    if (!lines.flush()) throw ir::InputError(fmt::format("cannot write {}; is the disk full?", launches.path));
+    if (!lines.flush())
+      throw ir::InputError(fmt::format("cannot write {}; is the disk full?", launches.path));
     if (compared.drift.runs.empty()) return compared;
     if (format == "json")
       write_json(compared.drift, launches.path);
@@ -78,7 +84,9 @@ struct Compare {
     const bool is_gate = !asked.tolerances.empty();
     // Where the report is not text on standard output, a person still has to learn what went wrong.
     if (drift.errors.empty() && (format != "text" || writes_file())) {
-      for (const std::string& finding : drift.verdict >= Verdict::beyond_tolerance ? findings_of(drift) : Words()) say(finding);
+      for (const std::string& finding :
+           drift.verdict >= Verdict::beyond_tolerance ? findings_of(drift) : Words())
+        say(finding);
       say(verdict_of(drift));
     }
     for (const std::string& error : drift.errors) say("error: " + error);
@@ -99,22 +107,30 @@ Command compare_command() {
   Command command{
       "compare",
       "Run a program under several platforms, and measure how far its results drift apart",
-      {{"--device", &asked.devices, "TEXT", "Twice, the two devices to compare; once, the device that stands in for several platforms"},
-       {"--records", &asked.records, "DIR", "Run nothing, and compare what the layer recorded elsewhere; once for each run"},
-       {"--tolerance", &asked.tolerances, "GAP", "Exit with 1 beyond this gap: abs:1e-6, rel:1e-5, ulp:4 or 0; out=abs:1e-6 for one buffer"},
+      {{"--device", &asked.devices, "TEXT",
+        "Twice, the two devices to compare; once, the device that stands in for several platforms"},
+       {"--records", &asked.records, "DIR",
+        "Run nothing, and compare what the layer recorded elsewhere; once for each run"},
+       {"--tolerance", &asked.tolerances, "GAP",
+        "Exit with 1 beyond this gap: abs:1e-6, rel:1e-5, ulp:4 or 0; out=abs:1e-6 for one buffer"},
        {"--buffer", &asked.buffers, "NAME", "Compare only the arguments of these names", false, true},
        {"--step", &asked.step_kernel, "KERNEL", "Count a step at each launch of this kernel"},
        {"--no-blame", &asked.skips_blame, "", "Make no further runs to find the kernels to blame"},
-       {"--max-runs", &asked.max_runs, "N", "Stop looking for the blame after so many runs in all; the default is 24"},
-       {"--disk-limit", &asked.mebibytes, "MIB", "For the contents of one run, beyond half of which it is sampled; the default is 1024"},
-       {"--accept-sample", &asked.accepts_sample, "", "Let a sampled run meet the tolerance if every gap in the sample does"},
+       {"--max-runs", &asked.max_runs, "N",
+        "Stop looking for the blame after so many runs in all; the default is 24"},
+       {"--disk-limit", &asked.mebibytes, "MIB",
+        "For the contents of one run, beyond half of which it is sampled; the default is 1024"},
+       {"--accept-sample", &asked.accepts_sample, "",
+        "Let a sampled run meet the tolerance if every gap in the sample does"},
        {"--format", &compare->format, "text|json|html", "JSON holds every launch, and HTML plots the gaps"},
        {"-o", &compare->output, "FILE", "Write to this file instead of standard output"}},
       [compare] { return compare->run(); },
       &asked.command};
   command.footer =
-      "The program and its arguments follow '--'. It runs several times, and each run may write the program's own output "
-      "files, which then hold what the last run computed. The exit status is 1 if the runs are beyond the tolerance or "
+      "The program and its arguments follow '--'. It runs several times, and each run may write the "
+      "program's own output "
+      "files, which then hold what the last run computed. The exit status is 1 if the runs are beyond the "
+      "tolerance or "
       "their launches part, and 2 if a run fails or the tolerance cannot be judged.";
   return command;
 }

@@ -51,16 +51,20 @@ class Capture : public Observer {
 
   void keep(const std::string& line, const Snapshot& snapshot) {
     if (!snapshot.is_lost && !snapshot.is_raw)
-      recorder_.add_bytes(line + snapshot.shape + " " + std::to_string(snapshot.exact_channels), snapshot.bytes);
+      recorder_.add_bytes(line + snapshot.shape + " " + std::to_string(snapshot.exact_channels),
+                          snapshot.bytes);
   }
 
   void read_input(Launch& launch, cl_uint index, bool keeps) {
     const std::string name = name_of(*launch.kernel.signature) + " " + std::to_string(index);
     const bool is_buffer = launch.memories[index]->is_buffer;
     launch.read(*launch.memories[index], [=, this](const Snapshot& snapshot) {
-      if (!is_buffer) recorder_.add_fact("format " + name + " " + (snapshot.channel_type.empty() ? "other" : snapshot.channel_type));
+      if (!is_buffer)
+        recorder_.add_fact("format " + name + " " +
+                           (snapshot.channel_type.empty() ? "other" : snapshot.channel_type));
       if (snapshot.is_lost || snapshot.is_raw) return recorder_.add_fact("unread " + name);
-      recorder_.add_fact("size " + name + " " + (is_buffer ? std::to_string(snapshot.bytes.size()) : snapshot.shape));
+      recorder_.add_fact("size " + name + " " +
+                         (is_buffer ? std::to_string(snapshot.bytes.size()) : snapshot.shape));
       recorder_.add_contents(name, snapshot.bytes, is_buffer);
       if (keeps) keep(kept("before ", index), snapshot);
     });
@@ -110,8 +114,9 @@ class Capture : public Observer {
       recorder_.add_fact(line);
       for (cl_uint other = 0; other < index; ++other)
         if (launch.memories[other] && memory->overlaps(*launch.memories[other]))
-          recorder_.add_fact("alias " + name + std::to_string(other) + " " + std::to_string(index) + " " +
-                             std::to_string(static_cast<std::int64_t>(memory->begin - launch.memories[other]->begin)));
+          recorder_.add_fact(
+              "alias " + name + std::to_string(other) + " " + std::to_string(index) + " " +
+              std::to_string(static_cast<std::int64_t>(memory->begin - launch.memories[other]->begin)));
     }
   }
 
@@ -122,7 +127,8 @@ class Capture : public Observer {
 
   void keep_results(Launch& launch) {
     kernel_to_keep_.clear();
-    recorder_.add_fact("kept " + std::to_string(getpid()) + " " + name_of(*launch.kernel.signature) + " " + launch.sizes);
+    recorder_.add_fact("kept " + std::to_string(getpid()) + " " + name_of(*launch.kernel.signature) + " " +
+                       launch.sizes);
     for (cl_uint index = 0; index < launch.memories.size(); ++index)
       if (launch.memories[index])
         launch.read(*launch.memories[index],

@@ -88,8 +88,8 @@ struct Run {
   static Command command(cl_kernel handle, cl_uint dimensions, Sizes offset, Sizes global, Sizes local) {
     const Kernel kernel = kernel_of(handle);
     auto* const program = info<cl_program>(next().clGetKernelInfo, handle, CL_KERNEL_PROGRAM);
-    const std::shared_ptr<_cl_kernel> copy(own().clCreateKernel(program, kernel.signature->name.c_str(), nullptr),
-                                           next().clReleaseKernel);
+    const std::shared_ptr<_cl_kernel> copy(
+        own().clCreateKernel(program, kernel.signature->name.c_str(), nullptr), next().clReleaseKernel);
     if (copy == nullptr || kernel.pass_to(copy.get(), own()) != CL_SUCCESS) return nullptr;
     const auto listed = [&](Sizes sizes) {
       return [list = std::vector(sizes, sizes + (sizes != nullptr ? dimensions : 0))] {
@@ -113,8 +113,8 @@ struct Recorded {
                        const cl_uint* waits, cl_uint* point, void** mutable_handle) {
     const std::shared_ptr<Recording> recording = recording_of(buffer);
     if (!recording) return CL_INVALID_VALUE;
-    const cl_int status = call(recording->platform, name.c_str(), buffer, queue, properties..., args..., count,
-                               waits, point, mutable_handle);
+    const cl_int status = call(recording->platform, name.c_str(), buffer, queue, properties..., args...,
+                               count, waits, point, mutable_handle);
     if (status != CL_SUCCESS) return status;
     recording->commands.push_back(Maker::command(args...));
     recording->is_whole &= recording->commands.back() && mutable_handle == nullptr;
@@ -123,9 +123,10 @@ struct Recorded {
 
   static void* address(std::string_view asked, bool has_properties) {
     (locked(), name.empty() ? void(name = asked) : void());
-    using With = cl_int (*)(void*, cl_command_queue, Properties, Args..., cl_uint, const cl_uint*, cl_uint*, void**);
-    const With with = [](void* buffer, cl_command_queue queue, Properties properties, Args... args, cl_uint count,
-                         const cl_uint* waits, cl_uint* point, void** handle) {
+    using With =
+        cl_int (*)(void*, cl_command_queue, Properties, Args..., cl_uint, const cl_uint*, cl_uint*, void**);
+    const With with = [](void* buffer, cl_command_queue queue, Properties properties, Args... args,
+                         cl_uint count, const cl_uint* waits, cl_uint* point, void** handle) {
       return record<Properties>(buffer, queue, properties, args..., count, waits, point, handle);
     };
     return has_properties ? reinterpret_cast<void*>(with) : reinterpret_cast<void*>(&record<>);
@@ -150,11 +151,12 @@ cl_int count(void* buffer) {
   const std::shared_ptr<Recording> recording = recording_of(buffer);
   if (!recording) return CL_INVALID_VALUE;
   if (const auto lock = locked(); (recording->references += Change) == 0) known().recordings.erase(buffer);
-  return call(recording->platform, Change > 0 ? "clRetainCommandBufferKHR" : "clReleaseCommandBufferKHR", buffer);
+  return call(recording->platform, Change > 0 ? "clRetainCommandBufferKHR" : "clReleaseCommandBufferKHR",
+              buffer);
 }
 
-cl_int enqueue(cl_uint queue_count, cl_command_queue* queues, void* buffer, cl_uint count, const cl_event* waits,
-               cl_event* event) {
+cl_int enqueue(cl_uint queue_count, cl_command_queue* queues, void* buffer, cl_uint count,
+               const cl_event* waits, cl_event* event) {
   const std::shared_ptr<Recording> recording = recording_of(buffer);
   if (!recording) return CL_INVALID_VALUE;
   if (!recording->is_whole || (locked(), known().has_unknown_commands))
@@ -164,7 +166,8 @@ cl_int enqueue(cl_uint queue_count, cl_command_queue* queues, void* buffer, cl_u
     cl_event last = nullptr;
     for (const Command& command : recording->commands) {
       cl_event done = nullptr;
-      const cl_int status = last != nullptr ? command(queue, 1, &last, &done) : command(queue, count, waits, &done);
+      const cl_int status =
+          last != nullptr ? command(queue, 1, &last, &done) : command(queue, count, waits, &done);
       if (last != nullptr) own().clReleaseEvent(last);
       if (status != CL_SUCCESS) return status;
       last = done;
@@ -173,7 +176,8 @@ cl_int enqueue(cl_uint queue_count, cl_command_queue* queues, void* buffer, cl_u
     *event = last;
     return CL_SUCCESS;
   }
-  return call(recording->platform, "clEnqueueCommandBufferKHR", queue_count, queues, buffer, count, waits, event);
+  return call(recording->platform, "clEnqueueCommandBufferKHR", queue_count, queues, buffer, count, waits,
+              event);
 }
 
 // Version 0.9.5 of the extension gave properties to every command.
@@ -199,14 +203,20 @@ void* replacement(cl_platform_id platform, std::string_view name) {
   const std::map<std::string_view, void* (*)(std::string_view, bool)> commands{
       {"clCommandFillBufferKHR", Recorded<Fill, cl_mem, const void*, Size, Size, Size>::address},
       {"clCommandFillImageKHR", Recorded<Fill, cl_mem, const void*, Sizes, Sizes>::address},
-      {"clCommandCopyBufferKHR", Recorded<Copy<&Table::clEnqueueCopyBuffer>, cl_mem, cl_mem, Size, Size, Size>::address},
-      {"clCommandCopyBufferRectKHR", Recorded<Copy<&Table::clEnqueueCopyBufferRect>, cl_mem, cl_mem, Sizes, Sizes, Sizes, Size, Size, Size, Size>::address},
-      {"clCommandCopyBufferToImageKHR", Recorded<Copy<&Table::clEnqueueCopyBufferToImage>, cl_mem, cl_mem, Size, Sizes, Sizes>::address},
-      {"clCommandCopyImageKHR", Recorded<Copy<&Table::clEnqueueCopyImage>, cl_mem, cl_mem, Sizes, Sizes, Sizes>::address},
-      {"clCommandCopyImageToBufferKHR", Recorded<Copy<&Table::clEnqueueCopyImageToBuffer>, cl_mem, cl_mem, Sizes, Sizes, Size>::address}};
+      {"clCommandCopyBufferKHR",
+       Recorded<Copy<&Table::clEnqueueCopyBuffer>, cl_mem, cl_mem, Size, Size, Size>::address},
+      {"clCommandCopyBufferRectKHR", Recorded<Copy<&Table::clEnqueueCopyBufferRect>, cl_mem, cl_mem, Sizes,
+                                              Sizes, Sizes, Size, Size, Size, Size>::address},
+      {"clCommandCopyBufferToImageKHR",
+       Recorded<Copy<&Table::clEnqueueCopyBufferToImage>, cl_mem, cl_mem, Size, Sizes, Sizes>::address},
+      {"clCommandCopyImageKHR",
+       Recorded<Copy<&Table::clEnqueueCopyImage>, cl_mem, cl_mem, Sizes, Sizes, Sizes>::address},
+      {"clCommandCopyImageToBufferKHR",
+       Recorded<Copy<&Table::clEnqueueCopyImageToBuffer>, cl_mem, cl_mem, Sizes, Sizes, Size>::address}};
   if (const auto found = commands.find(name); found != commands.end())
     return found->second(name, has_properties(platform));
-  if ((name.starts_with("clCommand") && !name.starts_with("clCommandBarrier")) || name.starts_with("clRemapCommand"))
+  if ((name.starts_with("clCommand") && !name.starts_with("clCommandBarrier")) ||
+      name.starts_with("clRemapCommand"))
     (locked(), known().has_unknown_commands = true);
   return nullptr;
 }

@@ -65,7 +65,8 @@ template <class Word>
   ranks[2 * width] = {as_whole(lowest), as_whole(highest)};
   ranks[2 * width + 1] = {least, most};
   if (width > 0)
-    ranks[7 + width] = {as_real(most >= sign ? most : least), as_real(highest >= 0 ? static_cast<Word>(highest) : least)};
+    ranks[7 + width] = {as_real(most >= sign ? most : least),
+                        as_real(highest >= 0 ? static_cast<Word>(highest) : least)};
 }
 
 CLDRIFT_IN_LANES void find_ranks(std::span<const std::uint8_t> bytes, Ranks& ranks) {
@@ -75,25 +76,28 @@ CLDRIFT_IN_LANES void find_ranks(std::span<const std::uint8_t> bytes, Ranks& ran
   add_ranks<std::uint64_t>(bytes, ranks);
 }
 
-// As a signed number, a float's bits are in order once those below a set sign are flipped. That undoes itself.
+// As a signed number, a float's bits are in order once those below a set sign are flipped. That undoes
+// itself.
 template <class Word>
 Word ranked(Word bits) {
   return bits < 0 ? bits ^ std::numeric_limits<Word>::max() : bits;
 }
 
 template <class Word>
-[[gnu::always_inline]] inline void widen_all(const std::uint8_t* bytes, std::size_t count, Word* __restrict least,
-                                             Word* __restrict greatest) {
+[[gnu::always_inline]] inline void widen_all(const std::uint8_t* bytes, std::size_t count,
+                                             Word* __restrict least, Word* __restrict greatest) {
   for (std::size_t i = 0; i < count; ++i) {
     const Word rank = ranked(channel_at<Word>(&bytes[i * sizeof(Word)]));
     least[i] = std::min(least[i], rank);
     greatest[i] = std::max(greatest[i], rank);
   }
 }
-CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int32_t* least, std::int32_t* greatest) {
+CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int32_t* least,
+                            std::int32_t* greatest) {
   widen_all(bytes, count, least, greatest);
 }
-CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int64_t* least, std::int64_t* greatest) {
+CLDRIFT_IN_LANES void widen(const std::uint8_t* bytes, std::size_t count, std::int64_t* least,
+                            std::int64_t* greatest) {
   widen_all(bytes, count, least, greatest);
 }
 

@@ -29,7 +29,8 @@ struct Tables {
 };
 inline const Table& next() { return the<Tables>().next; }
 inline Table& own() { return the<Tables>().own; }
-// Guards what is known of programs, kernels and memory. The driver calls back, so it is never called under it.
+// Guards what is known of programs, kernels and memory. The driver calls back, so it is never called under
+// it.
 inline std::scoped_lock<std::mutex> locked() { return std::scoped_lock(the<Tables>().mutex); }
 
 // Replaces a function by one that passes the call on, and then shows `Observer` the result and the arguments.
@@ -68,6 +69,9 @@ std::string text_info(Get get, Args... args) {
   text.push_back('\0');
   return text.data();
 }
+
+inline const cl_event* first_of(const Events& events) { return events.empty() ? nullptr : events.data(); }
+inline cl_uint count_of(const Events& events) { return static_cast<cl_uint>(events.size()); }
 
 // Empty if it is not set.
 inline std::string environment(const char* name) {

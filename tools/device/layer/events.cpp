@@ -33,6 +33,15 @@ cl_event count(cl_event event, int change) {
 
 }  // namespace
 
+// After a fault in a kernel, the question itself may fail.
+cl_int status_of(cl_event event) {
+  if (event == nullptr) return CL_INVALID_EVENT;
+  cl_int status = CL_QUEUED;
+  const cl_int asked =
+      next().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, nullptr);
+  return asked == CL_SUCCESS ? status : asked;
+}
+
 bool has_open_user_event() { return (locked(), !known().open.empty()); }
 
 cl_event event_for_host(cl_event launch, cl_event last) {

@@ -5,6 +5,9 @@
 
 namespace cldrift::layer {
 
+// Negative if the command has failed, or the event is null.
+cl_int status_of(cl_event event);
+
 // While there is one, any command may be waiting for the host.
 bool has_open_user_event();
 

@@ -5,21 +5,9 @@
 // waiting for one of its user events.
 #pragma once
 
-#include <functional>
-
-#include "memory.h"
+#include "reads.h"
 
 namespace cldrift::layer {
-
-// The contents of a buffer, or the texels of an image.
-struct Snapshot {
-  bool is_lost = false;
-  std::span<const std::uint8_t> bytes;
-  std::string shape;  // of an image, as are the rest
-  std::string channel_type;
-  unsigned exact_channels = 0;
-  bool is_raw = false;  // its format is packed or sRGB, so the bytes are as the device has them
-};
 
 class Launch {
  public:
@@ -33,7 +21,7 @@ class Launch {
   Kernel kernel;
   std::vector<std::shared_ptr<Memory>> memories;  // by argument
   std::string sizes;                              // global, local and offset
-  cl_kernel stand_in = nullptr;                   // an observer may name one; it is null again if it did not run
+  cl_kernel stand_in = nullptr;  // an observer may name one; it is null again if it did not run
 };
 
 // Its functions are called by one thread at a time.

@@ -3,7 +3,8 @@
 //   CLDRIFT_RECORDS  the file of a capture         CLDRIFT_KEEP       the kernel whose first launch it keeps
 //   CLDRIFT_TRACE    the folder of a trace         CLDRIFT_TRACE_MIB  its limit
 //   CLDRIFT_DEVICE   the device to run on          CLDRIFT_TRACE_ALL  also `const` arguments may be written
-//                                                  CLDRIFT_STAND_INS  kernels to launch in place of the host's
+//                                                  CLDRIFT_STAND_INS  kernels to launch in place of the
+//                                                  host's
 #include <algorithm>
 #include <cstring>
 

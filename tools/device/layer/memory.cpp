@@ -43,12 +43,14 @@ std::shared_ptr<Memory> adopt(cl_mem handle) {
 }
 
 void clear(const Memory& memory) {
-  if ((property<cl_mem_flags>(memory.handle, CL_MEM_FLAGS) & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0 ||
+  if ((property<cl_mem_flags>(memory.handle, CL_MEM_FLAGS) & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) !=
+          0 ||
       property<cl_mem>(memory.handle, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr)
     return;
   auto* const context = property<cl_context>(memory.handle, CL_MEM_CONTEXT);
   const std::vector devices = list_info<cl_device_id>(next().clGetContextInfo, context, CL_CONTEXT_DEVICES);
-  cl_command_queue queue = devices.empty() ? nullptr : next().clCreateCommandQueue(context, devices[0], 0, nullptr);
+  cl_command_queue queue =
+      devices.empty() ? nullptr : next().clCreateCommandQueue(context, devices[0], 0, nullptr);
   if (queue == nullptr) return;
   const std::array<cl_uint, 4> zeros{};
   if (memory.is_buffer) {
@@ -110,13 +112,16 @@ void put_first(Storage& storage, const User& user) {
 
 // What kernels left in the source may now lie anywhere in `reached`.
 void copy(const Stretch& source, const Stretch& written, const Stretch& reached) {
-  const std::vector<User> users = users_of({.storage = source.memory->storage, .begin = source.begin, .end = source.end});
+  const std::vector<User> users =
+      users_of({.storage = source.memory->storage, .begin = source.begin, .end = source.end});
   overwrite(written);
   const auto lock = locked();
   for (auto user = users.rbegin(); user != users.rend(); ++user) {
     // One that may have left some of these bytes alone must not hide those before it.
-    const bool is_whole = written.begin < written.end && user->begin <= source.begin && source.end <= user->end;
-    put_first(*reached.memory->storage, {user->kernel, user->index, reached.begin, reached.end, is_whole && user->is_whole});
+    const bool is_whole =
+        written.begin < written.end && user->begin <= source.begin && source.end <= user->end;
+    put_first(*reached.memory->storage,
+              {user->kernel, user->index, reached.begin, reached.end, is_whole && user->is_whole});
   }
 }
 
@@ -155,35 +160,41 @@ void watch_writes() {
       [](cl_mem to, auto, auto, Size offset, Size size, auto...) { overwrite(bytes_of(to, offset, size)); });
   after_command<&Table::clEnqueueWriteBufferRect>(
       [](cl_mem to, cl_bool, Sizes, Sizes, Sizes region, auto...) { overwrite(covered_by(to, region)); });
-  const auto painted = [](cl_mem to, auto, Sizes, Sizes region, auto...) { overwrite(covered_by(to, region)); };
+  const auto painted = [](cl_mem to, auto, Sizes, Sizes region, auto...) {
+    overwrite(covered_by(to, region));
+  };
   after_command<&Table::clEnqueueWriteImage>(painted);
   after_command<&Table::clEnqueueFillImage>(painted);
   // Under any other flag, the host may keep what it finds.
   constexpr cl_map_flags discards = CL_MAP_WRITE_INVALIDATE_REGION;
-  after_command<&Table::clEnqueueMapBuffer>([](cl_mem to, cl_bool, cl_map_flags flags, Size offset, Size size, auto...) {
-    overwrite(bytes_of(to, offset, flags == discards ? size : 0));
-  });
-  after_command<&Table::clEnqueueMapImage>([](cl_mem to, cl_bool, cl_map_flags flags, Sizes, Sizes region, auto...) {
-    overwrite(flags == discards ? covered_by(to, region) : bytes_of(to, 0, 0));
-  });
+  after_command<&Table::clEnqueueMapBuffer>(
+      [](cl_mem to, cl_bool, cl_map_flags flags, Size offset, Size size, auto...) {
+        overwrite(bytes_of(to, offset, flags == discards ? size : 0));
+      });
+  after_command<&Table::clEnqueueMapImage>(
+      [](cl_mem to, cl_bool, cl_map_flags flags, Sizes, Sizes region, auto...) {
+        overwrite(flags == discards ? covered_by(to, region) : bytes_of(to, 0, 0));
+      });
   after_command<&Table::clEnqueueUnmapMemObject>([](cl_mem to, auto...) { overwrite(bytes_of(to, 0, 0)); });
 }
 
 void watch_copies() {
-  after_command<&Table::clEnqueueCopyBuffer>([](cl_mem from, cl_mem to, Size start, Size offset, Size size, auto...) {
-    copy(bytes_of(from, start, size), bytes_of(to, offset, size), bytes_of(to, offset, size));
-  });
+  after_command<&Table::clEnqueueCopyBuffer>(
+      [](cl_mem from, cl_mem to, Size start, Size offset, Size size, auto...) {
+        copy(bytes_of(from, start, size), bytes_of(to, offset, size), bytes_of(to, offset, size));
+      });
   const auto by_region = [](cl_mem from, cl_mem to, auto, Sizes, Sizes region, auto...) {
     copy(all_of(from), covered_by(to, region), all_of(to));
   };
   after_command<&Table::clEnqueueCopyBufferRect>(by_region);
   after_command<&Table::clEnqueueCopyImage>(by_region);
   after_command<&Table::clEnqueueCopyBufferToImage>(by_region);
-  after_command<&Table::clEnqueueCopyImageToBuffer>([](cl_mem from, cl_mem to, Sizes, Sizes region, Size offset, auto...) {
-    const auto texel = info<std::size_t>(next().clGetImageInfo, from, CL_IMAGE_ELEMENT_SIZE);
-    const Stretch written = bytes_of(to, offset, region[0] * region[1] * region[2] * texel);
-    copy(all_of(from), written, written);
-  });
+  after_command<&Table::clEnqueueCopyImageToBuffer>(
+      [](cl_mem from, cl_mem to, Sizes, Sizes region, Size offset, auto...) {
+        const auto texel = info<std::size_t>(next().clGetImageInfo, from, CL_IMAGE_ELEMENT_SIZE);
+        const Stretch written = bytes_of(to, offset, region[0] * region[1] * region[2] * texel);
+        copy(all_of(from), written, written);
+      });
 }
 
 }  // namespace
@@ -195,7 +206,8 @@ std::shared_ptr<Memory> memory_of(const Parameter& parameter, const Argument& ar
 
 std::vector<User> users_of(const Memory& memory) {
   std::vector<User> users = (locked(), memory.storage->users);
-  std::erase_if(users, [&](const User& user) { return user.end <= memory.begin || memory.end <= user.begin; });
+  std::erase_if(users,
+                [&](const User& user) { return user.end <= memory.begin || memory.end <= user.begin; });
   return users;
 }
 

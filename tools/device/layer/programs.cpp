@@ -36,7 +36,9 @@ struct Known {
 };
 Known& known() { return the<Known>(); }
 
-std::string name_of(const std::string& fields) { return std::to_string(digest_of(fields.data(), fields.size())); }
+std::string name_of(const std::string& fields) {
+  return std::to_string(digest_of(fields.data(), fields.size()));
+}
 
 Built describe(const std::vector<Unit>& units) {
   std::error_code ignored;
@@ -45,7 +47,8 @@ Built describe(const std::vector<Unit>& units) {
   for (const Unit& unit : units) {
     std::string fields =
         hex(unit.text) + " " + hex(unit.options) + " " + hex(std::filesystem::current_path(ignored).string());
-    for (const auto& [name, text] : unit.headers) fields.append(" ").append(hex(name)).append(" ").append(hex(text));
+    for (const auto& [name, text] : unit.headers)
+      fields.append(" ").append(hex(name)).append(" ").append(hex(text));
     built.name = name_of(fields);
     built.lines += "program " + built.name + " " + fields + " .\n";
     parts += " " + built.name + " " + hex(unit.link_options);
@@ -67,7 +70,8 @@ Parameter parameter_of(cl_kernel kernel, cl_uint index) {
   const auto qualifiers = info<cl_bitfield>(get, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
   if (space == 0) return parameter;
   if (access != 0 && access != CL_KERNEL_ARG_ACCESS_NONE)
-    parameter.passing = access == CL_KERNEL_ARG_ACCESS_READ_ONLY ? Passing::read_only_memory : Passing::memory;
+    parameter.passing =
+        access == CL_KERNEL_ARG_ACCESS_READ_ONLY ? Passing::read_only_memory : Passing::memory;
   else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE || space == CL_KERNEL_ARG_ADDRESS_LOCAL)
     parameter.passing = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Passing::local : Passing::value;
   else if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0)
@@ -112,7 +116,8 @@ void add_sampler(cl_sampler sampler) {
   known().samplers[sampler] = {static_cast<std::uint8_t>(bits), 0, 0, 0};
 }
 
-// The options are noted first, since the build may call back and make kernels. One that fails changes nothing.
+// The options are noted first, since the build may call back and make kernels. One that fails changes
+// nothing.
 template <class Build>
 cl_int build_with(cl_program handle, const char* options, const Headers& given, Build build) {
   const Program before = (locked(), known().programs[handle]);
@@ -172,14 +177,14 @@ void watch_builds() {
     for (cl_uint i = 0; i < header_count && headers != nullptr && names != nullptr; ++i)
       given.emplace(names[i], text_of(headers[i]));
     return build_with(program, options, given, [&](const char* extended) {
-      return next().clCompileProgram(program, count, devices, extended, header_count, headers, names, rest...);
+      return next().clCompileProgram(program, count, devices, extended, header_count, headers, names,
+                                     rest...);
     });
   };
-  after<&Table::clLinkProgram>(
-      [](cl_program program, auto, auto, auto, const char* options, cl_uint count, const cl_program* parts,
-         auto...) {
-        if (program != nullptr) add_linked(program, options, {parts, count});
-      });
+  after<&Table::clLinkProgram>([](cl_program program, auto, auto, auto, const char* options, cl_uint count,
+                                  const cl_program* parts, auto...) {
+    if (program != nullptr) add_linked(program, options, {parts, count});
+  });
 }
 
 void watch_kernels() {
@@ -205,7 +210,8 @@ void watch_kernels() {
       });
   after<&Table::clSetKernelArgSVMPointer>(
       [](cl_int status, cl_kernel kernel, cl_uint index, const void* pointer) {
-        if (status == CL_SUCCESS) set_argument(kernel, index, {Argument::Kind::shared_pointer, {}, 0, pointer});
+        if (status == CL_SUCCESS)
+          set_argument(kernel, index, {Argument::Kind::shared_pointer, {}, 0, pointer});
       });
   const auto sampled = [](cl_sampler sampler, auto...) { add_sampler(sampler); };
   after<&Table::clCreateSampler>(sampled);

@@ -63,7 +63,8 @@ void Recorder::add_bytes(const std::string& line, std::span<const std::uint8_t> 
   write(line + " " + hex(bytes));
 }
 
-void Recorder::add_extremes(const std::string& argument, Seen& seen, std::span<const std::uint8_t> bytes) const {
+void Recorder::add_extremes(const std::string& argument, Seen& seen,
+                            std::span<const std::uint8_t> bytes) const {
   if (!seen.extremes.include(Extremes(bytes))) return;
   std::string line = "extremes " + argument;
   for (std::size_t type = 0; type < Extremes::type_count; ++type) {
@@ -83,9 +84,11 @@ void Recorder::add_to_envelope(Seen& seen, std::span<const std::uint8_t> bytes) 
   seen.wide.include(bytes);
 }
 
-void Recorder::add_contents(const std::string& argument, std::span<const std::uint8_t> bytes, bool is_buffer) {
+void Recorder::add_contents(const std::string& argument, std::span<const std::uint8_t> bytes,
+                            bool is_buffer) {
   Seen& seen = seen_[argument];
-  if (const std::uint64_t digest = digest_of(bytes.data(), bytes.size()); std::exchange(seen.latest, digest) == digest)
+  if (const std::uint64_t digest = digest_of(bytes.data(), bytes.size());
+      std::exchange(seen.latest, digest) == digest)
     return;
   add_extremes(argument, seen, bytes);
   if (is_buffer) {

@@ -1,5 +1,5 @@
-// Appends what a program does to a file, a line for each new fact, so that a crash loses nothing that is needed.
-// devices/records.cpp reads it, and lists the kinds of line.
+// Appends what a program does to a file, a line for each new fact, so that a crash loses nothing that is
+// needed. devices/records.cpp reads it, and lists the kinds of line.
 #pragma once
 
 #include <map>

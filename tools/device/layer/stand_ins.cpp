@@ -8,7 +8,8 @@ namespace cldrift::layer {
 StandIns::StandIns(const std::string& path) {
   std::ifstream lines(path);
   Source source;
-  for (std::string program, kernel; lines >> program >> kernel >> source.option >> std::ws && std::getline(lines, source.path);)
+  for (std::string program, kernel;
+       lines >> program >> kernel >> source.option >> std::ws && std::getline(lines, source.path);)
     sources_[program.append(" ").append(kernel)] = source;
 }
 
@@ -39,10 +40,12 @@ cl_kernel StandIns::for_launch(const Launch& launch, std::string& log) {
   if (is_new) {
     const auto [program, is_first] = programs_.try_emplace({context, device, source->second.path});
     if (is_first) program->second = build(program->first, source->second, log);
-    kernel->second = next().clCreateKernel(program->second, ("stand_in_for_" + signature.name).c_str(), nullptr);
+    kernel->second =
+        next().clCreateKernel(program->second, ("stand_in_for_" + signature.name).c_str(), nullptr);
   }
-  return kernel->second != nullptr && launch.kernel.pass_to(kernel->second, next()) == CL_SUCCESS ? kernel->second
-                                                                                                   : nullptr;
+  return kernel->second != nullptr && launch.kernel.pass_to(kernel->second, next()) == CL_SUCCESS
+             ? kernel->second
+             : nullptr;
 }
 
 }  // namespace cldrift::layer

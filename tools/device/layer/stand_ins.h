@@ -1,4 +1,5 @@
-// Kernels that run in place of the host's. The host's own programs stay as they are, and so do their binaries.
+// Kernels that run in place of the host's. The host's own programs stay as they are, and so do their
+// binaries.
 #pragma once
 
 #include <map>

@@ -26,7 +26,8 @@ cl_device_id find_device() {
   const auto alike = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
   for (cl_platform_id platform : all<cl_platform_id>(next().clGetPlatformIDs))
     for (cl_device_id device : all<cl_device_id>(next().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
-      if (const std::string name = name_of(device); !std::ranges::search(name, text, alike).empty()) return device;
+      if (const std::string name = name_of(device); !std::ranges::search(name, text, alike).empty())
+        return device;
   std::fprintf(stderr, "cldrift: error: no device is named '%s'\n", text.c_str());
   return nullptr;
 }
@@ -42,9 +43,10 @@ cl_platform_id platform_of(cl_device_id device) {
 }
 
 template <class... Rest>
-cl_context create_context(const cl_context_properties* given, cl_uint count, const cl_device_id* devices, Rest... rest) {
-  std::vector<cl_context_properties> properties{CL_CONTEXT_PLATFORM,
-                                                reinterpret_cast<cl_context_properties>(platform_of(chosen()))};
+cl_context create_context(const cl_context_properties* given, cl_uint count, const cl_device_id* devices,
+                          Rest... rest) {
+  std::vector<cl_context_properties> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform_of(chosen()))};
   for (; given != nullptr && given[0] != 0; given += 2)
     if (given[0] != CL_CONTEXT_PLATFORM) properties.insert(properties.end(), given, given + 2);
   properties.push_back(0);
@@ -60,7 +62,8 @@ std::string name_of(cl_device_id device) {
 
 void steer_to(const std::string& text) {
   the<Steering>() = {text, own()};
-  own().clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint room, cl_device_id* devices, cl_uint* count) {
+  own().clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint room, cl_device_id* devices,
+                            cl_uint* count) {
     if (devices != nullptr && room == 0) return CL_INVALID_VALUE;
     if (count != nullptr) *count = chosen() != nullptr ? 1 : 0;
     if (devices != nullptr) *devices = chosen();

@@ -43,7 +43,8 @@ std::uint64_t Store::Ring::take(std::uint64_t length) {
 bool Store::write(std::uint64_t offset, std::uint64_t digest, std::span<const std::uint8_t> bytes) {
   const auto place = [](std::uint64_t number) { return static_cast<off_t>(number); };
   if (offset < small_.start || offset >= large_.start) {
-    const std::array<iovec, 2> parts{{{&digest, sizeof(digest)}, {const_cast<std::uint8_t*>(bytes.data()), bytes.size()}}};
+    const std::array<iovec, 2> parts{
+        {{&digest, sizeof(digest)}, {const_cast<std::uint8_t*>(bytes.data()), bytes.size()}}};
     return pwritev(file_, parts.data(), parts.size(), place(offset)) == place(sizeof(digest) + bytes.size());
   }
   // With the blocks set aside first, a full disk is an error here and no signal later.
@@ -76,7 +77,8 @@ bool Store::put(std::span<const std::uint8_t> bytes, bool for_good, Stored& stor
   const std::uint64_t length = sizeof(digest) + bytes.size();
   stored.digest = digest;
   stored.lasts = for_good && used_ + length <= small_.start;
-  const std::uint64_t offset = stored.lasts ? std::exchange(used_, used_ + length) : (length <= small_.size / 32 ? small_ : large_).take(length);
+  const std::uint64_t offset = stored.lasts ? std::exchange(used_, used_ + length)
+                                            : (length <= small_.size / 32 ? small_ : large_).take(length);
   stored.place = std::to_string(size) + "," + std::to_string(stride) + "," + std::to_string(digest) + "," +
                  std::to_string(offset);
   return write(offset, digest, bytes);

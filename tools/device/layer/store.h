@@ -1,7 +1,8 @@
 // The file in which a trace keeps contents, within a limit.
 //
-// The first half takes every launch. The next three eighths take ever fewer launches of each kernel, by a rule
-// that two runs follow alike. The last eighth holds the latest launches in two rings, so that the end of a run is whole too.
+// The first half takes every launch. The next three eighths take ever fewer launches of each kernel, by a
+// rule that two runs follow alike. The last eighth holds the latest launches in two rings, so that the end of
+// a run is whole too.
 #pragma once
 
 #include <span>

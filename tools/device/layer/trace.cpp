@@ -1,5 +1,5 @@
-// Each process that launches writes N.log and N.data. devices/compare/trace.cpp reads them, and lists the kinds
-// of line.
+// Each process that launches writes N.log and N.data. devices/compare/trace.cpp reads them, and lists the
+// kinds of line.
 #include "trace.h"
 
 #include <algorithm>
@@ -28,7 +28,8 @@ constexpr std::uint64_t least_limit = 1 << 18;
 // Processes that run side by side start in any order.
 std::string rank_of_process() {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"})
-    if (const std::string rank = environment(name); !rank.empty()) return std::to_string(std::atoi(rank.c_str()));
+    if (const std::string rank = environment(name); !rank.empty())
+      return std::to_string(std::atoi(rank.c_str()));
   return "0";
 }
 
@@ -137,12 +138,17 @@ class Trace : public Observer {
       else if (entry->kernel->parameters[index].is_memory())
         word = "n";
       else
-        word = argument.kind == Argument::Kind::size ? "l" + std::to_string(argument.size) : "v" + hex(argument.value());
+        word = argument.kind == Argument::Kind::size ? "l" + std::to_string(argument.size)
+                                                     : "v" + hex(argument.value());
       return;
     }
     if ((locked(), memory->stored.version != memory->storage->version))
-      launch.read(*memory, [this, memory](const Snapshot& snapshot) { take(snapshot, store_->keeps(1), memory->stored); });
-    const bool is_shared = std::ranges::count_if(launch.memories, [&](const auto& other) { return other && other->overlaps(*memory); }) > 1;
+      launch.read(*memory, [this, memory](const Snapshot& snapshot) {
+        take(snapshot, store_->keeps(1), memory->stored);
+      });
+    const bool is_shared = std::ranges::count_if(launch.memories, [&](const auto& other) {
+                             return other && other->overlaps(*memory);
+                           }) > 1;
     word = is_shared ? "s" : "m";
     launch.then([entry, memory, &word] { word += memory->stored.shape + "/" + memory->stored.place; });
   }
@@ -150,20 +156,24 @@ class Trace : public Observer {
   void add_results(Launch& launch, const std::shared_ptr<Entry>& entry) {
     std::vector<std::size_t> results;
     for (std::size_t index = 0; index < launch.memories.size(); ++index)
-      if (launch.memories[index] && (takes_all_ || entry->kernel->parameters[index].passing != Passing::read_only_memory))
+      if (launch.memories[index] &&
+          (takes_all_ || entry->kernel->parameters[index].passing != Passing::read_only_memory))
         results.push_back(index);
     note_versions(launch, results);
     Counted& counted = counted_of(*entry->kernel);
     const std::uint64_t number = counted.launches++;
     for (const std::size_t index : results)
-      launch.read(*launch.memories[index], [=, this, memory = launch.memories[index]](const Snapshot& snapshot) {
-        take(snapshot, store_->keeps(number), memory->stored);
-        entry->words[index] += "/" + memory->stored.place;
-      });
+      launch.read(*launch.memories[index],
+                  [=, this, memory = launch.memories[index]](const Snapshot& snapshot) {
+                    take(snapshot, store_->keeps(number), memory->stored);
+                    entry->words[index] += "/" + memory->stored.place;
+                  });
     if (auto* const device = info<cl_device_id>(next().clGetCommandQueueInfo, launch.queue, CL_QUEUE_DEVICE);
         devices_.insert(device).second)
       write("device " + hex(name_of(device)));
-    launch.then([this, entry, line = "launch " + std::to_string(counted.id) + (launch.stand_in != nullptr ? " 1 " : " 0 ") + launch.sizes]() mutable {
+    launch.then([this, entry,
+                 line = "launch " + std::to_string(counted.id) +
+                        (launch.stand_in != nullptr ? " 1 " : " 0 ") + launch.sizes]() mutable {
       for (const std::string& word : entry->words) line.append(" ").append(word);
       write(line);
     });
@@ -180,12 +190,15 @@ class Trace : public Observer {
   }
 
   Counted& counted_of(const Signature& kernel) {
-    const auto [known, is_new] = kernels_.try_emplace(kernel.program->name + " " + kernel.name, Counted{kernels_.size()});
+    const auto [known, is_new] =
+        kernels_.try_emplace(kernel.program->name + " " + kernel.name, Counted{kernels_.size()});
     if (!is_new) return known->second;
-    if (const std::string& lines = kernel.program->lines; !lines.empty() && programs_.insert(kernel.program->name).second)
+    if (const std::string& lines = kernel.program->lines;
+        !lines.empty() && programs_.insert(kernel.program->name).second)
       write(lines.substr(0, lines.size() - std::strlen(" .\n")));
     std::string line = "kernel " + known->first;
-    for (const Parameter& parameter : kernel.parameters) line += " " + hex(parameter.name) + " " + hex(parameter.type);
+    for (const Parameter& parameter : kernel.parameters)
+      line += " " + hex(parameter.name) + " " + hex(parameter.type);
     write(line);
     return known->second;
   }
