@@ -198,7 +198,7 @@ class Writer {
     }
   }
 
-  // A kernel often keeps its work-items apart only because the launch is narrow.
+  // A kernel often keeps its work-items apart only because the launch is narrow, and starts at zero.
   void add_largest_sizes(const std::set<Records::Sizes>& launches) {
     std::vector<std::uint64_t> largest;
     for (const Records::Sizes& sizes : launches) {
@@ -206,9 +206,13 @@ class Writer {
       largest.resize(std::max(largest.size(), global.size()), 1);
       for (std::size_t d = 0; d < global.size(); ++d) largest[d] = std::max(largest[d], global[d]);
     }
-    for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d)
-      if (largest[d] <= max_stated_items)
-        stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
+    const bool starts_at_zero =
+        std::ranges::count(launches, "", &Records::Sizes::offset) == std::ssize(launches);
+    for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d) {
+      if (largest[d] > max_stated_items) continue;
+      stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
+      if (starts_at_zero) stated_.push_back(fmt::format("assume global-offset.{} == 0", "xyz"[d]));
+    }
   }
 
   void add_format(const ir::Object& object, const Records::Argument& seen) {

@@ -5,41 +5,23 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "ir/scalar_names.h"
+
 namespace cldrift::frontend {
-namespace {
-
-using ir::Type;
-using Named = std::pair<llvm::StringRef, ir::Scalar>;
-
-constexpr std::array<Named, 11> scalars{{{"float", {Type::f32, true}},
-                                         {"double", {Type::f64, true}},
-                                         {"half", {Type::f16, true}},
-                                         {"char", {Type::i8, true}},
-                                         {"uchar", {Type::i8, false}},
-                                         {"short", {Type::i16, true}},
-                                         {"ushort", {Type::i16, false}},
-                                         {"int", {Type::i32, true}},
-                                         {"uint", {Type::i32, false}},
-                                         {"long", {Type::i64, true}},
-                                         {"ulong", {Type::i64, false}}}};
-
-}  // namespace
 
 ir::Layout layout_of(ir::Scalar scalar) { return {ir::size_of(scalar.type), {{0, scalar, ""}}}; }
 
 std::optional<ir::Scalar> scalar_named(std::string_view name) {
-  const auto* const found = std::ranges::find(scalars, llvm::StringRef(name), &Named::first);
-  return found != scalars.end() ? std::optional(found->second) : std::nullopt;
+  const auto* const found = std::ranges::find(ir::named_scalars, name, &ir::NamedScalar::name);
+  return found != ir::named_scalars.end() ? std::optional(found->scalar) : std::nullopt;
 }
 
 std::string_view name_of(ir::Scalar scalar) {
-  return std::ranges::find_if(
-             scalars,
-             [&](const Named& each) {
-               return each.second.type == scalar.type &&
-                      (ir::is_float(scalar.type) || each.second.is_signed == scalar.is_signed);
-             })
-      ->first;
+  const auto is_it = [&](const ir::NamedScalar& each) {
+    return each.scalar.type == scalar.type &&
+           (ir::is_float(scalar.type) || each.scalar.is_signed == scalar.is_signed);
+  };
+  return std::ranges::find_if(ir::named_scalars, is_it)->name;
 }
 
 bool take_element_type(const Annotation& annotation, ir::Kernel& kernel) {

@@ -4,31 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "ir/scalar_names.h"
+
 namespace cldrift::report {
-namespace {
 
 using ir::Type;
 
-struct NamedScalar {
-  std::string_view name;
-  ir::Scalar scalar;
-};
-constexpr std::array<NamedScalar, 11> scalars{{{"char", {Type::i8, true}},
-                                               {"uchar", {Type::i8, false}},
-                                               {"short", {Type::i16, true}},
-                                               {"ushort", {Type::i16, false}},
-                                               {"int", {Type::i32, true}},
-                                               {"uint", {Type::i32, false}},
-                                               {"long", {Type::i64, true}},
-                                               {"ulong", {Type::i64, false}},
-                                               {"half", {Type::f16, true}},
-                                               {"float", {Type::f32, true}},
-                                               {"double", {Type::f64, true}}}};
-
-}  // namespace
-
 void name_type(Argument& argument, const ir::Layout& layout) {
-  for (const auto& [name, scalar] : scalars) {
+  for (const auto& [name, scalar] : ir::named_scalars) {
     const auto has_it = [&, &wanted = scalar](const ir::Field& field) {
       return field.scalar.type == wanted.type && field.scalar.is_signed == wanted.is_signed;
     };
@@ -45,14 +28,15 @@ std::string name_of_value(const Argument& argument, std::size_t index) {
 }
 
 std::vector<std::string> values_of(const Bytes& bytes, const std::string& scalar) {
-  const auto* known = std::ranges::find(scalars, scalar, &NamedScalar::name);
-  const std::size_t size = known != scalars.end() ? ir::size_of(known->scalar.type) : 4;
+  const auto* known = std::ranges::find(ir::named_scalars, scalar, &ir::NamedScalar::name);
+  const std::size_t size = known != ir::named_scalars.end() ? ir::size_of(known->scalar.type) : 4;
   std::vector<std::string> values;
   for (std::size_t at = 0; at < bytes.size(); at += size) {
     ir::Bits bits = 0;
     for (std::size_t i = at; i < std::min(at + size, bytes.size()); ++i)
       bits |= ir::Bits{bytes[i]} << (8 * (i - at));
-    values.push_back(known != scalars.end() ? known->scalar.show(bits) : fmt::format("0x{:08x}", bits));
+    values.push_back(known != ir::named_scalars.end() ? known->scalar.show(bits)
+                                                      : fmt::format("0x{:08x}", bits));
   }
   return values;
 }

@@ -51,7 +51,7 @@ def test_only_conditions_that_every_launch_met_are_written(project):
     project.environment |= MODULE_HOST
     host = [*PIPELINE[:-1], str(SOURCE / "tests/device/hosts/scatter.py")]
     seen = capture(project, *host)
-    sizes = ["global-size.x <= 32", "global-size.y <= 4"]
+    sizes = ["global-size.x <= 32", "global-offset.x == 0", "global-size.y <= 4", "global-offset.y == 0"]
     assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == ([*sizes, "pitch >= global-size.x"], ["order"])
     assert {kernel["results"] for kernel in project.kernels("seen").values()} == {"identical"}
     seen = capture(project, *host, "break")

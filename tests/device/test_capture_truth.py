@@ -48,7 +48,8 @@ def test_linked_units_keep_their_pragmas_macros_and_options(project, host):
 
 def test_a_linked_unit_with_other_math_options_gives_no_proof(project, host):
     capture(project, host("""
-        program = link(("float sum(float a, float b, float c) { return a + b + c; }", "-cl-fast-relaxed-math"), (text, ""))
+        helper = "float sum(float a, float b, float c) { return a + b + c; }"
+        program = link((helper, "-cl-fast-relaxed-math"), (text, ""))
         run(program, "calls", 1, buffer(ramp(4)))
         cl.clFinish(queue)
     """, text="float sum(float, float, float); kernel void calls(global float *x) { x[0] = sum(x[1], x[2], x[3]); }"))
@@ -89,8 +90,8 @@ def test_command_buffers(project, host):
             assert extension("clCommandNDRangeKernelKHR")(commands, None, None, handle, 1, None, byref(c_size_t(64)),
                                                           None, 0, None, None, None) == 0
         record(kernel(program, "drift", a, middle))
-        assert extension("clCommandCopyBufferKHR")(commands, None, middle, moved, c_size_t(0), c_size_t(0), c_size_t(256),
-                                                   0, None, None, None) == 0
+        assert extension("clCommandCopyBufferKHR")(commands, None, middle, moved, c_size_t(0), c_size_t(0),
+                                                   c_size_t(256), 0, None, None, None) == 0
         record(kernel(program, "copy", moved, out))
         assert extension("clFinalizeCommandBufferKHR")(commands) == 0
         for value in 1, 3:
@@ -130,7 +131,7 @@ def test_feeders_outlast_parts_and_failed_writes(project, host):
         fed("in_whole", before=lambda memory: part_of(memory, 0, 1024))
         fed("one_element", after=lambda memory: (write(memory, 0, floats([0.5])), memory)[1])
         fed("failed_write", after=lambda memory: memory if write(memory, 0, ramp(513)) != 0 else None)
-        fed("overwritten", after=lambda memory: (write(memory, 0, ramp(256)), write(memory, 1024, ramp(256)), memory)[2])
+        fed("overwritten", after=lambda memory: [(write(memory, at, ramp(256)), memory) for at in (0, 1024)][1][1])
         fed("other_part", lambda memory: part_of(memory, 1024, 1024), lambda memory: part_of(memory, 0, 1024))
         halves = buffer(ramp(512))
         run(program, "drift", 256, buffer(ramp(256)), part_of(halves, 0, 1024))
@@ -140,7 +141,8 @@ def test_feeders_outlast_parts_and_failed_writes(project, host):
     """, text=STREAM))
     assert [name for name in names if "fed-by" not in seen[name]] == ["overwritten", "other_part"]
     assert seen["two_halves"]["also-fed"] == ["in"]
-    assert [name for name, verdict in results(project).items() if verdict == "identical"] == ["overwritten", "other_part"]
+    proved = [name for name, verdict in results(project).items() if verdict == "identical"]
+    assert proved == ["overwritten", "other_part"]
     assert {results(project, "--no-chains")[name] for name in names[:1] + names[-1:]} == {"identical"}
 
 
@@ -153,8 +155,10 @@ def test_aliased_arguments(project, host):
         run(program, "copy", 512 - 32, y, part_of(y, 128, 2048 - 128))
         cl.clFinish(queue)
     """, text=STREAM + """
-        kernel void shift(global const float *in, global float *out) { out[get_global_id(0)] = in[get_global_id(0) + 1]; }
-        kernel void in_place(global const float *in, global float *out) { out[get_global_id(0)] = -in[get_global_id(0)]; }
+        kernel void shift(global const float *in, global float *out)
+        { out[get_global_id(0)] = in[get_global_id(0) + 1]; }
+        kernel void in_place(global const float *in, global float *out)
+        { out[get_global_id(0)] = -in[get_global_id(0)]; }
     """))
     assert seen["shift"]["overlap"] == seen["copy"]["overlap"] == ["in", "out"]
     assert results(project) == {"shift": "undecided", "copy": "undecided", "in_place": "identical"}

@@ -63,8 +63,8 @@ print(read(x, 1))
     beyond = report["first_beyond_tolerance"]
     assert launches[beyond]["gaps"]["x"] > 1e-3 >= max(each["gaps"].get("x", 0) for each in launches[:beyond])
     assert (report["blame"], report["blame_is_complete"]) == (["grow"], True)
-    assert [(note["file"], note["line"]) for note in report["lines"][0]["notes"] if "[contraction]" in note["message"]] == [
-        ("k.cl", 6)]
+    causes = [note for note in report["lines"][0]["notes"] if "[contraction]" in note["message"]]
+    assert [(note["file"], note["line"]) for note in causes] == [("k.cl", 6)]
 
     assert report["commands"] == ["cldrift fix --until identical --kernel grow k.cl"]
     project.run(*shlex.split(report["commands"][0])[1:], "--apply")
@@ -215,7 +215,7 @@ if os.environ.get("CLDRIFT_STAND_INS"):
     sys.exit(3) if sys.argv[1] == "fail" else (open("waiting", "w"), __import__("time").sleep(100))
 """)
     report = compare(project, [*command, "fail"], "--tolerance", "abs:1", status=2)
-    assert "ended with status 3 in run 'as written', after 1 launch; its output ends with\nthe check failed" in project.err
+    assert "status 3 in run 'as written', after 1 launch; its output ends with\nthe check failed" in project.err
     assert (report["verdict"], len(report["launches"])) == ("undecided", 1)
 
     process = project.start(CLDRIFT, "compare", "--", *command, "wait")
@@ -255,12 +255,13 @@ def test_pyopencl_on_two_devices(project):
 
 def test_the_page_in_a_browser(project, host):
     name = '<img src=x onerror="window.ran=1">.cl'
-    project.write(name, KERNELS.replace("square = x[i] * x[i];", "square = x[i] * x[i]; // </pre><script>window.ran = 1</script>"))
+    project.write(name, KERNELS.replace("x[i] * x[i];", "x[i] * x[i]; // </pre><script>window.ran = 1</script>"))
     command = host(START.replace('"k.cl"', "sys.argv[1]") + """
 for _ in range(60):
     run(program, "grow", 256, x), run(program, "relax", 256, y)
 cl.clFinish(queue)
 """)
-    project.run("compare", "--tolerance", "abs:1e-3", "--format", "html", "-o", "drift.html", "--", *command, name, status=1)
-    assert subprocess.run([SOURCE / "tests/support/in_browser.sh", shutil.which("chromium"), project.root / "drift.html",
-                           SOURCE / "tests/device/drift_page.js"]).returncode == 0
+    project.run("compare", "--tolerance", "abs:1e-3", "--format", "html", "-o", "drift.html", "--", *command, name,
+                status=1)
+    subprocess.run([SOURCE / "tests/support/in_browser.sh", shutil.which("chromium"), project.root / "drift.html",
+                    SOURCE / "tests/device/drift_page.js"], check=True)
