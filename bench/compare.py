@@ -61,7 +61,7 @@ def main() -> None:
         set_steps(folder, arguments.steps)
         rounds = [(measured(HOST, folder), recorded(folder, "CLDRIFT_TRACE"), recorded(folder, "CLDRIFT_RECORDS"))
                   for _ in range(3)]
-        plain, traced, captured = map(min, zip(*rounds))
+        plain, traced, captured = (min(each[kind] for each in rounds) for kind in range(3))
         print(f"a run recorded for compare: {traced[0] / plain[0]:.1f} times the plain one (target: 3)")
         print(f"a run recorded for capture: {captured[0] / plain[0]:.1f} times the plain one")
         print(f"ten times the steps, recorded: {traced[0] / short[0]:.1f} times the time, "

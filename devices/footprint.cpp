@@ -107,7 +107,7 @@ class Walker {
       if (launches.try_emplace({call.sizes, call.values}, std::min<long double>(items, max_steps)).second)
         all_items += items;
     }
-    if (all_items > max_steps / 8) return false;
+    if (8 * all_items > max_steps) return false;
     for (const auto& [launch, items] : launches) {
       begin_launch(launch.first, launch.second);
       for (std::uint64_t item = 0; item < items; ++item)

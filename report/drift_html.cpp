@@ -54,8 +54,9 @@ class Plot {
                      line(drift_.curves[i].noise, "noise"));
     return html(
         R"(<figure id="{0}"><svg role="img" aria-label="The {0} gap by launch" viewBox="0 0 {1} {2}">{3}</svg><figcaption>The {0} gap by )"
-        R"(launch. A gap of 0 is not drawn, and a dotted line is the gap between two runs on one platform.</figcaption></figure>)",
-        name, width, height, shapes);
+        R"(launch. A gap of 0 is not drawn, and a dotted line is the gap between two runs on one platform.{4}</figcaption></figure>)",
+        name, width, height, shapes,
+        drift_.unmeasured > 0 ? " Where the run was sampled, a line only joins the samples." : "");
   }
 
  private:

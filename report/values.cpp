@@ -8,8 +8,6 @@
 
 namespace cldrift::report {
 
-using ir::Type;
-
 void name_type(Argument& argument, const ir::Layout& layout) {
   for (const auto& [name, scalar] : ir::named_scalars) {
     const auto has_it = [&, &wanted = scalar](const ir::Field& field) {

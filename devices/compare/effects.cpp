@@ -209,7 +209,7 @@ std::string Effects::image(ir::ValueId id) const {
   if (op.code == Opcode::image_read)
     return fmt::format("{} = read_image{}({}, {}{}).s{};", write_.value(id), suffix, name, sampler(op), at,
                        op.lane);
-  const std::string set = fmt::format("texel.s{} = as_uint({});", op.lane, write_.value(op.args[1]));
+  std::string set = fmt::format("texel.s{} = as_uint({});", op.lane, write_.value(op.args[1]));
   if (op.lane < 3) return set;
   return fmt::format("{} write_image{}({}, {}, as_{}4(texel));", set, suffix, name, at,
                      type == Type::f32 ? "float" : (channel.is_signed ? "int" : "uint"));

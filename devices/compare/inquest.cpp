@@ -90,7 +90,7 @@ class Inquest : Evidence {
     std::vector<Records::KernelKey> suspects;
     for (const Start& start : measured.starts)
       if (start.launch < measuring.horizon) suspects.push_back(start.kernel);
-    const Blame starters{suspects};
+    Blame starters{suspects};
     if (!runner || !measured.unreplaced.empty()) return starters;
     for (const Records::KernelKey& key : rewrites->with_choices)
       if (std::ranges::count(suspects, key) == 0) suspects.push_back(key);

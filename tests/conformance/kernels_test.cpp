@@ -179,7 +179,7 @@ TEST_CASE("a stand-in leaves what its platform does, inside the envelope") {
     CHECK(judged.outside_count == 0);
     if (!is_float || manner != devices::Manner::fused) continue;
     Execution execution(model, launch, {platform_for(model, manner)});
-    CHECK(compare(model.kernel, execution, outputs).differences == Words{});
+    CHECK(compare(model.kernel, execution, outputs).differences.empty());
   }
 }
 

@@ -150,7 +150,8 @@ template <int Change>
 cl_int count(void* buffer) {
   const std::shared_ptr<Recording> recording = recording_of(buffer);
   if (!recording) return CL_INVALID_VALUE;
-  if (const auto lock = locked(); (recording->references += Change) == 0) known().recordings.erase(buffer);
+  const unsigned left = (locked(), recording->references += Change);
+  if (left == 0) (locked(), known().recordings.erase(buffer));
   return call(recording->platform, Change > 0 ? "clRetainCommandBufferKHR" : "clReleaseCommandBufferKHR",
               buffer);
 }

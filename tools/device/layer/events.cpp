@@ -27,8 +27,9 @@ cl_event behind(cl_event event) {
 cl_event count(cl_event event, int change) {
   const auto lock = locked();
   const auto found = known().substitutes.find(event);
-  if (found == known().substitutes.end() || (found->second.references += change) > 0) return nullptr;
-  return known().substitutes.extract(found).mapped().launch;
+  if (found == known().substitutes.end()) return nullptr;
+  found->second.references += change;
+  return found->second.references > 0 ? nullptr : known().substitutes.extract(found).mapped().launch;
 }
 
 }  // namespace
