@@ -51,10 +51,11 @@ def test_only_conditions_that_every_launch_met_are_written(project):
     project.environment |= MODULE_HOST
     host = [*PIPELINE[:-1], str(SOURCE / "tests/device/hosts/scatter.py")]
     seen = capture(project, *host)
-    assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == (["pitch >= global-size.x"], ["order"])
+    sizes = ["global-size.x <= 32", "global-offset.x == 0", "global-size.y <= 4", "global-offset.y == 0"]
+    assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == ([*sizes, "pitch >= global-size.x"], ["order"])
     assert {kernel["results"] for kernel in project.kernels("seen").values()} == {"identical"}
     seen = capture(project, *host, "break")
-    assert "assume" not in seen["rows"] and "distinct" not in seen["scatter"]
+    assert seen["rows"]["assume"] == sizes and "distinct" not in seen["scatter"]
 
 
 def test_clblast(project):
@@ -73,7 +74,7 @@ def test_clblast(project):
 def test_viennacl(project):
     seen = capture(project, BUILD / "tests/device/viennacl-host")
     ranges = seen["avbv_cpu_cpu"]["observed-ranges"]
-    assert (ranges["fac2"], ranges["fac3"], ranges["size1.z"], ranges["vec2"]) == (0.3, 0.7, 100, [0, 13.375])
+    assert (ranges["fac2"], ranges["fac3"], ranges["size1.z"], ranges["vec2"]) == (0.3, 0.7, 100, [1, 13.375])
     kernels = project.kernels("seen")
     assert set(kernels) == set(seen)
     assert kernels["assign_cpu"]["results"] == "identical"
@@ -90,8 +91,8 @@ def test_records_from_another_machine(project):
     assert "no launch of 'Xgemm' was kept" in project.run("capture", "--records", "records", "-o", "seen", "--launch",
                                                           "Xgemm", status=2)
     assert project.read("seen/notes.txt") == "mine"
-    project.write("records", "records 2 .\n")
-    assert "version 2" in project.run("capture", "--records", "records", "-o", "seen", status=2)
+    project.write("records", "records 3 .\n")
+    assert "version 3" in project.run("capture", "--records", "records", "-o", "seen", status=2)
 
 
 def test_what_cannot_be_captured(project):
