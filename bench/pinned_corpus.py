@@ -25,6 +25,7 @@ from corpus import Rows, configure, table, unpack
 from fixed_corpus import BUILD, ask, copy_sources
 
 BLOCKED = re.compile(r"'\w+' is not proved identical; .* \[(.*)\]$", re.MULTILINE)
+PINNED = re.compile(r"'(\w+)' is now proved identical")
 
 
 def cldrift(folder: Path, rows: Rows, *words: str) -> str:
@@ -55,12 +56,14 @@ def pin(rows: Rows, root: Path, folder: Path) -> bool:
 
 def export(rows: Rows, root: Path, folder: Path) -> bool:
     files = {file["path"]: file for file in json.loads((folder / "report.json").read_text())["files"]}
+    pinned = PINNED.findall((folder / "fix.txt").read_text())
     shutil.rmtree(folder / "bundles", ignore_errors=True)
 
     def export_file(row: dict[str, str]) -> bool:
         bundles = folder / "bundles" / f"{row['package']}-{Path(row['path']).stem}"
         bundles.mkdir(parents=True)
-        reply = ask(row, root, folder / "corpus", bundles=str(bundles), identical=identical_in(files[row["path"]]))
+        reply = ask(row, root, folder / "corpus", bundles=str(bundles), pinned=pinned,
+                    identical=identical_in(files[row["path"]]))
         (bundles / "formats.json").write_text(json.dumps(reply.get("formats", {})))
         if "fault" in reply:
             print(f"{row['path']}: {reply['message']}")
@@ -114,7 +117,7 @@ def compare_cost(folder: Path) -> bool:
         for device, launch, result in results_in(bundle):
             kernel, side = launch["title"].split()
             if result["ends"] == "cleanly":
-                times[device, kernel][side] = min(times[device, kernel].get(side, math.inf), result["nanoseconds"])
+                times[device, kernel][side] = result["nanoseconds"]
         for (device, _), sides in times.items():
             if len(sides) == 2:
                 ratios[device].append(sides["after"] / sides["before"])

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "checker/witness/concretise.h"
-#include "tests/fuzz/runs.h"
 
 namespace cldrift::fuzz {
 namespace {
@@ -100,7 +99,8 @@ std::vector<ir::Launch> small_launches(const Claims& claims, Random& random, uns
   return launches;
 }
 
-std::vector<ir::Launch> lifelike_launches(const Claims& claims, Random& random, unsigned count) {
+std::vector<ir::Launch> lifelike_launches(const Claims& claims, Random& random, unsigned count,
+                                          std::uint64_t steps) {
   const fp_models::Model& model = claims.model;
   const checker::Subject subject{model, claims.question};
   const executor::Tape tape(model, fp_models::ieee(model), checker::ValueSet(model.kernel.ops.size()));
@@ -108,7 +108,7 @@ std::vector<ir::Launch> lifelike_launches(const Claims& claims, Random& random, 
   std::vector<ir::Launch> launches;
   for (unsigned round = 0; round < tries_for_each * count && launches.size() < count; ++round) {
     const checker::Sample sample = checker::draw_sample(subject, random, 1 + 3 * round % 32);
-    if (machines[0].run(tape, sample, {max_steps}).ending != executor::Ending::cleanly ||
+    if (machines[0].run(tape, sample, {steps}).ending != executor::Ending::cleanly ||
         machines[0].memory().results().empty())
       continue;
     if (std::optional<ir::Launch> launch = checker::launch_from(subject, sample, machines))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/generate/random.h"
-#include "tests/fuzz/claims.h"
+#include "tests/fuzz/runs.h"
 
 namespace cldrift::fuzz {
 
@@ -12,6 +12,7 @@ std::vector<ir::Launch> small_launches(const Claims& claims, checker::Random& ra
                                        Sizes sizes);
 
 // For any kernel: launches like a host's, of which only those are kept that end cleanly as written.
-std::vector<ir::Launch> lifelike_launches(const Claims& claims, checker::Random& random, unsigned count);
+std::vector<ir::Launch> lifelike_launches(const Claims& claims, checker::Random& random, unsigned count,
+                                          std::uint64_t steps = max_steps);
 
 }  // namespace cldrift::fuzz

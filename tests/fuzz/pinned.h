@@ -1,6 +1,8 @@
 // Bundles that show whether pinned kernels give the same bits on real devices, and what pinning costs there.
 #pragma once
 
+#include <set>
+
 #include <nlohmann/json_fwd.hpp>
 
 #include "driver/kernel_task.h"
@@ -12,6 +14,7 @@ struct PinnedFile {
   driver::KernelTask before;
   driver::KernelTask after;
   std::vector<ir::Kernel> kernels;  // after; only those that are proved identical
+  std::set<std::string> pinned;     // those of them that were not before
 };
 
 // Writes the bundles `bits` and `cost` into the folder. The reply gets the format of each kernel's results.

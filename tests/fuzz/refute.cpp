@@ -210,6 +210,7 @@ void export_bundles(const Json& request, Json& reply) {
   file.kernels = kernels_of(file.after);
   const std::set<std::string> identical = request.at("identical");
   std::erase_if(file.kernels, [&](const ir::Kernel& kernel) { return !identical.contains(kernel.name); });
+  file.pinned = request.at("pinned").get<std::set<std::string>>();
   export_pinned(file, request.at("bundles"), reply);
 }
 
