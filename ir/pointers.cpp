@@ -60,6 +60,28 @@ void find_accesses(const Kernel& kernel, Flow& flow) {
   }
 }
 
+constexpr unsigned max_index_depth = 6;
+
+// What an index such as `4 * i + 1` leaves modulo a small power of two, which no wrapping changes.
+Stride low_bits_of(const Kernel& kernel, ValueId id, unsigned depth) {
+  constexpr std::int64_t period = 64;
+  const Op& op = kernel[id];
+  if (op.type == Type::ptr || width_of(op.type) < 8 || op.operand_bits != 0 || depth == 0) return {0, 1};
+  if (op.code == Opcode::constant) return {static_cast<std::int64_t>(op.bits % period), period};
+  if (resizes(op.code)) return low_bits_of(kernel, op.args[0], depth - 1);
+  const std::optional<Bits> shift = op.code == Opcode::shl ? kernel.constant(op.args[1]) : std::nullopt;
+  if (op.code != Opcode::add && op.code != Opcode::sub && op.code != Opcode::mul && shift.value_or(8) > 6)
+    return {0, 1};
+  const Stride a = low_bits_of(kernel, op.args[0], depth - 1);
+  const Stride b =
+      shift ? Stride{std::int64_t{1} << *shift, period} : low_bits_of(kernel, op.args[1], depth - 1);
+  Stride both{op.code == Opcode::add ? a.first + b.first : a.first - b.first, std::gcd(a.step, b.step)};
+  if (op.code == Opcode::mul || shift)
+    both = {a.first * b.first,
+            std::gcd(std::gcd(a.step * b.step, period), std::gcd(a.first * b.step, b.first * a.step))};
+  return {(both.first % both.step + both.step) % both.step, both.step};
+}
+
 // A count of bytes is a constant or a multiple of one. Anything that wraps around is out of bounds.
 Stride stride_of_bytes(const Kernel& kernel, ValueId id) {
   constexpr std::int64_t largest = std::int64_t{1} << 40;
@@ -67,7 +89,9 @@ Stride stride_of_bytes(const Kernel& kernel, ValueId id) {
   const auto known =
       static_cast<std::int64_t>(kernel.constant(op.code == Opcode::mul ? op.args[1] : id).value_or(largest));
   if (known <= -largest || known >= largest) return {0, 1};
-  return op.code == Opcode::mul ? Stride{0, std::abs(known)} : Stride{known, 0};
+  if (op.code != Opcode::mul) return {known, 0};
+  const Stride index = low_bits_of(kernel, op.args[0], max_index_depth);
+  return {known * index.first, std::abs(known) * index.step};
 }
 
 std::optional<Stride> join(std::optional<Stride> a, std::optional<Stride> b) {
