@@ -140,7 +140,9 @@ AbstractValue extrapolate(Type type, const AbstractValue& old, const AbstractVal
   raise(old.gap, result.gap);
   raise(old.slack, result.slack);
   if (result.relative > old.relative) result.relative = infinity;
-  if (result.quantum < old.quantum) result.quantum = ir::is_float(type) ? AbstractValue::no_quantum : 0;
+  // A float that counts stays a whole number.
+  if (result.quantum < old.quantum)
+    result.quantum = ir::is_float(type) && result.quantum < 0 ? AbstractValue::no_quantum : 0;
   if (result.digits > old.digits) result.digits = 64;
   if (!ir::is_float(type) && result.range != old.range) {
     // A counter that starts at zero is first taken to stay a signed number.

@@ -1,6 +1,8 @@
 // Control: locations in order, with what each guard says about the values behind it.
 #include "bounds/analysis.h"
 
+#include "bounds/expansion.h"
+
 namespace cldrift::bounds {
 namespace {
 
@@ -26,6 +28,7 @@ Analysis::Analysis(const Problem& problem, const Outline& outline, const Box& bo
       operand_ranges_(kernel_.ops.size()),
       forwarded_(kernel_.ops.size()),
       is_stepped_(kernel_.ops.size()),
+      finite_parts_(asks_for_gaps_ ? kernel_.ops.size() : 0),
       arrivals_(kernel_.locations.size()),
       flips_(kernel_.locations.size()),
       divergent_(kernel_.locations.size()),
@@ -66,11 +69,7 @@ void Analysis::arrive(LocationId at, Arrival arrival) {
 Analysis::Arrival Analysis::merged(LocationId at, std::vector<Arrival> arrivals) {
   if (arrivals.size() == 1) return std::move(arrivals[0]);
   Arrival all{arrivals[0].from, std::move(arrivals[0].path)};
-  for (const Arrival& other : std::span(arrivals).subspan(1)) {
-    std::erase_if(all.path, [&](const auto& entry) { return !other.path.contains(entry.first); });
-    for (auto& [id, narrowed] : all.path)
-      narrowed = {hull(narrowed.range, other.path.at(id).range), narrowed.nan || other.path.at(id).nan};
-  }
+  for (const Arrival& other : std::span(arrivals).subspan(1)) keep_common(all.path, other.path);
   const std::uint64_t label = relations_.terms.next_serial();
   std::vector<const Value*> arms(arrivals.size());
   for (std::size_t i = 0; i < arrivals[0].values.size(); ++i) {
@@ -109,6 +108,7 @@ Analysis::Arrival Analysis::merged(LocationId at, std::vector<Arrival> arrivals)
 void Analysis::enter(LocationId at) {
   const ir::Location& location = kernel_.locations[at];
   const bool is_single = arrivals_[at].size() == 1 && arrivals_[at][0].from != at;
+  const Threads threads = threads_through(at);
   Arrival arrival = merged(at, std::exchange(arrivals_[at], {}));
   path_ = std::move(arrival.path);
   Parting parting = parting_at(at);
@@ -145,10 +145,10 @@ void Analysis::enter(LocationId at) {
   for (const ValueId id : location.ops) execute(id);
   work += location.ops.size() + location.phis.size() + (path_.size() + cells_.size()) / 8 + 1;
   if (work > std::max(4 * problem_.work, least_work_limit)) throw Exhausted{};
-  leave(at);
+  leave(at, threads);
 }
 
-void Analysis::leave(LocationId at) {
+void Analysis::leave(LocationId at, const Threads& threads) {
   const std::vector<ir::Edge>& edges = kernel_.locations[at].edges;
   if (edges.empty())
     for (const Cell& cell : cells_) release(cell, divergent_[at]);
@@ -157,7 +157,8 @@ void Analysis::leave(LocationId at) {
       if (const AbstractValue guard = fact_of(*edge.guard, path_); guard.gap > 0 && !is_point(guard.range))
         note_flip(at);
   for (const ir::Edge& edge : edges) {
-    Arrival next{at, path_};
+    const std::optional<Path>& thread = threads.at(edge.guard ? 0 : 1);
+    Arrival next{at, thread ? *thread : path_};
     if (!edge.guard || guards_.assume(*edge.guard, true, next.path)) {
       for (const ValueId value : edge.values) next.values.push_back(value_of(value, next.path));
       next.cells = cells_;
@@ -194,6 +195,28 @@ Value Analysis::either(Type type, std::span<const Value* const> values, std::uin
   return all;
 }
 
+// A pure operation, on this path.
+AbstractValue Analysis::compute(ValueId id, std::span<const Value> args) {
+  const ir::Op& op = kernel_[id];
+  Operands operands = operands_of(id, args);
+  if (args.size() > 1) operands.relations = known_relations(op.args[args.size() - 2], op.args.back());
+  if (relates_ && op.code == Opcode::icmp) operands.relations &= tested_relations(id, args);
+  if (const Envelope envelope = problem_.model.envelope(id);
+      is_sum(op.code) && envelope.listed && !envelope.flushes)
+    operands.fused = transfer_.fused_range(
+        id, [&](ValueId arg) { return fact_of(arg, path_); },
+        [&](ValueId a, ValueId b) {
+          return outline_.numbers[a] == outline_.numbers[b] && kernel_[a].type != Type::f16;
+        });
+  AbstractValue fact = transfer_.apply(id, std::move(operands));
+  operand_ranges_[id] = {args.front().fact.range, args.back().fact.range};
+  if (!asks_for_gaps_) return fact;
+  finite_parts_[id].reset();
+  follow_singularities(id, args, fact);
+  if (op.code == Opcode::fsub) narrow_fraction(id, fact);
+  return fact;
+}
+
 void Analysis::execute(ValueId id) {
   const ir::Op& op = kernel_[id];
   if (outline_.numbers[id] == id) path_.erase(id);
@@ -211,17 +234,7 @@ void Analysis::execute(ValueId id) {
   if (op.code == Opcode::select) {
     value = select(id);
   } else if (ir::is_pure(op.code)) {
-    Operands operands = operands_of(id, args);
-    if (args.size() > 1) operands.relations = known_relations(op.args[args.size() - 2], op.args.back());
-    if (const Envelope envelope = problem_.model.envelope(id);
-        is_sum(op.code) && envelope.listed && !envelope.flushes)
-      operands.fused = transfer_.fused_range(
-          id, [&](ValueId arg) { return fact_of(arg, path_); },
-          [&](ValueId a, ValueId b) {
-            return outline_.numbers[a] == outline_.numbers[b] && kernel_[a].type != Type::f16;
-          });
-    value.fact = transfer_.apply(id, std::move(operands));
-    operand_ranges_[id] = {args.front().fact.range, args.back().fact.range};
+    value.fact = compute(id, args);
   } else if (op.code == Opcode::load) {
     value = load(id);
   } else if (op.code == Opcode::image_read) {
@@ -325,9 +338,15 @@ Value Analysis::evaluate(ValueId id, std::span<const Value> args) {
     if (ir::is_float(op.type)) return value;
   } else if (op.code == Opcode::load) {
     value.fact = read_input(id, args[0].fact);
+  } else if (op.code == Opcode::image_read) {
+    value.fact = read_image(id, args, moves);
   } else {
-    value.fact = op.code == Opcode::image_read ? read_image(id, args, moves)
-                                               : transfer_.apply(id, operands_of(id, args));
+    Operands operands = operands_of(id, args);
+    if (op.code == Opcode::fcmp && args[0].term && args[1].term &&
+        compares_plainly(problem_.model, id, false) &&
+        Expansion::has_common_term(args[0].use(), args[1].use()))
+      operands.relations = possible_relations(difference_between(args[0].use(), args[1].use(), 0, work), {});
+    value.fact = transfer_.apply(id, std::move(operands));
   }
   relations_.relate(id, args, value);
   return value;

@@ -12,7 +12,7 @@
 
 namespace cldrift::bounds {
 
-// Parts of the ranges of some inputs, each by the load that stands for it.
+// Parts of the ranges of some inputs, each by the load, or the query of a size, that stands for it.
 using Box = std::map<ValueId, Range>;
 
 enum class Method : std::uint8_t {
@@ -48,10 +48,13 @@ class Analysis {
   // How two runs may have come to one place.
   enum class Parting : std::uint8_t { together, by_other_arms, after_other_trips };
 
+  // The paths on which a location's two edges are taken, where more is known of those than of the location.
+  using Threads = std::array<std::optional<Path>, 2>;
+
   // analysis.cpp: control.
   void walk(const std::vector<LocationId>& locations, const ir::Loop* inside);
   void enter(LocationId at);
-  void leave(LocationId at);
+  void leave(LocationId at, const Threads& threads);
   void arrive(LocationId at, Arrival arrival);
   Arrival merged(LocationId at, std::vector<Arrival> arrivals);
   void execute(ValueId id);
@@ -64,6 +67,7 @@ class Analysis {
   std::uint8_t known_relations(ValueId a, ValueId b) const;
   // A pure operation or a read of an input, on operands that need not be those of this place.
   Value evaluate(ValueId id, std::span<const Value> args);
+  AbstractValue compute(ValueId id, std::span<const Value> args);
   Value select(ValueId id);
   // Of a phi or an access: whether it may hold anything, as where the order of work-items decides that.
   bool is_reordered(ValueId id) const { return problem_.model.envelope(id).is_any(); }
@@ -81,6 +85,28 @@ class Analysis {
   void cross_phi(ValueId phi, Value& value);
   void cross_cell(Cell& cell);
 
+  // comparisons.cpp.
+  struct Tested {
+    ValueId id;
+    std::uint8_t relations;  // those that its operands can be in
+  };
+  std::vector<Tested> tests_before(LocationId at, ir::Opcode code) const;
+  std::uint8_t tested_signs(const Index& difference, Range range, ValueId place);
+  std::uint8_t tested_relations(ValueId comparison, std::span<const Value> args);
+  bool is_tested_nonzero(ValueId id, ValueId place);
+  Threads threads_through(LocationId at) const;
+
+  // singularities.cpp.
+  AbstractValue quotient_beside_zero(ValueId id, Operands operands);
+  std::optional<AbstractValue> finite_part_of(ValueId id, Operands operands);
+  void follow_singularities(ValueId id, std::span<const Value> args, AbstractValue& fact);
+  AbstractValue as_result(ValueId store, AbstractValue fact) const;
+
+  // fractions.cpp.
+  class Fraction;
+  Range fraction_of(ValueId number, ValueId whole) const;
+  void narrow_fraction(ValueId id, AbstractValue& fact);
+
   // interpolation.cpp.
   class Interpolation;
   void smooth_steps(ValueId id, Value& value);
@@ -90,7 +116,7 @@ class Analysis {
   void walk_loop(const ir::Loop& loop);
   void close_loop(const ir::Loop& loop, std::map<ValueId, Value>& final_values);
   void iterate(const ir::Loop& loop, std::map<ValueId, Value>* final_values);
-  Real trips_to_go(const ir::Loop& loop, std::map<ValueId, Real>& counters) const;
+  Real trips_to_go(const ir::Loop& loop, std::map<ValueId, Range>& counters) const;
 
   // invariant.cpp. Gives the state at the head of any trip, and the most trips that can follow.
   std::pair<State, Real> invariant(const ir::Loop& loop, const State& start);
@@ -108,10 +134,14 @@ class Analysis {
   AbstractValue collective(ValueId id);
   void apply_closed_form(ValueId id, AbstractValue& fact) const;
 
+  // launch.cpp.
+  Range size_along(ir::Query what, unsigned dimension) const;
+  AbstractValue query(ValueId id);
+  Real factor_of_ids(ValueId id, unsigned depth) const;
+  void narrow_id(ValueId id, AbstractValue& fact) const;
+
   // inputs.cpp.
   AbstractValue unknown(ValueId id) const;
-  AbstractValue query(ValueId id);
-  void narrow_id(ValueId id, AbstractValue& fact) const;
   std::optional<AbstractValue> entries_of_table(ValueId load, ir::ObjectId table, Type type) const;
   AbstractValue initial(ValueId id, ir::ObjectId object) const;
   AbstractValue read_input(ValueId id, const AbstractValue& address) const;
@@ -139,6 +169,7 @@ class Analysis {
   const Outline& outline_;
   const Box& box_;
   bool relates_;
+  bool asks_for_gaps_ = problem_.question.asks_for_gaps();
   bool has_atomics_ = kernel_.contains(ir::Opcode::atomic);
   Transfer transfer_;
   Relations relations_;
@@ -148,6 +179,7 @@ class Analysis {
   ir::IndexVector<ValueId, std::array<Range, 2>> operand_ranges_;  // of integer operations, on their paths
   ir::IndexVector<ValueId, OriginPtr> forwarded_;                  // to each load that found a cell
   ir::IndexVector<ValueId, bool> is_stepped_;  // its gap comes of rounding to a whole number
+  ir::IndexVector<ValueId, std::optional<AbstractValue>> finite_parts_;
   ir::IndexVector<LocationId, std::vector<Arrival>> arrivals_;
   ir::IndexVector<LocationId, bool> flips_;      // two runs may leave it by different edges
   ir::IndexVector<LocationId, bool> divergent_;  // one run may get here and the other not
@@ -169,5 +201,12 @@ std::map<ValueId, AbstractValue> closed_forms(const Problem& problem, const Boun
 
 // The range that the question gives to all that a load may read of an input; nothing if it gives none.
 std::optional<Range> stated_range(const Problem& problem, ValueId load, ir::ObjectId object);
+// What a read may find outside its image.
+std::vector<AbstractValue> borders_of(const ir::Kernel& kernel, ValueId read);
+
+// launch.cpp.
+Box divisible_sizes(const Problem& problem, const Outline& outline);
+// None has a local size above its global one.
+bool holds_a_launch(const ir::Kernel& kernel, const Box& box);
 
 }  // namespace cldrift::bounds

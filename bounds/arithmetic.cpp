@@ -232,8 +232,8 @@ AbstractValue Transfer::primitive(const ir::Op& op, const Operands& operands, Pr
     case Opcode::fround: return whole(a, op.rounding);
     case Opcode::int_to_float:
       return rounded({.range = values_as({kernel_[op.args[0]].type, op.is_signed}, a.range),
-                      .gap = a.gap,
-                      .relative = a.gap,
+                      .gap = distance_as({kernel_[op.args[0]].type, op.is_signed}, a),
+                      .relative = a.gap > 0 ? infinity : 0,
                       .quantum = a.quantum},
                      precision);
     default: return op.type > kernel_[op.args[0]].type ? a : rounded(a, precision);

@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "bounds/analysis.h"
+#include "bounds/sway.h"
 
 namespace cldrift::bounds {
 namespace {
@@ -31,7 +32,7 @@ Box divisible_inputs(const Problem& problem, const Outline& outline) {
   const ir::Kernel& kernel = problem.model.kernel;
   const ir::Flow& flow = problem.model.flow;
   const bool shares = kernel.contains(ir::Opcode::barrier) || kernel.contains(ir::Opcode::collective);
-  Box box;
+  Box box = problem.wanted.empty() ? Box() : divisible_sizes(problem, outline);
   for (const ValueId id : kernel.placed()) {
     const ir::Op& op = kernel[id];
     if ((op.code != ir::Opcode::load && op.code != ir::Opcode::image_read) || outline.numbers[id] != id ||
@@ -48,8 +49,10 @@ Box divisible_inputs(const Problem& problem, const Outline& outline) {
         (shares || !is_single || may_move ||
          (op.code == ir::Opcode::image_read && !problem.after_flip.empty() && problem.after_flip[id])))
       continue;
-    const std::optional<Range> range = stated_range(problem, id, flow.targets[op.args[0]][0]);
-    if (range && !is_point(*range)) box[id] = *range;
+    std::optional<Range> range = stated_range(problem, id, flow.targets[op.args[0]][0]);
+    if (!range) continue;
+    for (const AbstractValue& border : borders_of(kernel, id)) range = hull(*range, border.range);
+    if (!is_point(*range)) box[id] = *range;
   }
   return box;
 }
@@ -110,7 +113,9 @@ class Subdivision {
     method_ = problem_.question.asks_for_gaps() ? Method::related : Method::unrolled;
     Bounds bounds = analysed(box, method_);
     if (method_ == Method::related && could_unroll_more_ && count_loose(bounds) > 0) {
+      const std::uint64_t before = work_;
       const Bounds unrolled = analysed(box, Method::unrolled);
+      unrolls_cheaply_ = work_ - before <= problem_.work / 32;
       if (count_loose(unrolled) < count_loose(bounds)) method_ = Method::unrolled;
       narrow(bounds, unrolled);
     }
@@ -143,15 +148,44 @@ class Subdivision {
     Part part{std::move(box), std::move(bounds)};
     for (const ValueId site : problem_.wanted) {
       const Bound& bound = part.bounds[site];
-      part.open += bound.agreement == Agreement::open && !problem_.refuted.contains(site) &&
-                           (problem_.exposure.is_decision[site] || problem_.question.has_tolerance())
-                       ? 1
-                       : 0;
+      part.open += is_open(site, bound) ? 1 : 0;
       const Real whole = whole_.at(site);
       const Real own = measure(site, bound);
       if (own > 0) part.worst = std::max(part.worst, std::isinf(whole) || whole == 0 ? own : own / whole);
     }
     return part;
+  }
+
+  // Narrow ranges may suit the other method better: they make loops short, and keep values finite.
+  Part within(const Part& outer, Box box) {
+    if (!holds_a_launch(problem_.model.kernel, box))
+      return part_of(std::move(box), Bounds(outer.bounds.size()));
+    Bounds bounds = analysed(box, method_);
+    narrow(bounds, outer.bounds);
+    Part part = part_of(std::move(box), std::move(bounds));
+    const bool relates = method_ == Method::related;
+    if (part.open == 0 || !problem_.question.asks_for_gaps() ||
+        (relates && (!could_unroll_more_ || !unrolls_cheaply_)))
+      return part;
+    narrow(part.bounds, analysed(part.box, relates ? Method::unrolled : Method::related));
+    return part_of(std::move(part.box), std::move(part.bounds));
+  }
+
+  bool is_open(ValueId site, const Bound& bound) const {
+    return bound.agreement == Agreement::open && !problem_.refuted.contains(site) &&
+           (problem_.exposure.is_decision[site] || problem_.question.has_tolerance());
+  }
+
+  // Whether the input bears on a site that the part leaves open; or, if there is none, on any.
+  bool can_help(ValueId input, const Part& part) {
+    auto reach = reach_.find(input);
+    if (reach == reach_.end()) {
+      reach = reach_.emplace(input, swayed_by(problem_, outline_, input)).first;
+      work_ += problem_.model.kernel.ops.size() / 16;
+    }
+    return std::ranges::any_of(problem_.wanted, [&](ValueId site) {
+      return reach->second[site] && (part.open == 0 || is_open(site, part.bounds[site]));
+    });
   }
 
   static Real gain_of(const Part& whole, const Part& half) {
@@ -167,7 +201,7 @@ class Subdivision {
     std::map<ValueId, Real> gains = part.gains;
     std::vector<ValueId> inputs;
     for (const auto& [id, range] : part.box) {
-      if (is_point(range)) continue;
+      if (is_point(range) || !can_help(id, part)) continue;
       inputs.push_back(id);
       gains.try_emplace(id, infinity);
     }
@@ -185,9 +219,7 @@ class Subdivision {
       for (std::size_t side = 0; side < 2; ++side) {
         Box box = part.box;
         box[input] = ranges.at(side);
-        Bounds bounds = analysed(box, method_);
-        narrow(bounds, part.bounds);
-        both.at(side) = part_of(std::move(box), std::move(bounds));
+        both.at(side) = within(part, std::move(box));
       }
       const auto [least, most] = std::minmax({gain_of(part, both[0]), gain_of(part, both[1])});
       gains[input] = least + most / 4;
@@ -205,8 +237,10 @@ class Subdivision {
   const Outline& outline_;
   Method method_ = Method::related;
   bool could_unroll_more_ = false;
+  bool unrolls_cheaply_ = true;
   std::uint64_t work_ = 0;
   std::map<ValueId, Real> whole_;
+  std::map<ValueId, ir::IndexVector<ValueId, bool>> reach_;
 };
 
 }  // namespace

@@ -68,7 +68,57 @@ Range integer_range(const ir::Op& op, Type operand, Range a, Range b) {
   }
 }
 
+// Positive floats whose bits differ by one are neighbours, and those are furthest apart at the top of a
+// range.
+void count_steps(Type from, Type to, const AbstractValue& value, AbstractValue& result) {
+  if (ir::is_float(from) && !ir::is_float(to) && !value.may_be_nonfinite() && value.range.low > 0) {
+    const Real by_share =
+        value.relative < 1 ? value.relative / (1 - value.relative) / ir::ulp_at(from, 1) : infinity;
+    const Real steps = up(std::min(value.gap / ir::ulp_at(from, value.range.low), by_share));
+    result.gap = std::min(result.gap, std::max(std::floor(steps), 1.0L));
+  } else if (!ir::is_float(from) && ir::is_float(to) && !result.may_be_nonfinite() && result.range.high > 0) {
+    const Real steps = distance_as({from}, value);
+    result.gap = std::min(result.gap, up(steps * ir::ulp_at(to, result.range.high)));
+    if (result.range.low >= std::ldexp(1.0L, ir::format_of(to).min_exponent))
+      result.relative = std::min(result.relative, up(2 * steps * ir::ulp_at(to, 1)));
+  }
+}
+
+// Sums keep a distance modulo any power of two. A shift to the right rounds each of the two down.
+Real integer_gap(const ir::Op& op, Type operand, const AbstractValue& a, const AbstractValue& b) {
+  const bool is_signed = op.code == Opcode::sext || op.code == Opcode::smin || op.code == Opcode::smax ||
+                         op.code == Opcode::ashr;
+  const auto distance = [&](const AbstractValue& fact) { return distance_as({operand, is_signed}, fact); };
+  switch (operand == Type::i1 || operand == Type::ptr ? Opcode::undefined : op.code) {
+    case Opcode::add:
+    case Opcode::sub: return up(a.gap + b.gap);
+    case Opcode::trunc: return a.gap;
+    case Opcode::sext:
+    case Opcode::zext: return distance(a);
+    case Opcode::smin:
+    case Opcode::smax:
+    case Opcode::umin:
+    case Opcode::umax: return std::max(distance(a), distance(b));
+    case Opcode::lshr:
+    case Opcode::ashr:
+      return b.gap == 0 && b.range.low >= 0 && b.range.high < ir::width_of(operand)
+                 ? std::ceil(distance(a) / std::exp2(b.range.low))
+                 : infinity;
+    default: return infinity;
+  }
+}
+
 }  // namespace
+
+// Two numbers of the range that are congruent to a small distance, and not that close, would be nearly the
+// size of the type apart.
+Real distance_as(ir::Scalar scalar, const AbstractValue& fact) {
+  if (fact.gap == 0) return 0;
+  const Real spread = std::max(std::floor(width(values_as(scalar, fact.range))), 1.0L);
+  return fact.gap + spread < std::ldexp(1.0L, static_cast<int>(ir::width_of(scalar.type)))
+             ? std::min(std::max(std::floor(fact.gap), 1.0L), spread)
+             : spread;
+}
 
 std::uint8_t possible_relations(Range a, Range b) {
   if (is_empty(a) || is_empty(b)) return 0;
@@ -102,7 +152,9 @@ AbstractValue Transfer::integer(const ir::Op& op, const Operands& operands) cons
   if (op.code == Opcode::bit_and) result.quantum = std::max({result.quantum, a.quantum, b.quantum});
   if (op.code == Opcode::shl && is_point(b.range) && b.range.low >= 0 && b.range.low < ir::width_of(op.type))
     result.quantum = std::max(result.quantum, static_cast<int>(b.range.low));
-  if (a.gap > 0 || b.gap > 0) result.lose_gap(op.type);
+  if (a.gap == 0 && b.gap == 0) return result;
+  result.lose_gap(op.type);
+  result.gap = std::min(result.gap, integer_gap(op, operand, a, b));
   return result;
 }
 
@@ -131,6 +183,10 @@ AbstractValue Transfer::discrete(ValueId id, const Operands& operands) const {
                         a.nan ? Range{} : nothing);
   }
   if (a.gap > 0 || b.gap > 0) result.lose_gap(op.type);
+  // Rounding to a whole number adds less than one, or just one between two ties, and saturating adds nothing.
+  if (op.code == Opcode::float_to_int && a.gap > 0 && !a.may_be_nonfinite() && !a.polynomial &&
+      kernel_[op.args[0]].type != Type::f16 && !model_.leeway[id].narrows)
+    result.gap = std::min(result.gap, up(a.quantum >= 0 ? a.gap : std::floor(a.gap) + 1));
   return result;
 }
 
@@ -156,7 +212,10 @@ AbstractValue Transfer::bitcast(ValueId id, const AbstractValue& value) const {
   if (value.polynomial ||
       (ir::is_float(op.type) && model_.leeway[id].regroups && kernel_[op.args[0]].code != Opcode::load))
     result.polynomial = {everything, infinity, infinity, infinity};
-  if (!value.is_same()) result.lose_gap(op.type);
+  if (value.is_same()) return result;
+  result.lose_gap(op.type);
+  if (!result.polynomial && ir::width_of(op.type) >= 32 && !model_.leeway[id].narrows)
+    count_steps(from, op.type, value, result);
   return result;
 }
 

@@ -8,12 +8,13 @@ namespace {
 
 using Kind = Term::Kind;
 
+constexpr std::size_t surveyed_for_gaps = 64;
 constexpr std::size_t surveyed_for_jumps = 600;
 constexpr std::size_t max_compared = 20;
 constexpr std::size_t max_monomials = 256;
 constexpr std::size_t max_degree = 12;
 constexpr std::size_t max_corner_variables = 4;
-constexpr unsigned max_alternatives = 16;
+constexpr unsigned max_alternatives = 32;
 
 std::span<const Use> operands_of(const Term& term) {
   switch (term.kind) {
@@ -43,6 +44,10 @@ std::size_t degree_of(const Multinomial& sum) {
   return degree;
 }
 
+bool can_multiply(const Multinomial& a, const Multinomial& b) {
+  return a.size() * b.size() <= max_monomials && degree_of(a) + degree_of(b) <= max_degree;
+}
+
 void add(Multinomial& sum, const Monomial& monomial, Range coefficient) {
   const auto [entry, fresh] = sum.try_emplace(monomial, coefficient);
   if (!fresh) entry->second = added(entry->second, coefficient);
@@ -61,6 +66,28 @@ Range range_at(const Monomial& monomial, Range coefficient, std::span<const Rang
   return coefficient;
 }
 
+// The ranges of these variables go into the coefficients.
+template <class Test>
+Multinomial without(const Multinomial& sum, std::span<const Range> box, Test goes) {
+  Multinomial fewer;
+  for (auto [monomial, coefficient] : sum) {
+    Monomial rest;
+    for (const std::uint16_t at : monomial) {
+      if (goes(at))
+        coefficient = multiplied(coefficient, box[at]);
+      else
+        rest.push_back(at);
+    }
+    add(fewer, rest, coefficient);
+  }
+  return fewer;
+}
+
+// With the variables that are single numbers there in its coefficients, so that e - e t cancels where t is 1.
+Multinomial collected_at(const Multinomial& sum, std::span<const Range> box) {
+  return without(sum, box, [&](std::uint16_t at) { return is_point(box[at]); });
+}
+
 std::vector<const Term*> nearest_terms(const Use& use) {
   std::vector<const Term*> found;
   if (!use.known.is_constant()) found.push_back(use.term.get());
@@ -75,24 +102,27 @@ Range difference_between(const Use& a, const Use& b, std::uint64_t first_serial,
                          unsigned& alternatives_left) {
   Range difference = plus(a.known.range, negated(b.known.range));
   if (a.term == b.term) return {};
-  // The later one cannot be a part of the other.
-  const bool splits_first = a.term->kind == Kind::either && a.term->serial > b.term->serial;
-  const Term& split = *(splits_first ? a : b).term;
-  if (split.kind == Kind::either && split.serial >= a.term->serial &&
-      split.parts.size() <= alternatives_left) {
+  const auto by_parts = [&](bool splits_first) {
+    const Term& split = *(splits_first ? a : b).term;
+    if (split.kind != Kind::either || split.parts.size() > alternatives_left) return false;
     alternatives_left -= split.parts.size();
     Range all = nothing;
     for (const Use& part : split.parts)
       all = hull(all, difference_between(splits_first ? part : a, splits_first ? b : part, first_serial, work,
                                          alternatives_left));
-    return both_of({difference}, {all}).range;
-  }
+    difference = both_of({difference}, {all}).range;
+    return true;
+  };
+  // The later one cannot be a part of the other. The earlier one may, so it is also tried whole.
+  const bool is_first_later = a.term->serial > b.term->serial;
+  if (by_parts(is_first_later)) return difference;
+  if (first_serial > 0 && std::min(a.term->serial, b.term->serial) >= first_serial) by_parts(!is_first_later);
   const Expansion expansion(
       std::array{a, b},
       [&](const Term& term) {
         return term.serial < first_serial ? Expansion::Opening::never : Expansion::Opening::if_shared;
       },
-      surveyed_for_jumps);
+      Expansion::Runs::one);
   difference =
       both_of({difference}, {expansion.range_of(expansion.sums[0] + multinomial(-1) * expansion.sums[1])})
           .range;
@@ -126,9 +156,9 @@ Range range_at(const Multinomial& sum, std::span<const Range> box) {
 }
 
 Expansion::Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening,
-                     std::size_t most_surveyed)
-    : opening_(opening) {
-  survey(roots, most_surveyed);
+                     Runs runs)
+    : opening_(opening), runs_(runs) {
+  survey(roots, runs == Runs::one ? surveyed_for_jumps : surveyed_for_gaps);
   for (const Use& root : roots) sums.push_back(expand(*root.term));
 }
 
@@ -172,6 +202,25 @@ Multinomial Expansion::variable(const Variable& added) {
   return {{{static_cast<std::uint16_t>(variables.size() - 1)}, {1, 1}}};
 }
 
+// An error that is a part of a coefficient no longer cancels, so the small ones go there first.
+std::optional<Multinomial> Expansion::product_of(const Multinomial& a, const Multinomial& b) const {
+  if (can_multiply(a, b)) return a * b;
+  if (runs_ == Runs::two) return std::nullopt;
+  std::vector<Range> box;
+  Real most = 0;
+  for (const Variable& each : variables) {
+    box.push_back(each.known.range);
+    if (each.is_error) most = std::max(most, largest(each.known.range));
+  }
+  for (const Real below : {most / 4, infinity}) {
+    const auto goes = [&](std::uint16_t at) { return variables[at].is_error && largest(box[at]) < below; };
+    if (const std::array plain{without(a, box, goes), without(b, box, goes)};
+        can_multiply(plain[0], plain[1]))
+      return plain[0] * plain[1];
+  }
+  return std::nullopt;
+}
+
 const Multinomial& Expansion::expand(const Term& term) {
   Node& node = nodes_.at(&term);
   if (node.sum) return *node.sum;
@@ -185,10 +234,8 @@ const Multinomial& Expansion::expand(const Term& term) {
   const Multinomial& second = expand(*term.parts[1].term);
   work += (first.size() + second.size()) / 4;
   if (term.kind == Kind::sum) return node.sum.emplace(first + second);
-  return node.sum.emplace(first.size() * second.size() <= max_monomials &&
-                                  degree_of(first) + degree_of(second) <= max_degree
-                              ? first * second
-                              : variable({&term, node.known}));
+  std::optional<Multinomial> product = product_of(first, second);
+  return node.sum.emplace(product ? std::move(*product) : variable({&term, node.known}));
 }
 
 void Expansion::for_each_corner(std::span<const Multinomial> all,
@@ -228,7 +275,9 @@ void Expansion::for_each_corner(std::span<const Multinomial> all,
 
 Range Expansion::range_of(const Multinomial& sum) const {
   Range range = nothing;
-  for_each_corner({&sum, 1}, [&](std::span<const Range> box) { range = hull(range, range_at(sum, box)); });
+  for_each_corner({&sum, 1}, [&](std::span<const Range> box) {
+    range = hull(range, runs_ == Runs::one ? range_at(collected_at(sum, box), box) : range_at(sum, box));
+  });
   return range;
 }
 

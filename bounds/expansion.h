@@ -27,9 +27,12 @@ class Expansion {
     bool is_error = false;
   };
 
+  // What it will be asked about. For one run, the errors in a long product may go into its coefficients.
+  enum class Runs : std::uint8_t { one, two };
+
   // Looks a little way down from the roots for terms that are used twice, and opens all above them.
   Expansion(std::span<const Use> roots, const std::function<Opening(const Term&)>& opening,
-            std::size_t most_surveyed = 64);
+            Runs runs = Runs::two);
 
   // Whether the two have a term in common, not far down.
   static bool has_common_term(const Use& a, const Use& b);
@@ -59,8 +62,10 @@ class Expansion {
   bool is_open(const Term& term);
   const Multinomial& expand(const Term& term);
   Multinomial variable(const Variable& added);
+  std::optional<Multinomial> product_of(const Multinomial& a, const Multinomial& b) const;
 
   std::function<Opening(const Term&)> opening_;
+  Runs runs_;
   std::map<const Term*, Node> nodes_;
 };
 

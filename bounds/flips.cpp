@@ -10,6 +10,7 @@
 
 #include "bounds/analysis.h"
 #include "bounds/expansion.h"
+#include "fp_models/reciprocals.h"
 
 namespace cldrift::bounds {
 namespace {
@@ -19,6 +20,7 @@ using ir::Opcode;
 constexpr unsigned max_depth = 12;  // of the operations before the fork that are computed again
 constexpr unsigned max_steps = 3000;
 constexpr std::size_t max_boundaries = 8;
+constexpr unsigned max_inner_tests = 2;
 
 struct TooLong {};
 
@@ -29,8 +31,10 @@ class Analysis::Retrace {
   // What is supposed of both runs, beyond what the parent supposes.
   struct Context {
     Context* parent = nullptr;
+    bool is_one_run = false;  // it is supposed of one run alone, so its gaps mean nothing
     Path path;
     std::map<ValueId, Value> replaced;
+    std::set<ValueId> anchors;  // what those are written in terms of
     std::map<ValueId, Value> values;
     std::map<ValueId, bool> is_touched;
   };
@@ -108,7 +112,7 @@ class Analysis::Retrace {
     const ir::Loop* loop = home ? outline_.loop_of[*home] : nullptr;
     return home && (loop == nullptr || loop->contains[fork_]) && !analysis_.is_reordered(id);
   }
-  Context& child_of(Context& parent) { return contexts_.emplace_back(Context{&parent}); }
+  Context& child_of(Context& parent) { return contexts_.emplace_back(Context{&parent, parent.is_one_run}); }
 
   void add_crossings(Type type, const std::vector<Value>& crossings, Value& value) {
     if (crossings.empty()) return;
@@ -150,6 +154,8 @@ class Analysis::Retrace {
 
   bool from(LocationId at, const Merge& merge, Context& context, Outcomes& outcomes) {
     const ir::Loop* loop = analysis_.flow_.loop_headed_by(at);
+    if (const std::optional<LocationId> join = loop == nullptr ? inner_join(at, merge) : std::nullopt)
+      return from(*join, merge, context, outcomes);
     if (loop == nullptr || loop->contains[merge.at]) return by_edges(at, 0, merge, context, outcomes);
     std::set<LocationId> exits;
     for (const LocationId inner : loop->body)
@@ -158,6 +164,25 @@ class Analysis::Retrace {
     if (exits.size() != 1 || !leads_on(at, *exits.begin(), merge)) return false;
     return *exits.begin() == merge.at ? outcomes.only_crossings
                                       : from(*exits.begin(), merge, context, outcomes);
+  }
+
+  // Where all ways from a location meet again before the merge. The values there cover what flips on the way.
+  std::optional<LocationId> inner_join(LocationId at, const Merge& merge) const {
+    if (kernel_.locations[at].edges.size() < 2 || at == merge.region[0]) return std::nullopt;
+    for (const LocationId join : merge.region) {
+      if (join == at || outline_.dominator[join] != at || analysis_.flow_.predecessors[join].size() < 2)
+        continue;
+      const std::vector<LocationId> ways = outline_.region_before(join);
+      const auto stays = [&](const ir::Edge& edge) {
+        return edge.target == join || (edge.target != at && std::ranges::count(ways, edge.target) != 0);
+      };
+      const auto is_plain = [&](LocationId each) {
+        return outline_.loop_of[each] == outline_.loop_of[at] &&
+               std::ranges::all_of(kernel_.locations[each].edges, stays);
+      };
+      if (outline_.loop_of[join] == outline_.loop_of[at] && std::ranges::all_of(ways, is_plain)) return join;
+    }
+    return std::nullopt;
   }
 
   bool leads_on(LocationId at, LocationId target, const Merge& merge) const {
@@ -208,7 +233,8 @@ class Analysis::Retrace {
       if (inner != nullptr && !arms.at(holds ? 0 : 1)(*inner, outcomes)) return false;
       possible += inner != nullptr ? 1 : 0;
     }
-    if (possible < 2 || value_of(guard, context).fact.gap == 0) return true;
+    if (possible == 2 && !undecided_) undecided_ = guard;
+    if (possible < 2 || context.is_one_run || value_of(guard, context).fact.gap == 0) return true;
     if (!ir::is_float(type)) return false;
     std::vector<Context*> boundaries;
     if (!find_boundaries(guard, context, boundaries) || boundaries.size() > max_boundaries)
@@ -230,23 +256,96 @@ class Analysis::Retrace {
       crossed.fact.range = hull(crossed.fact.range, value->fact.range);
     }
     analysis_.lose_gap(type, crossed);
+    const std::optional<ValueId> outer = std::exchange(undecided_, std::nullopt);
     const std::array both{whole(type, arms[0], boundary), whole(type, arms[1], boundary)};
     if (both[0] && both[0]->term && both[1] && both[1]->term) {
-      // What both arms start from cancels as it is; but it may be written in two ways.
-      Real jump = infinity;
-      for (const std::uint64_t first : {first_serial_, std::uint64_t{0}})
-        if (jump > 16 * std::max({both[0]->fact.gap, both[1]->fact.gap,
-                                  ir::ulp_at(type, largest(crossed.fact.range))}))
-          jump = std::min(jump,
-                          largest(difference_between(both[0]->use(), both[1]->use(), first, analysis_.work)));
+      const Real small = 16 * std::max({both[0]->fact.gap, both[1]->fact.gap,
+                                        ir::ulp_at(type, largest(crossed.fact.range))});
+      const Real jump =
+          size_of({type, arms, small}, {both[0]->use(), both[1]->use()}, boundary, max_inner_tests);
       const Use use = analysis_.relations_.terms.perturbed(
           both.at(both[0]->fact.gap <= both[1]->fact.gap ? 0 : 1)->use(), {{-jump, jump}, jump});
       if (use.known.gap < crossed.fact.gap) crossed.term = use.term;
       // Equal values from different arms may still be fused differently.
       crossed.draw_on({everything, std::max(use.known.gap, ir::ulp_at(type, 0)), infinity}, type);
     }
+    undecided_ = outer;
     outcomes.crossings.push_back(std::move(crossed));
     return true;
+  }
+
+  // The most that the arms differ by in one run. It need not be below `small`.
+  struct Jump {
+    Type type;
+    const std::array<Arm, 2>& arms;
+    Real small;
+  };
+  Real size_of(const Jump& jump, const std::array<Use, 2>& both, Context& context, unsigned tests_left) {
+    // What both arms start from cancels as it is; but it may be written in two ways.
+    Real size = infinity;
+    for (const std::uint64_t first : {first_serial_, std::uint64_t{0}})
+      if (size > jump.small)
+        size = std::min(size, largest(difference_between(both[0], both[1], first, analysis_.work)));
+    if (size <= 4 * jump.small || tests_left == 0 || !undecided_) return size;
+    const std::optional<std::vector<Context*>> cases = cases_of(*undecided_, context);
+    if (!cases) return size;
+    Real most = 0;
+    for (Context* inner : *cases) {
+      undecided_.reset();
+      const std::array own{whole(jump.type, jump.arms[0], *inner), whole(jump.type, jump.arms[1], *inner)};
+      if (!own[0] || !own[0]->term || !own[1] || !own[1]->term) return size;
+      most = std::max(most, size_of(jump, {own[0]->use(), own[1]->use()}, *inner, tests_left - 1));
+      if (most > size / 2) return size;
+    }
+    return most;
+  }
+
+  // Arms that test again, as those that sort three numbers do, meet only where their inner tests agree. So
+  // one side of such a test is supposed to be well below the other, near it, or well above it.
+  std::optional<std::vector<Context*>> cases_of(ValueId test, Context& context) {
+    const ir::Op& op = kernel_[test];
+    if (op.code != Opcode::fcmp || !can_recompute(test) ||
+        !compares_plainly(analysis_.problem_.model, test, false) ||
+        std::ranges::any_of(op.args, [&](ValueId arg) { return ir::is_immediate(kernel_[arg].code); }))
+      return std::nullopt;
+    const std::array sides{value_of(op.args[0], context), value_of(op.args[1], context)};
+    if (!sides[0].term || !sides[1].term) return std::nullopt;
+    const std::size_t free = is_tied(op.args[0], &context) ? 1 : 0;
+    if (is_tied(op.args[free], &context)) return std::nullopt;
+    const Range apart = plus(sides.at(free).fact.range, negated(sides.at(1 - free).fact.range));
+    const Real near = 2 * (analysis_.values_[op.args[0]].fact.gap + analysis_.values_[op.args[1]].fact.gap);
+    std::vector<Context*> cases;
+    for (const Range zone : {Range{-infinity, -near}, Range{-near, near}, Range{near, infinity}}) {
+      if (is_empty(meet(zone, apart))) continue;
+      Context& inner = child_of(context);
+      inner.is_one_run = true;
+      inner.anchors.insert(outline_.numbers[op.args[1 - free]]);
+      Value& supposed = inner.replaced[outline_.numbers[op.args[free]]] = sides.at(free);
+      supposed.term =
+          analysis_.relations_.terms.perturbed(sides.at(1 - free).use(), {meet(zone, apart), infinity}).term;
+      if (!contradicts_a_test(inner)) cases.push_back(&inner);
+    }
+    return cases;
+  }
+
+  // One that both runs have passed on their way to the fork, or that they are supposed to.
+  bool contradicts_a_test(Context& context) {
+    const auto denies = [&](ValueId test, Range truth) {
+      return is_empty(meet(value_of(test, context).fact.range, truth));
+    };
+    for (const Tested& tested : analysis_.tests_before(fork_, Opcode::fcmp))
+      if (denies(tested.id, analysis_.path_.at(tested.id).range)) return true;
+    for (const Context* outer = context.parent; outer != nullptr; outer = outer->parent)
+      for (const auto& [id, narrowed] : outer->path)
+        if (kernel_[id].code == Opcode::fcmp && denies(id, narrowed.range)) return true;
+    return false;
+  }
+
+  // To replace such a value would undo a relation that is supposed already.
+  bool is_tied(ValueId id, const Context* context) const {
+    return context != nullptr &&
+           (context->replaced.contains(outline_.numbers[id]) ||
+            context->anchors.contains(outline_.numbers[id]) || is_tied(id, context->parent));
   }
 
   // If a truth value differs, so does one of the comparisons that it is made from.
@@ -262,11 +361,13 @@ class Analysis::Retrace {
     if (!sides[0].term || !sides[1].term || !compares_plainly(analysis_.problem_.model, id, false))
       return false;
     const Real gap = up(sides[0].fact.gap + sides[1].fact.gap);
-    const auto rank = [&](std::size_t i) {
-      return kernel_.constant(op.args[i]) || is_point(sides.at(i).fact.range) ? 0 : sides.at(i).term->serial;
+    const auto rank = [&](std::size_t i) -> std::uint64_t {
+      if (kernel_.constant(op.args[i]) || is_point(sides.at(i).fact.range)) return 0;
+      return is_tied(op.args[i], &context) ? 1 : sides.at(i).term->serial;
     };
     const std::size_t later = rank(0) >= rank(1) ? 0 : 1;
     Context& boundary = child_of(context);
+    boundary.anchors.insert(outline_.numbers[op.args[1 - later]]);
     if (!ir::is_immediate(kernel_[op.args[1 - later]].code))
       boundary.path[outline_.numbers[op.args[1 - later]]] = {widened(sides.at(later).fact.range, gap), false};
     pin(op.args[later], analysis_.relations_.terms.perturbed(sides.at(1 - later).use(), {{-gap, gap}, gap}),
@@ -305,8 +406,11 @@ class Analysis::Retrace {
     if (!sides[0].term || !sides[1].term) return found.push_back(&context);
     // Its own rounding, and those of operands that are fused into it.
     const Type type = std::min(analysis_.transfer_.precision_of(id).type, envelope.narrowest);
-    const Real error = 2 * ir::ulp_at(type, up(largest(known.known.range) + largest(sides[0].fact.range) +
-                                               largest(sides[1].fact.range)));
+    Real error = 2 * ir::ulp_at(type, up(largest(known.known.range) + largest(sides[0].fact.range) +
+                                         largest(sides[1].fact.range)));
+    for (std::size_t i = 0; i < 2; ++i)
+      if (fp_models::may_be_fused_by_reciprocal(model, op.args[i]))
+        error += analysis_.transfer_.spread_of(op.args[i], sides.at(i).fact, type);
     const Use exact = terms.perturbed(known, Error::rounding(error, infinity, false));
     const bool solves_first = kernel_.constant(op.args[1]) || (!kernel_.constant(op.args[0]) &&
                                                                sides[0].term->serial > sides[1].term->serial);
@@ -422,6 +526,7 @@ class Analysis::Retrace {
   Context root_;
   std::list<Context> contexts_;
   std::map<OriginPtr, Value> borrowed_;
+  std::optional<ValueId> undecided_;  // the first test in the arms of a jump that could go either way
   unsigned steps_ = 0;
 };
 

@@ -264,6 +264,11 @@ AbstractValue Transfer::exact_function(const ir::Op& op, const Operands& operand
   if (builtin.computes == "log" || builtin.computes == "log2" || builtin.computes == "log10")
     result.gap = std::min(result.gap, generously(monotone.at(builtin.computes).steepness(1)) *
                                           logarithmic(operands[0].relative));
+  // Below zero, an exponential falls faster than the gap of its argument can grow: |x| exp(x) <= 1 / e.
+  if (const auto row = monotone.find(builtin.computes);
+      row != monotone.end() && row->second.is_exponential && operands[0].range.high <= 0)
+    result.gap =
+        std::min(result.gap, generously(logarithmic(operands[0].relative) / std::numbers::e_v<Real>));
   if (result.relative < 1 && is_finite(result.range))
     result.gap = std::min(result.gap, up(result.relative * largest(result.range)));
   result.zero_sign |= result.gap == 0;

@@ -23,6 +23,12 @@ Range related(Type type, Range own, std::uint8_t relations, Range other) {
 
 }  // namespace
 
+void keep_common(Path& path, const Path& other) {
+  std::erase_if(path, [&](const auto& entry) { return !other.contains(entry.first); });
+  for (auto& [id, narrowed] : path)
+    narrowed = {hull(narrowed.range, other.at(id).range), narrowed.nan || other.at(id).nan};
+}
+
 void narrow_to(const Narrowed& narrowed, Type type, AbstractValue& fact) {
   // Two ranges of an integer can be met only when both read it with one signedness.
   const ir::Scalar scalar{type, narrowed.range.low < 0};

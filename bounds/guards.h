@@ -15,6 +15,8 @@ struct Narrowed {
 };
 using Path = std::map<ValueId, Narrowed>;
 
+// Keeps what holds on both paths.
+void keep_common(Path& path, const Path& other);
 void narrow_to(const Narrowed& narrowed, Type type, AbstractValue& fact);
 // A comparison that may flush, be regrouped, ignore a NaN, or see a half unrounded, says nothing certain of
 // its operands.

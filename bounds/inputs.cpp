@@ -1,4 +1,4 @@
-// What a kernel is given: its ids and sizes, and the contents of its buffers and images.
+// What a kernel is given: the contents of its buffers and images.
 #include <cstring>
 
 #include "bounds/analysis.h"
@@ -27,7 +27,7 @@ AbstractValue input_fact(ir::Scalar scalar, std::optional<Range> range, bool non
 // An input that an earlier kernel wrote need not be the same on both platforms.
 AbstractValue fed(AbstractValue fact, const fp_models::Model& model, ObjectId object, Type type) {
   const auto carried = model.carried_gaps.find(object);
-  if (carried == model.carried_gaps.end()) return fact;
+  if (carried == model.carried_gaps.end() || fact.is_unreached()) return fact;
   const bool is_element = model.kernel.objects[object].layout.fields[0].scalar.type == type;
   fact.lose_gap(type);
   if (is_element) fact.gap = std::min(fact.gap, carried->second);
@@ -56,45 +56,20 @@ std::optional<Range> stated_range(const Problem& problem, ValueId load, ObjectId
   return all;
 }
 
+std::vector<AbstractValue> borders_of(const ir::Kernel& kernel, ValueId read) {
+  const ir::Op& op = kernel[read];
+  if (op.code != Opcode::image_read) return {};
+  const std::optional<ir::Bits> sampler = kernel.constant(op.args[1]);
+  std::vector<AbstractValue> borders;
+  if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
+    for (const ir::Bits border : fp_models::border_values(op))
+      borders.push_back(constant_fact(op.type, border));
+  return borders;
+}
+
 AbstractValue Analysis::unknown(ValueId id) const {
   AbstractValue fact = any_fact(kernel_[id].type);
   fact.lose_gap(kernel_[id].type);  // `execute` takes this back where no choice can reach
-  return fact;
-}
-
-AbstractValue Analysis::query(ValueId id) {
-  using ir::Query;
-  const ir::Op& op = kernel_[id];
-  const std::optional<ir::Bits> dimension = op.args.empty() ? std::nullopt : kernel_.constant(op.args[0]);
-  if (!dimension || *dimension > 2) return unknown(id);
-  const ir::Question& question = problem_.question;
-  const auto fixed = [&](const std::optional<ir::Extent>& size, Range otherwise) {
-    const auto value = static_cast<Real>(size.value_or(ir::Extent{})[*dimension]);
-    return size ? Range{value, value} : otherwise;
-  };
-  const Range any{1, 0x1p63L - 1};
-  const Range global =
-      fixed(question.global_size, question.varies[*dimension] ? any : fixed(question.local_size, {1, 1}));
-  const Range local = fixed(question.local_size, {1, global.high});
-  const Real groups = std::floor(global.high / local.low);
-  AbstractValue fact = any_fact(op.type);
-  switch (static_cast<Query>(op.mask)) {
-    case Query::global_id: fact.range = {0, question.global_size ? global.high - 1 : any.high}; break;
-    case Query::local_id: fact.range = {0, local.high - 1}; break;
-    case Query::group_id: fact.range = {0, groups - 1}; break;
-    case Query::global_size: fact.range = global; break;
-    case Query::local_size: fact.range = local; break;
-    case Query::num_groups: fact.range = {1, groups}; break;
-    default: break;
-  }
-  if (problem_.peers == nullptr) return fact;
-  const auto what = static_cast<Query>(op.mask);
-  const std::optional<ir::Extent>& id_of =
-      what == Query::local_id ? problem_.peers->local_id : problem_.peers->global_id;
-  if (id_of && (what == Query::global_id || what == Query::local_id))
-    return constant_fact(op.type, (*id_of)[*dimension]);
-  if (id_of && what == Query::group_id && question.local_size)
-    return constant_fact(op.type, (*id_of)[*dimension] / (*question.local_size)[*dimension]);
   return fact;
 }
 
@@ -126,28 +101,12 @@ AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
   if (fields.empty() || !std::ranges::all_of(fields, fits) || !ir::reads_whole_fields(kernel_, flow_, id, at))
     return any_fact(op.type);
   const auto part = box_.find(outline_.numbers[id]);
-  AbstractValue fact =
-      input_fact(fields[0]->scalar, part != box_.end() ? part->second : stated_range(problem_, id, at),
-                 problem_.question.nonfinite_inputs);
+  std::optional<Range> range = stated_range(problem_, id, at);
+  if (range && part != box_.end()) range = meet(*range, part->second);
+  if (range && is_empty(*range)) return {};  // the part holds only the border of an image
+  AbstractValue fact = input_fact(fields[0]->scalar, range, problem_.question.nonfinite_inputs);
   fact.tighten(op.type);
   return fact;
-}
-
-// A kernel that keeps an id or a size in an int takes it to fit one.
-void Analysis::narrow_id(ValueId id, AbstractValue& fact) const {
-  const ir::Op& op = kernel_[id];
-  if (!is_id_as_int(kernel_, id) || is_point(fact.range)) return;
-  const Range wide = values_[op.args[0]].fact.range;
-  if (const Range fitting = meet(wide, {0, 0x1p31L - 1}); !is_empty(fitting) && covers(fact.range, fitting))
-    fact.range = fitting;
-}
-
-bool is_id_as_int(const ir::Kernel& kernel, ValueId id) {
-  const ir::Op& op = kernel[id];
-  if (op.code != Opcode::trunc || op.type != Type::i32 || kernel[op.args[0]].code != Opcode::query)
-    return false;
-  const auto what = static_cast<ir::Query>(kernel[op.args[0]].mask);
-  return ir::is_id(what) || ir::is_size(what);
 }
 
 AbstractValue Analysis::read_input(ValueId id, const AbstractValue& address) const {
@@ -186,9 +145,11 @@ AbstractValue Analysis::read_image(ValueId id, std::span<const Value> args, bool
   if (blends || !problem_.exposure.earlier_writes[id].empty()) return unknown(id);
   AbstractValue fact =
       read_texel(problem_.model, id, fed(initial(id, image), problem_.model, image, op.type));
-  if (!sampler || ir::Sampler{*sampler}.addressing() == ir::Addressing::border)
-    for (const ir::Bits border : fp_models::border_values(op))
-      fact = join(fact, constant_fact(op.type, border));
+  // Nothing lies in a part between the border and the texels, so any fact will do for that.
+  const auto part = box_.find(id);
+  for (const AbstractValue& border : borders_of(kernel_, id))
+    if (part == box_.end() || covers(part->second, border.range)) fact = join(fact, border);
+  if (fact.is_unreached()) fact = constant_fact(op.type, 0);
   if (moves && is_after_flip(id)) fact.lose_gap(op.type);
   return fact;
 }

@@ -3,8 +3,10 @@
 // Let V(k; x) be the value with the whole numbers k in place of the roundings. Two runs differ by
 // V(k1; x1) - V(k1; x2), the gap if the roundings agreed, and by one jump for each rounding that did not.
 // That one gave K in one run and K + 1 in the other, and its operand was within its gap of the boundary
-// between.
+// between. The same holds of a whole number that is then limited, as in `min((int)x, n - 2)`: it differs only
+// where neither run has passed the limit.
 #include <deque>
+#include <set>
 
 #include "bounds/analysis.h"
 #include "bounds/expansion.h"
@@ -42,10 +44,11 @@ class Analysis::Interpolation {
             (ir::width_of(op.type) >= 32 && (op.is_signed || operand.fact.range.low >= 0)));
   }
 
-  std::optional<Use> bound() {
-    if (!collect(result_) || steps_.size() > max_steps) return std::nullopt;
-    const Value agreed = evaluate({});
-    if (!agreed.term) return std::nullopt;
+  // Gives nothing if the jumps are larger than this.
+  std::optional<Use> bound(Real largest_jumps) {
+    if (!collect(result_)) return std::nullopt;
+    find_steps();
+    if (steps_.size() > max_steps) return std::nullopt;
     Real jumps = 0;
     for (const Step& step : steps_) {
       Real most = 0;
@@ -58,7 +61,10 @@ class Analysis::Interpolation {
             most, largest(difference_between(sides[0].use(), sides[1].use(), first_serial_, analysis_.work)));
       }
       jumps = up(jumps + most);
+      if (jumps > largest_jumps) return std::nullopt;
     }
+    const Value agreed = evaluate({});
+    if (!agreed.term) return std::nullopt;
     Use use = terms_.perturbed(agreed.use(), {{-jumps, jumps}, jumps});
     use.known.range =
         agreed.fact.range;  // the first run's value is one of these, and either may be the first
@@ -94,7 +100,45 @@ class Analysis::Interpolation {
     }
   }
 
-  const Step& step_of(ValueId id) {
+  bool is_rounding(ValueId id) const {
+    return rounds_to_whole(kernel_[id]) && !analysis_.is_stepped_[kernel_[id].args[0]];
+  }
+
+  // The last of the limits that all uses of a rounding pass, or else the rounding itself.
+  ValueId last_limit_of(ValueId rounding) {
+    const auto users_of = [&](ValueId id) {
+      std::vector<ValueId> users;
+      std::ranges::copy_if(order_, std::back_inserter(users),
+                           [&](ValueId each) { return std::ranges::count(kernel_[each].args, id) != 0; });
+      return users;
+    };
+    if (std::ranges::count_if(users_of(kernel_[rounding].args[0]),
+                              [&](ValueId id) { return is_rounding(id); }) > 1)
+      return rounding;
+    for (ValueId last = rounding;;) {
+      const std::vector<ValueId> users = users_of(last);
+      if (users.size() != 1) return last;
+      const ir::Op& op = kernel_[users[0]];
+      const bool limits = op.code == Opcode::smin || op.code == Opcode::smax || op.code == Opcode::umin ||
+                          op.code == Opcode::umax;
+      if (!limits || current(op.args[op.args[0] == last ? 1 : 0]).fact.gap > 0 ||
+          !is_finite(analysis_.fraction_of(kernel_[rounding].args[0], users[0])) ||
+          ((op.code == Opcode::umin || op.code == Opcode::umax) && current(last).fact.range.low < 0))
+        return last;
+      inner_.insert(last);
+      last = users[0];
+    }
+  }
+
+  void find_steps() {
+    for (const ValueId id : order_)
+      if (is_rounding(id)) {
+        const ValueId last = last_limit_of(id);
+        wholes_[last] = &step_of(id, last);
+      }
+  }
+
+  const Step& step_of(ValueId id, ValueId last) {
     const ValueId operand = kernel_[id].args[0];
     const Value value = current(operand);
     Rounding rounding = kernel_[id].rounding;
@@ -104,23 +148,21 @@ class Analysis::Interpolation {
     Step step{operand, rounding, value.fact.gap};
     step.whole = terms_.leaf({{ir::round_to_whole(value.fact.range.low, rounding),
                                ir::round_to_whole(value.fact.range.high, rounding)}});
+    if (last != id)
+      step.whole = terms_.leaf({values_as({kernel_[last].type, true}, current(last).fact.range)});
     Value name{any_fact(Type::i32)};
     analysis_.complete(Type::i32, name);
     step.index = *name.index;
     const std::vector<Real> boundaries = boundaries_of(step);
-    step.near =
-        terms_
-            .sum(step.whole, terms_.leaf({widened({boundaries.front() - 1, boundaries.back()}, step.gap),
-                                          step.gap, infinity}))
-            .term;
+    const Range fraction =
+        last != id ? analysis_.fraction_of(operand, last) : Range{boundaries.front() - 1, boundaries.back()};
+    step.near = terms_.sum(step.whole, terms_.leaf({widened(fraction, step.gap), step.gap, infinity})).term;
     return steps_.emplace_back(std::move(step));
   }
 
   bool collect(ValueId id) {
     if (!analysis_.is_stepped_[id] || std::ranges::count(order_, id) != 0) return true;
-    if (rounds_to_whole(kernel_[id]) && !analysis_.is_stepped_[kernel_[id].args[0]])
-      step_of(id);
-    else if (!std::ranges::all_of(kernel_[id].args, [&](ValueId arg) { return collect(arg); }))
+    if (!is_rounding(id) && !std::ranges::all_of(kernel_[id].args, [&](ValueId arg) { return collect(arg); }))
       return false;
     order_.push_back(id);
     return order_.size() <= max_operations;
@@ -165,8 +207,9 @@ class Analysis::Interpolation {
     if (side.step != nullptr) values[side.step->operand].term = side.operand;
     for (const ValueId id : order_) {
       const ir::Op& op = kernel_[id];
-      if (rounds_to_whole(op) && !analysis_.is_stepped_[op.args[0]]) {
-        const Step& step = step_of(id);
+      if (inner_.contains(id)) continue;
+      if (const auto found = wholes_.find(id); found != wholes_.end()) {
+        const Step& step = *found->second;
         values[id] = whole_number(op.type, step, &step == side.step ? side.more : 0, step.whole.known.range);
         continue;
       }
@@ -186,6 +229,8 @@ class Analysis::Interpolation {
   std::uint64_t first_serial_ = terms_.next_serial();
   std::vector<ValueId> order_;
   std::deque<Step> steps_;
+  std::map<ValueId, const Step*> wholes_;  // by the operations that give their whole numbers
+  std::set<ValueId> inner_;                // what only a limit uses
 };
 
 void Analysis::smooth_steps(ValueId id, Value& value) {
@@ -200,7 +245,10 @@ void Analysis::smooth_steps(ValueId id, Value& value) {
       !(is_sum(op.code) || op.code == Opcode::fma || fp_models::calls(op, fp_models::polynomial)) ||
       work > std::max(problem_.work, least_work_limit / 2))
     return;
-  const std::optional<Use> use = Interpolation(*this, id).bound();
+  // A part of a longer sum is worth bounding only if it is continuous by itself.
+  const bool is_part =
+      std::ranges::all_of(flow_.users[id], [&](ValueId user) { return is_sum(kernel_[user].code); });
+  const std::optional<Use> use = Interpolation(*this, id).bound(is_part ? value.fact.gap / 64 : infinity);
   if (!use) return;
   // One that still jumps may be a part of a larger one that does not.
   is_stepped_[id] = use->known.gap > std::min(width(use->known.range), value.fact.gap) / 64;

@@ -29,7 +29,7 @@ void Analysis::walk_loop(const ir::Loop& loop) {
   const Real limit =
       relates_ && !scales_a_counter(problem_.model, loop) ? max_unrolled_beside_recurrences : max_unrolled;
   std::map<ValueId, Value> final_values;
-  std::map<ValueId, Real> counters;
+  std::map<ValueId, Range> counters;
   for (Real count = 1;; ++count) {
     // What a cell came from may be computed anew.
     for (Arrival& arrival : arrivals_[loop.header])
@@ -49,6 +49,7 @@ void Analysis::walk_loop(const ir::Loop& loop) {
     values_[id] = std::move(value);
     forwarded_[id] = nullptr;
     is_stepped_[id] = false;
+    if (asks_for_gaps_) finite_parts_[id].reset();
   }
 }
 
@@ -102,8 +103,8 @@ void Analysis::iterate(const ir::Loop& loop, std::map<ValueId, Value>* final_val
 }
 
 // By how far off the limit is that the loop compares a counter with. A counter is known exactly, or its least
-// value, which `counters` remembers, rises.
-Real Analysis::trips_to_go(const ir::Loop& loop, std::map<ValueId, Real>& counters) const {
+// value rises, or its largest is halved. `counters` remembers its last range.
+Real Analysis::trips_to_go(const ir::Loop& loop, std::map<ValueId, Range>& counters) const {
   Real fewest = infinity;
   for (const LocationId at : loop.body) {
     if (at != loop.header && std::ranges::all_of(kernel_.locations[at].edges, [&](const ir::Edge& edge) {
@@ -113,15 +114,22 @@ Real Analysis::trips_to_go(const ir::Loop& loop, std::map<ValueId, Real>& counte
     for (const ValueId id : kernel_.locations[at].ops) {
       const ir::Op& op = kernel_[id];
       if (op.code != Opcode::icmp) continue;
-      const Real distance = width(hull(fact_of(op.args[0], {}).range, fact_of(op.args[1], {}).range));
-      for (const ValueId value : op.args) {
+      const std::array sides{fact_of(op.args[0], {}).range, fact_of(op.args[1], {}).range};
+      for (std::size_t side = 0; side < 2; ++side) {
+        const ValueId value = op.args[side];
         if (!flow_.home[value] || !loop.contains[*flow_.home[value]] || outline_.is_invariant(value, loop))
           continue;
         const Range range = values_[value].fact.range;
-        const auto [last, fresh] = counters.try_emplace(value, range.low);
-        Real step = fresh ? max_unrolled : range.low - std::exchange(last->second, range.low);
+        const auto [held, fresh] = counters.try_emplace(value, range);
+        const Range last = std::exchange(held->second, range);
+        // Where ids are in play, a counter may be far past its limit from the first trip on.
+        const Real ahead = sides.at(1 - side).high - range.low;
+        const Real distance = asks_for_gaps_ && ahead >= 0 ? ahead : width(hull(sides[0], sides[1]));
+        Real step = fresh ? max_unrolled : range.low - last.low;
         if (is_point(range)) step = std::max(step, 1.0L);
         if (step > 0) fewest = std::min(fewest, std::floor(distance / step));
+        if (asks_for_gaps_ && range.high > 0 && range.high <= std::min(last.high / 2, max_unrolled))
+          fewest = std::min(fewest, std::log2(range.high) + 1);
       }
     }
   }

@@ -188,7 +188,7 @@ void Analysis::store(ValueId id) {
   const bool is_any = moves || is_reordered(id) ||
                       (op.code == Opcode::atomic &&
                        (problem_.exposure.taint[id] == fp_models::Taint::value || is_after_flip(id)));
-  const Bound left = judge(id, value.fact, is_any || divergent_[at]);
+  const Bound left = judge(id, as_result(id, value.fact), is_any || divergent_[at]);
   const bool is_held = can_hold(id);
   std::erase_if(cells_, [&](const Cell& cell) {
     const bool is_overwritten =

@@ -49,8 +49,15 @@ Real most_stretch(const Ways& ways) {
   return ways.empty() ? 0 : std::ranges::max(ways, {}, &Way::stretch).stretch;
 }
 
+// Its operands cancel but for their rounding errors, as in the correction of a compensated sum.
+bool is_residue(const Term& term) {
+  if (term.kind != Kind::perturbed || term.parts[0].term->kind != Kind::sum) return false;
+  const Use& sum = term.parts[0];
+  return largest(sum.known.range) < 0x1p-8L * largest(sum.term->parts[0].known.range);
+}
+
 std::span<const Use> linear_parts(const Term& term) {
-  if (term.kind == Kind::reciprocal || term.kind == Kind::root) return {};
+  if (term.kind == Kind::reciprocal || term.kind == Kind::root || is_residue(term)) return {};
   return term.kind == Kind::series ? std::span(term.parts).first(1) : term.parts;
 }
 

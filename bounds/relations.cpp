@@ -2,11 +2,32 @@
 
 #include "bounds/expansion.h"
 #include "bounds/ratio.h"
+#include "bounds/saturation.h"
+#include "fp_models/reciprocals.h"
 
 namespace cldrift::bounds {
 
 using fp_models::Curve;
 using ir::Opcode;
+
+namespace {
+
+// An error that is a share of a number leaves its sign.
+const Term& unrounded(const Term& term) {
+  return term.kind == Term::Kind::perturbed && term.error.share < 1 ? unrounded(*term.parts[0].term) : term;
+}
+
+// (c x) x has the sign of c.
+Range signs_by_square(const Use& product, const Use& factor) {
+  const Term& term = unrounded(*product.term);
+  for (std::size_t i = 0; i < 2 && term.kind == Term::Kind::product; ++i)
+    if (const Range other = term.parts[1 - i].known.range;
+        &unrounded(*term.parts[i].term) == &unrounded(*factor.term))
+      return {other.low >= 0 ? 0 : -infinity, other.high <= 0 ? 0 : infinity};
+  return everything;
+}
+
+}  // namespace
 
 // The term of one evaluation. Each thing that its envelope permits is an error of its own.
 class Relations::Builder {
@@ -55,14 +76,16 @@ class Relations::Builder {
   Real slack(std::size_t i) const {
     const Type type = std::min(precision_.type, envelope_.narrowest);
     if (fp_models::has_operand(envelope_.unrounded, i))
-      return relations_.transfer_.slack_of(op_.args[i], args_[i].fact, type);
+      return relations_.transfer_.spread_of(op_.args[i], args_[i].fact, type);
     return is_sum(op_.code) && (envelope_.listed || envelope_.unrounded != 0) ? args_[i].fact.slack : 0;
   }
 
   Use operand(std::size_t i) {
     const Use value = flushed(args_[i].use());
-    const Real share =
-        share_of(precision_.ulps, std::min(precision_.type, envelope_.narrowest), value.known.range);
+    const bool by_reciprocal = fp_models::has_operand(envelope_.unrounded, i) &&
+                               fp_models::may_be_fused_by_reciprocal(model_, op_.args[i]);
+    const Real share = share_of(by_reciprocal ? fp_models::ulps_by_reciprocal : precision_.ulps,
+                                std::min(precision_.type, envelope_.narrowest), value.known.range);
     return terms_.perturbed(value, Error::rounding(slack(i), share, false));
   }
 
@@ -86,6 +109,8 @@ class Relations::Builder {
 
   Use product(const Use& a, const Use& b) {
     Use both = terms_.product(a, b);
+    both.known =
+        both_of(both.known, {meet(signs_by_square(a, b), signs_by_square(b, a)), infinity, infinity});
     if (const std::optional<Known> known = by_ratio(both, relations_.work_))
       both.known = both_of(both.known, *known);
     return both;
@@ -101,6 +126,24 @@ class Relations::Builder {
     return rounded(sum(a, b), at_most);
   }
 
+  // An operand that is beyond a limit in both runs adds nothing to the gap.
+  Use limited(std::string_view how) {
+    Use result = terms_.like(operands_);
+    const auto below = [&](std::size_t i, std::size_t limit) {
+      return gap_where(operands_[i], {-infinity, operands_[limit].known.range.high}, relations_.work_);
+    };
+    const auto above = [&](std::size_t i, std::size_t limit) {
+      return gap_where(operands_[i], {operands_[limit].known.range.low, infinity}, relations_.work_);
+    };
+    Real gap = infinity;
+    if (how == "min") gap = std::max(below(0, 1), below(1, 0));
+    if (how == "max") gap = std::max(above(0, 1), above(1, 0));
+    if (how == "clamp")
+      gap = std::max({std::min(above(0, 1), below(0, 2)), operands_[1].known.gap, operands_[2].known.gap});
+    result.known.gap = std::min(result.known.gap, gap);
+    return result;
+  }
+
   std::optional<Use> of_primitive() {
     if (envelope_.is_inexact() || (envelope_.listed && !is_sum(op_.code))) return std::nullopt;
     const Use& a = operands_.front();
@@ -114,8 +157,8 @@ class Relations::Builder {
       case Opcode::fabs:
         if (a.known.range.low < 0 && a.known.range.high > 0) return std::nullopt;
         return a.known.range.low >= 0 ? a : terms_.negated(a);
-      case Opcode::fmin:
-      case Opcode::fmax: return terms_.like(operands_);
+      case Opcode::fmin: return limited("min");
+      case Opcode::fmax: return limited("max");
       case Opcode::fconvert: return op_.type > model_.kernel[op_.args[0]].type ? a : rounded(a);
       default: return std::nullopt;
     }
@@ -135,6 +178,8 @@ class Relations::Builder {
     if (builtin.has(fp_models::quotient) && smallest(y.known.range) > 0)
       return product(x, terms_.reciprocal(y));
     if (builtin.curve == Curve::reciprocal && smallest(x.known.range) > 0) return terms_.reciprocal(x);
+    if (builtin.curve == Curve::power && y.known.is_constant() && y.known.range.low == 2)
+      return terms_.product(x, x);
     if (builtin.curve == Curve::root && x.known.range.low >= 0) return terms_.root(x);
     if (builtin.curve == Curve::reciprocal_root && x.known.range.low > 0)
       return terms_.reciprocal(terms_.root(x));
@@ -156,7 +201,7 @@ class Relations::Builder {
       alike_ = false;
       return rounded(sum(flushed(rounded(product(operands_[0], operands_[1]))), operands_[2]));
     }
-    if (builtin.has(fp_models::selects) && has_formula && accuracy.is_exact()) return terms_.like(operands_);
+    if (builtin.has(fp_models::selects) && has_formula && accuracy.is_exact()) return limited(builtin.name);
     const std::optional<Use> truth = true_value(builtin);
     if (!truth || (envelope_.flushes && builtin.has(fp_models::geometric))) return std::nullopt;
     if (has_formula && (envelope_.flushes || accuracy.is_exact())) return std::nullopt;

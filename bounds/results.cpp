@@ -47,7 +47,7 @@ Bound Analysis::judge(ValueId store, const AbstractValue& fact, bool is_apart) c
   Bound bound;
   for (const ObjectId object : flow_.targets[op.args[0]]) {
     if (!kernel_.objects[object].is_result()) continue;
-    // An integer's gap is the width of its range, as its field reads it.
+    // An integer's gap depends on how its field reads it.
     const std::vector<ir::Field>& fields = kernel_.objects[object].layout.fields;
     const bool uniform = !fields.empty() && std::ranges::all_of(fields, [&](const ir::Field& field) {
       return field.scalar.type == type && field.scalar.is_signed == fields[0].scalar.is_signed;
@@ -55,7 +55,7 @@ Bound Analysis::judge(ValueId store, const AbstractValue& fact, bool is_apart) c
     AbstractValue left = fact;
     if (!ir::is_float(type) && fact.gap > 0) {
       left.relative = infinity;
-      if (uniform) left.gap = std::floor(width(values_as(fields[0].scalar, fact.range)));
+      left.gap = uniform ? distance_as(fields[0].scalar, fact) : infinity;
     }
     if (is_apart || ((left.gap > 0 || shows_bits) && ir::may_be_torn(kernel_, flow_, store)))
       left.gap = left.relative = infinity;

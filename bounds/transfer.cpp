@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fp_models/exposure.h"
+#include "fp_models/reciprocals.h"
 
 namespace cldrift::bounds {
 
@@ -16,6 +17,14 @@ bool shares_its_error(const fp_models::Model& model, ValueId id) {
   return model.shared_errors.contains(id) && !model.leeway[id].narrows &&
          std::ranges::all_of(model.choices_at[id],
                              [&](fp_models::ChoiceId choice) { return model.choices[choice].dormant; });
+}
+
+// A product that underflows to zero keeps its sign only if it is fused.
+AbstractValue added_to_zero(const ir::Op& op, const Operands& operands) {
+  const bool is_first_zero = operands[0].range == Range{} && !operands[0].nan;
+  AbstractValue result = operands[is_first_zero ? 1 : 0];
+  result.zero_sign = true;
+  return is_first_zero && op.code == Opcode::fsub ? negated(std::move(result)) : result;
 }
 
 }  // namespace
@@ -64,6 +73,12 @@ Real Transfer::slack_of(ValueId id, const AbstractValue& fact, Type type) const 
                   fact.may_be_nonfinite() ? infinity : ir::ulp_at(type, up(largest(fact.range))) / 2);
 }
 
+Real Transfer::spread_of(ValueId id, const AbstractValue& fact, Type type) const {
+  const Real slack = slack_of(id, fact, type);
+  if (!fp_models::may_be_fused_by_reciprocal(model_, id)) return slack;
+  return std::max(slack, fp_models::ulps_by_reciprocal * ir::ulp_at(type, up(largest(fact.range))));
+}
+
 // A sum with zero may vanish, and leave its other operand to be fused further on.
 Real Transfer::relayed_slack(ValueId id, const Operands& operands) const {
   const fp_models::Leeway& leeway = model_.leeway[id];
@@ -82,6 +97,15 @@ bool Transfer::unround(ValueId sum, const Envelope& envelope, std::size_t operan
   if (fp_models::has_operand(envelope.unrounded, operand))
     side.slack = slack_of(kernel_[sum].args[operand], side, type);
   if (side.slack == 0) return false;
+  // Such a quotient is as good as another, so it keeps its range and its gap, but has an error of its own.
+  if (const ValueId arg = kernel_[sum].args[operand]; fp_models::has_operand(envelope.unrounded, operand) &&
+                                                      fp_models::may_be_fused_by_reciprocal(model_, arg)) {
+    const bool ends_in_own_error = kernel_[arg].code == Opcode::fdiv && !model_.envelope(arg).flushes &&
+                                   model_.leeway[arg].relays == 0 && !side.form.parts.empty();
+    const Real size = ends_in_own_error ? largest(side.form.parts.back().coefficient) : side.gap;
+    side.form.parts.resize(ends_in_own_error ? side.form.parts.size() - 1 : 0);
+    side.form = side.form.plus(noise(size));
+  }
   const Real extra = side.gap > 0 || side.slack > own_slack ? 2 * side.slack : side.slack;
   const Real share = 2 * std::ldexp(1.0L, -ir::format_of(type).precision);
   // Each run makes the product's rounding error or none, so for this use that has another unknown, and no
@@ -109,6 +133,24 @@ bool Transfer::unround(ValueId sum, const Envelope& envelope, std::size_t operan
   side.quantum = AbstractValue::no_quantum;
   side.digits = -AbstractValue::no_quantum;
   return true;
+}
+
+// Fused or not, that is the product rounded once, as the first term of a sum is.
+bool Transfer::adds_product_to_zero(ValueId sum, const Envelope& envelope, const Operands& operands) const {
+  const ir::Op& op = kernel_[sum];
+  const auto is_nearest = [&](ValueId id) {
+    const Precision precision = precision_of(id);
+    return precision.type != Type::f16 && !precision.varies && precision.ulps == 0.5L &&
+           !model_.leeway[id].regroups && !model_.envelope(id).flushes;
+  };
+  for (std::size_t i = 0; i < 2; ++i) {
+    const AbstractValue& zero = operands[1 - i];
+    if (zero.range == Range{} && !zero.nan && zero.slack == 0 && kernel_[op.args[i]].code == Opcode::fmul &&
+        (model_.assumes_no_subnormals || !fp_models::has_operand(envelope.unrounded, 1 - i)))
+      return is_nearest(sum) && is_nearest(op.args[i]) &&
+             !fp_models::may_be_fused_by_reciprocal(model_, op.args[i]) && envelope.narrowest >= op.type;
+  }
+  return false;
 }
 
 AbstractValue Transfer::contracted(ValueId id, const Envelope& envelope, const Operands& operands) {
@@ -185,7 +227,8 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
   if (fp_models::builtin_of(op) != nullptr)
     result = inexact(id, envelope, operands);
   else if (is_sum(op.code) && (envelope.listed || envelope.unrounded != 0))
-    result = contracted(id, envelope, operands);
+    result = adds_product_to_zero(id, envelope, operands) ? added_to_zero(op, operands)
+                                                          : contracted(id, envelope, operands);
   else
     result = primitive(op, operands, precision_of(id));
   const bool passes_through = op.code == Opcode::fneg || op.code == Opcode::fconvert;
@@ -193,6 +236,8 @@ AbstractValue Transfer::apply_float(ValueId id, const Envelope& envelope, const 
     result.slack = op.type > kernel_[op.args[0]].type ? operands[0].slack : result.slack + operands[0].slack;
   if (op.code != Opcode::fmul && op.code != Opcode::fdiv && !passes_through)
     result.slack = is_sum(op.code) ? relayed_slack(id, operands) : 0;
+  // As a product, a sum is `2 * x`, which is exact unless it overflows.
+  if (is_sum(op.code) && model_.leeway[id].is_product && result.may_be_nonfinite()) result.slack = infinity;
   if (op.code != Opcode::fneg) result.polynomial.reset();
   if ((op.code != Opcode::fmul && op.code != Opcode::fneg) || envelope.flushes) result.rounding.reset();
   // A difference has the sign of the relation between its operands.
@@ -220,7 +265,10 @@ AbstractValue Transfer::apply(ValueId id, Operands operands) {
     if (ir::is_float(type) && fact.range.contains(0) && (fact.zero_sign || envelope.either_zero))
       shows_sign |= fp_models::shows_zero_sign(model_, id, i);
     // A reader of an integer argument, as pown is, takes it as signed.
-    if (op.code == Opcode::call && !ir::is_float(type)) fact.range = values_as({type, true}, fact.range);
+    if (op.code == Opcode::call && !ir::is_float(type)) {
+      fact.range = values_as({type, true}, fact.range);
+      if (fact.gap > 0) fact.lose_gap(type);
+    }
   }
   if (envelope.flushes) operands = {std::move(operands.facts)};  // two uses of one value may flush apart
   if (!is_sum(op.code) && envelope.unrounded != 0) {

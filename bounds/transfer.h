@@ -37,6 +37,8 @@ class Transfer {
   AbstractValue constant(ValueId id) const;
   // How far from this value a sum that is fused with it may see it. It was last rounded to `type`.
   Real slack_of(ValueId id, const AbstractValue& fact, Type type) const;
+  // The same, for a rule that ties this use of the value to others.
+  Real spread_of(ValueId id, const AbstractValue& fact, Type type) const;
   // sums.cpp: the result of an addition or a collective, from a fact that covers each term.
   AbstractValue summed(ValueId id, const AbstractValue& term, SumShape shape) const;
   // For a sum whose contraction is `listed`: the range of its fused forms, from the facts of the factors.
@@ -54,6 +56,7 @@ class Transfer {
   Type narrowest(ValueId id, Type type) const;
   AbstractValue apply_float(ValueId id, const Envelope& envelope, const Operands& operands);
   bool unround(ValueId sum, const Envelope& envelope, std::size_t operand, AbstractValue& side);
+  bool adds_product_to_zero(ValueId sum, const Envelope& envelope, const Operands& operands) const;
   AbstractValue contracted(ValueId id, const Envelope& envelope, const Operands& operands);
   AbstractValue defined(ValueId id, const Envelope& envelope, const Operands& operands);
   Real relayed_slack(ValueId id, const Operands& operands) const;
@@ -99,5 +102,7 @@ class Transfer {
 // The relations that values in these ranges can have.
 std::uint8_t possible_relations(Range a, Range b);
 AbstractValue negated(AbstractValue fact);
+// The gap of an integer holds modulo the size of its type. This is the true one, if it is read this way.
+Real distance_as(ir::Scalar scalar, const AbstractValue& fact);
 
 }  // namespace cldrift::bounds

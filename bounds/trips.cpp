@@ -64,6 +64,9 @@ class Analysis::Counters {
         analysis_.outline_.loop_of[flow_.home[next].value()] != &loop_ || op.type == Type::f16 ||
         model.leeway[next].regroups || analysis_.values_[next].fact.may_be_nonfinite() || !is_finite(start))
       return std::nullopt;
+    // One that no test limits would only tell how far it has been supposed to get.
+    if (!again_.path.contains(phi) && !again_.path.contains(analysis_.outline_.numbers[next]))
+      return std::nullopt;
     const Range step = op.code == Opcode::fsub ? negated(analysis_.operand_ranges_[next][1])
                                                : analysis_.operand_ranges_[next][1];
     // The sum is rounded, and either operand may be fused or flushed.

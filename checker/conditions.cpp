@@ -9,7 +9,8 @@ namespace cldrift::checker {
 
 std::vector<std::string> conditions_of(const Model& model, const ir::Question& question) {
   // These take the most time, and only prove sites.
-  constexpr std::array<Prover, 3> skipped{prove_by_divided_bounds, prove_by_solvers, prove_behind_flips};
+  constexpr std::array<Prover, 4> skipped{prove_by_divided_bounds, prove_by_further_division,
+                                          prove_by_solvers, prove_behind_flips};
   const Settings settings;
   const Problem problem(model, question, settings);
   Verdicts verdicts(problem);

@@ -50,10 +50,11 @@ std::vector<Step> steps_for(const Settings& settings) {
       {{"search", "the edges of domains", search_domain_edges}, {all}},
       {{"search", "wider gaps", search_gaps}, {all}},
       {{solvers, "code that no launch reached", reach_by_solvers}, {all}},
-      {{solvers, "lemmas over the reals", prove_lemmas_by_solvers}, {all}},
+      {{solvers, "ranges over the reals", prove_lemmas_by_solvers}, {all}},
       {{solvers, "proofs", prove_by_solvers}, {all, smt}},
       {{solvers, "witnesses", search_by_solvers}, {all, smt}},
       {{"search", "findings at witnessed sites", complete_findings}, {smt}},
+      {{"bounds", "ranges divided further", prove_by_further_division}, {all, bounds}},
       {{"bounds", "results behind flips", prove_behind_flips}, {all, bounds, smt}},
       {{"bounds", "totals behind flips", prove_totals_behind_flips}, {all, bounds}},
       {{solvers, "tolerances over the reals", prove_tolerances_by_solvers}, {all}},
@@ -71,7 +72,8 @@ std::vector<Step> steps_for(const Settings& settings) {
   };
   std::vector<Step> steps = first_steps();
   for (const auto& [step, modes] : table)
-    if (modes.contains(settings.engines)) steps.push_back(step);
+    if (modes.contains(settings.engines) && (step.engine != solvers || !settings.solvers.empty()))
+      steps.push_back(step);
   return steps;
 }
 
@@ -81,15 +83,18 @@ void Step::take(SearchState& search) const {
   const Settings& settings = search.problem.settings;
   const unsigned proved = verdicts.times_proved;
   const unsigned witnessed = verdicts.times_witnessed;
+  const std::size_t lemmas = verdicts.proved_bounds().lemmas.size();
   const Clock::time_point start = Clock::now();
   if (const auto* prove = std::get_if<Prover>(&work))
     verdicts.record((*prove)(search.problem, verdicts));
   else
     std::get<Searcher>(work)(search);
-  if (settings.observer && !settings.is_trial)
-    settings.observer({engine_name(engine, settings), std::string(task), verdicts.times_proved - proved,
-                       verdicts.times_witnessed - witnessed,
-                       std::chrono::duration<double>(Clock::now() - start).count()});
+  if (!settings.observer || settings.is_trial) return;
+  if (const std::size_t now = verdicts.proved_bounds().lemmas.size(); now > lemmas)
+    settings.observer({engine_name(engine, settings), "lemmas", static_cast<unsigned>(now - lemmas)});
+  settings.observer({engine_name(engine, settings), std::string(task), verdicts.times_proved - proved,
+                     verdicts.times_witnessed - witnessed,
+                     std::chrono::duration<double>(Clock::now() - start).count()});
 }
 
 }  // namespace cldrift::checker

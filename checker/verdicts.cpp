@@ -51,10 +51,7 @@ void Verdicts::record(Proofs proofs) {
   std::ranges::move(proofs.hazards, std::back_inserter(hazards_));
   for (FinalGap& each : proofs.final_gaps) final_gaps_.emplace(each.store, std::move(each));
   if (proofs.elsewhere) elsewhere_ = std::move(proofs.elsewhere);
-  if (proofs.bounds) {
-    for (const auto& [op, range] : proofs.bounds->lemmas) times_proved += bounds_.lemmas.contains(op) ? 0 : 1;
-    bounds_ = std::move(*proofs.bounds);
-  }
+  if (proofs.bounds) bounds_ = std::move(*proofs.bounds);
   if (proofs.race_freedom) race_freedom_ = std::move(proofs.race_freedom);
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "encoder/reals.h"
+#include "fp_models/reciprocals.h"
 
 namespace cldrift::encoder {
 namespace {
@@ -84,11 +85,14 @@ class Reals::Operation {
   std::string operand(std::size_t i) {
     const ValueId arg = op_.args[i];
     premises_.push_back(reals_.is_finite(arg, run_));
-    const std::string value = reals_.value(arg, run_);
+    std::string value = reals_.value(arg, run_);
     const bool may_be_unrounded =
         fp_models::has_operand(envelope_.unrounded, i) ||
         (is_sum(op_.code) && (envelope_.listed || envelope_.unrounded != 0) && model_.leeway[arg].unrounded);
-    return may_be_unrounded ? near(value, 0.5L, std::min(type_, envelope_.narrowest)) : value;
+    if (!may_be_unrounded) return value;
+    const bool by_reciprocal = fp_models::may_be_fused_by_reciprocal(model_, arg);
+    return near(value, by_reciprocal ? fp_models::ulps_by_reciprocal : 0.5L,
+                std::min(type_, envelope_.narrowest));
   }
 
   std::string quotient(const std::string& a, const std::string& b) {

@@ -68,12 +68,13 @@ class Contraction {
   }
 
   void note_leeway() {
-    // Only these keep a product's rounding error beside its value, for an engine to read.
+    // Only these keep a product's rounding error beside its value, for an engine to read. `x + x` has none,
+    // unless it is a half that was held as a float.
     const auto shows_rounding = [&](ValueId id) {
       const Opcode code = marker_.code(id);
       if (code == Opcode::fmul || code == Opcode::fdiv) return !relays_product(id);
       return code == Opcode::phi || code == Opcode::select || code == Opcode::fneg ||
-             code == Opcode::fconvert || (is_sum(code) && !is_product(id));
+             code == Opcode::fconvert || (is_sum(code) && (!is_product(id) || marker_.type(id) != Type::f16));
     };
     const Arrivals hidden = origins_.spread([&](ValueId id) { return possible_[id] && !shows_rounding(id); });
     for (const ValueId id : marker_.ops) {

@@ -39,6 +39,14 @@ Assumptions against_undefined_behaviour(const ir::Kernel& kernel, bool has_loops
   return used;
 }
 
+// The bounds divide the range of a size only up to the largest int.
+bool is_taken_to_fit_int(const Problem& problem, ValueId id) {
+  const Op& op = problem.model.kernel[id];
+  return bounds::is_id_as_int(problem.model.kernel, id) ||
+         (op.code == Opcode::query && ir::is_size(static_cast<ir::Query>(op.mask)) &&
+          !problem.model.flow.loops.empty());
+}
+
 struct Rule {
   Assumption assumption;
   bool (*needs_it)(const Problem& problem, const Op& op, Premises::Rules rules);
@@ -94,7 +102,7 @@ Premises::Premises(const Problem& problem, Rules rules)
     });
     if (rule.assumption == Assumption::int_ids && rules == Rules::of_values)
       std::ranges::copy_if(placed, std::back_inserter(seeds),
-                           [&](ValueId id) { return bounds::is_id_as_int(kernel, id); });
+                           [&](ValueId id) { return is_taken_to_fit_int(problem, id); });
     if (!seeds.empty()) reach_.emplace_back(rule.assumption, problem.dependence.downstream(seeds));
   }
 }

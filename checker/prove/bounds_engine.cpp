@@ -10,6 +10,8 @@ namespace {
 
 using bounds::Agreement;
 
+constexpr std::uint64_t factor_while_open = 8;
+
 bool can_bound(const Problem& problem) {
   return problem.model.flow.reducible && !problem.model.kernel.contains(ir::Opcode::unsupported) &&
          !(problem.dependence.decisions.empty() && problem.dependence.stores.empty());
@@ -47,6 +49,14 @@ Proofs proofs_from(const Problem& problem, bounds::Bounds found, const std::vect
   return proofs;
 }
 
+// Few checks get here with their verdict open, so those can have much more work.
+bool deserves_more_work(const Problem& problem, const Verdicts& known) {
+  return problem.question.has_tolerance() && problem.question.restricts_any() && problem.settings.symmetry &&
+         problem.settings.effort == Effort::normal && !problem.settings.is_trial &&
+         known.results(Given::conditions) == report::Results::undecided && !known.is_void() &&
+         !known.bears_on_results(known.spoiled(Given::conditions));
+}
+
 std::vector<ValueId> joined(std::vector<ValueId> first, const std::vector<ValueId>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -66,6 +76,21 @@ Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known) {
   if (!can_bound(problem) || !problem.question.restricts_any() || !problem.settings.symmetry) return {};
   const std::vector<ValueId> sites = joined(known.open_decisions(), problem.dependence.stores);
   return proofs_from(problem, analyse(problem, divided_for(problem, known, sites)), sites);
+}
+
+Proofs prove_by_further_division(const Problem& problem, const Verdicts& known) {
+  if (!can_bound(problem) || !deserves_more_work(problem, known)) return {};
+  const ValueSet doubtful = known.in_doubt();
+  std::vector<ValueId> stores = known.open_stores();
+  std::erase_if(stores, [&](ValueId store) { return doubtful[store]; });
+  if (stores.empty()) return {};
+  bounds::Problem task = divided_for(problem, known, stores);
+  task.work *= factor_while_open;
+  bounds::Bounds found = analyse(problem, task);
+  bounds::narrow(found, known.bounds());
+  Proofs proofs = proofs_from(problem, std::move(found), stores);
+  proofs.bounds.value().lemmas = task.lemmas;
+  return proofs;
 }
 
 Proofs prove_with_lemmas(const Problem& problem, const Verdicts& known,
@@ -89,6 +114,13 @@ Proofs prove_behind_flips(const Problem& problem, const Verdicts& known) {
   const auto is_before_flips = [&](ValueId store) { return !task.after_flip[store]; };
   if (std::ranges::all_of(stores, is_before_flips)) return {};
   bounds::Bounds found = analyse(problem, task);
+  const auto is_open = [&](ValueId store) {
+    return task.after_flip[store] && found[store].agreement == Agreement::open;
+  };
+  if (std::ranges::any_of(stores, is_open) && deserves_more_work(problem, known)) {
+    task.work *= factor_while_open;
+    bounds::narrow(found, analyse(problem, task));
+  }
   for (const ValueId store : stores)
     if (is_before_flips(store)) found[store] = known.bounds()[store];
   std::erase_if(stores, is_before_flips);

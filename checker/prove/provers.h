@@ -11,6 +11,8 @@ Proofs prove_by_taint(const Problem& problem, const Verdicts& known);
 // Under `Engines::smt` these give bounds, which the solvers take as lemmas, and prove no site.
 Proofs prove_by_bounds(const Problem& problem, const Verdicts& known);
 Proofs prove_by_divided_bounds(const Problem& problem, const Verdicts& known);
+// The same with more work, where only a tighter bound stands between a tolerance and its proof.
+Proofs prove_by_further_division(const Problem& problem, const Verdicts& known);
 // Bounds the results behind the decisions that stay unproved, jumps included.
 Proofs prove_behind_flips(const Problem& problem, const Verdicts& known);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "bounds/bounds.h"
 #include "executor/machine.h"
 
 namespace cldrift::checker {
@@ -43,6 +44,16 @@ bool is_undefined(const ir::Kernel& kernel, const executor::Event& event) {
   };
   return op.operand_bits != 0 ? !fits(event.left) || !fits(event.right)
                               : op.must_not_wrap && overflows(kernel, event);
+}
+
+bool passes_largest_int(const Model& model, const executor::Inputs& inputs) {
+  ValueSet watched(model.kernel.ops.size());
+  for (const ValueId id : model.kernel.placed()) watched[id] = bounds::is_id_as_int(model.kernel, id);
+  executor::Machine machine(model);
+  const executor::Tape tape(model, fp_models::ieee(model), watched);
+  return std::ranges::any_of(machine.run(tape, inputs, {}).events, [&](const executor::Event& event) {
+    return watched[event.op] && overflows(model.kernel, event);
+  });
 }
 
 bool wraps_round(const Model& model, const executor::Inputs& inputs, const executor::Limits& limits,

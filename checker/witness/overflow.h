@@ -13,5 +13,7 @@ bool is_undefined(const ir::Kernel& kernel, const executor::Event& event);
 // wraps round. Proofs about indices assume that none does.
 bool wraps_round(const Model& model, const executor::Inputs& inputs, const executor::Limits& limits,
                  fp_models::Schedule schedule);
+// Whether some work-item makes a number of its ids that does not fit the int that it keeps it in.
+bool passes_largest_int(const Model& model, const executor::Inputs& inputs);
 
 }  // namespace cldrift::checker

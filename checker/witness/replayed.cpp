@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "checker/witness/overflow.h"
+
 namespace cldrift::checker {
 namespace {
 
@@ -43,6 +45,7 @@ Assumptions broken_by(const Runs& runs) {
   const executor::LaunchInputs inputs(runs.launch);
   executor::Machine machine(runs.model);
   Assumptions broken;
+  if (passes_largest_int(runs.model, inputs)) broken.insert(Assumption::int_ids);
   for (const Platform& platform : runs.platforms) {
     const executor::Tape tape(runs.model, platform, floats);
     std::feclearexcept(FE_UNDERFLOW);
