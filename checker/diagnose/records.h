@@ -24,6 +24,7 @@ struct Record {
   ValueId site{};  // where its runs part
   int merit = -1;  // of its witness; a better one replaces it
   unsigned failures = 0;
+  unsigned failures_with_gaps = 0;
   bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
   Tally tally;
   std::optional<Reproducer> reproducer;

@@ -12,9 +12,12 @@ using Lengths = std::map<Place, ir::Scalar>;
 using Reach = Mutator::Reach;
 
 // In units of the search's steps. They do not grow with a stated length, so neither does the time of a check.
-constexpr std::uint64_t steps_for_climbs = 1;
-constexpr std::uint64_t steps_for_lengths = 4;
-constexpr std::uint64_t factor_while_open = 4;
+struct Shares {
+  std::uint64_t climbs;
+  std::uint64_t lengths;
+};
+constexpr Shares once_decided{1, 2};
+constexpr Shares while_open{5, 15};
 
 constexpr Real short_trips = 64;
 constexpr Real longest = 1 << 22;
@@ -83,6 +86,7 @@ Nest nest_of(const SearchState& state, bool launch_grows) {
 struct Plan {
   std::set<Place> kept;          // these stay small, as the start or the step of a loop has to
   std::optional<unsigned> axis;  // along which the launch grows too
+  bool is_centred = false;       // the watched work-item has the length on either side, as a window needs
 };
 
 // Inputs are chosen at a short length, where a try is cheap, and then go up a ladder of lengths. Each rung is
@@ -139,9 +143,12 @@ class Ladder {
       const Real wanted = plan_.kept.contains(place) ? 1 : static_cast<Real>(whole);
       sample.pinned[place] = scalar.bits(std::clamp(wanted, range.low, range.high));
     }
-    if (const std::optional<unsigned> d = plan_.axis)
-      sample.shape.global.at(*d) = (std::max<std::uint64_t>(whole, 1) + sample.shape.local.at(*d) - 1) /
-                                   sample.shape.local.at(*d) * sample.shape.local.at(*d);
+    if (const std::optional<unsigned> d = plan_.axis) {
+      const std::uint64_t size = plan_.is_centred ? 2 * whole + 1 : std::max<std::uint64_t>(whole, 1);
+      const std::uint64_t local = sample.shape.local.at(*d);
+      sample.shape.global.at(*d) = (size + local - 1) / local * local;
+      if (plan_.is_centred) sample.focus.at(*d) = whole;
+    }
     for (unsigned d = 0; d < 3; ++d) sample.focus.at(d) %= sample.shape.global.at(d);
     if (state_.problem.model.kernel.contains(ir::Opcode::image_read))  // a window has to fit the images
       sample.width = std::max(sample.width, std::min(2 * whole + 1, widest_image));
@@ -194,6 +201,7 @@ class Ladder {
         d < 3 && question.varies.at(d) && !question.global_size &&
         (schedule_ || sees_launch_size(state_.problem.model.kernel)))
       plan_.axis = d;
+    plan_.is_centred = plan_.axis && !schedule_ && round / 4 % 2 == 0;
     for (const auto& [place, scalar] : nest_.lengths)
       if (nest_.lengths.size() > 1 && round >= starts / 4 && random_.one_in(3)) plan_.kept.insert(place);
     return trial;
@@ -275,9 +283,9 @@ void search_gaps(SearchState& state) {
     return;
   Random random{21};
   Mutator mutator(state, random);
-  const std::uint64_t unit = problem.budget.search_steps * (is_open ? factor_while_open : 1);
-  climb_from_widest(state, mutator, steps_for_climbs * unit);
-  Ladder(state, mutator, random, telling_schedule(state)).run(steps_for_lengths * unit);
+  const Shares shares = is_open ? while_open : once_decided;
+  climb_from_widest(state, mutator, shares.climbs * problem.budget.search_steps);
+  Ladder(state, mutator, random, telling_schedule(state)).run(shares.lengths * problem.budget.search_steps);
 }
 
 }  // namespace cldrift::checker

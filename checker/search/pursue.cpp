@@ -139,7 +139,11 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
         !divergence.gaps.empty() && std::ranges::any_of(divergence.gaps, [&](const Gap& gap) {
           return state.verdicts.lacks_witness(gap.store);
         });
-    if ((merit <= record.merit && !first_gap) || record.failures >= max_failures * (record.finding ? 1 : 4))
+    // Flips that change no result must not use up the tries of one that would settle the verdict.
+    const bool settles = first_gap && state.verdicts.results() == report::Results::undecided;
+    const unsigned most_failures = max_failures * (record.finding ? 1 : 4);
+    if ((merit <= record.merit && !first_gap) ||
+        (record.failures >= most_failures && (!settles || record.failures_with_gaps >= max_failures)))
       continue;
     // One launch can part at every site of a long kernel, and each witness costs several runs of all of it.
     if (state.spent_on_witnesses > (sightings[i].severity == Severity::low ? 4 : 8) * searching) continue;
@@ -150,6 +154,7 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
       record.merit = merit;
     } else {
       ++record.failures;
+      record.failures_with_gaps += divergence.gaps.empty() ? 0 : 1;
     }
     state.spent_on_witnesses += state.runner.spent - before;
   }
