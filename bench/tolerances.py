@@ -74,8 +74,10 @@ class Kernel:
             sys.exit(done.stderr)
         kernels = json.loads(done.stdout)["files"][0]["kernels"] if done.stdout else []
         report: Report = kernels[0] if kernels else {"results": "refused"}
-        by_solvers = sum(map(int, re.findall(r": z3\+cvc5 \(.*\): (\d+) proved", done.stderr)))
-        return {**report, **report.get("conditional", {}), "by_solvers": by_solvers}
+        steps = re.findall(r": z3\+cvc5 \((.*)\): (\d+) proved, \d+ witnessed, ([\d.]+) s", done.stderr)
+        return {**report, **report.get("conditional", {}),
+                "lemmas": sum(int(proved) for task, proved, _ in steps if task == "lemmas"),
+                "asks_solvers": any(float(seconds) > 0.005 for _, _, seconds in steps)}
 
 
 def kernels_of(path: Path, options: list[str]) -> Iterator[Kernel]:
@@ -133,27 +135,35 @@ def fpbench(folder: Path, scratch: Path) -> list[bool]:
     return [verdict(median <= 3, f"FPBench: proved over witnessed is {median:.2f} at the median of {len(ratios)}")]
 
 
+def with_ranges(kernel: Kernel) -> Report:
+    """Also counts the sites that stay open if the solvers are turned off. To start one takes over 5 ms."""
+    flags = [*kernel.ranges("[0.5,2]", "[1,64]"), "--tolerance", "abs:1e-3"]
+    report = kernel.check(*flags)
+    alone = kernel.check(*flags, "--solver", "none") if report["asks_solvers"] else report
+    sites = alone["sites"]["undecided"] - report["sites"]["undecided"] if "sites" in report else 0
+    return {**report, "solver_sites": sites}
+
+
 def corpus(root: Path) -> list[bool]:
-    def reports(kernel: Kernel) -> Report | None:
-        if kernel.check("--effort", "quick")["results"] != "differ" and kernel.check()["results"] != "differ":
-            return None
-        return kernel.check(*kernel.ranges("[0.5,2]", "[1,64]"), "--tolerance", "abs:1e-3")
+    def differs(kernel: Kernel) -> bool:
+        return "native_" not in kernel.ir and (kernel.check("--effort", "quick")["results"] == "differ"
+                                               or kernel.check()["results"] == "differ")
 
     rows = table("corpus.tsv")
     unpack({row["package"] for row in rows} | {"python3-silx"}, root)
     os.chdir(root)
-    kernels = [kernel for row in rows for kernel in kernels_of(Path(row["path"]), shlex.split(row["options"]))
-               if "native_" not in kernel.ir]
+    kernels = [kernel for row in rows for kernel in kernels_of(Path(row["path"]), shlex.split(row["options"]))]
+    reports = in_parallel(with_ranges, kernels)
     count: Counter[str] = Counter()
-    for kernel, report in zip(kernels, in_parallel(reports, kernels)):
-        if report is None or report["results"] == "refused":
+    for kernel, report, is_counted in zip(kernels, reports, in_parallel(differs, kernels)):
+        if not is_counted or report["results"] == "refused":
             continue
         count.update([report["results"], "kernels"])
-        count["by the solvers"] += report["by_solvers"]
         if report["results"] == "undecided":
             print(f"  {kernel.name}: {report['undecided'][-1]['message']}")
+    sites, lemmas = (sum(report[key] for report in reports) for key in ("solver_sites", "lemmas"))
     return [verdict(count["undecided"] <= count["kernels"] / 10, f"corpus, of the kernels that differ: {dict(count)}"),
-            verdict(count["by the solvers"] >= 25, "sites and lemmas that the solvers prove once the bounds have not")]
+            verdict(sites + lemmas >= 25, f"corpus: only the solvers decide {sites} sites and {lemmas} lemmas")]
 
 
 def trip_counts(scratch: Path) -> list[bool]:

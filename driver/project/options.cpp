@@ -91,6 +91,7 @@ void set_engines(Resolved& resolved, const Words& words) {
 void set_solver(Resolved& resolved, const Words& words) {
   const std::optional<report::Engine> one = report::named<report::Engine>(words[0]);
   resolved.task.settings.solvers = one ? std::vector{*one} : checker::Settings().solvers;
+  if (words[0] == "none") resolved.task.settings.solvers.clear();
 }
 
 void set_checks(Resolved& resolved, const Words& words) {
@@ -219,7 +220,8 @@ std::vector<Setting> settings_of_run() {
        "As a cross-check, 'bounds' proves without any search, and 'smt' leaves every exposed site to the "
        "solvers",
        set_engines},
-      {"solver", "--solver", Takes::word, Scope::effort, "z3|cvc5|both", "The solvers to ask", set_solver},
+      {"solver", "--solver", Takes::word, Scope::effort, "z3|cvc5|both|none", "The solvers to ask",
+       set_solver},
       {"what-if", "--what-if", Takes::nothing, Scope::effort, "",
        "Say what each relaxing build option would change",
        [](Resolved& to, const Words& words) { to.task.asks_what_if = words[0] == "true"; }},

@@ -78,7 +78,7 @@ def test_no_range_is_asked_of_an_output(project):
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
 def test_a_lemma_from_either_solver_bounds_what_follows(project, solver):
     source = kernel_of("out[i] = log(fmax(a[i], a[0]) - a[i] + 1e-6f);")
-    assert check(project, source, "--engine", "bounds", "--tolerance", "abs:1e-4")["results"] == "undecided"
+    assert check(project, source, "--solver", "none", "--tolerance", "abs:1e-4")["results"] == "undecided"
     kernel = check(project, source, "--solver", solver, "--tolerance", "abs:1e-4")
     assert kernel["results"] == "within-tolerance" and kernel["sites"]["by_engine"][solver] == 1
 
