@@ -48,6 +48,19 @@ ir::Geometry draw_geometry(const ir::Question& question, Random& random) {
   return geometry;
 }
 
+// The fuzzer states only relations that small sizes meet.
+ir::Geometry draw_related_geometry(const ir::Question& question, Random& random) {
+  for (;;) {
+    const ir::Geometry geometry = draw_geometry(question, random);
+    const auto holds = [&](const ir::LaunchRelation& relation) {
+      return std::ranges::any_of(relation.quantities(),
+                                 [](const ir::Quantity& each) { return each.place.has_value(); }) ||
+             relation.holds(geometry, {});
+    };
+    if (std::ranges::all_of(question.launch_relations, holds)) return geometry;
+  }
+}
+
 // An image is small, so that reads fall outside it too, but one of two dimensions has a texel for each id.
 ir::Argument blank_argument(const ir::Object& object, const ir::Geometry& geometry, Random& random) {
   ir::Argument argument;
@@ -93,8 +106,8 @@ std::vector<ir::Launch> small_launches(const Claims& claims, Random& random, uns
   std::vector<ir::Launch> launches;
   while (launches.size() < count) {
     const bool repeats = sizes == Sizes::alike && !launches.empty();
-    launches.push_back(
-        draw_launch(claims, repeats ? launches[0].geometry : draw_geometry(claims.question, random), random));
+    launches.push_back(draw_launch(
+        claims, repeats ? launches[0].geometry : draw_related_geometry(claims.question, random), random));
   }
   return launches;
 }
