@@ -115,8 +115,10 @@ Box divisible_sizes(const Problem& problem, const Outline& outline) {
     const auto what = static_cast<Query>(op.mask);
     if (op.code != Opcode::query || (what != Query::global_size && what != Query::local_size)) continue;
     if (const std::optional<unsigned> dimension = dimension_of(kernel, op))
-      if (const Range range = meet(stated_size(problem.question, what, *dimension), {1, largest_int});
-          range.low < range.high)
+      // A limit that is stated beyond that of an int overrules `int-ids`.
+      if (const Range stated = stated_size(problem.question, what, *dimension),
+          range = meet(stated, {1, largest_int});
+          range.low < range.high && (stated.high <= largest_int || stated.high == any_size.high))
         box[outline.numbers[id]] = range;
   }
   return box;
