@@ -119,8 +119,11 @@ class Writer {
         config_ += fmt::format("\n[[override]]\nfiles = {}\noptions = {}\n", to_toml(Words{file}),
                                to_toml(source.options));
       for (const std::string& name : source.names) files_[{program, name}] = file;
-      for (auto& [name, kernel] : source.kernels)
-        launched_.emplace(KernelKey{program, name}, Launched{file, std::move(kernel)});
+      for (auto& [name, kernel] : source.kernels) {
+        std::optional<OtherBuilds> others;
+        if (source.other_builds.contains(name)) others = source.other_builds.at(name);
+        launched_.emplace(KernelKey{program, name}, Launched{file, std::move(kernel), std::move(others)});
+      }
     }
   }
 
@@ -158,7 +161,8 @@ class Writer {
   void add_facts(const KernelKey& key, const Launched& launched) {
     stated_ = {};
     add_sizes(records_.launches.at(key));
-    const BytesRead read = bytes_read(records_, key, launched.kernel, launched.flow);
+    const BytesRead read =
+        launched.others ? BytesRead() : bytes_read(records_, key, launched.kernel, launched.flow);
     for (const ir::ObjectId id : launched.kernel.objects.ids()) {
       const ir::Object& object = launched.kernel.objects[id];
       if (!object.is_argument()) break;
@@ -288,7 +292,7 @@ class Writer {
   }
 
   void write_kept(const Records::Kept& kept) {
-    const auto& [file, kernel, flow] = launched_.at(kept.kernel);
+    const auto& [file, kernel, others, flow] = launched_.at(kept.kernel);
     if (!kept.sizes.offset.empty() || overlapping_.contains(kept.kernel))
       return warn("the launch of '{}' has {}, so it was not kept", kernel.name,
                   kept.sizes.offset.empty() ? "arguments that overlap" : "a global offset");

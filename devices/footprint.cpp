@@ -23,6 +23,7 @@ using Value = std::optional<Bits>;
 constexpr std::uint64_t max_steps = 100'000'000;
 constexpr std::size_t max_forks = 4096;  // of one work-item
 constexpr std::size_t max_remembered = 16;
+constexpr std::int64_t max_followed_size = std::int64_t{64} << 20;
 
 bool is_access(const ir::Op& op) { return ir::reads_memory(op.code) || ir::writes_memory(op.code); }
 
@@ -74,6 +75,31 @@ struct Slice {
   }
 };
 
+// The locations that decide whether a store is made. Nothing, if the path that a work-item has taken may bear
+// on their decisions or on the address.
+std::optional<std::set<ir::LocationId>> deciders_of(const ir::Kernel& kernel, const ir::Flow& flow,
+                                                    ValueId store) {
+  std::set<ir::LocationId> deciders;
+  std::vector<ValueId> values{kernel[store].args[0]};
+  for (std::vector work{flow.home[store].value()}; !work.empty();) {
+    const ir::LocationId at = work.back();
+    work.pop_back();
+    for (const ir::LocationId controller : flow.controllers[at]) {
+      if (!deciders.insert(controller).second) continue;
+      work.push_back(controller);
+      for (const ir::Edge& edge : kernel.locations[controller].edges)
+        if (edge.guard) values.push_back(*edge.guard);
+    }
+  }
+  for (std::set<ValueId> seen; !values.empty();) {
+    const ValueId id = values.back();
+    values.pop_back();
+    if (kernel[id].code == Opcode::phi || kernel[id].code == Opcode::select) return std::nullopt;
+    if (seen.insert(id).second) std::ranges::copy(flow.sources[id], std::back_inserter(values));
+  }
+  return deciders;
+}
+
 class Walker {
  public:
   Walker(const ir::Kernel& kernel, const ir::Flow& flow, Order order,
@@ -116,6 +142,8 @@ class Walker {
     return true;
   }
 
+  std::uint64_t launches() const { return touch_.launch; }
+
  private:
   struct Path {
     ir::LocationId at{};
@@ -141,6 +169,7 @@ class Walker {
     id_ = {item % global_[0], item / global_[0] % global_[1], item / global_[0] / global_[1]};
     ++touch_.item;
     forks_ = 0;
+    open_.clear();
     if (!seen_.empty()) seen_ = {};
     path_.at = ir::Kernel::entry;
     path_.step = path_.history = 0;
@@ -169,12 +198,13 @@ class Walker {
     steps_ += steps.size() + 1;
     while (path_.step < steps.size()) {
       const ValueId id = steps[path_.step++];
-      if (is_access(kernel_[id])) touch(kernel_[id]);
+      if (is_access(kernel_[id])) touch(id);
       if (slice_.has[id]) path_.values[slots_[id]] = evaluate(id);
     }
     for (const ir::Edge& edge : kernel_.locations[path_.at].edges) {
       const Value taken = edge.guard ? get(*edge.guard) : 1;
       if (taken == Bits{0}) continue;
+      if (!taken && std::ranges::count(open_, path_.at) == 0) open_.push_back(path_.at);
       take(edge, taken ? path_ : fork());
       if (taken) return true;
     }
@@ -198,7 +228,16 @@ class Walker {
     return XXH3_64bits(state.data(), state.size() * sizeof(Bits));
   }
 
-  void touch(const ir::Op& op) {
+  bool is_certain(ValueId store) {
+    if (forks_ == 0) return true;
+    const auto [found, is_new] = deciders_.try_emplace(store);
+    std::optional<std::set<ir::LocationId>>& deciders = found->second;
+    if (is_new) deciders = deciders_of(kernel_, flow_, store);
+    return deciders && std::ranges::none_of(open_, [&](ir::LocationId at) { return deciders->contains(at); });
+  }
+
+  void touch(ValueId id) {
+    const ir::Op& op = kernel_[id];
     const Value address = ir::accesses_by_pointer(op.code) ? get(op.args[0]) : std::nullopt;
     const std::pair place(address.value_or(0), ir::size_of(kernel_.access_type(op)));
     const bool is_own = address && std::ranges::count(path_.stores, place) != 0;
@@ -212,6 +251,7 @@ class Walker {
       if (ir::reads_memory(op.code) && !is_own) visit_(touch_);
       touch_.writes = ir::writes_memory(op.code);
       if (!touch_.writes) continue;
+      touch_.is_certain = address && op.code == Opcode::store && is_certain(id);
       visit_(touch_);
       const bool is_remembered = address && !is_own && op.code == Opcode::store &&
                                  path_.stores.size() < max_remembered && !flow_.readers[object].empty();
@@ -293,6 +333,8 @@ class Walker {
   std::vector<Path> waiting_;
   std::unordered_set<std::uint64_t> seen_;
   std::vector<Value> scratch_;
+  std::vector<ir::LocationId> open_;  // where this work-item went both ways
+  std::map<ValueId, std::optional<std::set<ir::LocationId>>> deciders_;
   std::size_t forks_ = 0;
   std::uint64_t steps_ = 0;
 };
@@ -303,6 +345,39 @@ bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<co
                     Order order, const std::function<void(const Touch&)>& visit) {
   return !is_opaque(kernel) && !ir::access_by_host_pointer(kernel, flow) &&
          Walker(kernel, flow, order, visit).walk(calls);
+}
+
+std::map<ir::ObjectId, std::vector<bool>> bytes_overwritten(const ir::Kernel& kernel, const ir::Flow& flow,
+                                                            std::span<const Records::Call> calls) {
+  std::map<ir::ObjectId, std::vector<bool>> common;
+  std::map<ir::ObjectId, std::vector<bool>> latest;
+  std::uint64_t launch = 0;
+  std::uint64_t with_stores = 0;
+  const auto end_launch = [&] {
+    if (with_stores == 1) common = latest;
+    for (auto& [object, bytes] : common) {
+      const std::vector<bool>& own = latest[object];
+      bytes.resize(std::min(bytes.size(), own.size()));
+      for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = bytes[i] && own[i];
+    }
+    latest.clear();
+  };
+  const std::function<void(const Touch&)> note = [&](const Touch& touch) {
+    const std::int64_t offset = touch.offset.value_or(-1);
+    if (!touch.is_certain || offset < 0 || offset > max_followed_size) return;
+    if (std::exchange(launch, touch.launch) != touch.launch) {
+      end_launch();
+      ++with_stores;
+    }
+    std::vector<bool>& bytes = latest[touch.object];
+    bytes.resize(std::max<std::size_t>(bytes.size(), offset + touch.size));
+    std::fill_n(bytes.begin() + offset, touch.size, true);
+  };
+  if (is_opaque(kernel) || ir::access_by_host_pointer(kernel, flow)) return {};
+  Walker walker(kernel, flow, Order::any, note);
+  if (!walker.walk(calls) || with_stores != walker.launches()) return {};
+  end_launch();
+  return common;
 }
 
 }  // namespace cldrift::devices

@@ -16,6 +16,7 @@ struct Touch {
   bool writes = false;
   std::uint64_t item = 0;  // the work-items of each launch get new numbers
   std::uint64_t launch = 0;
+  bool is_certain = false;  // a store that is made there, whatever the buffers hold
 };
 
 enum class Order : std::uint8_t {
@@ -27,5 +28,9 @@ enum class Order : std::uint8_t {
 // False if the launches are too large, or take too many paths, to show all.
 bool for_each_touch(const ir::Kernel& kernel, const ir::Flow& flow, std::span<const Records::Call> calls,
                     Order order, const std::function<void(const Touch&)>& visit);
+
+// The bytes of each buffer that every one of these launches overwrites, as far as that can be shown.
+std::map<ir::ObjectId, std::vector<bool>> bytes_overwritten(const ir::Kernel& kernel, const ir::Flow& flow,
+                                                            std::span<const Records::Call> calls);
 
 }  // namespace cldrift::devices

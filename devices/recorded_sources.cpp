@@ -76,16 +76,62 @@ void claim_kernels(RecordedSource& unit, Words& names) {
   });
 }
 
+OtherBuilds summary_of(const std::vector<frontend::OtherBuild>& builds, const ir::Kernel& usual) {
+  const auto count_of = [](const ir::Kernel& kernel) {
+    return static_cast<unsigned>(std::ranges::count_if(kernel.objects, &ir::Object::is_argument));
+  };
+  OtherBuilds summary{builds[0].labels[1].empty() ? "with some macros of devices" : builds[0].labels[1]};
+  const unsigned count = count_of(usual);
+  for (const frontend::OtherBuild& build : builds) {
+    std::optional<ir::Flow> flow;
+    if (build.kernel && !is_opaque(*build.kernel) && count_of(*build.kernel) == count)
+      flow.emplace(*build.kernel);
+    for (unsigned index = 0; index < count; ++index) {
+      const ir::ObjectId id{index};
+      if (!flow || !flow->readers[id].empty()) summary.read.insert(index);
+      if (!flow || !flow->writers[id].empty()) summary.written.insert(index);
+    }
+  }
+  return summary;
+}
+
+// Whether each kernel has the types that were stated for it, and no other that it lacked before.
+bool has_stated_types(const RecordedSource& stated, const RecordedSource& plain) {
+  for (const auto& [name, kernel] : plain.kernels) {
+    if (!stated.kernels.contains(name)) return false;
+    const ir::Flow flow(kernel);
+    const bool is_stated = kernel.spans[kernel.span].file->text == plain.file.text;
+    for (const ir::ObjectId id : kernel.objects.ids()) {
+      if (!kernel.objects[id].is_argument()) break;
+      const std::optional<ir::Scalar> scalar = is_stated ? accessed_type(kernel, flow, id) : std::nullopt;
+      if (!are_alike(stated.kernels.at(name).objects[id].layout,
+                     scalar ? frontend::layout_of(*scalar) : kernel.objects[id].layout))
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+bool are_alike(const ir::Layout& a, const ir::Layout& b) {
+  const auto form = [](const ir::Field& field) { return std::pair(field.offset, field.scalar.type); };
+  return a.size == b.size && std::ranges::equal(a.fields, b.fields, {}, form, form);
+}
 
 std::vector<frontend::Error> RecordedSource::compile() {
   frontend::Translation translation(file, frontend::parse_build_options(options));
   kernels.clear();
+  other_builds.clear();
   for (const std::string& name : names) {
     const std::optional<std::size_t> index = translation.index_of(name);
     if (!index) continue;
     auto lowered = translation.lower(*index);
-    if (auto* kernel = std::get_if<ir::Kernel>(&lowered)) kernels.emplace(name, std::move(*kernel));
+    auto* kernel = std::get_if<ir::Kernel>(&lowered);
+    if (kernel == nullptr) continue;
+    if (const std::vector<frontend::OtherBuild> others = translation.other_builds(*index); !others.empty())
+      other_builds[name] = summary_of(others, *kernel);
+    kernels.emplace(name, std::move(*kernel));
   }
   return translation.errors;
 }
@@ -151,14 +197,15 @@ void state_accessed_types(RecordedSource& source) {
     for (const ir::ObjectId id : kernel.objects.ids())
       if (const std::optional<ir::Scalar> scalar = accessed_type(kernel, flow, id);
           scalar && span.file->text == text)
-        insertions[text.rfind('\n', span.point) + 1] +=
+        insertions[text.find_last_of("\n;}", span.point) + 1] +=
             fmt::format("// cldrift: holds {} {}\n", kernel.objects[id].name, frontend::name_of(*scalar));
   }
   if (insertions.empty()) return;
-  // Where kernels share a line, the annotations may land at the wrong one.
   RecordedSource stated = source;
-  for (const auto& [offset, lines] : insertions) stated.file.text.insert(offset, lines);
-  if (stated.compile().empty() && stated.kernels.size() == source.kernels.size()) source = std::move(stated);
+  for (const auto& [offset, lines] : insertions)
+    stated.file.text.insert(offset, offset == 0 || text[offset - 1] == '\n' ? lines : "\n" + lines);
+  // Where a macro makes several kernels, the annotations may land at the wrong one.
+  if (stated.compile().empty() && has_stated_types(stated, source)) source = std::move(stated);
 }
 
 }  // namespace cldrift::devices

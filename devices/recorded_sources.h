@@ -11,14 +11,22 @@ namespace cldrift::devices {
 
 using Words = std::vector<std::string>;
 
+// Of a kernel that a device's macros can turn into other code. The records do not tell which code ran.
+struct OtherBuilds {
+  std::string example;      // "with FP_FAST_FMAF"
+  std::set<unsigned> read;  // the arguments that one of them may read
+  std::set<unsigned> written;
+};
+
 struct RecordedSource {
   ir::SourceFile file;  // with its headers
   Words options;
   Words names;                                // of the kernels that were asked for and stand in it
   std::map<std::string, ir::Kernel> kernels;  // those of them that cldrift compiles
+  std::map<std::string, OtherBuilds> other_builds;
   Words warnings;
 
-  // Fills in `kernels`, and gives the errors.
+  // Fills in `kernels` and `other_builds`, and gives the errors.
   std::vector<frontend::Error> compile();
 };
 
@@ -29,6 +37,9 @@ std::vector<RecordedSource> sources_of(const Records::Programs& programs, const 
 
 // Whether it has an operation of which cldrift cannot tell what it does, such as a call without a definition.
 bool is_opaque(const ir::Kernel& kernel);
+
+// Whether they have numbers of the same types in the same places.
+bool are_alike(const ir::Layout& a, const ir::Layout& b);
 
 // The one type in which a kernel reads and writes a buffer, where that is not what its pointer says.
 std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer);

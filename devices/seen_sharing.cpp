@@ -4,8 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "devices/recorded_sources.h"
 #include "devices/seen_facts.h"
+#include "devices/seen_ranges.h"
 #include "driver/inputs/pipelines.h"
 
 namespace cldrift::devices {
@@ -60,17 +60,72 @@ const ir::Object* object_of(const LaunchedKernels& kernels, const ArgumentKey& k
              : nullptr;
 }
 
-// At each launch, the last that can write to all of it, and those after that one. A kernel that cldrift
-// cannot compile may write to anything.
-std::vector<ArgumentKey> writers_of(const Records::Argument& argument, const LaunchedKernels& kernels) {
+// Tells whether a launch left nothing of earlier ones in what a later one reads.
+class Covers {
+ public:
+  Covers(const Records& records, const LaunchedKernels& kernels) : records_(records), kernels_(kernels) {}
+
+  // The writer's argument has to span the reader's.
+  bool operator()(const ArgumentKey& writer, const ArgumentKey& reader) {
+    const auto [found, is_new] = answers_.try_emplace({writer, reader});
+    if (is_new) found->second = find(writer, reader);
+    return found->second;
+  }
+
+ private:
+  bool find(const ArgumentKey& writer, const ArgumentKey& reader) {
+    const ir::Object* output = object_of(kernels_, writer);
+    if (output == nullptr || output->role != ir::Role::buffer || !records_.arguments.contains(writer))
+      return false;
+    const std::vector<bool>* written = bytes_of(writer, true);
+    const std::set<std::string>& sizes = records_.arguments.at(writer).sizes;
+    if (written == nullptr || sizes.empty()) return false;
+    const auto filled = static_cast<std::uint64_t>(std::ranges::find(*written, false) - written->begin());
+    if (std::ranges::all_of(sizes, [&](const std::string& size) {
+          const std::vector<std::uint64_t> numbers = numbers_in(size);
+          return numbers.size() == 1 && numbers[0] <= filled;
+        }))
+      return true;
+    // Only arguments of one size are known to begin at the same byte.
+    if (sizes.size() != 1 || sizes != records_.arguments.at(reader).sizes) return false;
+    const std::vector<bool>* read = bytes_of(reader, false);
+    if (read == nullptr || read->size() > written->size()) return false;
+    return std::equal(read->begin(), read->end(), written->begin(), std::less_equal<bool>());
+  }
+
+  // Those that it surely overwrites, or those that it may read. Null if they are not known.
+  const std::vector<bool>* bytes_of(const ArgumentKey& key, bool are_written) {
+    const Launched& own = kernels_.at(key.kernel);
+    const std::vector<Records::Call>* calls = all_calls(records_, key.kernel);
+    const auto [all, is_new] = bytes_.try_emplace({key.kernel, are_written});
+    if (is_new && !own.others && calls != nullptr)
+      all->second = are_written ? bytes_overwritten(own.kernel, own.flow, *calls)
+                                : bytes_read(records_, key.kernel, own.kernel, own.flow);
+    const auto found = all->second.find(ir::ObjectId{key.index});
+    return found != all->second.end() ? &found->second : nullptr;
+  }
+
+  const Records& records_;
+  const LaunchedKernels& kernels_;
+  std::map<std::pair<ArgumentKey, ArgumentKey>, bool> answers_;
+  std::map<std::pair<Records::KernelKey, bool>, BytesRead> bytes_;
+};
+
+// At each launch, the last that surely overwrote all that is read, and those after that one. A kernel that
+// cldrift cannot compile may write to anything.
+std::vector<ArgumentKey> writers_of(const ArgumentKey& reader, const Records::Argument& argument,
+                                    const LaunchedKernels& kernels, Covers& covers) {
   std::vector<ArgumentKey> writers;
   for (const std::vector<Records::User>& history : argument.histories) {
-    for (const auto& [user, is_whole] : history) {
+    const Records::User* later = nullptr;
+    for (const Records::User& each : history) {
+      const ArgumentKey& user = each.argument;
       if (object_of(kernels, user) != nullptr && !is_opaque(kernels.at(user.kernel).kernel) &&
-          kernels.at(user.kernel).flow.writers[ir::ObjectId{user.index}].empty())
+          !kernels.at(user.kernel).writes(user.index))
         continue;
+      if (later != nullptr && later->is_whole && covers(later->argument, reader)) break;
       if (std::ranges::count(writers, user) == 0) writers.push_back(user);
-      if (is_whole) break;
+      later = &each;
     }
   }
   return writers;
@@ -82,7 +137,8 @@ std::set<Records::KernelKey> exact_kernels(const LaunchedKernels& kernels,
   std::set<Records::KernelKey> exact;
   for (const auto& [key, launched] : kernels)
     if (const fp_models::Model model = fp_models::mark(launched.kernel, {});
-        std::ranges::all_of(model.choices, &fp_models::Choice::dormant) && !is_opaque(model.kernel))
+        std::ranges::all_of(model.choices, &fp_models::Choice::dormant) && !is_opaque(model.kernel) &&
+        !launched.others)
       exact.insert(key);
   for (std::size_t before = 0; before != exact.size();) {
     before = exact.size();
@@ -99,16 +155,16 @@ std::set<std::string> overlapping(const Records& records, const Records::KernelK
                                   const Launched& launched) {
   std::set<std::string> names;
   if (!records.aliases.contains(key)) return names;
-  const auto& [file, kernel, flow] = launched;
-  const std::vector<Records::Call>* calls = all_calls(records, key);
+  const auto& [file, kernel, others, flow] = launched;
+  const std::vector<Records::Call>* calls = others ? nullptr : all_calls(records, key);
+  const auto shows = [&](unsigned written, unsigned other) {
+    return launched.writes(written) && (launched.writes(other) || launched.reads(other));
+  };
   for (const Records::Alias& alias : records.aliases.at(key)) {
     const ir::ObjectId first{alias.first};
     const ir::ObjectId second{alias.second};
-    const auto shows = [&, &of = flow](ir::ObjectId written, ir::ObjectId other) {
-      return !of.writers[written].empty() && !(of.writers[other].empty() && of.readers[other].empty());
-    };
     if (std::max(alias.first, alias.second) >= kernel.objects.size() ||
-        (!shows(first, second) && !shows(second, first)))
+        (!shows(alias.first, alias.second) && !shows(alias.second, alias.first)))
       continue;
     Meeting meeting(alias, flow);
     if (calls == nullptr ||
@@ -121,10 +177,10 @@ std::set<std::string> overlapping(const Records& records, const Records::KernelK
 
 std::map<ArgumentKey, Feed> feeds_of(const Records& records, const LaunchedKernels& kernels) {
   std::map<ArgumentKey, std::vector<ArgumentKey>> writers;
+  Covers covers(records, kernels);
   for (const auto& [key, argument] : records.arguments)
-    if (object_of(kernels, key) != nullptr &&
-        !kernels.at(key.kernel).flow.readers[ir::ObjectId{key.index}].empty())
-      writers[key] = writers_of(argument, kernels);
+    if (object_of(kernels, key) != nullptr && kernels.at(key.kernel).reads(key.index))
+      writers[key] = writers_of(key, argument, kernels, covers);
   const std::set<Records::KernelKey> exact = exact_kernels(kernels, writers);
   std::map<ArgumentKey, Feed> feeds;
   for (auto& [key, all] : writers) {
@@ -137,9 +193,23 @@ std::map<ArgumentKey, Feed> feeds_of(const Records& records, const LaunchedKerne
       if (!feed.feeder && output != nullptr && driver::can_feed(*output, *object_of(kernels, key)) &&
           !kernels.at(writer.kernel).flow.writers[ir::ObjectId{writer.index}].empty())
         feed.feeder = writer;
-      else
-        feed.has_others |= !exact.contains(writer.kernel);
     }
+  }
+  // A feeder that reads the buffer hands on what its own writers left there, or else their `also-fed`.
+  for (auto& [key, feed] : feeds) {
+    std::set<ArgumentKey> followed;
+    std::set<ArgumentKey> handed_on;
+    for (std::optional<ArgumentKey> at = feed.feeder; at && *at != key && followed.insert(*at).second;) {
+      if (!writers.contains(*at)) break;
+      handed_on.insert(writers.at(*at).begin(), writers.at(*at).end());
+      at = feeds.at(*at).feeder;
+      // In a loop, each could leave a writer to the other.
+      if (at == key) handed_on.clear();
+    }
+    feed.has_others = std::ranges::any_of(writers.at(key), [&](const ArgumentKey& writer) {
+      return writer != feed.feeder && !exact.contains(writer.kernel) && !followed.contains(writer) &&
+             !handed_on.contains(writer);
+    });
   }
   return feeds;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/footprint.h"
+#include "devices/recorded_sources.h"
 
 namespace cldrift::devices {
 
@@ -9,7 +10,16 @@ namespace cldrift::devices {
 struct Launched {
   std::string file;
   ir::Kernel kernel;
+  std::optional<OtherBuilds> others;
   ir::Flow flow{kernel};
+
+  // In any of its builds.
+  bool reads(unsigned index) const {
+    return !flow.readers[ir::ObjectId{index}].empty() || (others && others->read.contains(index));
+  }
+  bool writes(unsigned index) const {
+    return !flow.writers[ir::ObjectId{index}].empty() || (others && others->written.contains(index));
+  }
 };
 using LaunchedKernels = std::map<Records::KernelKey, Launched>;
 

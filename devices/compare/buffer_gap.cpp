@@ -21,12 +21,14 @@ class Meter {
   MeasuredGap result;
 
   // Of any two sides, those with the least and the greatest value are furthest apart, by every measure.
-  void add(std::size_t at, std::uint64_t offset, ir::Scalar scalar) {
+  void add(std::size_t at, std::uint64_t offset, ir::Scalar scalar, bool is_exact) {
     const Bits first = bits_at(0, at, scalar.type);
     bool are_alike = true;
     for (std::size_t side = 1; side < sides_.size(); ++side)
       are_alike &= bits_at(side, at, scalar.type) == first;
     if (are_alike) return;
+    if (is_exact && ir::is_float(scalar.type))
+      scalar = {ir::integer_type(8 * ir::size_of(scalar.type)), true};
     std::size_t nans = 0;
     std::pair<ir::Real, Bits> least{ir::infinity, first};
     std::pair<ir::Real, Bits> greatest{-ir::infinity, first};
@@ -41,10 +43,10 @@ class Meter {
     const ir::Real size = std::max(std::fabs(least.first), std::fabs(greatest.first));
     const bool is_infinite = nans > 0 || std::isinf(size);
     const double gap = is_infinite ? infinity : static_cast<double>(greatest.first - least.first);
-    const bool is_beyond =
-        is_infinite || (gap > 0 && std::ranges::none_of(tolerances_, [&](const ir::Tolerance& each) {
-                          return each.accepts(scalar, least.second, greatest.second);
-                        }));
+    const bool is_beyond = is_infinite || is_exact ||
+                           (gap > 0 && std::ranges::none_of(tolerances_, [&](const ir::Tolerance& each) {
+                              return each.accepts(scalar, least.second, greatest.second);
+                            }));
     report::Gap& all = result.gap;
     if (!all.differs || std::pair(is_beyond, gap) > std::pair(all.is_beyond, widest_)) {
       result.widest_at = offset;
@@ -78,7 +80,7 @@ class Meter {
 }  // namespace
 
 MeasuredGap gap_between(Sides sides, std::uint64_t stride, const ir::Layout& layout,
-                        std::span<const ir::Tolerance> tolerances) {
+                        std::span<const ir::Tolerance> tolerances, const std::set<std::uint32_t>& exact) {
   Meter meter(sides, tolerances);
   const std::size_t size = sides[0]->size();
   const std::size_t block = stride == 1 ? size : trace_format::block_size;
@@ -89,7 +91,8 @@ MeasuredGap gap_between(Sides sides, std::uint64_t stride, const ir::Layout& lay
       for (const ir::Field& field : layout.fields)
         if (const std::uint64_t offset = element + field.offset;
             offset >= begin && offset + ir::size_of(field.scalar.type) <= end)
-          meter.add(start + (offset - begin), offset, field.scalar);
+          meter.add(start + (offset - begin), offset, field.scalar,
+                    !exact.empty() && exact.contains(field.offset));
   }
   if (stride > 1) meter.result.gap.measured = report::Gap::Measured::part;
   meter.result.gap.differs |= stride > 1;

@@ -1,6 +1,8 @@
 #include "devices/compare/catalog.h"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 
 #include <fmt/core.h>
 #include <llvm/ADT/StringRef.h>
@@ -32,6 +34,97 @@ ir::Layout texel_of(const ir::Object& image) {
   return layout;
 }
 
+// Fits a buffer's layout to what a kernel stores there.
+class Fitter {
+ public:
+  Fitter(const ir::Kernel& kernel, const ir::Flow& flow, KnownKernel::Parameter& parameter)
+      : kernel_(kernel), flow_(flow), declared_(parameter.layout), parameter_(parameter) {}
+
+  void add(ir::ValueId store) {
+    const ir::Op& op = kernel_[store];
+    if (!ir::accesses_by_pointer(op.code) || op.args.size() < 2 || is_whole_copy(op.args[1])) return;
+    const ir::Type type = kernel_.access_type(op);
+    const std::int64_t size = declared_.size;
+    const ir::Stride offsets = flow_.offsets[op.args[0]];
+    const std::int64_t period = std::gcd(offsets.step, size);
+    const std::int64_t alignment =
+        std::gcd(std::gcd(std::max<std::int64_t>(static_cast<std::int64_t>(op.bits), 1),
+                          std::int64_t{ir::size_of(type)}),
+                 size);
+    std::set<ir::ValueId> seen;
+    const bool has_floats = stores_floats(store, seen);
+    for (std::int64_t at = (offsets.first % period + period) % period; at < size; at += period)
+      if (at % alignment == 0) add_at(static_cast<std::uint32_t>(at), type, has_floats);
+  }
+
+ private:
+  // A struct is copied in words, with its padding.
+  bool is_whole_copy(ir::ValueId value) const {
+    const ir::Op& op = kernel_[value];
+    return op.code == ir::Opcode::load && !ir::is_float(op.type) && declared_.fields.size() > 1 &&
+           std::ranges::all_of(flow_.targets[op.args[0]], [&](ir::ObjectId id) {
+             return are_alike(kernel_.objects[id].layout, declared_);
+           });
+  }
+
+  bool stores_floats(ir::ValueId store, std::set<ir::ValueId>& seen) const {
+    const ir::Op& op = kernel_[store];
+    if (!ir::accesses_by_pointer(op.code)) return false;
+    if (op.args.size() < 2 || ir::is_float(kernel_.access_type(op))) return true;
+    return (op.code == ir::Opcode::store || !ir::computes(op.combine)) && has_floats(op.args[1], seen);
+  }
+
+  // Whether its bits are those of floats.
+  bool has_floats(ir::ValueId value, std::set<ir::ValueId>& seen) const {
+    const ir::Op& op = kernel_[value];
+    if (ir::is_float(op.type) || kernel_.constant(value) == ir::Bits{0} || !seen.insert(value).second)
+      return true;
+    if (op.code == ir::Opcode::bitcast || op.code == ir::Opcode::phi || op.code == ir::Opcode::select)
+      return std::ranges::all_of(
+          std::span(flow_.sources[value]).subspan(op.code == ir::Opcode::select ? 1 : 0),
+          [&](ir::ValueId source) { return has_floats(source, seen); });
+    if (op.code != ir::Opcode::load && op.code != ir::Opcode::atomic) return false;
+    return std::ranges::all_of(flow_.targets[op.args[0]], [&](ir::ObjectId id) {
+      const ir::Object& object = kernel_.objects[id];
+      const auto is_float = [](const ir::Field& field) { return ir::is_float(field.scalar.type); };
+      return ((!object.is_input() && !object.initial) ||
+              (!object.layout.fields.empty() && std::ranges::all_of(object.layout.fields, is_float))) &&
+             std::ranges::all_of(flow_.writers[id],
+                                 [&](ir::ValueId store) { return stores_floats(store, seen); });
+    });
+  }
+
+  void add_at(std::uint32_t at, ir::Type type, bool has_floats) {
+    const ir::Layout& layout = parameter_.layout;
+    const unsigned size = ir::size_of(type);
+    bool is_padding = at + size <= layout.size;
+    for (unsigned byte = 0; byte < size; ++byte) is_padding &= layout.field_at(at + byte) == nullptr;
+    if (is_padding && ir::is_float(type)) return add_field(at, type);
+    for (unsigned byte = 0; byte < size; ++byte) {
+      const std::uint32_t offset = (at + byte) % layout.size;
+      const ir::Field* field = layout.field_at(offset);
+      if (field == nullptr) {
+        add_field(offset, ir::Type::i8);
+        parameter_.exact.insert(offset);
+      } else if (ir::is_float(type) ? field->scalar.type != type || field->offset != at
+                                    : ir::is_float(field->scalar.type) && !has_floats) {
+        parameter_.exact.insert(field->offset);
+      }
+    }
+  }
+
+  void add_field(std::uint32_t offset, ir::Type type) {
+    std::vector<ir::Field>& fields = parameter_.layout.fields;
+    fields.insert(std::ranges::lower_bound(fields, offset, {}, &ir::Field::offset),
+                  {offset, {type, ir::is_float(type)}, fmt::format(" at byte {}", offset)});
+  }
+
+  const ir::Kernel& kernel_;
+  const ir::Flow& flow_;
+  ir::Layout declared_;
+  KnownKernel::Parameter& parameter_;
+};
+
 void take_in_code(KnownKernel& known) {
   const ir::Kernel& kernel = *known.code;
   const ir::Flow flow(kernel);
@@ -43,6 +136,10 @@ void take_in_code(KnownKernel& known) {
     parameter.name = object.name;
     parameter.layout = accessed ? frontend::layout_of(*accessed)
                                 : (object.role == ir::Role::image ? texel_of(object) : object.layout);
+    if (object.role == ir::Role::buffer && !parameter.layout.fields.empty()) {
+      Fitter fitter(kernel, flow, parameter);
+      for (const ir::ValueId store : flow.writers[id]) fitter.add(store);
+    }
     parameter.is_read = !flow.readers[id].empty() || is_opaque(kernel);
     if (!flow.writers[id].empty() || !is_opaque(kernel)) parameter.is_written = !flow.writers[id].empty();
   }

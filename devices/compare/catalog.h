@@ -15,6 +15,7 @@ struct KnownKernel {
     ir::Layout layout;  // it has no fields if the type is not known
     bool is_read = true;
     std::optional<bool> is_written;
+    std::set<std::uint32_t> exact;  // the offsets of fields that hold something else, and so have to be equal
   };
 
   Records::KernelKey key;

@@ -92,6 +92,9 @@ const RecordedSource* Culprits::own_file_of(const KnownKernel& known) {
 report::BlamedLines Culprits::lines_of(const Start& start) {
   const KnownKernel& known = catalog_.kernels.at(start.kernel);
   if (known.code == nullptr) throw ir::InputError("cldrift has no code for it");
+  if (const auto others = known.source->other_builds.find(known.key.name);
+      others != known.source->other_builds.end())
+    throw ir::InputError("it may be other code " + others->second.example);
   const RecordedSource* own = own_file_of(known);
   const ir::Kernel& kernel = own != nullptr ? own->kernels.at(known.key.name) : *known.code;
   std::optional<report::BlamedLines> best;

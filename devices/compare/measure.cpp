@@ -126,7 +126,8 @@ class Measurer {
       if (contents.stride != model.after->stride || !walk->cursor.read(contents, walk->bytes)) return unknown;
       sides.push_back(&walk->bytes);
     }
-    return gap_between(sides, model.after->stride, parameter.layout, tolerances_for(parameter.name));
+    return gap_between(sides, model.after->stride, parameter.layout, tolerances_for(parameter.name),
+                       parameter.exact);
   }
 
   // A device may take arms that cldrift has not compiled, so whatever has changed was written.

@@ -66,6 +66,14 @@ Rewrites::Rewrites(const Catalog& catalog, std::filesystem::path folder) : folde
                            : "cldrift cannot compile it";
       continue;
     }
+    if (const auto others = known.source->other_builds.find(key.name);
+        others != known.source->other_builds.end()) {
+      unwritten[key] = fmt::format(
+          "it may be other code {}, and this device's macros are not known; state them with -D or -U in the "
+          "program's build options, or use two devices",
+          others->second.example);
+      continue;
+    }
     try {
       add(known, files);
     } catch (const Unwritable& what) {

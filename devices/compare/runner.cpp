@@ -82,12 +82,16 @@ std::string Runner::failure_of(const Run& run, const Ended& ended) const {
   if (interruption_ != 0) return "interrupted " + after;
   if (!trace.flaws.empty())
     return fmt::format("the record of run '{}' is not whole: {}", run.name, trace.flaws[0]);
-  if (ended.status == 0 && trace.launches > 0) return "";
+  if (ended.status == 0 && trace.launches > 0 && trace.has_ended && trace.status == 0) return "";
   std::string failure = fmt::format("the program ended with status {} {}", ended.status, after);
   if (ended.signal != 0)
     failure = fmt::format("the program was ended by signal {} ({}) {}", ended.signal, strsignal(ended.signal),
                           after);
-  if (ended.status == 0)
+  if (ended.status == 0 && (!trace.has_ended || trace.status != 0))
+    failure = trace.has_ended
+                  ? fmt::format("a process of the program ended with status {} {}", trace.status, after)
+                  : "a process of the program did not run to its end " + after;
+  else if (ended.status == 0)
     failure = fs::exists(scratch() / fmt::format("run-{}", count_))
                   ? fmt::format("the program launched no kernel in run '{}'", run.name)
                   : "the program made no OpenCL call, or its ICD loader takes no layers; ocl-icd does from "

@@ -110,6 +110,24 @@ void take_in_formats(ir::Kernel& kernel, const KernelTask& task) {
     object.image.format = ir::stated_format(kernel, object, task.overrides.formats);
 }
 
+bool has_range(const ir::Kernel& kernel, const KernelTask& task, const std::string& argument) {
+  const ir::ObjectId id = argument_named(kernel, argument);
+  const ir::Question question(kernel, task.request);
+  return std::ranges::all_of(kernel.objects[id].layout.fields,
+                             [&](const ir::Field& field) { return question.range(id, field).has_value(); });
+}
+
+// A fed argument without a range takes that of the feeder's own argument for the elements which the feeder
+// leaves alone. An observed range covers only what the feeder read, so it must not be there to take.
+KernelTask as_feeder_of(KernelTask earlier, const ir::Kernel& kernel, const KernelTask& task) {
+  for (const Feeder& each : task.feeders)
+    if (earlier.has_observed_ranges && key_of(each.task) == key_of(earlier) &&
+        !has_range(kernel, task, each.argument))
+      std::erase_if(earlier.request.ranges,
+                    [&](const ir::RangeRequest& range) { return range.name.argument == each.output; });
+  return earlier;
+}
+
 // Adds a kernel after all that feed it.
 void add_stage(ir::Kernel kernel, const KernelTask& task, std::vector<checker::PipelineStage>& stages) {
   std::map<std::string, std::size_t> added;
@@ -133,7 +151,7 @@ void add_stage(ir::Kernel kernel, const KernelTask& task, std::vector<checker::P
         if (key_of(each.task) == key_of(earlier))
           share_format(feeder.objects[argument_named(feeder, each.output)],
                        kernel.objects[argument_named(kernel, each.argument)]);
-      add_stage(std::move(feeder), earlier, stages);
+      add_stage(std::move(feeder), as_feeder_of(earlier, kernel, task), stages);
       added[key_of(earlier)] = stages.size() - 1;
     }
     const std::size_t stage = added[key_of(earlier)];

@@ -210,3 +210,71 @@ def test_a_wrong_element_type_is_refused(project):
     for words, message in ("in real", "as in 'holds src float'"), ("other float", "has no buffer 'other'"):
         project.write("k.cl", f"// cldrift: holds {words}\nkernel void k(global uchar *in) {{ *in = 0; }}\n")
         assert message in project.check("k.cl", status=2)
+
+
+def test_only_a_writer_that_covers_what_is_read_hides_earlier_ones(project, host):
+    names = "after_edge", "after_all", "after_half", "after_some", "after_update"
+    seen = capture(project, host(f"""
+        program = build(text + "".join(text.splitlines()[2].replace("copy", name) for name in {names}))
+        for name, items, writers in (("after_edge", 64, [("edge", 1)]), ("after_all", 64, [("fill", 64)]),
+                                     ("after_half", 32, [("some_of", 32)]), ("after_some", 64, [("maybe", 64)]),
+                                     ("after_update", 64, [("some_of", 32), ("negate", 32)])):
+            memory = buffer(ramp(64))
+            run(program, "drift", 64, buffer(ramp(64)), memory)
+            for writer, count in writers:
+                run(program, writer, count, buffer(ramp(64)), memory)
+            run(program, name, items, memory, buffer(ramp(64)))
+        cl.clFinish(queue)
+    """, text=STREAM + """
+        #define WRITER(name) kernel void name(global const float *a, global float *b)
+        #define I get_global_id(0)
+        WRITER(edge) { b[0] = 0; }
+        WRITER(fill) { float x = 0; if (a[I] > 0.5f) x = a[0]; b[I] = x; }
+        WRITER(some_of) { b[I] = 0; }
+        WRITER(maybe) { if (a[I] > 0.5f) b[I] = 0; }
+        WRITER(negate) { b[I] = -b[I]; }
+    """))
+    assert seen["after_all"]["fed-by"]["in"].endswith(":fill.b")
+    verdicts = results(project)
+    assert [name for name in names if verdicts[name] == "identical"] == ["after_all", "after_half"]
+
+
+def test_an_observed_range_says_nothing_of_what_a_feeder_leaves_alone(project, host):
+    capture(project, host("""
+        program, x = build(text), buffer(ramp(32) + ramp(31, 1000.1, 2000) + floats([float("nan")]))
+        run(program, "twice", 32, x)
+        run(program, "use", 63, x, buffer(array.array("i", range(63))), buffer(ramp(64)))
+        cl.clFinish(queue)
+    """, text="""kernel void twice(global float *x) { size_t i = get_global_id(0); x[i] = x[i] + x[i]; }
+        kernel void use(global const float *x, global const int *j, global float *out)
+        { size_t i = get_global_id(0); float v = x[j[i]]; out[i] = v * v - 0.3f; }"""))
+    assert results(project, "--tolerance", "abs:1e-5")["use"] in ("differ", "undecided")
+
+
+def test_every_arm_of_a_device_macro_counts(project, host):
+    seen = capture(project, host("""
+        program, x, y = build(text), buffer(floats([0.5] * 32 + [1000] * 32)), buffer(ramp(64))
+        run(program, "arm", 32, x, buffer(ramp(64)))
+        run(program, "shared", 32, y, y)
+        cl.clFinish(queue)
+    """, text="""#if __OPENCL_VERSION__ >= 300
+        #define AT (get_global_id(0) + 32)
+        #else
+        #define AT get_global_id(0)
+        #endif
+        kernel void arm(global const float *x, global float *out) { out[get_global_id(0)] = x[AT]; }
+        kernel void shared(global const float *x, global float *out) { out[get_global_id(0)] = x[AT % 33]; }"""))
+    assert seen["arm"]["observed-ranges"] == {"x": [0.5, 1000]}
+    assert seen["shared"]["overlap"] == ["out", "x"]
+
+
+def test_kernels_on_one_line_keep_their_own_types(project, host):
+    capture(project, host("""
+        program = build(text)
+        for name in "bits", "bytes":
+            run(program, name, 64, buffer(ramp(64)), buffer(ramp(64)))
+        cl.clFinish(queue)
+    """, text="""kernel void bits(global const float *a, global int *out) { out[0] = as_int(a[0]); } \
+        kernel void bytes(global const float *a, global uchar *out) { *(global float *)out = a[0]; }"""))
+    text = project.read("seen/01-bits.cl")
+    assert text.index("void bits") < text.index("holds out float") < text.index("void bytes")

@@ -86,7 +86,7 @@ cl.clFinish(queue)
     assert compare(project, command, "--buffer", "picture")["blame"] == ["paint"]
 
 
-def test_a_write_in_an_arm_that_only_this_device_takes_counts(project, host):
+def test_a_kernel_with_an_arm_for_some_devices_gets_no_stand_in_and_no_blame(project, host):
     command = host("""
         x = buffer(ramp(4))
         run(build(text), "own", 1, x, buffer(ramp(4)))
@@ -97,7 +97,31 @@ def test_a_write_in_an_arm_that_only_this_device_takes_counts(project, host):
         *y = 2;
         #endif
     }""")
-    assert compare(project, command, "--tolerance", "abs:1", "--no-blame", status=1)["launches"][0]["gaps"]["y"] > 1
+    report = compare(project, command, "--tolerance", "abs:1", status=2)
+    assert (report["verdict"], report["blame"], report["launches"][0]["gaps"]) == ("undecided", [], {"x": 0, "y": 0})
+    assert "POCL_DEVICE_ADDRESS_BITS" in project.out and "a bug" not in project.out
+
+
+@pytest.mark.parametrize("pointer, store, status", [
+    ("float3", "((global float4 *)out)[i] = (float4)(1, 2, 3, x * 1e9f)", 1),
+    ("float3", "((global float4 *)out)[i] = (float4)(1, 2, 3, x)", 0),
+    ("float", "((global int *)out)[i] = (int)(x * 1e9f) & 0xffff", 1),
+    ("float", "((global int *)out)[i] = as_int(x)", 0)])
+def test_stores_that_the_pointer_does_not_declare(project, host, pointer, store, status):
+    command = host("""
+        out = buffer(ramp(256))
+        run(build(text), "k", 64, buffer(ramp(64)), out)
+        read(out, 1)
+    """, text=f"""kernel void k(global const float *a, global {pointer} *out)
+        {{ size_t i = get_global_id(0); float x = a[i] * a[i] - 0.3f; {store}; }}""")
+    compare(project, command, "--tolerance", "abs:1e-6", "--no-blame", status=status)
+
+
+@pytest.mark.parametrize("end, message", [("os._exit(0)", "did not run to its end"), ("sys.exit(3)", "status 3")])
+def test_a_failure_that_the_status_hides_does_not_pass(project, program, end, message):
+    command = program(f'run(program, "mirror", 256, x)\nread(x, 1)\n{end}')
+    compare(project, ["sh", "-c", shlex.join(command) + " | cat"], "--tolerance", "abs:1", status=2)
+    assert message in project.err
 
 
 def test_a_nan_on_one_side_meets_no_tolerance(project, program):
