@@ -100,10 +100,11 @@ def test_no_expression_is_contracted_and_only_exact_built_ins_are_called(standar
     assert "fmuladd" not in code
     called = {name[:int(size)] for size, name in re.findall(r"^declare .*@_Z(\d+)(\w+)", code, re.MULTILINE)}
     assert called == set("all any atomic_add atomic_or clamp convert_int_sat copysign fabs floor fma fmax fmin "
-                         "get_image_array_size get_image_depth get_image_height get_image_width max min mul_hi read_imagef "
-                         "rint rsqrt select sqrt".split())
+                         "get_image_array_size get_image_depth get_image_height get_image_width max min mul_hi "
+                         "read_imagef rint rsqrt select sqrt".split())
     root_or_quotient = re.compile(r"^ .*(\br?sqrt\(|\w_ / \w+_\b|f / )", re.MULTILINE)
-    inexact = {name for name, (text, _) in SECTIONS.items() if root_or_quotient.search(text) and "half" not in name}
+    inexact = {name for name, (text, _) in SECTIONS.items()
+               if root_or_quotient.search(text) and "half" not in name}
     assert inexact == {"quotient_bracket.float", "root_bracket.float", "divide.double", "sqrt.double", "divide_any"}
 
 

@@ -233,7 +233,8 @@ TEST_CASE("macros are edited where they are spelled, if every use allows it") {
         "#define ROOT cldrift_sqrt\n#define K 0.1\n*x = ROOT(a) * K;");
   const std::string shared = "#define DOT(p) dot(p, p)\n#define MAX(p, q) max(p, q)\n";
   const std::string uses = "*x = DOT(v[0]) + DOT(v[1].xy) + MAX(a, b); *n = MAX(i, 1);";
-  CHECK(pinned(uses, shared) == replaced(replaced(shared, "dot", "cldrift_dot"), "max", "cldrift_max") + uses);
+  CHECK(pinned(uses, shared) ==
+        replaced(replaced(shared, "dot", "cldrift_dot"), "max", "cldrift_max") + uses);
   CHECK_THAT(Project("#define K(name) kernel void name(global float *x) { *x = x[1] * x[2] + x[3]; }\nK(k)\n")
                  .apply("--until identical"),
              Contains("{ _Pragma(\"OPENCL FP_CONTRACT OFF\") *x"));

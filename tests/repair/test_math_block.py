@@ -120,7 +120,8 @@ def test_settings_that_another_build_may_have_otherwise_are_not_written_out(proj
 
 @pytest.mark.parametrize("source", [
     kernel("k", "\n#ifdef SCALE\n2 /\n#endif\nx / in[0]"),
-    "#define DIV(a, b) ((a) / (b))\n#ifdef TILED\nconstant int t[DIV(64, 4)] = {0};\n#endif\n" + kernel("k", "DIV(x, 3)")])
+    "#define DIV(a, b) ((a) / (b))\n#ifdef TILED\nconstant int t[DIV(64, 4)] = {0};\n#endif\n"
+    + kernel("k", "DIV(x, 3)")])
 def test_a_quotient_that_another_arm_needs_as_it_is_stays(project, source):
     project.write("k.cl", source)
     assert "[division]" in pin(project) and project.read("k.cl") == source
@@ -198,6 +199,7 @@ def test_every_kernel_that_is_not_identical_gets_its_causes(project):
                   "int elsewhere(int);\nkernel void linked(global int *n) { *n = elsewhere(*n); }\n")
     text = project.run("fix", "--until", "identical", "k.cl")
     causes = dict(re.findall(r"'(\w+)' is not proved identical; .*\[(.*)\]", text))
-    assert causes["function"] == "builtin" and "order-dependence" in causes["race"] and "unsupported" in causes["linked"]
+    assert causes["function"] == "builtin" and "order-dependence" in causes["race"]
+    assert "unsupported" in causes["linked"]
     assert re.search(r"k.cl:6:\d+: still blocks: .* \[order-dependence\]", text)
     assert "'rows' is now proved identical, given 'assume pitch >= global-size.x'" in text
