@@ -185,7 +185,7 @@ Words faults_of(const std::string& path, const Words& extra) {
   if (finished.status != 0) return {fmt::format("exit status {}: {}", finished.status, finished.err)};
   const Json kernels = Json::parse(finished.out)["files"][0]["kernels"];
   if (kernels.empty()) return {"it has no kernel"};
-  if (!std::regex_search(text, std::regex("// (verdict|expect|expect-none): ")))
+  if (!std::regex_search(text, std::regex("// (verdict: |expect: |expect-none: |quiet\n)")))
     return {"it expects nothing"};
   Words faults;
   Json findings = Json::array();

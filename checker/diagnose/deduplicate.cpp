@@ -80,6 +80,7 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
     if (finding.traits.gaps_seen > 0)
       finding.traits.usual_gap = static_cast<double>(usual(record.tally.gaps));
   }
+  rank_among_others(problem, all);
   // A NaN that is born in one place and stored in several is one finding.
   const auto identity = [](const Finding& finding) {
     return std::tie(finding.place.file, finding.place.line, finding.place.column, finding.check);

@@ -389,6 +389,18 @@ std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,
   return std::nullopt;
 }
 
+void rank_among_others(const Problem& problem, std::vector<report::Finding>& findings) {
+  const auto is_likely_drift = [](const report::Finding& finding) {
+    return finding.check == report::Check::result_drift && finding.severity != Severity::low &&
+           finding.is_ordinary;
+  };
+  if (!problem.question.has_tolerance() || std::ranges::none_of(findings, is_likely_drift)) return;
+  for (report::Finding& finding : findings)
+    if (finding.check == report::Check::nonfinite_flip && finding.severity == Severity::medium &&
+        !finding.is_ordinary)
+      rank(finding, {"lesser-witness", Severity::low, "a likelier input breaks the tolerance too"});
+}
+
 void rank(report::Finding& finding, const Rank& rank) {
   finding.severity = rank.severity;
   std::erase_if(finding.notes, names_a_rule);

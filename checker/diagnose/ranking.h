@@ -16,6 +16,8 @@ Rank rank_of(const Evidence& evidence);
 // By the rules that need the finding's causes, and how often it was seen. Nothing if none applies.
 std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,
                                   const report::Finding& finding);
+// One warning is enough for a broken tolerance, and that with the likelier input.
+void rank_among_others(const Problem& problem, std::vector<report::Finding>& findings);
 
 // Sets the severity. A low finding gets a note that names the rule, in place of any such note that it had.
 void rank(report::Finding& finding, const Rank& rank);

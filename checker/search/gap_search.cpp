@@ -16,7 +16,7 @@ struct Shares {
   std::uint64_t climbs;
   std::uint64_t lengths;
 };
-constexpr Shares once_decided{1, 2};
+constexpr Shares once_decided{1, 4};
 constexpr Shares while_open{5, 15};
 
 constexpr Real short_trips = 64;

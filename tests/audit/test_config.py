@@ -118,7 +118,7 @@ def test_compilation_databases(project):
     database = json.dumps([{"directory": str(project.root / "out"), "file": "../src/k.cl", "command": command}])
     project.write("out/compile_commands.json", database)
     project.check("src", status=2)
-    assert "with -cl-std=CL2.0 -DREAL=float -D BIAS=1 -Imy include;" in project.check("src", "-p", "out")
+    assert "with -cl-std=CL2.0 -DREAL=float -D BIAS=1 -Imy include\n" in project.check("src", "-p", "out")
     assert "holds neither" in project.check("src", "-p", "src", status=2)
     project.write("compile_flags.txt", "-xcl\r\n-DREAL=int\r\n-DBIAS=2\r\n-I\r\nmy include\r\n-cl-mad-enable\r\n")
     project.write("cldrift.toml", 'drop-options = "-cl-mad-enable"')

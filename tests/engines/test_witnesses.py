@@ -76,5 +76,5 @@ def test_large_witnesses_leave_room_for_warnings(project):
                   f"    size_t i = get_global_id(0);\n{drifts}    flag[i] = a[i] * a[2] + a[3] > 0.123456f;\n}}\n")
     kernel = project.kernels("k.cl", "--no-fixes")["k"]
     assert kernel["sites"]["witnessed"] == kernel["sites"]["exposed"] > 60 > len(kernel["findings"])
-    assert any("are left out" in hint for hint in kernel["hints"])
+    assert any("witnesses are large" in hint for hint in kernel["hints"])
     assert "branch-flip" in [finding["check"] for finding in kernel["findings"] if finding["severity"] != "low"]
