@@ -122,6 +122,6 @@ def test_compilation_databases(project):
     assert "holds neither" in project.check("src", "-p", "src", status=2)
     project.write("compile_flags.txt", "-xcl\r\n-DREAL=int\r\n-DBIAS=2\r\n-I\r\nmy include\r\n-cl-mad-enable\r\n")
     project.write("cldrift.toml", 'drop-options = "-cl-mad-enable"')
-    assert "with -DREAL=int -DBIAS=2 -I my include;" in project.check("src")
+    assert "with -DREAL=int -DBIAS=2 -I my include\n" in project.check("src")
     project.write("compile_commands.json", database[:-9])
     assert "is no compilation database" in project.check("src", status=2)
