@@ -61,6 +61,7 @@ std::vector<Step> steps_for(const Settings& settings) {
       {{"search", "a test of the proofs", test_proofs}, {all, smt}},
       {{"search", "the widest gaps", witness_widest_gaps}, {all, smt}},
       {{"search", "subnormals", search_subnormals}, {all, smt}},
+      {{"search", "the effects of jumps", weigh_effects}, {all, smt}},
       {{"search", "plainer witnesses", polish}, {all, smt}},
       {{solvers, "freedom from races", prove_races_absent_by_solvers}, {all, smt}},
       {{"search", "the conditions", presume_conditions}, {all, smt}},

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "checker/diagnose/source_names.h"
 #include "checker/prove/growth.h"
 #include "checker/summary.h"
 
@@ -36,13 +37,12 @@ std::string sizes_of(const Growth& growth) {
 std::string doubted_decisions(const Model& model, const Dependence& dependence, const Verdicts& verdicts,
                               ir::ObjectId result) {
   const ValueSet upstream = dependence.upstream(model.flow.writers[result], Through::data_and_control);
-  std::set<unsigned> lines;
+  std::set<std::string> lines;
   for (const auto& [op, site] : verdicts.decisions())
-    if (site.state != Site::State::proved && upstream[op]) lines.insert(model.kernel.span_of(op).line);
+    if (site.state != Site::State::proved && upstream[op]) lines.insert(line_name(model.kernel, op));
   if (lines.empty()) return "";
   if (lines.size() > 3) return " if no decision flips";
-  return fmt::format(" if no decision on line{} {} flips", lines.size() > 1 ? "s" : "",
-                     fmt::join(lines, ", "));
+  return fmt::format(" if no decision on {} flips", fmt::join(lines, " or "));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "bounds/outline.h"
+#include "checker/diagnose/source_names.h"
 #include "checker/summary.h"
 
 namespace cldrift::checker {
@@ -86,7 +87,7 @@ std::optional<ValueId> weakest_link(const Problem& problem, const bounds::Bounds
 // A phi has no text, so it is named by what computes its next value.
 std::string place_of_loss(const Model& model, const bounds::Bounds& bounds, ValueId id) {
   const ir::Op& op = model.kernel[id];
-  const auto line_of = [&](ValueId each) { return model.kernel.span_of(each).line; };
+  const auto line_of = [&](ValueId each) { return line_name(model.kernel, each); };
   if (op.code == ir::Opcode::phi) {
     const ir::LocationId at = model.flow.home[id].value();
     ValueId shown = id;
@@ -94,15 +95,15 @@ std::string place_of_loss(const Model& model, const bounds::Bounds& bounds, Valu
       for (const ValueId source : model.flow.sources[ValueId(shown)])
         if (model.flow.home[source]) shown = source;
     return fmt::format(model.flow.loop_headed_by(at) != nullptr
-                           ? fmt::runtime("the loop that carries the value of line {}")
-                           : fmt::runtime("the jump between the value of line {} and the other arm's"),
+                           ? fmt::runtime("the loop that carries the value of {}")
+                           : fmt::runtime("the jump between the value of {} and the other arm's"),
                        line_of(shown));
   }
   const std::string_view text = model.kernel.span_of(id).text();
   const bool is_short =
       !text.empty() && text.size() <= max_quoted && text.find('\n') == std::string_view::npos;
   return fmt::format(
-      "{} on line {}{}", is_short ? fmt::format("'{}'", text) : "the operation", line_of(id),
+      "{} on {}{}", is_short ? fmt::format("'{}'", text) : "the operation", line_of(id),
       bounds[id].nan || !bounds::is_finite(bounds[id].range) ? ", which may not be finite" : "");
 }
 
@@ -152,27 +153,26 @@ std::string undecided_hint(const SearchState& state, ValueId site) {
   const Model& model = state.problem.model;
   if (!state.problem.settings.symmetry)
     return "--no-symmetry expands only a small launch of stated sizes, so state them, or leave it out";
+  if (state.has_left_buffers && !state.has_run)
+    return "every launch tried needs a buffer above 2 MiB, so check with smaller sizes";
   const ValueSet data = state.problem.dependence.upstream(site, Through::data);
   const ValueSet all = state.problem.dependence.upstream(site, Through::data_and_control);
   for (const fp_models::Choice& choice : model.choices) {
     if (choice.ops.empty() || !data[choice.ops[0]]) continue;
     const ir::Op& op = model.kernel[choice.ops[0]];
-    const unsigned line = model.kernel.span_of(choice.ops[0]).line;
+    const std::string line = line_name(model.kernel, choice.ops[0]);
     const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
     if (choice.freedom == fp_models::Freedom::sampling)
-      return fmt::format("OpenCL puts no bound on the sampling on line {}, so filter in the kernel instead",
-                         line);
+      return fmt::format("OpenCL puts no bound on the sampling on {}, so filter in the kernel instead", line);
     if (accuracy.is_unbounded())
-      return fmt::format("OpenCL puts no bound on {} on line {}, so use a function that has one", op.name,
-                         line);
+      return fmt::format("OpenCL puts no bound on {} on {}, so use a function that has one", op.name, line);
     if (!accuracy.binding)
-      return fmt::format("fast math leaves the operation on line {} without a bound, so build without it",
-                         line);
+      return fmt::format("fast math leaves the operation on {} without a bound, so build without it", line);
   }
   for (const ValueId id : model.kernel.placed())
     if (all[id] && model.kernel[id].code == ir::Opcode::in_space && model.kernel[id].mask == ir::any_space)
-      return fmt::format("no witness passes NULL, so decide the test on line {} by a macro for this check",
-                         model.kernel.span_of(id).line);
+      return fmt::format("no witness passes NULL, so decide the test on {} by a macro for this check",
+                         line_name(model.kernel, id));
   std::vector<std::string> names = inputs_without_range(state, all, true);
   if (names.empty() && (!model.flow.loops.empty() || !state.reached[site]))
     names = inputs_without_range(state, all, false);

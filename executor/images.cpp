@@ -4,12 +4,15 @@
 #include <cmath>
 
 #include "executor/texels.h"
+#include "fp_models/mark_images.h"
 #include "ir/texel.h"
 
 namespace cldrift::executor {
 namespace {
 
 using ir::Addressing;
+
+constexpr Bits filters = 0x20;  // CLK_FILTER_LINEAR
 
 // CLK_FLOAT and its kin, in the order of ir::ImageFormat.
 constexpr std::array<Bits, 6> data_types{0x10DE, 0x10DD, 0x10D2, 0x10D3, 0x10D0, 0x10D1};
@@ -60,20 +63,24 @@ class Image {
     sampler_ = {args_[1].bits};
     const bool whole = !ir::is_float(operation_.last);
     const bool repeats = sampler_.repeats();
-    if (op_.type != channel_.type || (whole && (sampler_.linear() || sampler_.normalised())) ||
-        (repeats && !sampler_.normalised()) || (sampler_.linear() && !ir::is_float(op_.type)))
+    const bool is_open = fp_models::is_undefined_read(sampler_, operation_.last, op_.type);
+    // Where the host passes the sampler, it is the host's duty to pass one that suits.
+    if (op_.type != channel_.type || (repeats && (whole || !sampler_.normalised())) ||
+        (is_open && !memory_.is_constant(op_.args[1])))
       return fail();
+    const bool heeds_sampler = !is_open || operation_.behaviour.has(fp_models::fixes_point);
+    if (!heeds_sampler) sampler_.bits &= ~filters;
     std::array<Axis, 3> axes{};
     for (unsigned d = 0; d < object_.image.dimensions + (object_.image.is_array ? 1U : 0U); ++d) {
       const Bits bits = args_[2 + d].bits;
       if (!whole && !ir::is_finite(Type::f32, bits)) return fail();
-      if (whole || is_layer(d))
-        axes[d].index[0] = addressed(d, layer_or(d, whole ? ir::signed_value(Type::i32, bits)
-                                                          : floored(std::rint(ir::as_float(bits)))));
+      const std::int64_t index = ir::signed_value(Type::i32, bits);
+      if (is_layer(d) || (whole && !(is_open && heeds_sampler)))
+        axes[d].index[0] = addressed(d, layer_or(d, whole ? index : floored(std::rint(ir::as_float(bits)))));
       else
-        axes[d] = locate(d, ir::as_float(bits));
+        axes[d] = locate(d, whole ? static_cast<float>(index) : ir::as_float(bits));
     }
-    if (sampler_.linear()) return {blend(axes)};
+    if (sampler_.linear() && ir::is_float(op_.type)) return {blend(axes)};
     const Texel texel{axes[0].index[0], axes[1].index[0], axes[2].index[0]};
     return {fetch(texel), packed(texel)};
   }

@@ -218,11 +218,15 @@ void Machine::perform_atomic(const Instruction& in, Frame& frame) {
 // Nothing can be learnt from an undefined value, so it makes no event.
 void Machine::watch(const Instruction& in, const Frame& frame) {
   const ir::Op& op = model_.kernel[in.op];
+  const std::size_t known = outcome_.events.size();
   if (op.code == Opcode::image_read || op.code == Opcode::image_write) {
     if (frame.texel) outcome_.events.push_back({in.op, frame.item, *frame.texel, frame.bits[in.c]});
   } else if (frame.undefined[in.result] == 0) {
     outcome_.events.push_back({in.op, frame.item, frame.bits[in.result], frame.bits[in.a], frame.bits[in.b]});
   }
+  if (limits_.until && limits_.until->first == in.op && outcome_.events.size() > known &&
+      limits_.until->second-- == 0)
+    stop(Ending::interrupted, in.op, frame.item);
 }
 
 Bits Machine::query(const Instruction& in, const Frame& frame) const {

@@ -77,6 +77,7 @@ const Outcome& Machine::run(const Tape& tape, const Inputs& inputs, const Limits
     limits_.sub_group_size = stated[0];
   limits_.sub_group_size = model_.kernel.required_sub_group_size.value_or(limits_.sub_group_size);
   outcome_.ending = Ending::cleanly;
+  outcome_.idles = false;
   outcome_.steps = 0;
   outcome_.events.clear();
   outcome_.reached.resize(0);
@@ -170,7 +171,8 @@ void Machine::take_turns(std::span<Frame> group) {
     }
     if (spinning == nullptr) return;
     if (changes != memory_.changes) idle = 0;
-    if (idle == max_idle_turns && !stopped()) stop(Ending::steps_spent, {}, spinning->item);
+    outcome_.idles = idle == max_idle_turns && !stopped();
+    if (outcome_.idles) stop(Ending::steps_spent, {}, spinning->item);
   }
 }
 

@@ -72,6 +72,7 @@ class Memory {
   const ir::Object& object(ObjectId id) const { return *stores_[id].object; }
   unsigned granule(ObjectId id) const { return 1U << stores_[id].shift; }
   Type access_type(const ir::Op& op) const { return model_.kernel.access_type(op); }
+  bool is_constant(ValueId id) const { return model_.kernel.constant(id).has_value(); }
   ir::Extent extent(ObjectId image) const { return inputs_->extent(image); }
 
   // These are for after the run, while its inputs still exist.

@@ -12,7 +12,7 @@ std::string_view name_of(Ending ending) {
   constexpr std::array names{
       "cleanly",       "overrun",       "barrier-divergence", "hang",       "out-of-bounds",
       "before-buffer", "outside-image", "uninitialised",      "misaligned", "undefined",
-      "race",          "steps-spent",   "unsupported"};
+      "race",          "steps-spent",   "unsupported",        "interrupted"};
   return names.at(static_cast<std::size_t>(ending));
 }
 

@@ -58,6 +58,8 @@ struct Limits {
   unsigned sub_group_size = 32;  // unless the kernel or the schedule has its own
   bool stops_at_race = true;
   bool counts_same_stores = false;  // as races, although they store what is there already
+  // The run is interrupted at this event: a watched operation, and how many of its events come before.
+  std::optional<std::pair<ValueId, std::uint64_t>> until;
 };
 
 enum class Ending : std::uint8_t {
@@ -74,11 +76,17 @@ enum class Ending : std::uint8_t {
   race,
   steps_spent,
   unsupported,
+  interrupted,
 };
 std::string_view name_of(Ending ending);
 
 // One of the two runs of a witness may end so, after they have parted.
 constexpr bool is_consequence(Ending ending) { return ending >= Ending::overrun && ending <= Ending::hang; }
+
+// So may the second, though a larger buffer or more time might have let it end cleanly.
+constexpr bool is_doubtful(Ending ending) {
+  return ending == Ending::out_of_bounds || ending == Ending::before_buffer || ending == Ending::steps_spent;
+}
 
 // A watched operation ran. For an image, the value is the texel's index.
 struct Event {
@@ -93,9 +101,12 @@ struct Outcome {
   Ending ending = Ending::cleanly;
   ValueId ended_at{};
   Item ended_in = 0;
+  bool idles = false;  // it was stopped since all its work-items spin, and nothing changes
   std::uint64_t steps = 0;
   std::vector<Event> events;
   ir::IndexVector<ir::LocationId, std::uint8_t> reached;
+
+  bool may_be_witness() const { return ending == Ending::cleanly || is_consequence(ending) || idles; }
 };
 
 }  // namespace cldrift::executor

@@ -3,6 +3,7 @@
 #include <map>
 #include <numbers>
 
+#include "fp_models/mark_images.h"
 #include "fp_models/marker.h"
 #include "fp_models/measured.h"
 
@@ -248,6 +249,12 @@ void mark_sampling(Marker& marker, ValueId id) {
   if (exact || (!sampler && !ir::is_float(marker.type(op.args[2]))) ||
       !marker.latitude.has(Freedom::sampling))
     return;
+  if (sampler && is_undefined_read({*sampler}, marker.type(op.args[2]), op.type)) {
+    marker.add(id, Freedom::sampling, {.open = always},
+               {{.effect = "read elsewhere, since OpenCL does not define this sampler for integers",
+                 .behaviour = {fixes_point}}});
+    return;
+  }
   marker.add(id, Freedom::sampling, {.open = always},
              {{.effect = "sampled at coordinates with 8 fractional bits, as GPU texture units do",
                .behaviour = {fixes_point}},

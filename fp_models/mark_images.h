@@ -5,6 +5,13 @@
 
 namespace cldrift::fp_models {
 
+// Whole coordinates need a sampler that neither filters nor normalises, and whole values one that does not
+// filter. Otherwise "the values returned are undefined" (OpenCL C, "Built-in Image Read Functions").
+inline bool is_undefined_read(ir::Sampler sampler, Type coordinate, Type value) {
+  return (!ir::is_float(coordinate) && (sampler.linear() || sampler.normalised())) ||
+         (sampler.linear() && !ir::is_float(value));
+}
+
 class Marker;
 
 // Gives each image its stated format. An access that does not suit it becomes unsupported.

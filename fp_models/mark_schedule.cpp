@@ -104,7 +104,11 @@ void find_retries(Model& model, const ir::Loop& loop, std::set<ValueId>& ordered
   }
   if (guards.size() != 1) return;
   const std::vector<ValueId> tests = tests_of_atomics(model, loop, guards[0]);
-  if (tests.empty()) return;
+  // Whether a float equals itself is a decision where NaN may be taken not to exist.
+  const auto compares_floats = [&](ValueId test) { return kernel[test].code == Opcode::fcmp; };
+  if (tests.empty() ||
+      (model.latitude.has(Freedom::finite_math) && std::ranges::any_of(tests, compares_floats)))
+    return;
   model.retries.insert(model.retries.end(), tests.begin(), tests.end());
   ordered.insert(carried.begin(), carried.end());
 }

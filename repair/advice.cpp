@@ -129,7 +129,7 @@ std::string advice_on(report::Check check, const std::vector<Culprit>& culprits)
     return "let the whole group take this decision, through local memory or work_group_any; or keep every "
            "work-item in the loop and skip only its work";
   const bool divides = std::ranges::any_of(culprits, [](const Culprit& culprit) {
-    return culprit.freedom == Freedom::division && culprit.code == ir::Opcode::fdiv;
+    return culprit.freedom == Freedom::division && culprit.divides_wholes;
   });
   if (check == report::Check::index_flip && divides)
     return "if the operands are whole numbers, divide them as integers, which is exact on every device";

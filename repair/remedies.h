@@ -14,10 +14,11 @@ struct Culprit {
   ir::Opcode code = ir::Opcode::undefined;
   std::string name;  // of the built-in, if it is one
   ir::Type type = ir::Type::none;
-  std::optional<Point> sum;  // that a product may be fused into
-  bool narrows = false;      // its doubles are floats on a device without doubles
-  bool picks_zero = false;   // all that is open is which of +0 and -0 it gives
-  bool counts = false;       // it is an atomic that adds to an integer
+  std::optional<Point> sum;     // that a product may be fused into
+  bool narrows = false;         // its doubles are floats on a device without doubles
+  bool picks_zero = false;      // all that is open is which of +0 and -0 it gives
+  bool counts = false;          // it is an atomic that adds to an integer
+  bool divides_wholes = false;  // it is a quotient of which an operand was an integer
 
   auto operator<=>(const Culprit&) const = default;
 };

@@ -8,6 +8,7 @@
 
 #include "report/conditional.h"
 #include "report/escape.h"
+#include "report/faults.h"
 #include "report/missing.h"
 #include "report/summary.h"
 #include "report/what_if.h"
@@ -30,12 +31,7 @@ std::string some_of(const std::vector<std::string>& names) {
 class Printer {
  public:
   Printer(const Report& report, TextStyle style)
-      : report_(report), style_(style), is_brief_(is_large(report) && !style.all) {
-    for (const File& file : report.files)
-      for (const Kernel& kernel : file.kernels)
-        for (const Finding& finding : kernel.findings)
-          if (style.shows(finding)) shared(finding).add(finding, label_of(file, kernel));
-  }
+      : report_(report), style_(style), is_brief_(is_large(report) && !style.all), faults_(report, style) {}
 
   std::string print() {
     for (const File& file : report_.files) {
@@ -55,7 +51,7 @@ class Printer {
       print_errors(file);
       for (const Kernel& kernel : file.kernels) {
         for (const Finding& finding : kernel.findings)
-          if (finding.fails_gate && shared(finding).worst == &finding) headline(finding);
+          if (finding.fails_gate && faults_.of(finding).worst == &finding) headline(finding);
         print_failures(file, kernel);
       }
     }
@@ -64,23 +60,6 @@ class Printer {
   }
 
  private:
-  // A place in a helper is shown once, for all the kernels and variants that have a finding there.
-  struct Shared {
-    const Finding* worst = nullptr;
-    std::vector<std::string> kernels;
-
-    void add(const Finding& finding, std::string kernel) {
-      const auto weight = [](const Finding& each) {
-        return std::tuple(each.fails_gate, !each.silenced, each.severity);
-      };
-      if (worst == nullptr || weight(finding) > weight(*worst)) worst = &finding;
-      if (kernels.empty() || kernels.back() != kernel) kernels.push_back(std::move(kernel));
-    }
-  };
-  Shared& shared(const Finding& finding) {
-    return shared_[{finding.place.file, finding.place.line, finding.place.column, finding.check}];
-  }
-
   std::string painted(std::string_view text, fmt::text_style style) const {
     return style_.painted(text, style);
   }
@@ -166,10 +145,15 @@ class Printer {
       return;
     }
     excerpt(finding.place);
-    if (const std::vector<std::string>& kernels = shared(finding).kernels;
+    if (const std::vector<std::string>& kernels = faults_.of(finding).kernels;
         kernels.size() > 1 || !file.variant.empty())
       line(finding.place, "note", "found in " + some_of(kernels));
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
+    std::set<std::pair<std::string, unsigned>> lines{{finding.place.file, finding.place.line}};
+    for (const Note& note : finding.notes) lines.emplace(note.place.file, note.place.line);
+    for (const Finding* other : faults_.of(finding).others)
+      if (lines.emplace(other->place.file, other->place.line).second)
+        line(other->place, "note", "the same fault is here too");
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {
       const Cause& cause = finding.causes[i];
       line(cause.place, "note", fmt::format("{} [{}]", cause.message(), cause.freedom));
@@ -207,7 +191,7 @@ class Printer {
       if (!style_.shows(finding))
         ++(finding.silenced ? tally_.silenced
                             : (finding.severity == Severity::low ? tally_.low : tally_.medium));
-      else if (shared(finding).worst == &finding)
+      else if (faults_.of(finding).worst == &finding)
         print_finding(file, finding);
     }
     print_failures(file, kernel);
@@ -245,7 +229,7 @@ class Printer {
   const Report& report_;
   TextStyle style_;
   bool is_brief_;
-  std::map<std::tuple<std::string, unsigned, unsigned, Check>, Shared> shared_;
+  Faults faults_;
   std::string text_;
   Tally tally_;
 };

@@ -7,12 +7,15 @@
 
 #include "checker/diagnose/ranking.h"
 #include "checker/diagnose/source_names.h"
+#include "ir/print.h"
 
 namespace cldrift::checker {
 namespace {
 
 using report::Check;
 using report::Finding;
+
+constexpr int max_lines_apart = 2;
 
 bool has_cause(const Finding& finding, const report::Cause& cause) {
   return std::ranges::any_of(finding.causes,
@@ -35,25 +38,80 @@ bool explains(const Finding& graver, const Finding& other) {
          std::ranges::any_of(other.causes, is_shared);
 }
 
-std::vector<Finding> one_for_each_cause(std::vector<Finding> gravest_first) {
-  std::vector<Finding> kept;
-  for (Finding& finding : gravest_first) {
-    const auto same =
-        std::ranges::find_if(kept, [&](const Finding& other) { return explains(other, finding); });
-    if (same == kept.end()) {
-      kept.push_back(std::move(finding));
+// What an operation and its operands are, but not which constants or inputs they take.
+std::string outline_of(const Model& model, ValueId id, int depth = 2) {
+  const ir::Op& op = model.kernel[id];
+  std::string outline = fmt::format("{} {}(", name_of(op.code), op.name);
+  const bool goes_on = depth > 0 && op.code != ir::Opcode::phi && !ir::reads_memory(op.code);
+  for (const ValueId arg : goes_on ? std::span(op.args) : std::span<const ValueId>())
+    if (model.kernel[arg].type != ir::Type::ptr) outline += outline_of(model, arg, depth - 1);
+  return outline + ')';
+}
+
+struct Sited {
+  Finding finding;
+  ValueId site;
+};
+
+bool share_an_input(const Problem& problem, ValueId a, ValueId b) {
+  const std::array upstream{problem.dependence.upstream(a, Through::data),
+                            problem.dependence.upstream(b, Through::data)};
+  const ir::Kernel& kernel = problem.model.kernel;
+  return std::ranges::any_of(kernel.placed(), [&](ValueId id) {
+    return upstream[0][id] && upstream[1][id] && ir::is_float(kernel[id].type);
+  });
+}
+
+// One fault that is written out for each lane, axis or output; or the steps of one compensated sum.
+bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
+  const Check check = a.finding.check;
+  if (check != b.finding.check || b.finding.severity == Severity::low ||
+      a.finding.place.file != b.finding.place.file || a.finding.traits.ending != b.finding.traits.ending)
+    return false;
+  const auto lines_apart =
+      std::abs(static_cast<int>(a.finding.place.line) - static_cast<int>(b.finding.place.line));
+  const ir::Kernel& kernel = problem.model.kernel;
+  if (lines_apart == 0) return true;
+  if (check == Check::lost_compensation)
+    return kernel.span_of(a.site).function == kernel.span_of(b.site).function;
+  if (check == Check::order_dependence) return false;
+  const bool is_alike = outline_of(problem.model, a.site) == outline_of(problem.model, b.site);
+  if (check == Check::result_drift)
+    return (is_alike &&
+            (lines_apart <= max_lines_apart || problem.model.flow.targets[kernel[a.site].args[0]] ==
+                                                   problem.model.flow.targets[kernel[b.site].args[0]])) ||
+           (!problem.question.has_tolerance() && share_an_input(problem, a.site, b.site));
+  return is_alike && (lines_apart <= max_lines_apart || share_an_input(problem, a.site, b.site));
+}
+
+// A trial looks for its own fault by its place, so there twins stay apart.
+std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Sited> gravest_first) {
+  std::vector<Sited> kept;
+  for (Sited& next : gravest_first) {
+    const Finding& finding = next.finding;
+    auto found =
+        std::ranges::find_if(kept, [&](const Sited& other) { return explains(other.finding, finding); });
+    const bool is_explained = found != kept.end();
+    if (!is_explained && !problem.settings.is_trial)
+      found = std::ranges::find_if(kept, [&](const Sited& other) { return are_twins(problem, other, next); });
+    if (found == kept.end()) {
+      kept.push_back(std::move(next));
       continue;
     }
-    same->repeats.push_back(finding);
-    same->repeats.insert(same->repeats.end(), finding.repeats.begin(), finding.repeats.end());
-    if (is_jump(finding)) {
-      same->notes.push_back({finding.place, "the same cause also shows here"});
-    } else if (finding.severity == same->severity) {
-      for (const report::Cause& cause : finding.causes)
-        if (!has_cause(*same, cause)) same->causes.push_back(cause);
-    }
+    Finding& same = found->finding;
+    same.repeats.push_back(finding);
+    same.repeats.insert(same.repeats.end(), finding.repeats.begin(), finding.repeats.end());
+    if (!is_explained || is_jump(finding))
+      same.notes.push_back(
+          {finding.place, is_explained ? "the same cause also shows here" : "the same fault is here too"});
+    if (is_jump(finding) || finding.severity != same.severity) continue;
+    for (const report::Cause& cause : finding.causes)
+      if (!has_cause(same, cause)) same.causes.push_back(cause);
   }
-  return kept;
+  std::vector<Finding> findings;
+  findings.reserve(kept.size());
+  for (Sited& each : kept) findings.push_back(std::move(each.finding));
+  return findings;
 }
 
 }  // namespace
@@ -62,12 +120,15 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
   // The drift that a lost compensation causes is no finding of its own.
   std::set<SourceKey> explained;
   for (const auto& [key, record] : records)
-    if (record.finding && key.second == Divergence::Kind::compensation)
+    if (record.finding && key.second == Divergence::Kind::compensation &&
+        record.finding->severity != Severity::low)
       explained.insert(source_key(problem.model, record.site));
   std::vector<Finding> all;
+  std::vector<ValueId> sites;
   for (const auto& [key, record] : records) {
     if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
+    sites.push_back(record.reproducer ? record.reproducer->lost.value_or(record.site) : record.site);
     if (const Severity raised = record.tally.raise(finding.severity, key.second); raised != finding.severity)
       rank(finding, {.severity = raised});
     if (const std::optional<Rank> last = final_rank_of(problem, record, finding)) rank(finding, *last);
@@ -85,11 +146,16 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
   const auto identity = [](const Finding& finding) {
     return std::tie(finding.place.file, finding.place.line, finding.place.column, finding.check);
   };
-  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
-  std::ranges::stable_sort(all, {}, identity);
-  all.erase(std::ranges::unique(all, {}, identity).begin(), all.end());
-  std::ranges::stable_sort(all, std::greater(), &Finding::severity);
-  all = one_for_each_cause(std::move(all));
+  const auto severity = [](const Sited& each) { return each.finding.severity; };
+  const auto place = [&](const Sited& each) { return identity(each.finding); };
+  std::vector<Sited> sited;
+  sited.reserve(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) sited.push_back({std::move(all[i]), sites[i]});
+  std::ranges::stable_sort(sited, std::greater(), severity);
+  std::ranges::stable_sort(sited, {}, place);
+  sited.erase(std::ranges::unique(sited, {}, place).begin(), sited.end());
+  std::ranges::stable_sort(sited, std::greater(), severity);
+  all = one_for_each_fault(problem, std::move(sited));
   std::ranges::stable_sort(all, {}, identity);
   // So far the id is the finding's words without white space or line numbers. Equal ones are told apart by
   // their order.

@@ -156,6 +156,11 @@ class Describer {
   std::string consequence() const {
     if (divergence_.consequence == Ending::overrun) return "; one run then overruns an array";
     if (divergence_.consequence == Ending::hang) return "; one run then never ends";
+    if (divergence_.consequence == Ending::steps_spent) return "; one run then goes on until it is stopped";
+    if (divergence_.consequence == Ending::before_buffer)
+      return "; one run then goes before the start of a buffer";
+    if (divergence_.consequence == Ending::out_of_bounds)
+      return "; one run then goes far past what the other uses of a buffer";
     if (divergence_.gaps.empty())
       return divergence_.consequence == Ending::cleanly
                  ? fmt::format("; no result changes {}on this input",

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "fp_models/mark_images.h"
 #include "ir/texel.h"
-#include "symmetry/classes.h"
 
 namespace cldrift::checker {
 namespace {
@@ -18,10 +18,8 @@ using Kind = Divergence::Kind;
 
 constexpr Real smallest_jump = 1e-3L;
 constexpr Real smallest_steered_jump = 2e-2L;
-constexpr Real fine_levels = 255;
+constexpr Real far_beyond_usual = 0x1p16L;
 constexpr Real residue = 0x1p-9L;  // a few times the root of a float's last bit
-constexpr std::size_t many_parameters = 8;
-constexpr std::size_t parameters_of_arms = 3;
 constexpr std::string_view low_because = "this is low, since ";
 
 bool has_extreme_input(const Evidence& evidence) {
@@ -68,93 +66,36 @@ bool is_garbage_anyway(const Evidence& evidence) {
   });
 }
 
-// If the operands are far apart already, the jump is not the decision's doing: these inputs have blown up a
-// last bit.
-bool follows_blow_up(const Evidence& evidence) {
-  const ir::Kernel& kernel = evidence.subject.model.kernel;
-  const ir::Op& op = kernel[evidence.divergence.site];
-  if (op.code != Opcode::fcmp && op.code != Opcode::float_to_int) return false;
-  const ir::Scalar scalar{kernel[op.args[0]].type};
-  const auto [first, second] = evidence.divergence.events;
-  const auto is_far = [&](Bits a, Bits b) {
-    const Real size =
-        std::max(std::fabs(scalar.value(a)), evidence.scales.usual_operand(evidence.divergence.site));
-    if (std::fabs(scalar.value(a) - scalar.value(b)) == 1 && scalar.value(a) == std::rint(scalar.value(a)))
-      return false;  // rounded on the way
-    return std::fabs(scalar.value(a) - scalar.value(b)) >
-           size * (scalar.type == ir::Type::f16 ? 0.05L : smallest_jump);
-  };
-  return is_far(first.left, second.left) || (op.code == Opcode::fcmp && is_far(first.right, second.right));
+// Whether the first run has read such a value of a parameter without a range.
+template <class Test>
+bool has_parameter(const Evidence& evidence, Test test) {
+  return std::ranges::any_of(
+      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
+        return evidence.subject.roles.is_parameter[datum.place.object] &&
+               !evidence.subject.has_range_at(datum.place) && test(datum, datum.scalar.value(datum.bits));
+      });
 }
 
-// Whether a value becomes an integer, at once or after a product or a rounding.
-bool becomes_index(const Model& model, ValueId id, int depth = 3) {
-  const Opcode code = model.kernel[id].code;
-  if (code == Opcode::float_to_int) return true;
-  return depth > 0 && (code == Opcode::fmul || code == Opcode::fround || code == Opcode::call) &&
-         std::ranges::any_of(model.flow.users[id],
-                             [&](ValueId user) { return becomes_index(model, user, depth - 1); });
-}
-
-// Whether a value is a product with a constant in the hundreds, perhaps limited or divided since.
-bool is_scaled_up(const Model& model, ValueId id, int depth = 3) {
-  const ir::Op& op = model.kernel[id];
-  const bool passes_on = op.code == Opcode::phi || op.code == Opcode::select || op.code == Opcode::fdiv ||
-                         op.code == Opcode::fmin || op.code == Opcode::fmax ||
-                         (op.args.size() == 3 && fp_models::calls(op, fp_models::selects));
-  return std::ranges::any_of(model.flow.sources[id], [&](ValueId source) {
-    if (op.code == Opcode::fmul)
-      return ir::float_value(op.type, model.kernel.constant(source).value_or(0)) >= fine_levels;
-    return passes_on && depth > 0 && is_scaled_up(model, source, depth - 1);
+// Limits that are crossed; or a NaN that needs a scale or a width of zero or less.
+bool has_unfit_parameter(const Evidence& evidence) {
+  const auto& limits = evidence.subject.roles.limits;
+  return has_parameter(evidence, [&](const executor::Datum& datum, Real value) {
+    if (!ir::is_float(datum.scalar.type)) return false;
+    if (const auto limit = limits.find(datum.place); limit != limits.end())
+      return limit->second.is_upper && has_parameter(evidence, [&](const executor::Datum& other, Real lower) {
+               return other.place == limit->second.other && lower > value;
+             });
+    return evidence.divergence.kind == Kind::nonfinite && value <= 0 &&
+           evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value;
   });
 }
 
-// Whether a whole part picks an element, and is taken from the float again to weigh that against its
-// neighbour.
-bool interpolates(const Model& model, ValueId conversion) {
-  const ir::Kernel& kernel = model.kernel;
-  const ValueId position = kernel[conversion].args[0];
-  bool picks = false;
-  bool weighs = false;
-  std::set<ValueId> seen;
-  for (std::vector<ValueId> work{conversion}; !work.empty();) {
-    const ValueId at = work.back();
-    work.pop_back();
-    if (!seen.insert(at).second) continue;
-    for (const ValueId user : model.flow.users[at]) {
-      const ir::Op& op = kernel[user];
-      picks |= op.code == Opcode::offset || op.code == Opcode::image_read;
-      weighs |= op.code == Opcode::fsub && std::ranges::count(op.args, position) != 0;
-      const bool is_whole = ir::is_pure(op.code) && !ir::is_float(op.type) && op.type != ir::Type::i1;
-      if (is_whole || op.code == Opcode::int_to_float) work.push_back(user);
-    }
-  }
-  return picks && weighs;
-}
-
-// The search fills tables with noise, and a host with a curve. So a step to the next of hundreds of entries
-// is small, and a table meets the formula that takes over at its end. An image whose sampler the host picks
-// is probably filtered.
-bool host_makes_it_smooth(const Evidence& evidence) {
-  const Model& model = evidence.subject.model;
-  const ir::Kernel& kernel = model.kernel;
-  const ir::Op& op = kernel[evidence.divergence.site];
-  if (op.code == Opcode::image_read) return !kernel.constant(op.args[1]);
-  if (op.code == Opcode::float_to_int) {
-    const auto [first, second] = evidence.divergence.events;
-    const bool are_floats = std::ranges::all_of(evidence.divergence.gaps,
-                                                [](const Gap& gap) { return ir::is_float(gap.scalar.type); });
-    return (first.value + 1 == second.value || second.value + 1 == first.value) &&
-           ((are_floats && is_scaled_up(model, op.args[0])) || interpolates(model, evidence.divergence.site));
-  }
-  if (op.code != Opcode::fcmp) return false;
-  std::map<ir::LocationId, bool> arms;  // that use the compared value, and whether as an index
-  for (const ValueId user : model.flow.users[op.args[0]]) {
-    const ir::LocationId home = model.flow.home[user].value();
-    if (std::ranges::count(model.flow.controllers[home], model.flow.home[evidence.divergence.site]) != 0)
-      arms[home] = arms[home] || becomes_index(model, user);
-  }
-  return arms.size() == 2 && arms.begin()->second != arms.rbegin()->second;
+// A divisor has cancelled: one platform gives Inf, and the other the reciprocal of a rounding error.
+bool is_singular(const Evidence& evidence) {
+  if (evidence.divergence.kind != Kind::nonfinite || reads_ranged_input(evidence)) return false;
+  const Gap& gap = evidence.divergence.gaps.at(0);
+  const Real finite = std::fmin(std::fabs(gap.value(0)), std::fabs(gap.value(1)));
+  return finite > far_beyond_usual * evidence.scales.usual_result(gap.place.object);
 }
 
 // Whether the two values are neighbours in an image whose format is coarser than its accesses.
@@ -200,9 +141,67 @@ bool is_nonsense(const Evidence& evidence) {
   return is_garbage_anyway(evidence) && !reads_ranged_input(evidence);
 }
 
+// A host that passes a size or a scale of zero has a fault of its own.
+bool has_plain_data(const Evidence& evidence) {
+  return evidence.origin == Origin::plain && !has_extreme_input(evidence) &&
+         !has_parameter(evidence, [&](const executor::Datum& datum, Real value) {
+           return value <= 0 &&
+                  evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value;
+         });
+}
+
 bool ends_badly(const Evidence& evidence) {
-  return evidence.divergence.consequence != executor::Ending::cleanly && evidence.sane &&
+  return executor::is_consequence(evidence.divergence.consequence) && evidence.sane &&
          !has_extreme_input(evidence) && !is_nonsense(evidence);
+}
+
+// The search may have put a launch at the very end of its buffers, so only going on or going before them
+// counts.
+bool may_end_badly(const Evidence& evidence) {
+  const executor::Ending ending = evidence.divergence.consequence;
+  return (ending == executor::Ending::steps_spent || ending == executor::Ending::before_buffer ||
+          (ending == executor::Ending::out_of_bounds && is_garbage_anyway(evidence))) &&
+         evidence.sane &&
+         (has_plain_data(evidence) || (!has_extreme_input(evidence) && !is_nonsense(evidence)));
+}
+
+// Whether the kernel goes on to compute the rounding error of a product, or splits a number by it.
+bool is_error_kept(const Model& model, ValueId product) {
+  const ir::Kernel& kernel = model.kernel;
+  const auto is_large = [&](ValueId factor) {
+    const ir::Type type = kernel[factor].type;
+    return std::ilogb(ir::float_value(type, kernel.constant(factor).value_or(0))) >=
+           ir::format_of(type).precision / 4;
+  };
+  const auto multiplies_parts = [&](ValueId id) {
+    return kernel[id].code == Opcode::fmul &&
+           std::ranges::any_of(
+               kernel[id].args,
+               [&](ValueId arg) { return !kernel.constant(arg) && kernel[arg].code != Opcode::load; }) &&
+           id != product;
+  };
+  std::vector<ValueId> users = model.flow.users[product];
+  for (const ValueId user : model.flow.users[product])
+    if (kernel[user].code == Opcode::fneg || kernel.is_volatile_read(user))
+      std::ranges::copy(model.flow.users[user], std::back_inserter(users));
+  return std::ranges::any_of(kernel[product].args, is_large) || std::ranges::any_of(users, [&](ValueId user) {
+           return kernel[user].code == Opcode::fma ||
+                  (ir::is_sum(kernel[user].code) && std::ranges::any_of(kernel[user].args, multiplies_parts));
+         });
+}
+
+bool loses_compensation(const Evidence& evidence) {
+  const Model& model = evidence.subject.model;
+  return evidence.lost &&
+         (model.kernel[*evidence.lost].code != Opcode::fmul || is_error_kept(model, *evidence.lost));
+}
+
+// A stored error term has lost half its digits, and that is more than the last of the whole number's.
+bool spoils_error_term(const Evidence& evidence) {
+  return evidence.lost && std::ranges::any_of(evidence.divergence.gaps, [&](const Gap& gap) {
+           const Real half = std::ldexp(1.0L, -evidence.scales.precision_of(gap) / 2);
+           return gap.size(Measure::relative) > half && evidence.scales.relative(gap) > half * half * half;
+         });
 }
 
 bool breaks_tolerance(const Evidence& evidence) {
@@ -211,8 +210,8 @@ bool breaks_tolerance(const Evidence& evidence) {
   });
 }
 
-// As written too, and whatever the platforms then make of it. A host that passes a size or a scale of zero
-// has a fault of its own, so the cause has to lie in the data, a stated range or the source.
+// As written too, and whatever the platforms then make of it. A host chooses its scales to fit, so the cause
+// has to lie in the data, a stated range or the source.
 bool converts_what_does_not_fit(const Evidence& evidence) {
   const ir::Op& op = site_of(evidence);
   const ir::Kernel& kernel = evidence.subject.model.kernel;
@@ -223,12 +222,9 @@ bool converts_what_does_not_fit(const Evidence& evidence) {
   const Real value = ir::float_value(kernel[op.args[0]].type, evidence.divergence.events[0].left);
   if (value > target.lowest() - 1 && value < target.highest() + 1) return false;
   if (kernel.constant(op.args[0]) || reads_ranged_input(evidence)) return true;
-  return evidence.origin == Origin::plain &&
-         std::ranges::none_of(evidence.runner.machine(0).memory().inputs_read(),
-                              [&](const executor::Datum& datum) {
-                                return kernel.objects[datum.place.object].role == ir::Role::value &&
-                                       datum.scalar.value(datum.bits) <= 0;
-                              });
+  return has_plain_data(evidence) && !has_parameter(evidence, [&](const executor::Datum& datum, Real size) {
+           return ir::is_float(datum.scalar.type) && !std::isnan(value) && (size < 0 || size > 1);
+         });
 }
 
 // Whether each result that differs holds the same values in both runs, at other places.
@@ -245,10 +241,11 @@ bool only_permutes(const Evidence& evidence) {
   return values[0] == values[1];
 }
 
-// A width stays as it is on one device. An order changes from run to run.
+// A device keeps its width, and the order within its collectives. That of arrival changes from run to run.
 bool is_unrepeatable(const Evidence& evidence) {
-  return is_reordered(evidence) && evidence.runner.machine(1).schedule().sub_group_size == 0 &&
-         !evidence.divergence.gaps.empty();
+  const fp_models::Schedule schedule = evidence.runner.machine(1).schedule();
+  return is_reordered(evidence) && schedule.sub_group_size == 0 &&
+         schedule.joining == fp_models::Joining::serial && !evidence.divergence.gaps.empty();
 }
 
 // A test against zero of what is only rounding, which moves the results as little as the root of that does.
@@ -275,65 +272,42 @@ struct Rule {
 // clang-format off
 const std::array rules{
     Rule{{"bad-ending", Severity::high}, ends_badly},
+    Rule{{"lost-compensation", Severity::high}, loses_compensation},
+    Rule{{"doubtful-ending", Severity::medium}, may_end_badly},
     Rule{{"broken-tolerance", Severity::medium}, breaks_tolerance},
     Rule{{"undefined-conversion", Severity::medium}, converts_what_does_not_fit},
+    Rule{{"spoiled-error-term", Severity::medium}, spoils_error_term},
+    Rule{{"kept-digits", Severity::low, "fusing this product loses no more digits than rounding it does"},
+         [](const Evidence& e) { return e.lost.has_value(); }},
     Rule{{"last-digits", Severity::low, "it only moves the last digits on most inputs"},
          [](const Evidence& e) { return e.divergence.kind == Kind::drift && !is_reordered(e); }},
     Rule{{"unlikely-platform", Severity::low, "it takes a platform that is permitted, but unlike any that was measured"},
          [](const Evidence& e) { return !e.sane; }},
     Rule{{"extreme-input", Severity::low, "it takes an extreme value of an input without a range"}, has_extreme_input},
     Rule{{"nonsense-input", Severity::low, "these inputs give NaN, Inf or an overflow as written too"}, is_nonsense},
+    Rule{{"unfit-parameter", Severity::low, "it takes limits that are crossed, or a parameter of zero or less"}, has_unfit_parameter},
+    Rule{{"singular-input", Severity::low, "a divisor cancels on these inputs, and no platform gives a usable result"}, is_singular},
     Rule{{"list-order", Severity::low, "the results are the same values in another order"}, only_permutes},
     Rule{{"run-to-run", Severity::medium}, is_unrepeatable},
     Rule{{"steered-equality", Severity::low, "it is a test for equality that no ordinary input was seen to meet"},
          [](const Evidence& e) { return is_equality(site_of(e)) && e.origin == Origin::steered; }},
     Rule{{"residue", Severity::low, "only the sign of a rounding error changes, and the result hardly moves"},
          [](const Evidence& e) { return !e.divergence.gaps.empty() && tests_a_residue(e); }},
-    Rule{{"blown-up", Severity::low, "these inputs have magnified a last bit before this decision"},
-         [](const Evidence& e) { return is_flip_of_arithmetic(e) && follows_blow_up(e); }},
-    Rule{{"smooth-table", Severity::low, "the effect is small if the table or image holds a smooth curve"},
-         [](const Evidence& e) { return is_flip_of_arithmetic(e) && host_makes_it_smooth(e); }},
-    Rule{{"jump", Severity::medium},
+    Rule{{"host-sampler", Severity::low, "the host picks this sampler, and one that filters has no such step"},
+         [](const Evidence& e) { return site_of(e).code == Opcode::image_read && !e.subject.model.kernel.constant(site_of(e).args[1]); }},
+    Rule{{jump_rule, Severity::medium},
          [](const Evidence& e) { return std::ranges::any_of(e.divergence.gaps, [&](const Gap& gap) { return jumps(e, gap); }); }},
     Rule{{"small-effect", Severity::low, "no result was seen to move far"}, [](const Evidence&) { return true; }},
 };
+
+const std::map<Effect, Rank> effects{
+    {Effect::of_coincidence, {"coincidence", Severity::low, "it showed on few inputs, and no ordinary one could be steered to it"}},
+    {Effect::small_elsewhere, {"arms-meet", Severity::low, "most inputs that flip here move no result far"}},
+    {Effect::of_rough_table, {"smooth-table", Severity::low, "the result jumps with noise in the table, but not with smooth contents"}},
+    {Effect::of_unfitted_arms, {"fitted-arms", Severity::low, "each arm has parameters of its own, and with some values of those the arms meet"}},
+    {Effect::of_singular_parameters, {"singular-parameters", Severity::low, "these parameters spoil all data, and ordinary ones do not"}},
+};
 // clang-format on
-
-// The floats without a range that every work-item shares, and that reach an operation.
-std::set<std::pair<ir::ObjectId, ir::Bits>> parameters_of(const Problem& problem, ValueId op,
-                                                          Through through) {
-  const Model& model = problem.model;
-  const ValueSet upstream = problem.dependence.upstream(op, through);
-  const auto variation =
-      symmetry::variation_of(model, symmetry::Across::group, problem.dependence.is_decision);
-  std::set<std::pair<ir::ObjectId, ir::Bits>> parameters;
-  for (const ir::ObjectId id : model.kernel.objects.ids()) {
-    if (!model.kernel.objects[id].is_input() || problem.question.restricts(id)) continue;
-    for (const ValueId read : model.flow.readers[id])
-      if (upstream[read] && ir::is_float(model.kernel[read].type) &&
-          variation[read] == symmetry::Variation::uniform)
-        parameters.emplace(id,
-                           model.kernel.constant(model.kernel[read].args[0]).value_or(ir::index_of(read)));
-  }
-  return parameters;
-}
-
-// A host chooses its parameters to fit each other: so that two arms meet, or that a sentinel never turns up.
-// The search draws them one by one, and the more there are, the less its witness says about real use.
-bool rests_on_parameters(const Problem& problem, const Divergence& divergence) {
-  if (divergence.gaps.empty() || problem.question.has_tolerance()) return false;
-  const auto all = parameters_of(problem, divergence.gaps[0].store, Through::data_and_control);
-  if (divergence.kind != Divergence::Kind::decision || all.size() > many_parameters)
-    return all.size() > many_parameters;
-  const ir::Op& op = problem.model.kernel[divergence.site];
-  const auto is_parameter = [&](ValueId arg) {
-    return problem.model.kernel[arg].code == ir::Opcode::load &&
-           !parameters_of(problem, arg, Through::data).empty();
-  };
-  if (is_equality(op) && std::ranges::any_of(op.args, is_parameter)) return true;
-  return op.type == ir::Type::i1 &&
-         all.size() >= parameters_of(problem, divergence.site, Through::data).size() + parameters_of_arms;
-}
 
 // Whoever calls a native function or filters an image has chosen speed over the last digits. Who states
 // ranges or a tolerance asks what that costs.
@@ -345,8 +319,11 @@ bool was_chosen(const Problem& problem, const report::Finding& finding) {
          });
 }
 
-// `smoothstep` with edges that do not rise (OpenCL C, "Common Functions").
+// `smoothstep` with edges that do not rise (OpenCL C, "Common Functions"), or a sampler that does not suit.
 bool is_undefined_call(const ir::Kernel& kernel, const ir::Op& op) {
+  if (op.code == Opcode::image_read)
+    return fp_models::is_undefined_read({kernel.constant(op.args[1]).value_or(0)}, kernel[op.args[2]].type,
+                                        op.type);
   if (!fp_models::calls(op, fp_models::plateau)) return false;
   const std::optional<Bits> low = kernel.constant(op.args[0]);
   const std::optional<Bits> high = kernel.constant(op.args[1]);
@@ -356,7 +333,8 @@ bool is_undefined_call(const ir::Kernel& kernel, const ir::Op& op) {
 bool comes_of_undefined_call(const Model& model, const Reproducer& reproducer) {
   return std::ranges::any_of(fp_models::departures(reproducer.platforms[1]), [&](ChoiceId id) {
     const fp_models::Choice& choice = model.choices[id];
-    return choice.freedom == Freedom::builtin && is_undefined_call(model.kernel, model.kernel[choice.ops[0]]);
+    return (choice.freedom == Freedom::builtin || choice.freedom == Freedom::sampling) &&
+           is_undefined_call(model.kernel, model.kernel[choice.ops[0]]);
   });
 }
 
@@ -371,7 +349,7 @@ Severity severity_of(const Evidence& evidence) { return rank_of(evidence).severi
 bool loses_half_the_digits(const Evidence& evidence) {
   const Gap& gap = evidence.divergence.gaps.at(0);
   return evidence.sane && ir::is_float(gap.scalar.type) && !is_one_level(evidence, gap) &&
-         evidence.scales.relative(gap) > std::ldexp(1.0L, -ir::format_of(gap.scalar.type).precision / 2);
+         evidence.scales.relative(gap) > std::ldexp(1.0L, -evidence.scales.precision_of(gap) / 2);
 }
 
 std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,
@@ -381,11 +359,8 @@ std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,
   if (finding.severity != Severity::low && was_chosen(problem, finding))
     return Rank{"chosen-speed", Severity::low,
                 "a native function or a sampler trades digits for speed on purpose"};
-  if (finding.severity == Severity::medium && record.reproducer &&
-      (is_flip(finding.check) || finding.check == report::Check::nonfinite_flip) &&
-      rests_on_parameters(problem, record.reproducer->divergence))
-    return Rank{"free-parameters", Severity::low,
-                "it is rare and rests on parameters without a range; state theirs to rank it"};
+  const auto measured = effects.find(record.effect);
+  if (measured != effects.end()) return measured->second;
   return std::nullopt;
 }
 

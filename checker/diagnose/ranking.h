@@ -11,6 +11,8 @@ struct Rank {
   std::string_view reason;  // of a low one; it completes "this is low, since ..."
 };
 
+inline constexpr std::string_view jump_rule = "jump";
+
 // By the first rule that applies to one pair of runs.
 Rank rank_of(const Evidence& evidence);
 // By the rules that need the finding's causes, and how often it was seen. Nothing if none applies.

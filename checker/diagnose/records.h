@@ -18,6 +18,16 @@ struct Reproducer {
 
 inline constexpr int max_merit = 1000;
 
+// What is left of a finding on other inputs, and with tables and parameters as a host would have them.
+enum class Effect : std::uint8_t {
+  stands,
+  of_coincidence,
+  small_elsewhere,
+  of_rough_table,
+  of_unfitted_arms,
+  of_singular_parameters
+};
+
 // All that concerns one kind of divergence at one place in the source.
 struct Record {
   std::optional<report::Finding> finding;
@@ -27,6 +37,8 @@ struct Record {
   unsigned failures_with_gaps = 0;
   bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
   Tally tally;
+  std::string_view rule;  // that ranked its witness
+  Effect effect = Effect::stands;
   std::optional<Reproducer> reproducer;
 };
 using Records = std::map<std::pair<SourceKey, Divergence::Kind>, Record>;

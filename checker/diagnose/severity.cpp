@@ -8,6 +8,7 @@ namespace {
 
 constexpr unsigned fewest_hits = 3;
 constexpr unsigned plain_tries_per_hit = 50;
+constexpr unsigned fewest_plain_tries = 100;
 constexpr std::size_t max_events_learnt = 256;
 
 bool rises_if_common(Severity severity, Divergence::Kind kind) {
@@ -16,6 +17,32 @@ bool rises_if_common(Severity severity, Divergence::Kind kind) {
 }
 
 }  // namespace
+
+Scales::Scales(const Model& model)
+    : model_(model),
+      results_(model.kernel.objects.size()),
+      operands_(model.kernel.ops.size()),
+      follows_halves_(model.kernel.ops.size()) {
+  std::vector<ValueId> work = model.kernel.placed();
+  std::erase_if(work, [&](ValueId id) {
+    return model.kernel[id].type != ir::Type::f16 || !ir::is_float_arithmetic(model.kernel[id].code);
+  });
+  while (!work.empty()) {
+    const ValueId id = work.back();
+    work.pop_back();
+    if (follows_halves_[id]) continue;
+    follows_halves_[id] = true;
+    std::ranges::copy(model.flow.users[id], std::back_inserter(work));
+    const ir::Op& op = model.kernel[id];
+    for (const ir::ObjectId object :
+         op.code == ir::Opcode::store ? model.flow.targets[op.args[0]] : std::vector<ir::ObjectId>())
+      std::ranges::copy(model.flow.readers[object], std::back_inserter(work));
+  }
+}
+
+int Scales::precision_of(const Gap& gap) const {
+  return ir::format_of(follows_halves_[gap.store] ? ir::Type::f16 : gap.scalar.type).precision;
+}
 
 void Scales::learn(executor::Machine& machine) {
   const auto count = [](Exponents& exponents, ir::Type type, Bits bits) {
@@ -30,13 +57,13 @@ void Scales::learn(executor::Machine& machine) {
     count(operands_[event.op], model_.kernel[model_.kernel[event.op].args[0]].type, event.left);
 }
 
-Real usual(const Exponents& exponents) {
+Real usual(const Exponents& exponents, unsigned quartile) {
   std::uint64_t total = 0;
   for (const auto& [exponent, count] : exponents) total += count;
   std::uint64_t seen = 0;
   for (const auto& [exponent, count] : exponents) {
     seen += count;
-    if (4 * seen >= 3 * total) return std::ldexp(1.0L, exponent);
+    if (4 * seen >= quartile * total) return std::ldexp(1.0L, exponent);
   }
   return 1;
 }
@@ -52,18 +79,25 @@ Severity Tally::raise(Severity severity, Divergence::Kind kind) const {
   if (kind == Divergence::Kind::drift)
     return random_losses >= fewest_hits && 10 * random_losses >= on_random.tries ? Severity::medium
                                                                                  : severity;
-  if (kind == Divergence::Kind::compensation) return Severity::high;
   return rises_if_common(severity, kind) && plain_warnings >= fewest_hits &&
                  plain_tries_per_hit * plain_warnings >= on_plain.tries
              ? Severity::high
              : severity;
 }
 
+bool Tally::recurs() const {
+  const auto is_often = [](unsigned warnings, unsigned tries) {
+    return warnings >= fewest_hits && 2 * plain_tries_per_hit * warnings >= tries;
+  };
+  return is_often(plain_warnings, on_plain.tries) || is_often(random_warnings, on_random.tries);
+}
+
 // A count of rare hits varies by about its square root.
 bool Tally::is_close(Severity severity, Divergence::Kind kind) const {
   const double line = static_cast<double>(on_plain.tries) / plain_tries_per_hit;
-  return rises_if_common(severity, kind) && plain_warnings > 0 &&
-         std::fabs(plain_warnings - line) < 2 * std::sqrt(line);
+  if (!rises_if_common(severity, kind)) return false;
+  if (on_plain.tries < fewest_plain_tries) return raise(severity, kind) == severity;
+  return plain_warnings > 0 && std::fabs(plain_warnings - line) < 2 * std::sqrt(line);
 }
 
 }  // namespace cldrift::checker

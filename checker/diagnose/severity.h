@@ -11,24 +11,28 @@ using report::Severity;
 // How often each binary exponent was seen.
 using Exponents = std::map<int, std::uint64_t>;
 // The upper quartile, since the smallest launches give results that are nothing but rounding.
-Real usual(const Exponents& exponents);
+Real usual(const Exponents& exponents, unsigned quartile = 3);
 
 // The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
 // the runs so far.
 class Scales {
  public:
-  explicit Scales(const Model& model)
-      : model_(model), results_(model.kernel.objects.size()), operands_(model.kernel.ops.size()) {}
+  explicit Scales(const Model& model);
   void learn(executor::Machine& machine);
   // The gap as a share of the larger value, or of the usual magnitude if that is larger still.
   Real relative(const Gap& gap) const;
 
-  Real usual_operand(ValueId decision) const { return usual(operands_[decision]); }
+  Real usual_result(ir::ObjectId result) const { return usual(results_[result]); }
+  // The lower quartile, which is that of inputs near 1.
+  Real small_operand(ValueId decision) const { return usual(operands_[decision], 1); }
+  // In bits, of the narrowest arithmetic on the way to a gap.
+  int precision_of(const Gap& gap) const;
 
  private:
   const Model& model_;
   ir::IndexVector<ir::ObjectId, Exponents> results_;
   ir::IndexVector<ValueId, Exponents> operands_;
+  ValueSet follows_halves_;
 };
 
 // The two runs that a divergence came from are still on the runner.
@@ -39,6 +43,7 @@ struct Evidence {
   const Divergence& divergence;
   Origin origin;
   bool sane;
+  std::optional<ValueId> lost;  // the operation whose compensation the second platform spoils
 };
 
 // The severity that one pair of runs can show. How often it happens may then raise it: see `Tally`.
@@ -50,10 +55,13 @@ struct Tally {
   report::Frequency on_random;
   report::Frequency on_plain;
   unsigned plain_warnings = 0;
+  unsigned random_warnings = 0;
   unsigned random_losses = 0;  // of half the digits
   Exponents gaps;              // the widest of each pair of runs
 
   Severity raise(Severity severity, Divergence::Kind kind) const;
+  // Whether inputs that nobody steered give a warning again and again.
+  bool recurs() const;
   // Whether chance could have put the share of plain inputs on the wrong side of the line for `high`.
   bool is_close(Severity severity, Divergence::Kind kind) const;
 };

@@ -158,7 +158,9 @@ Real Sample::integer_element(Place place, ir::Scalar scalar, Random& random) con
   const std::vector<Real>& landmarks = subject_->hints.uses[place.object].landmarks;
   if (!landmarks.empty() && random.one_in(2)) return random.pick(landmarks);
   const std::uint64_t index = place.offset / ir::size_of(scalar.type);
-  switch (Random{seed, subject_->hints.uses[place.object].rank}.below(6)) {
+  // Indices are mostly valid ones.
+  const std::uint64_t kinds = subject_->hints.uses[place.object].is_index && seed % 3 != 0 ? 3 : 6;
+  switch (Random{seed, subject_->hints.uses[place.object].rank}.below(kinds)) {
     case 0: return static_cast<Real>(random.below(3));
     case 1: return static_cast<Real>(random.below(width));
     case 2: return static_cast<Real>(index * (1 + seed % 3));  // such as the row starts of a sparse matrix
@@ -188,12 +190,32 @@ Bits Sample::drawn_value(Place place, ir::Scalar scalar) const {
   if (question.shape(place.object) == ir::Shape::unit && ir::is_float(scalar.type))
     return scalar.bits(unit_value(place));
   if (question.shape(place.object) == ir::Shape::distinct) return scalar.bits(distinct_value(place, scalar));
+  if (ir::is_float(scalar.type) && !question.restricts(place.object))
+    return held(fitting_value(place, scalar));
   const std::vector<Real> left_out = question.left_out_at(place);
   Bits bits = free_value(place, scalar, 1);
   for (std::size_t tries = left_out.size();
        tries > 0 && std::ranges::count(left_out, scalar.value(bits)) != 0; --tries)
     bits = scalar.bits(std::min(scalar.value(bits) + 1, subject_->range_at(place, scalar).high));
   return held(bits);
+}
+
+// Most launches have floats that fit together as a host's do. The others may still settle a site.
+Bits Sample::fitting_value(Place place, ir::Scalar scalar) const {
+  const InputRoles& roles = subject_->roles;
+  const Bits bits = free_value(place, scalar, 1);
+  const std::uint64_t size = subject_->model.kernel.objects[place.object].layout.size;
+  const Place field{place.object, place.offset % size};
+  if (style == Style::extreme || seed % 7 == 3 || blank || levels.contains(field)) return bits;
+  if (roles.directions.contains(place.object) && seed % 7 < 3) return scalar.bits(unit_value(place));
+  if (const auto limit = roles.limits.find(place); limit != roles.limits.end()) {
+    const Real other = scalar.value(free_value(limit->second.other, scalar, 1));
+    return scalar.bits(limit->second.is_upper ? std::max(scalar.value(bits), other)
+                                              : std::min(scalar.value(bits), other));
+  }
+  if (roles.is_parameter[place.object] && is_plain(style) && seed % 2 == 1 && ir::is_zero(scalar.type, bits))
+    return scalar.bits(0.5);
+  return roles.weights.contains(field) ? ir::magnitude_bits(scalar.type, bits) : bits;
 }
 
 // The indices from the start of its range, shuffled within blocks.
@@ -304,7 +326,7 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     sample.style = Style::repeated;
     sample.seed = sample.seed / 60 * 60 + (round % 8 == 2 ? 6 : 0);
   }
-  if (round > 32 && random.one_in(8)) sample.style = Style::extreme;
+  if (round > 16 && random.one_in(8)) sample.style = Style::extreme;
   const auto axes = static_cast<int>(std::max<std::ptrdiff_t>(std::ranges::count(question.varies, true), 1));
   const int widest = std::min(axes == 1 ? 8 : (axes == 2 ? 5 : 3), static_cast<int>(round / 6));
   sample.width =

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "checker/generate/input_hints.h"
+#include "checker/generate/input_roles.h"
 #include "checker/generate/random.h"
 #include "executor/run.h"
 #include "ir/question.h"
@@ -28,6 +29,7 @@ struct Subject {
   const fp_models::Model& model;
   const ir::Question& question;
   InputHints hints{model};
+  InputRoles roles{model};
 
   // What the question allows at a place; for a float without a range, every finite value.
   ir::Range range_at(Place place, ir::Scalar scalar) const;
@@ -69,6 +71,7 @@ class Sample : public executor::Inputs {
 
  private:
   Bits free_value(Place place, ir::Scalar scalar, std::uint64_t attempt) const;
+  Bits fitting_value(Place place, ir::Scalar scalar) const;
   Bits related_value(const ir::ElementSystem& system, Place place) const;
   Bits constrained_value(Place place) const;
   Real unit_value(Place place) const;

@@ -26,6 +26,15 @@ std::uint64_t divisor_of(const ir::Kernel& kernel, const ir::Op& op) {
   return divisor > 0 && divisor <= max_block ? divisor : 1;
 }
 
+bool goes_into_address(const fp_models::Model& model, ValueId id, int depth = 3) {
+  const Opcode code = model.kernel[id].code;
+  if (code == Opcode::offset) return true;
+  return depth > 0 &&
+         (code == Opcode::add || code == Opcode::mul || code == Opcode::shl || ir::resizes(code)) &&
+         std::ranges::any_of(model.flow.users[id],
+                             [&](ValueId user) { return goes_into_address(model, user, depth - 1); });
+}
+
 // Follows an integer through the arithmetic that leaves it recognisable.
 void follow(const fp_models::Model& model, ValueId value, int depth, InputHints::Use& use) {
   for (const ValueId id : model.flow.users[value]) {
@@ -46,6 +55,7 @@ void follow(const fp_models::Model& model, ValueId value, int depth, InputHints:
       use.is_size |= std::ranges::any_of(model.flow.users[id], [&](ValueId user) {
         return model.kernel[user].code == Opcode::fmul || model.kernel[user].code == Opcode::fdiv;
       });
+    use.is_index |= (!known && ordered) || goes_into_address(model, id);
     use.block = std::max(use.block, divisor_of(model.kernel, op));
     const bool shifts = (op.code == Opcode::add && known) || (op.code == Opcode::sub && op.args[0] == value);
     if (depth < max_depth && (ir::resizes(op.code) || shifts)) follow(model, id, depth + 1, use);

@@ -16,6 +16,7 @@ struct InputHints {
         0;                 // in the order of first use, from 1. It seeds the values, in place of the position
     bool is_size = false;  // it limits an id or a counter, or scales an index or a coordinate
     bool is_atomic = false;
+    bool is_index = false;            // it goes into an address, or limits a counter
     std::vector<ir::Real> landmarks;  // the integers that it is compared with
     std::uint64_t alignment = 1;      // an address that it goes into needs a multiple of this
     std::uint64_t block = 1;          // it is divided by this, so that less means no work

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "checker/diagnose/source_names.h"
 #include "checker/prove/provers.h"
 #include "checker/solvers.h"
 #include "ir/async_copy.h"
@@ -27,9 +28,9 @@ Assumptions of_indices(const ir::Kernel& kernel) {
 // The outcome of a race shows in what a read finds, or in what two writes leave.
 Hazard hazard_of(const ir::Kernel& kernel, symmetry::PossibleRace race) {
   const std::string& name = kernel.objects[race.object].name;
-  const unsigned line = kernel.span_of(race.writes[0]).line;
   const ValueId at = race.others[0];
-  const std::string other = race.writes == race.others ? "" : fmt::format(" with the store on line {}", line);
+  const std::string other =
+      race.writes == race.others ? "" : " with the store on " + line_name(kernel, race.writes[0]);
   const std::string message =
       race.conditions.empty()
           ? fmt::format("work-items may race here on '{}'{}; state the sizes and ranges that keep them apart",

@@ -8,6 +8,8 @@ namespace cldrift::checker {
 
 using Kind = Divergence::Kind;
 
+constexpr unsigned rounds_for_loss = 128;
+
 void search_compensation(SearchState& state) {
   Random random{5};
   for (const ChoiceId id : state.problem.model.choices.ids()) {
@@ -19,7 +21,9 @@ void search_compensation(SearchState& state) {
       platform[id] = static_cast<std::uint8_t>(i);
       const CompiledPlatform compiled = state.runner.prepare(std::move(platform));
       const std::uint64_t end = state.runner.spent + state.problem.budget.search_steps / 8;
-      for (unsigned round = 25; state.runner.spent < end && !state.record(lost, Kind::compensation).finding;
+      const std::optional<report::Finding>& finding = state.record(lost, Kind::compensation).finding;
+      for (unsigned round = 25; state.runner.spent < end &&
+                                (!finding || (finding->severity == Severity::low && round < rounds_for_loss));
            round += 2) {
         const Sample sample = draw_sample(state.subject, random, round);
         if (sample.style == Style::extreme) continue;

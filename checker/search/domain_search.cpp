@@ -40,9 +40,11 @@ class DomainSearch {
       if (!steer(sample)) continue;
       runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
       for (const CompiledPlatform& platform : platforms)
-        if (std::ranges::count(
+        if (std::ranges::any_of(
                 pursue(state_, {sample, {&runner_.ieee(), &platform}, Origin::steered, Engine::search}),
-                Divergence::Kind::nonfinite, &Sighting::kind) != 0)
+                [](const Sighting& seen) {
+                  return seen.kind == Divergence::Kind::nonfinite && seen.severity != Severity::low;
+                }))
           return;
     }
   }

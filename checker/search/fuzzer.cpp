@@ -13,6 +13,7 @@ using Kind = Divergence::Kind;
 
 constexpr std::size_t random_platforms = 3;
 constexpr std::size_t starts_per_decision = 4;
+constexpr std::uint64_t most_patience = 8;
 constexpr unsigned tries_after_witness = 4;  // in case another input makes more of the flip
 
 constexpr std::uint64_t max_reordered_items = 1024;
@@ -42,9 +43,10 @@ class Search {
       const std::uint64_t turn = std::min(end, start + steps / 8);
       do {
         visit(next_sample());
+        note_gains();
       } while (runner_.spent < turn &&
                (explorer_.rounds() % 32 != 0 || explorer_.rounds() < state_.problem.budget.fewest_samples));
-      results_open_ = state_.verdicts.results() == report::Results::undecided;
+      aim_at_open_sites();
       // Every decision gets one try, and then more for as long as the sampling took.
       const std::uint64_t even = std::min(end, 2 * runner_.spent - start);
       for (bool steered = steer_all(std::min(end, runner_.spent + steps / 4));
@@ -59,14 +61,18 @@ class Search {
     const ValueSet scheduled = state_.problem.dependence.scheduled();
     const auto is_mine = [&](ValueId site) { return varied_ == Varied::arithmetic || scheduled[site]; };
     run(budget.search_steps);
+    // Even where one launch takes the whole budget, each typical platform gets its turn.
+    while (2 * turn_ < typical_ && runner_.spent < start_ + most_patience * budget.search_steps &&
+           !is_settled())
+      visit(next_sample());
     for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
       const bool decisions = std::ranges::any_of(verdicts.open_decisions(), is_mine);
       const bool stores = std::ranges::any_of(verdicts.open_stores(), is_mine);
       const bool verdict = (decisions && verdicts.control() == report::Control::undecided) ||
                            ((decisions || stores || varied_ == Varied::arithmetic) &&
                             verdicts.results() == report::Results::undecided);
-      if (!(verdict && !state_.problem.settings.is_trial) &&
-          !((decisions || stores) && round < budget.rounds_for_sites))
+      if (is_stale() || (!(verdict && !state_.problem.settings.is_trial) &&
+                         !((decisions || stores) && round < budget.rounds_for_sites)))
         return;
       run(std::min(budget.search_steps, max_steps_of_round));
     }
@@ -78,6 +84,7 @@ class Search {
       const auto& [key, record] = entry;
       return record.finding && record.tally.is_close(record.finding->severity, key.second);
     };
+    is_exploring_ = false;
     const std::uint64_t end = runner_.spent + budget.search_steps;
     const unsigned last = explorer_.rounds() + 16 * budget.fewest_samples;
     while (runner_.spent < end && explorer_.rounds() < last && std::ranges::any_of(state_.records, is_close))
@@ -104,12 +111,38 @@ class Search {
                                                       (finding->is_ordinary ? 1 : 8) * tries_after_witness);
   }
 
+  // The search goes on for as long again as its last gain took. It waits longer for more sites, and longest
+  // for a verdict.
+  bool is_stale() {
+    const Verdicts& verdicts = state_.verdicts;
+    std::set<SourceKey> open;
+    for (const std::vector<ValueId>& sites : {verdicts.open_decisions(), verdicts.open_stores()})
+      for (const ValueId site : sites) open.insert(source_key(state_.problem.model, site));
+    const bool waits =
+        verdicts.control() == report::Control::undecided || verdicts.results() == report::Results::undecided;
+    const std::uint64_t times =
+        state_.problem.settings.is_trial
+            ? 1
+            : std::clamp<std::uint64_t>(waits ? most_patience : open.size(), 1, most_patience);
+    return runner_.spent - last_gain_ >
+           std::max(last_gain_ - start_, times * state_.problem.budget.search_steps / 2);
+  }
+
+  void note_gains() {
+    const unsigned gains = state_.gains + state_.verdicts.times_witnessed;
+    if (std::exchange(gains_, gains) != gains) last_gain_ = runner_.spent;
+  }
+
   bool is_finished() {
-    return explorer_.rounds() >= state_.problem.budget.fewest_samples &&
-           state_.verdicts.open_decisions().empty() && state_.verdicts.open_stores().empty() &&
-           state_.verdicts.results() != report::Results::undecided &&
-           std::ranges::none_of(state_.problem.dependence.decisions,
-                                [&](ValueId decision) { return wants_steering(decision); });
+    if (explorer_.rounds() < state_.problem.budget.fewest_samples) return false;
+    return is_stale() ||
+           (is_settled() && std::ranges::none_of(state_.problem.dependence.decisions,
+                                                 [&](ValueId decision) { return wants_steering(decision); }));
+  }
+
+  bool is_settled() const {
+    return state_.verdicts.open_decisions().empty() && state_.verdicts.open_stores().empty() &&
+           state_.verdicts.results() != report::Results::undecided;
   }
 
   Sample next_sample() {
@@ -123,7 +156,7 @@ class Search {
   }
 
   void note_coverage(const Sample& sample, const executor::Outcome& outcome) {
-    explorer_.learn(sample, outcome);
+    if (explorer_.learn(sample, outcome)) last_gain_ = runner_.spent;
     for (const ValueId decision : state_.problem.dependence.decisions) {
       if (outcome.reached[state_.problem.model.flow.home[decision].value()] == 0 ||
           sample.style == Style::extreme)
@@ -168,14 +201,31 @@ class Search {
     return records;
   }
 
+  bool reaches_open_site(const executor::Outcome& outcome) const {
+    return std::ranges::any_of(open_locations_, [&](ir::LocationId at) { return outcome.reached[at] != 0; });
+  }
+
+  // Once the tallies have their samples, a launch that passes no open site needs no second run.
+  void aim_at_open_sites() {
+    const Verdicts& verdicts = state_.verdicts;
+    results_open_ = verdicts.results() == report::Results::undecided;
+    open_locations_.clear();
+    for (const std::vector<ValueId>& sites : {verdicts.open_decisions(), verdicts.open_stores()})
+      for (const ValueId site : sites) open_locations_.insert(state_.problem.model.flow.home[site].value());
+    is_exploring_ = !results_open_ && !open_locations_.empty() &&
+                    explorer_.rounds() >= 2 * state_.problem.budget.fewest_samples;
+  }
+
   void visit(const Sample& sample) {
     const executor::Outcome& outcome = runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
-    if (outcome.ending != Ending::cleanly && !executor::is_consequence(outcome.ending)) return;
+    state_.has_left_buffers |= outcome.ending == Ending::out_of_bounds;
+    if (!outcome.may_be_witness()) return;
+    state_.has_run = true;
     const bool is_clean = outcome.ending == Ending::cleanly;
     if (is_clean) note_coverage(sample, outcome);
     if (sample.style < Style::plain) state_.scales.learn(runner_.machine(0));
     const std::set<Record*> reached = records_reached(outcome);
-    if (reached.empty()) return;
+    if (reached.empty() || (is_exploring_ && !reaches_open_site(outcome))) return;
     const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
     // The worst that any sane platform did at each site.
     std::map<Record*, Sighting> seen;
@@ -199,7 +249,8 @@ class Search {
       const auto worst = seen.find(record);
       if (worst == seen.end()) continue;
       ++frequency.hits;
-      if (origin == Origin::plain && worst->second.severity != Severity::low) ++record->tally.plain_warnings;
+      if (worst->second.severity != Severity::low)
+        ++(origin == Origin::plain ? record->tally.plain_warnings : record->tally.random_warnings);
       if (origin == Origin::random && worst->second.loses_digits) ++record->tally.random_losses;
     }
   }
@@ -251,6 +302,7 @@ class Search {
                   pursue(state_, {sample, {&runner_.ieee(), compiled}, Origin::steered, Engine::search});
               return record.merit == merit;
             });
+      note_gains();
     }
     return runner_.spent > start;
   }
@@ -265,6 +317,11 @@ class Search {
   std::size_t turn_ = 0;
   std::uint64_t next_draw_ = 0;
 
+  std::uint64_t start_ = runner_.spent;
+  std::uint64_t last_gain_ = start_;  // of a witness, a severity or code that had not run
+  unsigned gains_ = 0;
+  std::set<ir::LocationId> open_locations_;
+  bool is_exploring_ = false;
   bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries
 
   std::map<ValueId, std::vector<Sample>> starts_;

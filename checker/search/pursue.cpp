@@ -37,8 +37,8 @@ Confirmation confirmation_of(SearchState& state, const Candidate& candidate, con
           candidate,
           wanted,
           [&state, &candidate, severity, loses_digits](const Divergence& divergence) {
-            const Evidence evidence{state.subject, state.scales,     state.runner,
-                                    divergence,    candidate.origin, true};
+            const Evidence evidence{state.subject,    state.scales, state.runner,  divergence,
+                                    candidate.origin, true,         candidate.lost};
             return (severity == Severity::low || severity_of(evidence) >= severity) &&
                    (!loses_digits || loses_half_the_digits(evidence));
           }};
@@ -92,8 +92,10 @@ bool improve(SearchState& state, Record& record, const Candidate& candidate, con
   if (!witness || !is_better) return false;
   report::Finding finding = finding_of(state, candidate, *witness, sighting.severity);
   rank(finding, ranked);
+  if (!record.finding || record.finding->severity < finding.severity) ++state.gains;
   if (!record.finding) state.witness_bytes += bytes_of(finding.witness);
   record.finding = std::move(finding);
+  record.rule = ranked.rule;
   record.is_unlisted = false;
   record.reproducer = {candidate.sample, {witness->pair[0]->platform, witness->pair[1]->platform},
                        divergence,       candidate.origin,
@@ -105,9 +107,7 @@ bool improve(SearchState& state, Record& record, const Candidate& candidate, con
 
 std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
   for (const std::size_t side : {0U, 1U})
-    if (const Platform& platform = candidate.pair[side]->platform;
-        !candidate.pair[side]->reorders() && moved_to_side(state.problem.model, platform, side) != platform)
-      return {};
+    if (!candidate.pair[side]->reorders() && !candidate.pair[side]->suits.at(side)) return {};
   const auto [divergences, widest] = state.runner.run_second(*candidate.pair[1]);
   for (const auto& [gauge, gap] : widest)
     if (Widest& held = state.widest[gauge]; gap > held.seen)
@@ -117,14 +117,15 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
   for (const Divergence& divergence : divergences) {
     const Evidence evidence{state.subject,    state.scales,
                             state.runner,     divergence,
-                            candidate.origin, candidate.pair[0]->sane && candidate.pair[1]->sane};
+                            candidate.origin, candidate.pair[0]->sane && candidate.pair[1]->sane,
+                            candidate.lost};
     sightings.push_back({divergence.site,
                          candidate.pair[1]->reorders() ? Divergence::Kind::order : divergence.kind,
                          ranks.emplace_back(rank_of(evidence)).severity,
                          divergence.kind == Divergence::Kind::drift && loses_half_the_digits(evidence)});
   }
   const std::uint64_t searching =
-      state.problem.budget.search_steps * (1 + state.problem.budget.rounds_for_verdicts);
+      state.problem.budget.search_steps * (1 + state.problem.budget.rounds_for_sites);
   bool disturbed = false;
   for (std::size_t i = 0; i < divergences.size(); ++i) {
     const Divergence& divergence = divergences[i];
@@ -171,7 +172,8 @@ void polish(SearchState& state) {
   for (auto& [key, record] : state.records) {
     if (!record.reproducer || !record.finding) continue;
     const Reproducer& reproducer = *record.reproducer;
-    const bool is_low = record.tally.raise(record.finding->severity, key.second) == Severity::low;
+    const bool is_low = record.effect != Effect::stands ||
+                        record.tally.raise(record.finding->severity, key.second) == Severity::low;
     if (runner.spent > start + state.problem.budget.search_steps / (is_low ? 16 : 1)) continue;
     const std::array pair{runner.prepare(reproducer.platforms[0]), runner.prepare(reproducer.platforms[1])};
     const Candidate candidate{

@@ -42,6 +42,8 @@ void compare_variants(SearchState& state);
 void search_gaps(SearchState& state);
 // Runs the launches that showed the largest gaps whole, so that those count as witnessed.
 void witness_widest_gaps(SearchState& state);
+// Tries each jump again with smooth tables, and with other values of the parameters of its arms.
+void weigh_effects(SearchState& state);
 // Shrinks the witness of each finding.
 void polish(SearchState& state);
 

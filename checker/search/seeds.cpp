@@ -7,6 +7,7 @@ namespace cldrift::checker {
 namespace {
 
 constexpr unsigned rounds_without_variations = 16;
+constexpr std::uint64_t largest_group = 1024;
 
 }  // namespace
 
@@ -18,10 +19,10 @@ void Explorer::confine_to(const Sample& start) {
   confined_ = true;
 }
 
-void Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
+bool Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
   const std::vector<ir::LocationId>& order = state_.problem.model.flow.order;
   const auto is_new = [&](ir::LocationId at) { return outcome.reached[at] != 0 && !reached_by_[at]; };
-  if (std::ranges::none_of(order, is_new)) return;
+  if (std::ranges::none_of(order, is_new)) return false;
   // The newest launch gets furthest, so it is the one to go on from, wherever it has been.
   for (const ir::LocationId at : order)
     if (outcome.reached[at] != 0) reached_by_[at] = pool_.size();
@@ -32,6 +33,7 @@ void Explorer::learn(const Sample& sample, const executor::Outcome& outcome) {
            std::ranges::any_of(state_.problem.model.kernel.locations[at].edges,
                                [&](const ir::Edge& edge) { return !reached_by_[edge.target]; });
   });
+  return true;
 }
 
 Sample Explorer::next() {
@@ -60,17 +62,18 @@ Sample Explorer::next() {
   return sample;
 }
 
-// A launch that got to a branch of which one arm has never run, with other values for the integers that
-// decide it.
+// A launch that got to a branch of which one arm has never run, with other values for what decides it.
 std::optional<Sample> Explorer::past_frontier(const Sample& donor) {
   if (frontier_.empty()) return std::nullopt;
   const ir::LocationId from = random_.pick(frontier_);
-  const std::vector<Parameter>& parameters = parameters_that_steer(from);
-  if (parameters.empty()) return std::nullopt;
+  const auto& [parameters, follows_local_id] = steering_of(from);
   Sample sample = pool_[reached_by_[from].value()];
+  if (follows_local_id && random_.one_in(16) && enlarge_groups(sample)) return sample;
+  if (parameters.empty()) return std::nullopt;
   do {
     const Parameter parameter = random_.pick(parameters);
-    sample.pinned[parameter.place] = another_value(sample, donor, parameter);
+    (parameter.is_level ? sample.levels : sample.pinned)[parameter.place] =
+        another_value(sample, donor, parameter);
   } while (random_.one_in(2));
   if (random_.one_in(3)) draw_focus(sample, random_);
   sample.seed = donor.seed;
@@ -78,31 +81,70 @@ std::optional<Sample> Explorer::past_frontier(const Sample& donor) {
   return sample;
 }
 
-// Those that the question ties to others are left out.
-const std::vector<Explorer::Parameter>& Explorer::parameters_that_steer(ir::LocationId from) {
+// To the largest that devices have, with the focus on the last work-item.
+bool Explorer::enlarge_groups(Sample& sample) {
+  const ir::Question& question = state_.problem.question;
+  ir::Geometry& shape = sample.shape;
+  if (question.local_size || question.global_size || !question.varies[0] ||
+      shape.items_per_group() >= largest_group)
+    return false;
+  shape.global[0] = shape.local[0] *= largest_group / shape.items_per_group();
+  sample.width = std::max(sample.width, shape.global[0]);
+  sample.focus[0] = shape.local[0] - 1;
+  return sample.settle();
+}
+
+// The length of a loop decides a test of its counter, so what controls the branch counts too. Inputs that the
+// question ties to others are left out.
+const Explorer::Steering& Explorer::steering_of(ir::LocationId from) {
   const auto [entry, is_new] = steering_.try_emplace(from);
-  if (!is_new) return entry->second;
+  Steering& steering = entry->second;
   const ir::Kernel& kernel = state_.problem.model.kernel;
   const ir::Flow& flow = state_.problem.model.flow;
-  const std::vector<ir::Edge>& edges = kernel.locations[from].edges;
-  if (!edges[0].guard) return entry->second;
-  const ValueSet upstream = state_.problem.dependence.upstream(edges[0].guard.value(), Through::data);
-  for (const ir::ObjectId id : state_.subject.hints.used)
-    for (const ValueId read : flow.readers[id])
-      if (kernel.objects[id].role == ir::Role::value && upstream[read])
-        for (const ir::Field* field : ir::fields_read_by(kernel, flow, read, id))
-          if (!ir::is_float(field->scalar.type) && !state_.problem.question.is_related({id, field->offset}))
-            entry->second.push_back({{id, field->offset}, field->scalar});
-  return entry->second;
+  const ir::Question& question = state_.problem.question;
+  const std::optional<ValueId> guard = kernel.locations[from].edges[0].guard;
+  if (!is_new || !guard) return steering;
+  const ValueSet data = state_.problem.dependence.upstream(*guard, Through::data);
+  const ValueSet all = state_.problem.dependence.upstream(*guard, Through::data_and_control);
+  bool follows_counter = false;
+  for (const ValueId id : kernel.placed()) {
+    const ir::Op& op = kernel[id];
+    steering.follows_local_id |=
+        data[id] && op.code == ir::Opcode::query && static_cast<ir::Query>(op.mask) != ir::Query::global_id;
+    follows_counter |=
+        data[id] && op.code == ir::Opcode::phi && flow.loop_headed_by(flow.home[id].value()) != nullptr;
+  }
+  std::set<Place> listed;
+  for (const ir::ObjectId id : state_.subject.hints.used) {
+    const bool is_level = !state_.subject.roles.is_parameter[id];
+    if (is_level && (kernel.objects[id].role != ir::Role::buffer || question.restricts(id))) continue;
+    for (const ValueId read : flow.readers[id]) {
+      const bool is_float = ir::is_float(kernel[read].type);
+      if (!(data[read] || (all[read] && follows_counter && !is_float)) || (is_float && is_level)) continue;
+      for (const ir::Field* field : ir::fields_read_by(kernel, flow, read, id)) {
+        const std::optional<Bits> address = is_level ? std::nullopt : kernel.constant(kernel[read].args[0]);
+        const Place place{id, address ? *address - ir::address_of(id) : field->offset};
+        if (!question.is_related(place) && question.shape(id) == ir::Shape::any &&
+            question.left_out_at(place).empty() && listed.insert(place).second)
+          steering.parameters.push_back({place, field->scalar, is_level});
+      }
+    }
+  }
+  return steering;
 }
 
 Bits Explorer::another_value(const Sample& sample, const Sample& donor, Parameter parameter) {
-  const auto [place, scalar] = parameter;
+  const auto [place, scalar, is_level] = parameter;
+  const InputHints& hints = state_.subject.hints;
   const Real present = scalar.value(sample.value(place, scalar));
-  const auto step = static_cast<Real>(state_.subject.hints.uses[place.object].alignment);
+  const auto step = static_cast<Real>(hints.uses[place.object].alignment);
   const Real power = std::ldexp(step, random_.between(0, 9));
-  const Real value =
-      random_.pick(std::array{Real{0}, power, power, 2 * present, present + step, present - step});
+  const Real past_landmark = hints.integers.empty() ? power : random_.pick(hints.integers) + 2 * step;
+  const Real mask = scalar.value(ir::mask_of(scalar.type));
+  Real value = random_.pick(
+      std::array{Real{0}, power, power, 2 * present, present + step, present - step, past_landmark});
+  if (is_level) value = random_.pick(std::array{Real{0}, Real{0}, step, step, 2 * step, mask, value});
+  if (ir::is_float(scalar.type)) value = random_.pick(std::array{0.01L, 0.1L, 10.0L, 100.0L});
   return !random_.one_in(4) && state_.subject.range_at(place, scalar).contains(value)
              ? scalar.bits(value)
              : donor.value(place, scalar);

@@ -20,6 +20,7 @@ class SmtSearch {
   explicit SmtSearch(SearchState& state) : state_(state), solvers_(state.problem) {}
 
   void reach() {
+    if (is_hopeless()) return;
     solvers_.for_each_site(state_.verdicts, [&](ValueId site) {
       if (!state_.reached[site]) try_reaching(site);
     });
@@ -27,6 +28,7 @@ class SmtSearch {
 
   // Where the search has been and failed, a solver on a small budget does no better.
   void find_witnesses() {
+    if (is_hopeless()) return;
     Verdicts& verdicts = state_.verdicts;
     const bool thorough = is_thorough(state_.problem.settings);
     verdicts.record({.unknown = solvers_.for_each_site(verdicts, [&](ValueId site) {
@@ -38,6 +40,9 @@ class SmtSearch {
   }
 
  private:
+  // What a solver finds has to run too, and it knows nothing of what has stopped every launch so far.
+  bool is_hopeless() const { return !state_.has_run && !is_thorough(state_.problem.settings); }
+
   Sample sample_from(const encoder::Assignment& assignment, Sample sample) const {
     sample.shape = assignment.geometry;
     sample.focus = assignment.global_id;

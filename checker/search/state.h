@@ -37,6 +37,9 @@ struct SearchState {
   std::uint64_t spent_on_witnesses = 0;  // a part of the runner's steps
   std::uint64_t witness_bytes = 0;       // of the first finding of each record
   bool leaves_open_sites = false;        // they are another engine's to settle
+  bool has_run = false;                  // some launch has ended properly
+  bool has_left_buffers = false;         // and some has gone past the largest that the search makes
+  unsigned gains = 0;                    // counts the findings that are new, or graver than they were
   std::vector<std::string> hints;
 };
 

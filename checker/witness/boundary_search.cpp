@@ -12,6 +12,7 @@ using ir::Opcode;
 
 constexpr unsigned max_inputs_moved = 6;
 constexpr unsigned max_guesses = 5;
+constexpr std::size_t recent_inputs = 8;
 
 // What a decision saw for one value of the input that is being moved.
 struct Reading {
@@ -33,6 +34,7 @@ class Steering {
 
   void run(const std::function<bool(const Sample&)>& visit) {
     if (!choose_instance()) return;
+    run_to_instance();
     const std::vector<Datum> inputs = movable_inputs();
     std::vector<ir::ObjectId> objects;
     for (const Datum& datum : inputs)
@@ -44,6 +46,9 @@ class Steering {
       do {
         input_ = random_.pick(inputs);
       } while (input_.place.object != object);
+      // In a loop, what was read last is likeliest to bear on this trip.
+      if (instance_ > 0 && random_.one_in(2))
+        input_ = inputs[inputs.size() - 1 - random_.below(std::min(inputs.size(), recent_inputs))];
       const std::optional<Reading> here =
           read_at(input_.scalar.value(sample_.value(input_.place, input_.scalar)));
       if (!here) return;
@@ -54,7 +59,9 @@ class Steering {
       for (const std::int64_t offset : {1, 0, 2, -1}) {
         const Real value = ir::float_value(
             input_.scalar.type, ir::from_rank(input_.scalar.type, rank(near.input) + step * offset));
-        if (range().contains(value) && read_at(value) && !visit(sample_)) return;
+        if (!range().contains(value)) continue;
+        sample_.pinned[input_.place] = input_.scalar.bits(value);
+        if (run_ieee().may_be_witness() && !visit(sample_)) return;
       }
       return;
     }
@@ -65,6 +72,11 @@ class Steering {
   std::int64_t rank(Real value) const { return ir::rank_of(input_.scalar.type, input_.scalar.bits(value)); }
   const executor::Outcome& run_ieee() {
     return runner_.run_first(runner_.ieee(), sample_, runner_.focus_of(sample_));
+  }
+  const executor::Outcome& run_to_instance() {
+    executor::Limits limits = runner_.focus_of(sample_);
+    limits.until = {decision_, instance_};
+    return runner_.run_first(runner_.ieee(), sample_, limits);
   }
 
   Real margin_of(const Event& event) const {
@@ -124,17 +136,13 @@ class Steering {
   std::optional<Reading> read_at(Real value) {
     const Bits bits = sample_.pinned[input_.place] =
         input_.scalar.bits(std::clamp(value, range().low, range().high));
-    const executor::Outcome& outcome = run_ieee();
-    std::uint64_t skip = instance_;
-    const auto event = std::ranges::find_if(
-        outcome.events, [&](const Event& each) { return each.op == decision_ && skip-- == 0; });
-    const bool usable =
-        outcome.ending == executor::Ending::cleanly || executor::is_consequence(outcome.ending);
-    if (!usable || event == outcome.events.end()) return std::nullopt;
-    Reading reading{input_.scalar.value(bits), static_cast<std::int64_t>(event->value), std::nanl("")};
+    const executor::Outcome& outcome = run_to_instance();
+    if (outcome.ending != executor::Ending::interrupted) return std::nullopt;
+    const Event& event = outcome.events.back();
+    Reading reading{input_.scalar.value(bits), static_cast<std::int64_t>(event.value), std::nanl("")};
     if (op_.code == Opcode::fcmp) {
       // An equality has a boundary only where one side passes the other.
-      reading.margin = margin_of(*event);
+      reading.margin = margin_of(event);
       if (is_equality(op_) && !std::isnan(reading.margin)) reading.side = reading.margin > 0 ? 2 : 3;
     }
     return reading;

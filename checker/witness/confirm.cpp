@@ -63,8 +63,7 @@ std::optional<Replayed> Confirmation::shrunk(std::uint64_t steps) {
 // Gives a divergence that counts, preferably in the work-item that showed it first.
 std::optional<Divergence> Confirmation::parts(const executor::Inputs& inputs, const executor::Limits& limits,
                                               PlatformPair pair) {
-  const Ending ending = runner_.run_first(*pair[0], inputs, limits).ending;
-  if (ending != Ending::cleanly && !executor::is_consequence(ending)) return std::nullopt;
+  if (!runner_.run_first(*pair[0], inputs, limits).may_be_witness()) return std::nullopt;
   last_ = runner_.run_second(*pair[1]);
   const executor::Item focus =
       executor::item_at(inputs.geometry(), executor::global_id_of(candidate_.sample.shape, wanted_.item));

@@ -14,6 +14,8 @@ using executor::Event;
 using executor::Item;
 using executor::Machine;
 
+constexpr std::uint64_t longer_by = 16;
+
 // A store of bits to a float still counts as a float, whose NaNs are all alike.
 ir::Scalar scalar_of(const Model& model, const executor::Written& written) {
   // A compare-and-swap loop keeps its float in a buffer of integers.
@@ -70,7 +72,13 @@ class Comparison {
     const executor::Outcome& failed = first.ending == Ending::cleanly ? second : first;
     const executor::Outcome& other = first.ending == Ending::cleanly ? first : second;
     const auto flip = flips_.find(failed.ended_in / unit_size_);
-    if (other.ending != Ending::cleanly || !executor::is_consequence(failed.ending)) return {};
+    // A run that only just fails to end in time shows nothing.
+    const bool is_late = failed.ending == Ending::steps_spent && failed.steps < longer_by * other.steps;
+    const bool is_doubtful =
+        !reordered_ &&
+        (failed.idles || (&failed == &second && executor::is_doubtful(failed.ending) && !is_late));
+    if (other.ending != Ending::cleanly || !(executor::is_consequence(failed.ending) || is_doubtful))
+      return {};
     if (reordered_ && failed.ending != Ending::hang)
       return {{.kind = Divergence::Kind::ending,
                .site = failed.ended_at,

@@ -18,13 +18,24 @@ PairRunner::PairRunner(const Subject& checked, ValueSet watched, std::uint64_t s
       machines_{executor::Machine(model_), executor::Machine(model_)},
       ieee_(prepare(fp_models::first_side(model_))) {}
 
+Bits PairRunner::Recalled::value(Place place, ir::Scalar scalar) const {
+  if (next_ < read_.size())
+    if (const executor::Datum& known = read_[next_++]; known.place == place &&
+                                                       known.scalar.type == scalar.type &&
+                                                       known.scalar.is_signed == scalar.is_signed)
+      return known.bits;
+  return inputs_.value(place, scalar);
+}
+
 CompiledPlatform PairRunner::prepare(Platform platform) { return prepare(std::move(platform), watched_); }
 
 CompiledPlatform PairRunner::prepare(Platform platform, const ValueSet& watched) {
   executor::Tape tape(model_, platform, watched);
   spent += price_of_instruction * tape.code.size();
   const bool sane = is_sane(model_, platform);
-  return {std::move(platform), std::move(tape), sane};
+  const auto suits = [&](std::size_t side) { return moved_to_side(model_, platform, side) == platform; };
+  const std::array sides{suits(0), suits(1)};
+  return {std::move(platform), std::move(tape), sane, sides};
 }
 
 executor::Limits PairRunner::focus_of(const Sample& sample) const {
@@ -44,7 +55,8 @@ const executor::Outcome& PairRunner::run_first(const CompiledPlatform& compiled,
 }
 
 Differences PairRunner::run_second(const CompiledPlatform& compiled) {
-  spent += price_of_run + machines_[1].run(compiled.tape, *inputs_, limits_).steps;
+  recalled_.emplace(*inputs_, machines_[0].memory().inputs_read());
+  spent += price_of_run + machines_[1].run(compiled.tape, *recalled_, limits_).steps;
   spent += price_of_input * machines_[1].memory().inputs_read().size();
   return compare(model_, question_, machines_);
 }

@@ -17,6 +17,7 @@ struct CompiledPlatform {
   Platform platform;
   executor::Tape tape;
   bool sane = true;
+  std::array<bool, 2> suits{};  // each side, where two profiles are compared
 
   bool reorders() const { return tape.schedule != fp_models::Schedule{}; }
 };
@@ -45,6 +46,23 @@ class PairRunner {
   std::uint64_t spent = 0;
 
  private:
+  // The second run mostly reads what the first did, in the same order, and making an input costs many steps.
+  class Recalled : public executor::Inputs {
+   public:
+    Recalled(const executor::Inputs& inputs, const std::vector<executor::Datum>& read)
+        : inputs_(inputs), read_(read) {}
+    const ir::Geometry& geometry() const override { return inputs_.geometry(); }
+    std::uint64_t size(ir::ObjectId buffer) const override { return inputs_.size(buffer); }
+    ir::Extent extent(ir::ObjectId image) const override { return inputs_.extent(image); }
+    bool is_untyped(ir::ObjectId buffer) const override { return inputs_.is_untyped(buffer); }
+    Bits value(Place place, ir::Scalar scalar) const override;
+
+   private:
+    const executor::Inputs& inputs_;
+    const std::vector<executor::Datum>& read_;
+    mutable std::size_t next_ = 0;
+  };
+
   const Model& model_;
   const ir::Question& question_;
   ValueSet watched_;
@@ -52,6 +70,7 @@ class PairRunner {
   Machines machines_;
   CompiledPlatform ieee_;
   const executor::Inputs* inputs_ = nullptr;
+  std::optional<Recalled> recalled_;
   executor::Limits limits_;
 };
 

@@ -127,15 +127,19 @@ void record_witness(const Problem& problem, Verdicts& verdicts, const Replayed& 
   }
   record_gaps(problem, verdicts, witness.launch, witness.pair, all);
   if (divergence.consequence == executor::Ending::cleanly) return;
-  // A run that never ends properly leaves no results to agree with.
-  verdicts.overrule(divergence.site, engine);
+  // A run that never ends properly leaves no results to agree with. Where that is in doubt, they are not
+  // known to differ either.
+  const bool is_certain = executor::is_consequence(divergence.consequence);
+  if (is_certain) verdicts.overrule(divergence.site, engine);
   std::vector<ValueId> writes = problem.model.kernel.placed();
   std::erase_if(writes, [&](ValueId id) { return !ir::writes_memory(problem.model.kernel[id].code); });
   if (verdicts.results() != report::Results::differ)
-    verdicts.add(
-        {divergence.site,
-         {report::Reason::vacuous, "after this, one platform never ends properly, and so leaves no results"},
-         std::move(writes)});
+    verdicts.add({divergence.site,
+                  {report::Reason::vacuous,
+                   is_certain ? "after this, one platform never ends properly, and so leaves no results"
+                              : "after this, one platform was not seen to end properly"},
+                  std::move(writes)});
+  if (!is_certain) return;
   const ValueSet affected = problem.dependence.downstream(std::array{divergence.site});
   for (const ValueId store : problem.dependence.stores)
     if (affected[store] || divergence.kind == Divergence::Kind::ending) verdicts.overrule(store, engine);

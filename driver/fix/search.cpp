@@ -243,7 +243,12 @@ Mended mend(FixValidator& validator, const report::Finding& finding, const Plan&
                         attempt->plan.steps.end());
     mended.fixes.push_back(checked_fix(validator, {mended.steps}, attempt->validation, finding.place));
   } else {
-    for (const Culprit& blocker : repair::foremost(search.blockers())) advise(repair::advice_on(blocker));
+    // Of the blockers of one kind, that which the witness blames is the one to speak of.
+    std::vector<Culprit> blockers = search.blockers();
+    std::ranges::stable_partition(blockers, [&](const Culprit& blocker) {
+      return std::ranges::count(fault.causes, blocker.point, &Culprit::point) != 0;
+    });
+    for (const Culprit& blocker : repair::foremost(std::move(blockers))) advise(repair::advice_on(blocker));
   }
   for (const std::string& text : advice) mended.fixes.push_back({text, finding.place});
   return mended;

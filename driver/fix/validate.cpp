@@ -34,6 +34,14 @@ std::vector<ValueId> involved(const Choice& choice) {
   return ops;
 }
 
+bool was_whole(const ir::Kernel& kernel, ValueId id) {
+  const ir::Op& op = kernel[id];
+  return op.code == ir::Opcode::int_to_float ||
+         (op.code == ir::Opcode::fmul &&
+          std::ranges::count(op.args, ir::Opcode::int_to_float,
+                             [&](ValueId arg) { return kernel[arg].code; }) != 0);
+}
+
 Model with_only(const Model& whole, const std::vector<fp_models::ChoiceId>& kept) {
   Model model = whole;
   model.choices = {};
@@ -250,6 +258,9 @@ class FixValidator::Build {
     const ir::Op& op = model.kernel[id];
     Culprit found{freedom, origin(id), op.code, op.name, op.type};
     found.narrows = model.leeway[id].narrows;
+    found.divides_wholes = op.code == ir::Opcode::fdiv && std::ranges::any_of(op.args, [&](ValueId arg) {
+                             return was_whole(model.kernel, arg);
+                           });
     found.counts = op.code == ir::Opcode::atomic && !ir::is_float(op.type) && op.combine == ir::Combine::add;
     return found;
   }

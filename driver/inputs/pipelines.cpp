@@ -246,6 +246,9 @@ report::Kernel check_pipeline(const ir::Kernel& kernel, const KernelTask& task) 
   std::vector<checker::PipelineStage> stages;
   add_stage(kernel, task, stages);
   report::Kernel chained = checker::check_pipeline(stages, task.settings);
+  if (results_if_stated(chained) == report::Results::undecided)
+    chained.hints.emplace_back(
+        "checked behind the kernels that feed it; --no-chains bounds one launch by itself");
   if (control_if_stated(chained) == report::Control::stable) return chained;
   KernelTask alone = task;
   alone.feeders.clear();

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "checker/diagnose/source_names.h"
 #include "report/conditional.h"
 
 namespace cldrift::driver {
@@ -44,11 +45,11 @@ std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Ke
       if (!overturns || finding.causes.empty() || !finding.is_ordinary) continue;
       const report::Cause& cause = finding.causes.back();
       return fmt::format(
-          "{} as built{}; {} would let the {} on line {} be {}{}",
+          "{} as built{}; {} would let the {} on {} be {}{}",
           results_proved ? name_of(results_if_stated(as_built)) : name_of(control_if_stated(as_built)),
           results_proved ? proviso_of_results(as_built) : proviso_of_control(as_built), option.name,
-          cause.subject, cause.place.line, cause.effect,
-          results_proved ? "" : fmt::format(", which flips line {}", finding.place.line));
+          cause.subject, checker::line_name(cause.place), cause.effect,
+          results_proved ? "" : ", which flips " + checker::line_name(finding.place));
     }
   }
   return std::nullopt;

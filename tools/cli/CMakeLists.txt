@@ -10,6 +10,11 @@ add_executable(cldrift ${sources})
 target_include_directories(cldrift PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cldrift PRIVATE CLDRIFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cldrift PRIVATE devices CLI11::CLI11 spdlog::spdlog)
+# glibc's allocator takes a tenth of a check. A sanitizer brings its own.
+if(NOT CMAKE_EXE_LINKER_FLAGS MATCHES "asan")
+  find_library(MIMALLOC mimalloc REQUIRED)
+  target_link_libraries(cldrift PRIVATE ${MIMALLOC})
+endif()
 add_dependencies(cldrift cldrift-device cldrift-capture)
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1) # halves the time that CLI11 takes to compile
 install(TARGETS cldrift)

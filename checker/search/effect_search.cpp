@@ -1,0 +1,122 @@
+// One witness shows that a jump can happen. Whether it matters shows in what ordinary inputs do at the same
+// boundary, so this steers some there and looks.
+#include <algorithm>
+
+#include "checker/diagnose/ranking.h"
+#include "checker/search/host_settings.h"
+#include "checker/search/searches.h"
+#include "checker/witness/boundary_search.h"
+
+namespace cldrift::checker {
+namespace {
+
+using Kind = Divergence::Kind;
+
+constexpr unsigned max_starts = 48;
+constexpr unsigned enough_flips = 6;
+constexpr unsigned fewest_starts = 12;  // after which it means something that none has flipped
+
+class Revisit {
+ public:
+  Revisit(SearchState& state, const Reproducer& witness)
+      : state_(state), runner_(state.runner), witness_(witness) {
+    others_.push_back(runner_.prepare(witness.platforms[1]));
+    for (Platform& platform : typical_platforms(state.problem.model))
+      if (is_sane(state.problem.model, platform)) others_.push_back(runner_.prepare(std::move(platform)));
+    runner_.run_first(runner_.ieee(), witness.sample, runner_.focus_of(witness.sample));
+    inputs_ = runner_.machine(0).memory().inputs_read();
+  }
+
+  void run(std::uint64_t steps) {
+    const std::uint64_t end = runner_.spent + steps;
+    for (; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts)
+      steer(state_.problem, runner_, {witness_.divergence.site, others_[0]},
+            starts % 2 == 0 ? redrawn() : jittered(), random_,
+            [&](const Sample& sample) { return !flips_in(sample); });
+  }
+
+  unsigned starts = 0;
+  unsigned flips = 0;
+  std::vector<Reproducer> jumps;
+
+ private:
+  // The integers stay, so that the run still gets there.
+  Sample redrawn() {
+    Sample sample = witness_.sample;
+    sample.style = random_.pick(std::array{Style::unit, Style::positive, Style::positive, Style::mixed});
+    sample.float_salt = random_.bits();
+    for (const executor::Datum& datum : inputs_)
+      if (ir::is_float(datum.scalar.type)) sample.pinned.erase(datum.place);
+    return sample;
+  }
+
+  // Of about the same sizes, but with nothing equal by chance.
+  Sample jittered() {
+    Sample sample = witness_.sample;
+    for (const executor::Datum& datum : inputs_)
+      if (ir::is_float(datum.scalar.type))
+        sample.pinned[datum.place] =
+            datum.scalar.bits(datum.scalar.value(datum.bits) * (0.75L + random_.unit() / 2));
+    return sample;
+  }
+
+  bool flips_in(const Sample& sample) {
+    for (const CompiledPlatform& other : others_) {
+      for (const Divergence& each : runner_.run_second(other).divergences) {
+        if (each.site != witness_.divergence.site || each.kind != Kind::decision) continue;
+        ++flips;
+        if (severity_of({state_.subject, state_.scales, runner_, each, Origin::steered, true}) !=
+            Severity::low)
+          jumps.push_back({sample, {runner_.ieee().platform, other.platform}, each, Origin::steered});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  SearchState& state_;
+  PairRunner& runner_;
+  const Reproducer& witness_;
+  std::vector<CompiledPlatform> others_;
+  std::vector<executor::Datum> inputs_;
+  Random random_{24};
+};
+
+Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer& witness) {
+  const bool is_rare = record.tally.raise(Severity::medium, Kind::decision) == Severity::medium;
+  Revisit revisit(state, witness);
+  revisit.run(state.problem.budget.search_steps / 2);
+  if (!record.tally.recurs()) {
+    if (revisit.flips == 0 && revisit.starts >= fewest_starts) return Effect::of_coincidence;
+    if (3 * revisit.jumps.size() < revisit.flips) return Effect::small_elsewhere;
+  }
+  const Effect effect =
+      revisit.jumps.empty() ? Effect::stands : effect_with_fitted_settings(state, revisit.jumps[0], is_rare);
+  return effect != Effect::stands ? effect : effect_with_fitted_settings(state, witness, is_rare);
+}
+
+}  // namespace
+
+// Whoever states a tolerance, or the range of a float, has said which inputs are ordinary.
+void weigh_effects(SearchState& state) {
+  const ir::Question& question = state.problem.question;
+  if (question.has_tolerance()) return;
+  for (auto& [key, record] : state.records) {
+    if (!record.finding || !record.reproducer || record.finding->severity != Severity::medium ||
+        (key.second != Kind::decision && key.second != Kind::nonfinite))
+      continue;
+    const Reproducer& witness = *record.reproducer;
+    state.runner.run_first(state.runner.ieee(), witness.sample, state.runner.focus_of(witness.sample));
+    if (std::ranges::any_of(
+            state.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
+              return ir::is_float(datum.scalar.type) && question.restricts(datum.place.object);
+            }))
+      continue;
+    if (key.second == Kind::decision && record.rule == jump_rule)
+      record.effect = effect_of_jump(state, record, witness);
+    else if (needs_singular_parameters(state, witness))
+      record.effect = Effect::of_singular_parameters;
+  }
+}
+
+}  // namespace cldrift::checker

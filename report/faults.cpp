@@ -1,0 +1,64 @@
+#include "report/faults.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "report/summary.h"
+
+namespace cldrift::report {
+namespace {
+
+constexpr std::size_t shortest_copy = 16;  // without blanks; two kernels may have a shorter line by chance
+
+// Two findings with a mark in common are one fault.
+std::vector<std::string> marks_of(const Finding& finding) {
+  const auto mark_at = [](const Occurrence& at) {
+    return fmt::format("{} at {}:{}:{}", name_of(at.check), at.place.file, at.place.line, at.place.column);
+  };
+  std::vector<std::string> marks{mark_at(finding)};
+  if (finding.fails_gate || finding.silenced || finding.severity == Severity::low) return marks;
+  for (const Occurrence& repeat : finding.repeats) marks.push_back(mark_at(repeat));
+  std::string text = finding.place.source_line;
+  std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+  std::set<std::string_view> freedoms;
+  for (const Cause& cause : finding.causes) freedoms.insert(cause.freedom);
+  if (text.size() >= shortest_copy)
+    marks.push_back(fmt::format("{} by {} in {}", name_of(finding.check), fmt::join(freedoms, ","), text));
+  return marks;
+}
+
+}  // namespace
+
+// The weightiest come first, so that each fault is told of by its worst finding.
+Faults::Faults(const Report& report, Selection selection) {
+  std::vector<std::pair<const Finding*, std::string>> shown;
+  for (const File& file : report.files)
+    for (const Kernel& kernel : file.kernels)
+      for (const Finding& finding : kernel.findings)
+        if (selection.shows(finding)) shown.emplace_back(&finding, label_of(file, kernel));
+  auto by_weight = shown;
+  std::ranges::stable_sort(by_weight, std::greater(), [](const auto& entry) {
+    return std::tuple(entry.first->fails_gate, !entry.first->silenced, entry.first->severity);
+  });
+  std::map<std::string, std::size_t> marked;
+  for (const auto& [finding, kernel] : by_weight) {
+    const std::vector<std::string> marks = marks_of(*finding);
+    const auto known =
+        std::ranges::find_if(marks, [&](const std::string& mark) { return marked.contains(mark); });
+    const std::size_t index = index_[finding] = known != marks.end() ? marked[*known] : faults_.size();
+    if (index == faults_.size())
+      faults_.push_back({finding});
+    else
+      faults_[index].others.push_back(finding);
+    for (const std::string& mark : marks) marked.emplace(mark, index);
+  }
+  for (const auto& [finding, kernel] : shown)
+    if (std::vector<std::string>& kernels = faults_[index_[finding]].kernels;
+        kernels.empty() || kernels.back() != kernel)
+      kernels.push_back(kernel);
+}
+
+}  // namespace cldrift::report

@@ -1,0 +1,30 @@
+// Which findings of a whole report are one fault, so that a person reads of it once.
+#pragma once
+
+#include <map>
+
+#include "report/report.h"
+
+namespace cldrift::report {
+
+// Findings are one fault if they share a place, as in a helper that several kernels call; or if they are
+// warnings on copies of one line. A finding that fails the gate is never told of at another place.
+class Faults {
+ public:
+  struct Fault {
+    const Finding* worst = nullptr;
+    std::vector<std::string> kernels;
+    std::vector<const Finding*> others;
+  };
+
+  // The report has to outlive this.
+  Faults(const Report& report, Selection selection);
+  // Of a finding that the selection shows.
+  const Fault& of(const Finding& finding) const { return faults_[index_.at(&finding)]; }
+
+ private:
+  std::vector<Fault> faults_;
+  std::map<const Finding*, std::size_t> index_;
+};
+
+}  // namespace cldrift::report
