@@ -8,6 +8,7 @@
 
 #include "checker/concrete/launch_runner.h"
 #include "checker/generate/random.h"
+#include "devices/prescribed.h"
 #include "frontend/frontend.h"
 
 namespace cldrift::devices {
@@ -114,6 +115,14 @@ Probe::Probe() {
     part.launch = bundle_.add(Launch{title_of(part.suite), false, {part.stage}});
     parts_.push_back(std::move(part));
   }
+  for (const std::string_view type : prescribed_types) {
+    Launch launch{fmt::format("prescribed values in {}", type), false, {prescribed_stage(type, bundle_)}};
+    Words& ids = prescribed_[std::string(type)];
+    ids.push_back(bundle_.add(launch));
+    // A driver for CPUs may call other code where it cannot run several work-items at once.
+    launch.stages[0].local_size = {1};
+    ids.push_back(bundle_.add(launch));
+  }
 }
 
 // In run n, every form takes its alternative n.
@@ -160,8 +169,28 @@ void Probe::count(const Part& part, const Result& result, const fp_models::Profi
   }
 }
 
+void Probe::find_departures(const Results& results, Measured& measured) const {
+  for (const auto& [type, ids] : prescribed_) {
+    const std::uint64_t size = prescribed_values(type).size() * ir::size_of(prescribed_scalar(type).type);
+    driver::Departures departures;
+    std::string failure;
+    for (const std::string& id : ids) {
+      const auto found = results.launches.find(id);
+      const Result result = found != results.launches.end() ? found->second : Result{"missing"};
+      if (result.ends == "cleanly" && result.outputs.size() == 1 && result.outputs[0].second.size() >= size)
+        departures.merge(departures_in(type, result.outputs[0].second));
+      else
+        failure = result.ends == "cleanly" ? "damaged" : result.ends;
+    }
+    if (failure.empty())
+      measured.file.departures[type] = std::move(departures);
+    else
+      measured.left_out.push_back(fmt::format("prescribed values in {}: {}", type, failure));
+  }
+}
+
 Probe::Measured Probe::measure(const Results& results) const {
-  Measured measured{{.device = results.device}};
+  Measured measured{{{.device = results.device}}};
   std::map<std::string, Tally> tallies;
   for (const Part& part : parts_) {
     const auto result = results.launches.find(part.launch);
@@ -170,23 +199,25 @@ Probe::Measured Probe::measure(const Results& results) const {
           "these results are from the probe of another version of cldrift; export and run it again");
     if (result->second.ends == "cleanly" &&
         !checker::contents_of(part.kernel, result->second.outputs).empty())
-      count(part, result->second, measured.profile, tallies);
+      count(part, result->second, measured.file.profile, tallies);
     else
       measured.left_out.push_back(fmt::format("{}: {}", title_of(part.suite), result->second.ends));
     for (const auto& [situation, tally] : tallies) {
       const auto& [way, hits] =
           *std::ranges::max_element(tally.hits, {}, &decltype(tally.hits)::value_type::second);
-      measured.profile.habits[situation] = {way, std::floor(1000.0 * hits / tally.samples) / 1000,
-                                            tally.ulps};
+      measured.file.profile.habits[situation] = {way, std::floor(1000.0 * hits / tally.samples) / 1000,
+                                                 tally.ulps};
     }
   }
   if (tallies.empty())
     throw ir::InputError(fmt::format("no part of the probe ran on {}: {}", results.device.name,
                                      results.launches.begin()->second.message));
+  find_departures(results, measured);
   return measured;
 }
 
-std::string summary_of(const fp_models::Profile& profile) {
+std::string summary_of(const driver::ProfileFile& file) {
+  const fp_models::Profile& profile = file.profile;
   std::string text = fmt::format("{:<15}{:<12}{}\n", "freedom", "taken in", "for example");
   for (std::size_t i = 0; i < fp_models::freedom_count; ++i) {
     const std::string_view name = name_of(static_cast<Freedom>(i));
@@ -206,6 +237,17 @@ std::string summary_of(const fp_models::Profile& profile) {
       text += fmt::format("{}: {} on {:.0f}% of inputs", situation.substr(name.size() + 2), habit.way,
                           std::floor(100 * habit.share));
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  for (const auto& [type, departures] : file.departures) {
+    const std::vector<PrescribedValue> values = prescribed_values(type);
+    text += fmt::format("\n{} of the {} values that OpenCL prescribes for {} are wrong\n", departures.size(),
+                        values.size(), type);
+    std::string_view shown;  // one call of each function
+    for (const PrescribedValue& value : values)
+      if (const auto wrong = departures.find(value.call(type));
+          wrong != departures.end() && std::exchange(shown, value.function) != value.function)
+        text += fmt::format("  {} gives {}, not {}\n", wrong->first, wrong->second.gives,
+                            wrong->second.prescribed);
   }
   return text;
 }

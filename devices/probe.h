@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/bundle.h"
+#include "driver/inputs/profiles.h"
 
 namespace cldrift::devices {
 
@@ -31,7 +32,7 @@ class Probe {
 
   const Bundle& bundle() const { return bundle_; }
   struct Measured {
-    fp_models::Profile profile;
+    driver::ProfileFile file;
     Words left_out;  // the suites that did not run, and why
   };
   // Throws ir::InputError if nothing ran.
@@ -49,11 +50,14 @@ class Probe {
   static void count(const Part& part, const Result& result, const fp_models::Profile& known,
                     std::map<std::string, Tally>& tallies);
 
+  void find_departures(const Results& results, Measured& measured) const;
+
   Bundle bundle_;
   std::vector<Part> parts_;
+  std::map<std::string, Words> prescribed_;  // for each type, the launches that ask for its prescribed values
 };
 
-// A line for each freedom: whether the device takes it, and how.
-std::string summary_of(const fp_models::Profile& profile);
+// A line for each freedom: whether the device takes it, and how. Then the departures.
+std::string summary_of(const driver::ProfileFile& file);
 
 }  // namespace cldrift::devices

@@ -7,6 +7,7 @@
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/generate/platform_picker.h"
+#include "devices/prescribed.h"
 #include "frontend/sources.h"
 #include "report/json.h"
 #include "support/files.h"
@@ -103,6 +104,19 @@ std::string message_of(const LaunchRunner& runner, const checker::Judgement& jud
                      judgement.reason.empty() ? "" : "; ", judgement.reason);
 }
 
+bool is_of(const fp_models::Profile& profile, const fp_models::Device& device) {
+  return profile.device && profile.device->platform == device.platform;
+}
+
+std::optional<std::string> fault_behind(const LaunchRunner& runner, const checker::Judgement& judgement,
+                                        const fp_models::Device& device,
+                                        const std::vector<driver::ProfileFile>& profiles) {
+  for (const driver::ProfileFile& file : profiles)
+    if (judgement.worst && is_of(file.profile, device))
+      if (auto fault = known_fault(runner, judgement.worst->place, file)) return fault;
+  return std::nullopt;
+}
+
 void find_match(const LaunchRunner& runner, const Contents& left, const report::Witness& witness,
                 DeviceRun& run) {
   for (std::size_t i = 0; i < witness.runs.size(); ++i) {
@@ -190,8 +204,8 @@ bool Witnesses::is_risky(const Attempt& attempt, const report::Witness& witness)
     const ir::Launch launch = launch_of(model->kernel, last.stage);
     LaunchRunner runner(*model, launch);
     std::vector<fp_models::Platform> platforms = checker::other_schedules(*model);
-    for (const fp_models::Profile& profile : profiles_)
-      platforms.push_back(likeliest_platform(*model, profile));
+    for (const driver::ProfileFile& file : profiles_)
+      platforms.push_back(likeliest_platform(*model, file.profile));
     return std::ranges::any_of(platforms, [&](const fp_models::Platform& platform) {
       const Ending ending = runner.run(platform, {.steps = max_steps, .stops_at_race = false}).ending;
       return ending != Ending::cleanly && (model == models[0] || ending != Ending::unsupported);
@@ -266,8 +280,8 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
                                            builds.is_complete && ends_cleanly(replayed.finding.witness)) {
     const ir::Launch launch = launch_of(builds.models[0].kernel, last.stage);
     LaunchRunner runner(builds.models[0], launch);
-    for (const fp_models::Profile& profile : profiles_) {
-      predictions.push_back(checker::predict(runner, profile));
+    for (const driver::ProfileFile& file : profiles_) {
+      predictions.push_back(checker::predict(runner, file.profile));
       for (std::size_t other = 0; other + 1 < predictions.size() && attempt.contracts; ++other)
         replayed.by_contraction |= differ_by_contraction(runner, predictions[other], predictions.back());
     }
@@ -303,13 +317,14 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
       run.verdict = std::array{"matches", "inside", "unbounded", "undecided", "outside"}.at(
           static_cast<std::size_t>(worst));
       if (worst == Standing::as_written) run.message = "the run as written";
+      if (judgement.standing == Standing::outside)
+        run.known_fault = fault_behind(runner, judgement, results[device].device, profiles_);
       if (!is_last) continue;
       for (std::size_t p = 0; p < predictions.size(); ++p) {
-        if (!profiles_[p].device || profiles_[p].device->platform != results[device].device.platform)
-          continue;
+        if (!is_of(profiles_[p].profile, results[device].device)) continue;
         const bool agrees = predictions[p].ending == Ending::cleanly &&
                             runner.mismatches(predictions[p].contents, left).empty();
-        run.profile = profiles_[p].name;
+        run.profile = profiles_[p].profile.name;
         if (predictions[p].is_firm()) run.as_profile = agrees;
         if (agrees && worst != Standing::outside)
           std::tie(run.verdict, run.message) = std::pair("matches", "the profile " + run.profile);

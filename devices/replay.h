@@ -5,6 +5,7 @@
 
 #include "checker/concrete/conformance.h"
 #include "devices/bundle.h"
+#include "driver/inputs/profiles.h"
 #include "frontend/frontend.h"
 
 namespace cldrift::devices {
@@ -17,8 +18,9 @@ struct DeviceRun {
   std::string verdict;  // matches, inside, unbounded, undecided, outside, or how it failed to end cleanly
   std::string message;
   std::optional<std::size_t> matched_run;
-  std::string profile;             // that of the device, if one is known
-  std::optional<bool> as_profile;  // if that profile is sure of every byte
+  std::string profile;                     // that of the device, if one is known
+  std::optional<bool> as_profile;          // if that profile is sure of every byte
+  std::optional<std::string> known_fault;  // of the driver, which bears on the result that is outside
 };
 
 struct Replayed {
@@ -41,7 +43,7 @@ std::string to_json(const Replay& replay);
 // Its functions throw ir::InputError.
 class Witnesses {
  public:
-  explicit Witnesses(std::vector<fp_models::Profile> profiles) : profiles_(std::move(profiles)) {}
+  explicit Witnesses(std::vector<driver::ProfileFile> profiles) : profiles_(std::move(profiles)) {}
 
   // The report's paths are from the current folder, or else from `folder`.
   void add(report::Report report, const std::filesystem::path& folder);
@@ -79,7 +81,7 @@ class Witnesses {
   bool is_risky(const Attempt& attempt, const report::Witness& witness) const;
   void judge(const Attempt& attempt, const std::vector<Results>& results, Replayed& replayed) const;
 
-  std::vector<fp_models::Profile> profiles_;
+  std::vector<driver::ProfileFile> profiles_;
   Bundle bundle_;
   report::Report exported_;
   std::map<std::size_t, std::size_t> unfused_;  // for each program, its copy with contraction off

@@ -57,7 +57,8 @@ std::string words_for(const DeviceRun& run) {
       {"outside", "OUTSIDE the envelope: "},
       {"not-built", "does not build: "}};
   const auto phrase = phrases.find(run.verdict);
-  return (phrase != phrases.end() ? phrase->second : run.verdict + ": ") + line_of(run.message);
+  return (phrase != phrases.end() ? phrase->second : run.verdict + ": ") + line_of(run.message) +
+         (run.known_fault ? "\n    known driver fault: " + *run.known_fault : "");
 }
 
 }  // namespace
@@ -121,7 +122,8 @@ std::string to_json(const Replay& replay) {
                           {"verdict", run.verdict},
                           {"message", run.message},
                           {"matched_run", or_null(run.matched_run)},
-                          {"as_profile", or_null(run.as_profile)}});
+                          {"as_profile", or_null(run.as_profile)},
+                          {"known_fault", or_null(run.known_fault)}});
     witnesses.push_back(Json{{"id", finding.id},
                              {"kernel", kernel},
                              {"check", std::string(name_of(finding.check))},

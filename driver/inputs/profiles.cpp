@@ -10,10 +10,9 @@
 namespace cldrift::driver {
 namespace {
 
-using fp_models::Profile;
-
-Profile parse_profile(std::string_view text, const std::string& origin) {
-  Profile profile;
+ProfileFile parse_profile(std::string_view text, const std::string& origin) {
+  ProfileFile file;
+  fp_models::Profile& profile = file.profile;
   support::read_stored(text, origin, "profile", [&](const support::Json& json) {
     profile.name = support::member<std::string>(json, "name");
     profile.device = device_from(json.at("device"));
@@ -23,8 +22,28 @@ Profile parse_profile(std::string_view text, const std::string& origin) {
       read.share = support::member<decltype(read.share)>(habit, "share");
       read.ulps = habit.value("ulps", read.ulps);
     }
+    if (!json.contains("departures")) return;
+    for (const auto& [type, calls] : json.at("departures").items()) {
+      Departures& read = file.departures[type];
+      for (const auto& [call, departure] : calls.items())
+        read[call] = {support::member<std::string>(departure, "gives"),
+                      support::member<std::string>(departure, "prescribed")};
+    }
   });
-  return profile;
+  return file;
+}
+
+std::string departures_member(const ProfileFile& file) {
+  std::vector<std::string> types;
+  for (const auto& [type, departures] : file.departures) {
+    std::vector<std::string> lines;
+    for (const auto& [call, departure] : departures)
+      lines.push_back(fmt::format(R"({}   {}: {{"gives": {}, "prescribed": {}}})", '\n',
+                                  support::one_line(call), support::one_line(departure.gives),
+                                  support::one_line(departure.prescribed)));
+    types.push_back(fmt::format("  {}: {{{}\n  }}", support::one_line(type), fmt::join(lines, ",")));
+  }
+  return types.empty() ? "" : fmt::format(",\n \"departures\": {{\n{}\n }}", fmt::join(types, ",\n"));
 }
 
 }  // namespace
@@ -34,12 +53,12 @@ fp_models::Device device_from(const nlohmann::json& json) {
   return {text("name"), text("platform"), text("driver")};
 }
 
-const std::vector<Profile>& shipped_profiles() {
-  static const std::vector<Profile> profiles = [] {
+const std::vector<ProfileFile>& shipped_profile_files() {
+  static const std::vector<ProfileFile> profiles = [] {
     const std::initializer_list<std::pair<const char*, const char*>> texts{
 #include "profiles.inc"
     };
-    std::vector<Profile> parsed(texts.size());
+    std::vector<ProfileFile> parsed(texts.size());
     std::ranges::transform(texts, parsed.begin(),
                            [](const auto& file) { return parse_profile(file.second, file.first); });
     return parsed;
@@ -47,11 +66,20 @@ const std::vector<Profile>& shipped_profiles() {
   return profiles;
 }
 
-Profile profile_named(const std::string& name) {
-  if (name == "ieee") return {name};
+const std::vector<fp_models::Profile>& shipped_profiles() {
+  static const std::vector<fp_models::Profile> profiles = [] {
+    std::vector<fp_models::Profile> all(shipped_profile_files().size());
+    std::ranges::transform(shipped_profile_files(), all.begin(), &ProfileFile::profile);
+    return all;
+  }();
+  return profiles;
+}
+
+ProfileFile profile_named(const std::string& name) {
+  if (name == "ieee") return {{name}};
   std::vector<std::string> names{"ieee"};
-  for (const Profile& profile : shipped_profiles())
-    if (names.emplace_back(profile.name) == name) return profile;
+  for (const ProfileFile& file : shipped_profile_files())
+    if (names.emplace_back(file.profile.name) == name) return file;
   const std::filesystem::path path = name;
   if (!std::filesystem::exists(path) && !path.has_extension())
     throw ir::InputError(fmt::format(
@@ -61,7 +89,8 @@ Profile profile_named(const std::string& name) {
 }
 
 // A habit to a line, so that two profiles can be compared with diff.
-std::string to_json(const Profile& profile) {
+std::string to_json(const ProfileFile& file) {
+  const fp_models::Profile& profile = file.profile;
   const fp_models::Device& device = profile.device.value();
   std::vector<std::string> lines;
   lines.reserve(profile.habits.size());
@@ -71,9 +100,9 @@ std::string to_json(const Profile& profile) {
                                 habit.ulps != 0 ? fmt::format(R"(, "ulps": {})", habit.ulps) : ""));
   return fmt::format(
       "{{\n \"profile\": 1,\n \"name\": {},\n \"device\": {{\"name\": {}, \"platform\": {}, \"driver\": "
-      "{}}},\n \"habits\": {{\n{}\n }}\n}}\n",
+      "{}}},\n \"habits\": {{\n{}\n }}{}\n}}\n",
       support::one_line(profile.name), support::one_line(device.name), support::one_line(device.platform),
-      support::one_line(device.driver), fmt::join(lines, ",\n"));
+      support::one_line(device.driver), fmt::join(lines, ",\n"), departures_member(file));
 }
 
 }  // namespace cldrift::driver

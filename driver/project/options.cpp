@@ -75,7 +75,7 @@ void move_freedoms(const Words& words, std::vector<Freedom>& from, std::vector<F
 
 void set_platforms(Resolved& resolved, const Words& words) {
   if (words.size() != 2) throw ir::InputError("name two profiles to compare, as in nvidia,pocl-cpu");
-  resolved.task.platforms = {profile_named(words[0]), profile_named(words[1])};
+  resolved.task.platforms = {profile_named(words[0]).profile, profile_named(words[1]).profile};
 }
 
 void set_effort(Resolved& resolved, const Words& words) {
@@ -187,7 +187,8 @@ std::vector<Setting> settings_of_question() {
        "Do not assume that no subnormal arises",
        [](Resolved& to, const Words& words) { to.task.overrides.subnormals = words[0] == "true"; }},
       {"platforms", "--platforms", Takes::comma_words, Scope::question, "PROFILE",
-       "Compare only these two: ieee, nvidia, pocl-cpu, or a file from `cldrift probe`", set_platforms, true},
+       "Compare only these two: ieee, intel-cpu, nvidia, pocl-cpu, or a file from `cldrift probe`",
+       set_platforms, true},
       {"input", "--input", Takes::words, Scope::question, "NAME=FILE",
        "Check one launch, with this NumPy or raw file for an argument; or the launch.json of a capture",
        [](Resolved& to, const Words& words) { to.task.inputs = words; }, true},

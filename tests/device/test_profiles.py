@@ -1,5 +1,6 @@
 """`cldrift probe`, and comparing profiles."""
 import json
+import re
 
 from project import BUILD, SOURCE
 
@@ -36,7 +37,8 @@ def test_a_finding_says_when_shipped_profiles_disagree(project):
 def test_the_probe_measures_pocl_as_it_is_shipped(project):
     project.run("probe", "--export", "bundle")
     project.execute(BUILD / "bin/cldrift-device", "bundle", "--device", "Portable", "-j2")
-    assert "product + value: fused on the left" in project.run("probe", "--results", "bundle", "-o", "mine.json")
+    summary = project.run("probe", "--results", "bundle", "-o", "mine.json")
+    assert "product + value: fused on the left" in summary
     mine = json.loads(project.read("mine.json"))
     assert (mine["name"], mine["device"]["platform"]) == ("mine", "Portable Computing Language")
     for name in "pocl-cpu", "nvidia":
@@ -48,6 +50,21 @@ def test_the_probe_measures_pocl_as_it_is_shipped(project):
             assert habit == shipped[situation], situation
     project.write("k.cl", KERNELS)
     assert results(project, "mine.json,nvidia") == results(project, "pocl-cpu,nvidia")
+
+    assert mine["departures"].keys() == {"float", "double"}
+    wrong = mine["departures"]["float"]
+    assert wrong["sinpi(1)"] == {"gives": "-0", "prescribed": "0"} and "sinpi(1) gives -0, not 0" in summary
+    assert {re.search(r"\w+", call)[0] for call in wrong} <= {"cospi", "fract", "lgamma_r", "sinpi", "tanh", "tanpi"}
+
+    # What did not run is not recorded as right.
+    [path] = (project.root / "bundle/results").iterdir()
+    measured = json.loads(path.read_text())
+    for launch in json.loads(project.read("bundle/bundle.json"))["launches"]:
+        if launch["title"] == "prescribed values in double":
+            del measured["launches"][launch["id"]]
+    path.write_text(json.dumps(measured))
+    assert "not measured: prescribed values in double" in project.run("probe", "--results", "bundle", "-o", "less.json")
+    assert json.loads(project.read("less.json"))["departures"].keys() == {"float"}
 
 
 def test_wrong_profiles_are_refused(project):

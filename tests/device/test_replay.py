@@ -122,3 +122,33 @@ def test_a_device_is_held_to_the_arms_that_it_takes(project):
     check(project, "k.cl", "--global-size", "1")
     (witness,) = replay(project, "report.json")
     assert witness["runs"] and all(run["message"] == "run 1 (2)" for run in witness["runs"])
+
+
+def test_a_fault_is_known_only_of_that_driver_for_that_call_and_that_result(project):
+    def faults(length, spoiled, platform):
+        """What is said if a device leaves NaN in one result."""
+        project.write("k.cl", f"""// cldrift: range v {length}
+            // cldrift: range n 2
+            // cldrift: global-size 1
+            kernel void k(global float *sum, global float *unit, float a, float b, float v, int n) {{
+                float z = 0;
+                for (int i = 0; i < n; i++) z += v;
+                *sum = *sum * a + b;
+                *unit = normalize((float3)(0, 0, z)).y;
+            }}""")
+        check(project, "k.cl", "--effort", "quick")
+        project.run("replay", "report.json", "--export", "bundle")
+        launches = {launch["id"]: {"ends": "cleanly", "message": "",
+                                   "outputs": dict(launch["predictions"][0]["outputs"]) | {spoiled: "0000c07f"}}
+                    for launch in json.loads(project.read("bundle/bundle.json"))["launches"]}
+        device = {"name": "a processor", "platform": platform, "driver": "1"}
+        project.write("results.json", json.dumps({"results": 1, "device": device, "launches": launches}))
+        project.run("replay", "report.json", "--results", "results.json", "--format", "json", status=1)
+        return {run["known_fault"] for witness in json.loads(project.out)["witnesses"] for run in witness["runs"]}
+
+    [fault] = faults(0, "unit", "Intel(R) OpenCL")
+    assert "normalize((float3)(0, 0, 0)).x, which gives nan and not 0 on intel-cpu" in fault
+    assert f"known driver fault: {fault}" in project.run("replay", "report.json", "--results", "results.json", status=1)
+    assert faults(1, "unit", "Intel(R) OpenCL") == {None}
+    assert faults(0, "sum", "Intel(R) OpenCL") == {None}
+    assert faults(0, "unit", "NVIDIA CUDA") == {None}

@@ -37,12 +37,13 @@ struct Probe {
         throw ir::InputError(fmt::format("a profile is of one device; pick one of these with --device:\n  {}",
                                          fmt::join(names, "\n  ")));
     }
-    auto [profile, left_out] = probe.measure(results[0]);
+    auto [file, left_out] = probe.measure(results[0]);
+    fp_models::Profile& profile = file.profile;
     const std::string stem = std::filesystem::path(output).stem();
     profile.name = !name.empty() ? name : (!stem.empty() ? stem : profile.device->name);
-    write(driver::to_json(profile), output);
+    write(driver::to_json(file), output);
     std::cerr << fmt::format("{} ({} {})\n{}", profile.device->name, profile.device->platform,
-                             profile.device->driver, devices::summary_of(profile));
+                             profile.device->driver, devices::summary_of(file));
     for (const std::string& line : left_out) std::cerr << "not measured: " << line << '\n';
     return exit_ran;
   }
@@ -54,7 +55,8 @@ Command probe_command() {
   const auto probe = std::make_shared<Probe>();
   Command command{
       "probe",
-      "Measure which freedoms a device takes, and write its profile",
+      "Measure which freedoms a device takes and which prescribed values it gets wrong, and write its "
+      "profile",
       {{"--name", &probe->name, "NAME", "What reports call the profile; by default, its file's name"},
        {"-o", &probe->output, "FILE", "Write the profile to this file instead of standard output"}},
       [probe] { return probe->run(); }};

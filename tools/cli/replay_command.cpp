@@ -40,8 +40,8 @@ struct Replay {
   }
 
   int run() const {
-    std::vector<fp_models::Profile> known =
-        profiles.empty() ? driver::shipped_profiles() : std::vector<fp_models::Profile>{};
+    std::vector<driver::ProfileFile> known =
+        profiles.empty() ? driver::shipped_profile_files() : std::vector<driver::ProfileFile>{};
     std::ranges::transform(profiles, std::back_inserter(known), driver::profile_named);
     devices::Witnesses witnesses(std::move(known));
     for (const std::string& path : reports) {
