@@ -35,7 +35,7 @@ struct Row {
 // and sign. Where a rule covers many arguments, a row has one of each kind. Results that are rounded, such as
 // pi, and subnormal ones, which a device may flush, are left out.
 // clang-format off
-std::vector<Row> rows() {
+std::vector<Row> smooth_functions() {
   return {
     {"acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erf erfc exp exp2 exp10 "
      "expm1 fabs floor fract fract.whole frexp lgamma log log10 log1p log2 logb modf modf.whole rint round sin "
@@ -93,7 +93,11 @@ std::vector<Row> rows() {
     {"lgamma_r.sign", {-2}, 0},
     {"tgamma", {both(0)}, both(inf)},
     {"tgamma", {-2}, nan},
+  };
+}
 
+std::vector<Row> powers() {
+  return {
     {"pow pown rootn", {both(0), -3}, both(inf)},
     {"pow pown powr rootn", {both(0), -2}, inf},
     {"pow pown rootn", {both(0), 3}, both(0)},
@@ -126,7 +130,11 @@ std::vector<Row> rows() {
     {"powr", {1, nan}, nan},
     {"powr", {nan, 0}, nan},
     {"rootn", {2.5, 0}, nan},
+  };
+}
 
+std::vector<Row> other_functions() {
+  return {
     {"ceil rint round trunc", {-0.25}, -0.0},
     {"ceil rint trunc", {-0.5}, -0.0},
     {"fract modf", {both(inf)}, both(0)},
@@ -184,6 +192,13 @@ std::vector<Row> rows() {
   };
 }
 // clang-format on
+
+std::vector<Row> rows() {
+  std::vector<Row> all;
+  for (const auto part : {smooth_functions, powers, other_functions})
+    std::ranges::copy(part(), std::back_inserter(all));
+  return all;
+}
 
 PrescribedValue value_of(llvm::StringRef function, const Row& row, int sign) {
   const auto number = [&](const Entry& entry) { return entry.sign * sign < 0 ? -entry.value : entry.value; };
