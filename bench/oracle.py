@@ -1,6 +1,6 @@
 """Holds what is proved of the corpus against LLVM's optimiser, with products fused. Ends with 1 on a wrong proof.
 
-It needs `scripts/build refute`. docs/trust.md says what the oracle does.
+It needs `scripts/build refute`. tests/README.md says what the oracle does.
 """
 import argparse
 import json

@@ -12,7 +12,7 @@ namespace cldrift::frontend {
 namespace {
 
 // A macro is `NAME` if it is 1, `NAME?` if it may also be undefined, and `NAME=A|B` if it has one of these
-// values. One that only other kinds list is undefined. docs/device-macros.md gives the sources.
+// values. One that only other kinds list is undefined. frontend/README.md gives the sources.
 struct Kind {
   std::string_view name;
   std::string_view macros;

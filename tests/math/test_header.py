@@ -123,6 +123,7 @@ def test_the_first_example_compiles_with_the_installed_header(tmp_path):
 
 
 def test_the_page_gives_the_errors_of_the_table(table):
-    stated = re.findall(r"^\| `(\w+)` \| ([\d.]+) \| ([\d.]+|-) \|", PAGE, re.MULTILINE)
+    page = (SOURCE / "math/README.md").read_text()
+    stated = re.findall(r"^\| `(\w+)` \| ([\d.]+) \| ([\d.]+|-) \|", page, re.MULTILINE)
     assert stated == [(name.removeprefix("cldrift_"), row["float_error"], row["double_error"])
                       for name, row in table.items() if row["replaces"] != "-"]

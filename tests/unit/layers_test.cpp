@@ -1,4 +1,4 @@
-// The folders may use each other only as the tables of docs/architecture.md say.
+// The folders may use each other only as the tables of ARCHITECTURE.md say.
 #include <map>
 #include <regex>
 #include <set>
@@ -19,7 +19,7 @@ Words matches(const std::string& text, const std::regex& pattern) {
 
 // The rows that start with a folder, or with the start of some files' paths.
 Parts parts_in_the_docs() {
-  const std::string text = read_file(CLDRIFT_SOURCE_DIR "/docs/architecture.md");
+  const std::string text = read_file(CLDRIFT_SOURCE_DIR "/ARCHITECTURE.md");
   const std::regex row(R"(\n\| (`[a-z_]+/[^|]*)\|[^|]*\|([^|\n]*)\|)");
   const std::regex quoted("`([^`]+)`");
   Parts parts;
@@ -57,7 +57,7 @@ TEST_CASE("each folder, and each part of checker/ and driver/, includes only wha
     if (folder.find('/') + 1 != folder.size()) continue;
     const bool has_parts = folder == "checker/" || folder == "driver/";
     for (const auto& entry : fs::recursive_directory_iterator(fs::path(CLDRIFT_SOURCE_DIR) / folder)) {
-      if (!entry.is_regular_file()) continue;
+      if (!entry.is_regular_file() || entry.path().extension() == ".md") continue;
       const std::string file = entry.path().lexically_relative(CLDRIFT_SOURCE_DIR);
       const auto own = std::ranges::find_if(
           parts, [&](const auto& part) { return part.first != folder && is_within(file, part.first); });
