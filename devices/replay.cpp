@@ -7,7 +7,7 @@
 #include "checker/concrete/predict.h"
 #include "checker/diagnose/source_names.h"
 #include "checker/generate/platform_picker.h"
-#include "frontend/sources.h"
+#include "frontend/embedded/programs.h"
 #include "report/json.h"
 #include "support/files.h"
 
@@ -127,12 +127,14 @@ bool Replay::has_outside() const {
 }
 
 // Changes the path and the options to those of the bundle's copy.
-std::size_t Witnesses::add_program(std::string& path, Words& options, const fs::path& folder) {
+std::size_t Witnesses::add_program(std::string& path, const std::string& kernel, const std::string& build,
+                                   Words& options, const fs::path& folder) {
   const std::string found = fs::exists(path) || !fs::exists(folder / path) ? path : (folder / path).string();
   if (!fs::exists(found))
     throw ir::InputError(fmt::format(
         "the report names {}, which is not here; replay from the folder in which it was checked", path));
-  const std::size_t index = bundle_.add(self_contained({found, frontend::read_source(found)}, options));
+  const std::size_t index =
+      bundle_.add(self_contained(frontend::embedded::source_of(found, kernel, build), options));
   path = bundle_.path_of(index);
   options = bundle_.program(index).options;
   return index;
@@ -207,7 +209,7 @@ void Witnesses::add(report::Finding& finding, const report::Stage& last, std::si
   std::vector<std::size_t> programs;
   programs.reserve(witness.stages.size());
   for (report::Stage& stage : witness.stages)
-    programs.push_back(add_program(stage.path, stage.build_options, folder));
+    programs.push_back(add_program(stage.path, stage.kernel, "", stage.build_options, folder));
   Entry entry{{last.kernel, finding}};
   for (const bool contracts : {true, false}) {
     for (const report::Run& run : witness.runs) {
@@ -241,7 +243,8 @@ void Witnesses::add(report::Report report, const fs::path& folder) {
       continue;
     const std::string path = file.path;
     if (file.build_options.empty()) file.build_options = report.build_options;
-    const std::size_t program = add_program(file.path, file.build_options, folder);
+    const std::size_t program =
+        add_program(file.path, file.kernels[0].name, file.variant, file.build_options, folder);
     try {
       for (report::Kernel& kernel : file.kernels)
         for (report::Finding& finding : kernel.findings)

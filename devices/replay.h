@@ -71,7 +71,8 @@ class Witnesses {
     std::vector<Attempt> attempts;
   };
 
-  std::size_t add_program(std::string& path, Words& options, const std::filesystem::path& folder);
+  std::size_t add_program(std::string& path, const std::string& kernel, const std::string& build,
+                          Words& options, const std::filesystem::path& folder);
   std::shared_ptr<const Builds> builds_of(std::size_t program, const report::Stage& stage);
   Step step_for(const report::Stage& stage, std::size_t program, bool contracts);
   void add(report::Finding& finding, const report::Stage& last, std::size_t program,

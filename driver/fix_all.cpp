@@ -8,6 +8,7 @@
 #include "driver/fix/blockers.h"
 #include "driver/fix/search.h"
 #include "driver/fix/settings_edit.h"
+#include "driver/project/host_places.h"
 #include "math/library.h"
 #include "report/conditional.h"
 
@@ -31,8 +32,9 @@ Job without_fixes(Job job) {
 
 class Fixer {
  public:
-  Fixer(const Job& job, Goal goal)
-      : job_(job), goal_(goal), result_{check(without_fixes(job))}, project_(job), guard_(project_) {
+  Fixer(const Job& job, Goal goal) : job_(job), goal_(goal), project_(job), guard_(project_) {
+    const Job plain = without_fixes(job);
+    result_.report = check_as_compiled(Project(plain));
     for (report::File& file : result_.report.files) {
       for (report::Kernel& kernel : file.kernels) {
         if (file.errors.empty()) kernels_[{{file.path, file.variant}, kernel.name}].before = &kernel;
@@ -46,7 +48,8 @@ class Fixer {
   Repaired run() {
     for (pass_ = 0; pass_ < max_passes && (pass_ == 0 || grew_); ++pass_) {
       grew_ = false;
-      for_each_kernel(project_, [&](const UnitKernel& of) { visit(of); }, Broken::skipped);
+      for_each_kernel(
+          project_, [&](const UnitKernel& of) { visit(of); }, Broken::skipped);
     }
     if (const std::optional<std::string> kernel = guard_.first_changed(texts_, edits_))
       throw ir::InputError(fmt::format(
@@ -60,11 +63,14 @@ class Fixer {
       std::ranges::copy(state.verdict, std::back_inserter(result_.notes));
     }
     collect_changes();
+    HostPlaces places(project_);
+    places.move(result_.report);
+    for (report::Note& note : result_.notes) places.move(note);
     return std::move(result_);
   }
 
  private:
-  using BuildKey = std::pair<std::string, std::string>;  // a path and a variant
+  using BuildKey = std::pair<std::string, std::string>;  // a file and its build
   using Site = std::pair<report::Check, repair::Point>;
   struct Build {
     KernelTask task;
@@ -83,12 +89,12 @@ class Fixer {
   Plan plan_for(const FixValidator& validator) {
     const KernelTask& task = validator.task();
     Plan plan = validator.own_part(edits_);
-    plan.add(builds_[{task.source.path, task.variant}].options.steps);
+    plan.add(builds_[{task.file(), task.build()}].options.steps);
     return plan;
   }
 
   void accept(FixValidator& validator, const std::vector<repair::Step>& steps) {
-    Build& build = builds_[{validator.task().source.path, validator.task().variant}];
+    Build& build = builds_[{validator.task().file(), validator.task().build()}];
     build.task = validator.task();
     for (const repair::Step& step : steps) {
       grew_ |= (step.rewrite ? edits_ : build.options).add({step});
@@ -113,7 +119,7 @@ class Fixer {
 
   void visit(const UnitKernel& of) {
     const KernelTask& task = of.task;
-    const auto found = kernels_.find({{task.source.path, task.variant}, task.kernel});
+    const auto found = kernels_.find({{task.file(), task.build()}, task.kernel});
     if (found == kernels_.end()) return;
     State& state = found->second;
     FixValidator validator(of, guard_);
@@ -131,7 +137,7 @@ class Fixer {
       throw ir::InputError(
           fmt::format("'{}' in {} would not compile with the edits that other kernels need; fix the "
                       "files one at a time to see which edit it is",
-                      task.kernel, task.source.path));
+                      task.kernel, task.file()));
     review(validator, state, *after, plan);
   }
 
@@ -232,7 +238,7 @@ class Fixer {
   }
 
   void collect_changes() {
-    result_.changes = source_changes(texts_, edits_);
+    result_.changes = source_changes(project_, texts_, edits_);
     for (const auto& [key, build] : builds_) {
       const report::Fix fix = repair::describe({}, build.task.build_options, build.options);
       if (fix.message.empty()) continue;

@@ -1,10 +1,14 @@
+// Writes each setting once, for the set of files that need it.
 #include "driver/init.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 
-#include "driver/project/config.h"
-#include "driver/run.h"
-#include "report/missing.h"
+#include "driver/exec/scheduler.h"
+#include "driver/fix/settings_edit.h"
+#include "driver/project/survey/needs.h"
+#include "frontend/names.h"
 
 namespace cldrift::driver {
 namespace {
@@ -13,10 +17,8 @@ constexpr const char* heading =
     R"(# Settings of cldrift for this folder and those below it. Paths and globs are relative to this file.
 version = {}
 
-# What the host passes to clBuildProgram.
-options = {}
-# prepend = ["common.h"]
-# exclude = ["third_party"]
+# What the host passes to clBuildProgram, and the files that it puts before each kernel's own.
+{}# exclude = ["third_party"]
 
 # The gate. To accept what is there today, run `cldrift check . --write-baseline cldrift-baseline.json`
 # and uncomment the baseline.
@@ -31,51 +33,270 @@ fail-on = "medium"
 # require = "within-tolerance"
 )";
 
-// A header that is found may include the next one that is not.
-report::Report compile_with_headers(Job& job) {
-  for (;;) {
-    report::Report report = check(job);
-    const std::size_t before = job.build_options.size();
-    for (const report::Lack& lack : report::lacks_of(report.files))
-      if (lack.found_in && std::ranges::count(job.build_options, "-I" + *lack.found_in) == 0)
-        job.build_options.push_back("-I" + *lack.found_in);
-    if (job.build_options.size() == before) return report;
-  }
+using Files = std::set<std::string>;
+
+// Whatever the text is, TOML takes it as one comment.
+std::string comment(std::string text) {
+  const auto* bytes = reinterpret_cast<const llvm::UTF8*>(text.data());
+  const bool is_utf8 = llvm::isLegalUTF8String(&bytes, bytes + text.size()) != 0;
+  std::ranges::replace_if(
+      text, [&](char byte) { return (byte & 0x80) != 0 ? !is_utf8 : !llvm::isPrint(byte); }, '?');
+  return "# " + text + "\n";
 }
 
-std::string section_for(const report::File& file, const std::string& path) {
+void add_once(Words& words, const std::string& word) {
+  if (!word.empty() && std::ranges::count(words, word) == 0) words.push_back(word);
+}
+
+std::string remark_on(const Offer& offer) {
+  return fmt::format("{}:{} has {}{}", offer.file, offer.line, offer.option(),
+                     offer.expression.empty() ? "" : ", from " + offer.expression);
+}
+
+struct Settings {
+  Files files;  // all, if empty
+  Words remarks;
   Words options;
-  std::string text = fmt::format("\n# This file does not compile yet.\n[[override]]\nfiles = {}\n",
-                                 to_toml(Words{"./" + path}));
-  const std::vector<report::Lack> lacks = report::lacks_of({&file, 1});
-  for (const report::Lack& lack : lacks) {
-    if (lack.kind == report::Missing::macro || lack.kind == report::Missing::type)
-      options.push_back(
-          fmt::format("-D{}={}", lack.name, lack.kind == report::Missing::type ? "TYPE" : "VALUE"));
-    else
-      text +=
-          fmt::format("# It lacks the {} {}: {}.\n", name_of(lack.kind), to_toml(lack.name), lack.remedy());
+  Words prepend;
+};
+
+// Those who need each setting, in the order in which the settings first come up.
+template <class Key>
+class Users {
+ public:
+  struct Entry {
+    Key key;
+    Files files;
+    Words remarks;
+  };
+
+  // Of remarks on one setting, the first will do, unless another is a warning.
+  void add(const Key& key, const std::string& file, const std::string& remark) {
+    auto entry = std::ranges::find(entries, key, &Entry::key);
+    if (entry == entries.end()) entry = entries.insert(entry, {key});
+    entry->files.insert(file);
+    if (entry->remarks.empty() || remark.find(';') != std::string::npos) add_once(entry->remarks, remark);
   }
-  if (!options.empty()) text += fmt::format("# options = {}\n", to_toml(options));
-  if (lacks.empty())
-    text += fmt::format("# Line {}: {}\n", file.errors[0].line, to_toml(file.errors[0].message));
-  return text;
+
+  std::vector<Entry> entries;
+};
+
+class Writer {
+ public:
+  Writer(Survey survey, const std::string& folder) : survey_(std::move(survey)), folder_(folder) {
+    sections_.push_back({.options = survey_.options});
+    share_prepends();
+    share_options();
+  }
+
+  std::string text() const {
+    const Settings& top = sections_[0];
+    std::string text = fmt::format(heading, config_version,
+                                   lines_of(top) + (top.options.empty() ? "options = []\n" : "") +
+                                       (top.prepend.empty() ? "# prepend = [\"common.h\"]\n" : ""));
+    text += variants_;
+    for (const Settings& section : std::span(sections_).subspan(1))
+      text += "\n[[override]]\n" + files_line(section.files, section.prepend) + lines_of(section);
+    return text + unknown() + problems() + optional();
+  }
+
+ private:
+  std::string relative(const std::string& path) const {
+    return support::full_path(path).lexically_relative(support::full_path(folder_)).string();
+  }
+
+  // Remarks name files from the working folder, and the settings' own is wanted.
+  std::string remark_line(const std::string& remark) const {
+    const std::string lead = (support::Path(folder_) / "").lexically_normal().string();
+    return comment(lead == "./" || lead == "." ? remark : llvm::join(llvm::split(remark, lead), ""));
+  }
+
+  std::string lines_of(const Settings& section) const {
+    const auto from_here = [&](const std::string& path) { return relative(path); };
+    std::string text;
+    for (const std::string& remark : section.remarks) text += remark_line(remark);
+    if (!section.options.empty())
+      text += "options = " + to_toml(support::map_paths(section.options, from_here)) + "\n";
+    Words prepend;
+    for (const std::string& path : section.prepend) prepend.push_back(relative(path));
+    return prepend.empty() ? text : text + "prepend = " + to_toml(prepend) + "\n";
+  }
+
+  // A folder stands for its files if the settings suit them all. They suit a file that they put first.
+  std::string files_line(const Files& files, const Words& prepend = {}) const {
+    const auto is_whole = [&](const support::Path& folder) {
+      const auto is_inside = [lead = folder.string() + "/"](const std::string& file) {
+        return file.starts_with(lead);
+      };
+      const auto is_other = [&](const std::string& file) {
+        return is_inside(file) && !files.contains(file) && std::ranges::count(prepend, file) == 0;
+      };
+      return relative(folder) != "." && std::ranges::count_if(files, is_inside) > 1 &&
+             std::ranges::none_of(survey_.files, is_other, &Needs::file) &&
+             (prepend.empty() || std::ranges::none_of(survey_.fragments, is_other));
+    };
+    Words globs;
+    for (const std::string& file : files) {
+      support::Path widest = file;
+      while (is_whole(widest.parent_path())) widest = widest.parent_path();
+      add_once(globs, glob_for(widest, support::Path(folder_) / config_name));
+    }
+    return globs.empty() ? "" : "files = " + to_toml(globs) + "\n";
+  }
+
+  static Settings& section_for(const Files& files, std::vector<Settings>& sections) {
+    const auto found = std::ranges::find(sections, files, &Settings::files);
+    return found != sections.end() ? *found : sections.emplace_back(Settings{files});
+  }
+
+  // A macro may stand for all files if the others never name it, and more than one place speaks for it.
+  Files scope_of(const std::string& option, const Files& users, bool is_from_host) const {
+    const std::string name = option.substr(2, option.find('=') - 2);
+    const bool suits_all = std::ranges::all_of(survey_.files, [&](const Needs& needs) {
+      return users.contains(needs.file) || (option.starts_with("-D") && (users.size() > 1 || is_from_host) &&
+                                            !frontend::mentions(needs.text, name));
+    });
+    return suits_all ? Files() : users;
+  }
+
+  // Sections add to each other, so files that start alike share the section for that start.
+  void share_prepends() {
+    for (std::size_t depth = 0, added = 1; added != 0; ++depth) {
+      Users<Words> starts;
+      for (const Needs& needs : survey_.files) {
+        if (depth >= needs.prepend.size()) continue;
+        Words start;
+        for (const Proposal& file : std::span(needs.prepend).first(depth + 1)) start.push_back(file.text);
+        starts.add(start, needs.file, needs.prepend[depth].remark);
+      }
+      for (const auto& [start, files, remarks] : starts.entries) {
+        const bool is_for_all =
+            std::ranges::all_of(survey_.files, [&, &users = files, &first = start](const Needs& needs) {
+              const auto own = std::ranges::find(first, needs.file);
+              return users.contains(needs.file) ||
+                     (own != first.end() && std::ranges::equal(first.begin(), own, needs.prepend.begin(),
+                                                               needs.prepend.end(), {}, {}, &Proposal::text));
+            });
+        Settings& section = section_for(is_for_all ? Files() : files, sections_);
+        section.prepend.push_back(start.back());
+        for (const std::string& remark : remarks) add_once(section.remarks, remark);
+      }
+      added = starts.entries.size();
+    }
+  }
+
+  // A file has one build for each value of a macro. With several such macros, only the host knows which go
+  // together.
+  void share_options() {
+    Users<std::string> options;
+    Users<std::vector<Proposal>> choices;
+    for (const Needs& needs : survey_.files) {
+      const auto is_choice = [](const std::vector<Offer>& values) { return values.size() > 1; };
+      for (const std::vector<Offer>& values : needs.options) {
+        std::vector<Proposal> all;
+        for (const Offer& offer : values) all.push_back({offer.option(), remark_on(offer)});
+        if (is_choice(values) && std::ranges::count_if(needs.options, is_choice) == 1)
+          choices.add(all, needs.file, "");
+        else
+          options.add(all[0].text, needs.file,
+                      all[0].remark + (is_choice(values) ? "; and " + all[1].remark : ""));
+      }
+      for (const std::string& guard : needs.guards)
+        options.add("-D" + guard, needs.file, fmt::format("There is no kernel here without {}", guard));
+    }
+    for (const auto& [option, files, remarks] : options.entries) {
+      Settings& section = section_for(scope_of(option, files, /*is_from_host=*/!is_guard(option)), sections_);
+      section.options.push_back(option);
+      for (const std::string& remark : remarks) add_once(section.remarks, remark);
+    }
+    std::set<std::string> names;
+    for (const auto& choice : choices.entries)
+      for (const Proposal& value : choice.key) add_variant(value, choice.files, names);
+  }
+
+  bool is_guard(const std::string& option) const {
+    return std::ranges::any_of(survey_.files, [&](const Needs& needs) {
+      return std::ranges::count(needs.guards, option.substr(2)) != 0;
+    });
+  }
+
+  void add_variant(const Proposal& value, const Files& files, std::set<std::string>& names) {
+    std::string stem = value.text.substr(2);
+    if (const std::string word = stem.substr(stem.find('=') + 1); llvm::isAlpha(word[0])) stem = word;
+    std::ranges::replace_if(
+        stem, [](char byte) { return !llvm::isAlnum(byte) && byte != '_'; }, '-');
+    std::string name = stem;
+    for (unsigned count = 2; !names.insert(name).second; ++count) name = fmt::format("{}-{}", stem, count);
+    variants_ += fmt::format("\n[variants.{}]\n{}{}", name, files_line(files),
+                             lines_of({.remarks = {value.remark}, .options = {value.text}}));
+  }
+
+  std::string unknown() const {
+    Users<std::string> options;
+    for (const Needs& needs : survey_.files)
+      for (const Proposal& option : needs.unknown) options.add(option.text, needs.file, option.remark);
+    std::ranges::sort(options.entries, {}, &Users<std::string>::Entry::key);
+    std::vector<Settings> sections;
+    for (const auto& [option, files, remarks] : options.entries) {
+      Settings& section = section_for(scope_of(option, files, !remarks.empty()), sections);
+      section.options.push_back(option);
+      for (const std::string& remark : remarks) add_once(section.remarks, remark);
+    }
+    std::string text;
+    for (const Settings& section : sections)
+      text += fmt::format(
+          "\n# To do: fill in what the host gives these macros, and uncomment the "
+          "options.\n[[override]]\n{}{}# options = {}\n",
+          files_line(section.files), lines_of({.remarks = section.remarks}), to_toml(section.options));
+    return text;
+  }
+
+  std::string problems() const {
+    Users<Words> problems;
+    for (const Needs& needs : survey_.files)
+      if (!needs.problems.empty()) problems.add(needs.problems, needs.file, "");
+    std::string text;
+    for (const auto& entry : problems.entries)
+      text += "\n# To do: this does not compile yet. Supply what it lacks, or exclude it.\n[[override]]\n" +
+              files_line(entry.files) + lines_of({.remarks = entry.key});
+    return text;
+  }
+
+  std::string optional() const {
+    Words remarks;
+    for (const Needs& needs : survey_.files)
+      for (const Offer& offer : needs.optional) add_once(remarks, remark_on(offer));
+    return remarks.empty() ? ""
+                           : "\n# The kernels compile without these, but are others with them. Add those "
+                             "that your host passes.\n" +
+                                 lines_of({.remarks = remarks});
+  }
+
+  Survey survey_;
+  std::string folder_;
+  std::vector<Settings> sections_;  // the first is the top
+  std::string variants_;
+};
+
+std::vector<Trial> compile_units(const Project& project) {
+  std::vector<Trial> trials;
+  for (const auto& [outline, file] : check_units(project, [](const std::vector<Checked>&) {})) {
+    Trial& trial = trials.emplace_back(
+        Trial{file.errors, outline.kernels.size(), outline.contents, !file.skipped.empty()});
+    if (file.errors.empty())
+      std::ranges::transform(outline.errors, std::back_inserter(trial.errors), to_report);
+  }
+  return trials;
 }
 
 }  // namespace
 
-std::string starting_config(Job job) {
+Start starting_config(Job job) {
   job.only_compiles = true;
-  job.has_gate = false;
-  const report::Report report = compile_with_headers(job);
-  const auto relative = [folder = support::full_path(job.paths.at(0))](const std::string& path) {
-    return support::full_path(path).lexically_relative(folder).string();
-  };
-  std::string text =
-      fmt::format(heading, config_version, to_toml(support::map_paths(job.build_options, relative)));
-  for (const report::File& file : report.files)
-    if (!file.errors.empty()) text += section_for(file, relative(file.path));
-  return text;
+  const Survey found = survey(job, compile_units);
+  const auto is_open = [](const Needs& needs) { return !needs.unknown.empty() || !needs.problems.empty(); };
+  return {Writer(found, job.paths.at(0)).text(),
+          static_cast<std::size_t>(std::ranges::count_if(found.files, is_open))};
 }
 
 }  // namespace cldrift::driver

@@ -5,8 +5,13 @@
 
 namespace cldrift::driver {
 
-// Compiles the files in the job's one folder. Gives the folders of the headers that it finds there, and lists
-// what else is missing.
-std::string starting_config(Job job);
+struct Start {
+  std::string text;
+  std::size_t open_files = 0;  // those that do not compile with it yet
+};
+
+// Compiles the files in the job's one folder, with the headers, files and options that it finds there. Lists
+// what is still missing.
+Start starting_config(Job job);
 
 }  // namespace cldrift::driver

@@ -7,6 +7,7 @@
 
 #include "checker/check.h"
 #include "fp_models/profile.h"
+#include "frontend/embedded/programs.h"
 #include "frontend/frontend.h"
 
 namespace cldrift::driver {
@@ -52,11 +53,15 @@ struct KernelTask {
   std::vector<Feeder> feeders;
   Words also_fed;  // arguments that other kernels than the feeders write too
   bool ignores_chains = false;
-  Words overlapping;                                   // arguments that share memory with another
-  std::optional<frontend::Doubles> doubles;            // if the source alone would not tell
-  std::shared_ptr<OtherBuilds> other_builds;           // `compile` notes each here, for the cache
-  std::shared_ptr<frontend::Translation> translation;  // the latest; it serves for as long as it fits
+  Words overlapping;                                           // arguments that share memory with another
+  std::optional<frontend::Doubles> doubles;                    // if the source alone would not tell
+  std::shared_ptr<OtherBuilds> other_builds;                   // `compile` notes each here, for the cache
+  std::shared_ptr<frontend::Translation> translation;          // the latest; it serves for as long as it fits
+  std::shared_ptr<const frontend::embedded::Program> program;  // if the source is a string of a host
 
+  // As reports, settings and baselines name them.
+  const std::string& file() const { return program ? program->host->file.path : source.path; }
+  std::string build() const { return frontend::embedded::build_name(variant, program.get()); }
   bool has_launch() const { return !inputs.empty() || !observed.empty(); }
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "driver/gate/gate.h"
+#include "driver/project/definitions.h"
+#include "driver/project/host_places.h"
 #include "driver/unused_names.h"
 #include "report/missing.h"
 
@@ -25,12 +27,34 @@ void add_advice(const Project& project, const Unit& unit, Checked& checked) {
       error.found_in = project.folder_with(error.missing_name, file.path);
   if (file.errors.empty() && checked.outline.kernels.empty() && file.skipped.empty())
     file.notices.push_back(
-        {{file.path, 1, 1}, "this file speaks of kernels, but has none under these build options"});
+        {{unit.path, 1, 1}, "this file speaks of kernels, but has none under these build options"});
+  for (const unsigned offset : unit.program ? unit.program->host->stray_annotations : std::vector<unsigned>())
+    file.notices.push_back({place_in(*unit.program->host, offset),
+                            "this annotation is outside the kernel's string, so it states nothing"});
   if (!file.kernels.empty()) list_host_names(checked.outline.host_names, file);
   for (const frontend::KernelOutline& kernel : checked.outline.kernels)
     if (project.job.kernels.empty() && !project.wants(unit, kernel.name))
       file.skipped.push_back(
           {{kernel.file, kernel.line, 1}, fmt::format("{} skips '{}'", unit.config->path, kernel.name)});
+}
+
+// One remark on each file that defines what others lack, as `init` would find it.
+void point_to_definitions(const Project& project, std::vector<Checked>& all) {
+  std::optional<Definitions> definitions;
+  for (Checked& checked : all) {
+    for (const report::Lack& lack : report::lacks_of({&checked.file, 1})) {
+      if (lack.kind == report::Missing::header) continue;
+      if (!definitions) definitions.emplace(project);
+      const Words files = definitions->files_with(lack.name, checked.file.path);
+      if (files.size() != 1 || definitions->has_kernels(files[0])) continue;
+      const report::Note note{{files[0], 1, 1},
+                              "this file defines what others lack; if the host puts it first, say so with "
+                              "`prepend`, as `cldrift init` does"};
+      if (std::ranges::count(checked.file.notices, files[0],
+                             [](const report::Note& held) { return held.place.file; }) == 0)
+        checked.file.notices.push_back(note);
+    }
+  }
 }
 
 Checked visit_unit(const Project& project, const Unit& unit, const Visit& visit) {
@@ -59,6 +83,13 @@ Checked visit_unit(const Project& project, const Unit& unit, const Visit& visit)
 
 report::Report check(const Job& job) {
   const Project project(job);
+  report::Report report = check_as_compiled(project);
+  HostPlaces(project).move(report);
+  return report;
+}
+
+report::Report check_as_compiled(const Project& project) {
+  const Job& job = project.job;
   Gate gate(project);
   report::Report report{.build_options = job.build_options, .shard = job.shard, .skipped = project.excluded};
   if (report.shard) report.shard->run = project.digest;
@@ -69,6 +100,7 @@ report::Report check(const Job& job) {
     report.notices = std::move(unmatched.notices);
   });
   for (std::size_t i = 0; i < all.size(); ++i) add_advice(project, project.units[i], all[i]);
+  point_to_definitions(project, all);
   std::ranges::move(gate.judge(all), std::back_inserter(report.notices));
   for (Checked& checked : all) report.files.push_back(std::move(checked.file));
   return report;
@@ -78,10 +110,12 @@ void for_each_kernel(const Project& project, const Visit& visit, Broken broken) 
   std::vector<Checked> all;
   for (const Unit& unit : project.units) {
     std::string errors;
-    for (const report::Error& error : all.emplace_back(visit_unit(project, unit, visit)).file.errors)
+    for (report::Error& error : all.emplace_back(visit_unit(project, unit, visit)).file.errors) {
+      HostPlaces(project).move(error);
       errors += "\n" + error.rendered.substr(0, error.rendered.size() - 1);
+    }
     if (!errors.empty() && broken == Broken::refused)
-      throw ir::InputError(fmt::format("cannot compile {}{}", unit.path, errors));
+      throw ir::InputError(fmt::format("cannot compile {}{}", unit.file(), errors));
   }
   if (const Words errors = find_unmatched(project, all).errors; !errors.empty() && !project.job.shard)
     throw ir::InputError(errors[0]);

@@ -8,6 +8,8 @@ namespace cldrift::driver {
 // A file that cannot be checked has errors in the report. A wrong job throws ir::InputError, and a signal
 // Interrupted.
 report::Report check(const Job& job);
+// The same, but the places in a host's strings are still those of the texts that were compiled.
+report::Report check_as_compiled(const Project& project);
 
 // What becomes of a file or kernel that does not compile.
 enum class Broken : std::uint8_t { refused, skipped };

@@ -4,6 +4,7 @@
 
 #include "frontend/fragments.h"
 #include "frontend/kernel_builds.h"
+#include "frontend/names.h"
 #include "support/digest.h"
 
 namespace cldrift::frontend {
@@ -20,6 +21,29 @@ Contents contents_of(const ir::SourceFile& source, const Generated& generated) {
   });
   return is_shown && (broken.empty() || defines_no_kernel(source.text)) ? Contents::fragment
                                                                         : Contents::unclear;
+}
+
+// Clang drops a declaration whose type it lacks, and then misses every name that was declared there.
+void tell_lacks_apart(const ir::SourceFile& source, std::vector<Error>& errors) {
+  using Missing = Error::Missing;
+  std::map<std::string, Names> by_file;
+  for (Error& error : errors) {
+    if (error.missing == Missing::nothing || error.missing == Missing::header || error.is_deliberate)
+      continue;
+    const auto [entry, is_new] = by_file.try_emplace(error.file);
+    if (is_new && (error.file == source.path || !look_up(error.file).empty()))
+      entry->second = names_in(error.file == source.path ? source.text : read_source(error.file));
+    const Names& names = entry->second;
+    const auto own = names.defined.find(error.missing_name);
+    const bool is_dropped = own != names.defined.end() && own->second != Names::Kind::macro &&
+                            errors[0].missing_name != error.missing_name;
+    if (names.types.contains(error.missing_name) && !is_dropped) {
+      error.missing = Missing::type;
+    } else if (is_dropped || (error.missing != Missing::type && names.locals.contains(error.missing_name))) {
+      error.missing = Missing::nothing;
+      error.missing_name.clear();
+    }
+  }
 }
 
 // The tokens of one build say nothing of the arms that another takes, so then all the text counts.
@@ -77,7 +101,10 @@ Translation::Translation(const ir::SourceFile& source, const BuildOptions& optio
   tests_math_options = survey.tests_math_options;
   contents = kernels.empty() ? contents_of(source, first->generated) : Contents::kernels;
   errors = first->generated.errors;
-  if (!first->compiles()) return;
+  if (!first->compiles()) {
+    tell_lacks_apart(source, errors);
+    return;
+  }
   for (const MacroUse& use : survey.host_names)
     host_names.push_back({use.name, use.span.file->path, use.span.line});
   for (const Annotation& loose : first->generated.facts.loose_annotations)

@@ -81,7 +81,8 @@ std::string as_compiled(std::string_view text) {
   std::string source(text);
   if (source.find("R\"") == std::string::npos) return source;
   std::string unwrapped = source;
-  std::ranges::replace_if(unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
+  std::ranges::replace_if(
+      unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
   bool is_wrapped = false;
   for (const RawToken& token : raw_tokens(source)) {
     const llvm::StringRef spelling = token.text;
@@ -94,7 +95,7 @@ std::string as_compiled(std::string_view text) {
   return is_wrapped ? unwrapped : source;
 }
 
-std::string read_source(const std::string& path) {
+std::string read_saved(const std::string& path) {
   const auto refuse_if_large = [](std::uint64_t size) {
     if (size > max_file_size)
       throw ir::InputError(fmt::format("this file is larger than the limit of {} MiB", max_file_size >> 20));
@@ -103,8 +104,12 @@ std::string read_source(const std::string& path) {
   const auto contents = path == "-" ? llvm::MemoryBuffer::getSTDIN() : llvm::MemoryBuffer::getFile(path);
   if (!contents) throw ir::InputError("cannot read this file: " + contents.getError().message());
   refuse_if_large((*contents)->getBufferSize());
-  return as_compiled((*contents)->getBuffer());
+  llvm::StringRef text = (*contents)->getBuffer();
+  text.consume_front("\xef\xbb\xbf");
+  return text.str();
 }
+
+std::string read_source(const std::string& path) { return as_compiled(read_saved(path)); }
 
 std::string look_up(const std::string& path) {
   const llvm::ErrorOr<Loaded> loaded = load(path);

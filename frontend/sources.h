@@ -23,6 +23,8 @@ inline constexpr std::uint64_t max_file_size = std::uint64_t{16} << 20;
 std::string as_compiled(std::string_view text);
 // The same of a file, or of standard input for "-". Throws ir::InputError.
 std::string read_source(const std::string& path);
+// Likewise, but it drops only the mark.
+std::string read_saved(const std::string& path);
 
 // What was at each path: the digest of a file's text as compiled, "folder", or nothing.
 using Lookups = std::map<std::string, std::string>;

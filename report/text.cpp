@@ -42,9 +42,11 @@ class Printer {
       print_errors(file);
       for (const Kernel& kernel : file.kernels) print_kernel(file, kernel);
     }
-    for (const Note& notice : report_.all_notices()) line(notice.place, "remark", notice.message);
+    const std::vector<Note> notices = report_.all_notices();
+    for (const Note& notice : notices) line(notice.place, "remark", notice.message);
     for (const Note& skipped : style_.all ? report_.all_skipped() : std::vector<Note>())
-      line(skipped.place, "remark", "skipped: " + skipped.message);
+      if (std::ranges::count(notices, skipped.message, &Note::message) == 0)
+        line(skipped.place, "remark", "skipped: " + skipped.message);
     print_lacks();
     if (!text_.empty()) text_ += '\n';
     return text_ + escaped_lines(what_if_table(report_)) + summary(report_, style_, tally_);

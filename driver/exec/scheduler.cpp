@@ -25,7 +25,7 @@ report::File unchecked(const frontend::KernelOutline& kernel, const std::string&
 }
 
 std::string label_of(const Unit& unit, const std::string& kernel) {
-  return fmt::format("{}{}: {}", unit.path, unit.variant.empty() ? "" : " (" + unit.variant + ")", kernel);
+  return fmt::format("{}{}: {}", unit.file(), unit.build().empty() ? "" : " (" + unit.build() + ")", kernel);
 }
 
 // Gives the kernel's report, or one error, and fills in the rest of the result.
@@ -132,7 +132,7 @@ class Scheduler {
     Open& state = open_[index];
     state.task = project_.resolve(unit).task;
     checked_[index].file = {
-        .path = unit.path, .variant = unit.variant, .build_options = state.task.build_options};
+        .path = unit.file(), .variant = unit.build(), .build_options = state.task.build_options};
     try {
       options_of(state.task);
       state.task.source.text = project_.text_of(unit);
@@ -183,8 +183,8 @@ class Scheduler {
                               .add(task.config)
                               .add(unit.variant);
     // A fix is held against the file's other variants.
-    for (const std::string& variant : unit.config ? unit.config->variants_of(unit.path) : Words())
-      for (const Section* section : variant != unit.variant ? unit.config->sections_for(unit.path, variant)
+    for (const std::string& variant : unit.config ? unit.config->variants_of(unit.file()) : Words())
+      for (const Section* section : variant != unit.variant ? unit.config->sections_for(unit.file(), variant)
                                                             : std::vector<const Section*>())
         add_statements(key, section->statements);
     add_statements(key, unit.statements(kernel.name));
@@ -192,6 +192,7 @@ class Scheduler {
     for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
                     [&](const Unit& of, const KernelTask& feeder) {
                       key.add(of.path).add(of.variant).add(feeder.kernel).add_all(feeder.build_options);
+                      if (of.program) key.add(of.program->source.text);
                       add_statements(key, of.statements(feeder.kernel));
                     });
     return key.hex();
@@ -336,7 +337,7 @@ class Scheduler {
       const Duty& duty = oldest->second;
       const Unit& unit = project_.units[duty.unit];
       progress_.current =
-          duty.kernel ? label_of(unit, checked_[duty.unit].outline.kernels[*duty.kernel].name) : unit.path;
+          duty.kernel ? label_of(unit, checked_[duty.unit].outline.kernels[*duty.kernel].name) : unit.file();
     }
     job_.progress(progress_);
   }
@@ -357,19 +358,6 @@ class Scheduler {
 };
 
 }  // namespace
-
-void take_errors(const Project& project, const Unit& unit, Checked& checked) {
-  const Outline& outline = checked.outline;
-  if (outline.errors.empty() ? outline.contents != frontend::Contents::fragment
-                             : unit.was_named || !project.is_fragment(unit, outline.contents))
-    std::ranges::transform(outline.errors, std::back_inserter(checked.file.errors), to_report);
-  else
-    checked.file.skipped.push_back(
-        {{unit.path, 1, 1},
-         outline.errors.empty()
-             ? "this file has no kernel"
-             : "this file has no kernel, and does not compile alone: " + outline.errors[0].message});
-}
 
 std::vector<Checked> check_units(const Project& project,
                                  const std::function<void(const std::vector<Checked>&)>& outlined) {

@@ -11,8 +11,8 @@ struct Checked {
   report::File file;  // no gate has seen it
 };
 
-// Gives the file the errors of its outline, unless it is a fragment that was found in a folder. That is
-// skipped.
+// Gives the file the errors of its outline, unless it is a fragment that was found in a folder or a string
+// that may be one. That is skipped.
 void take_errors(const Project& project, const Unit& unit, Checked& checked);
 
 // One for each unit, whatever the number of workers and the state of the cache. `outlined` is called once, as

@@ -79,8 +79,8 @@ std::optional<std::string> MeaningGuard::first_changed(const repair::Files& file
     for (std::size_t index = 0; index < kernels.size(); ++index)
       if (const repair::Plan own = steps_within(kernels[index], edits);
           !own.steps.empty() && !keeps_meaning(*sharer, index, files, own))
-        return fmt::format("'{}' in {}{}", kernels[index].name, unit->path,
-                           unit->variant.empty() ? "" : " (" + unit->variant + ")");
+        return fmt::format("'{}' in {}{}", kernels[index].name, unit->file(),
+                           unit->build().empty() ? "" : " (" + unit->build() + ")");
   }
   return std::nullopt;
 }

@@ -14,16 +14,8 @@ const char* line_end_of(const std::string& text) {
   return text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
 }
 
-std::string glob_for(const std::string& path, const std::string& config) {
-  std::string glob = "./";
-  for (const char c : path_from_config(config, path).string())
-    glob +=
-        std::string_view("*?[{\\").find(c) != std::string_view::npos ? std::string{'\\', c} : std::string{c};
-  return glob;
-}
-
 Words keys_for(const KernelTask& task, const report::Fix& fix, const std::string& config) {
-  Words keys{"files = " + to_toml(Words{glob_for(task.source.path, config)})};
+  Words keys{"files = " + to_toml(Words{glob_for(task.file(), config)})};
   if (!task.variant.empty()) keys.push_back("variants = " + to_toml(Words{task.variant}));
   if (!fix.add_options.empty()) keys.push_back("options = " + to_toml(fix.add_options));
   if (!fix.drop_options.empty()) keys.push_back("drop-options = " + to_toml(fix.drop_options));
@@ -59,10 +51,18 @@ void add_section(const Toml& root, const Words& keys, std::string& text) {
 
 }  // namespace
 
+std::string glob_for(const std::string& path, const std::string& config) {
+  std::string glob = "./";
+  for (const char c : path_from_config(config, path).string())
+    glob +=
+        std::string_view("*?[{\\").find(c) != std::string_view::npos ? std::string{'\\', c} : std::string{c};
+  return glob;
+}
+
 void add_option_change(const KernelTask& task, const report::Fix& fix, std::vector<Change>& changes) {
   const bool is_new = task.config.empty();
   const std::string config =
-      is_new ? support::Path(task.source.path).replace_filename(config_name).string() : task.config;
+      is_new ? support::Path(task.file()).replace_filename(config_name).string() : task.config;
   auto change = std::ranges::find(changes, path_in_patch(config), &Change::path);
   if (change == changes.end()) {
     if (is_new) refuse_to_shadow(config);
@@ -75,7 +75,7 @@ void add_option_change(const KernelTask& task, const report::Fix& fix, std::vect
     std::ignore = Config({config, change->after});
   } catch (const ir::InputError& error) {
     throw ir::InputError(fmt::format("cannot add the options for {} to {}, since it would not open then ({})",
-                                     task.source.path, config, error.what()));
+                                     task.file(), config, error.what()));
   }
 }
 

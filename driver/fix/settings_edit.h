@@ -9,4 +9,7 @@ namespace cldrift::driver {
 // unless the result opens.
 void add_option_change(const KernelTask& task, const report::Fix& fix, std::vector<Change>& changes);
 
+// Matches this one file or folder, in that cldrift.toml.
+std::string glob_for(const std::string& path, const std::string& config);
+
 }  // namespace cldrift::driver

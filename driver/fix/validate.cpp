@@ -9,6 +9,7 @@
 #include "checker/prove/one_finding.h"
 #include "driver/inputs/device_builds.h"
 #include "driver/inputs/pipelines.h"
+#include "driver/project/host_places.h"
 #include "report/conditional.h"
 
 namespace cldrift::driver {
@@ -453,6 +454,8 @@ bool FixValidator::removes_race(const repair::Plan& plan, const repair::Plan& be
 }
 
 bool FixValidator::keeps_meaning(const repair::Plan& plan) {
+  if (task_.program && !host_edits(*task_.program, repair::Draft(files_for(plan), own_part(plan)).edits))
+    return false;
   return !guard_.first_changed(files_for(plan), plan, task_.other_builds.get()) &&
          guard_.options_keep_meaning(unit_, plan, task_.other_builds.get());
 }

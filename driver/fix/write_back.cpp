@@ -8,6 +8,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <unistd.h>
 
+#include "driver/project/host_places.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -62,6 +63,43 @@ Words take_back(std::span<const Change> written) {
   return stuck;
 }
 
+[[noreturn]] void refuse_unsafe(const std::string& path) {
+  throw ir::InputError(
+      fmt::format("the edits together cannot be written into the strings of {}; fix the kernels one at a "
+                  "time, with --kernel",
+                  path));
+}
+
+// The programs of one host share no text that can be edited.
+Change change_of(const frontend::embedded::Host& host, std::vector<frontend::embedded::Edit> edits) {
+  const ir::SourceFile& file = host.file;
+  const std::string saved = support::read_file(file.path);
+  if (!saved.ends_with(file.text) || support::read_text(file.path) != file.text) refuse_changed(file.path);
+  std::ranges::stable_sort(edits, {}, &frontend::embedded::Edit::begin);
+  return {path_in_patch(frontend::identity_of(file.path)), saved,
+          saved.substr(0, saved.size() - file.text.size()) + applied(file.text, edits)};
+}
+
+std::vector<Change> host_changes(const Project& project, const std::vector<report::Edit>& edits) {
+  std::map<std::string, std::pair<const frontend::embedded::Host*, std::vector<frontend::embedded::Edit>>>
+      hosts;
+  std::set<std::string> seen;
+  for (const Unit& unit : project.all_units) {
+    if (!unit.program || !seen.insert(unit.path).second) continue;
+    const std::optional<std::vector<frontend::embedded::Edit>> own = host_edits(*unit.program, edits);
+    if (!own) refuse_unsafe(unit.file());
+    if (own->empty()) continue;
+    auto& [host, all] = hosts[frontend::identity_of(unit.file())];
+    if (host != nullptr && host != unit.program->host.get()) refuse_unsafe(unit.file());  // by a link
+    host = unit.program->host.get();
+    all.insert(all.end(), own->begin(), own->end());
+  }
+  std::vector<Change> changes;
+  changes.reserve(hosts.size());
+  for (const auto& [identity, edited] : hosts) changes.push_back(change_of(*edited.first, edited.second));
+  return changes;
+}
+
 }  // namespace
 
 // `patch` refuses a path that is absolute or leads upwards, so one below this folder is given from here.
@@ -70,9 +108,17 @@ std::string path_in_patch(const std::string& path) {
   return near.string().starts_with("..") ? fs::weakly_canonical(path) : near;
 }
 
-std::vector<Change> source_changes(const repair::Files& compiled, const repair::Plan& plan) {
-  std::vector<Change> changes;
-  for (const auto& [identity, edited] : repair::Draft(compiled, plan).files) {
+std::vector<Change> source_changes(const Project& project, const repair::Files& compiled,
+                                   const repair::Plan& plan) {
+  const repair::Draft whole(compiled, plan);
+  std::vector<Change> changes = host_changes(project, whole.edits);
+  for (const auto& [identity, edited] : whole.files) {
+    const auto is_program = [&path = edited.path](const Unit& unit) {
+      return unit.program && unit.path == path;
+    };
+    if (std::ranges::any_of(project.all_units, is_program)) continue;
+    // Another file may include the host for its raw strings.
+    if (std::ranges::count(changes, path_in_patch(identity), &Change::path) != 0) refuse_unsafe(edited.path);
     const std::string saved = support::read_file(identity);
     const std::string& text = compiled.at(identity).text;
     if (frontend::as_compiled(saved) != text) refuse_changed(edited.path);

@@ -1,7 +1,7 @@
 // From a plan to the files on disk.
 #pragma once
 
-#include "driver/kernel_task.h"
+#include "driver/project/discover.h"
 #include "repair/plan.h"
 
 namespace cldrift::driver {
@@ -22,7 +22,8 @@ struct PartlyWritten : std::runtime_error {
 
 // `compiled` holds the texts that the plan was made for. What compiling leaves out of a file, such as a
 // byte-order mark or the wrapper of a raw string, stays as it is.
-std::vector<Change> source_changes(const repair::Files& compiled, const repair::Plan& plan);
+std::vector<Change> source_changes(const Project& project, const repair::Files& compiled,
+                                   const repair::Plan& plan);
 
 // As a patch names it.
 std::string path_in_patch(const std::string& path);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "frontend/embedded/tokens.h"
 #include "frontend/options.h"
 #include "report/summary.h"
 #include "support/files.h"
@@ -184,6 +186,14 @@ void Baseline::forget(const report::File& file) {
 void Baseline::record(const report::Report& report) {
   std::error_code ignored;
   std::erase_if(entries_, [&](const auto& entry) { return !exists(entry.second.file, ignored); });
+  // The builds of a host are named after its strings, which come and go.
+  std::map<support::Path, std::set<std::string>> builds;
+  for (const report::File& file : report.files)
+    if (frontend::embedded::language_of(file.path)) builds[file_key(file.path)].insert(file.variant);
+  std::erase_if(entries_, [&](const auto& entry) {
+    const auto host = builds.find(entry.second.file);
+    return host != builds.end() && !host->second.contains(entry.second.variant);
+  });
   for (const report::File& file : report.files) {
     for (const report::Kernel& kernel : file.kernels) {
       Entry entry = entry_for(file, kernel);

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
+#include "driver/gate/lost_strings.h"
 #include "driver/gate/matching.h"
 #include "driver/gate/regressions.h"
 #include "frontend/raw_tokens.h"
@@ -114,9 +115,10 @@ Gate::Gate(const Project& project) : project_(project), silencer_(project) {
     for (const Section* section : unit.sections) read(section->statements);
   }
   if (baselines_.empty()) return;
-  for (const Unit& unit : project.all_units) units_[Baseline::file_key(unit.path)][unit.variant];
+  for (const auto& [path, baseline] : baselines_) refuse_unknown_strings(project, path, baseline);
+  for (const Unit& unit : project.all_units) units_[Baseline::file_key(unit.file())][unit.build()];
   for (std::size_t i = 0; i < project.units.size(); ++i)
-    units_[Baseline::file_key(project.units[i].path)][project.units[i].variant] = i;
+    units_[Baseline::file_key(project.units[i].file())][project.units[i].build()] = i;
 }
 
 // Of a file that this run does not compile, the text has to tell.
@@ -128,7 +130,7 @@ bool Gate::is_gone(const Entry& entry, const std::vector<Checked>& all) const {
       return !has_kernel(all[*index], entry.kernel) && all[*index].file.errors.empty();
   }
   try {
-    const std::string text = frontend::read_source(entry.file);
+    const std::string text = frontend::embedded::source_of(entry.file, entry.kernel, entry.variant).text;
     return std::ranges::count(frontend::raw_tokens(text), entry.kernel, &frontend::RawToken::text) == 0;
   } catch (const ir::InputError&) {
     return true;
@@ -233,9 +235,11 @@ void Gate::judge_findings(const Unit& unit, const Judged& judged, report::Kernel
 // A comment that lacks its end runs on to that of the next one, and the file may still compile.
 void Gate::refuse_hidden_kernels(const Unit& unit, Checked& checked) {
   if (baselines_.empty() || !checked.file.errors.empty()) return;
-  const support::Path file = Baseline::file_key(unit.path);
+  const support::Path file = Baseline::file_key(unit.file());
   for (const auto& [path, baseline] : baselines_) {
-    for (const Entry* entry : baseline.entries_of(file, unit.variant)) {
+    refuse_skipped_string(project_, path, baseline, unit, checked);
+    if (unit.program && !checked.file.errors.empty()) return;
+    for (const Entry* entry : baseline.entries_of(file, unit.build())) {
       if (has_kernel(checked, entry->kernel)) continue;
       const ir::SourceFile& source = silencer_.source_at(unit, unit.path);
       for (const frontend::RawToken& token : frontend::raw_tokens(source.text)) {

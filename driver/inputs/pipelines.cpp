@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "checker/pipeline/check_pipeline.h"
+#include "frontend/names.h"
 #include "ir/texel.h"
 #include "report/conditional.h"
 
@@ -16,7 +17,7 @@ namespace {
 constexpr std::size_t max_stages = 8;
 
 std::string key_of(const KernelTask& task) {
-  return fmt::format("{}:{}", support::full_path(task.source.path).string(), task.kernel);
+  return fmt::format("{}:{}", support::full_path(task.file()).string(), task.kernel);
 }
 
 // `resolve` gives its source to each feeder that it follows.
@@ -26,7 +27,7 @@ ir::Kernel feeder_kernel(const KernelTask& task) {
   std::optional<ir::Kernel> kernel = compile(task);
   if (!kernel)
     throw ir::InputError(fmt::format("fed-by names the kernel '{}', which {} lacks or does not compile",
-                                     task.kernel, task.source.path));
+                                     task.kernel, task.file()));
   return std::move(*kernel);
 }
 
@@ -39,9 +40,11 @@ struct FeederFile {
     if (project.units.empty()) throw ir::InputError(fmt::format("fed-by names {}, which is excluded", path));
   }
 
-  const Unit& unit_for(const KernelTask& fed) const {
-    const auto alike = std::ranges::find(project.units, fed.variant, &Unit::variant);
-    return alike != project.units.end() ? *alike : project.units[0];
+  const Unit& unit_for(const KernelTask& fed, const std::string& kernel) const {
+    return *std::ranges::max_element(project.units, {}, [&](const Unit& unit) {
+      return std::tuple(unit.program && frontend::mentions(unit.program->source.text, kernel),
+                        unit.variant == fed.variant, unit.path == fed.source.path);
+    });
   }
 
   static Job job_for(const std::string& path, Job own) {
@@ -69,7 +72,7 @@ void resolve(KernelTask& task, const Job& job, Words& path, std::size_t& stages)
     }
     ++stages;
     const FeederFile file(feeder->task.source.path, job);
-    const Unit& unit = file.unit_for(task);
+    const Unit& unit = file.unit_for(task, feeder->task.kernel);
     KernelTask earlier = file.project.resolve(unit, feeder->task.kernel).task;
     earlier.source.text = file.project.text_of(unit);
     earlier.other_builds = task.other_builds;
@@ -218,7 +221,7 @@ void for_each_feeder(const KernelTask& task, const Job& job,
       const std::string& path = feeder.task.source.path;
       try {
         const FeederFile& file = files.try_emplace(path, path, job).first->second;
-        const Unit& unit = file.unit_for(work.front());
+        const Unit& unit = file.unit_for(work.front(), feeder.task.kernel);
         if (seen.insert(key_of(feeder.task) + ":" + unit.variant).second)
           visit(unit, work.emplace_back(file.project.resolve(unit, feeder.task.kernel).task));
       } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): `resolve_feeders` says what is wrong

@@ -7,6 +7,7 @@
 
 #include "driver/inputs/pipelines.h"
 #include "driver/project/compilation_database.h"
+#include "frontend/embedded/other_languages.h"
 #include "frontend/includes.h"
 #include "frontend/syntax.h"
 #include "support/digest.h"
@@ -16,6 +17,7 @@ namespace cldrift::driver {
 namespace {
 
 namespace fs = std::filesystem;
+namespace embedded = frontend::embedded;
 
 bool is_opencl(const support::Path& path) {
   const std::string extension = llvm::StringRef(path.extension().c_str()).lower();
@@ -28,8 +30,7 @@ class Finder {
 
   void add_argument(const std::string& path) {
     if (path == "-") {
-      if (add_file(project_.job.stdin_path, {.was_named = true, .is_stdin = true}))
-        project_.stdin_text = frontend::read_source(path);
+      add_file(project_.job.stdin_path, {.was_named = true, .is_stdin = true});
     } else if (std::error_code ignored; fs::is_directory(path, ignored)) {
       add_folder(support::Path(path).lexically_normal());
     } else {
@@ -70,23 +71,60 @@ class Finder {
     return all;
   }
 
-  bool add_file(const support::Path& path, Unit unit) {
+  // A named file without programs in its strings is taken as OpenCL C, whatever its ending.
+  embedded::Programs programs_of(const Unit& unit) {
+    const bool may_be_host = embedded::language_of(unit.path).has_value();
+    const embedded::Programs itself{nullptr};
+    if (!may_be_host && !unit.is_stdin) return itself;
+    ir::SourceFile file{unit.path};
+    try {
+      if (std::error_code ignored; !unit.is_stdin && !fs::is_regular_file(unit.path, ignored))
+        return unit.was_named ? itself : embedded::Programs();
+      file.text = frontend::read_saved(unit.is_stdin ? "-" : unit.path);
+    } catch (const ir::InputError& error) {
+      if (unit.is_stdin) throw;
+      if (unit.was_named) return itself;
+      project_.excluded.push_back({{unit.path, 1, 1}, error.what()});
+      return {};
+    }
+    if (unit.is_stdin) project_.stdin_text = frontend::as_compiled(file.text);
+    if (may_be_host && !unit.is_stdin) project_.hosts.push_back(unit.path);
+    embedded::Programs programs = embedded::programs_in(file);
+    if (!programs.empty()) return programs;
+    if (unit.was_named) return itself;
+    if (const std::optional<std::string> language = embedded::other_language_in(file))
+      project_.excluded.push_back({{unit.path, 1, 1}, *language});
+    return {};
+  }
+
+  void add_file(const support::Path& path, Unit unit) {
     const support::Path full = support::full_path(path);
-    if (!seen_.insert(support::real_path(path.parent_path()) / path.filename()).second) return false;
+    const support::Path key = support::real_path(path.parent_path()) / path.filename();
+    if (seen_.contains(key)) return;
     unit.path = path;
     unit.config = config_in(full.parent_path(), path);
     if (!unit.config) unit.config = config_in(support::real_path(path).parent_path(), path);
-    if (is_excluded(unit.config.get(), path)) return false;
-    unit.database_options = flags_.options_for(path);
+    const bool is_only_host = !unit.was_named && !is_opencl(path);
+    if (is_only_host && unit.config && unit.config->excludes(path)) return;
+    if (!is_only_host) seen_.insert(key);
+    if (is_excluded(unit.config.get(), path)) return;
+    const embedded::Programs programs = programs_of(unit);
+    if (programs.empty()) return;
+    seen_.insert(key);
+    // What a database says of a host is for its own compiler.
+    if (!programs[0]) unit.database_options = flags_.options_for(path);
     for (const std::string& variant : unit.config ? unit.config->variants_of(path) : Words{""}) {
       unit.variant = variant;
       if (unit.config) {
         unit.sections = unit.config->sections_for(path, variant);
         unit.outer_sections = outer_sections_for(unit);
       }
-      project_.all_units.push_back(unit);
+      for (const std::shared_ptr<const embedded::Program>& program : programs) {
+        Unit& added = project_.all_units.emplace_back(unit);
+        added.program = program;
+        if (program) added.path = program->source.path;
+      }
     }
-    return true;
   }
 
   // Hidden entries and links to folders are passed over.
@@ -106,7 +144,7 @@ class Finder {
         continue;
       }
       project_.files_by_name.emplace(path.filename(), path);
-      if (is_opencl(path) && !entry.is_other(error)) add_file(path, {});
+      if ((is_opencl(path) || embedded::language_of(path)) && !entry.is_other(error)) add_file(path, {});
     }
   }
 
@@ -146,7 +184,22 @@ void yield_to(const ir::Request& annotations, KernelTask& task) {
   if (annotations.global_size) request.global_size.reset();
 }
 
+// A file that is among those to be put first gets only the ones before it.
+void drop_own_include(const std::string& path, Words& options) {
+  bool has_come = false;
+  for (auto at = options.begin(); options.end() - at > 1;) {
+    has_come |= *at == "-include" && support::full_path(at[1]) == support::full_path(path);
+    at = has_come && *at == "-include" ? options.erase(at, at + 2) : at + 1;
+  }
+}
+
 }  // namespace
+
+// A raw string that is only joined with more text is checked if the user names its file.
+bool Unit::is_template() const {
+  return program && program->use != embedded::Use::as_written &&
+         !(was_named && program->is_raw && program->use == embedded::Use::joined);
+}
 
 // What an outer gate asks of kernels is a part of it, but must not weaken one that this file's own settings
 // state.
@@ -186,7 +239,9 @@ Project::Project(const Job& asked) : job(asked) {
   for (const Statement& statement : job.statements) common.add(to_toml(statement));
   common.add(to_toml(job.build_options)).add(to_toml(job.kernels));
   for (const Unit& unit : all_units) {
-    common.add(unit.path).add(unit.variant).add(frontend::look_up(unit.path));
+    common.add(unit.path)
+        .add(unit.variant)
+        .add(unit.program ? unit.program->host->file.text : frontend::look_up(unit.path));
     for (const Config* config = unit.config.get(); config != nullptr; config = config->outer.get())
       common.add(frontend::look_up(config->path));
   }
@@ -194,6 +249,7 @@ Project::Project(const Job& asked) : job(asked) {
 }
 
 std::string Project::text_of(const Unit& unit) const {
+  if (unit.program) return unit.is_template() ? "" : unit.program->source.text;
   return unit.is_stdin ? stdin_text : frontend::read_source(unit.path);
 }
 
@@ -202,11 +258,13 @@ Resolved Project::resolve(const Unit& unit, const std::string& kernel, const ir:
                      .build_options = unit.database_options,
                      .config = unit.config ? unit.config->path : "",
                      .variant = unit.variant,
-                     .kernel = kernel}};
+                     .kernel = kernel,
+                     .program = unit.program}};
   driver::apply(unit.statements(kernel), resolved);
   yield_to(annotations, resolved.task);
   driver::apply({{&setting("options"), job.build_options}}, resolved);
   driver::apply(job.statements, resolved);
+  drop_own_include(unit.path, resolved.task.build_options);
   if (resolved.task.ignores_chains) {
     resolved.task.feeders.clear();
     resolved.task.also_fed.clear();
@@ -281,10 +339,12 @@ std::optional<std::string> Project::folder_with(const std::string& header,
 
 std::string dump_config(const Project& project) {
   std::string text = fmt::format("version = {}\n", config_version);
+  std::set<std::pair<std::string, std::string>> seen;
   for (const Unit& unit : project.units) {
+    if (!seen.emplace(unit.file(), unit.variant).second) continue;
     const auto add = [&](const std::string& origin, const Words& kernels, const std::string& lines) {
       if (lines.empty()) return;
-      text += fmt::format("\n[[override]]  # {}\nfiles = {}\n", origin, to_toml(Words{unit.path}));
+      text += fmt::format("\n[[override]]  # {}\nfiles = {}\n", origin, to_toml(Words{unit.file()}));
       if (!unit.variant.empty()) text += fmt::format("variants = {}\n", to_toml(Words{unit.variant}));
       if (!kernels.empty()) text += fmt::format("kernels = {}\n", to_toml(kernels));
       text += lines;

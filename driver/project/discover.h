@@ -9,9 +9,9 @@
 
 namespace cldrift::driver {
 
-// One build of one file.
+// One build of one file, or of one program in the strings of a host.
 struct Unit {
-  std::string path;
+  std::string path;  // of the text that is compiled
   std::string variant;
   bool was_named = false;  // and not just found in a folder
   bool is_stdin = false;
@@ -19,7 +19,13 @@ struct Unit {
   std::vector<const Section*> sections;        // those that apply to this file and variant
   std::vector<const Section*> outer_sections;  // likewise, of the files further up, the outermost first
   Words database_options;
+  std::shared_ptr<const frontend::embedded::Program> program;
 
+  // As reports, settings and baselines name them.
+  const std::string& file() const { return program ? program->host->file.path : path; }
+  std::string build() const { return frontend::embedded::build_name(variant, program.get()); }
+  // Whether only the running host knows its text.
+  bool is_template() const;
   // What an outer section says that holds here: the gate.
   Statements inherited_from(const Section& outer) const;
   // What the configuration says of a kernel.
@@ -36,7 +42,7 @@ struct Project {
   // Throws ir::InputError.
   explicit Project(const Job& asked);
 
-  // Throws ir::InputError.
+  // Empty for a template. Throws ir::InputError.
   std::string text_of(const Unit& unit) const;
   // Without the source. From the weakest to the strongest, these speak: the compilation database,
   // cldrift.toml, the kernel's annotations and the command line.
@@ -56,7 +62,8 @@ struct Project {
   const Job& job;
   std::vector<Unit> units;  // of this shard
   std::vector<Unit> all_units;
-  std::vector<report::Note> excluded;
+  std::vector<report::Note> excluded;                        // and the files that cannot be read as OpenCL C
+  Words hosts;                                               // the files whose strings were searched
   std::string digest;                                        // of what all shards have in common
   std::vector<std::shared_ptr<const Config>> whole_configs;  // those that lie within a folder of the job
   std::string stdin_text;

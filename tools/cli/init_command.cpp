@@ -5,6 +5,7 @@
 
 #include "driver/init.h"
 #include "driver/project/config.h"
+#include "report/summary.h"
 #include "tools/cli/job_options.h"
 
 namespace cldrift::cli {
@@ -25,10 +26,13 @@ struct Init {
     driver::Job job = default_job();
     job.paths = {folder};
     job.build_options = build_options;
-    write(driver::starting_config(job), path);
+    const driver::Start start = driver::starting_config(job);
+    write(start.text, path);
+    const std::string step = start.open_files == 0 ? "compare it with what your host does"
+                                                   : fmt::format("fill in what is marked 'To do', for {}",
+                                                                 report::counted(start.open_files, "file"));
     if (path != "-")
-      std::cerr << "cldrift: wrote " << path << "; fill in what it lists as missing, and run `cldrift check "
-                << folder << "`\n";
+      std::cerr << fmt::format("cldrift: wrote {}; {}, and run `cldrift check {}`\n", path, step, folder);
     return exit_ran;
   }
 };
@@ -38,7 +42,7 @@ struct Init {
 Command init_command() {
   const auto init = std::make_shared<Init>();
   return {"init",
-          "Write a starting cldrift.toml, which lists the macros and headers that are missing",
+          "Write a starting cldrift.toml, with the options and files that the kernels need",
           {{"folder", &init->folder, "FOLDER", "The top of the project; the working folder by default"},
            {"-o", &init->output, "FILE", "Write to this file instead, or with '-' to standard output"}},
           [init] { return init->run(); },

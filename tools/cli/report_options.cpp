@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "driver/gate/baseline.h"
+#include "frontend/embedded/programs.h"
 #include "frontend/sources.h"
+#include "report/escape.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
@@ -19,11 +21,24 @@ namespace {
 
 std::optional<std::string> source_at_hand(const std::string& path) {
   try {
-    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
-      return frontend::read_source(path);
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+    const std::string saved = frontend::read_saved(path);
+    return frontend::embedded::programs_in({path, saved}).empty() ? frontend::as_compiled(saved) : saved;
   } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): the page says that the file is missing
   }
   return std::nullopt;
+}
+
+std::string why_empty(const report::Report& report) {
+  constexpr std::size_t max_shown = 3;
+  std::string text;
+  for (const report::Note& note : std::span(report.skipped).first(std::min(report.skipped.size(), max_shown)))
+    text += report::escaped("cldrift: note: skipped " + note.place.file + ": " + note.message) + "\n";
+  return text + "cldrift: error: nothing to check: " +
+         (report.files.empty()
+              ? "there is no .cl, .ocl or .opencl file and no kernel in a string, or "
+                "cldrift.toml excludes them all\n"
+              : "no file has a kernel that can be checked, or cldrift.toml skips them all\n");
 }
 
 }  // namespace
@@ -67,11 +82,7 @@ int ReportOptions::deliver(const report::Report& report, Covers covers) const {
   write(rendered(report), output);
   // Where the report is not text on standard output, a person still has to learn what went wrong.
   if (format != "text" || !output.empty()) std::cerr << report::problems(report);
-  if (report.is_empty() && !report.has_errors())
-    std::cerr << "cldrift: error: nothing to check: "
-              << (report.files.empty()
-                      ? "there is no .cl, .ocl or .opencl file, or cldrift.toml excludes them all\n"
-                      : "no file has a kernel, or cldrift.toml skips them all\n");
+  if (report.is_empty() && !report.has_errors()) std::cerr << why_empty(report);
   if (!new_baseline.empty() && !report.is_empty()) write_baseline(report, covers);
   if (report.has_errors() || report.is_empty()) return exit_wrong_call;
   return report.fails_gate() && new_baseline.empty() ? exit_gate_failed : exit_ran;

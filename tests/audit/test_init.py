@@ -1,0 +1,111 @@
+"""`cldrift init` works out what the host gives each file."""
+import tomllib
+
+import pytest
+
+from project import copy
+
+
+def scale(name, factor="FACTOR", real="float"):
+    return f"kernel void {name}(global {real} *x)\n{{\n    {real} old = x[1], twice;\n" \
+           f"    twice = old + old;\n    x[0] = twice * {factor};\n}}\n"
+
+
+def init(project, *words):
+    project.run("init", *words)
+    return tomllib.loads(project.read(f"{words[0] if words else '.'}/cldrift.toml"))
+
+
+def test_local_variables_are_no_missing_macros(project):
+    project.write("common.cl", "typedef float real;\n")
+    project.write("k.cl", "HELPER void clear(SPACE real *to, int at) { to[at] = 0; }\n" + scale("k", real="real"))
+    errors = project.report("k.cl", status=2)["files"][0]["errors"]
+    assert {each.get("missing_name") for each in errors} - {None} == {"HELPER", "SPACE", "real", "FACTOR"}
+    assert {each["missing"] for each in errors if each.get("missing_name") == "real"} == {"type"}
+    assert "common.cl:1:1: remark: this file defines what others lack" in project.check(".", status=2)
+
+
+def test_siblings_are_put_first_in_order_and_once(project):
+    project.write("p/z_common.cl", "typedef float real;\n#define KERNEL_INLINE inline\n")
+    project.write("p/one/a_helpers.cl", "#define FACTOR 2\nKERNEL_INLINE real half_of(real x) { return x / 2; }\n")
+    for name in "ab":
+        project.write(f"p/one/{name}.cl", scale(name, "half_of(FACTOR)", "real"))
+    project.write("p/two/c.cl", scale("c", "3", "real"))
+    settings = init(project, "p")
+    assert settings["prepend"] == ["z_common.cl"]
+    assert settings["override"] == [{"files": ["./one"], "prepend": ["one/a_helpers.cl"]}]
+    assert "# z_common.cl defines real" in project.read("p/cldrift.toml")
+    assert list(project.kernels("p")) == ["a", "b", "c"]
+
+
+def test_a_file_that_needs_nothing_gets_nothing(project):
+    project.write("common.h", "#pragma OPENCL FP_CONTRACT OFF\ntypedef float real;\n")
+    project.write("host.h", "#include <vector>\ntypedef double real;\n")
+    project.write("a.cl", scale("a", "2", "real"))
+    project.write("b.cl", copy())
+    settings = init(project)
+    assert "prepend" not in settings and settings["override"] == [{"files": ["./a.cl"], "prepend": ["common.h"]}]
+
+
+def test_another_program_lends_nothing(project):
+    project.write("one/a.cl", scale("a"))
+    project.write("one/b.cl", "#define FACTOR 2\n" + scale("b"))
+    project.write("two/c.cl", copy())
+    project.write("two/sizes.h", "#define FACTOR 3\n")
+    project.write("two/host.c", 'int main() { build("c.cl", "-DFACTOR=4"); }')
+    assert init(project)["override"] == [{"files": ["./one/a.cl"]}]
+    assert '# options = ["-DFACTOR=VALUE"]' in project.read("cldrift.toml") and "for 1 file" in project.err
+
+
+@pytest.mark.parametrize("name, text", [
+    ("host.c", 'const char *options =\n    "-DOTHER=1 -D FACTOR=16";'),
+    ("host.c", '#define SIZE 16\nvoid f() { sprintf(options, "-DA=%s -DFACTOR=%d", g(a, b), SIZE); }'),
+    ("host.cpp", 'constexpr int size = 16;\nauto options = "-DFACTOR=" + std::to_string(size) + " -w";'),
+    ("host.cpp", 'void f() {\n  head += "#define FACTOR 16\\n"; }'),
+    ("run.py", 'size = 16\nprogram.build([f"-DFACTOR={size}"])'),
+    ("run.py", 'size = 16\nprogram.build("-DA=%d -DFACTOR=%d" % (n, size))'),
+    ("run.py", 'size = 16\nprogram.build("-DFACTOR={n}".format(n=size))'),
+    ("Makefile", "SIZE ?= 16\r\nFLAGS = -O2 -DFACTOR=$(SIZE) # -DFACTOR=2\r\n"),
+    ("CMakeLists.txt", "\ufeffset(SIZE 16)\ntarget_compile_definitions(host PRIVATE FACTOR=${SIZE})\n")])
+def test_an_option_comes_with_its_source(project, name, text):
+    project.write(name, text)
+    for kernel in "abc":
+        project.write(f"kernels/{kernel}.cl", scale(kernel))
+    settings = init(project)
+    assert settings["options"] == ["-DFACTOR=16"] and "override" not in settings
+    assert f"# {name}:2 has -DFACTOR=16" in project.read("cldrift.toml")
+
+
+def test_values_that_the_host_computes_are_asked_for_once(project):
+    project.write("host.c", 'void f(int n) { sprintf(options, "-DFACTOR=%d -DBIAS=%d -DFAST", n + 1, n); }')
+    project.write("a.cl", scale("a"))
+    project.write("b.cl", "#ifdef FAST\n#endif\n" + scale("b", "(FACTOR + BIAS)"))
+    assert init(project)["override"] == [{}]
+    written = project.read("cldrift.toml")
+    assert "# host.c:1 passes FACTOR as n+1" in written and "# host.c:1 has -DFAST" in written
+    project.write("cldrift.toml", written.replace("# options", "options").replace("=VALUE", "=2"))
+    assert list(project.kernels(".")) == ["a", "b"]
+
+
+def test_a_host_with_two_types_gets_two_variants_and_its_math_options(project):
+    project.write("host.cpp", f'auto source = R"({scale("k", "2", "REAL")})";\n'
+                              'auto options = wide ? "-DREAL=double" : "-DREAL=float -cl-fast-relaxed-math";\n')
+    init(project)
+    assert {file["variant"]: file["build_options"] for file in project.report(".")["files"] if file["kernels"]} == {
+        real: ["-cl-fast-relaxed-math", f"-DREAL={real}"] for real in ("double", "float")}
+
+
+def test_arms_and_kernels_behind_a_macro_are_opened(project):
+    project.write("common.cl", "#if PRECISION == 32\ntypedef float real;\n#endif\n")
+    project.write("k.cl", f"#if defined(WITH_K)\n{scale('k', '2', 'real')}#endif\n")
+    project.write("Makefile", "FLAGS = -DPRECISION=32\n")
+    init(project)
+    assert list(project.kernels(".")) == ["k"]
+
+
+def test_odd_names_stay_text(project):
+    project.write('my [kernels]/a "b".cl', scale("a"))
+    project.write("my [kernels]/h\nost.c", b'char *options = "-DFACTOR=2"; // caf\xe9')
+    project.write("other.cl", "#define FACTOR 3\n" + scale("b"))
+    assert init(project)["override"][0]["options"] == ["-DFACTOR=2"]
+    assert list(project.kernels(".")) == ["a", "b"]
