@@ -33,6 +33,8 @@ fail-on = "medium"
 # require = "within-tolerance"
 )";
 
+constexpr std::size_t max_line = 100;
+
 using Files = std::set<std::string>;
 
 // Whatever the text is, TOML takes it as one comment.
@@ -131,9 +133,13 @@ class Writer {
       const auto is_other = [&](const std::string& file) {
         return is_inside(file) && !files.contains(file) && std::ranges::count(prepend, file) == 0;
       };
+      const auto is_helper = [&](const std::string& file) { return survey_.helpers.contains(file); };
+      const auto may_break = [&](const std::string& file) {
+        return is_other(file) && !(is_helper(file) && std::ranges::all_of(prepend, is_helper));
+      };
       return relative(folder) != "." && std::ranges::count_if(files, is_inside) > 1 &&
              std::ranges::none_of(survey_.files, is_other, &Needs::file) &&
-             (prepend.empty() || std::ranges::none_of(survey_.fragments, is_other));
+             (prepend.empty() || std::ranges::none_of(survey_.fragments, may_break));
     };
     Words globs;
     for (const std::string& file : files) {
@@ -141,7 +147,10 @@ class Writer {
       while (is_whole(widest.parent_path())) widest = widest.parent_path();
       add_once(globs, glob_for(widest, support::Path(folder_) / config_name));
     }
-    return globs.empty() ? "" : "files = " + to_toml(globs) + "\n";
+    if (to_toml(globs).size() < max_line) return globs.empty() ? "" : "files = " + to_toml(globs) + "\n";
+    std::string text = "files = [\n";
+    for (const std::string& glob : globs) text += fmt::format("  {},\n", to_toml(glob));
+    return text + "]\n";
   }
 
   static Settings& section_for(const Files& files, std::vector<Settings>& sections) {
@@ -257,7 +266,7 @@ class Writer {
       if (!needs.problems.empty()) problems.add(needs.problems, needs.file, "");
     std::string text;
     for (const auto& entry : problems.entries)
-      text += "\n# To do: this does not compile yet. Supply what it lacks, or exclude it.\n[[override]]\n" +
+      text += "\n# To do: this cannot be checked yet. Supply what it lacks, or exclude it.\n[[override]]\n" +
               files_line(entry.files) + lines_of({.remarks = entry.key});
     return text;
   }
@@ -267,7 +276,7 @@ class Writer {
     for (const Needs& needs : survey_.files)
       for (const Offer& offer : needs.optional) add_once(remarks, remark_on(offer));
     return remarks.empty() ? ""
-                           : "\n# The kernels compile without these, but are others with them. Add those "
+                           : "\n# The kernels compile without these, but they change the code. Add those "
                              "that your host passes.\n" +
                                  lines_of({.remarks = remarks});
   }

@@ -7,7 +7,7 @@ namespace cldrift::driver {
 
 struct Start {
   std::string text;
-  std::size_t open_files = 0;  // those that do not compile with it yet
+  std::size_t open_files = 0;  // those that cannot be checked with it yet
 };
 
 // Compiles the files in the job's one folder, with the headers, files and options that it finds there. Lists

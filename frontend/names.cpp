@@ -139,7 +139,9 @@ void read_words(const Code& code, Names& names) {
         for (const std::size_t end = code.after_brackets(at + 1); at + 1 < end;)
           parameters.insert(code.text(++at));
     } else if (code.is_word(at) && !code.is(at - 1, {".", "->"}) && !parameters.contains(token.text)) {
-      if (token.directive.starts_with("if") || token.directive == "elif") names.tested.emplace(token.text);
+      const bool is_test = token.directive.starts_with("if") || token.directive == "elif";
+      if (is_test && token.text != token.directive && token.text != "defined")
+        names.tested.emplace(token.text);
       if (token.directive.empty() || token.directive == "define") names.needed.emplace(token.text);
     }
   }

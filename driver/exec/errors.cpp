@@ -43,9 +43,12 @@ std::optional<std::string> why_unchecked(const Unit& unit, const Outline& outlin
 std::optional<std::string> why_foreign(const Project& project, const Unit& unit) {
   try {
     const ir::SourceFile file{unit.path, project.text_of(unit)};
-    if (std::optional<std::string> language = embedded::other_language_in(file)) return language;
-    if (!unit.path.ends_with(".h") && !unit.path.ends_with(".inc") && embedded::language_of(unit.path) &&
-        frontend::kernel_heads_in(file.text).empty() && !frontend::mentions(file.text, "get_global_id"))
+    if (std::optional<std::string> other = embedded::other_language_in(file)) return other;
+    const std::optional<embedded::Language> language = embedded::language_of(unit.path);
+    const bool may_be_opencl = unit.path.ends_with(".h") || unit.path.ends_with(".inc") ||
+                               !frontend::kernel_heads_in(file.text).empty() ||
+                               frontend::mentions(file.text, "get_global_id");
+    if (language == embedded::Language::python || (language && !may_be_opencl))
       return "this host program has no OpenCL kernel in its strings; name the kernels' own files, or let "
              "`cldrift capture -- PROGRAM` record what it builds";
   } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): the outline has its own errors

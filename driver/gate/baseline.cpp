@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "frontend/embedded/tokens.h"
+#include "frontend/embedded/programs.h"
 #include "frontend/options.h"
 #include "report/summary.h"
 #include "support/files.h"
@@ -192,7 +192,8 @@ void Baseline::record(const report::Report& report) {
     if (frontend::embedded::language_of(file.path)) builds[file_key(file.path)].insert(file.variant);
   std::erase_if(entries_, [&](const auto& entry) {
     const auto host = builds.find(entry.second.file);
-    return host != builds.end() && !host->second.contains(entry.second.variant);
+    if (host != builds.end()) return !host->second.contains(entry.second.variant);
+    return frontend::embedded::language_of(entry.second.file) && !frontend::embedded::still_has(entry.second.file, entry.second.kernel);
   });
   for (const report::File& file : report.files) {
     for (const report::Kernel& kernel : file.kernels) {

@@ -129,12 +129,7 @@ bool Gate::is_gone(const Entry& entry, const std::vector<Checked>& all) const {
     if (const std::optional<std::size_t> index = unit->second)
       return !has_kernel(all[*index], entry.kernel) && all[*index].file.errors.empty();
   }
-  try {
-    const std::string text = frontend::embedded::source_of(entry.file, entry.kernel, entry.variant).text;
-    return std::ranges::count(frontend::raw_tokens(text), entry.kernel, &frontend::RawToken::text) == 0;
-  } catch (const ir::InputError&) {
-    return true;
-  }
+  return !frontend::embedded::still_has(entry.file, entry.kernel);
 }
 
 bool Gate::is_checked_or_gone(const Entry& entry, const std::vector<Checked>& all) const {

@@ -32,6 +32,14 @@ bool belongs_to(const Baseline::Entry& entry, const Unit& unit, const std::vecto
          std::ranges::none_of(all, [&](const Unit* other) { return holds(*other, entry); });
 }
 
+bool has_moved_into(const Baseline::Entry& entry, const Unit& unit, const Project& project) {
+  return std::ranges::count(frontend::kernel_heads_in(unit.program->source.text), entry.kernel, &frontend::KernelHead::name) != 0 &&
+         !embedded::still_has(entry.file, entry.kernel) &&
+         std::ranges::none_of(project.all_units, [&](const Unit& other) {
+           return !other.program && embedded::still_has(other.path, entry.kernel);
+         });
+}
+
 }  // namespace
 
 void refuse_skipped_string(const Project& project, const std::string& path, const Baseline& baseline,
@@ -43,7 +51,7 @@ void refuse_skipped_string(const Project& project, const std::string& path, cons
   const support::Path key = Baseline::file_key(unit.file());
   const std::vector<const Unit*> all = units_of(project, unit.file());
   for (const auto& [name, entry] : baseline.entries())
-    if (entry.file == key && belongs_to(entry, unit, all))
+    if (entry.file == key ? belongs_to(entry, unit, all) : has_moved_into(entry, unit, project))
       file.errors.push_back(to_report(frontend::error_at(
           unit.file(), embedded::line_at(unit.program->host->lines, unit.program->start),
           fmt::format("this string can no longer be checked, and holds the kernel '{}' that {} lists",

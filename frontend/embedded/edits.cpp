@@ -55,22 +55,28 @@ class Translator {
 
   std::vector<Edit> edits;
 
-  // An edit over several literals is made line by line, so that all between them stays.
+  // An edit over several literals is made line by line where it can be, so that all between them stays.
   bool add(const Edit& edit) {
     if (edit.begin == edit.end) return insert(edit.begin, edit.text);
     if (is_in_one_literal(edit)) return put(edit.begin, edit);
-    const Edit less = narrowed(text_, edit);
-    if (less != edit) return add(less);
-    const std::size_t old_end = text_.slice(edit.begin, edit.end).find('\n');
-    const std::size_t new_end = edit.text.find('\n');
-    if (old_end == StringRef::npos || new_end == std::string::npos) return false;
-    const auto middle = static_cast<unsigned>(edit.begin + old_end);
-    return add({edit.begin, middle, edit.text.substr(0, new_end)}) &&
-           add({middle + 1, edit.end, edit.text.substr(new_end + 1)});
+    if (const Edit less = narrowed(text_, edit); less != edit) return add(less);
+    const StringRef old = text_.slice(edit.begin, edit.end);
+    if (!old.contains('\n') || old.count('\n') != StringRef(edit.text).count('\n')) return merge(edit);
+    const auto middle = static_cast<unsigned>(edit.begin + old.find('\n'));
+    const auto [first, rest] = StringRef(edit.text).split('\n');
+    return add({edit.begin, middle, first.str()}) && add({middle + 1, edit.end, rest.str()});
   }
 
  private:
   bool is_own(std::size_t at) const { return at < text_.size() && program_.origins[at].literal; }
+
+  // The literals become one. That they can, and that no comment stood between them, shows in the result.
+  bool merge(Edit edit) {
+    while (edit.begin < edit.end && !is_own(edit.begin)) ++edit.begin;
+    while (edit.begin < edit.end && !is_own(edit.end - 1)) --edit.end;
+    return edit.begin < edit.end && program_.begin_in_host(edit.begin) < program_.end_in_host(edit.end) &&
+           put(edit.begin, edit);
+  }
 
   bool is_in_one_literal(const Edit& edit) const {
     for (unsigned at = edit.begin; at < edit.end; ++at)

@@ -31,10 +31,7 @@ std::optional<std::string> other_language_in(const ir::SourceFile& file) {
   if (!is_cuda && !is_hip && !is_sycl && !is_in_string) return std::nullopt;
   is_hip |= text.contains("hip_runtime") || mentions(text, "hipThreadIdx_x") || text.contains("hiprtc");
   const char* language = is_hip ? "HIP" : (is_cuda || !is_sycl ? "CUDA" : "SYCL");
-  return fmt::format(
-      "{} {}, and cldrift checks only OpenCL C",
-      is_in_string && !is_cuda && !is_sycl ? "the kernels in this file's strings are" : "this file is",
-      language);
+  return fmt::format("this file has {} code, and cldrift checks only OpenCL C", language);
 }
 
 }  // namespace cldrift::frontend::embedded

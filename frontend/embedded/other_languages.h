@@ -8,7 +8,7 @@
 
 namespace cldrift::frontend::embedded {
 
-// As in "this file is CUDA", of a file that has CUDA, HIP or SYCL and no word of OpenCL C's own.
+// As in "this file has CUDA code", of a file that has CUDA, HIP or SYCL and no word of OpenCL C's own.
 std::optional<std::string> other_language_in(const ir::SourceFile& file);
 
 }  // namespace cldrift::frontend::embedded

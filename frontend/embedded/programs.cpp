@@ -11,6 +11,7 @@
 #include "frontend/names.h"
 #include "frontend/raw_tokens.h"
 #include "frontend/sources.h"
+#include "ir/request.h"
 
 namespace cldrift::frontend::embedded {
 namespace {
@@ -260,6 +261,19 @@ ir::SourceFile source_of(const std::string& path, const std::string& kernel, con
                       mentions(program->source.text, kernel));
   };
   return {path, (*std::ranges::max_element(programs, {}, fit))->source.text};
+}
+
+bool still_has(const std::string& path, const std::string& kernel) {
+  try {
+    const std::string saved = read_saved(path);
+    const Programs programs = programs_in({path, saved});
+    if (!programs.empty() || language_of(path) == Language::python)
+      return std::ranges::any_of(programs, [&](const auto& program) { return mentions(program->source.text, kernel); });
+    const std::string text = as_compiled(saved);
+    return std::ranges::count(raw_tokens(text), kernel, &RawToken::text) != 0;
+  } catch (const ir::InputError&) {
+    return false;
+  }
 }
 
 }  // namespace cldrift::frontend::embedded

@@ -52,4 +52,7 @@ std::string build_name(const std::string& variant, const Program* program);
 // The text that a kernel of this build was compiled from, be the file a host or not. Throws ir::InputError.
 ir::SourceFile source_of(const std::string& path, const std::string& kernel, const std::string& build);
 
+// Whether the name is still in the file's code, or of a host, in one of its programs.
+bool still_has(const std::string& path, const std::string& kernel);
+
 }  // namespace cldrift::frontend::embedded

@@ -50,6 +50,11 @@ def printed_by(project, name):
     return project.execute(project.temporary / "host")
 
 
+def warning_of(kernel):
+    finding, = [each for each in kernel["findings"] if each["severity"] == "high"]
+    return finding
+
+
 def at(project, place, key="column"):
     text = (project.root / place["file"]).read_text(encoding="utf-8-sig")
     return text.split("\n")[place["line"] - 1][place[key] - 1:]
@@ -61,7 +66,7 @@ def test_a_kernel_is_found_at_its_place_and_mended(project, name, save):
     before = SAVED[save](HOSTS[name](leg()))
     path = project.write(name, before)
     kernel = project.kernels(".", *QUICK)["leg"]
-    finding = kernel["findings"][0]
+    finding = warning_of(kernel)
     assert name + "#" not in project.out
     assert at(project, kernel).startswith("leg(") and at(project, finding).startswith("sqrt(square)")
     assert finding["source_line"][finding["first_column"] - 1:finding["end_column"] - 1] == "sqrt(square)"
@@ -94,7 +99,7 @@ def test_the_math_library_is_written_with_escapes(project, name):
     ("raw.py", "source = r'" + leg().replace("\n", " ") + "'")])
 def test_an_edit_that_a_string_cannot_take_is_not_made(project, name, host):
     project.write(name, host)
-    fixes = project.kernels(".", *QUICK)["leg"]["findings"][0]["fixes"]
+    fixes = warning_of(project.kernels(".", *QUICK)["leg"])["fixes"]
     assert not any(fix["edits"] for fix in fixes)
     assert "1 warning; nothing to change" in project.run("fix", ".", "--apply", *QUICK)
     assert project.read(name) == host
@@ -120,7 +125,7 @@ def test_a_string_takes_in_the_helpers_that_only_one_other_defines(project):
     helper = 'auto common = R"(\nfloat root(float h, float l) {\n  return sqrt(h * h - l * l);\n}\n)";\n'
     user = 'auto {0} = R"(kernel void {0}(global float *x) {{ *x = root(x[1], x[2]); }})";\n'
     project.write("host.cpp", user.format("a") + helper)
-    finding = project.kernels("host.cpp", *QUICK)["a"]["findings"][0]
+    finding = warning_of(project.kernels("host.cpp", *QUICK)["a"])
     assert finding["line"] == 4 and finding["fixes"][0]["edits"]
     project.write("host.cpp", helper + user.format("a") + user.format("b"))
     assert "nothing to change" in project.run("fix", ".", *QUICK)
@@ -215,6 +220,19 @@ def test_a_baseline_follows_a_kernel_into_a_string(project):
     project.check(".", "--baseline", "b.json", *QUICK)
     project.write("host.c", c_lines(leg() + leg("new")))
     project.check(".", "--baseline", "b.json", *QUICK, status=1)
+    project.write("other.cl", copy())
+    project.write("host.c", c_lines(leg().replace("l * l", "OFFSET")))
+    assert "holds the kernel 'leg'" in project.check(".", "--baseline", "b.json", status=2)
+
+
+def test_a_new_baseline_forgets_a_string_that_is_no_program_any_more(project):
+    project.write("k.cl", copy())
+    project.write("run.py", f'a = """\n{copy("first")}"""\n')
+    project.check(".", "--write-baseline", "b.json")
+    project.write("run.py", project.read("run.py").replace("kernel", "ENTRY"))
+    assert "run.py:1: this string has 'first'" in project.check(".", "--baseline", "b.json", status=2)
+    project.check(".", "--write-baseline", "b.json")
+    project.check(".", "--baseline", "b.json")
 
 
 def test_what_only_looks_like_a_kernel_is_passed_over(project):
@@ -228,12 +246,17 @@ def test_what_only_looks_like_a_kernel_is_passed_over(project):
 
 
 def test_a_kernel_is_fed_from_a_string(project):
-    project.write("run.py", f'a = """{copy("other")}"""\nb = """\nkernel void make(global float *y, float a)\n'
-                            '{ *y = a * a - 1; }"""\n')
-    project.write("k.cl", "kernel void use(global float *y, global int *n) { *n = *y > 0.5f; }")
-    project.write("cldrift.toml", '[[override]]\nkernels = "use"\nfed-by = { y = "run.py:make.y" }')
-    finding = project.kernels("k.cl")["use"]["findings"][0]
+    project.write("run.py", f'a = """{copy()}"""\nb = """\nkernel void make(global float *y, float a, float b)\n'
+                            '{ y[get_global_id(0)] = a * a + b; }"""\n')
+    project.write("k.cl", "kernel void use(global const float *y, global int *mask, float level)\n"
+                          "{ size_t i = get_global_id(0); mask[i] = y[i] > level ? 255 : 0; }")
+    project.write("cldrift.toml", '[[override]]\nkernels = "make"\nranges = { a = [1, 2], b = [0.1, 0.5] }\n'
+                                  '[[override]]\nkernels = "use"\nfed-by = { y = "run.py:make.y" }')
+    finding, = project.kernels("k.cl")["use"]["findings"]
     assert finding["witness"]["stages"][0]["path"] == "run.py" and "run.py#" not in project.out
+    assert at(project, finding["causes"][0]).startswith("* a + b")
+    project.write("run.py", project.read("run.py").replace("a * a + b", "a + b"))
+    assert project.kernels("k.cl")["use"]["findings"] == []
 
 
 @pytest.mark.parametrize("name, text, language", [
@@ -243,7 +266,7 @@ def test_a_kernel_is_fed_from_a_string(project):
     ("k.py", 'SourceModule("""__global__ void k(float *x) {}""")', "CUDA")])
 def test_other_languages_are_named(project, name, text, language):
     project.write(name, text)
-    assert f"{language}, and cldrift checks only OpenCL C" in project.check(name, status=2)
+    assert f"{language} code, and cldrift checks only OpenCL C" in project.check(name, status=2)
     assert "-D" not in project.out
     assert language in project.check(".", status=2)
     project.write("k.cl", copy())

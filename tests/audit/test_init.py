@@ -38,6 +38,14 @@ def test_siblings_are_put_first_in_order_and_once(project):
     assert list(project.kernels("p")) == ["a", "b", "c"]
 
 
+def test_a_file_follows_the_one_whose_macros_it_tests(project):
+    project.write("sizes.cl", "#if WIDE\n#define FACTOR 2\n#else\n#define FACTOR 3\n#endif\n")
+    project.write("types.cl", "#define WIDE 1\ntypedef float real;\n")
+    project.write("k.cl", "constant int factor = FACTOR;\n" + scale("k", "factor", "real"))
+    project.write("Makefile", "all: k.cl\n")
+    assert init(project)["prepend"] == ["types.cl", "sizes.cl"]
+
+
 def test_a_file_that_needs_nothing_gets_nothing(project):
     project.write("common.h", "#pragma OPENCL FP_CONTRACT OFF\ntypedef float real;\n")
     project.write("host.h", "#include <vector>\ntypedef double real;\n")

@@ -76,6 +76,10 @@ class HostReader {
   void add(const embedded::String& string, const Groups& groups) {
     Offer offer{groups[groups[3].empty() ? 2 : 3].str(), groups[5].trim().str(), "", host_.path,
                 line_of(string, groups[2].data() - string.text.data())};
+    offer.is_directive = groups[2].starts_with("#");
+    if (offer.is_directive &&
+        (groups[5].contains("//") || groups[5].contains("/*") || groups[5].ends_with("\\")))
+      return;
     const bool ends_string = groups[2].end() == StringRef(string.text).end();
     if (ends_string && (is_one_of(tokens_[string.end].text, {"+", "<<"}) || tokens_[string.end].is_word)) {
       if (groups[4].empty()) return;  // the name goes on
@@ -268,6 +272,7 @@ std::vector<Offer> options_in_build_file(const ir::SourceFile& file) {
     const auto add = [&](const Groups& groups) {
       StringRef written = groups[4];
       while (written.ends_with(")") && written.count(')') > written.count('(')) written = written.drop_back();
+      if (written == "ON" || written == "OFF") return;  // an option of CMake itself
       const std::string value = expanded(written.str(), variables);
       const bool is_known =
           value.find_first_of("$@\\`") == std::string::npos && groups[3].empty() == value.empty();

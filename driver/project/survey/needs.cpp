@@ -117,9 +117,9 @@ class Solver {
       return has_grown;
     };
     const auto finds_file = [&](const Error& error) { return take_file(error, outcome); };
-    return for_all(&Solver::take_folder) || for_all(&Solver::take_offer) ||
-           std::ranges::any_of(outcome.errors, finds_file) || take_arm(outcome) ||
-           for_all(&Solver::take_stand_in) ||
+    return for_all(&Solver::take_folder) || for_all(&Solver::take_option) ||
+           std::ranges::any_of(outcome.errors, finds_file) || for_all(&Solver::take_offer) ||
+           take_arm(outcome) || for_all(&Solver::take_stand_in) ||
            (outcome.errors.empty() && outcome.kernels == 0 && take_guards());
   }
 
@@ -131,6 +131,11 @@ class Solver {
     if (std::ranges::count(known_.shared_options, "-I" + *folder) == 0)
       known_.shared_options.push_back("-I" + *folder);
     return true;
+  }
+
+  bool take_option(const Error& error) {
+    const std::vector<Offer> offers = known_.offers.of_macro(error.missing_name, needs_.file);
+    return !std::ranges::all_of(offers, &Offer::is_directive) && take_offer(error);
   }
 
   bool take_offer(const Error& error) {
@@ -193,6 +198,18 @@ class Solver {
     return files;
   }
 
+  // A conditional that tests a name before it is defined gives no error, only other code.
+  bool builds_on(const std::string& user, const std::string& file) const {
+    const auto uses = [&](const std::string& one, const std::string& other) {
+      const frontend::Names& names = known_.definitions.at(one).names;
+      return std::ranges::any_of(known_.definitions.at(other).names.defined, [&](const auto& entry) {
+        return names.needed.contains(entry.first) ||
+               (names.tested.contains(entry.first) && !names.defined.contains(entry.first));
+      });
+    };
+    return uses(user, file) && !uses(file, user);
+  }
+
   // It goes before the file that lacks the name. A header's error may be that of any file.
   bool take_file(const Error& error, const Outcome& outcome) {
     if (!error.missing || error.missing == Missing::header) return false;
@@ -209,8 +226,10 @@ class Solver {
         std::rotate(user, held, held + 1);
         return true;
       }
+      const auto first_user = std::find_if(prepend.begin(), user,
+                                           [&](const Proposal& each) { return builds_on(each.text, file); });
       const bool is_own = error.file.starts_with(needs_.file);
-      prepend.insert(user != prepend.end() || is_own ? user : prepend.begin(),
+      prepend.insert(user != prepend.end() || is_own ? first_user : prepend.begin(),
                      {file, remark_on(file, error, files)});
       return true;
     }
@@ -219,8 +238,8 @@ class Solver {
 
   std::string remark_on(const std::string& file, const Error& error, const Words& files) const {
     const auto rank = [&](const std::string& each) {
-      return std::tuple(known_.definitions.at(each).has_kernels,
-                        known_.offers.go_together(each, needs_.file));
+      return std::tuple(known_.definitions.at(each).has_kernels, known_.offers.go_together(each, needs_.file),
+                        shared_folders(each, needs_.file));
     };
     const auto rival = std::ranges::find_if(
         files, [&](const std::string& other) { return other != file && rank(other) == rank(file); });
@@ -260,6 +279,12 @@ class Solver {
     return !std::exchange(has_tried_guards_, true) && !names_.guards.empty();
   }
 
+  Words open_tests() const {
+    Words names(names_.tested.begin(), names_.tested.end());
+    std::erase_if(names, [&](const std::string& name) { return supplied_.contains(name); });
+    return names;
+  }
+
   void conclude(const Outcome& outcome) {
     report::File file{.errors = outcome.errors};
     const std::vector<report::Lack> lacks = report::lacks_of({&file, 1});
@@ -270,12 +295,16 @@ class Solver {
       HostPlaces(known_.project).move(file.errors[0]);
       needs_.problems.push_back(fmt::format("Line {}: {}", file.errors[0].line, file.errors[0].message));
     }
+    if (file.errors.empty() && outcome.kernels == 0 && !frontend::kernel_heads_in(own_text_).empty())
+      needs_.problems.push_back(
+          fmt::format("Its conditionals leave no kernel. They test {}.", fmt::join(open_tests(), ", ")));
     needs_.text = own_text_;
     for (const Proposal& first : needs_.prepend) needs_.text += frontend::read_source(first.text) + "\n";
     for (const frontend::Names* names : all_names())
       for (const std::string& name : names->tested)
         if (!supplied_.contains(name))
-          std::ranges::copy(known_.offers.of_macro(name, needs_.file), std::back_inserter(needs_.optional));
+          std::ranges::remove_copy_if(known_.offers.of_macro(name, needs_.file),
+                                      std::back_inserter(needs_.optional), &Offer::is_directive);
     for (const Offer& offer : known_.offers.of_own_hosts(needs_.file))
       if (offer.name == "-cl-fp32-correctly-rounded-divide-sqrt") needs_.optional.push_back(offer);
   }
@@ -319,6 +348,8 @@ Survey survey(const Job& job, Compile compile) {
   }
   for (const auto& [file, outcome] : outcomes)
     if (std::ranges::count(found.files, file, &Needs::file) == 0) found.fragments.push_back(file);
+  for (const std::string& file : put_first)
+    if (!known.definitions.has_kernels(file)) found.helpers.insert(file);
   return found;
 }
 

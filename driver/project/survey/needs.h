@@ -28,7 +28,8 @@ struct Needs {
 struct Survey {
   Words options;  // those of the job, and the folders of headers
   std::vector<Needs> files;
-  Words fragments;  // the other files
+  Words fragments;                // the other files
+  std::set<std::string> helpers;  // those without kernels that some file puts first
 };
 
 // What compiling a unit showed.

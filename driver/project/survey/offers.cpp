@@ -73,9 +73,13 @@ Offers::Offers(const Project& project) {
 // A host that builds only other kernels says nothing of these.
 std::vector<Offer> Offers::of_macro(const std::string& name, const std::string& kernels) const {
   const Source* best = nullptr;
+  const auto has_option = [&](const Source& source) {
+    return std::ranges::any_of(source.offers,
+                               [&](const Offer& offer) { return offer.name == name && !offer.is_directive; });
+  };
   const auto rank = [&](const Source& source) {
-    return std::tuple(source.is_host && source.builds(kernels), shared_folders(source.path, kernels),
-                      source.is_host);
+    return std::tuple(has_option(source), source.is_host && source.builds(kernels),
+                      shared_folders(source.path, kernels), source.is_host);
   };
   for (const Source& source : sources_)
     if (std::ranges::count(source.offers, name, &Offer::name) != 0 &&

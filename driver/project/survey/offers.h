@@ -11,6 +11,7 @@ struct Offer {
   std::string expression;            // as the host writes a value that it computes
   std::string file;
   unsigned line = 0;
+  bool is_directive = false;  // a `#define` in a string, which says less than an option does
 
   std::string option() const;
 };
