@@ -189,7 +189,9 @@ Names names_in(const std::string& text) {
 std::vector<KernelHead> kernel_heads_in(const std::string& text) {
   std::vector<KernelHead> heads;
   if (!llvm::StringRef(text).contains_insensitive("kernel")) return heads;
-  const Code code(text);
+  // Clang takes a no-break space for a space, but not when it only splits a text.
+  const std::string spaced = llvm::join(llvm::split(text, "\xc2\xa0"), "  ");
+  const Code code(spaced);
   for (std::size_t keyword = 0; keyword < code.tokens.size(); ++keyword) {
     const RawToken& token = code.tokens[keyword];
     if (!is_kernel_keyword(token.text)) continue;

@@ -235,6 +235,11 @@ def test_a_new_baseline_forgets_a_string_that_is_no_program_any_more(project):
     project.check(".", "--baseline", "b.json")
 
 
+def test_a_no_break_space_hides_no_kernel(project):
+    project.write("run.py", f'source = """{copy()}"""\n'.replace("kernel void", "kernel\u00a0void"))
+    assert list(project.kernels(".")) == ["copy"]
+
+
 def test_what_only_looks_like_a_kernel_is_passed_over(project):
     project.write("k.cl", copy())
     project.write("a.py", f'def f():\n    """As in\n{leg()}"""\n# "{BODY}{{}}"\n')
