@@ -48,8 +48,7 @@ class Fixer {
   Repaired run() {
     for (pass_ = 0; pass_ < max_passes && (pass_ == 0 || grew_); ++pass_) {
       grew_ = false;
-      for_each_kernel(
-          project_, [&](const UnitKernel& of) { visit(of); }, Broken::skipped);
+      for_each_kernel(project_, [&](const UnitKernel& of) { visit(of); }, Broken::skipped);
     }
     if (const std::optional<std::string> kernel = guard_.first_changed(texts_, edits_))
       throw ir::InputError(fmt::format(

@@ -232,8 +232,7 @@ class Writer {
   void add_variant(const Proposal& value, const Files& files, std::set<std::string>& names) {
     std::string stem = value.text.substr(2);
     if (const std::string word = stem.substr(stem.find('=') + 1); llvm::isAlpha(word[0])) stem = word;
-    std::ranges::replace_if(
-        stem, [](char byte) { return !llvm::isAlnum(byte) && byte != '_'; }, '-');
+    std::ranges::replace_if(stem, [](char byte) { return !llvm::isAlnum(byte) && byte != '_'; }, '-');
     std::string name = stem;
     for (unsigned count = 2; !names.insert(name).second; ++count) name = fmt::format("{}-{}", stem, count);
     variants_ += fmt::format("\n[variants.{}]\n{}{}", name, files_line(files),

@@ -81,8 +81,7 @@ std::string as_compiled(std::string_view text) {
   std::string source(text);
   if (source.find("R\"") == std::string::npos) return source;
   std::string unwrapped = source;
-  std::ranges::replace_if(
-      unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
+  std::ranges::replace_if(unwrapped, [](char byte) { return byte != '\n' && byte != '\r'; }, ' ');
   bool is_wrapped = false;
   for (const RawToken& token : raw_tokens(source)) {
     const llvm::StringRef spelling = token.text;

@@ -193,7 +193,8 @@ void Baseline::record(const report::Report& report) {
   std::erase_if(entries_, [&](const auto& entry) {
     const auto host = builds.find(entry.second.file);
     if (host != builds.end()) return !host->second.contains(entry.second.variant);
-    return frontend::embedded::language_of(entry.second.file) && !frontend::embedded::still_has(entry.second.file, entry.second.kernel);
+    return frontend::embedded::language_of(entry.second.file) &&
+           !frontend::embedded::still_has(entry.second.file, entry.second.kernel);
   });
   for (const report::File& file : report.files) {
     for (const report::Kernel& kernel : file.kernels) {

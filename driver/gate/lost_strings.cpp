@@ -33,7 +33,8 @@ bool belongs_to(const Baseline::Entry& entry, const Unit& unit, const std::vecto
 }
 
 bool has_moved_into(const Baseline::Entry& entry, const Unit& unit, const Project& project) {
-  return std::ranges::count(frontend::kernel_heads_in(unit.program->source.text), entry.kernel, &frontend::KernelHead::name) != 0 &&
+  return std::ranges::count(frontend::kernel_heads_in(unit.program->source.text), entry.kernel,
+                            &frontend::KernelHead::name) != 0 &&
          !embedded::still_has(entry.file, entry.kernel) &&
          std::ranges::none_of(project.all_units, [&](const Unit& other) {
            return !other.program && embedded::still_has(other.path, entry.kernel);

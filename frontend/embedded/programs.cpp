@@ -268,7 +268,8 @@ bool still_has(const std::string& path, const std::string& kernel) {
     const std::string saved = read_saved(path);
     const Programs programs = programs_in({path, saved});
     if (!programs.empty() || language_of(path) == Language::python)
-      return std::ranges::any_of(programs, [&](const auto& program) { return mentions(program->source.text, kernel); });
+      return std::ranges::any_of(programs,
+                                 [&](const auto& program) { return mentions(program->source.text, kernel); });
     const std::string text = as_compiled(saved);
     return std::ranges::count(raw_tokens(text), kernel, &RawToken::text) != 0;
   } catch (const ir::InputError&) {

@@ -70,8 +70,7 @@ std::string line_break_for(StringRef host, StringRef spelled, StringRef opening,
   StringRef before = host.take_front(spelled.data() - host.data()).take_back(max_indent);
   before = before.substr(before.find_last_of("\r\n") + 1);
   std::string indent = before.str();
-  std::ranges::replace_if(
-      indent, [](char byte) { return byte != '\t'; }, ' ');
+  std::ranges::replace_if(indent, [](char byte) { return byte != '\t'; }, ' ');
   return opening.back() + std::string(needs_backslash ? " \\\n" : "\n") + indent + opening.str();
 }
 
