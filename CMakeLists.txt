@@ -42,7 +42,7 @@ cldrift_library(support ir llvm_support nlohmann_json::nlohmann_json PkgConfig::
 cldrift_library(math)
 cldrift_add_math(math)
 cldrift_library(frontend support math clang_codegen)
-set_source_files_properties(frontend/codegen.cpp PROPERTIES
+set_source_files_properties(frontend/clang_installation.cpp PROPERTIES
   COMPILE_DEFINITIONS CLDRIFT_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
 # Polly has no RTTI, so UBSan would reject the analyses that it registers with LLVM's pass manager.
 set_source_files_properties(frontend/flatten.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)

@@ -17,8 +17,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from audit import run, verdict
+from llvm_version import LLVM
 
-CLANG = "clang-19 -target spir64 -O0 -w -c -emit-llvm -o /dev/null".split()
+CLANG = f"clang-{LLVM} -target spir64 -O0 -w -c -emit-llvm -o /dev/null".split()
 Rows = list[dict[str, str]]
 
 

@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from llvm_version import LLVM
 from lsp import Client, Json
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build/bin"
@@ -51,7 +52,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"CLDRIFT_CACHE_DIR": scratch, "XDG_CONFIG_HOME": scratch}
         files = kernel_lines(args.folder.resolve(), environment)
-        clients = [Client(program, environment) for program in ("clangd-19", f"{PROGRAMS}/cldrift-clangd")]
+        clients = [Client(program, environment) for program in (f"clangd-{LLVM}", f"{PROGRAMS}/cldrift-clangd")]
         for path, lines in files.items():
             text = path.read_text(errors="replace")
             for client in clients:

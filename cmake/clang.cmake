@@ -1,6 +1,12 @@
 # Clang and LLVM, linked statically and at a fixed address: loading their shared libraries takes four times as long as
 # all the rest of a start, and a check of a small kernel not much longer than that.
-find_package(Clang 19.1 REQUIRED CONFIG)
+include(${CMAKE_CURRENT_LIST_DIR}/llvm-version.cmake)
+find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-${CLDRIFT_LLVM})
+if(NOT LLVM_VERSION_MAJOR EQUAL CLDRIFT_LLVM)
+  message(FATAL_ERROR "CLDRIFT_LLVM is ${CLDRIFT_LLVM}, but ${LLVM_DIR} has LLVM ${LLVM_VERSION_MAJOR}. "
+    "Set LLVM_DIR or CLDRIFT_LLVM, in a new build folder.")
+endif()
+find_package(Clang REQUIRED CONFIG HINTS ${LLVM_INSTALL_PREFIX})
 
 add_library(llvm_support INTERFACE)
 target_include_directories(llvm_support SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "ir/request.h"
+#include "support/installation.h"
 
 namespace cldrift::devices {
 
 namespace fs = std::filesystem;
 
 std::string companion(const std::string& path) {
-  const fs::path found = (fs::read_symlink("/proc/self/exe").parent_path() / path).lexically_normal();
+  const fs::path found = (support::own_program().parent_path() / path).lexically_normal();
   if (!fs::exists(found))
     throw ir::InputError(
         fmt::format("{} is missing; it is built and installed with cldrift", found.string()));

@@ -14,6 +14,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "frontend/ast_reader.h"
+#include "frontend/clang_installation.h"
 #include "frontend/device_kinds.h"
 #include "frontend/folding.h"
 #include "frontend/macro_watcher.h"
@@ -32,8 +33,8 @@ std::vector<std::string> arguments_for(const BuildOptions& options, Doubles doub
   const unsigned version = std::min(options.language_version, 300U);
   std::vector<std::string> words{
       "-triple", "spir64", "-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version / 10 % 10), "-w",
-      "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", CLDRIFT_CLANG_HEADERS,
-      "-O0", "-disable-O0-optnone", "-disable-llvm-passes", "-fgnu89-inline", "-ferror-limit", "20",
+      "-finclude-default-header", "-fdeclare-opencl-builtins", "-internal-isystem", clang_headers(), "-O0",
+      "-disable-O0-optnone", "-disable-llvm-passes", "-fgnu89-inline", "-ferror-limit", "20",
       "-fno-spell-checking",
       // Otherwise Clang would search the host's headers, and a folder `include` in the working one.
       "-nostdsysteminc", "-nobuiltininc", "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=/",

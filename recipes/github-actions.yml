@@ -1,23 +1,23 @@
-# Copy to .github/workflows/cldrift.yml, and set the repository variable CLDRIFT_DEB to the URL of your cldrift package.
+# Copy to .github/workflows/cldrift.yml, and set the repository variable CLDRIFT_ARCHIVE to the URL of your cldrift archive.
 name: cldrift
 on: [push, pull_request]
 permissions:
+  actions: read # the upload needs it in a private repository
   contents: read
   security-events: write
 jobs:
   kernels:
     runs-on: ubuntu-latest
-    container: debian:12
     env:
-      CLDRIFT_DEB: ${{ vars.CLDRIFT_DEB }}
+      CLDRIFT_ARCHIVE: ${{ vars.CLDRIFT_ARCHIVE }}
       CLDRIFT_CACHE_DIR: .cldrift-cache
     steps:
       - name: Install cldrift
         run: |
-          apt-get update -qq
-          apt-get install -y -qq --no-install-recommends ca-certificates curl git
-          curl -fsSL -o /tmp/cldrift.deb "$CLDRIFT_DEB"
-          apt-get install -y -qq --no-install-recommends /tmp/cldrift.deb
+          mkdir "$RUNNER_TEMP/cldrift"
+          curl -fsSL -o "$RUNNER_TEMP/cldrift.tar.gz" "${CLDRIFT_ARCHIVE:?set it to the URL of the archive}"
+          tar -xzf "$RUNNER_TEMP/cldrift.tar.gz" -C "$RUNNER_TEMP/cldrift" --strip-components 1
+          echo "$RUNNER_TEMP/cldrift/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v4
       - uses: actions/cache@v4
         with:

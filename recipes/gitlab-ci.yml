@@ -1,6 +1,6 @@
-# Add to .gitlab-ci.yml, and set the CI/CD variable CLDRIFT_DEB to the URL of your cldrift package.
+# Add to .gitlab-ci.yml, and set the CI/CD variable CLDRIFT_ARCHIVE to the URL of your cldrift archive.
 cldrift:
-  image: debian:12
+  image: buildpack-deps:bookworm-curl # or any other with curl, tar and glibc 2.28 or later
   variables:
     CLDRIFT_CACHE_DIR: .cldrift-cache
   cache:
@@ -8,12 +8,15 @@ cldrift:
     paths: [.cldrift-cache]
     when: always
   before_script:
-    - apt-get update -qq
-    - apt-get install -y -qq --no-install-recommends ca-certificates curl
-    - curl -fsSL -o /tmp/cldrift.deb "$CLDRIFT_DEB"
-    - apt-get install -y -qq --no-install-recommends /tmp/cldrift.deb
+    # Outside the checkout, or its examples would be audited too.
+    - tools="$CI_PROJECT_DIR.tmp/cldrift"
+    - mkdir -p "$tools"
+    - curl -fsSL -o "$tools.tar.gz" "${CLDRIFT_ARCHIVE:?set it to the URL of the archive}"
+    - tar -xzf "$tools.tar.gz" -C "$tools" --strip-components 1
+    - export PATH="$tools/bin:$PATH"
   script:
-    - cldrift check . --format sarif -o cldrift.sarif
+    - cldrift check . --format gitlab -o gl-code-quality-report.json
   artifacts:
     when: always
-    paths: [cldrift.sarif]
+    reports:
+      codequality: gl-code-quality-report.json

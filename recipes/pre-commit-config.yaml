@@ -1,5 +1,5 @@
 # Add to .pre-commit-config.yaml. It checks the whole tree, since a header can change any kernel's verdict; kernels
-# that did not change come from the cache.
+# that did not change come from the cache. The bin/ of the unpacked archive has to be on PATH.
 repos:
   - repo: local
     hooks:

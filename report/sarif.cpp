@@ -31,15 +31,17 @@ std::string_view rule_id(std::size_t rule) {
 }
 
 // "](" would make a link (3.11.6), and braces a placeholder (3.11.5).
-Json message(std::string_view text) {
-  std::string plain;
+std::string plain(std::string_view text) {
+  std::string escaped;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '{' || text[i] == '}') plain += text[i];
-    plain += text[i];
-    if (text.substr(i).starts_with("](")) plain += ' ';
+    if (text[i] == '{' || text[i] == '}') escaped += text[i];
+    escaped += text[i];
+    if (text.substr(i).starts_with("](")) escaped += ' ';
   }
-  return {{"text", plain}};
+  return escaped;
 }
+
+Json message(std::string_view text) { return {{"text", plain(text)}}; }
 
 // A URI has no ".." (3.10.2), so a file outside the working folder gets its absolute path.
 std::string without_dots(const std::filesystem::path& path) {
@@ -73,17 +75,36 @@ Json location(const Place& place) {
   return {{"physicalLocation", physical}};
 }
 
-Json related_locations(const Finding& finding) {
-  Json related = Json::array();
+// A link in a message, to the related location with this id (3.11.6).
+std::string link(std::string_view text, std::size_t id) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '\\' || letter == '[' || letter == ']') escaped += '\\';
+    escaped += letter;
+  }
+  return fmt::format("[{}]({})", plain(escaped), id);
+}
+
+// The related locations of a finding, and a sentence that links to its causes among them. Viewers such as
+// GitHub's show a related location only where the message links to it.
+struct Related {
+  Json locations = Json::array();
+  std::string links;
+};
+
+Related related_to(const Finding& finding) {
+  Related related;
   const auto add = [&](const Place& place, const std::string& text) {
     Json added = location(place);
-    added["id"] = related.size() + 1;
+    added["id"] = related.locations.size() + 1;
     added["message"] = message(text);
-    related.push_back(std::move(added));
+    related.locations.push_back(std::move(added));
   };
   for (const Note& note : finding.notes) add(note.place, note.message);
   for (const Cause& cause : finding.causes) {
     add(cause.place, fmt::format("{} ({})", cause.message(), cause.freedom));
+    related.links += related.links.empty() ? (finding.causes.size() == 1 ? ". Cause: " : ". Causes: ") : "; ";
+    related.links += link(cause.message(), related.locations.size());
     for (const Place& call : cause.calls) add(call, "which is reached through this call");
   }
   for (const Fix& fix : finding.fixes)
@@ -123,11 +144,12 @@ Json result(const File& file, const Kernel& kernel, std::size_t rule, const Plac
 Json from_finding(const File& file, const Kernel& kernel, const Finding& finding) {
   Json json = result(file, kernel, static_cast<std::size_t>(finding.check), finding.place, finding.id);
   if (!finding.fails_gate) json["level"] = finding.severity == Severity::low ? "note" : "warning";
-  json["message"] = message(fmt::format("{} ({}){}{}", finding.message, name_of(finding.severity),
-                                        finding.notes.empty() ? "" : ": ",
-                                        finding.notes.empty() ? "" : finding.notes[0].message));
+  const Related related = related_to(finding);
+  std::string text = fmt::format("{} ({})", finding.message, name_of(finding.severity));
+  if (!finding.notes.empty()) text += ": " + finding.notes[0].message;
+  json["message"]["text"] = plain(text) + related.links;
   json["properties"]["severity"] = name_of(finding.severity);
-  json["relatedLocations"] = related_locations(finding);
+  json["relatedLocations"] = related.locations;
   for (const Fix& fix : finding.fixes)
     if (!fix.edits.empty()) json["fixes"].push_back(from_fix(fix));
   if (finding.silenced)

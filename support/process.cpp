@@ -3,11 +3,12 @@
 #include <llvm/Support/Program.h>
 
 #include "support/files.h"
+#include "support/installation.h"
 
 namespace cldrift::support {
 
 std::optional<Finished> run(const Command& command) {
-  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.words.at(0));
+  const std::optional<std::string> program = find_program(command.words.at(0));
   if (!program) return std::nullopt;
   const TemporaryFile input(command.input);
   const TemporaryFile out("");

@@ -2,11 +2,12 @@
 
 #include <link.h>
 #include <llvm/Support/CachePruning.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Program.h>
 
 #include "support/files.h"
+#include "support/installation.h"
 
 namespace cldrift::driver {
 namespace {
@@ -27,7 +28,8 @@ void add_stamp(support::Digest& digest, const std::string& path) {
 
 std::string digest_of_tools() {
   support::Digest digest;
-  const auto program = llvm::MemoryBuffer::getFile("/proc/self/exe", false, /*RequiresNullTerminator=*/false);
+  const auto program =
+      llvm::MemoryBuffer::getFile(support::own_program().string(), false, /*RequiresNullTerminator=*/false);
   if (!program) return "";
   digest.add(XXH3_64bits((*program)->getBufferStart(), (*program)->getBufferSize()));
   dl_iterate_phdr(
@@ -37,7 +39,7 @@ std::string digest_of_tools() {
       },
       &digest);
   for (const char* solver : {"z3", "cvc5"})
-    if (const auto path = llvm::sys::findProgramByName(solver)) add_stamp(digest, *path);
+    if (const auto path = support::find_program(solver)) add_stamp(digest, *path);
   return digest.hex();
 }
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from project import BUILD, MODULE_HOST, SANITIZER, SOURCE, copy, leg
+from project import BUILD, CLANG, CLDRIFT, LLVM, MODULE_HOST, SANITIZER, SOURCE, copy, leg
 
 
 def test_an_installation_can_be_moved_and_used_from_cmake(project):
@@ -18,8 +18,8 @@ def test_an_installation_can_be_moved_and_used_from_cmake(project):
     assert "error: NaN" in project.execute("ctest", "--test-dir", "../build", "--output-on-failure", status=8)
     plugin = prefix / "lib/cldrift/libcldrift-plugin.so"
     project.environment |= MODULE_HOST
-    assert "[nonfinite-flip]" in project.execute("clang-19", "-fsyntax-only", f"-fplugin={plugin}", "k.cl")
-    assert "clangd version 19" in project.execute(prefix / "bin/cldrift-clangd", "--version")
+    assert "[nonfinite-flip]" in project.execute(CLANG, "-fsyntax-only", f"-fplugin={plugin}", "k.cl")
+    assert f"clangd version {LLVM}" in project.execute(prefix / "bin/cldrift-clangd", "--version")
     assert r"\-\-write\-baseline" in (prefix / "share/man/man1/cldrift.1").read_text()
 
 
@@ -28,7 +28,7 @@ def test_the_package_names_what_it_needs_and_nothing_of_the_checkout(project):
     project.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
     [package] = project.root.glob("cldrift_*.deb")
     depends = project.execute("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libclang-common-19-dev", "libmpfr6", "z3", "cvc5"))
+    assert all(name in depends for name in (f"libclang-common-{LLVM}-dev", "libmpfr6", "z3", "cvc5"))
     project.execute("dpkg-deb", "--extract", package, "files")
     for path in (project.root / "files").rglob("*"):
         assert path.is_dir() or os.fsencode(f"{SOURCE}/") not in path.read_bytes(), path

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from lsp import Client
-from project import BUILD, CLDRIFT, MODULE_HOST, SANITIZER, copy, drift, is_running, leg
+from project import BUILD, CLANG, CLDRIFT, MODULE_HOST, SANITIZER, copy, drift, is_running, leg
 
 PLUGIN = f"-fplugin={BUILD}/lib/cldrift/libcldrift-plugin.so"
 HELPER = "float root(float h, float l)\n{\n    return sqrt(h * h - l * l);\n}\n"
@@ -158,8 +158,8 @@ def test_other_languages_and_a_repositorys_programs_are_left_alone(project, edit
 
 def test_in_the_compiler(project):
     project.write("k.cl", b"\xef\xbb\xbf" + leg().replace("\n", " ").encode())
-    text = project.execute("clang-19", "-fsyntax-only", PLUGIN, "k.cl")
+    text = project.execute(CLANG, "-fsyntax-only", PLUGIN, "k.cl")
     column = leg().index("sqrt") + 4
     assert f"k.cl:1:{column}: warning: NaN on some platforms" in text and "may be fused into the subtraction" in text
     project.write("cldrift.toml", 'fail-on = "medium"')
-    assert "error: NaN" in project.execute("clang-19", "-fsyntax-only", PLUGIN, "k.cl", status=1)
+    assert "error: NaN" in project.execute(CLANG, "-fsyntax-only", PLUGIN, "k.cl", status=1)

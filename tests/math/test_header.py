@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from project import BUILD, SOURCE
+from project import BUILD, CLANG, SOURCE
 
 HEADER = (SOURCE / "math/cldrift_math.h").read_text()
 PAGE = (SOURCE / "docs/portable-math.md").read_text()
@@ -17,7 +17,7 @@ ZEROS = (" 0.000000e+00", " zeroinitializer")
 
 
 def clang(source, *options):
-    run = subprocess.run(["clang-19", "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-Wall", "-Wextra", "-Werror",
+    run = subprocess.run([CLANG, "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-Wall", "-Wextra", "-Werror",
                           "-Wno-unused-function", "-Wno-unused-const-variable", *options, "-"],
                          input=source, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr

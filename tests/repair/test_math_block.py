@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from project import SOURCE
+from project import CLANG, SOURCE
 
 HEADER = (SOURCE / "math/cldrift_math.h").read_text()
 BEGIN = "// Begin of cldrift_math.h"
@@ -24,7 +24,7 @@ def results(project, *words):
 
 
 def compiles(project, *options):
-    return subprocess.run(["clang-19", "-target", "spir64", "-cl-std=CL1.2", "-fsyntax-only", *options, "k.cl"],
+    return subprocess.run([CLANG, "-target", "spir64", "-cl-std=CL1.2", "-fsyntax-only", *options, "k.cl"],
                           cwd=project.root, check=False).returncode == 0
 
 
@@ -141,7 +141,7 @@ def test_a_header_that_the_host_shares_still_compiles_as_c(project):
     project.write("k.cl", '#include "shared.h"\n' + kernel("k", "shape(x)"))
     pin(project)
     assert results(project) == {"k": "identical"}
-    project.execute("clang-19", "-fsyntax-only", "-x", "c", "-include", "math.h", "shared.h")
+    project.execute(CLANG, "-fsyntax-only", "-x", "c", "-include", "math.h", "shared.h")
 
 
 def test_the_sign_of_a_zero_is_pinned_only_where_it_shows(project):

@@ -1,6 +1,7 @@
 """A scratch project in which tests run cldrift as a user would, and the kernels that they put there."""
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", SOURCE / "build"))
 CLDRIFT = str(BUILD / "bin/cldrift")
+LLVM = re.search(r"^CLDRIFT_LLVM:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+CLANG = f"clang-{LLVM}"
 SANITIZER = os.environ.get("CLDRIFT_SANITIZER")  # ASan's runtime, if the build needs it
 # What another program needs in its environment to load the plugin or the capture layer.
 MODULE_HOST = {"LD_PRELOAD": SANITIZER, "LSAN_OPTIONS": "detect_leaks=0"} if SANITIZER else {}

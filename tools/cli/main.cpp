@@ -7,6 +7,7 @@
 #include "ir/request.h"
 #include "report/escape.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "tools/cli/command.h"
 
 namespace cldrift::cli {
@@ -32,6 +33,7 @@ void write(const std::string& text, const std::string& path) {
 
 int main(int argc, char** argv) {
   using namespace cldrift::cli;
+  cldrift::support::restore_environment();
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then an error like a full disk
   try {
     return parse_and_run(all_commands(), {argv + 1, argv + argc});

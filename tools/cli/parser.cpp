@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/cli/command.h"
+#include "tools/cli/version.h"
 
 namespace cldrift::cli {
 namespace {
@@ -56,7 +57,7 @@ std::string Option::value_text() const {
 
 int parse_and_run(const std::vector<Command>& commands, Words words) {
   CLI::App app(summary, "cldrift");
-  app.set_version_flag("--version", "cldrift " CLDRIFT_VERSION);
+  app.set_version_flag("--version", version_text, "Show the versions of cldrift, its Clang and its solvers");
   app.require_subcommand(1);
   for (const Command& command : commands) {
     CLI::App* declared = app.add_subcommand(command.name, command.help)->footer(command.footer);

@@ -8,6 +8,7 @@
 
 #include "driver/gate/baseline.h"
 #include "frontend/sources.h"
+#include "report/gitlab.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
@@ -31,7 +32,8 @@ std::optional<std::string> source_at_hand(const std::string& path) {
 void ReportOptions::declare(Command& command) {
   command.options.insert(
       command.options.end(),
-      {{"--format", &format, "text|json|sarif|html", "JSON always holds every finding, with its witness"},
+      {{"--format", &format, "text|json|sarif|gitlab|html",
+        "JSON always holds every finding, with its witness"},
        {"-o", &output, "FILE", "Write to this file instead of standard output"},
        {"--severity", &severity, "low|medium|high", "The least severity to show; medium by default"},
        {"--all", &all, "",
@@ -49,6 +51,7 @@ std::string ReportOptions::rendered(const report::Report& report) const {
   const report::Selection selection{least(), all};
   if (format == "json") return report::to_json(report);
   if (format == "sarif") return report::to_sarif(report, selection, CLDRIFT_VERSION);
+  if (format == "gitlab") return report::to_gitlab(report, selection);
   if (format == "html") return report::to_html(report, {selection, source_at_hand});
   return report::to_text(report, {selection, output.empty() && isatty(STDOUT_FILENO) != 0 &&
                                                  std::getenv("NO_COLOR") == nullptr});
