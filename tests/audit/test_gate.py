@@ -1,5 +1,6 @@
 """What fails the gate, what silences a finding, and how SARIF tells it."""
 import json
+import re
 
 import pytest
 
@@ -124,3 +125,37 @@ def test_sarif(project):
     [silenced] = log("--all", "--severity", "high")["results"]
     assert silenced["suppressions"][0]["kind"] == "inSource"
     assert silenced["partialFingerprints"] == result["partialFingerprints"]
+
+
+def test_a_sarif_message_links_to_each_cause(project):
+    project.write("k.cl", "kernel void k(global float *x)\n{\n    x[2] = sqrt(x[0] * x[0] - x[1] * x[1]);\n}\n")
+    [finding] = [each for each in project.kernels("k.cl")["k"]["findings"] if each["severity"] == "high"]
+    [result] = json.loads(project.check("k.cl", "--format", "sarif"))["runs"][0]["results"]
+    links = re.findall(r"\[((?:[^][\\]|\\[][\\])*)\]\((\d+)\)", result["message"]["text"])
+    assert len(links) == len(finding["causes"]) > 0
+    for text, number in links:
+        [target] = [each for each in result["relatedLocations"] if each["id"] == int(number)]
+        assert r"x\[" in text and target["message"]["text"] == text.replace("\\", "") + " (contraction)"
+
+
+def test_gitlab(project):
+    def entries(*words, status=0):
+        project.check(*words, "--format", "gitlab", status=status)
+        return json.loads(project.out)
+    project.write("my kernels/é.cl", leg() + leg("twin") + drift())
+    first, twin = entries("./my kernels")
+    assert first["location"] == {"path": "my kernels/é.cl", "lines": {"begin": 4}}
+    assert (first["check_name"], first["severity"]) == ("nonfinite-flip", "critical")
+    assert first["description"].startswith("leg: NaN") and "é.cl:3, this product" in first["description"]
+    assert first["fingerprint"] != twin["fingerprint"]
+    project.write("my kernels/é.cl", "\n" + leg() + leg("twin").replace("(square);", "(square); // NOLINT") + drift())
+    [moved] = entries(project.root, "--fail-on", "high", status=1)
+    assert (moved["fingerprint"], moved["severity"]) == (first["fingerprint"], "blocker")
+    assert moved["location"] == {"path": "my kernels/é.cl", "lines": {"begin": 5}}
+    assert {each["severity"] for each in entries(".", "--all")} == {"critical", "info", "minor"}
+    project.write("my kernels/é.cl", drift())
+    assert entries(".") == []
+    project.write("broken.cl", "kernel void k() { oops; again; }")
+    listed = entries(".", "--require", "identical", status=2)
+    assert {each["check_name"] for each in listed} == {"not-checked", "missing-proof"}
+    assert len({each["fingerprint"] for each in listed}) == len(listed)

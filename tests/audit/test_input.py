@@ -129,3 +129,13 @@ def test_sarif_paths_have_no_dots(project):
     assert '"uri": "include/root.h"' in project.check("src", "--format", "sarif")
     log = project.check(".", "--format", "sarif", cwd=project.root / "src")
     assert f'"uri": "file://{project.root}/include/root.h"' in log and "../" not in log
+
+
+def test_a_percent_sign_in_a_folder_is_only_a_letter(project):
+    project.write("feature%2Fx/k.cl", leg())
+    project.environment["TMPDIR"] = str(project.write("tmp%d/kept", "").parent)
+    project.check("feature%2Fx", "--cache-dir", "100%", "-o", "feature%2Fx/report.txt")
+    assert "[nonfinite-flip]" in project.read("feature%2Fx/report.txt") and any((project.root / "100%").iterdir())
+    project.run("fix", "--apply", "feature%2Fx")
+    assert "FP_CONTRACT OFF" in project.read("feature%2Fx/k.cl")
+    assert [path.name for path in (project.root / "tmp%d").iterdir()] == ["kept"]

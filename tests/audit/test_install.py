@@ -1,5 +1,7 @@
 """The installed programs, the package, and the recipes that need no server."""
 import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -47,3 +49,29 @@ def test_completion(project):
     assert offers("check", "k.cl", "--fail") == ["--fail-on"]
     assert offers("check", "--effort", "") == ["quick", "normal", "deep"]
     assert offers("dump", "i") == ["ir"] and offers("check", "src") == []
+
+
+def test_the_version_names_the_clang_and_the_solvers_in_use(project):
+    solver = project.script("z3", "echo Z3 version 9.8.7 - 64 bit")
+    own, clang, z3, cvc5 = project.run("--version").splitlines()
+    assert own.startswith("cldrift 0.") and clang.startswith(f"Clang {LLVM}.") and cvc5.startswith("cvc5 1.")
+    assert z3 == f"z3 9.8.7 ({solver})"
+    assert "cvc5 is not on PATH" in project.run("--version", env=project.environment | {"PATH": str(project.programs)})
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="ASan's runtime is found through the environment")
+def test_under_a_loader_it_finds_what_is_bundled_and_the_cache_follows_the_program(project):
+    program = project.write("tools/bin/cldrift.elf", Path(CLDRIFT).read_bytes())
+    solver = project.script("z3", "echo 9.8.7").rename(project.write("tools/lib/cldrift/z3", ""))
+    loader = re.search(r"^\s*(/\S+) \(0x", project.execute("ldd", CLDRIFT), re.MULTILINE)[1]
+    assert f"z3 9.8.7 ({solver})" in project.execute(loader, program, "--version")
+    project.write("k.cl", copy())
+
+    def entries():
+        project.execute(loader, program, "check", "k.cl")
+        return len(list(project.cache.glob("llvmcache-*")))
+    first = entries()
+    assert entries() == first
+    with program.open("ab") as changed:
+        changed.write(b"\0")
+    assert entries() > first
