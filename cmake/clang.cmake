@@ -15,6 +15,9 @@ target_link_options(llvm_support INTERFACE -no-pie LINKER:--gc-sections,--as-nee
 
 # By file, since each of Clang's own targets would bring in the shared LLVM.
 set(clang_parts Tooling CodeGen Frontend Driver Parse Serialization Sema APINotes Analysis ASTMatchers Edit AST Lex Basic Support)
+if(LLVM_VERSION_MAJOR GREATER_EQUAL 22)
+  list(APPEND clang_parts Options AnalysisLifetimeSafety)
+endif()
 list(TRANSFORM clang_parts REPLACE ".+" "$<TARGET_FILE:clang\\0>")
 llvm_map_components_to_libnames(llvm_parts
   coverage frontenddriver frontendhlsl frontendopenmp irprinter lto option passes windowsdriver)

@@ -9,6 +9,7 @@
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Basic/Version.inc>
 #include <clang/Lex/Lexer.h>
 #include <fmt/core.h>
 #include <llvm/Support/Path.h>
@@ -123,13 +124,23 @@ class AstReader : public clang::ASTConsumer {
       if (function == nullptr || !function->doesThisDeclarationHaveABody() || function->isInvalidDecl())
         continue;
       read_spans(*function->getBody());
-      if (function->hasAttr<clang::OpenCLKernelAttr>()) read_kernel(*function);
+      if (function->hasAttr<KernelAttr>()) read_kernel(*function);
       previous_end_ = span_at(function->getEndLoc(), function->getEndLoc());
     }
     return true;
   }
 
  private:
+#if CLANG_VERSION_MAJOR >= 22
+  using KernelAttr = clang::DeviceKernelAttr;
+  std::uint64_t value_of(const clang::Expr* size) const {
+    return size->EvaluateKnownConstInt(*context_).getZExtValue();
+  }
+#else
+  using KernelAttr = clang::OpenCLKernelAttr;
+  static std::uint64_t value_of(unsigned size) { return size; }
+#endif
+
   void read_kernel(const clang::FunctionDecl& function) {
     KernelFacts kernel{.name = function.getNameAsString(),
                        .symbol = clang::ASTNameGenerator(*context_).getName(&function),
@@ -137,7 +148,8 @@ class AstReader : public clang::ASTConsumer {
     for (const clang::ParmVarDecl* parameter : function.parameters())
       kernel.arguments.push_back(read_argument(*context_, *parameter));
     if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
-      kernel.required_local_size = ir::Extent{size->getXDim(), size->getYDim(), size->getZDim()};
+      kernel.required_local_size =
+          ir::Extent{value_of(size->getXDim()), value_of(size->getYDim()), value_of(size->getZDim())};
     if (const auto* width = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
       kernel.required_sub_group_size = width->getSubGroupSize();
     claim_annotations(kernel, span_at(function.getEndLoc(), function.getEndLoc()).line);

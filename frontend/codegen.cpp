@@ -3,6 +3,7 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/Version.inc>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -17,6 +18,7 @@
 #include "frontend/clang_installation.h"
 #include "frontend/device_kinds.h"
 #include "frontend/folding.h"
+#include "frontend/inliner.h"
 #include "frontend/macro_watcher.h"
 #include "frontend/math_reader.h"
 #include "frontend/pragmas.h"
@@ -87,8 +89,7 @@ llvm::StringRef macro_demanded(const clang::Diagnostic& diagnostic) {
 
 class ErrorCollector : public clang::DiagnosticConsumer {
  public:
-  explicit ErrorCollector(std::vector<Error>& errors)
-      : errors_(errors), printer_(stream_, new clang::DiagnosticOptions) {}
+  explicit ErrorCollector(std::vector<Error>& errors) : errors_(errors) {}
 
   void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
     printer_.BeginSourceFile(language, preprocessor);
@@ -127,7 +128,12 @@ class ErrorCollector : public clang::DiagnosticConsumer {
   std::vector<Error>& errors_;
   std::string text_;
   llvm::raw_string_ostream stream_{text_};
-  clang::TextDiagnosticPrinter printer_;
+#if CLANG_VERSION_MAJOR >= 22
+  clang::DiagnosticOptions options_;
+  clang::TextDiagnosticPrinter printer_{stream_, options_};
+#else
+  clang::TextDiagnosticPrinter printer_{stream_, new clang::DiagnosticOptions};
+#endif
 };
 
 class AnnotationReader : public clang::CommentHandler {
@@ -260,12 +266,19 @@ bool execute(clang::FrontendAction& action, const ir::SourceFile& source, const 
   std::vector<const char*> pointers;
   std::ranges::transform(words, std::back_inserter(pointers),
                          [](const std::string& word) { return word.c_str(); });
+#if CLANG_VERSION_MAJOR >= 22
+  compiler.setVirtualFileSystem(recording_file_system(generated.lookups));
+#endif
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
   if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), pointers,
                                                  compiler.getDiagnostics()))
     return false;
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);  // now with the options
+#if CLANG_VERSION_MAJOR >= 22
+  compiler.createFileManager();
+#else
   compiler.createFileManager(recording_file_system(generated.lookups));
+#endif
   compiler.getFrontendOpts().Inputs = {clang::FrontendInputFile(source.path, clang::Language::OpenCL)};
   const auto stand_in = [&](const ir::SourceFile& file) {
     compiler.getPreprocessorOpts().addRemappedFile(
@@ -300,6 +313,7 @@ std::pair<Generated, Constants> generate_once(llvm::LLVMContext& context, const 
   Generated generated;
   Action action(context, generated, refolds);
   if (execute(action, source, options, doubles, generated)) generated.module = action.takeModule();
+  if (generated.module && CLANG_VERSION_MAJOR >= 22) unwrap_kernels(*generated.module);
   if (generated.module && action.math) generated.facts.knows_math = action.math->seal(*generated.module);
   generated.lookups.erase(source.path);  // what is on disk there was not read
   return {std::move(generated), std::move(action.constants)};

@@ -4,7 +4,12 @@
 #include <map>
 #include <utility>
 
+#include <clang/Basic/Version.inc>
+#if CLANG_VERSION_MAJOR >= 22
+#include <clang/Options/Options.h>
+#else
 #include <clang/Driver/Options.h>
+#endif
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <fmt/core.h>
 #include <llvm/Option/ArgList.h>
@@ -18,7 +23,13 @@
 namespace cldrift::frontend {
 namespace {
 
+#if CLANG_VERSION_MAJOR >= 22
+namespace options = clang::options;
+using clang::getDriverOptTable;
+#else
 namespace options = clang::driver::options;
+using clang::driver::getDriverOptTable;
+#endif
 using Words = std::vector<std::string>;
 
 constexpr const char* fast_math = "-cl-fast-relaxed-math";
@@ -67,7 +78,7 @@ class Translator {
   void read(llvm::ArrayRef<const char*> words) {
     unsigned missing_at = 0;
     unsigned missing = 0;
-    const llvm::opt::InputArgList parsed = clang::driver::getDriverOptTable().ParseArgs(
+    const llvm::opt::InputArgList parsed = getDriverOptTable().ParseArgs(
         words, missing_at, missing, llvm::opt::Visibility(options::ClangOption | options::CC1Option));
     std::vector<const char*> passed_on;
     for (const llvm::opt::Arg* arg : parsed) {

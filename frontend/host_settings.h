@@ -201,10 +201,11 @@ class HostSettings {
         !llvm::isa<clang::BuiltinType, clang::TagType, clang::TypedefType>(at.getTypePtr()))
       return true;
     const auto alias = at.getAs<clang::TypedefTypeLoc>();
-    if (!alias || sources_.isInSystemHeader(alias.getTypedefNameDecl()->getLocation())) return false;
+    if (!alias) return false;
+    const clang::SourceLocation declared = alias.getTypePtr()->getDecl()->getLocation();
+    if (sources_.isInSystemHeader(declared)) return false;
     // The members of a struct answer for themselves.
-    return !alias.getType()->isRecordType() ||
-           is_chosen_apart(alias.getTypedefNameDecl()->getLocation(), at.getBeginLoc());
+    return !alias.getType()->isRecordType() || is_chosen_apart(declared, at.getBeginLoc());
   }
 
   // Whether another build may have the use with another declaration: from another arm of a conditional, or

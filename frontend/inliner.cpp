@@ -134,6 +134,19 @@ class Inliner {
 
 }  // namespace
 
+void unwrap_kernels(llvm::Module& module) {
+  for (llvm::Function& wrapper : llvm::make_early_inc_range(module)) {
+    if (wrapper.getCallingConv() != llvm::CallingConv::SPIR_KERNEL) continue;
+    llvm::Function* body = nullptr;
+    for (const llvm::Instruction& instruction : llvm::instructions(wrapper))
+      if (llvm::Function* callee = defined_callee(instruction)) body = callee;
+    if (body == nullptr || body->getFunctionType() != wrapper.getFunctionType()) continue;
+    body->takeName(&wrapper);
+    wrapper.replaceAllUsesWith(body);
+    wrapper.eraseFromParent();
+  }
+}
+
 void inline_calls(llvm::Function& function, void (&prepare)(llvm::Function&)) {
   Sizes sizes;
   inlined_size(function, sizes);

@@ -4,9 +4,14 @@
 
 namespace llvm {
 class Function;
+class Module;
 }  // namespace llvm
 
 namespace cldrift::frontend {
+
+// Newer versions of Clang make each kernel a wrapper that only calls its body. This puts the body in its
+// place, or every operation would seem to be reached through a call.
+void unwrap_kernels(llvm::Module& module);
 
 // `prepare` sees the function and all that it calls, as they were. Throws `ir::InputError` on recursion, and
 // for a kernel that would grow too large.

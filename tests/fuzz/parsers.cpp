@@ -6,6 +6,7 @@
 #include "encoder/solver.h"
 #include "frontend/frontend.h"
 #include "ir/element_system.h"
+#include "report/gitlab.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
@@ -69,6 +70,7 @@ void read_report(std::string_view text) {
   require(report::to_json(report::from_json(written)) == written);
   report::to_text(report, {{report::Severity::low, true}});
   report::to_sarif(report, {report::Severity::low, true}, "0");
+  report::to_gitlab(report, {report::Severity::low, true});
   report::to_html(report, {{report::Severity::low, true}, [](const std::string&) { return std::nullopt; }});
 }
 

@@ -43,7 +43,7 @@ std::vector<std::string> build_options(const clang::CompilerInstance& compiler) 
   };
   add("-cl-fast-relaxed-math", language.FastRelaxedMath);
   add("-cl-unsafe-math-optimizations", language.CLUnsafeMath && !language.FastRelaxedMath);
-  add("-cl-finite-math-only", language.CLFiniteMathOnly && !language.FastRelaxedMath);
+  add("-cl-finite-math-only", language.NoHonorInfs && language.NoHonorNaNs && !language.FastRelaxedMath);
   add("-cl-no-signed-zeros", language.CLNoSignedZero);
   add("-cl-mad-enable", code.LessPreciseFPMAD && !language.CLUnsafeMath && !language.FastRelaxedMath);
   add("-cl-single-precision-constant", language.SinglePrecisionConstants);

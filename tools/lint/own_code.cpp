@@ -2,7 +2,10 @@
 // clang-tidy 19 spends most of its time on them.
 #include <clang-tidy/ClangTidyCheck.h>
 #include <clang-tidy/ClangTidyModule.h>
+#include <clang/Basic/Version.inc>
+#if CLANG_VERSION_MAJOR < 22
 #include <clang-tidy/ClangTidyModuleRegistry.h>
+#endif
 
 namespace {
 
