@@ -10,6 +10,7 @@
 #include "frontend/embedded/programs.h"
 #include "frontend/sources.h"
 #include "report/escape.h"
+#include "report/gitlab.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/sarif.h"
@@ -46,7 +47,8 @@ std::string why_empty(const report::Report& report) {
 void ReportOptions::declare(Command& command) {
   command.options.insert(
       command.options.end(),
-      {{"--format", &format, "text|json|sarif|html", "JSON always holds every finding, with its witness"},
+      {{"--format", &format, "text|json|sarif|gitlab|html",
+        "JSON always holds every finding, with its witness"},
        {"-o", &output, "FILE", "Write to this file instead of standard output"},
        {"--severity", &severity, "low|medium|high", "The least severity to show; medium by default"},
        {"--all", &all, "",
@@ -64,6 +66,7 @@ std::string ReportOptions::rendered(const report::Report& report) const {
   const report::Selection selection{least(), all};
   if (format == "json") return report::to_json(report);
   if (format == "sarif") return report::to_sarif(report, selection, CLDRIFT_VERSION);
+  if (format == "gitlab") return report::to_gitlab(report, selection);
   if (format == "html") return report::to_html(report, {selection, source_at_hand});
   return report::to_text(report, {selection, output.empty() && isatty(STDOUT_FILENO) != 0 &&
                                                  std::getenv("NO_COLOR") == nullptr});
