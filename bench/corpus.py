@@ -132,7 +132,7 @@ def main() -> int:
     measures: dict[str, Callable[[], bool]] = {
         "quick": lambda: at_effort(rows, "quick", {"decided%": 80}, {"x_clang": 4, "wrong": 0}),
         "normal": lambda: at_effort(rows, "normal", {"decided%": 93, "identical%": 33, "sites%": 85, "caught%": 98},
-                                    {"x_clang": 40, "wrong": 0}),
+                                    {"x_clang": 20, "wrong": 0}),
         "conditions": lambda: with_conditions_stated(rows),
         "cores": lambda: on_two_cores(rows)}
     return 0 if all([measures[part]() for part in args.only]) else 1

@@ -82,7 +82,8 @@ class Image {
     }
     if (sampler_.linear() && ir::is_float(op_.type)) return {blend(axes)};
     const Texel texel{axes[0].index[0], axes[1].index[0], axes[2].index[0]};
-    return {fetch(texel), packed(texel)};
+    // A device that cannot filter integers may give zero for them.
+    return {sampler_.linear() ? Value{} : fetch(texel), packed(texel)};
   }
 
  private:

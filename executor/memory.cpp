@@ -112,6 +112,7 @@ Memory::Found Memory::locate(Place place, Type type) {
   const std::uint64_t size = ir::size_of(type);
   const std::uint64_t granule = std::uint64_t{1} << store.shift;
   if (place.offset > store.limit || size > store.limit - place.offset) {
+    fault_offset = place.offset;
     fault =
         store.object->role == ir::Role::variable || store.object->role == ir::Role::value
             ? Ending::overrun
@@ -141,6 +142,7 @@ Memory::Found Memory::locate(const Access& access) {
   if (ir::index_of(object) < stores_.size())
     return locate({object, access.pointer - ir::address_of(object)}, access.type);
   fault = Ending::out_of_bounds;
+  fault_offset = ~std::uint64_t{0};
   return {};
 }
 

@@ -66,8 +66,9 @@ class Memory {
   Value load(const Access& access);
   void store(const Access& access, Value value);
   Ending fault = Ending::cleanly;
-  std::uint64_t changes = 0;  // counts the stores that changed something
-  std::vector<Race> races;    // the first of each pair of operations
+  std::uint64_t fault_offset = 0;  // of the last access that left its object
+  std::uint64_t changes = 0;       // counts the stores that changed something
+  std::vector<Race> races;         // the first of each pair of operations
 
   const ir::Object& object(ObjectId id) const { return *stores_[id].object; }
   unsigned granule(ObjectId id) const { return 1U << stores_[id].shift; }

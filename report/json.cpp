@@ -182,6 +182,7 @@ void fields(Fields& field, Occurrence& occurrence) {
   field("gaps_seen", occurrence.traits.gaps_seen);
   field("ending", occurrence.traits.ending);
   field("copies", occurrence.traits.copies);
+  field("own_places", occurrence.own_places);
 }
 
 void fields(Fields& field, Finding& finding) {

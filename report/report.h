@@ -155,6 +155,8 @@ struct Occurrence {
   Severity severity = Severity::low;
   Place place;
   Traits traits;
+  // Where a finding joins faults that have different causes: those of this one, and the places of its notes.
+  std::optional<std::vector<Place>> own_places;
 };
 
 struct Finding : Occurrence {

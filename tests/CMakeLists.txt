@@ -31,6 +31,7 @@ cldrift_python_tests(audit)
 cldrift_python_tests(clangd)
 
 cldrift_tests(unit)
+cldrift_precompile(unit-tests catch2/catch.hpp)
 target_compile_options(unit-tests PRIVATE -O2) # some enumerate every input
 target_compile_definitions(unit-tests PRIVATE CLDRIFT_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 

@@ -84,6 +84,17 @@ bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
   return is_alike && (lines_apart <= max_lines_apart || share_an_input(problem, a.site, b.site));
 }
 
+// A NOLINT at the cause of one twin must not silence the other.
+void note_own_places(Finding& finding) {
+  if (finding.own_places) return;
+  std::vector<report::Place>& places = finding.own_places.emplace();
+  for (const report::Cause& cause : finding.causes) places.push_back(cause.place);
+  for (const report::Note& note : finding.notes)
+    if (std::ranges::none_of(finding.repeats,
+                             [&](const auto& other) { return is_at(other.place, note.place); }))
+      places.push_back(note.place);
+}
+
 // A trial looks for its own fault by its place, so there twins stay apart.
 std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Sited> gravest_first) {
   std::vector<Sited> kept;
@@ -99,6 +110,10 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
       continue;
     }
     Finding& same = found->finding;
+    if (!is_explained) {
+      note_own_places(same);
+      note_own_places(next.finding);
+    }
     same.repeats.push_back(finding);
     same.repeats.insert(same.repeats.end(), finding.repeats.begin(), finding.repeats.end());
     if (!is_explained || is_jump(finding))

@@ -18,8 +18,10 @@ using Kind = Divergence::Kind;
 
 constexpr Real smallest_jump = 1e-3L;
 constexpr Real smallest_steered_jump = 2e-2L;
+constexpr Real smallest_step = 0.1L;
 constexpr Real far_beyond_usual = 0x1p16L;
 constexpr Real residue = 0x1p-9L;  // a few times the root of a float's last bit
+constexpr std::uint64_t far_offset = 1U << 31;
 constexpr std::string_view low_because = "this is low, since ";
 
 bool has_extreme_input(const Evidence& evidence) {
@@ -155,12 +157,14 @@ bool ends_badly(const Evidence& evidence) {
          !has_extreme_input(evidence) && !is_nonsense(evidence);
 }
 
-// The search may have put a launch at the very end of its buffers, so only going on or going before them
-// counts.
+// The search may have put a launch at the very end of its buffers, so it counts only to go on, to go before
+// them, or to go far beyond.
 bool may_end_badly(const Evidence& evidence) {
   const executor::Ending ending = evidence.divergence.consequence;
   return (ending == executor::Ending::steps_spent || ending == executor::Ending::before_buffer ||
-          (ending == executor::Ending::out_of_bounds && is_garbage_anyway(evidence))) &&
+          (ending == executor::Ending::out_of_bounds &&
+           (is_garbage_anyway(evidence) ||
+            evidence.runner.machine(1).memory().fault_offset >= far_offset))) &&
          evidence.sane &&
          (has_plain_data(evidence) || (!has_extreme_input(evidence) && !is_nonsense(evidence)));
 }
@@ -227,11 +231,30 @@ bool converts_what_does_not_fit(const Evidence& evidence) {
          });
 }
 
-// Whether each result that differs holds the same values in both runs, at other places.
+// Whether each work-item puts all its results that differ where one and the same counter says.
+bool fills_a_list(const Evidence& evidence) {
+  const Model& model = evidence.subject.model;
+  std::vector<ValueSet> counted;
+  for (const ValueId id : model.kernel.placed())
+    if (model.kernel[id].code == Opcode::atomic &&
+        (model.kernel[id].combine == ir::Combine::add || model.kernel[id].combine == ir::Combine::sub))
+      counted.push_back(computed_from(model, {id}));
+  std::map<executor::Item, std::vector<bool>> counters_of;
+  for (const executor::Written& written : evidence.runner.machine(0).memory().results()) {
+    if (!gap_at(model, evidence.runner.machines(), written)) continue;
+    std::vector<bool> counters;
+    counters.reserve(counted.size());
+    for (const ValueSet& values : counted) counters.push_back(values[model.kernel[written.op].args[0]]);
+    if (std::ranges::count(counters, true) == 0 ||
+        counters_of.try_emplace(written.item, counters).first->second != counters)
+      return false;
+  }
+  return true;
+}
+
+// Whether each result that differs holds the same values in both runs, at other places of a list.
 bool only_permutes(const Evidence& evidence) {
-  if (!is_reordered(evidence) || !evidence.subject.model.kernel.contains(Opcode::atomic) ||
-      evidence.divergence.gaps.empty())
-    return false;
+  if (!is_reordered(evidence) || evidence.divergence.gaps.empty() || !fills_a_list(evidence)) return false;
   std::array<std::multiset<std::pair<ir::ObjectId, Bits>>, 2> values;
   for (const std::size_t run : {0U, 1U}) {
     executor::Memory& memory = evidence.runner.machine(run).memory();
@@ -239,6 +262,15 @@ bool only_permutes(const Evidence& evidence) {
       values[run].emplace(written.place.object, memory.peek(written.place, written.type).bits);
   }
   return values[0] == values[1];
+}
+
+// `floor`, `fmod` and their like jump as a decision does, though they take none.
+bool jumps_at_a_step(const Evidence& evidence) {
+  if (evidence.divergence.kind != Kind::drift || is_reordered(evidence) || !evidence.sane) return false;
+  const Gap& gap = evidence.divergence.gaps.at(0);
+  return evidence.scales.follows_a_step(gap) && ir::is_float(gap.scalar.type) &&
+         !is_one_level(evidence, gap) && evidence.scales.relative(gap) > smallest_step &&
+         has_plain_data(evidence) && !has_unfit_parameter(evidence);
 }
 
 // A device keeps its width, and the order within its collectives. That of arrival changes from run to run.
@@ -279,6 +311,7 @@ const std::array rules{
     Rule{{"spoiled-error-term", Severity::medium}, spoils_error_term},
     Rule{{"kept-digits", Severity::low, "fusing this product loses no more digits than rounding it does"},
          [](const Evidence& e) { return e.lost.has_value(); }},
+    Rule{{"step", Severity::medium}, jumps_at_a_step},
     Rule{{"last-digits", Severity::low, "it only moves the last digits on most inputs"},
          [](const Evidence& e) { return e.divergence.kind == Kind::drift && !is_reordered(e); }},
     Rule{{"unlikely-platform", Severity::low, "it takes a platform that is permitted, but unlike any that was measured"},
@@ -294,7 +327,7 @@ const std::array rules{
     Rule{{"residue", Severity::low, "only the sign of a rounding error changes, and the result hardly moves"},
          [](const Evidence& e) { return !e.divergence.gaps.empty() && tests_a_residue(e); }},
     Rule{{"host-sampler", Severity::low, "the host picks this sampler, and one that filters has no such step"},
-         [](const Evidence& e) { return site_of(e).code == Opcode::image_read && !e.subject.model.kernel.constant(site_of(e).args[1]); }},
+         [](const Evidence& e) { return site_of(e).code == Opcode::image_read && ir::is_float(site_of(e).type) && !e.subject.model.kernel.constant(site_of(e).args[1]); }},
     Rule{{jump_rule, Severity::medium},
          [](const Evidence& e) { return std::ranges::any_of(e.divergence.gaps, [&](const Gap& gap) { return jumps(e, gap); }); }},
     Rule{{"small-effect", Severity::low, "no result was seen to move far"}, [](const Evidence&) { return true; }},
@@ -319,22 +352,14 @@ bool was_chosen(const Problem& problem, const report::Finding& finding) {
          });
 }
 
-// `smoothstep` with edges that do not rise (OpenCL C, "Common Functions"), or a sampler that does not suit.
-bool is_undefined_call(const ir::Kernel& kernel, const ir::Op& op) {
-  if (op.code == Opcode::image_read)
-    return fp_models::is_undefined_read({kernel.constant(op.args[1]).value_or(0)}, kernel[op.args[2]].type,
-                                        op.type);
-  if (!fp_models::calls(op, fp_models::plateau)) return false;
-  const std::optional<Bits> low = kernel.constant(op.args[0]);
-  const std::optional<Bits> high = kernel.constant(op.args[1]);
-  return low && high && ir::float_value(op.type, *low) >= ir::float_value(op.type, *high);
-}
-
-bool comes_of_undefined_call(const Model& model, const Reproducer& reproducer) {
+// With a sampler that does not suit the coordinates or the texels.
+bool comes_of_undefined_read(const Model& model, const Reproducer& reproducer) {
+  const ir::Kernel& kernel = model.kernel;
   return std::ranges::any_of(fp_models::departures(reproducer.platforms[1]), [&](ChoiceId id) {
-    const fp_models::Choice& choice = model.choices[id];
-    return (choice.freedom == Freedom::builtin || choice.freedom == Freedom::sampling) &&
-           is_undefined_call(model.kernel, model.kernel[choice.ops[0]]);
+    const ir::Op& op = kernel[model.choices[id].ops[0]];
+    return model.choices[id].freedom == Freedom::sampling && op.code == Opcode::image_read &&
+           fp_models::is_undefined_read({kernel.constant(op.args[1]).value_or(0)}, kernel[op.args[2]].type,
+                                        op.type);
   });
 }
 
@@ -354,7 +379,8 @@ bool loses_half_the_digits(const Evidence& evidence) {
 
 std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,
                                   const report::Finding& finding) {
-  if (record.reproducer && comes_of_undefined_call(problem.model, *record.reproducer))
+  if (record.effect == Effect::of_falling_edges ||
+      (record.reproducer && comes_of_undefined_read(problem.model, *record.reproducer)))
     return Rank{"undefined-call", std::max(finding.severity, Severity::medium)};
   if (finding.severity != Severity::low && was_chosen(problem, finding))
     return Rank{"chosen-speed", Severity::low,

@@ -25,7 +25,8 @@ enum class Effect : std::uint8_t {
   small_elsewhere,
   of_rough_table,
   of_unfitted_arms,
-  of_singular_parameters
+  of_singular_parameters,
+  of_falling_edges  // which the source itself gives to `smoothstep`, so that it is undefined
 };
 
 // All that concerns one kind of divergence at one place in the source.

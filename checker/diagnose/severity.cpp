@@ -16,29 +16,47 @@ bool rises_if_common(Severity severity, Divergence::Kind kind) {
          kind != Divergence::Kind::compensation && kind != Divergence::Kind::order;
 }
 
+bool is_half_arithmetic(const ir::Op& op) {
+  return op.type == ir::Type::f16 && ir::is_float_arithmetic(op.code);
+}
+
+bool has_steps(const ir::Op& op) {
+  using fp_models::Curve;
+  const fp_models::Builtin* builtin = op.code == ir::Opcode::call ? fp_models::builtin_of(op) : nullptr;
+  const std::array stepped{Curve::angle, Curve::sign, Curve::fraction, Curve::modulo, Curve::remainder};
+  return op.code == ir::Opcode::fround || op.code == ir::Opcode::copysign ||
+         (builtin != nullptr && std::ranges::count(stepped, builtin->curve) != 0);
+}
+
+ValueSet following(const Model& model, bool (*is_start)(const ir::Op&)) {
+  std::vector<ValueId> starts = model.kernel.placed();
+  std::erase_if(starts, [&](ValueId id) { return !is_start(model.kernel[id]); });
+  return computed_from(model, std::move(starts));
+}
+
 }  // namespace
+
+ValueSet computed_from(const Model& model, std::vector<ValueId> values) {
+  ValueSet computed(model.kernel.ops.size());
+  while (!values.empty()) {
+    const ValueId id = values.back();
+    values.pop_back();
+    if (computed[id]) continue;
+    computed[id] = true;
+    std::ranges::copy(model.flow.users[id], std::back_inserter(values));
+    if (const ir::Op& op = model.kernel[id]; op.code == ir::Opcode::store)
+      for (const ir::ObjectId object : model.flow.targets[op.args[0]])
+        std::ranges::copy(model.flow.readers[object], std::back_inserter(values));
+  }
+  return computed;
+}
 
 Scales::Scales(const Model& model)
     : model_(model),
       results_(model.kernel.objects.size()),
       operands_(model.kernel.ops.size()),
-      follows_halves_(model.kernel.ops.size()) {
-  std::vector<ValueId> work = model.kernel.placed();
-  std::erase_if(work, [&](ValueId id) {
-    return model.kernel[id].type != ir::Type::f16 || !ir::is_float_arithmetic(model.kernel[id].code);
-  });
-  while (!work.empty()) {
-    const ValueId id = work.back();
-    work.pop_back();
-    if (follows_halves_[id]) continue;
-    follows_halves_[id] = true;
-    std::ranges::copy(model.flow.users[id], std::back_inserter(work));
-    const ir::Op& op = model.kernel[id];
-    for (const ir::ObjectId object :
-         op.code == ir::Opcode::store ? model.flow.targets[op.args[0]] : std::vector<ir::ObjectId>())
-      std::ranges::copy(model.flow.readers[object], std::back_inserter(work));
-  }
-}
+      follows_halves_(following(model, is_half_arithmetic)),
+      follows_steps_(following(model, has_steps)) {}
 
 int Scales::precision_of(const Gap& gap) const {
   return ir::format_of(follows_halves_[gap.store] ? ir::Type::f16 : gap.scalar.type).precision;

@@ -13,6 +13,9 @@ using Exponents = std::map<int, std::uint64_t>;
 // The upper quartile, since the smallest launches give results that are nothing but rounding.
 Real usual(const Exponents& exponents, unsigned quartile = 3);
 
+// These values, and all that is computed from them, also through memory.
+ValueSet computed_from(const Model& model, std::vector<ValueId> values);
+
 // The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
 // the runs so far.
 class Scales {
@@ -27,12 +30,15 @@ class Scales {
   Real small_operand(ValueId decision) const { return usual(operands_[decision], 1); }
   // In bits, of the narrowest arithmetic on the way to a gap.
   int precision_of(const Gap& gap) const;
+  // Whether a function that is not continuous lies on the way to it.
+  bool follows_a_step(const Gap& gap) const { return follows_steps_[gap.store]; }
 
  private:
   const Model& model_;
   ir::IndexVector<ir::ObjectId, Exponents> results_;
   ir::IndexVector<ValueId, Exponents> operands_;
   ValueSet follows_halves_;
+  ValueSet follows_steps_;
 };
 
 // The two runs that a divergence came from are still on the runner.

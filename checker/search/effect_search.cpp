@@ -14,7 +14,8 @@ using Kind = Divergence::Kind;
 
 constexpr unsigned max_starts = 48;
 constexpr unsigned enough_flips = 6;
-constexpr unsigned fewest_starts = 12;  // after which it means something that none has flipped
+constexpr unsigned fewest_boundaries = 24;  // after which it means something that none has flipped
+constexpr unsigned edge_tries = 24;
 
 class Revisit {
  public:
@@ -29,13 +30,13 @@ class Revisit {
 
   void run(std::uint64_t steps) {
     const std::uint64_t end = runner_.spent + steps;
-    for (; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts)
+    for (unsigned starts = 0; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts)
       steer(state_.problem, runner_, {witness_.divergence.site, others_[0]},
             starts % 2 == 0 ? redrawn() : jittered(), random_,
             [&](const Sample& sample) { return !flips_in(sample); });
   }
 
-  unsigned starts = 0;
+  unsigned boundaries = 0;  // samples on or next to one
   unsigned flips = 0;
   std::vector<Reproducer> jumps;
 
@@ -61,6 +62,7 @@ class Revisit {
   }
 
   bool flips_in(const Sample& sample) {
+    ++boundaries;
     for (const CompiledPlatform& other : others_) {
       for (const Divergence& each : runner_.run_second(other).divergences) {
         if (each.site != witness_.divergence.site || each.kind != Kind::decision) continue;
@@ -87,7 +89,7 @@ Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer
   Revisit revisit(state, witness);
   revisit.run(state.problem.budget.search_steps / 2);
   if (!record.tally.recurs()) {
-    if (revisit.flips == 0 && revisit.starts >= fewest_starts) return Effect::of_coincidence;
+    if (revisit.flips == 0 && revisit.boundaries >= fewest_boundaries) return Effect::of_coincidence;
     if (3 * revisit.jumps.size() < revisit.flips) return Effect::small_elsewhere;
   }
   const Effect effect =
@@ -95,14 +97,43 @@ Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer
   return effect != Effect::stands ? effect : effect_with_fitted_settings(state, witness, is_rare);
 }
 
+// Whether the witness blames a `smoothstep` whose edges do not rise (OpenCL C, "Common Functions"), whatever
+// the floats of the input are.
+bool has_falling_edges(SearchState& state, const Reproducer& witness) {
+  const Model& model = state.problem.model;
+  return std::ranges::any_of(fp_models::departures(witness.platforms[1]), [&](ChoiceId id) {
+    const ValueId call = model.choices[id].ops[0];
+    if (!fp_models::calls(model.kernel[call], fp_models::plateau)) return false;
+    ValueSet watched(model.kernel.ops.size());
+    watched[call] = true;
+    const CompiledPlatform ieee = state.runner.prepare(state.runner.ieee().platform, watched);
+    const ir::Scalar edge{model.kernel[call].type};
+    bool is_called = false;
+    Sample sample = witness.sample;
+    for (unsigned round = 0; round < edge_tries; ++round) {
+      for (const executor::Event& event :
+           state.runner.run_first(ieee, sample, state.runner.focus_of(sample)).events) {
+        if (edge.value(event.left) < edge.value(event.right)) return false;
+        is_called = true;
+      }
+      sample.pinned.clear();
+      sample.style = round % 2 == 0 ? Style::positive : Style::mixed;
+      ++sample.float_salt;
+    }
+    return is_called;
+  });
+}
+
 }  // namespace
 
 // Whoever states a tolerance, or the range of a float, has said which inputs are ordinary.
 void weigh_effects(SearchState& state) {
   const ir::Question& question = state.problem.question;
-  if (question.has_tolerance()) return;
   for (auto& [key, record] : state.records) {
-    if (!record.finding || !record.reproducer || record.finding->severity != Severity::medium ||
+    if (!record.finding || !record.reproducer) continue;
+    if (has_falling_edges(state, *record.reproducer)) record.effect = Effect::of_falling_edges;
+    if (question.has_tolerance() || record.effect != Effect::stands ||
+        record.finding->severity != Severity::medium ||
         (key.second != Kind::decision && key.second != Kind::nonfinite))
       continue;
     const Reproducer& witness = *record.reproducer;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace cldrift::checker {
 namespace {
@@ -44,11 +45,14 @@ class Weighing {
     if (has_table && is_fine_step())
       if (const std::optional<Divergence> flip = flip_in(flat); flip && !warns(*flip))
         return Effect::of_rough_table;
-    return (is_rare || has_table) && can_meet(flat, settings) ? Effect::of_unfitted_arms : Effect::stands;
+    return (is_rare || has_table) && computes_with_what_is_tested() && can_meet(flat, settings)
+               ? Effect::of_unfitted_arms
+               : Effect::stands;
   }
 
   bool needs_singular_parameters() {
-    if (!parts(witness_.sample)) return false;
+    const auto is_usable = [](const Gap& gap) { return std::isfinite(gap.value(0)); };
+    if (std::ranges::all_of(witness_.divergence.gaps, is_usable) || !parts(witness_.sample)) return false;
     std::vector<Setting> parameters = settings_read();
     std::erase_if(parameters, [](const Setting& setting) { return setting.is_table; });
     for (unsigned round = 0; round < singular_tries && !parameters.empty(); ++round) {
@@ -94,6 +98,28 @@ class Weighing {
     return model_.kernel[flip.site].code == Opcode::float_to_int &&
            (first.value + 1 == second.value || second.value + 1 == first.value) &&
            state_.scales.small_operand(flip.site) >= fine_position;
+  }
+
+  // So it is with the pieces of a curve, which a host fits together, and not with the sides of a wall.
+  bool computes_with_what_is_tested() const {
+    const ValueId decision = witness_.divergence.site;
+    const ValueSet tested = state_.problem.dependence.upstream(decision, Through::data);
+    const auto is_data = [&](ValueId id) {
+      return ir::reads_memory(model_.kernel[id].code) && ir::is_float(model_.kernel[id].type) &&
+             std::ranges::none_of(model_.flow.targets[model_.kernel[id].args[0]], [&](ir::ObjectId object) {
+               return state_.subject.roles.is_parameter[object];
+             });
+    };
+    std::set<ValueId> seen{decision};
+    for (std::vector<ValueId> work{witness_.divergence.gaps[0].store}; !work.empty();) {
+      const ValueId id = work.back();
+      work.pop_back();
+      if (!seen.insert(id).second) continue;
+      if (tested[id] && is_data(id)) return true;
+      std::ranges::copy(model_.flow.sources[id], std::back_inserter(work));
+      std::ranges::copy(state_.problem.dependence.earlier_writes[id], std::back_inserter(work));
+    }
+    return false;
   }
 
   // A float of the work-item's own picks the element. Where ids and sizes alone do, that is geometry.

@@ -9,7 +9,8 @@ namespace cldrift::checker {
 
 // Of a jump in floats.
 Effect effect_with_fitted_settings(SearchState& state, const Reproducer& witness, bool is_rare);
-// Whether a NaN comes with any data under the witness's parameters, and with its data under no others.
+// Whether the source as written gives a NaN with any data under the witness's parameters, and with its data
+// under no others.
 bool needs_singular_parameters(SearchState& state, const Reproducer& witness);
 
 }  // namespace cldrift::checker

@@ -202,7 +202,11 @@ void Gate::judge_findings(const Unit& unit, const Judged& judged, report::Kernel
     finding.silenced = add(finding);
     // An entry without details lists only one of the places, and the others pass with it.
     if (judged.before == nullptr || judged.before->is_detailed())
-      std::ranges::for_each(finding.repeats, add);
+      for (const Occurrence& repeat : finding.repeats) {
+        if (add(repeat) || !repeat.own_places || finding.silenced != Silence::nolint) continue;
+        finding.silenced.reset();
+        finding.notes.push_back({repeat.place, "no NOLINT covers this place, so the warning stays"});
+      }
     else if (!finding.silenced)
       occurrences.back() = &listed_one(finding, *judged.before);
   }

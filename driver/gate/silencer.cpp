@@ -37,6 +37,10 @@ bool Silencer::silences(const Unit& unit, const report::Finding& finding,
     }
   };
   try_at(occurrence.place);
+  if (const auto& own = occurrence.own_places ? occurrence.own_places : finding.own_places) {
+    std::ranges::for_each(*own, try_at);
+    return is_silenced;
+  }
   for (const report::Cause& cause : finding.causes) try_at(cause.place);
   for (const report::Note& note : finding.notes) {
     const auto is_here = [&](const report::Occurrence& other) { return is_at(other.place, note.place); };

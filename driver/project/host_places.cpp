@@ -191,7 +191,11 @@ void HostPlaces::move(report::Finding& finding) {
   move(finding.notes);
   move(finding.causes);
   move(finding.fixes);
-  for (report::Occurrence& repeat : finding.repeats) move(repeat.place);
+  if (finding.own_places) move(*finding.own_places);
+  for (report::Occurrence& repeat : finding.repeats) {
+    move(repeat.place);
+    if (repeat.own_places) move(*repeat.own_places);
+  }
 }
 
 void HostPlaces::move(report::Kernel& kernel) {

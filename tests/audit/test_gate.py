@@ -159,3 +159,19 @@ def test_gitlab(project):
     listed = entries(".", "--require", "identical", status=2)
     assert {each["check_name"] for each in listed} == {"not-checked", "missing-proof"}
     assert len({each["fingerprint"] for each in listed}) == len(listed)
+
+
+TWINS = """kernel void twins(global const float *a, global float *p, global float *q) {
+    float u = a[0] * a[0] - a[1] * a[1];%s
+    float v = a[2] * a[2] - a[3] * a[3];%s
+    *p = sqrt(u);
+    *q = sqrt(v);
+}
+"""
+
+
+@pytest.mark.parametrize("first, second, status", [(0, 0, 1), (1, 0, 1), (0, 1, 1), (1, 1, 0)])
+def test_twins_are_one_warning_but_each_needs_its_own_nolint(project, first, second, status):
+    project.write("k.cl", TWINS % (" // NOLINT" * first, " // NOLINT" * second))
+    assert project.check("k.cl").count("warning: NaN") == status
+    project.check("k.cl", "--fail-on", "medium", status=status)

@@ -2,8 +2,9 @@ add_executable(refute
   claims.cpp edited.cpp examples.cpp index_trials.cpp launches.cpp optimiser.cpp oracle.cpp pinned.cpp queries.cpp
   refute.cpp runs.cpp trials.cpp)
 target_link_libraries(refute PRIVATE devices)
+cldrift_precompile(refute)
 # These take little of a run's time, so building fast matters more.
-set_source_files_properties(optimiser.cpp refute.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(optimiser.cpp refute.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(fuzz-parsers parsers.cpp)
 target_compile_options(fuzz-parsers PRIVATE -O1 -fsanitize=fuzzer)

@@ -16,7 +16,9 @@ if(NOT CMAKE_EXE_LINKER_FLAGS MATCHES "asan")
   target_link_libraries(cldrift PRIVATE ${MIMALLOC})
 endif()
 add_dependencies(cldrift cldrift-device cldrift-capture)
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1) # halves the time that CLI11 takes to compile
+cldrift_precompile(cldrift)
+# This halves the time that CLI11 takes to compile.
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 install(TARGETS cldrift)
 
 # Installs what `cldrift ARGN` prints as this file of the data folder.

@@ -9,7 +9,7 @@
 
 namespace {
 
-// The translation unit is matched before anything in it is visited.
+// The translation unit is matched before anything in it is visited. Only system headers are precompiled.
 struct OwnCode : clang::tidy::ClangTidyCheck {
   using ClangTidyCheck::ClangTidyCheck;
 
@@ -19,7 +19,7 @@ struct OwnCode : clang::tidy::ClangTidyCheck {
 
   void check(const clang::ast_matchers::MatchFinder::MatchResult& result) override {
     std::vector<clang::Decl*> own;
-    for (clang::Decl* each : result.Context->getTranslationUnitDecl()->decls())
+    for (clang::Decl* each : result.Context->getTranslationUnitDecl()->noload_decls())
       if (!result.SourceManager->isInSystemHeader(result.SourceManager->getExpansionLoc(each->getLocation())))
         own.push_back(each);
     result.Context->setTraversalScope(own);
