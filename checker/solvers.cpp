@@ -9,6 +9,10 @@ using Status = encoder::Answer::Status;
 
 Solvers::Solvers(const Problem& problem)
     : problem_(problem), queries_left_(problem.budget.solver_queries), effort_(problem.budget.solver_effort) {
+  // Where nothing is stated, a query that is not easy is nearly always hopeless.
+  if (!is_thorough(problem.settings) && !problem.question.restricts_any() &&
+      !problem.question.has_tolerance())
+    effort_ /= 8;
   if (problem.settings.engines != Engines::smt) return;
   queries_left_ = ~0U;
   effort_ = 8 * std::max(effort_, 1.0);

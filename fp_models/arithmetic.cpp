@@ -231,6 +231,30 @@ class Evaluation {
   std::array<Real, max_args> values_;
 };
 
+// The usual cases of what image kernels do most, without the way through long doubles.
+std::optional<Bits> by_shortcut(const Operation& operation, std::span<const Bits> args) {
+  const ir::Op& op = *operation.op;
+  if (op.code == Opcode::int_to_float && operation.first == Type::i32 && op.type == Type::f32 &&
+      op.is_signed && op.rounding == Rounding::nearest)
+    return ir::bits_of(static_cast<float>(static_cast<std::int32_t>(args[0])));
+  if (args.empty() || operation.first != Type::f32) return std::nullopt;
+  const float x = ir::as_float(args[0]);
+  if (!(std::fabs(x) < 0x1p31F)) return std::nullopt;
+  switch (op.code) {
+    case Opcode::fmin:
+    case Opcode::fmax:
+      if (!std::islessgreater(x, ir::as_float(args[1]))) return std::nullopt;
+      return args[(x < ir::as_float(args[1])) == (op.code == Opcode::fmin) ? 0 : 1];
+    case Opcode::fround:
+      if (op.rounding != Rounding::down && op.rounding != Rounding::up) return std::nullopt;
+      return ir::bits_of(op.rounding == Rounding::down ? std::floor(x) : std::ceil(x));
+    case Opcode::float_to_int:
+      if (op.type != Type::i32 || !op.is_signed || op.rounding != Rounding::toward_zero) return std::nullopt;
+      return static_cast<std::uint32_t>(static_cast<std::int32_t>(x));
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Operation::Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& limit)
@@ -244,6 +268,9 @@ Operation::Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& l
 
 Bits evaluate(const Operation& operation, std::span<const Bits> args) {
   const ir::Op& op = *operation.op;
+  if (const std::optional<Bits> bits =
+          operation.behaviour.is_ieee() ? by_shortcut(operation, args) : std::nullopt)
+    return *bits;
   if (ir::is_float_arithmetic(op.code)) return Evaluation(operation, args).result();
   if (op.code == Opcode::bitcast && operation.behaviour.has(negates_nan) &&
       ir::is_nan(operation.first, args[0]))

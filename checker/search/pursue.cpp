@@ -147,7 +147,9 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
         (record.failures >= most_failures && (!settles || record.failures_with_gaps >= max_failures)))
       continue;
     // One launch can part at every site of a long kernel, and each witness costs several runs of all of it.
-    if (state.spent_on_witnesses > (sightings[i].severity == Severity::low ? 4 : 8) * searching) continue;
+    if (state.spent_on_witnesses >
+        (settles ? 8 : (sightings[i].severity == Severity::low ? 1 : 4)) * searching)
+      continue;
     disturbed = true;
     const std::uint64_t before = state.runner.spent;
     if (improve(state, record, candidate, divergence, sightings[i], ranks[i])) {
