@@ -175,9 +175,14 @@ ValueSet Verdicts::spoiled_by(const Hazard& hazard) const {
 
 ValueSet Verdicts::spoiled(Given given) const {
   Hazard all;
-  for (const Hazard& hazard : hazards(given)) {
-    if (hazard.spoils.empty()) return spoiled_by(hazard);
-    std::ranges::copy(hazard.spoils, std::back_inserter(all.spoils));
+  for (const std::span<const Hazard> some :
+       {std::span(hazards_),
+        race_freedom_ ? std::span(race_freedom_->exceptions) : std::span<const Hazard>()}) {
+    for (const Hazard& hazard : some) {
+      if (given == Given::conditions && !hazard.conditions.empty()) continue;
+      if (hazard.spoils.empty()) return spoiled_by(hazard);
+      std::ranges::copy(hazard.spoils, std::back_inserter(all.spoils));
+    }
   }
   return all.spoils.empty() && race_freedom_ ? ValueSet(model_.kernel.ops.size())
                                              : spoiled_by(race_freedom_ ? all : Hazard{});

@@ -16,6 +16,7 @@ using report::Check;
 using report::Finding;
 
 constexpr int max_lines_apart = 2;
+constexpr int max_lanes_apart = 3;
 
 bool has_cause(const Finding& finding, const report::Cause& cause) {
   return std::ranges::any_of(finding.causes,
@@ -74,8 +75,9 @@ bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
   if (lines_apart == 0) return true;
   if (check == Check::lost_compensation)
     return kernel.span_of(a.site).function == kernel.span_of(b.site).function;
-  if (check == Check::order_dependence) return false;
   const bool is_alike = outline_of(problem.model, a.site) == outline_of(problem.model, b.site);
+  if (check == Check::order_dependence)
+    return is_alike && lines_apart <= max_lanes_apart && a.finding.message == b.finding.message;
   if (check == Check::result_drift)
     return (is_alike &&
             (lines_apart <= max_lines_apart || problem.model.flow.targets[kernel[a.site].args[0]] ==

@@ -33,6 +33,7 @@ class Search {
     typical_ = platforms_.size();
     for (std::size_t i = 0; i < random_platforms && arithmetic; ++i)
       platforms_.push_back(runner_.prepare(random_platform(state.problem.model, random_)));
+    take_stock();
   }
 
   // Sampling and steering take turns, since each gives the other new places to start from.
@@ -63,8 +64,10 @@ class Search {
     run(budget.search_steps);
     // Even where one launch takes the whole budget, each typical platform gets its turn.
     while (2 * turn_ < typical_ && runner_.spent < start_ + most_patience * budget.search_steps &&
-           !is_settled())
+           !is_settled_ && state_.has_run) {
       visit(next_sample());
+      note_gains();
+    }
     for (unsigned round = 0; round < budget.rounds_for_verdicts; ++round) {
       const bool decisions = std::ranges::any_of(verdicts.open_decisions(), is_mine);
       const bool stores = std::ranges::any_of(verdicts.open_stores(), is_mine);
@@ -113,36 +116,36 @@ class Search {
 
   // The search goes on for as long again as its last gain took. It waits longer for more sites, and longest
   // for a verdict.
-  bool is_stale() {
+  bool is_stale() const {
+    return runner_.spent - last_gain_ >
+           std::max(last_gain_ - start_, patience_ * state_.problem.budget.search_steps / 2);
+  }
+
+  void take_stock() {
     const Verdicts& verdicts = state_.verdicts;
     std::set<SourceKey> open;
     for (const std::vector<ValueId>& sites : {verdicts.open_decisions(), verdicts.open_stores()})
       for (const ValueId site : sites) open.insert(source_key(state_.problem.model, site));
-    const bool waits =
-        verdicts.control() == report::Control::undecided || verdicts.results() == report::Results::undecided;
-    const std::uint64_t times =
-        state_.problem.settings.is_trial
-            ? 1
-            : std::clamp<std::uint64_t>(waits ? most_patience : open.size(), 1, most_patience);
-    return runner_.spent - last_gain_ >
-           std::max(last_gain_ - start_, times * state_.problem.budget.search_steps / 2);
+    const bool lacks_results = verdicts.results() == report::Results::undecided;
+    const bool waits = lacks_results || verdicts.control() == report::Control::undecided;
+    is_settled_ = open.empty() && !lacks_results;
+    patience_ = state_.problem.settings.is_trial
+                    ? 1
+                    : std::clamp<std::uint64_t>(waits ? most_patience : open.size(), 1, most_patience);
   }
 
   void note_gains() {
     const unsigned gains = state_.gains + state_.verdicts.times_witnessed;
-    if (std::exchange(gains_, gains) != gains) last_gain_ = runner_.spent;
+    if (std::exchange(gains_, gains) == gains) return;
+    last_gain_ = runner_.spent;
+    take_stock();
   }
 
   bool is_finished() {
     if (explorer_.rounds() < state_.problem.budget.fewest_samples) return false;
     return is_stale() ||
-           (is_settled() && std::ranges::none_of(state_.problem.dependence.decisions,
-                                                 [&](ValueId decision) { return wants_steering(decision); }));
-  }
-
-  bool is_settled() const {
-    return state_.verdicts.open_decisions().empty() && state_.verdicts.open_stores().empty() &&
-           state_.verdicts.results() != report::Results::undecided;
+           (is_settled_ && std::ranges::none_of(state_.problem.dependence.decisions,
+                                                [&](ValueId decision) { return wants_steering(decision); }));
   }
 
   Sample next_sample() {
@@ -320,6 +323,8 @@ class Search {
   std::uint64_t start_ = runner_.spent;
   std::uint64_t last_gain_ = start_;  // of a witness, a severity or code that had not run
   unsigned gains_ = 0;
+  std::uint64_t patience_ = 1;
+  bool is_settled_ = false;
   std::set<ir::LocationId> open_locations_;
   bool is_exploring_ = false;
   bool results_open_ = false;  // so a flip that has changed no result yet is worth more tries

@@ -23,6 +23,8 @@ constexpr unsigned launches_tried = 160;
 constexpr std::size_t samples_kept = 10;
 constexpr std::uint64_t max_items = 1 << 16;
 constexpr Item groups_of_large_launch = 8;
+constexpr int fewest_strides = 3;
+constexpr std::uint64_t narrowest_usual_group = 8;
 
 Pair pair_of(const Race& race) {
   return {std::min(race.ops[0], race.ops[1]), std::max(race.ops[0], race.ops[1])};
@@ -75,8 +77,9 @@ class Survey {
     bool crosses_groups = false;
     bool is_update = false;  // at an address that comes from data
     bool is_up_to_host = false;
+    bool shows_in_usual_group = false;
 
-    bool stands() const { return is_update || !is_up_to_host; }
+    bool stands() const { return is_update || (!is_up_to_host && shows_in_usual_group); }
   };
 
   // Plain inputs would hide races, since a store of what is there already is none. Some races need groups as
@@ -223,6 +226,40 @@ class Survey {
     });
   }
 
+  // Work-items that go to elements of their own meet unless sizes and strides fit together. The survey moves
+  // one argument at a time, so of several it cannot tell that none fit.
+  bool follows_strides(const Race& race) const {
+    const auto [first, second] = race.ops;
+    if (!std::ranges::equal(address_of(first), address_of(second)) &&
+        !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code)))
+      return false;
+    const ValueSet address = state_.problem.dependence.upstream(address_of(first), Through::data);
+    const auto is_stride = [&](ir::ObjectId object) {
+      return kernel_.objects[object].role == ir::Role::value && !question_.restricts(object) &&
+             std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; });
+    };
+    int strides = 0;
+    for (const ir::ObjectId object : kernel_.objects.ids()) strides += is_stride(object) ? 1 : 0;
+    return strides >= fewest_strides && std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
+             return address[id] && kernel_[id].code == Opcode::query;
+           });
+  }
+
+  // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
+  bool has_usual_group(const Sample& sample, const Race& race) const {
+    const ir::Geometry& shape = sample.shape;
+    if (question_.local_size ||
+        (shape.local[0] >= narrowest_usual_group && std::has_single_bit(shape.items_per_group())))
+      return true;
+    return std::ranges::none_of(race.ops, [&](ValueId access) {
+      const ValueSet address = state_.problem.dependence.upstream(address_of(access), Through::data);
+      return std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
+        return address[id] && kernel_[id].code == Opcode::query &&
+               static_cast<ir::Query>(kernel_[id].mask) == ir::Query::local_size;
+      });
+    });
+  }
+
   // A store of what was read at the same address, which is the very element that data picks.
   bool updates_by_data(ValueId store) const {
     const ir::Op& op = kernel_[store];
@@ -268,9 +305,11 @@ class Survey {
       const std::uint64_t size = sample.shape.items_per_group();
       held.crosses_groups = race.items[0] / size != race.items[1] / size;
       held.is_update = updates_by_data(race.ops[0]) || updates_by_data(race.ops[1]);
-      held.is_up_to_host = follows_pattern(race.ops[0]) || follows_pattern(race.ops[1]);
+      held.is_up_to_host =
+          follows_pattern(race.ops[0]) || follows_pattern(race.ops[1]) || follows_strides(race);
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
+    held.shows_in_usual_group = held.shows_in_usual_group || has_usual_group(sample, race);
     // Where small groups leave memory unset, only large ones show the race in a result.
     const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
     if (held.samples.size() < samples_kept ||

@@ -184,14 +184,14 @@ class Search {
 std::optional<Attempt> missing_barrier(FixValidator& validator, const report::Finding& finding,
                                        const Fault& fault, const Plan& base) {
   if (finding.severity != Severity::high) return std::nullopt;
-  if (!base.steps.empty() && validator.removes_race(base, {}, fault))
+  if (!base.steps.empty() && validator.removes_race(base, {}, fault, finding.witness))
     return Attempt{base, {.is_proved = true}};
   const auto [accesses, space] = validator.race_at(base, fault);
   const std::vector<repair::Step> steps =
       repair::barriers_between(validator.syntax(), validator.task().kernel, accesses, space);
   for (const repair::Step& step : std::span(steps).first(std::min(steps.size(), max_barriers_tried)))
-    if (Plan plan = base;
-        plan.add({step}) && validator.removes_race(plan, base, fault) && validator.keeps_meaning(plan))
+    if (Plan plan = base; plan.add({step}) && validator.removes_race(plan, base, fault, finding.witness) &&
+                          validator.keeps_meaning(plan))
       return Attempt{plan, {.is_proved = true}};
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "checker/concrete/launch_runner.h"
 #include "checker/prove/image_formats.h"
 #include "checker/prove/one_finding.h"
 #include "driver/inputs/device_builds.h"
@@ -139,6 +140,19 @@ class FixValidator::Build {
         if (model.kernel.objects[object].space == ir::Space::local) race.space = ir::Space::local;
     }
     return race;
+  }
+
+  // One run rules out most edits, for far less than a proof that fails.
+  bool still_races(const Fault& fault, const report::Witness& witness) const {
+    if (!checker::formats_of(witness.args).empty()) return false;  // this model may have other formats
+    const ir::Launch launch = checker::launch_of(model.kernel, witness.args, witness.runs.at(0));
+    const executor::Tape tape(model, fp_models::ieee(model), ValueSet(model.kernel.ops.size()));
+    executor::Machine machine(model);
+    machine.run(tape, executor::LaunchInputs(launch), {.stops_at_race = false});
+    const std::vector<ValueId> accesses = accesses_of(fault);
+    return std::ranges::any_of(machine.memory().races, [&](const executor::Race& race) {
+      return std::ranges::find_first_of(race.ops, accesses) != race.ops.end();
+    });
   }
 
   std::optional<checker::Disorder> disorder() const {
@@ -454,9 +468,11 @@ FixValidator::Race FixValidator::race_at(const repair::Plan& plan, const Fault& 
   return build(plan)->race_at(fault);
 }
 
-bool FixValidator::removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault) {
+bool FixValidator::removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault,
+                                const report::Witness& witness) {
   const Build* built = build(plan);
-  const std::optional<checker::Disorder> now = built != nullptr ? built->disorder() : std::nullopt;
+  const std::optional<checker::Disorder> now =
+      built != nullptr && !built->still_races(fault, witness) ? built->disorder() : std::nullopt;
   if (!now) return false;
   const std::vector<ValueId> accesses = built->accesses_of(fault);
   return !accesses.empty() && std::ranges::find_first_of(accesses, now->racing) == accesses.end() &&

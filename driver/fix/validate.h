@@ -58,7 +58,8 @@ class FixValidator {
   };
   Race race_at(const repair::Plan& plan, const Fault& fault);
   // Whether none of the fault's accesses can race any more, and no more barriers may be skipped than before.
-  bool removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault);
+  bool removes_race(const repair::Plan& plan, const repair::Plan& before, const Fault& fault,
+                    const report::Witness& witness);
   // Whether every kernel that shares the edited text still computes the same, as written, and a host
   // can take the edits into its strings.
   bool keeps_meaning(const repair::Plan& plan);
