@@ -7,6 +7,7 @@
 #include "checker/diagnose/source_names.h"
 #include "checker/prove/growth.h"
 #include "checker/summary.h"
+#include "ir/print.h"
 
 namespace cldrift::checker {
 namespace {

@@ -12,7 +12,7 @@ Solvers::Solvers(const Problem& problem)
   // Where nothing is stated, a query that is not easy is nearly always hopeless.
   if (!is_thorough(problem.settings) && !problem.question.restricts_any() &&
       !problem.question.has_tolerance())
-    effort_ /= 8;
+    effort_ /= 3;
   if (problem.settings.engines != Engines::smt) return;
   queries_left_ = ~0U;
   effort_ = 8 * std::max(effort_, 1.0);

@@ -118,4 +118,13 @@ std::string print(const Kernel& kernel, const std::function<std::string(ValueId)
   return text;
 }
 
+std::string line_name(std::string_view path, unsigned line) {
+  return fmt::format("line {} of {}", line, path.substr(path.rfind('/') + 1));
+}
+
+std::string line_name(const Kernel& kernel, ValueId op) {
+  const Span& span = kernel.span_of(op);
+  return line_name(span.file->path, span.line);
+}
+
 }  // namespace cldrift::ir

@@ -72,12 +72,13 @@ bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
   const auto lines_apart =
       std::abs(static_cast<int>(a.finding.place.line) - static_cast<int>(b.finding.place.line));
   const ir::Kernel& kernel = problem.model.kernel;
+  const bool is_alike = outline_of(problem.model, a.site) == outline_of(problem.model, b.site);
+  if (check == Check::order_dependence)
+    return a.finding.message == b.finding.message &&
+           (lines_apart == 0 || (is_alike && lines_apart <= max_lanes_apart));
   if (lines_apart == 0) return true;
   if (check == Check::lost_compensation)
     return kernel.span_of(a.site).function == kernel.span_of(b.site).function;
-  const bool is_alike = outline_of(problem.model, a.site) == outline_of(problem.model, b.site);
-  if (check == Check::order_dependence)
-    return is_alike && lines_apart <= max_lanes_apart && a.finding.message == b.finding.message;
   if (check == Check::result_drift)
     return (is_alike &&
             (lines_apart <= max_lines_apart || problem.model.flow.targets[kernel[a.site].args[0]] ==
@@ -156,7 +157,7 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
     for (const auto& [exponent, count] : record.tally.gaps)
       finding.traits.gaps_seen += static_cast<unsigned>(count);
     if (finding.traits.gaps_seen > 0)
-      finding.traits.usual_gap = static_cast<double>(usual(record.tally.gaps));
+      finding.traits.usual_gap = static_cast<double>(usual(record.tally.gaps, 2));
   }
   rank_among_others(problem, all);
   // A NaN that is born in one place and stored in several is one finding.

@@ -273,11 +273,16 @@ bool jumps_at_a_step(const Evidence& evidence) {
          has_plain_data(evidence) && !has_unfit_parameter(evidence);
 }
 
-// A device keeps its width, and the order within its collectives. That of arrival changes from run to run.
+// A device keeps its width, and the order within a sub-group. That in which work-items arrive, or join a
+// collective of the whole group, may change from run to run.
 bool is_unrepeatable(const Evidence& evidence) {
   const fp_models::Schedule schedule = evidence.runner.machine(1).schedule();
-  return is_reordered(evidence) && schedule.sub_group_size == 0 &&
-         schedule.joining == fp_models::Joining::serial && !evidence.divergence.gaps.empty();
+  const auto joins_a_group = [](const ir::Op& op) {
+    return op.code == Opcode::collective && op.scope != ir::Scope::sub_group;
+  };
+  return is_reordered(evidence) && schedule.sub_group_size == 0 && !evidence.divergence.gaps.empty() &&
+         (schedule.joining == fp_models::Joining::serial ||
+          std::ranges::any_of(evidence.subject.model.kernel.ops, joins_a_group));
 }
 
 // A test against zero of what is only rounding, which moves the results as little as the root of that does.

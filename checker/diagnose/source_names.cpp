@@ -133,14 +133,6 @@ std::string add_cause(report::Finding& finding, const ir::Kernel& kernel, ValueI
   return line;
 }
 
-std::string line_name(const report::Place& place) {
-  return fmt::format("line {} of {}", place.line, place.file.substr(place.file.rfind('/') + 1));
-}
-
-std::string line_name(const ir::Kernel& kernel, ValueId op) {
-  return line_name(report::place_of(kernel.span_of(op)));
-}
-
 bool same_cause(const report::Cause& a, const report::Cause& b) {
   return a.freedom == b.freedom && is_at(a.place, b.place);
 }

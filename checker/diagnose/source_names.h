@@ -29,8 +29,4 @@ std::string add_cause(report::Finding& finding, const ir::Kernel& kernel, ValueI
 
 bool same_cause(const report::Cause& a, const report::Cause& b);
 
-// "line 9 of blur.h", since a helper may stand in another file than the message.
-std::string line_name(const report::Place& place);
-std::string line_name(const ir::Kernel& kernel, ValueId op);
-
 }  // namespace cldrift::checker

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "checker/diagnose/source_names.h"
 #include "checker/prove/provers.h"
 #include "checker/solvers.h"
 #include "ir/async_copy.h"
+#include "ir/print.h"
 #include "symmetry/barriers.h"
 #include "symmetry/races.h"
 #include "symmetry/sub_groups.h"
@@ -50,7 +50,8 @@ bool is_in(const Model& model, const Hazard& race, ir::Space space) {
 std::optional<Engine> refuter_of(const Problem& problem, ir::Space space) {
   const Settings& settings = problem.settings;
   const bool thorough = is_thorough(settings);
-  const double effort = thorough ? 8 : problem.budget.solver_effort / 2;
+  const double effort =
+      thorough ? 8 : problem.budget.solver_effort / (problem.question.restricts_any() ? 2 : 4);
   if (effort == 0) return std::nullopt;
   try {
     const auto [query, sparse] =

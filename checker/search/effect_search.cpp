@@ -1,6 +1,7 @@
 // One witness shows that a jump can happen. Whether it matters shows in what ordinary inputs do at the same
 // boundary, so this steers some there and looks.
 #include <algorithm>
+#include <cmath>
 
 #include "checker/diagnose/ranking.h"
 #include "checker/search/host_settings.h"
@@ -16,6 +17,7 @@ constexpr unsigned max_starts = 48;
 constexpr unsigned enough_flips = 6;
 constexpr unsigned fewest_boundaries = 24;  // after which it means something that none has flipped
 constexpr unsigned edge_tries = 24;
+constexpr Real largest_ordinary = 1024;
 
 class Revisit {
  public:
@@ -32,8 +34,15 @@ class Revisit {
     const std::uint64_t end = runner_.spent + steps;
     for (unsigned starts = 0; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts)
       steer(state_.problem, runner_, {witness_.divergence.site, others_[0]},
-            starts % 2 == 0 ? redrawn() : jittered(), random_,
+            starts % 2 == 0 || is_outsized() ? redrawn() : jittered(), random_,
             [&](const Sample& sample) { return !flips_in(sample); });
+  }
+
+  // Steering, and a few random launches, go to sizes that say nothing of a host's.
+  bool is_outsized() const {
+    return std::ranges::any_of(inputs_, [](const executor::Datum& datum) {
+      return ir::is_float(datum.scalar.type) && std::fabs(datum.scalar.value(datum.bits)) > largest_ordinary;
+    });
   }
 
   unsigned boundaries = 0;  // samples on or next to one

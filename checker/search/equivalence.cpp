@@ -23,7 +23,8 @@ bool has_same_arguments(const ir::Kernel& a, const ir::Kernel& b) {
 }
 
 bool is_beyond_rounding(const Gap& gap, const Scales& scales) {
-  if (!ir::is_float(gap.scalar.type) || gap.is_nonfinite_flip()) return true;
+  if (!ir::is_float(gap.scalar.type)) return true;
+  if (gap.is_nonfinite_flip()) return std::isfinite(gap.value(0)) || std::isfinite(gap.value(1));
   const int precision = ir::format_of(gap.scalar.type).precision;
   return scales.relative(gap) > std::ldexp(1.0L, std::min(bits_for_rounding, precision / 3) - precision);
 }

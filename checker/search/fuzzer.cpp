@@ -115,7 +115,7 @@ class Search {
   }
 
   // The search goes on for as long again as its last gain took. It waits longer for more sites, and longest
-  // for a verdict.
+  // for a verdict, above all on a tolerance that the user has asked about.
   bool is_stale() const {
     return runner_.spent - last_gain_ >
            std::max(last_gain_ - start_, patience_ * state_.problem.budget.search_steps / 2);
@@ -132,6 +132,8 @@ class Search {
     patience_ = state_.problem.settings.is_trial
                     ? 1
                     : std::clamp<std::uint64_t>(waits ? most_patience : open.size(), 1, most_patience);
+    if (lacks_results && !state_.problem.settings.is_trial && state_.problem.question.has_tolerance())
+      patience_ *= 4;
   }
 
   void note_gains() {
@@ -252,6 +254,7 @@ class Search {
       const auto worst = seen.find(record);
       if (worst == seen.end()) continue;
       ++frequency.hits;
+      if (sample.style == Style::hundreds || sample.style == Style::spread) continue;  // few hosts pass such
       if (worst->second.severity != Severity::low)
         ++(origin == Origin::plain ? record->tally.plain_warnings : record->tally.random_warnings);
       if (origin == Origin::random && worst->second.loses_digits) ++record->tally.random_losses;

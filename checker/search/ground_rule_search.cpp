@@ -223,6 +223,7 @@ class Attacker {
                                  kernel_.required_sub_group_size.value_or(fp_models::widest_sub_group))});
     for (const std::string& size : locals.empty() ? Conditions() : sizes) {
       all.push_back({fmt::format("assume {} % {} == 0", size, locals[0])});
+      all.push_back({fmt::format("assume global-size.x <= {}", size)});
       all.push_back(each(
           locals, [&](const std::string& local) { return fmt::format("assume {} == {}", local, size); }));
       all.push_back({fmt::format("assume {} >= {}", locals[0], size)});

@@ -260,11 +260,36 @@ class Survey {
     });
   }
 
+  // The reads and the counters of loops that an address is a sum of, each with its factor.
+  void add_terms(ValueId id, Real factor, std::map<ValueId, Real>& terms) const {
+    const ir::Op& op = kernel_[id];
+    const std::optional<Bits> constant = op.args.size() == 2 ? kernel_.constant(op.args[1]) : std::nullopt;
+    if (!terms.emplace(id, factor).second) return;
+    if (op.code == Opcode::mul && constant)
+      return add_terms(op.args[0], factor * static_cast<Real>(*constant), terms);
+    if (op.code == Opcode::add || op.code == Opcode::offset || op.code == Opcode::phi || ir::resizes(op.code))
+      for (const ValueId source : model_.flow.sources[id]) add_terms(source, factor, terms);
+  }
+
+  // As in `rows[start[i] + j]`. The host lays such slices out side by side.
+  bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const {
+    std::map<ValueId, Real> terms;
+    add_terms(kernel_[access].args[0], 1, terms);
+    return std::ranges::any_of(terms, [&](const auto& counter) {
+      const bool counts = kernel_[counter.first].code == Opcode::phi &&
+                          model_.flow.loop_headed_by(model_.flow.home[counter.first].value()) != nullptr;
+      return counts && std::ranges::any_of(tables, [&](ValueId start) {
+               return terms.contains(start) &&
+                      (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
+             });
+    });
+  }
+
   // A store of what was read at the same address, which is the very element that data picks.
   bool updates_by_data(ValueId store) const {
     const ir::Op& op = kernel_[store];
     const std::vector<ValueId> tables = data_behind(store);
-    if (op.code != Opcode::store || tables.empty()) return false;
+    if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables)) return false;
     const ValueSet stored = state_.problem.dependence.upstream(op.args[1], Through::data);
     const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };
     return std::ranges::any_of(model_.flow.targets[op.args[0]], [&](ir::ObjectId object) {

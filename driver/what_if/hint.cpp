@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "checker/diagnose/source_names.h"
+#include "ir/print.h"
 #include "report/conditional.h"
 
 namespace cldrift::driver {
@@ -48,8 +49,8 @@ std::optional<std::string> overturning_option(const ir::Kernel& kernel, const Ke
           "{} as built{}; {} would let the {} on {} be {}{}",
           results_proved ? name_of(results_if_stated(as_built)) : name_of(control_if_stated(as_built)),
           results_proved ? proviso_of_results(as_built) : proviso_of_control(as_built), option.name,
-          cause.subject, checker::line_name(cause.place), cause.effect,
-          results_proved ? "" : ", which flips " + checker::line_name(finding.place));
+          cause.subject, ir::line_name(cause.place.file, cause.place.line), cause.effect,
+          results_proved ? "" : ", which flips " + ir::line_name(finding.place.file, finding.place.line));
     }
   }
   return std::nullopt;

@@ -55,14 +55,14 @@ def test_the_bound_does_not_depend_on_the_tolerance(project):
 def test_a_real_jump_comes_with_the_bound_without_it(project):
     kernel = check(project, kernel_of("float x = a[i] * a[0] + a[1];\n    out[i] = x > 1 ? x : x + 1;"))
     assert kernel["outputs"][0]["proved_gap"] > 0.99
-    [gap] = re.findall(r"by at most (\S+) in 'out' if no decision on line 6 flips", " ".join(kernel["hints"]))
+    [gap] = re.findall(r"by at most (\S+) in 'out' if no decision on line 6 of k.cl flips", " ".join(kernel["hints"]))
     assert 1e-7 < float(gap) < 1e-6
 
 
 @pytest.mark.parametrize("body, words", [
-    ("out[i] = 1 + a[i] / (a[0] * a[1] - a[2]);", "is lost at 'a[i] / (a[0] * a[1] - a[2])' on line 5"),
+    ("out[i] = 1 + a[i] / (a[0] * a[1] - a[2]);", "is lost at 'a[i] / (a[0] * a[1] - a[2])' on line 5 of k.cl"),
     ("float x = a[i];\n    for (int j = 0; j < n; j++) x = 1.5f * x + a[j];\n    out[i] = x;",
-     "is lost at the loop that carries the value of line 6")])
+     "is lost at the loop that carries the value of line 6 of k.cl")])
 def test_a_lost_bound_is_named_and_asks_for_no_more_effort(project, body, words):
     [site] = check(project, kernel_of(body), "--engine", "bounds", "--tolerance", "abs:1e-3")["undecided"]
     assert site["reason"] == "imprecise" and words in site["message"]

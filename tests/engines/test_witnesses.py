@@ -45,7 +45,9 @@ def test_one_cause_is_one_warning(project):
     body = "    float v = a[2 * i] * 0.3f + a[2 * i + 1];\n    out[2 * i] = v > 0.7f;\n    out[2 * i + 1] = {} > 2.3f;"
     (finding,) = warnings(project, body.format("v"))
     assert finding["notes"][-1]["message"] == "the same cause also shows here"
-    assert len(warnings(project, body.format("a[2 * i] * 0.7f + a[2 * i + 1]"))) == 2
+    (finding,) = warnings(project, body.format("a[2 * i] * 0.7f + a[2 * i + 1]"))
+    assert finding["notes"][-1]["message"] == "the same fault is here too"
+    assert len(warnings(project, body.format("a[2 * i] / a[2 * i + 1]"))) == 2
 
 
 def test_a_step_in_a_fine_table_is_low(project):
@@ -56,7 +58,7 @@ def test_a_step_in_a_fine_table_is_low(project):
 
 
 def test_arms_that_the_host_may_make_meet_are_low_until_ranges_say_otherwise(project):
-    body = "    float x = a[2 * i] * 0.3f + a[2 * i + 1];\n    out[i] = x < 0.37f ? p : q + r;"
+    body = "    float x = a[2 * i] * 0.3f + a[2 * i + 1];\n    out[i] = x < 0.37f ? p * x : q * x * x + r;"
     parameters = "global const float *a, float p, float q, float r, global float *out"
     assert not warnings(project, body, parameters)
     ranges = "".join(f"// cldrift: range {name} [1, 2]\n" for name in "pqr")
@@ -64,10 +66,10 @@ def test_arms_that_the_host_may_make_meet_are_low_until_ranges_say_otherwise(pro
 
 
 def test_an_index_whose_fraction_interpolates_is_low(project):
-    body = "    float x = fabs(a[i]) / 0.25001f;\n    int k = (int)x;\n    out[i] = table[k & 3] * {};"
+    body = "    float x = fabs(a[i]) / 0.25001f;\n    int k = (int)x;\n    out[i] = {};"
     parameters = "global const float *a, global const float *table, global float *out"
-    assert warnings(project, body.format("(x + k)"), parameters)
-    assert not warnings(project, body.format("(x - k)"), parameters)
+    assert warnings(project, body.format("table[k & 3] * (x - k)"), parameters)
+    assert not warnings(project, body.format("mix(table[k & 3], table[(k + 1) & 3], x - k)"), parameters)
 
 
 def test_large_witnesses_leave_room_for_warnings(project):

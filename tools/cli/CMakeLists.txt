@@ -13,7 +13,7 @@ target_link_libraries(cldrift PRIVATE devices CLI11::CLI11 spdlog::spdlog)
 # glibc's allocator takes a tenth of a check. A sanitizer brings its own.
 if(NOT CMAKE_EXE_LINKER_FLAGS MATCHES "asan")
   find_library(MIMALLOC mimalloc REQUIRED)
-  target_link_libraries(cldrift PRIVATE ${MIMALLOC})
+  target_link_libraries(cldrift PRIVATE stdc++ ${MIMALLOC}) # its own `new` aborts, and never calls the handler
 endif()
 add_dependencies(cldrift cldrift-device cldrift-capture)
 cldrift_precompile(cldrift)

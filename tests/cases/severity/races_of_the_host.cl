@@ -1,0 +1,14 @@
+// Each of these races in most launches that a search makes up, and in none that its host makes.
+// quiet
+kernel void halve_slices(global const int *start, global const int *count, global float *values)
+{
+    size_t i = get_global_id(0);
+    for (int j = 0; j < count[i]; j++) values[start[i] + j] *= 0.5f;
+}
+
+kernel void copy_strided(global const float *in, global char *out, int columns, int rows, ulong column_step,
+                         ulong row_step, ulong plane_step)
+{
+    int n = get_global_id(0), plane = n / (rows * columns), row = n / columns % rows, column = n % columns;
+    *(global float *)(out + plane * plane_step + row * row_step + column * column_step) = in[n];
+}
