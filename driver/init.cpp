@@ -198,18 +198,22 @@ class Writer {
   // together.
   void share_options() {
     Users<std::string> options;
-    Users<std::vector<Proposal>> choices;
+    Users<Words> choices;
+    std::map<Words, std::vector<Proposal>> first_seen;
     for (const Needs& needs : survey_.files) {
       const auto is_choice = [](const std::vector<Offer>& values) { return values.size() > 1; };
       for (const std::vector<Offer>& values : needs.options) {
         std::vector<Proposal> all;
-        for (const Offer& offer : values) all.push_back({offer.option(), remark_on(offer)});
+        Words key;
+        for (const Offer& offer : values) all.push_back({key.emplace_back(offer.option()), remark_on(offer)});
+        first_seen.try_emplace(key, all);
         if (is_choice(values) && std::ranges::count_if(needs.options, is_choice) == 1)
-          choices.add(all, needs.file, "");
+          choices.add(key, needs.file, "");
         else
           options.add(all[0].text, needs.file,
                       all[0].remark + (is_choice(values) ? "; and " + all[1].remark : ""));
       }
+      for (const Proposal& folder : needs.folders) options.add(folder.text, needs.file, folder.remark);
       for (const std::string& guard : needs.guards)
         options.add("-D" + guard, needs.file, fmt::format("There is no kernel here without {}", guard));
     }
@@ -220,7 +224,7 @@ class Writer {
     }
     std::set<std::string> names;
     for (const auto& choice : choices.entries)
-      for (const Proposal& value : choice.key) add_variant(value, choice.files, names);
+      for (const Proposal& value : first_seen.at(choice.key)) add_variant(value, choice.files, names);
   }
 
   bool is_guard(const std::string& option) const {

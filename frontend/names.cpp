@@ -149,7 +149,7 @@ void read_words(const Code& code, Names& names) {
 
 // Of `#ifdef A`, `#if A` and `#if defined(A)`, which may go on with `||`.
 std::string_view macro_asked_for(const Code& code, std::size_t hash) {
-  if (!code.is(hash + 1, {"if", "ifdef"})) return "";
+  if (!code.is(hash + 1, {"if", "ifdef", "elif", "elifdef"})) return "";
   std::size_t at = hash + 2;
   while (code.is(at, {"defined", "("})) ++at;
   std::size_t next = at + 1;
@@ -172,6 +172,20 @@ void read_guards(const Code& code, Names& names) {
   }
 }
 
+void read_alternatives(const Code& code, Names& names) {
+  std::vector<std::vector<std::string>> open;
+  for (std::size_t at = 0; at < code.tokens.size(); ++at) {
+    const RawToken& token = code.tokens[at];
+    if (token.opens_conditional()) open.emplace_back();
+    if (open.empty() || !token.starts_directive) continue;
+    if (const std::string_view name = macro_asked_for(code, at); !name.empty())
+      open.back().emplace_back(name);
+    if (!token.closes_conditional()) continue;
+    if (open.back().size() > 1) names.alternatives.push_back(open.back());
+    open.pop_back();
+  }
+}
+
 }  // namespace
 
 Names names_in(const std::string& text) {
@@ -180,6 +194,7 @@ Names names_in(const std::string& text) {
   DeclarationReader(code, names).read();
   read_words(code, names);
   read_guards(code, names);
+  read_alternatives(code, names);
   std::erase_if(names.needed, [&](const std::string& name) {
     return names.defined.contains(name) || names.locals.contains(name);
   });

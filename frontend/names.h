@@ -19,6 +19,8 @@ struct Names {
   std::set<std::string> needed;         // used outside conditionals' tests, and none of the first two
   std::set<std::string> tested;         // by a conditional
   std::vector<std::string> guards;      // macros without which a kernel is not compiled
+  // The macros that open the arms of one conditional, for each with several.
+  std::vector<std::vector<std::string>> alternatives;
 };
 
 Names names_in(const std::string& text);

@@ -145,4 +145,16 @@ std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::s
   return Rewrite{{file, at, at}, {std::move(added)}, at};
 }
 
+std::vector<std::string_view> copied_lines_in(std::string_view saved) {
+  const llvm::StringRef last_of_opening = llvm::StringRef(opening).rtrim().rsplit('\n').second;
+  std::vector<std::string_view> blocks;
+  for (llvm::StringRef rest = saved; rest.contains(last_of_opening);) {
+    rest = rest.split(last_of_opening).second.split('\n').second;
+    if (!rest.contains(end_mark)) break;
+    blocks.push_back(rest.take_front(rest.take_front(rest.find(end_mark)).rfind('\n') + 1));
+    rest = rest.split(end_mark).second;
+  }
+  return blocks;
+}
+
 }  // namespace cldrift::repair

@@ -12,4 +12,7 @@ namespace cldrift::repair {
 // text.
 std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::string_view saved);
 
+// The whole lines between the marks of each block, also where a host's strings hold it.
+std::vector<std::string_view> copied_lines_in(std::string_view saved);
+
 }  // namespace cldrift::repair

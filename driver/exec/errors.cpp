@@ -17,9 +17,16 @@ const char* in_words(Use use) {
   switch (use) {
     case Use::joined: return "the host joins it with other text";
     case Use::conditional: return "the host's preprocessor picks its parts";
+    case Use::ambiguous: return "hosts read its trigraph or NUL in different ways";
     case Use::stringified: return "a macro makes it";
     default: return "the host fills it in";
   }
+}
+
+report::Place start_of(const embedded::Program& program) {
+  const embedded::Host& host = *program.host;
+  const unsigned line = embedded::line_at(host.lines, program.start);
+  return {host.file.path, line, program.start - host.lines[line - 1] + 1};
 }
 
 // A string that does not compile may be a part of a program, unless the user has named it or annotated it.
@@ -34,8 +41,7 @@ std::optional<std::string> why_unchecked(const Unit& unit, const Outline& outlin
     return std::nullopt;
   return fmt::format(
       "this kernel is not checked, since its string does not compile alone ({}); `cldrift init` looks for "
-      "what "
-      "it lacks, and {}",
+      "what it lacks, and {}",
       outline.errors[0].message, to_capture);
 }
 
@@ -63,9 +69,7 @@ void take_errors(const Project& project, const Unit& unit, Checked& checked) {
   report::File& file = checked.file;
   const report::Place top{unit.path, 1, 1};
   if (const std::optional<std::string> why = unit.program ? why_unchecked(unit, outline) : std::nullopt) {
-    const embedded::Program& program = *unit.program;
-    const unsigned line = embedded::line_at(program.host->lines, program.start);
-    file.notices.push_back({{unit.file(), line, program.start - program.host->lines[line - 1] + 1}, *why});
+    file.notices.push_back({start_of(*unit.program), *why});
     file.skipped.push_back(file.notices.back());
   } else if (outline.errors.empty()
                  ? outline.contents == frontend::Contents::fragment
@@ -81,6 +85,10 @@ void take_errors(const Project& project, const Unit& unit, Checked& checked) {
   } else {
     std::ranges::transform(outline.errors, std::back_inserter(file.errors), to_report);
   }
+  if (unit.program && unit.program->use == Use::joined && !outline.kernels.empty())
+    file.notices.push_back(
+        {start_of(*unit.program),
+         fmt::format("this string is checked without the text that the host joins it with; {}", to_capture)});
 }
 
 }  // namespace cldrift::driver

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "driver/project/host_places.h"
+#include "repair/math_block.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -100,6 +101,30 @@ std::vector<Change> host_changes(const Project& project, const std::vector<repor
   return changes;
 }
 
+std::string diff_of(const Change& change) {
+  if (change.before == change.after) return "";
+  const support::TemporaryFile before(change.before);
+  const std::string name = name_in_patch(change.path);
+  const std::optional<support::Finished> diff = support::run(
+      {{"diff", "-a", "-u", "-L", change.is_new ? "/dev/null" : name, "-L", name, before.path, "-"},
+       change.after});
+  if (!diff || diff->status != 1)
+    throw ir::InputError(fmt::format("cannot run 'diff' to show the changes to {}", change.path));
+  return diff->out;
+}
+
+// The edited text, with its blocks of portable functions as they were before, or empty if they are new.
+std::string with_former_library(const Change& change) {
+  const std::vector<std::string_view> former = repair::copied_lines_in(change.before);
+  const std::vector<std::string_view> blocks = repair::copied_lines_in(change.after);
+  if (!former.empty() && former.size() != blocks.size()) return change.after;
+  std::string text = change.after;
+  for (std::size_t at = blocks.size(); at-- > 0;)
+    text.replace(blocks[at].data() - change.after.data(), blocks[at].size(),
+                 former.empty() ? "" : former[at]);
+  return text;
+}
+
 }  // namespace
 
 // `patch` refuses a path that is absolute or leads upwards, so one below this folder is given from here.
@@ -130,15 +155,14 @@ std::vector<Change> source_changes(const Project& project, const repair::Files& 
   return changes;
 }
 
-std::string diff_of(const Change& change) {
-  const support::TemporaryFile before(change.before);
-  const std::string name = name_in_patch(change.path);
-  const std::optional<support::Finished> diff = support::run(
-      {{"diff", "-a", "-u", "-L", change.is_new ? "/dev/null" : name, "-L", name, before.path, "-"},
-       change.after});
-  if (!diff || diff->status != 1)
-    throw ir::InputError(fmt::format("cannot run 'diff' to show the changes to {}", change.path));
-  return diff->out;
+Patch patch_of(const std::vector<Change>& changes) {
+  Patch patch;
+  for (const Change& change : changes) {
+    const std::string between = with_former_library(change);
+    patch.own += diff_of({change.path, change.before, between, change.is_new});
+    patch.library += diff_of({change.path, between, change.after});
+  }
+  return patch;
 }
 
 void check_writable(const std::vector<Change>& changes) {

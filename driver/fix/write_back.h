@@ -28,8 +28,12 @@ std::vector<Change> source_changes(const Project& project, const repair::Files& 
 // As a patch names it.
 std::string path_in_patch(const std::string& path);
 
-// In the unified form that `patch -p0` and `git apply -p0` take.
-std::string diff_of(const Change& change);
+// In the unified form that `patch -p0` and `git apply -p0` take, one after the other.
+struct Patch {
+  std::string own;      // to the user's code
+  std::string library;  // what then adds the copies of portable functions
+};
+Patch patch_of(const std::vector<Change>& changes);
 
 // Refuses a file that has changed since it was read, or that a new one cannot stand in for.
 void check_writable(const std::vector<Change>& changes);

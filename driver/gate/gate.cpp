@@ -287,6 +287,7 @@ std::vector<report::Note> Gate::judge(std::vector<Checked>& all) {
     }
     silencer_.list_nolints(unit, all[i]);
     refuse_hidden_kernels(unit, all[i]);
+    if (project_.job.has_gate) refuse_required_string(project_, unit, all[i]);
   }
   return notices;
 }

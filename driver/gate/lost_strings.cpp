@@ -41,22 +41,45 @@ bool has_moved_into(const Baseline::Entry& entry, const Unit& unit, const Projec
          });
 }
 
+bool is_skipped_string(const Unit& unit, const Checked& checked) {
+  return unit.program && checked.file.errors.empty() && checked.outline.kernels.empty() &&
+         (unit.is_template() || !checked.outline.errors.empty());
+}
+
+report::Error error_at_string(const Unit& unit, const std::string& message) {
+  return to_report(frontend::error_at(
+      unit.file(), embedded::line_at(unit.program->host->lines, unit.program->start), message));
+}
+
 }  // namespace
+
+void refuse_required_string(const Project& project, const Unit& unit, Checked& checked) {
+  if (!is_skipped_string(unit, checked)) return;
+  std::vector<frontend::KernelHead> heads = frontend::kernel_heads_in(unit.program->source.text);
+  if (heads.empty()) heads.emplace_back();
+  const auto needs_verdict = [&](const frontend::KernelHead& head) {
+    const Policy policy = project.resolve(unit, head.name).policy;
+    return project.wants(unit, head.name) &&
+           (policy.required_control || policy.required_results || policy.fail_on_undecided);
+  };
+  if (std::ranges::any_of(heads, needs_verdict))
+    checked.file.errors.push_back(error_at_string(
+        unit,
+        "the gate requires a verdict, and the kernel in this string cannot be checked; put the gate on a "
+        "capture of it, and `skip` the kernel or `exclude` the file here"));
+}
 
 void refuse_skipped_string(const Project& project, const std::string& path, const Baseline& baseline,
                            const Unit& unit, Checked& checked) {
   report::File& file = checked.file;
-  if (!unit.program || !file.errors.empty() || !checked.outline.kernels.empty() ||
-      (!unit.is_template() && checked.outline.errors.empty()))
-    return;
+  if (!is_skipped_string(unit, checked)) return;
   const support::Path key = Baseline::file_key(unit.file());
   const std::vector<const Unit*> all = units_of(project, unit.file());
   for (const auto& [name, entry] : baseline.entries())
     if (entry.file == key ? belongs_to(entry, unit, all) : has_moved_into(entry, unit, project))
-      file.errors.push_back(to_report(frontend::error_at(
-          unit.file(), embedded::line_at(unit.program->host->lines, unit.program->start),
-          fmt::format("this string can no longer be checked, and holds the kernel '{}' that {} lists",
-                      entry.kernel, path))));
+      file.errors.push_back(error_at_string(
+          unit, fmt::format("this string can no longer be checked, and holds the kernel '{}' that {} lists",
+                            entry.kernel, path)));
   if (!file.errors.empty())
     std::ranges::transform(checked.outline.errors, std::back_inserter(file.errors), to_report);
 }

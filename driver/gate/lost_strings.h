@@ -6,6 +6,9 @@
 
 namespace cldrift::driver {
 
+// Adds an error if a string is not checked, and the gate asks for a verdict on a kernel in it.
+void refuse_required_string(const Project& project, const Unit& unit, Checked& checked);
+
 // Gives a skipped string an error if it holds such a kernel.
 void refuse_skipped_string(const Project& project, const std::string& path, const Baseline& baseline,
                            const Unit& unit, Checked& checked);

@@ -322,8 +322,9 @@ KernelTask Project::task_for(const Unit& unit, const KernelTask& of_file, const 
   return task;
 }
 
-std::optional<std::string> Project::folder_with(const std::string& header,
+std::optional<std::string> Project::folder_with(const std::string& included,
                                                 const std::string& includer) const {
+  const std::string header = support::Path(included).lexically_normal();
   std::optional<std::string> best;
   const auto shared_length = [&](const std::string& folder) {
     return std::ranges::mismatch(folder, includer).in1 - folder.begin();

@@ -8,6 +8,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "frontend/annotations.h"
+#include "frontend/embedded/uses.h"
 #include "frontend/names.h"
 #include "frontend/raw_tokens.h"
 #include "frontend/sources.h"
@@ -84,6 +85,19 @@ std::optional<std::size_t> bare_kernel(const Tokens& tokens, std::size_t from) {
   return std::nullopt;
 }
 
+// Its head may have a macro or a field in it, or be cut short. Metal has the same keyword.
+bool speaks_of_kernel(const std::string& text) {
+  if (!StringRef(text).contains_insensitive("kernel")) return false;
+  if (llvm::Regex(R"(metal_stdlib|\[\[ *(buffer|texture|thread)[_( ])").match(text)) return false;
+  if (!kernel_heads_in(text).empty() || StringRef(text).rtrim().ends_with("__kernel")) return true;
+  const std::vector<RawToken> tokens = raw_tokens(text);
+  const auto has = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(tokens, [&](const RawToken& token) { return is_one_of(token.text, words); });
+  };
+  return has({"kernel", "__kernel"}) && has({"void"}) && has({"global", "__global", "get_global_id"}) &&
+         has({"{"}) && has({";"});
+}
+
 class Finder {
  public:
   Finder(const ir::SourceFile& saved, Language language)
@@ -94,19 +108,20 @@ class Finder {
 
   Programs find() {
     if (language_ == Language::cpp && !add_stringified()) return {};
+    for (const String& string : strings_) has_kernel_.push_back(speaks_of_kernel(string.text));
     for (std::size_t index = 0; index < strings_.size(); ++index)
-      if (has_kernel(strings_[index])) parts_[index];
-    if (parts_.empty()) return {};
-    find_parts();
+      if (has_kernel_[index]) add_texts(index);
+    if (texts_.empty()) return {};
+    drop_those_taken_in();
     Programs programs;
     std::set<std::string> names;
-    for (const auto& [index, parts] : parts_) {
-      const std::shared_ptr<Program> program = program_of(index, parts);
-      const std::string stem = name_of(strings_[index]);
+    for (const Text& text : texts_) {
+      const std::shared_ptr<Program> program = program_of(text);
+      const std::string stem = name_of(text);
       std::string name = stem;
       for (unsigned count = 2; !names.insert(name).second; ++count) name = fmt::format("{}-{}", stem, count);
       program->source.path = std::filesystem::path(host_->file.path).lexically_normal().string() + "#" + name;
-      if (parts_.size() > 1) program->label = name;
+      if (texts_.size() > 1) program->label = name;
       programs.push_back(program);
     }
     for (const Token& comment : tokens_.comments)
@@ -118,6 +133,12 @@ class Finder {
   }
 
  private:
+  struct Text {
+    std::size_t own = 0;  // its first string with a kernel
+    Parts parts;
+    bool is_inferred = false;  // from what its own string needs
+  };
+
   // False if the file is OpenCL itself.
   bool add_stringified() {
     for (std::optional<std::size_t> at = bare_kernel(tokens_, 0); at; at = bare_kernel(tokens_, *at)) {
@@ -125,22 +146,53 @@ class Finder {
       if (tokens_[open].text != "(") return false;
       while (tokens_.opening(*at) >= open && *at < tokens_.code.size()) ++*at;
       const unsigned begin = tokens_[open].offset + 1;
-      strings_.push_back({open - 1, open, host_->file.text.substr(begin, tokens_[*at - 1].offset - begin), "",
+      strings_.push_back({open - 1, open, host_->file.text.substr(begin, tokens_[*at - 1].offset - begin),
                           Use::stringified});
     }
+    std::ranges::stable_sort(strings_, {}, &String::first);
     return true;
   }
 
-  // Without a body, it is a prototype or a word that the host looks for. The host may add the body, though.
-  bool has_kernel(const String& string) {
-    if (kernel_heads_in(string.text).empty()) return false;
-    if (string.use == Use::as_written) return string.text.find('{') != std::string::npos;
-    return string.name.empty() || string.use != Use::joined || joined_names_.insert(string.name).second;
+  const Uses& uses(std::size_t index) {
+    const auto [entry, is_new] = uses_.try_emplace(index);
+    if (is_new) entry->second = uses_of(index, strings_, has_kernel_, syntax_);
+    return entry->second;
   }
 
-  static std::string name_of(const String& string) {
-    const std::string name = string.name.empty() ? kernel_heads_in(string.text).at(0).name : string.name;
-    return name.empty() ? "string" : name;
+  std::string text_of(const Parts& parts) const {
+    std::string text;
+    for (const std::size_t part : parts) text += strings_[part].text;
+    return text;
+  }
+
+  // Without a body, it is a prototype or a word that the host looks for. The host may add the body, though.
+  void add_texts(std::size_t index) {
+    const Uses& own = uses(index);
+    if (own.use != Use::as_written) {
+      if (!own.is_appended || own.name.empty() || appended_to_.insert(own.name).second)
+        texts_.push_back({index, {index}});
+      return;
+    }
+    for (const Parts& parts : own.texts) {
+      if (text_of(parts).find('{') == std::string::npos) continue;
+      Text text{index, parts};
+      if (parts.size() == 1) {
+        std::set<std::size_t> seen;
+        text.parts.clear();
+        add_needed(index, text.parts, seen);
+        text.is_inferred = text.parts.size() > 1;
+      }
+      if (std::ranges::count(texts_, text.parts, &Text::parts) == 0 &&
+          (!text.is_inferred || own.texts.size() == 1))
+        texts_.push_back(std::move(text));
+    }
+  }
+
+  std::string name_of(const Text& text) {
+    if (const std::string& name = uses(text.own).name; !name.empty()) return name;
+    const std::vector<KernelHead> heads =
+        kernel_heads_in(text_of(text.is_inferred ? Parts{text.own} : text.parts));
+    return heads.empty() || heads[0].name.empty() ? "string" : heads[0].name;
   }
 
   const Names& names_of(std::size_t index) {
@@ -149,16 +201,26 @@ class Finder {
     return entry->second;
   }
 
-  // Dependencies come first. A string with kernels of its own lends only its functions.
-  void add_needed(std::size_t index, std::vector<std::size_t>& parts, std::set<std::size_t>& seen) {
+  const std::multimap<std::string, std::size_t>& definers() {
+    if (definers_) return *definers_;
+    definers_.emplace();
+    for (std::size_t index = 0; index < strings_.size(); ++index)
+      if (StringRef(strings_[index].text).find_first_of(";#") != StringRef::npos)
+        for (const auto& [name, kind] : names_of(index).defined) definers_->emplace(name, index);
+    return *definers_;
+  }
+
+  // Dependencies come first. A string with kernels of its own lends only its functions, and one that the
+  // host joins with others lends nothing.
+  void add_needed(std::size_t index, Parts& parts, std::set<std::size_t>& seen) {
     seen.insert(index);
     std::set<std::size_t> providers;
     for (const std::string& name : names_of(index).needed) {
-      const auto [first, last] = definers_.equal_range(name);
+      const auto [first, last] = definers().equal_range(name);
       if (std::distance(first, last) != 1) continue;
       const std::size_t other = first->second;
-      if (strings_[other].use == Use::as_written &&
-          (!parts_.contains(other) || names_of(other).defined.at(name) == Names::Kind::function))
+      if (uses(other).use == Use::as_written && uses(other).texts == std::set<Parts>{{other}} &&
+          (!has_kernel_[other] || names_of(other).defined.at(name) == Names::Kind::function))
         providers.insert(other);
     }
     for (const std::size_t other : providers)
@@ -166,39 +228,31 @@ class Finder {
     parts.push_back(index);
   }
 
-  void find_parts() {
-    for (std::size_t index = 0; index < strings_.size(); ++index)
-      if (StringRef(strings_[index].text).find_first_of(";#") != StringRef::npos)
-        for (const auto& [name, kind] : names_of(index).defined) definers_.emplace(name, index);
-    for (auto& [index, parts] : parts_) {
-      std::set<std::size_t> seen;
-      if (strings_[index].use == Use::as_written)
-        add_needed(index, parts, seen);
-      else
-        parts = {index};
-    }
-    // The kernels of a string that another program takes in are checked there.
-    for (auto at = parts_.begin(); at != parts_.end();) {
-      const auto takes_in = [&](const auto& other) {
-        return other.first != at->first && std::ranges::count(other.second, at->first) != 0;
+  // The kernels of a string that another program takes in are checked there.
+  void drop_those_taken_in() {
+    for (auto at = texts_.begin(); at != texts_.end();) {
+      const auto takes_in = [&](const Text& other) {
+        return other.is_inferred && other.own != at->own && std::ranges::count(other.parts, at->own) != 0;
       };
-      at = std::ranges::any_of(parts_, takes_in) ? parts_.erase(at) : std::next(at);
+      at = std::ranges::any_of(texts_, takes_in) ? texts_.erase(at) : std::next(at);
     }
-    for (const auto& [index, parts] : parts_)
-      for (const std::size_t part : parts) ++users_[part];
+    for (const Text& text : texts_)
+      for (const std::size_t part : text.parts) ++users_[part];
   }
 
-  std::shared_ptr<Program> program_of(std::size_t index, const std::vector<std::size_t>& parts) const {
-    const String& own = strings_[index];
-    const auto program = std::make_shared<Program>(
-        Program{.host = host_, .start = tokens_[own.first].offset, .use = own.use, .is_raw = true});
+  std::shared_ptr<Program> program_of(const Text& text) {
+    const String& own = strings_[text.own];
+    const auto program = std::make_shared<Program>(Program{
+        .host = host_, .start = tokens_[own.first].offset, .use = uses(text.own).use, .is_raw = true});
     Layout layout(*program);
-    for (const std::size_t part : parts) {
+    for (const std::size_t part : text.parts) {
       const String& string = strings_[part];
-      layout.end_string();
+      const bool is_editable = users_.at(part) == 1 && !uses(part).has_fixed_size &&
+                               (part == text.own || uses(part).use == Use::as_written);
+      if (text.is_inferred) layout.end_string();
       for (std::size_t at = string.first; at < string.end; ++at) {
         const std::optional<Literal>& literal = tokens_[at].literal;
-        if (literal) layout.add(*literal, users_.at(part) == 1 && !string.has_fixed_size);
+        if (literal) layout.add(*literal, is_editable);
         program->is_raw &= language_ == Language::cpp && literal && literal->quoting.is_raw;
       }
     }
@@ -209,12 +263,15 @@ class Finder {
   std::shared_ptr<Host> host_;
   Language language_;
   Tokens tokens_;
+  Syntax syntax_{tokens_, host_->file.text, language_};
   std::vector<String> strings_;
-  std::map<std::size_t, std::vector<std::size_t>> parts_;  // of each program, by its own string
+  std::vector<bool> has_kernel_;
+  std::vector<Text> texts_;
+  std::map<std::size_t, Uses> uses_;
   std::map<std::size_t, Names> names_;
-  std::multimap<std::string, std::size_t> definers_;
+  std::optional<std::multimap<std::string, std::size_t>> definers_;
   std::map<std::size_t, unsigned> users_;
-  std::set<std::string> joined_names_;  // many appends to one variable are one template
+  std::set<std::string> appended_to_;  // many appends to one variable are one template
 };
 
 }  // namespace

@@ -15,7 +15,8 @@ struct Host {
   std::vector<unsigned> stray_annotations;  // the offsets of those in its own comments, which state nothing
 };
 
-// A string with a kernel, after those others of its file that alone define something that it needs.
+// A string with a kernel, among those that the host joins it with. Where no join shows, it comes after those
+// others of its file that alone define something that it needs.
 struct Program {
   struct Origin {
     Spelling spelling;

@@ -1,16 +1,18 @@
-// The strings of a host program, and what the host does to each before it can reach a compiler.
+// The strings of a host program.
 #pragma once
 
 #include "frontend/embedded/tokens.h"
 
 namespace cldrift::frontend::embedded {
 
+// What the host does to a string before it can reach a compiler.
 enum class Use : std::uint8_t {
   as_written,
   joined,       // with text that only the running host knows
   filled_in,    // as a format, or by replacing words
   conditional,  // the host's preprocessor picks its parts
   stringified,  // it is no literal, but the argument of a macro
+  ambiguous,    // it has a trigraph, or goes on after a NUL
 };
 
 // Literals that make one text: they are adjacent, or joined by `+`, or the lines in an array.
@@ -18,12 +20,10 @@ struct String {
   std::size_t first = 0;  // its tokens
   std::size_t end = 0;
   std::string text;
-  std::string name;  // of the variable or macro that holds it
-  Use use = Use::as_written;
-  bool has_fixed_size = false;  // as in `char source[400]`
+  Use use = Use::as_written;  // as far as its literals show
 };
 
-// Without Python's docstrings.
+// In order, and without Python's docstrings.
 std::vector<String> strings_in(const Tokens& tokens, Language language);
 
 }  // namespace cldrift::frontend::embedded

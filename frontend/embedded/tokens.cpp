@@ -23,7 +23,7 @@ unsigned newline_in(StringRef text) {
 bool is_in_word(char byte) { return llvm::isAlnum(byte) || byte == '_' || (byte & 0x80) != 0; }
 
 // What an escape stands for, and its length. `rest` starts at its backslash.
-std::pair<std::string, std::size_t> escape_in(StringRef rest, Language language) {
+std::pair<std::string, std::size_t> escape_in(StringRef rest, Language language, bool is_bytes) {
   const StringRef after = rest.drop_front();
   if (const unsigned newline = newline_in(after); newline != 0 || after.empty()) return {"", 1 + newline};
   constexpr StringRef letters = "abfnrtv\\'\"";
@@ -36,7 +36,7 @@ std::pair<std::string, std::size_t> escape_in(StringRef rest, Language language)
   const std::size_t most =
       after[0] == 'x' ? (language == Language::python ? 2 : StringRef::npos) : (after[0] == 'u' ? 4 : 8);
   if (const StringRef hex = after.drop_front().take_front(most).take_while(llvm::isHexDigit);
-      StringRef("xuU").contains(after[0]) && !hex.getAsInteger(16, value)) {
+      StringRef(is_bytes ? "x" : "xuU").contains(after[0]) && !hex.getAsInteger(16, value)) {
     std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{static_cast<char>(value)};
     char* end = bytes.data();
     if (after[0] == 'x' || !llvm::ConvertCodePointToUTF8(value, end)) end = bytes.data() + 1;
@@ -46,19 +46,38 @@ std::pair<std::string, std::size_t> escape_in(StringRef rest, Language language)
                                       : std::pair<std::string, std::size_t>({after[0]}, 2);
 }
 
-// `body` lies within `host`. Both languages read every end of a line as `\n`.
+// The length of the backslash and end of a line that C takes out, even with blanks between them.
+std::size_t splice_in(StringRef text) {
+  if (!text.starts_with("\\")) return 0;
+  const StringRef after = text.drop_front().ltrim(" \t");
+  return newline_in(after) == 0 ? 0 : text.size() - after.size() + newline_in(after);
+}
+
+// `body` lies within `host`. Both languages read every end of a line as `\n`, and C splices lines before it
+// reads escapes.
 Literal decoded(StringRef host, StringRef body, Quoting quoting, Language language) {
   Literal literal{.quoting = std::move(quoting)};
-  while (!body.empty()) {
-    std::pair<std::string, std::size_t> next{{body[0]}, 1};
-    if (const unsigned newline = newline_in(body))
+  const bool splices = language == Language::cpp && !literal.quoting.is_raw;
+  std::string spliced;
+  std::vector<unsigned> offsets;
+  for (std::size_t at = 0; at < body.size();) {
+    if (const std::size_t splice = splices ? splice_in(body.substr(at)) : 0) {
+      at += splice;
+      continue;
+    }
+    offsets.push_back(static_cast<unsigned>(body.data() - host.data() + at));
+    spliced += body[at++];
+  }
+  for (std::size_t at = 0; at < spliced.size();) {
+    const StringRef rest = StringRef(spliced).substr(at);
+    std::pair<std::string, std::size_t> next{{rest[0]}, 1};
+    if (const unsigned newline = newline_in(rest))
       next = {"\n", newline};
-    else if (body[0] == '\\' && !literal.quoting.is_raw)
-      next = escape_in(body, language);
-    const auto begin = static_cast<unsigned>(body.data() - host.data());
+    else if (rest[0] == '\\' && !literal.quoting.is_raw)
+      next = escape_in(rest, language, literal.quoting.is_ascii);
     literal.text += next.first;
-    literal.spellings.resize(literal.text.size(), {begin, begin + static_cast<unsigned>(next.second)});
-    body = body.substr(next.second);
+    literal.spellings.resize(literal.text.size(), {offsets[at], offsets[at + next.second - 1] + 1});
+    at += next.second;
   }
   return literal;
 }
@@ -76,7 +95,8 @@ std::string line_break_for(StringRef host, StringRef spelled, StringRef opening,
 
 std::optional<Literal> cpp_literal(StringRef host, StringRef spelled, bool is_in_directive) {
   StringRef rest = spelled;
-  rest.consume_front("u8");
+  // A host narrows a wide string before it passes it.
+  if (!rest.consume_front("u8") && StringRef("LuU").contains(rest.take_front())) rest = rest.substr(1);
   const bool is_raw = rest.consume_front("R");
   if (!rest.consume_front("\"") || !rest.contains('"')) return std::nullopt;
   const StringRef body = rest.take_front(rest.rfind('"'));
@@ -109,8 +129,7 @@ Tokens cpp_tokens(const std::string& text) {
   bool is_in_define = false;
   for (const RawToken& raw : live_tokens(text)) {
     StringRef spelled = raw.text;
-    while (spelled.starts_with("\\") && newline_in(spelled.drop_front()) != 0)
-      spelled = spelled.drop_front(1 + newline_in(spelled.drop_front()));
+    while (const std::size_t splice = splice_in(spelled)) spelled = spelled.drop_front(splice);
     const auto offset = static_cast<unsigned>(spelled.data() - text.data());
     if (raw.kind == RawToken::Kind::comment) {
       tokens.comments.push_back({spelled, offset});

@@ -4,9 +4,19 @@ import sys
 
 import pytest
 
-from project import copy, leg
+from project import copy
 
 QUICK = "--effort", "quick"
+
+
+def leg(name="leg"):
+    """One high nonfinite-flip on its fourth line, caused on its third."""
+    return f"""kernel void {name}(global float *out, global const float *h, global const float *l)
+{{
+    size_t i = get_global_id(0); float square = h[i] * h[i] - l[i] * l[i];
+    out[i] = sqrt(square);
+}}
+"""
 
 
 def lines(text, ending="\\n", lead="    ", tail=""):
@@ -35,6 +45,7 @@ HOSTS = {
     "macro.c": lambda text: c_host("#define source \\\n" + lines(text, lead="", tail=" \\")),
     "array.c": lambda text: "#include <stdio.h>\nconst char *source[] = {\n" + lines(text, tail=",") + "};\n"
     "int main(void) { for (int i = 0; i < 5; ++i) fputs(source[i], stdout); }\n",
+    "joined.py": lambda text: python_host(f'head = "// A kernel.\\n"\nbody = """{text}"""\nsource = head + body'),
     "triple.py": lambda text: python_host(f'source = """\\\n{text}"""'),
     "raw.py": lambda text: python_host(f"source = r'''//CL//\n{text}'''.strip()"),
     "adjacent.py": lambda text: python_host(f"source = (\n{lines(text)})"),
@@ -95,7 +106,7 @@ def test_the_math_library_is_written_with_escapes(project, name):
 
 
 @pytest.mark.parametrize("name, host", [
-    ("sized.c", f"char source[120] =\n{lines(leg())};"),
+    ("sized.c", f"char source[200] =\n{lines(leg())};"),
     ("raw.py", "source = r'" + leg().replace("\n", " ") + "'")])
 def test_an_edit_that_a_string_cannot_take_is_not_made(project, name, host):
     project.write(name, host)
@@ -153,7 +164,7 @@ def test_every_format_shows_the_host(project):
 def test_annotations_comments_and_the_cache(project, name):
     project.write(name, HOSTS[name]("// cldrift: range h [4, 5]\n// cldrift: range l [1, 2]\n" + leg()))
     project.check(".", "--fail-on", "high", *QUICK)
-    project.write(name, HOSTS[name](leg().replace("    *out", "    // NOLINTNEXTLINE\n    *out")))
+    project.write(name, HOSTS[name](leg().replace("    out", "    // NOLINTNEXTLINE\n    out")))
     line = project.kernels(".", "--fail-on", "high", *QUICK)["leg"]["findings"][0]["line"]
     project.write(name, "\n\n" + project.read(name))
     assert project.kernels(".", "--statistics", *QUICK)["leg"]["findings"][0]["line"] == line + 2
@@ -184,7 +195,7 @@ BODY = "kernel void leg(global float *x) "
     ("between.c", 'const char *source = "' + BODY + '{ x[0] = " STRING(SCALE) "; }";'),
     ("arms.c", 'const char *source =\n#ifdef A\n"#define A\\n"\n#endif\n"' + BODY + '{}";'),
     ("stringify.cpp", "const char *source = STRINGIFY(" + BODY + "{ x[0] = 1; });")])
-def test_a_template_gets_one_line_and_fails_only_a_baseline(project, name, host):
+def test_a_template_gets_one_line_and_fails_a_baseline(project, name, host):
     project.write("k.cl", copy())
     project.write(name, HOSTS["triple.py" if name.endswith(".py") else "adjacent.c"](copy("leg")))
     project.check(".", "--write-baseline", "b.json")
@@ -221,7 +232,7 @@ def test_a_baseline_follows_a_kernel_into_a_string(project):
     project.write("host.c", c_lines(leg() + leg("new")))
     project.check(".", "--baseline", "b.json", *QUICK, status=1)
     project.write("other.cl", copy())
-    project.write("host.c", c_lines(leg().replace("l * l", "OFFSET")))
+    project.write("host.c", c_lines(leg().replace("l[i] * l[i]", "OFFSET")))
     assert "holds the kernel 'leg'" in project.check(".", "--baseline", "b.json", status=2)
 
 
@@ -235,6 +246,19 @@ def test_a_new_baseline_forgets_a_string_that_is_no_program_any_more(project):
     project.check(".", "--baseline", "b.json")
 
 
+def test_a_required_verdict_is_not_met_by_a_string_that_is_skipped(project):
+    project.write("k.cl", copy())
+    project.write("run.py", 'source = f"""' + BODY + '{{ x[0] = {scale}; }}"""')
+    assert "run.py:1:1: error: the gate requires a verdict" in project.check(".", "--require", "stable", status=2)
+    project.check(".", "--require", "stable", "--kernel", "copy")
+    project.write("cldrift.toml", '[[override]]\nkernels = "copy"\nrequire = "identical"')
+    project.check(".")
+    project.write("cldrift.toml", 'require = "identical"')
+    project.check(".", status=2)
+    project.write("cldrift.toml", 'require = "identical"\n[[override]]\nfiles = "run.py"\nskip = true')
+    project.check(".")
+
+
 def test_a_no_break_space_hides_no_kernel(project):
     project.write("run.py", f'source = """{copy()}"""\n'.replace("kernel void", "kernel\u00a0void"))
     assert list(project.kernels(".")) == ["copy"]
@@ -245,6 +269,7 @@ def test_what_only_looks_like_a_kernel_is_passed_over(project):
     project.write("a.py", f'def f():\n    """As in\n{leg()}"""\n# "{BODY}{{}}"\n')
     project.write("a.c", f'/* "{BODY}{{}}" */\n#if 0\n{c_lines(leg())}#endif\n'
                          'int f() { return strstr(text, "__kernel void") != puts("the kernel void of work {"); }')
+    project.write("metal.m", 'char *s = "kernel void k(device float *x [[buffer(0)]]) { *x = 1; }";')
     project.write("binary.h", b"\xff\0kernel void \"\\")
     assert [file["path"] for file in project.report(".")["files"]] == ["k.cl"]
     assert "no OpenCL kernel in its strings" in project.check("a.py", status=2)
@@ -276,3 +301,19 @@ def test_other_languages_are_named(project, name, text, language):
     assert language in project.check(".", status=2)
     project.write("k.cl", copy())
     assert language in project.check(".", "--all")
+
+
+@pytest.mark.parametrize("name", ["k.cl", "adjacent.c"])
+def test_a_patch_shows_the_users_code_before_the_library(project, name):
+    text = "kernel void k(global float *x)\n{\n    x[0] = exp(x[1]);\n}\n"
+    project.write(name, HOSTS.get(name, str)(text))
+    for call in "cldrift_exp(x[1])", "cldrift_log(x[2])":
+        before = project.read(name)
+        patch = project.run("fix", ".", "--until", "identical", *QUICK)
+        assert call in "".join(patch.splitlines()[:40]) and len(patch.splitlines()) > 60
+        project.run("fix", ".", "--until", "identical", "--apply", *QUICK)
+        after = project.read(name)
+        project.write(name, before)
+        project.execute("patch", "-p0", stdin=patch)
+        assert project.read(name) == after and [path.name for path in project.root.iterdir()] == [name]
+        project.write(name, after.replace("exp(x[1]);", "exp(x[1]) + log(x[2]);"))

@@ -117,3 +117,42 @@ def test_odd_names_stay_text(project):
     project.write("other.cl", "#define FACTOR 3\n" + scale("b"))
     assert init(project)["override"][0]["options"] == ["-DFACTOR=2"]
     assert list(project.kernels(".")) == ["a", "b"]
+
+
+def test_arms_that_the_host_chooses_from_become_variants_once(project):
+    arms = "#ifdef SINGLE\ntypedef float real;\n#elif DOUBLE\ntypedef double real;\n#endif\n"
+    for name in "ab":
+        project.write(f"{name}/{name}.cl", arms + scale(name, "2", "real"))
+        project.write(f"{name}/host.c", f'void f() {{ build("{name}.cl", wide ? "-DDOUBLE" : "-DSINGLE"); }}')
+    assert {name: each["options"] for name, each in init(project)["variants"].items()} == {
+        "SINGLE": ["-DSINGLE"], "DOUBLE": ["-DDOUBLE"]}
+
+
+def test_what_each_file_defines_for_itself_is_not_borrowed(project):
+    project.write("a.cl", "#ifdef cl_vendor_gpu\n#define FACTOR 2\n#endif\n#ifdef OLD\n#endif\n" + scale("a"))
+    project.write("b.cl", "#define FACTOR 3\n" + scale("b"))
+    project.write("host.c", 'const char *files[] = {"a.cl", "b.cl"}, *old = "-DOLD";')
+    settings = init(project)
+    assert settings["options"] == [] and settings["override"] == [{"files": ["./a.cl"]}]
+    assert "It defines FACTOR only in an arm that is closed" in project.read("cldrift.toml")
+
+
+def test_a_preamble_gives_macros_with_parameters(project):
+    project.write("run.py", 'head = """\n\t#define SIZE\t\t%d\n\t#define twice(x)\t((x) + (x))\n""" % 8\n')
+    project.write("k.cl", scale("k", "twice(SIZE)").replace("twice;", "sum;").replace("twice ", "sum "))
+    assert sorted(init(project)["options"]) == ["-DSIZE=8", "-Dtwice(x)=((x) + (x))"]
+    assert list(project.kernels(".")) == ["k"]
+
+
+def test_a_number_that_printing_rounds_is_not_guessed(project):
+    project.write("host.c", '#define STEP 0.00000012\nvoid f() { sprintf(options, "-DFACTOR=%f", STEP); }')
+    project.write("k.cl", scale("k"))
+    assert init(project)["options"] == [] and "passes FACTOR as STEP" in project.read("cldrift.toml")
+
+
+def test_each_program_gets_its_own_header_of_a_common_name(project):
+    for name in "ab":
+        project.write(f"p/{name}/main.h", f"#define OF_{name} 2\n")
+        project.write(f"p/{name}/kernels/k.cl", '#include "./main.h"\n' + scale(name, f"OF_{name}"))
+    assert init(project, "p")["options"] == []
+    assert list(project.kernels("p")) == ["a", "b"]

@@ -103,9 +103,16 @@ struct Fix {
       if (!report.is_empty()) std::cerr << text;
       return how.deliver(report) == exit_wrong_call ? exit_wrong_call : exit_ran;
     }
-    for (const driver::Change& change : repaired.changes) text += driver::diff_of(change);
-    // A patch has to be exact, but not where only a person can read it.
-    if (how.output.empty() && isatty(STDOUT_FILENO) != 0) text = report::escaped_lines(text);
+    const driver::Patch patch = driver::patch_of(repaired.changes);
+    // A patch has to be whole and exact, but not where only a person can read it.
+    if (how.output.empty() && isatty(STDOUT_FILENO) != 0)
+      text =
+          report::escaped_lines(text + patch.own) +
+          (patch.library.empty()
+               ? ""
+               : "The portable functions for that block are not shown; with -o FILE, the patch has them.\n");
+    else
+      text += patch.own + patch.library;
     if (report.has_errors()) std::cerr << report::problems(report);
     write(text, how.output);
     return report.has_errors() ? exit_wrong_call : exit_ran;

@@ -41,13 +41,17 @@ struct Init {
 
 Command init_command() {
   const auto init = std::make_shared<Init>();
-  return {"init",
-          "Write a starting cldrift.toml, with the options and files that the kernels need",
-          {{"folder", &init->folder, "FOLDER", "The top of the project; the working folder by default"},
-           {"-o", &init->output, "FILE", "Write to this file instead, or with '-' to standard output"}},
-          [init] { return init->run(); },
-          &init->build_options,
-          true};
+  return {
+      "init",
+      "Write a starting cldrift.toml, with the options and files that the kernels need",
+      {{"folder", &init->folder, "FOLDER", "The top of the project; the working folder by default"},
+       {"-o", &init->output, "FILE", "Write to this file instead, or with '-' to standard output"}},
+      [init] { return init->run(); },
+      &init->build_options,
+      true,
+      "It compiles each file, and writes down what that lacks: -I for a header in another folder, `prepend`\n"
+      "for a file that the host puts first, and the -D options in the host's strings and build files.\n"
+      "What only the running host knows is marked 'To do'."};
 }
 
 }  // namespace cldrift::cli

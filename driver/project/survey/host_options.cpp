@@ -27,6 +27,13 @@ bool is_number(StringRef text) {
   return number.match(text);
 }
 
+// By default, printf and streams give six digits.
+bool is_rounded_in_print(StringRef number) {
+  constexpr std::ptrdiff_t digits = 6;
+  return number.contains('.') && is_number(number) &&
+         (number.contains_insensitive('e') || llvm::count_if(number, llvm::isDigit) > digits);
+}
+
 void set(Constants& constants, const std::string& name, const std::optional<std::string>& value) {
   if (const auto [entry, is_new] = constants.try_emplace(name, value); !is_new && entry->second != value)
     entry->second.reset();
@@ -62,7 +69,9 @@ class HostReader {
   std::vector<Offer> read() {
     static const llvm::Regex flag(
         R"((^|[[:space:]"'])(-D ?([A-Za-z_][A-Za-z_0-9]*)(=([^[:space:]]*))?|-cl-[-=.A-Za-z0-9]+))");
-    static const llvm::Regex line(R"((^|[[:space:]])(#define +([A-Za-z_][A-Za-z_0-9]*)( +([^[:cntrl:]]*))))");
+    static const llvm::Regex line(
+        "(^|[[:space:]])(#[[:blank:]]*define[[:blank:]]+([A-Za-z_][A-Za-z_0-9]*)"
+        "([[:blank:](]([^\r\n]*)))");
     for (const embedded::String& string : embedded::strings_in(tokens_, language_)) {
       each_match(flag, string.text, [&](const Groups& groups) { add(string, groups); });
       if (frontend::kernel_heads_in(string.text).empty())
@@ -73,9 +82,13 @@ class HostReader {
 
  private:
   // `groups` are the lead, the whole option, the name, its sign with the value, and the value.
-  void add(const embedded::String& string, const Groups& groups) {
+  void add(const embedded::String& string, Groups groups) {
+    const StringRef parameters =
+        groups[4].starts_with("(") ? groups[4].take_front(groups[4].find(')') + 1) : "";
+    if (!parameters.empty()) groups[5] = groups[4].substr(parameters.size());
     Offer offer{groups[groups[3].empty() ? 2 : 3].str(), groups[5].trim().str(), "", host_.path,
                 line_of(string, groups[2].data() - string.text.data())};
+    offer.parameters = parameters;
     offer.is_directive = groups[2].starts_with("#");
     if (offer.is_directive &&
         (groups[5].contains("//") || groups[5].contains("/*") || groups[5].ends_with("\\")))
@@ -110,6 +123,7 @@ class HostReader {
       if (tokens_[at].literal && tokens_.opening(at) == tokens_.opening(first)) end = at;
     offer.expression = text_of(tokens_, first, end);
     offer.value = value_of(offer.expression);
+    if (language_ == Language::cpp && offer.value && is_rounded_in_print(*offer.value)) offer.value.reset();
     // A suffix such as "f" follows in the next literal.
     if (const std::optional<embedded::Literal>& next = tokens_[end + (tokens_[end].literal ? 0 : 1)].literal;
         next && offer.value && tokens_[end].text != "," && tokens_[end].text != ";")
@@ -163,7 +177,8 @@ class HostReader {
     // What a precision or a conversion would make of the value is not followed.
     const std::optional<std::string> known = value_of(key);
     const bool is_float = !groups[3].empty() && StringRef("fFeEgG").contains(groups[3][0]);
-    if (known && groups[0].find_first_of(".:") == StringRef::npos && groups[3] != "x" &&
+    if (known && !(is_float && is_rounded_in_print(*known)) &&
+        groups[0].find_first_of(".:") == StringRef::npos && groups[3] != "x" &&
         (!is_number(*known) || is_float == StringRef(*known).contains('.') || groups[3].empty() ||
          groups[3] == "s"))
       offer.value = before.str() + *known + after.str();

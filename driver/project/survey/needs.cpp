@@ -24,6 +24,9 @@ bool lies_in(const support::Path& folder, const std::string& file) {
   return *support::full_path(file).lexically_relative(support::full_path(folder)).begin() != "..";
 }
 
+// Such as `cl_khr_fp64` and `__NV_CL_C_VERSION`.
+bool is_of_device(const std::string& macro) { return macro.starts_with("cl_") || macro.starts_with('_'); }
+
 // Leaving these out could prove what the host's build breaks. The others take latitude away.
 bool is_needed_for_safety(const std::string& option) {
   return option.starts_with("-cl-") && frontend::is_build_option(option) &&
@@ -78,6 +81,12 @@ class Solver {
       }
       before_latest_.reset();
     }
+    if (!tried_arms_.empty() && std::ranges::any_of(all_names(), [&](const auto* names) {
+          return has_closed_arm(*names, outcome);
+        })) {
+      drop_arms();
+      outcome = compile();
+    }
     conclude(outcome);
     return std::move(needs_);
   }
@@ -99,6 +108,7 @@ class Solver {
     job.progress = [](const Progress&) {};
     Words& options = job.build_options = known_.shared_options;
     for (const std::vector<Offer>& values : needs_.options) options.push_back(values[0].option());
+    for (const Proposal& folder : needs_.folders) options.push_back(folder.text);
     for (const std::string& guard : needs_.guards) options.push_back("-D" + guard);
     options.insert(options.end(), stand_ins_.begin(), stand_ins_.end());
     for (const Proposal& file : needs_.prepend) options.insert(options.end(), {"-include", file.text});
@@ -128,7 +138,14 @@ class Solver {
         error.missing == Missing::header ? known_.project.folder_with(error.missing_name, needs_.file)
                                          : std::nullopt;
     if (!folder || !supplied_.insert("-I" + *folder).second) return false;
-    if (std::ranges::count(known_.shared_options, "-I" + *folder) == 0)
+    const auto has_namesake = [&](const auto& file) {
+      const bool is_header = file.first.ends_with(".h") ||
+                             file.second.filename() == support::Path(error.missing_name).filename();
+      return is_header && lies_in(*folder, file.second) && known_.project.files_by_name.count(file.first) > 1;
+    };
+    if (std::ranges::any_of(known_.project.files_by_name, has_namesake))
+      needs_.folders.push_back({"-I" + *folder, fmt::format("{} has {}", *folder, error.missing_name)});
+    else if (std::ranges::count(known_.shared_options, "-I" + *folder) == 0)
       known_.shared_options.push_back("-I" + *folder);
     return true;
   }
@@ -150,7 +167,8 @@ class Solver {
 
   bool take_stand_in(const Error& error) {
     return (error.missing == Missing::macro || error.missing == Missing::type) &&
-           !supplied_.contains(error.missing_name) && leave_open(error, nullptr);
+           !names_.defined.contains(error.missing_name) && !supplied_.contains(error.missing_name) &&
+           leave_open(error, nullptr);
   }
 
   bool leave_open(const Error& error, const Offer* offer) {
@@ -186,6 +204,10 @@ class Solver {
     std::erase_if(files, [&](const std::string& file) {
       return is_same_file(file, error.file) || !may_serve(file, error.missing_name);
     });
+    // What several files with kernels define, or this one in a closed arm, each of them has for itself.
+    const auto has_kernels = [&](const std::string& file) { return known_.definitions.has_kernels(file); };
+    if (std::ranges::count_if(files, has_kernels) > 1 || names_.defined.contains(error.missing_name))
+      std::erase_if(files, has_kernels);
     std::ranges::stable_sort(files, std::greater(), [&](const std::string& file) {
       const Definitions::File& own = known_.definitions.at(file);
       const auto is_defined = [&](const Error& each) {
@@ -255,25 +277,58 @@ class Solver {
     return all;
   }
 
-  // What is defined and still missing stands in an arm that a macro of the host opens.
+  // What is defined and still missing stands in an arm that a macro of the host may open.
+  static bool has_closed_arm(const frontend::Names& names, const Outcome& outcome) {
+    return std::ranges::any_of(outcome.errors, [&](const Error& error) {
+      return error.rendered.find("#error") != std::string::npos || names.defined.contains(error.missing_name);
+    });
+  }
+
   bool take_arm(const Outcome& outcome) {
     for (const frontend::Names* names : all_names()) {
-      if (std::ranges::none_of(outcome.errors, [&](const Error& error) {
-            return error.rendered.find("#error") != std::string::npos ||
-                   names->defined.contains(error.missing_name);
-          }))
-        continue;
-      for (const std::string& name : names->tested)
-        if (!names->defined.contains(name) && take_offer({.missing = Missing::macro, .missing_name = name}))
-          return true;
+      if (!has_closed_arm(*names, outcome)) continue;
+      for (const std::string& name : names->tested) {
+        const std::size_t held = needs_.options.size();
+        if (names->defined.contains(name) || is_of_device(name) ||
+            !(take_alternatives(*names, name) ||
+              take_offer({.missing = Missing::macro, .missing_name = name})))
+          continue;
+        if (needs_.options.size() > held) tried_arms_.insert(needs_.options.back()[0].name);
+        return true;
+      }
     }
     return false;
   }
 
-  // Names such as `cl_khr_fp64` and `__NV_CL_C_VERSION` are the device's.
+  // They were guesses, and did not open it.
+  void drop_arms() {
+    std::erase_if(needs_.options,
+                  [&](const std::vector<Offer>& values) { return tried_arms_.contains(values[0].name); });
+    for (const std::string& name : tried_arms_) supplied_.erase(name);
+  }
+
+  // Where the host can open several arms of one conditional, it builds the file in each of these ways.
+  bool take_alternatives(const frontend::Names& names, const std::string& name) {
+    for (const Words& macros : names.alternatives) {
+      if (std::ranges::count(macros, name) == 0 ||
+          std::ranges::any_of(macros, [&](const std::string& each) { return supplied_.contains(each); }))
+        continue;
+      std::vector<Offer> choices;
+      for (const std::string& macro : macros)
+        if (const std::vector<Offer> offers = known_.offers.of_macro(macro, needs_.file);
+            offers.size() == 1 && offers[0].value && offers[0].value != "0")
+          choices.push_back(offers[0]);
+      if (choices.size() < 2) continue;
+      supplied_.insert(macros.begin(), macros.end());
+      needs_.options.push_back(std::move(choices));
+      return true;
+    }
+    return false;
+  }
+
   bool take_guards() {
     for (const std::string& name : names_.guards)
-      if (!name.starts_with("cl_") && !name.starts_with('_') && !names_.defined.contains(name) &&
+      if (!is_of_device(name) && !names_.defined.contains(name) &&
           !take_offer({.missing = Missing::macro, .missing_name = name}) && supplied_.insert(name).second)
         needs_.guards.push_back(name);
     return !std::exchange(has_tried_guards_, true) && !names_.guards.empty();
@@ -288,9 +343,16 @@ class Solver {
   void conclude(const Outcome& outcome) {
     report::File file{.errors = outcome.errors};
     const std::vector<report::Lack> lacks = report::lacks_of({&file, 1});
-    for (const report::Lack& lack : lacks)
-      needs_.problems.push_back(
-          fmt::format("It lacks the {} \"{}\": {}.", name_of(lack.kind), lack.name, lack.remedy()));
+    bool is_told = false;
+    for (const report::Lack& lack : lacks) {
+      if (!names_.defined.contains(lack.name))
+        needs_.problems.push_back(
+            fmt::format("It lacks the {} \"{}\": {}.", name_of(lack.kind), lack.name, lack.remedy()));
+      else if (!std::exchange(is_told, true))
+        needs_.problems.push_back(
+            fmt::format("It defines {} only in an arm that is closed. Its conditionals test {}.", lack.name,
+                        fmt::join(open_tests(), ", ")));
+    }
     if (lacks.empty() && needs_.unknown.empty() && !file.errors.empty()) {
       HostPlaces(known_.project).move(file.errors[0]);
       needs_.problems.push_back(fmt::format("Line {}: {}", file.errors[0].line, file.errors[0].message));
@@ -302,7 +364,7 @@ class Solver {
     for (const Proposal& first : needs_.prepend) needs_.text += frontend::read_source(first.text) + "\n";
     for (const frontend::Names* names : all_names())
       for (const std::string& name : names->tested)
-        if (!supplied_.contains(name))
+        if (!supplied_.contains(name) && !is_of_device(name))
           std::ranges::remove_copy_if(known_.offers.of_macro(name, needs_.file),
                                       std::back_inserter(needs_.optional), &Offer::is_directive);
     for (const Offer& offer : known_.offers.of_own_hosts(needs_.file))
@@ -314,6 +376,7 @@ class Solver {
   std::string own_text_;  // with its headers
   frontend::Names names_;
   std::set<std::string> supplied_;
+  std::set<std::string> tried_arms_;
   Words stand_ins_;
   std::set<std::pair<std::string, std::string>> tried_;  // a file, and the one that it was put before
   std::optional<std::vector<Proposal>> before_latest_;

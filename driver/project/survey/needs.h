@@ -16,8 +16,9 @@ struct Proposal {
 struct Needs {
   std::string file;
   std::vector<Proposal> prepend;  // in order
-  // Each is one option, or the values of one macro that the host chooses from.
+  // Each is one option, or several that the host chooses from.
   std::vector<std::vector<Offer>> options;
+  std::vector<Proposal> folders;  // -I options that could give other files the wrong header
   Words guards;                   // macros without which it has no kernel
   std::vector<Proposal> unknown;  // options such as "-DN=VALUE"
   std::vector<Offer> optional;    // it compiles without them, but they change it

@@ -42,7 +42,7 @@ std::set<std::string> names_in(llvm::StringRef text, const Project& project) {
 
 std::string Offer::option() const {
   if (name.starts_with('-')) return name;
-  return "-D" + name + (value == "" ? "" : "=" + value.value_or("VALUE"));
+  return "-D" + name + parameters + (value == "" ? "" : "=" + value.value_or("VALUE"));
 }
 
 bool Offers::Source::builds(const std::string& kernels) const {

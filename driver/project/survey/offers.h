@@ -12,6 +12,7 @@ struct Offer {
   std::string file;
   unsigned line = 0;
   bool is_directive = false;  // a `#define` in a string, which says less than an option does
+  std::string parameters;     // of a macro that takes some, with their brackets
 
   std::string option() const;
 };

@@ -1,0 +1,130 @@
+#include "frontend/embedded/syntax.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace cldrift::frontend::embedded {
+
+Syntax::Syntax(const Tokens& tokens, std::string_view host, Language language)
+    : tokens_(tokens), host_(host), language_(language) {
+  for (std::size_t at = 0; at < tokens.code.size(); ++at) {
+    if (is(at, {")", "]", "}"})) closings_[tokens.opening(at)] = at;
+    if (tokens[at].is_word) mentions_[text(at)].push_back(at);
+    if (tokens[at].literal && tokens[at].literal->is_formatted) add_fields(at);
+  }
+  for (std::size_t at = 0; at < tokens.code.size(); ++at)
+    if (is_name(at) && text(at + 1) == "(") add_function(at);
+}
+
+void Syntax::add_fields(std::size_t at) {
+  const auto is_in_word = [](char byte) { return llvm::isAlnum(byte) || byte == '_'; };
+  for (llvm::StringRef rest = text(at); !(rest = rest.split('{').second).empty();) {
+    if (rest.consume_front("{")) continue;
+    for (llvm::StringRef field = rest.split('}').first; !(field = field.drop_until(is_in_word)).empty();) {
+      const llvm::StringRef word = field.take_while(is_in_word);
+      mentions_[word].push_back(at);
+      field = field.drop_front(word.size());
+    }
+  }
+}
+
+void Syntax::add_function(std::size_t name) {
+  Function function{name, {closing(name + 1) + 1}};
+  Span& body = function.body;
+  if (is_cpp()) {
+    while (is(body.first, {"const", "noexcept", "override", "final"})) ++body.first;
+    if (text(body.first) == ":" && text(name - 1) != "?")  // a constructor's initialisers
+      for (body.end = body.first; !is(body.end, {"", ";", "{"});) ++body.end;
+    const std::size_t open = std::max(body.first, body.end);
+    if (text(open) != "{") return;
+    body.end = closing(open);
+  } else {
+    if (text(name - 1) != "def") return;
+    const std::size_t indent = indent_at(name);
+    for (body.end = body.first; body.end < tokens_.code.size(); ++body.end)
+      if (text(body.end - 1) == ";" && text(body.end) != ";" && indent_at(body.end) <= indent) break;
+  }
+  for (const Span& element : elements(name + 1)) {
+    std::size_t at = element.first;
+    while (at + 1 < element.end && (is_cpp() ? !is(at + 1, {"=", "["}) : !tokens_[at].is_word)) ++at;
+    if (!is(at, {"self", "cls"})) function.parameters.push_back(at);
+  }
+  functions_.push_back(std::move(function));
+}
+
+bool Syntax::is_name(std::size_t at) const {
+  return tokens_[at].is_word && !is(at, {"return", "yield", "if", "elif", "else", "for", "while", "switch",
+                                         "catch", "in", "or", "and", "not"});
+}
+
+std::size_t Syntax::closing(std::size_t open) const {
+  const auto found = closings_.find(open);
+  return found != closings_.end() && open < tokens_.code.size() ? found->second : tokens_.code.size();
+}
+
+std::vector<Span> Syntax::elements(std::size_t open) const {
+  std::vector<Span> all;
+  const std::size_t end = closing(open);
+  for (std::size_t first = open + 1, at = first; at <= end; ++at) {
+    if (at < end && (text(at) != "," || tokens_.opening(at) != open)) continue;
+    if (first < at) all.push_back({first, at});
+    first = at + 1;
+  }
+  return all;
+}
+
+Span Syntax::expression_around(Span span) const {
+  const auto divides = [&](std::size_t at) {
+    return is(at, {"", ";", ",", "=", "+=", "?", ":", "<<"}) || (tokens_[at].is_word && !is_name(at));
+  };
+  const Span inner = span;
+  while (!divides(span.first - 1) && !is(span.first - 1, {"(", "[", "{", "}"}) &&
+         text(span.first - 2) != "define")
+    span.first = is(span.first - 1, {")", "]"}) ? std::min(tokens_.opening(span.first - 1), span.first - 1)
+                                                : span.first - 1;
+  while (!divides(span.end) && !is(span.end, {")", "]", "}"}))
+    span.end = (is(span.end, {"(", "[", "{"}) ? closing(span.end) : span.end) + 1;
+  while (span.first < inner.first && text(span.first) == "#") ++span.first;
+  while (span.end > inner.end && text(span.end - 1) == "#") --span.end;
+  return span;
+}
+
+std::size_t Syntax::statement_start(std::size_t at) const {
+  while (at > 0 && text(at - 1) != ";") --at;
+  return at;
+}
+
+std::size_t Syntax::indent_at(std::size_t at) const {
+  const std::string_view before = host_.substr(0, tokens_[statement_start(at)].offset);
+  return before.size() - (before.find_last_of("\r\n") + 1);
+}
+
+bool Syntax::always_follows(std::size_t first, std::size_t second) const {
+  std::size_t start = second;
+  while (is(start - 1, {".", "->"})) start -= 2;
+  if (is_cpp()) return tokens_.opening(first) == tokens_.opening(second) && is(start - 1, {";", "}"});
+  const std::size_t indent = indent_at(first);
+  for (std::size_t at = first + 1; at < start; ++at)
+    if (text(at - 1) == ";" && text(at) != ";" && indent_at(at) < indent) return false;
+  return text(start - 1) == ";" && indent_at(start) == indent;
+}
+
+const Syntax::Function* Syntax::function_around(std::size_t at) const {
+  const auto found = std::find_if(functions_.rbegin(), functions_.rend(),
+                                  [&](const Function& each) { return each.body.contains(at); });
+  return found != functions_.rend() ? &*found : nullptr;
+}
+
+const std::vector<std::size_t>& Syntax::mentions(std::string_view name) const {
+  static const std::vector<std::size_t> none;
+  const auto found = mentions_.find(name);
+  return found != mentions_.end() ? found->second : none;
+}
+
+bool Syntax::is_macro(std::string_view name) const {
+  return is_cpp() &&
+         std::ranges::any_of(mentions(name), [&](std::size_t at) { return text(at - 1) == "define"; });
+}
+
+}  // namespace cldrift::frontend::embedded

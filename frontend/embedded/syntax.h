@@ -1,0 +1,66 @@
+// As much of a host's syntax as its tokens show: brackets, expressions, functions and the mentions of a name.
+#pragma once
+
+#include <map>
+
+#include "frontend/embedded/tokens.h"
+
+namespace cldrift::frontend::embedded {
+
+// Of tokens.
+struct Span {
+  std::size_t first = 0;
+  std::size_t end = 0;
+
+  bool contains(std::size_t at) const { return first <= at && at < end; }
+  auto operator<=>(const Span&) const = default;
+};
+
+class Syntax {
+ public:
+  struct Function {
+    std::size_t name = 0;
+    Span body;
+    std::vector<std::size_t> parameters;  // their names, without `self`
+  };
+
+  // `host` is the text of the tokens.
+  Syntax(const Tokens& tokens, std::string_view host, Language language);
+
+  bool is_cpp() const { return language_ == Language::cpp; }
+  const Tokens& tokens() const { return tokens_; }
+  std::string_view text(std::size_t at) const { return tokens_[at].text; }
+  bool is(std::size_t at, std::initializer_list<std::string_view> words) const {
+    return is_one_of(text(at), words);
+  }
+  bool is_name(std::size_t at) const;  // a word, and no keyword that an expression may follow
+
+  std::size_t closing(std::size_t open) const;
+  // What commas divide between these brackets.
+  std::vector<Span> elements(std::size_t open) const;
+  // The operands and operators around a span, up to a comma, an assignment, a bracket or a choice.
+  Span expression_around(Span span) const;
+  // Whether the statement with `second` runs whenever the one with `first` has.
+  bool always_follows(std::size_t first, std::size_t second) const;
+
+  const std::vector<Function>& functions() const { return functions_; }
+  const Function* function_around(std::size_t at) const;  // the innermost, or null
+  // The tokens with this name, and the f-strings with it in a field.
+  const std::vector<std::size_t>& mentions(std::string_view name) const;
+  bool is_macro(std::string_view name) const;
+
+ private:
+  std::size_t statement_start(std::size_t at) const;
+  std::size_t indent_at(std::size_t at) const;
+  void add_fields(std::size_t at);
+  void add_function(std::size_t name);
+
+  const Tokens& tokens_;
+  std::string_view host_;
+  Language language_;
+  std::map<std::size_t, std::size_t> closings_;
+  std::map<std::string_view, std::vector<std::size_t>> mentions_;
+  std::vector<Function> functions_;  // in order
+};
+
+}  // namespace cldrift::frontend::embedded

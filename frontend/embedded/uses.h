@@ -1,0 +1,22 @@
+// Follows a string through the file that holds it, to the texts that the host makes of it.
+#pragma once
+
+#include <set>
+
+#include "frontend/embedded/variables.h"
+
+namespace cldrift::frontend::embedded {
+
+struct Uses {
+  Use use = Use::as_written;
+  std::set<Parts> texts;  // for any other use, just the string
+  std::string name;       // of the first variable or macro that holds it
+  bool is_appended = false;
+  bool has_fixed_size = false;
+};
+
+// `has_kernel` is by the index of a string.
+Uses uses_of(std::size_t index, const std::vector<String>& strings, const std::vector<bool>& has_kernel,
+             const Syntax& syntax);
+
+}  // namespace cldrift::frontend::embedded

@@ -1,0 +1,101 @@
+"""The text that is checked is the one that the host passes, or else the string gets a remark."""
+import json
+
+import pytest
+
+from project import copy
+
+# Alone it is identical, and after HEAD it differs.
+KERNEL = json.dumps("kernel void k(global float *x) {\n#ifdef FAST\nx[0] = native_sin(x[1]);\n#endif\nx[2] = 1; }\n")
+HEAD = json.dumps("#define FAST\n")
+OTHER = json.dumps(copy())
+
+
+def verdicts(project, name, host):
+    project.write(name, host.replace("KERNEL", KERNEL).replace("HEAD", HEAD).replace("OTHER", OTHER) + "\n")
+    project.write("other.cl", copy())
+    files = [file for file in project.report(".", "--effort", "quick")["files"] if file["path"] == name]
+    return sorted([kernel["results"] for file in files for kernel in file["kernels"] if kernel["name"] == "k"] +
+                  ["template" for file in files for note in file["notices"] if "is a template" in note["message"]])
+
+
+DIFFER, SAME, BOTH, TEMPLATE = ["differ"], ["identical"], ["differ", "identical"], ["template"]
+
+
+@pytest.mark.parametrize("expected, host", [
+    (SAME, "s = KERNEL\nprint('building ' + name + s, len(s))\nProgram(ctx, s.strip()).build()"),
+    (SAME, "def a():\n    s = KERNEL\n    build(s)\ndef b(s):\n    build(HEAD + s % 3)"),
+    (SAME, "s = KERNEL\nbuild(s)\ns = read()\nbuild(head + s)"),
+    (DIFFER, "head = HEAD\ns = KERNEL\nbuild(head + s)"),
+    (DIFFER, "head = HEAD\nbuild(head + '\\n' + KERNEL)"),
+    (DIFFER, "s = KERNEL\ns = HEAD + s\nbuild(s)"),
+    (DIFFER, "s = KERNEL\nt = s\nbuild(source=(HEAD + t).encode())"),
+    (DIFFER, "def build(ctx, text):\n    return Program(ctx, HEAD + text)\nbuild(ctx, KERNEL)"),
+    (DIFFER, "class A:\n    def go(self):\n        build(HEAD + self.text())\n"
+             "    def text(self):\n        return KERNEL"),
+    (DIFFER, "class A:\n    def go(self):\n        build(HEAD + self.s)\n"
+             "    def __init__(self):\n        self.s = KERNEL"),
+    (DIFFER, "all = {'a': OTHER, 'b': KERNEL}\nfor name, s in all.items():\n    build(HEAD + s)"),
+    (DIFFER, "s = OTHER if old else KERNEL\nbuild(HEAD + s)"),
+    (DIFFER, "if new:\n    s = KERNEL\nelse:\n    s = OTHER\nbuild(HEAD + s)"),
+    (BOTH, "s = KERNEL\nbuild(s)\nbuild(HEAD + s)"),
+    (BOTH, "s = KERNEL\nif fast:\n    s = HEAD + s\nbuild(s)"),
+    (TEMPLATE, "s = KERNEL\nbuild(head() + s)"),
+    (TEMPLATE, "head = ''\nif fast:\n    head = HEAD\nbuild(head + KERNEL)"),
+    (TEMPLATE, "head = ''\nhead += HEAD\nbuild(head + KERNEL)"),
+    (TEMPLATE, "head = ''\ndef go(head):\n    build(head + KERNEL)"),
+    (TEMPLATE, "def go(head=''):\n    build(head + KERNEL)"),
+    (TEMPLATE, "s = KERNEL\nbuild(f'{head}\\n{s}')"),
+    (TEMPLATE, "s = KERNEL\nbuild('%s%s' % (head, s))"),
+    (TEMPLATE, "s = KERNEL\nbuild('{}{}'.format(head, s))"),
+    (TEMPLATE, "s = KERNEL\nparts = [head, s]\nbuild('\\n'.join(parts))"),
+    (TEMPLATE, "s = KERNEL\nwhole = head()\nwhole += s"),
+    (TEMPLATE, "all = {'k': KERNEL}\nbuild(all['k'].replace('#ifdef', '#ifndef'))"),
+    (TEMPLATE, "def build(s):\n    Program(ctx, s.replace('#ifdef', '#ifndef'))\nbuild(s=KERNEL)"),
+    (TEMPLATE, "build('__kernel ' + attribute + ' void k(global float *x) { *x = 1; }')"),
+    (TEMPLATE, "build('kernel %s void k(global float *x) { *x = 1; }' % attribute)")])
+def test_python(project, expected, host):
+    assert verdicts(project, "run.py", host) == expected
+
+
+@pytest.mark.parametrize("expected, host", [
+    (SAME, "const char *s = KERNEL;\nvoid f() { size_t n = strlen(s); create(c, 1, (const char **)&s, &n); }"),
+    (SAME, 'std::string s{KERNEL};\nvoid f() { Sources all; all.push_back({s.c_str(), s.size()});\n'
+           'std::cerr << "in " << s; }'),
+    (SAME, "const char *all[] = {OTHER, KERNEL};\nvoid f(int i) { create(c, 1, &all[i]); }"),
+    (SAME, 'Entry all[] = {{"k", KERNEL, 3}, {"copy", OTHER, 2}};'),
+    (SAME, "const wchar_t *s = LKERNEL;"),
+    (SAME, "const char *s = (const char *)u8KERNEL;"),
+    (SAME, 'auto s = "#define SIZE __attribute__((reqd_work_group_size(8, 1, 1)))\\n"\n'
+           '"kernel SIZE void k(global float *x) { x[get_global_id(0)] = 1; }";'),
+    (DIFFER, "const char *all[] = {HEAD, KERNEL};"),
+    (DIFFER, "const char *head = HEAD;\nconst char s[] = KERNEL;\n"
+             "void f() { const char *all[2] = {head, s}; create(c, 2, all); }"),
+    (DIFFER, "const std::string head = HEAD;\n"
+             "std::string s(KERNEL);\nvoid f() { cl::Program program(c, head + s); }"),
+    (DIFFER, "const char *s = KERNEL;\nvoid f() { auto all = std::string(HEAD) + s; build(all.c_str()); }"),
+    (DIFFER, "const char *s = KERNEL;\nvoid f() { cl::Program::Sources all{HEAD, s}; }"),
+    (DIFFER, "#define FIRST HEAD\n#define SECOND KERNEL\nconst char *s = FIRST SECOND;"),
+    (DIFFER, "void build(int c, const std::string &text) { create(HEAD + text); }\nvoid f() { build(1, KERNEL); }"),
+    (DIFFER, "std::string text() { return KERNEL; }\nvoid f() { build(HEAD + text()); }"),
+    (DIFFER, "void f() { auto s = old ? OTHER : KERNEL; build(std::string(HEAD) + s); }"),
+    (DIFFER, 'auto s = "// a comment\\\\\nn#define FAST\\n" KERNEL;'),
+    (SAME, 'auto s = "// a comment \\ \n#define FAST\\n" KERNEL;'),
+    (TEMPLATE, 'auto s = "// a comment??/n#define FAST\\n" KERNEL;'),
+    (TEMPLATE, 'auto s = "#define FAST\\n\\0" KERNEL;'),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f(char *head) { const char *all[] = {head, s}; }"),
+    (TEMPLATE, 'char head[99] = "";\nconst char *s = KERNEL;\nvoid f() { fill(head); const char *all[] = {head, s}; }'),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f() { char *all[2]; all[0] = head; all[1] = s; create(c, 2, all); }"),
+    (TEMPLATE, 'const char *s = KERNEL;\nvoid f() { sprintf(all, "%s%s", head, s); }'),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f() { strcat(all, s); }"),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f() { out << head << s; }"),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f() { Sources all; all.push_back(head); all.push_back(s); }"),
+    (TEMPLATE, '#ifdef A\n#define FIRST HEAD\n#else\n#define FIRST ""\n#endif\nconst char *s = FIRST KERNEL;'),
+    (TEMPLATE, "const char *s =\n#ifdef A\nFIRST\n#endif\nKERNEL;")])
+def test_c(project, expected, host):
+    assert verdicts(project, "host.cpp", host) == expected
+
+
+def test_a_raw_string_of_a_named_file_says_what_it_lacks(project):
+    project.write("host.cpp", f'auto s = head() + R"({copy()})";')
+    assert "checked without the text that the host joins it with" in project.check("host.cpp")
