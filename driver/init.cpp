@@ -276,8 +276,11 @@ class Writer {
 
   std::string optional() const {
     Words remarks;
-    for (const Needs& needs : survey_.files)
+    for (const Needs& needs : survey_.files) {
       for (const Offer& offer : needs.optional) add_once(remarks, remark_on(offer));
+      for (const std::string& guard : needs.closed_guards)
+        remarks.push_back(fmt::format("{} has more kernels with -D{}", needs.file, guard));
+    }
     return remarks.empty() ? ""
                            : "\n# The kernels compile without these, but they change the code. Add those "
                              "that your host passes.\n" +

@@ -15,6 +15,9 @@ Syntax::Syntax(const Tokens& tokens, std::string_view host, Language language)
   }
   for (std::size_t at = 0; at < tokens.code.size(); ++at)
     if (is_name(at) && text(at + 1) == "(") add_function(at);
+  innermost_.resize(tokens.code.size());
+  for (const Function& function : functions_)
+    for (std::size_t at = function.body.first; at < function.body.end; ++at) innermost_[at] = &function;
 }
 
 void Syntax::add_fields(std::size_t at) {
@@ -110,16 +113,11 @@ bool Syntax::always_follows(std::size_t first, std::size_t second) const {
   return text(start - 1) == ";" && indent_at(start) == indent;
 }
 
-const Syntax::Function* Syntax::function_around(std::size_t at) const {
-  const auto found = std::find_if(functions_.rbegin(), functions_.rend(),
-                                  [&](const Function& each) { return each.body.contains(at); });
-  return found != functions_.rend() ? &*found : nullptr;
-}
-
-const std::vector<std::size_t>& Syntax::mentions(std::string_view name) const {
-  static const std::vector<std::size_t> none;
+std::span<const std::size_t> Syntax::mentions(std::string_view name, Span within) const {
   const auto found = mentions_.find(name);
-  return found != mentions_.end() ? found->second : none;
+  if (found == mentions_.end()) return {};
+  return {std::ranges::lower_bound(found->second, within.first),
+          std::ranges::lower_bound(found->second, within.end)};
 }
 
 bool Syntax::is_macro(std::string_view name) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 
 #include "frontend/embedded/tokens.h"
 
@@ -26,6 +27,7 @@ class Syntax {
 
   // `host` is the text of the tokens.
   Syntax(const Tokens& tokens, std::string_view host, Language language);
+  Syntax(const Syntax&) = delete;
 
   bool is_cpp() const { return language_ == Language::cpp; }
   const Tokens& tokens() const { return tokens_; }
@@ -44,9 +46,12 @@ class Syntax {
   bool always_follows(std::size_t first, std::size_t second) const;
 
   const std::vector<Function>& functions() const { return functions_; }
-  const Function* function_around(std::size_t at) const;  // the innermost, or null
+  // The innermost, or null.
+  const Function* function_around(std::size_t at) const {
+    return at < innermost_.size() ? innermost_[at] : nullptr;
+  }
   // The tokens with this name, and the f-strings with it in a field.
-  const std::vector<std::size_t>& mentions(std::string_view name) const;
+  std::span<const std::size_t> mentions(std::string_view name, Span within = {0, SIZE_MAX}) const;
   bool is_macro(std::string_view name) const;
 
  private:
@@ -60,7 +65,8 @@ class Syntax {
   Language language_;
   std::map<std::size_t, std::size_t> closings_;
   std::map<std::string_view, std::vector<std::size_t>> mentions_;
-  std::vector<Function> functions_;  // in order
+  std::vector<Function> functions_;         // in order
+  std::vector<const Function*> innermost_;  // for each token
 };
 
 }  // namespace cldrift::frontend::embedded

@@ -139,7 +139,7 @@ class Follower {
     if (arrivals_ == before) arrive(value);
   }
 
-  void follow_names(const std::vector<std::size_t>& mentions, const Value& value) {
+  void follow_names(std::span<const std::size_t> mentions, const Value& value) {
     std::vector<Span> spans;
     spans.reserve(mentions.size());
     for (const std::size_t at : mentions) spans.push_back({at, at + 1});
@@ -243,9 +243,7 @@ class Follower {
         if (code_.text(argument.first + 1) == "=" ? parameter != code_.text(argument.first)
                                                   : index != position)
           continue;
-        std::vector<std::size_t> readers = code_.mentions(parameter);
-        std::erase_if(readers, [&](std::size_t at) { return !function.body.contains(at); });
-        follow_names(readers, value);
+        follow_names(code_.mentions(parameter, function.body), value);
         is_defined_here = true;
       }
     }

@@ -85,14 +85,9 @@ const Syntax::Function* Variables::owner_of(std::size_t name) const {
   const Syntax& code = syntax_;
   const Syntax::Function* function = code.function_around(name);
   if (function == nullptr || code.is(name - 1, {".", "->", "define"})) return nullptr;
-  const auto is_inside = [&](std::size_t at) { return function->body.contains(at); };
-  const auto declares = [&](std::size_t at) {
-    return is_inside(at) && (code.is_name(at - 1) || code.is(at - 1, {"*", ">"}));
-  };
-  const auto shares = [&](std::size_t at) {
-    return is_inside(at) && code.is(at - 1, {"global", "nonlocal"});
-  };
-  const std::vector<std::size_t>& all = code.mentions(code.text(name));
+  const auto declares = [&](std::size_t at) { return code.is_name(at - 1) || code.is(at - 1, {"*", ">"}); };
+  const auto shares = [&](std::size_t at) { return code.is(at - 1, {"global", "nonlocal"}); };
+  const std::span<const std::size_t> all = code.mentions(code.text(name), function->body);
   const bool is_own = code.is_cpp() ? std::ranges::any_of(all, declares)
                                     : std::ranges::none_of(all, shares) && code.text(name + 1) != "[";
   return is_own ? function : nullptr;
@@ -102,14 +97,15 @@ const Syntax::Function* Variables::owner_of(std::size_t name) const {
 std::vector<std::size_t> Variables::readers_of(std::size_t name) const {
   const Syntax& code = syntax_;
   const Syntax::Function* owner = owner_of(name);
-  const std::vector<std::size_t>& all = code.mentions(code.text(name));
+  const std::span<const std::size_t> all =
+      code.mentions(code.text(name), owner != nullptr ? owner->body : Span{0, SIZE_MAX});
   const auto is_shadowed = [&](std::size_t at) {
     const Syntax::Function* function = code.function_around(at);
     if (function == nullptr || function == code.function_around(name) || code.is(at - 1, {".", "->"}))
       return false;
     const auto is_same = [&](std::size_t parameter) { return code.text(parameter) == code.text(name); };
     return std::ranges::any_of(function->parameters, is_same) ||
-           std::ranges::any_of(all,
+           std::ranges::any_of(code.mentions(code.text(name), function->body),
                                [&](std::size_t each) { return is_set(each) && owner_of(each) == function; });
   };
   std::size_t last = code.tokens().code.size();
@@ -122,9 +118,8 @@ std::vector<std::size_t> Variables::readers_of(std::size_t name) const {
   for (const std::size_t at : all) {
     const bool is_later = at > own_end && at < last;
     const bool is_elsewhere = code.function_around(at) != code.function_around(name);
-    if (code.text(at + 1) == "=" || is_set(at) || is_shadowed(at)) continue;
-    if (owner != nullptr ? is_later && owner->body.contains(at) && !code.is(at - 1, {".", "->"})
-                         : is_later || is_elsewhere)
+    if ((!is_later && !is_elsewhere) || code.text(at + 1) == "=" || is_set(at) || is_shadowed(at)) continue;
+    if (owner != nullptr ? is_later && !code.is(at - 1, {".", "->"}) : is_later || is_elsewhere)
       readers.push_back(at);
   }
   return readers;
@@ -148,10 +143,13 @@ bool Variables::may_change(std::size_t mention, bool is_declared_const) const {
 std::optional<Parts> Variables::constant(std::size_t mention, unsigned depth) const {
   const Syntax& code = syntax_;
   std::vector<std::size_t> settings;
-  const std::vector<std::size_t>& all = code.mentions(code.text(mention));
-  std::ranges::copy_if(all, std::back_inserter(settings), [&](std::size_t at) {
-    return is_set(at) && std::ranges::count(readers_of(at), mention) != 0;
-  });
+  for (const std::size_t at : code.mentions(code.text(mention))) {
+    if (!is_set(at) || settings.size() > 1) continue;
+    const Syntax::Function* owner = owner_of(at);
+    if ((owner == nullptr || owner->body.contains(mention)) &&
+        std::ranges::count(readers_of(at), mention) != 0)
+      settings.push_back(at);
+  }
   if (settings.size() != 1) return std::nullopt;
   const std::size_t name = settings[0];
   // A member can be set from outside, and so can a parameter.

@@ -156,3 +156,9 @@ def test_each_program_gets_its_own_header_of_a_common_name(project):
         project.write(f"p/{name}/kernels/k.cl", '#include "./main.h"\n' + scale(name, f"OF_{name}"))
     assert init(project, "p")["options"] == []
     assert list(project.kernels("p")) == ["a", "b"]
+
+
+def test_kernels_that_a_macro_would_add_are_named(project):
+    project.write("k.cl", f"{copy()}#ifdef BATCHED\n{copy('batched')}#endif\n")
+    assert init(project)["options"] == []
+    assert "# k.cl has more kernels with -DBATCHED" in project.read("cldrift.toml")

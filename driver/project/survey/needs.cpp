@@ -360,6 +360,9 @@ class Solver {
     if (file.errors.empty() && outcome.kernels == 0 && !frontend::kernel_heads_in(own_text_).empty())
       needs_.problems.push_back(
           fmt::format("Its conditionals leave no kernel. They test {}.", fmt::join(open_tests(), ", ")));
+    for (const std::string& name : names_.guards)
+      if (!supplied_.contains(name) && !is_of_device(name) && !names_.defined.contains(name))
+        needs_.closed_guards.push_back(name);
     needs_.text = own_text_;
     for (const Proposal& first : needs_.prepend) needs_.text += frontend::read_source(first.text) + "\n";
     for (const frontend::Names* names : all_names())

@@ -20,6 +20,7 @@ struct Needs {
   std::vector<std::vector<Offer>> options;
   std::vector<Proposal> folders;  // -I options that could give other files the wrong header
   Words guards;                   // macros without which it has no kernel
+  Words closed_guards;            // macros that would add kernels
   std::vector<Proposal> unknown;  // options such as "-DN=VALUE"
   std::vector<Offer> optional;    // it compiles without them, but they change it
   Words problems;                 // what is still wrong
