@@ -205,6 +205,7 @@ class Writer {
       for (const std::vector<Offer>& values : needs.options) {
         std::vector<Proposal> all;
         Words key;
+        all.reserve(values.size());
         for (const Offer& offer : values) all.push_back({key.emplace_back(offer.option()), remark_on(offer)});
         first_seen.try_emplace(key, all);
         if (is_choice(values) && std::ranges::count_if(needs.options, is_choice) == 1)

@@ -74,7 +74,7 @@ class Finder {
   // A named file without programs in its strings is taken as OpenCL C, whatever its ending.
   embedded::Programs programs_of(const Unit& unit) {
     const bool may_be_host = embedded::language_of(unit.path).has_value();
-    const embedded::Programs itself{nullptr};
+    embedded::Programs itself{nullptr};
     if (!may_be_host && !unit.is_stdin) return itself;
     ir::SourceFile file{unit.path};
     try {

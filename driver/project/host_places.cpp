@@ -102,13 +102,14 @@ void HostPlaces::reword(std::string& text, const report::Place& place) {
   for (const auto& [path, each] : known_) {
     if (!each.program || text.find(path) == std::string::npos) continue;
     const llvm::Regex named(llvm::Regex::escape(path) + "(:([0-9]{1,9})(:([0-9]{1,9}))?|[^-[:alnum:]_]|$)");
-    text = replace_all(text, named, [&own = each](const Groups& groups) {
+    const auto in_host = [&own = each](const Groups& groups) {
       const std::string& host = own.program->host->file.path;
-      if (groups[2].empty()) return host + groups[1].str();
+      if (groups[2].empty()) return fmt::format("{}{}", host, groups[1].str());
       const report::Place moved = own.place_of(number(groups[2]), groups[4].empty() ? 1 : number(groups[4]));
       return fmt::format("{}:{}{}", host, moved.line,
                          groups[4].empty() ? "" : fmt::format(":{}", moved.column));
-    });
+    };
+    text = replace_all(text, named, in_host);
   }
 }
 

@@ -22,8 +22,9 @@ bool takes_template(llvm::StringRef callee) {
 
 // A copy in a buffer is made to be added to, and the buffer would not grow with an edit.
 bool takes_piece(std::string_view callee) {
-  return fills_in(callee) || is_one_of(callee, {"append", "extend", "insert", "join", "strcat", "strncat",
-                                                "strcat_s", "strcpy", "strncpy", "strcpy_s", "memcpy"});
+  return fills_in(callee) ||
+         is_one_of(callee, {"append", "assign", "extend", "insert", "join", "strcat", "strncat", "strcat_s",
+                            "strcpy", "strncpy", "strcpy_s", "memcpy"});
 }
 
 bool only_looks(std::string_view callee) {
@@ -73,7 +74,7 @@ class Follower {
 
   Use change_to(Span span, Span whole) {
     const auto [first, end] = span;
-    if (code_.is(end, {"%", "%="}) || (code_.text(end) == "." && fills_in(code_.text(end + 1))))
+    if (code_.is(end, {"%", "%=", "["}) || (code_.text(end) == "." && fills_in(code_.text(end + 1))))
       return Use::filled_in;
     for (std::size_t at = whole.first; at < whole.end; ++at)
       if (code_.text(at) == "#" && !span.contains(at) && code_.text(at + 1) != "define")
@@ -91,6 +92,7 @@ class Follower {
 
   // Beside a literal or a macro, any other operand gives more text.
   bool is_operand(Span span) const {
+    if (code_.is(span.end, {".", "->"}) && code_.text(span.end + 2) == "+") return true;
     return code_.text(span.first - 1) == "+" || code_.text(span.end) == "+" ||
            (code_.is_cpp() &&
             (code_.tokens()[span.first].literal || code_.is_macro(code_.text(span.first))) &&

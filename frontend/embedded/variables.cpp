@@ -12,6 +12,34 @@ bool keeps_text(std::string_view callee) {
                    {"string", "wstring", "string_view", "str", "dedent", "QString", "_T", "TEXT", "move"});
 }
 
+bool is_computed_slice(const Syntax& code, std::size_t open) {
+  bool has_colon = false;
+  bool has_name = false;
+  for (std::size_t at = open; at < code.closing(open); ++at) {
+    has_colon |= code.text(at) == ":";
+    has_name |= code.is_name(at);
+  }
+  return has_colon && has_name;
+}
+
+// As in `string source(...)`, and in a constructor's `: source(...)`.
+bool is_initialised(const Syntax& code, std::size_t name) {
+  return code.is_name(name - 1) || code.text(name - 1) == "*" ||
+         (code.is(name - 1, {":", ","}) &&
+          std::ranges::any_of(code.mentions(code.text(name)),
+                              [&](std::size_t at) { return code.text(at + 1) != "("; }));
+}
+
+// Of Python's `name: type = ...`, by its sign.
+std::optional<std::size_t> annotated_name(const Syntax& code, std::size_t sign) {
+  const std::size_t colon = code.expression_around({sign, sign}).first - 1;
+  const bool starts =
+      code.is(colon - 2, {"", ";"}) || (code.text(colon - 2) == "." && code.is(colon - 4, {"", ";"}));
+  const bool is_annotated = code.text(colon) == ":" && starts && code.is_name(colon - 1) &&
+                            !code.is(colon - 1, {"try", "except", "finally"});
+  return is_annotated ? std::optional(colon - 1) : std::nullopt;
+}
+
 }  // namespace
 
 bool Variables::widen_once(Value& value) const {
@@ -22,7 +50,7 @@ bool Variables::widen_once(Value& value) const {
               {"c_str", "data", "encode", "decode", "get", "items", "values", "strip", "lstrip", "rstrip"})) {
     value.is_trimmed |= code.text(end + 1).ends_with("strip");
     end = code.closing(end + 2) + 1;
-  } else if (code.text(end) == "[") {
+  } else if (code.text(end) == "[" && !is_computed_slice(code, end)) {
     value.is_trimmed = true;  // it may be a slice
     end = code.closing(end) + 1;
   } else if (code.is(first - 1, {".", "->", "::"})) {
@@ -54,8 +82,8 @@ std::optional<Variables::Target> Variables::target_of(Span span) const {
   std::size_t at = span.first - 1;
   if (code.text(at - 1) == "define") return Target{at};
   const bool is_braced = code.is_cpp() && code.text(span.first) == "{" && code.is_name(at - 1);
-  const bool is_declared = code.is_cpp() && code.text(at) == "(" && code.text(span.end) == ")" &&
-                           (code.is_name(at - 2) || code.text(at - 2) == "*");
+  const bool is_declared =
+      code.is_cpp() && code.text(at) == "(" && code.text(span.end) == ")" && is_initialised(code, at - 1);
   const bool is_keyword = !code.is_cpp() && code.text(code.tokens().opening(at)) == "(";
   if (is_declared || (code.text(at) == "=" && !is_keyword))
     --at;
@@ -69,7 +97,7 @@ std::optional<Variables::Target> Variables::target_of(Span span) const {
     target.is_element = code.is_cpp() && !is_of_pointers && !code.is_name(open - 2);
     target.has_fixed_size = code.is_cpp() && open + 1 < at && !is_of_pointers && code.text(span.first) != "{";
   }
-  if (!code.is_cpp() && code.text(at - 1) == ":" && code.is(at, {"str", "bytes", "Final"})) target.name -= 2;
+  if (!code.is_cpp()) target.name = annotated_name(code, at + 1).value_or(target.name);
   return code.is_name(target.name) ? std::optional(target) : std::nullopt;
 }
 
