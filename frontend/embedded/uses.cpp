@@ -194,9 +194,7 @@ class Follower {
     if (own == elements.end()) return;
     if (code_.text(open) == "(" && (code_.is_name(open - 1) || code_.is(open - 1, {">", ")"})))
       return follow_call(value, brackets, *own, own - elements.begin());
-    if (code_.is_cpp() &&
-        (code_.text(open) != "{" || code_.is(brackets.end - 2, {";", "}"}) || own->end != value.span.end))
-      return;
+    if (code_.is_cpp() && (code_.text(open) != "{" || own->end != value.span.end)) return;
     if (!code_.is_cpp() || !is_one_program(brackets, elements, *own))
       return follow({brackets, value.parts, value.is_trimmed});
     Parts parts;
