@@ -198,18 +198,23 @@ class Writer {
   // together.
   void share_options() {
     Users<std::string> options;
-    Users<std::vector<Proposal>> choices;
+    Users<Words> choices;
+    std::map<Words, std::vector<Proposal>> first_seen;
     for (const Needs& needs : survey_.files) {
       const auto is_choice = [](const std::vector<Offer>& values) { return values.size() > 1; };
       for (const std::vector<Offer>& values : needs.options) {
         std::vector<Proposal> all;
-        for (const Offer& offer : values) all.push_back({offer.option(), remark_on(offer)});
+        Words key;
+        all.reserve(values.size());
+        for (const Offer& offer : values) all.push_back({key.emplace_back(offer.option()), remark_on(offer)});
+        first_seen.try_emplace(key, all);
         if (is_choice(values) && std::ranges::count_if(needs.options, is_choice) == 1)
-          choices.add(all, needs.file, "");
+          choices.add(key, needs.file, "");
         else
           options.add(all[0].text, needs.file,
                       all[0].remark + (is_choice(values) ? "; and " + all[1].remark : ""));
       }
+      for (const Proposal& folder : needs.folders) options.add(folder.text, needs.file, folder.remark);
       for (const std::string& guard : needs.guards)
         options.add("-D" + guard, needs.file, fmt::format("There is no kernel here without {}", guard));
     }
@@ -220,7 +225,7 @@ class Writer {
     }
     std::set<std::string> names;
     for (const auto& choice : choices.entries)
-      for (const Proposal& value : choice.key) add_variant(value, choice.files, names);
+      for (const Proposal& value : first_seen.at(choice.key)) add_variant(value, choice.files, names);
   }
 
   bool is_guard(const std::string& option) const {
@@ -272,8 +277,11 @@ class Writer {
 
   std::string optional() const {
     Words remarks;
-    for (const Needs& needs : survey_.files)
+    for (const Needs& needs : survey_.files) {
       for (const Offer& offer : needs.optional) add_once(remarks, remark_on(offer));
+      for (const std::string& guard : needs.closed_guards)
+        remarks.push_back(fmt::format("{} has more kernels with -D{}", needs.file, guard));
+    }
     return remarks.empty() ? ""
                            : "\n# The kernels compile without these, but they change the code. Add those "
                              "that your host passes.\n" +

@@ -74,7 +74,7 @@ class Finder {
   // A named file without programs in its strings is taken as OpenCL C, whatever its ending.
   embedded::Programs programs_of(const Unit& unit) {
     const bool may_be_host = embedded::language_of(unit.path).has_value();
-    const embedded::Programs itself{nullptr};
+    embedded::Programs itself{nullptr};
     if (!may_be_host && !unit.is_stdin) return itself;
     ir::SourceFile file{unit.path};
     try {
@@ -322,8 +322,9 @@ KernelTask Project::task_for(const Unit& unit, const KernelTask& of_file, const 
   return task;
 }
 
-std::optional<std::string> Project::folder_with(const std::string& header,
+std::optional<std::string> Project::folder_with(const std::string& included,
                                                 const std::string& includer) const {
+  const std::string header = support::Path(included).lexically_normal();
   std::optional<std::string> best;
   const auto shared_length = [&](const std::string& folder) {
     return std::ranges::mismatch(folder, includer).in1 - folder.begin();
