@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from project import CLDRIFT, copy, drift, leg
+from project import LLVM, CLDRIFT, copy, drift, leg
 
 
 def findings(kernel):
@@ -139,8 +139,8 @@ def doubling(first, step, count):
     (lambda: " " * (17 << 20), "larger than the limit of 16 MiB"),
     (lambda: doubling("#define A0 ;\n", "#define A{n} A{m} A{m}\n", 40) + "A40", "more than 2000000 tokens"),
     (lambda: "kernel void k(global int *x) { *x = *x" + " + 1" * 30000 + "; }", "more than 50000 tokens"),
-    (lambda: "kernel void k(global int *x) { *x = " + "(" * 300 + "1" + ")" * 300 + "; }",
-     "nesting level exceeded maximum of 256"),
+    (lambda: "kernel void k(global int *x) { *x = " + "(" * 3000 + "1" + ")" * 3000 + "; }",
+     "nesting level exceeded maximum of 256" if int(LLVM) < 22 else "nested too deeply"),
     (lambda: "kernel void k(global int *x) { *x = " + "!" * 40000 + "*x; }", "nested too deeply"),
     (lambda: "kernel void k(global int *x) { " + "if (*x) ; else " * 40000 + "; }", "nested too deeply"),
     (lambda: doubling("int f0(int x) { return x; }\n", "int f{n}(int x) {{ return f{m}(f{m}(x)); }}\n", 40)

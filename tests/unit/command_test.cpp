@@ -151,7 +151,7 @@ TEST_CASE("compile errors look like Clang's, and the other files are still check
   const Finished finished = run_cldrift({"check", broken, examples + "mandelbrot.cl"});
   check_refused(finished,
                 "broken.cl:2:8: error: use of undeclared identifier 'SCALE'\n    2 |   *x = SCALE;\n      |  "
-                "      ^\n");
+                "      ^");
   CHECK_THAT(finished.out, Contains("[loop-count]"));
   CHECK(run_cldrift({"check", broken, "-D", "SCALE=2"}).status == 0);
   CHECK(run_cldrift({"check", broken, "--", "-include", scratch.write("scale.h", "#define SCALE 2\n")})

@@ -52,7 +52,8 @@ TEST_CASE("a product counts as in a sum exactly where Clang makes an fmuladd") {
   REQUIRE(clang.status == 0);
   const std::vector<fp_models::Model> models = models_of({"k.cl", source}, {});
   for (std::size_t i = 0; i < expressions.size(); ++i) {
-    const std::size_t start = clang.out.find(fmt::format("@k{}(", i));
+    // Clang 22 has the body in a function that follows the kernel, and whose name ends as the kernel's.
+    const std::size_t start = clang.out.rfind(fmt::format("k{}(ptr", i));
     INFO(expressions[i]);
     CHECK(std::ranges::any_of(models.at(i).kernel.ops, &ir::Op::is_in_sum) ==
           (clang.out.find("llvm.fmuladd", start) < clang.out.find("ret void", start)));
