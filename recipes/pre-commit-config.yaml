@@ -1,5 +1,5 @@
-# Add to .pre-commit-config.yaml. It checks the whole tree, since a header can change any kernel's verdict; kernels
-# that did not change come from the cache. The bin/ of the unpacked archive has to be on PATH.
+# Add to .pre-commit-config.yaml. It checks the whole tree at each commit, since a header or a host's string can change
+# any kernel's verdict; kernels that did not change come from the cache. The bin/ of the unpacked archive has to be on PATH.
 repos:
   - repo: local
     hooks:
@@ -7,5 +7,5 @@ repos:
         name: cldrift
         language: system
         entry: cldrift check .
-        files: '\.(cl|ocl|opencl|h)$|(^|/)cldrift[^/]*\.(toml|json)$'
+        always_run: true
         pass_filenames: false
