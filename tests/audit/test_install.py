@@ -30,7 +30,7 @@ def test_the_package_names_what_it_needs_and_nothing_of_the_checkout(project):
     project.execute("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", ".")
     [package] = project.root.glob("cldrift_*.deb")
     depends = project.execute("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in (f"libclang-common-{LLVM}-dev", "libmpfr6", "z3", "cvc5"))
+    assert all(name in depends for name in (f"libclang-common-{LLVM}-dev", "libmpfr6", "libmimalloc", "z3", "cvc5"))
     project.execute("dpkg-deb", "--extract", package, "files")
     for path in (project.root / "files").rglob("*"):
         assert path.is_dir() or os.fsencode(f"{SOURCE}/") not in path.read_bytes(), path

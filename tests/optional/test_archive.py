@@ -6,10 +6,11 @@ import shutil
 
 import pytest
 
-from project import BUILD, CLANG, SOURCE, leg
+from project import BUILD, CLANG, SOURCE
 
 SYSROOT = BUILD / "archive/conda/x86_64-conda-linux-gnu/sysroot"
 NOBODY = 65534
+EXAMPLE = (SOURCE / "examples/pythagoras.cl").read_text()
 HOST = """import os
 from bare import *
 program = build("kernel void grow(global float *x) { x += get_global_id(0); *x = 3.9f * (*x - *x * *x); }")
@@ -42,7 +43,7 @@ def test_it_runs_for_a_user_who_has_only_glibc(project, archive):
                                f"--setgid={NOBODY}", "/my tools/bin/cldrift", *words, status=status,
                                env={"HOME": "/work"})
     assert len(re.findall(r"^\w+ \d+\.\d+.*/my tools/lib/cldrift/", run("--version"), re.MULTILINE)) == 3
-    os.chown(project.write("work/k.cl", "#include <stddef.h>\n" + leg()), NOBODY, NOBODY)
+    os.chown(project.write("work/k.cl", "#include <stddef.h>\n" + EXAMPLE), NOBODY, NOBODY)
     for solver in "z3", "cvc5":
         run("check", "k.cl", "--engine", "smt", "--solver", solver, "--format", "json")
         assert solver in json.loads(project.out)["files"][0]["kernels"][0]["sites"]["by_engine"]
@@ -96,7 +97,7 @@ def test_the_users_program_gets_the_layer_and_nothing_else(project, unpacked, wo
 
 
 def test_the_device_tool_replays_on_the_users_driver(project, unpacked):
-    project.write("k.cl", leg())
+    project.write("k.cl", EXAMPLE)
     project.execute(unpacked / "bin/cldrift", "check", "k.cl", "--format", "json", "-o", "report.json")
     assert "nonfinite-flip" in project.execute(unpacked / "bin/cldrift", "replay", "report.json")
 
@@ -104,6 +105,11 @@ def test_the_device_tool_replays_on_the_users_driver(project, unpacked):
 def test_each_bundled_file_has_a_notice(project, unpacked):
     notices = unpacked / "share/doc/cldrift/third-party"
     listed = re.findall(r"^\| \[.*\]\((.*)\) \| `.+=.+` \|$", (notices / "README.md").read_text(), re.MULTILINE)
-    assert {"libc6.txt", "z3.txt", "cvc5.txt", "diffutils.txt", "libmpfr6.txt", "libstdc++6.txt"} <= set(listed)
+    assert {"z3.txt", "cvc5.txt", "diffutils.txt"} <= set(listed)
+    libraries = [path.name for path in (unpacked / "lib/cldrift/runtime").glob("lib*")]
+    assert any(name.startswith("libmimalloc") for name in libraries)
+    for name in libraries:
+        owners = re.findall(r"^([^:]+):", project.execute("dpkg-query", "-S", f"*/{name}"), re.MULTILINE)
+        assert {f"{owner}.txt" for owner in owners} & set(listed), name
     assert all("opyright" in (notices / name).read_text(errors="replace") for name in listed)
     assert (notices / "common-licenses/GPL-3").exists() and (unpacked / "include/cldrift/cldrift_math.h").exists()

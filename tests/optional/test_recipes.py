@@ -5,12 +5,12 @@ import shutil
 import pytest
 import yaml
 
-from project import BUILD, SOURCE, leg
+from project import BUILD, SOURCE
 
 
 @pytest.fixture
 def checkout(project, archive):
-    project.write("k.cl", leg())
+    project.write("k.cl", (SOURCE / "examples/pythagoras.cl").read_text())
     project.write("cldrift.toml", 'fail-on = "high"\n')
     project.environment["CLDRIFT_ARCHIVE"] = archive.as_uri()
     return project
@@ -30,6 +30,7 @@ def test_actionlint_accepts_the_workflow(project):
 
 
 def test_github(checkout):
+    assert recipe("github-actions.yml")["permissions"]["actions"] == "read"
     install, check = (step["run"] for step in recipe("github-actions.yml")["jobs"]["kernels"]["steps"] if "run" in step)
     paths = checkout.temporary / "paths"
     checkout.environment |= {"RUNNER_TEMP": str(checkout.temporary), "GITHUB_PATH": str(paths)}

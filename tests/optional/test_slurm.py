@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from project import SOURCE, copy, drift, leg, wait_for
+from project import SOURCE, copy, drift, wait_for
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="slurmd needs root")
 AUDIT = SOURCE / "recipes/slurm-audit"
@@ -68,7 +68,7 @@ def slurm():
 @pytest.fixture
 def cluster(project, slurm, unpacked):
     project.environment |= slurm | {"PATH": f"{unpacked}/bin:{os.environ['PATH']}", "SBATCH_EXPORT": "NONE"}
-    for name, text in ("a", leg()), ("b", copy()), ("c", drift()):
+    for name, text in ("a", (SOURCE / "examples/pythagoras.cl").read_text()), ("b", copy()), ("c", drift()):
         project.write(f"my kernels/{name}.cl", text)
     return project
 
