@@ -9,10 +9,6 @@ using Status = encoder::Answer::Status;
 
 Solvers::Solvers(const Problem& problem)
     : problem_(problem), queries_left_(problem.budget.solver_queries), effort_(problem.budget.solver_effort) {
-  // Where nothing is stated, a query that is not easy is nearly always hopeless.
-  if (!is_thorough(problem.settings) && !problem.question.restricts_any() &&
-      !problem.question.has_tolerance())
-    effort_ /= 3;
   if (problem.settings.engines != Engines::smt) return;
   queries_left_ = ~0U;
   effort_ = 8 * std::max(effort_, 1.0);
@@ -65,8 +61,12 @@ Solvers::Reply Solvers::ask(encoder::Product& product, encoder::Goal goal, doubl
   const std::vector<Engine>& solvers = problem_.settings.solvers;
   const encoder::Query query = product.query(goal);
   if (query.is_false) return {{Status::unsat}, solvers[0]};
-  if (queries_left_ == 0 || static_cast<double>(query.size) > terms_per_effort * effort_) return {};
-  const double effort = part * effort_;
+  // Where nothing is stated, a query about floats that is not easy is nearly always hopeless.
+  const bool is_bare = goal.kind == encoder::Goal::Kind::differs && !is_thorough(problem_.settings) &&
+                       !problem_.question.restricts_any() && !problem_.question.has_tolerance();
+  const double whole = is_bare ? effort_ / 3 : effort_;
+  if (queries_left_ == 0 || static_cast<double>(query.size) > terms_per_effort * whole) return {};
+  const double effort = part * whole;
   for (const double share : {0.125, 1.0}) {
     for (const Engine engine : solvers) {
       if (queries_left_ == 0 || (share < 1 && (solvers.size() == 1 || effort < 4))) continue;

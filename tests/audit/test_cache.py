@@ -13,7 +13,8 @@ CALLER = "kernel void caller(global float *x)\n{\n    *x = root(x[1], x[2]);\n}\
 
 def rechecked(project, *words):
     """How many kernels a run checks anew. Its report has to be that of a run without the cache."""
-    expected = project.check("--format", "json", "--no-cache", *words)
+    project.check("--format", "json", "--no-cache", *words)
+    expected = project.out
     project.check("--format", "json", "--statistics", *words)
     assert project.out == expected
     kernels, cached = re.search(r"kernels: (\d+), from the cache: (\d+)", project.err).groups()
