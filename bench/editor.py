@@ -67,7 +67,7 @@ def main() -> int:
             client.close()
     print(f"{len(times[0])} edits in {len(files)} files")
     are_met = True
-    for name, index, target in ("median", 9, 4), ("95th percentile", 18, 10):
+    for name, index, target in ("median", 9, 2.5), ("95th percentile", 18, 5):
         plain, checked = (statistics.quantiles(each, n=20)[index] for each in times)
         print(f"{name}: {1000 * plain:.0f} ms plain, {1000 * checked:.0f} ms checked: {checked / plain:.1f} times")
         are_met &= checked < target * plain

@@ -74,7 +74,7 @@ bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
   const ir::Kernel& kernel = problem.model.kernel;
   const bool is_alike = outline_of(problem.model, a.site) == outline_of(problem.model, b.site);
   if (check == Check::order_dependence)
-    return a.finding.message == b.finding.message &&
+    return a.finding.severity == b.finding.severity &&
            (lines_apart == 0 || (is_alike && lines_apart <= max_lanes_apart));
   if (lines_apart == 0) return true;
   if (check == Check::lost_compensation)
@@ -119,7 +119,9 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
     }
     same.repeats.push_back(finding);
     same.repeats.insert(same.repeats.end(), finding.repeats.begin(), finding.repeats.end());
-    if (!is_explained || is_jump(finding))
+    if (!is_explained && finding.check == Check::order_dependence && finding.message != same.message)
+      same.notes.push_back({finding.place, "here too, " + finding.message});
+    else if (!is_explained || is_jump(finding))
       same.notes.push_back(
           {finding.place, is_explained ? "the same cause also shows here" : "the same fault is here too"});
     if (is_jump(finding) || finding.severity != same.severity) continue;

@@ -25,14 +25,15 @@ constexpr std::uint64_t far_offset = 1U << 31;
 constexpr std::string_view low_because = "this is low, since ";
 
 bool has_extreme_input(const Evidence& evidence) {
-  return std::ranges::any_of(evidence.runner.machine(0).memory().inputs_read(),
-                             [&](const executor::Datum& datum) {
-                               const Real size = std::fabs(datum.scalar.value(datum.bits));
-                               const bool is_float = ir::is_float(datum.scalar.type);
-                               return std::isfinite(size) && size != 0 &&
-                                      (size > (is_float ? 0x1p30L : 0x1p24L) || size < 0x1p-30L) &&
-                                      !evidence.subject.has_range_at(datum.place);
-                             });
+  return std::ranges::any_of(
+      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
+        const Real size = std::fabs(datum.scalar.value(datum.bits));
+        const bool is_float = ir::is_float(datum.scalar.type);
+        const bool is_extreme = std::isfinite(size)
+                                    ? size != 0 && (size > (is_float ? 0x1p30L : 0x1p24L) || size < 0x1p-30L)
+                                    : evidence.subject.roles.is_parameter[datum.place.object];
+        return is_extreme && !evidence.subject.has_range_at(datum.place);
+      });
 }
 
 bool reads_ranged_input(const Evidence& evidence) {
@@ -148,7 +149,8 @@ bool has_plain_data(const Evidence& evidence) {
   return evidence.origin == Origin::plain && !has_extreme_input(evidence) &&
          !has_parameter(evidence, [&](const executor::Datum& datum, Real value) {
            return value <= 0 &&
-                  evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value;
+                  (ir::is_float(datum.scalar.type) ||
+                   evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value);
          });
 }
 
@@ -215,7 +217,7 @@ bool breaks_tolerance(const Evidence& evidence) {
 }
 
 // As written too, and whatever the platforms then make of it. A host chooses its scales to fit, so the cause
-// has to lie in the data, a stated range or the source.
+// has to lie in the data, a stated range or the source. Weights and pixels are not negative.
 bool converts_what_does_not_fit(const Evidence& evidence) {
   const ir::Op& op = site_of(evidence);
   const ir::Kernel& kernel = evidence.subject.model.kernel;
@@ -226,9 +228,16 @@ bool converts_what_does_not_fit(const Evidence& evidence) {
   const Real value = ir::float_value(kernel[op.args[0]].type, evidence.divergence.events[0].left);
   if (value > target.lowest() - 1 && value < target.highest() + 1) return false;
   if (kernel.constant(op.args[0]) || reads_ranged_input(evidence)) return true;
-  return has_plain_data(evidence) && !has_parameter(evidence, [&](const executor::Datum& datum, Real size) {
-           return ir::is_float(datum.scalar.type) && !std::isnan(value) && (size < 0 || size > 1);
-         });
+  const auto is_negative = [](const executor::Datum& datum) {
+    return ir::is_float(datum.scalar.type) && datum.scalar.value(datum.bits) < 0;
+  };
+  const auto is_large = [](const executor::Datum& datum, Real size) {
+    return ir::is_float(datum.scalar.type) && size > 1;
+  };
+  return has_plain_data(evidence) &&
+         (std::isnan(value) ||
+          (!has_parameter(evidence, is_large) &&
+           std::ranges::none_of(evidence.runner.machine(0).memory().inputs_read(), is_negative)));
 }
 
 // Whether each work-item puts all its results that differ where one and the same counter says.

@@ -213,8 +213,9 @@ Bits Sample::fitting_value(Place place, ir::Scalar scalar) const {
     return scalar.bits(limit->second.is_upper ? std::max(scalar.value(bits), other)
                                               : std::min(scalar.value(bits), other));
   }
-  if (roles.is_parameter[place.object] && is_plain(style) && seed % 2 == 1 && ir::is_zero(scalar.type, bits))
-    return scalar.bits(0.5);
+  const bool is_unfit = !ir::is_finite(scalar.type, bits) ||
+                        (is_plain(style) && seed % 2 == 1 && ir::is_zero(scalar.type, bits));
+  if (roles.is_parameter[place.object] && is_unfit) return scalar.bits(0.5);
   return roles.weights.contains(field) ? ir::magnitude_bits(scalar.type, bits) : bits;
 }
 

@@ -285,11 +285,33 @@ class Survey {
     });
   }
 
+  // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of other
+  // buffers too. The host passes a permutation there.
+  bool renumbers(ValueId store, const std::vector<ValueId>& tables) const {
+    const auto is_in_loop = [&](ValueId read) {
+      return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
+        return loop.contains[model_.flow.home[read].value()];
+      });
+    };
+    const auto follows_it = [&](ValueId access) { return data_behind(access) == tables; };
+    const std::vector<ir::ObjectId>& own = model_.flow.targets[kernel_[store].args[0]];
+    bool reads_others = false;
+    for (const ir::ObjectId object : kernel_.objects.ids()) {
+      if (std::ranges::count(own, object) == 0)
+        reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
+      else if (!std::ranges::all_of(model_.flow.writers[object], follows_it))
+        return false;
+    }
+    return reads_others && std::ranges::none_of(tables, is_in_loop);
+  }
+
   // A store of what was read at the same address, which is the very element that data picks.
   bool updates_by_data(ValueId store) const {
     const ir::Op& op = kernel_[store];
     const std::vector<ValueId> tables = data_behind(store);
-    if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables)) return false;
+    if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) ||
+        renumbers(store, tables))
+      return false;
     const ValueSet stored = state_.problem.dependence.upstream(op.args[1], Through::data);
     const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };
     return std::ranges::any_of(model_.flow.targets[op.args[0]], [&](ir::ObjectId object) {

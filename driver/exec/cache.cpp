@@ -28,10 +28,7 @@ void add_stamp(support::Digest& digest, const std::string& path) {
 
 std::string digest_of_tools() {
   support::Digest digest;
-  const auto program =
-      llvm::MemoryBuffer::getFile(support::own_program().string(), false, /*RequiresNullTerminator=*/false);
-  if (!program) return "";
-  digest.add(XXH3_64bits((*program)->getBufferStart(), (*program)->getBufferSize()));
+  add_stamp(digest, support::own_program().string());  // to hash it takes as long as a small check
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* target) {
         add_stamp(*static_cast<support::Digest*>(target), library->dlpi_name);

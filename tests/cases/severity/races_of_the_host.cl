@@ -12,3 +12,9 @@ kernel void copy_strided(global const float *in, global char *out, int columns, 
     int n = get_global_id(0), plane = n / (rows * columns), row = n / columns % rows, column = n % columns;
     *(global float *)(out + plane * plane_step + row * row_step + column * column_step) = in[n];
 }
+
+kernel void in_sorted_order(global const uint *order, global const float *density, global float *pressure)
+{
+    uint id = order[get_global_id(0)];
+    pressure[id] += density[id];
+}
