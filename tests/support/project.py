@@ -1,7 +1,6 @@
 """A scratch project in which tests run cldrift as a user would, and the kernels that they put there."""
 import json
 import os
-import re
 import subprocess
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLDRIFT_BUILD", SOURCE / "build"))
 CLDRIFT = str(BUILD / "bin/cldrift")
-LLVM = re.search(r"^CLDRIFT_LLVM:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+LLVM = subprocess.check_output([SOURCE / "scripts/llvm-version"], text=True).strip()
 CLANG = f"clang-{LLVM}"
 SANITIZER = os.environ.get("CLDRIFT_SANITIZER")  # ASan's runtime, if the build needs it
 # What another program needs in its environment to load the plugin or the capture layer.
