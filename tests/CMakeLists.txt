@@ -23,7 +23,7 @@ function(cldrift_python_tests folder)
   file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tests/${folder}/test_*.py)
   foreach(script ${scripts})
     add_test(NAME ${script} COMMAND /usr/bin/python3 -B -m pytest -q tests/${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${script} PROPERTIES TIMEOUT 600
+    set_tests_properties(${script} PROPERTIES TIMEOUT 600 COST 100 # the long ones start first
       ENVIRONMENT "CLDRIFT_BUILD=${PROJECT_BINARY_DIR};CLDRIFT_LLVM=${CLDRIFT_LLVM}")
   endforeach()
 endfunction()

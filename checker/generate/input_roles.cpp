@@ -48,8 +48,9 @@ void note_summed_weights(const Model& model, ValueId divisor, std::set<ir::Place
   };
   std::map<ir::Place, std::ptrdiff_t> terms;
   for (const ValueId read : reads_behind(model, model.kernel[divisor].args[1], adds))
-    for (const ir::Place field : fields_of(model, read))
-      if ((terms[field] += 1 + loops_round(read, divisor)) > 1) weights.insert(field);
+    for (const ir::Place field : fields_of(model, read)) terms[field] += 1 + loops_round(read, divisor);
+  for (const auto& [field, count] : terms)
+    if (count > 1) weights.insert(field);
 }
 
 std::optional<ir::Place> parameter_at(const Model& model, ValueId id) {

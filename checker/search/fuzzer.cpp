@@ -228,7 +228,7 @@ class Search {
     state_.has_run = true;
     const bool is_clean = outcome.ending == Ending::cleanly;
     if (is_clean) note_coverage(sample, outcome);
-    if (sample.style < Style::plain) state_.scales.learn(runner_.machine(0));
+    if (sample.style < Style::hundreds) state_.scales.learn(runner_.machine(0));
     const std::set<Record*> reached = records_reached(outcome);
     if (reached.empty() || (is_exploring_ && !reaches_open_site(outcome))) return;
     const Origin origin = is_plain(sample.style) ? Origin::plain : Origin::random;
