@@ -167,8 +167,11 @@ class Writer {
       const ir::Object& object = launched.kernel.objects[id];
       if (!object.is_argument()) break;
       add_format(object, argument(key, id));
-      if (object.is_input() && !launched.flow.readers[id].empty())
-        add_ranges(object, argument(key, id), read.contains(id) ? &read.at(id) : nullptr);
+      if (launched.others && launched.others->retyped.contains(ir::index_of(id)))
+        config_ +=
+            fmt::format("# The type of '{}' depends on the device, so it has no range.\n", object.name);
+      else if (object.is_input() && !launched.flow.readers[id].empty())
+        add_ranges(key, object, argument(key, id), read.contains(id) ? &read.at(id) : nullptr);
     }
     add_conditions(key, launched.kernel);
   }
@@ -246,7 +249,8 @@ class Writer {
       config_ += fmt::format("{} = {}\n", setting, to_toml(words));
   }
 
-  void add_ranges(const ir::Object& object, const Records::Argument& seen, const std::vector<bool>* read) {
+  void add_ranges(const KernelKey& key, const ir::Object& object, const Records::Argument& seen,
+                  const std::vector<bool>* read) {
     const bool is_memory = object.role == ir::Role::buffer || object.role == ir::Role::image;
     if (seen.was_null)
       config_ += fmt::format("# '{}' was NULL in {}.\n", object.name,
@@ -260,6 +264,7 @@ class Writer {
     for (const SeenRange& range : ranges_of(object, seen, read)) {
       if (!range.is_finite) {
         config_ += fmt::format("# '{}' held NaN or Inf, so it has no range.\n", range.name);
+        warn("'{}' of '{}' held NaN or Inf, and proofs are for finite inputs", range.name, key.name);
         continue;
       }
       config_ += fmt::format("observed-ranges.{} = {}\n",

@@ -76,12 +76,34 @@ void claim_kernels(RecordedSource& unit, Words& names) {
   });
 }
 
+// The one type in which a kernel reads and writes a buffer, where that is not what its pointer says.
+std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer) {
+  const ir::Object& object = kernel.objects[buffer];
+  std::set<ir::Type> types;
+  for (const auto* accesses : {&flow.readers[buffer], &flow.writers[buffer]})
+    for (const ir::ValueId id : *accesses) {
+      const ir::Type type = kernel.access_type(kernel[id]);
+      types.insert(kernel[id].bits >= ir::size_of(type) ? type : ir::Type::ptr);
+    }
+  const std::vector<ir::Field>& fields = object.layout.fields;
+  if (object.role != ir::Role::buffer || types.size() != 1 || types.contains(ir::Type::ptr) || fields.empty())
+    return std::nullopt;
+  // A struct of floats is copied in words, so only bytes count as wider integers.
+  const ir::Type type = *types.begin();
+  const bool is_other =
+      ir::is_float(type)
+          ? std::ranges::count(fields, type, [](const ir::Field& field) { return field.scalar.type; }) == 0
+          : object.layout.size == 1 && ir::size_of(type) > 1;
+  return is_other ? std::optional(ir::Scalar{type, true}) : std::nullopt;
+}
+
 OtherBuilds summary_of(const std::vector<frontend::OtherBuild>& builds, const ir::Kernel& usual) {
   const auto count_of = [](const ir::Kernel& kernel) {
     return static_cast<unsigned>(std::ranges::count_if(kernel.objects, &ir::Object::is_argument));
   };
   OtherBuilds summary{builds[0].labels[1].empty() ? "with some macros of devices" : builds[0].labels[1]};
   const unsigned count = count_of(usual);
+  const ir::Flow usual_flow(usual);
   for (const frontend::OtherBuild& build : builds) {
     std::optional<ir::Flow> flow;
     if (build.kernel && !is_opaque(*build.kernel) && count_of(*build.kernel) == count)
@@ -90,6 +112,11 @@ OtherBuilds summary_of(const std::vector<frontend::OtherBuild>& builds, const ir
       const ir::ObjectId id{index};
       if (!flow || !flow->readers[id].empty()) summary.read.insert(index);
       if (!flow || !flow->writers[id].empty()) summary.written.insert(index);
+      if (build.kernel &&
+          (count_of(*build.kernel) != count ||
+           !are_alike(accessed_layout(usual, usual_flow, id),
+                      flow ? accessed_layout(*build.kernel, *flow, id) : build.kernel->objects[id].layout)))
+        summary.retyped.insert(index);
     }
   }
   return summary;
@@ -103,9 +130,8 @@ bool has_stated_types(const RecordedSource& stated, const RecordedSource& plain)
     const bool is_stated = kernel.spans[kernel.span].file->text == plain.file.text;
     for (const ir::ObjectId id : kernel.objects.ids()) {
       if (!kernel.objects[id].is_argument()) break;
-      const std::optional<ir::Scalar> scalar = is_stated ? accessed_type(kernel, flow, id) : std::nullopt;
       if (!are_alike(stated.kernels.at(name).objects[id].layout,
-                     scalar ? frontend::layout_of(*scalar) : kernel.objects[id].layout))
+                     is_stated ? accessed_layout(kernel, flow, id) : kernel.objects[id].layout))
         return false;
     }
   }
@@ -168,24 +194,9 @@ bool is_opaque(const ir::Kernel& kernel) {
   });
 }
 
-std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer) {
-  const ir::Object& object = kernel.objects[buffer];
-  std::set<ir::Type> types;
-  for (const auto* accesses : {&flow.readers[buffer], &flow.writers[buffer]})
-    for (const ir::ValueId id : *accesses) {
-      const ir::Type type = kernel.access_type(kernel[id]);
-      types.insert(kernel[id].bits >= ir::size_of(type) ? type : ir::Type::ptr);
-    }
-  const std::vector<ir::Field>& fields = object.layout.fields;
-  if (object.role != ir::Role::buffer || types.size() != 1 || types.contains(ir::Type::ptr) || fields.empty())
-    return std::nullopt;
-  // A struct of floats is copied in words, so only bytes count as wider integers.
-  const ir::Type type = *types.begin();
-  const bool is_other =
-      ir::is_float(type)
-          ? std::ranges::count(fields, type, [](const ir::Field& field) { return field.scalar.type; }) == 0
-          : object.layout.size == 1 && ir::size_of(type) > 1;
-  return is_other ? std::optional(ir::Scalar{type, true}) : std::nullopt;
+ir::Layout accessed_layout(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId argument) {
+  const std::optional<ir::Scalar> scalar = accessed_type(kernel, flow, argument);
+  return scalar ? frontend::layout_of(*scalar) : kernel.objects[argument].layout;
 }
 
 void state_accessed_types(RecordedSource& source) {

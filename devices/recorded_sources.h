@@ -16,6 +16,7 @@ struct OtherBuilds {
   std::string example;      // "with FP_FAST_FMAF"
   std::set<unsigned> read;  // the arguments that one of them may read
   std::set<unsigned> written;
+  std::set<unsigned> retyped;  // that hold other types in one of them
 };
 
 struct RecordedSource {
@@ -41,9 +42,9 @@ bool is_opaque(const ir::Kernel& kernel);
 // Whether they have numbers of the same types in the same places.
 bool are_alike(const ir::Layout& a, const ir::Layout& b);
 
-// The one type in which a kernel reads and writes a buffer, where that is not what its pointer says.
-std::optional<ir::Scalar> accessed_type(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId buffer);
-// States those types beside the kernels.
+// As declared, unless the kernel reads and writes the buffer in one other type.
+ir::Layout accessed_layout(const ir::Kernel& kernel, const ir::Flow& flow, ir::ObjectId argument);
+// States such types beside the kernels.
 void state_accessed_types(RecordedSource& source);
 
 }  // namespace cldrift::devices

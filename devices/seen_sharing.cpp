@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "checker/prove/one_finding.h"
 #include "devices/seen_facts.h"
 #include "devices/seen_ranges.h"
 #include "driver/inputs/pipelines.h"
@@ -131,15 +132,26 @@ std::vector<ArgumentKey> writers_of(const ArgumentKey& reader, const Records::Ar
   return writers;
 }
 
-// The kernels that have no choice, and read nothing that came of one.
-std::set<Records::KernelKey> exact_kernels(const LaunchedKernels& kernels,
+// Whether its launches gave what they would give on any platform, from the same inputs.
+bool is_exact(const Records& records, const Records::KernelKey& key, const Launched& launched) {
+  const fp_models::Model model = fp_models::mark(launched.kernel, {});
+  if (!std::ranges::all_of(model.choices, &fp_models::Choice::dormant) || is_opaque(model.kernel) ||
+      launched.others || !overlapping(records, key, launched).empty())
+    return false;
+  const std::optional<checker::Disorder> disorder =
+      checker::disorder_of(model, {model.kernel, {}}, checker::Effort::quick);
+  return disorder && disorder->racing.empty() && disorder->divergences == 0 &&
+         std::ranges::all_of(disorder->conditions, [&](const std::string& condition) {
+           return always_held(records, key, launched.kernel, condition);
+         });
+}
+
+// The kernels that are exact, and read nothing that came of another kind.
+std::set<Records::KernelKey> exact_kernels(const Records& records, const LaunchedKernels& kernels,
                                            const std::map<ArgumentKey, std::vector<ArgumentKey>>& writers) {
   std::set<Records::KernelKey> exact;
   for (const auto& [key, launched] : kernels)
-    if (const fp_models::Model model = fp_models::mark(launched.kernel, {});
-        std::ranges::all_of(model.choices, &fp_models::Choice::dormant) && !is_opaque(model.kernel) &&
-        !launched.others)
-      exact.insert(key);
+    if (is_exact(records, key, launched)) exact.insert(key);
   for (std::size_t before = 0; before != exact.size();) {
     before = exact.size();
     for (const auto& [reader, all] : writers)
@@ -181,7 +193,7 @@ std::map<ArgumentKey, Feed> feeds_of(const Records& records, const LaunchedKerne
   for (const auto& [key, argument] : records.arguments)
     if (object_of(kernels, key) != nullptr && kernels.at(key.kernel).reads(key.index))
       writers[key] = writers_of(key, argument, kernels, covers);
-  const std::set<Records::KernelKey> exact = exact_kernels(kernels, writers);
+  const std::set<Records::KernelKey> exact = exact_kernels(records, kernels, writers);
   std::map<ArgumentKey, Feed> feeds;
   for (auto& [key, all] : writers) {
     // One that is exact adds nothing to a gap, so another is the better one to name.

@@ -81,7 +81,8 @@ class SpecialValues {
   void mark_unspecified(ValueId id, const ir::Op& op) {
     const Builtin* builtin = builtin_of(op);
     const Condition open = builtin != nullptr ? builtin->unspecified : never;
-    if (open != never && (open != large_quotient || shows_high_bits(id)))
+    if (open != never && (open != large_quotient || shows_high_bits(id)) &&
+        (open != crossed_limits || !has_ordered_limits(op)))
       marker_.add(id, Freedom::unspecified, {.open = open}, alternatives_for(id, *builtin));
     const auto may_be_zero = [&](ValueId arg) {
       return !kernel_.constant(arg) || ir::is_zero(op.type, kernel_[arg].bits);
@@ -90,6 +91,12 @@ class SpecialValues {
         std::ranges::count_if(op.args, may_be_zero) > 1)
       marker_.add(id, Freedom::unspecified, {.either_zero = true},
                   {{.effect = "answered with either of +0 and -0", .behaviour = {swaps_zeros}}});
+  }
+
+  bool has_ordered_limits(const ir::Op& clamp) const {
+    const std::optional<Bits> low = kernel_.constant(clamp.args[1]);
+    const std::optional<Bits> high = kernel_.constant(clamp.args[2]);
+    return low && high && ir::float_value(clamp.type, *low) <= ir::float_value(clamp.type, *high);
   }
 
   // Whether some use of an integer sees more than its seven lowest bits. `depth` counts the variables passed.

@@ -169,9 +169,13 @@ void watch_token(const clang::Token& token, const clang::SourceManager& sources,
     const bool converts = name.starts_with("convert_double");
     const bool is_type =
         name.consume_front("double") && llvm::is_contained({"", "2", "3", "4", "8", "16"}, name);
-    if ((converts || is_type) && !sources.isInSystemHeader(token.getLocation()) &&
-        !math.holds(token.getLocation()))
-      facts.says_double = true;
+    if (!converts && !is_type) return;
+    // What `as_double` says, or a macro pastes together, is said where that is done.
+    clang::SourceLocation at = token.getLocation();
+    while (at.isMacroID() && (sources.isInSystemHeader(sources.getSpellingLoc(at)) ||
+                              sources.isWrittenInScratchSpace(sources.getSpellingLoc(at))))
+      at = sources.getImmediateMacroCallerLoc(at);
+    facts.says_double |= !sources.isInSystemHeader(at) && !math.holds(at);
   }
 }
 

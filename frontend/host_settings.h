@@ -96,18 +96,23 @@ class HostSettings {
     return conditionals_in(file).beside.contains({offset, side});
   }
 
-  // Whether the macro whose definition holds this token is named in an arm that lacks the definition.
+  // Whether the macro whose definition holds this token, or one that uses that macro, is named in an arm that
+  // lacks the definition.
   bool is_macro_of_an_arm(clang::SourceLocation at) {
-    const std::string name =
-        clang::Lexer::getImmediateMacroName(sources_.getTopMacroCallerLoc(at), sources_, {}).str();
+    std::vector<std::string> names{
+        clang::Lexer::getImmediateMacroName(sources_.getTopMacroCallerLoc(at), sources_, {}).str()};
     const auto [home, offset] = sources_.getDecomposedSpellingLoc(at);
-    for (const clang::FileID file : {home, sources_.getMainFileID()}) {
-      const Conditionals& conditionals = conditionals_in(file);
-      for (auto [use, last] = conditionals.words.equal_range(name); use != last; ++use)
-        for (const auto& [begin, end] : conditionals.arms)
-          if (begin <= use->second && use->second < end && !(file == home && begin <= offset && offset < end))
-            return true;
-    }
+    for (std::size_t next = 0; next < names.size(); ++next)
+      for (const clang::FileID file : {home, sources_.getMainFileID()}) {
+        const Conditionals& conditionals = conditionals_in(file);
+        for (auto [use, last] = conditionals.words.equal_range(names[next]); use != last; ++use)
+          for (const auto& [begin, end] : conditionals.arms)
+            if (begin <= use->second && use->second < end &&
+                !(file == home && begin <= offset && offset < end))
+              return true;
+        for (auto [use, last] = conditionals.users.equal_range(names[next]); use != last; ++use)
+          if (std::ranges::count(names, use->second) == 0) names.push_back(use->second);
+      }
     return false;
   }
 
@@ -147,7 +152,8 @@ class HostSettings {
   struct Conditionals {
     std::vector<std::pair<unsigned, unsigned>> arms;  // all but an include guard
     std::multimap<std::string, unsigned> names;       // that an arm may declare or define, with their offsets
-    std::multimap<std::string, unsigned> words;       // that an arm uses outside its definitions
+    std::multimap<std::string, unsigned> words;       // that an arm uses
+    std::multimap<std::string, std::string> users;    // each word of a macro's body, with that macro
     std::set<std::pair<unsigned, int>> beside;        // the tokens with a conditional on that side
   };
 
@@ -254,6 +260,7 @@ class HostSettings {
     const bool has_guard = tokens.size() > 5 && tokens[0].directive == "ifndef" &&
                            tokens[3].directive == "define" && tokens[2].text == tokens[5].text;
     std::vector<unsigned> open;
+    std::string_view macro;
     for (const RawToken& token : tokens) {
       if ((token.divides_conditional() || token.closes_conditional()) && !open.empty()) {
         if (!(has_guard && open.back() == tokens[0].offset && &token + 1 == &tokens.back()))
@@ -264,8 +271,13 @@ class HostSettings {
       if (!open.empty() && token.kind == RawToken::Kind::word && (&token)[-1].kind == RawToken::Kind::word &&
           (&token)[-1].text != "return")
         entry->second.names.emplace(token.text, token.offset);
-      if (!open.empty() && token.kind == RawToken::Kind::word && token.directive != "define")
-        entry->second.words.emplace(token.text, token.offset);
+      const bool is_defined =
+          token.directive == "define" && !token.starts_directive && (&token)[-1].text == "define";
+      if (is_defined) macro = token.text;
+      if (token.kind == RawToken::Kind::word && !is_defined) {
+        if (!open.empty()) entry->second.words.emplace(token.text, token.offset);
+        if (token.directive == "define") entry->second.users.emplace(token.text, macro);
+      }
       if (&token == tokens.data()) continue;
       const RawToken& previous = (&token)[-1];
       if (is_conditional(previous)) entry->second.beside.emplace(token.offset, -1);

@@ -227,7 +227,8 @@ class SyntaxReader : public clang::ASTConsumer {
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(&node)) read = read_call(*call);
     if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&node))
       read = divides(*binary) ? read_quotient(*binary) : read_sum(*binary);
-    if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(&node)) read = read_literal(*literal);
+    if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(&node))
+      read = needs_doubles(*visit.statement) ? std::nullopt : std::optional(read_literal(*literal));
     if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(&node)) read = read_conversion(*cast);
     if (!read) return;
     // As in the spans of the IR, an operator in a macro's argument has its own place.
@@ -240,6 +241,30 @@ class SyntaxReader : public clang::ASTConsumer {
     read->depth = visit.depth;
     read->is_generic |= host_->may_redefine_floats() || is_generic(node, *visit.statement);
     syntax_.expressions.push_back(std::move(*read));
+  }
+
+  // A float has too few digits for an integer that becomes one again, or that meets a constant above 2^24.
+  bool needs_doubles(const clang::Stmt& statement) {
+    const auto [entry, is_new] = wide_statements_.try_emplace(&statement);
+    if (!is_new) return entry->second;
+    bool takes_integer = false;
+    bool needs_digits = false;
+    for (std::vector<const clang::Stmt*> work{&statement}; !work.empty();) {
+      const clang::Stmt* node = work.back();
+      work.pop_back();
+      std::ranges::copy_if(node->children(), std::back_inserter(work), std::identity());
+      if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(node))
+        needs_digits |= literal->getValueAsApproximateDouble() > 0x1p24;
+      const auto* cast = llvm::dyn_cast<clang::CastExpr>(node);
+      if (cast == nullptr) continue;
+      const Expr& from = *cast->getSubExpr()->IgnoreParenImpCasts();
+      needs_digits |=
+          cast->getCastKind() == clang::CK_FloatingToIntegral && name_of(from.getType()).scalar == "double";
+      takes_integer |= cast->getCastKind() == clang::CK_IntegralToFloating &&
+                       name_of(cast->getType()).scalar == "double" &&
+                       context_->getTypeSize(from.getType()) > 16 && !from.isEvaluatable(*context_);
+    }
+    return entry->second = takes_integer && needs_digits;
   }
 
   // What a literal or an implicit conversion has to become is for the rest of its statement to say.
@@ -306,19 +331,34 @@ class SyntaxReader : public clang::ASTConsumer {
     return read;
   }
 
+  // Whether a parameter of the macro that holds `anchor` stands beside one of these operators.
+  bool has_bare_parameter(const Expr& node, SourceLocation anchor) const {
+    const clang::SourceManager& sources = context_->getSourceManager();
+    const Expr& bare = *node.IgnoreImpCasts();
+    if (sources.getFileID(bare.getExprLoc()) != sources.getFileID(anchor))
+      return sources.isMacroArgExpansion(bare.getEndLoc());
+    return llvm::isa<clang::BinaryOperator, clang::UnaryOperator, clang::CStyleCastExpr>(bare) &&
+           std::ranges::any_of(bare.children(), [&](const clang::Stmt* child) {
+             return has_bare_parameter(*llvm::cast<Expr>(child), anchor);
+           });
+  }
+
   // Every compiler works out a constant one in the same way, and it may stand where no call can.
   std::optional<Expression> read_quotient(const clang::BinaryOperator& quotient) {
-    if (!quotient.getRHS()->getType()->hasFloatingRepresentation() || quotient.isEvaluatable(*context_))
-      return std::nullopt;
-    Expression read{.kind = Kind::quotient, .name = quotient.getOpcodeStr().str()};
-    // In another build the macro may give the size of an array.
-    if (speller_->in_definition(quotient.getOperatorLoc()) &&
-        host_->is_macro_of_an_arm(quotient.getOperatorLoc()))
-      return read;
-    spell(read, quotient.getOperatorLoc(), quotient,
-          {quotient.isAssignmentOp() ? quotient.getLHS() : as_argument(*quotient.getLHS()),
-           as_argument(*quotient.getRHS())});
-    return read;
+    const SourceLocation sign = quotient.getOperatorLoc();
+    Expression read{
+        .kind = Kind::quotient, .name = quotient.getOpcodeStr().str(), .name_text = speller_->token(sign)};
+    // In another build the macro may give the size of an array, or get a sum for a parameter.
+    if (!speller_->in_definition(sign) ||
+        !(host_->is_macro_of_an_arm(sign) || has_bare_parameter(quotient, sign)))
+      spell(read, sign, quotient,
+            {quotient.isAssignmentOp() ? quotient.getLHS() : as_argument(*quotient.getLHS()),
+             as_argument(*quotient.getRHS())});
+    const bool may_differ =
+        quotient.getRHS()->getType()->hasFloatingRepresentation() && !quotient.isEvaluatable(*context_);
+    // One that cannot be spelled keeps the other expansions of its macro from being edited.
+    if (may_differ || (!read.whole && speller_->in_definition(sign))) return read;
+    return std::nullopt;
   }
 
   // Clang puts the initialiser of a sampler at file scope in the place of its name.
@@ -480,13 +520,16 @@ class SyntaxReader : public clang::ASTConsumer {
   std::optional<Speller> speller_;
   std::optional<HostSettings> host_;
   std::map<const clang::Stmt*, bool> generic_statements_;
+  std::map<const clang::Stmt*, bool> wide_statements_;
 };
 
-// A macro can expand its argument several times, among other declarations each time.
+// A macro can expand its argument several times, among other declarations each time. Without parentheses, the
+// operands of its own operators can be other ones in each expansion.
 void reconcile_expansions(Syntax& syntax) {
   std::map<std::pair<Stretch, Kind>, std::vector<Expression*>> expansions;
   for (Expression& expression : syntax.expressions)
-    if (expression.whole) expansions[{*expression.whole, expression.kind}].push_back(&expression);
+    if (const auto& text = expression.kind == Kind::quotient ? expression.name_text : expression.whole)
+      expansions[{*text, expression.kind}].push_back(&expression);
   const auto alike = [](const Operand& a, const Operand& b) {
     return a.type == b.type && a.is_pure == b.is_pure && a.is_generic == b.is_generic &&
            a.sampler == b.sampler;
@@ -494,7 +537,7 @@ void reconcile_expansions(Syntax& syntax) {
   for (const auto& [text, all] : expansions) {
     const bool agree = std::ranges::all_of(all, [&, &first = *all[0]](const Expression* other) {
       return other->name == first.name && other->type == first.type &&
-             other->is_generic == first.is_generic &&
+             other->is_generic == first.is_generic && other->whole == first.whole &&
              std::ranges::equal(other->operands, first.operands, alike);
     });
     if (agree) continue;

@@ -62,8 +62,8 @@ struct Expression {
 
   Kind kind = Kind::call;
   // The built-in; the macro that gives a literal; a sum as "ab+c", "ab-c", "c-ab", "c+=ab" or "c-=ab"; or the
-  // operator of a quotient; or a value of zero for a variable, whose `name_text` is its declarator's last
-  // token.
+  // operator of a quotient, which is also its `name_text`; or a value of zero for a variable, whose
+  // `name_text` is its declarator's last token.
   std::string name;
   TypeName type;
   double value = 0;  // of a literal

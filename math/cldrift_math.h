@@ -269,16 +269,6 @@ float cldrift_product(float a_, float b_) {
 }
 #endif
 
-// section flush.float
-#ifndef CLDRIFT_HAS_FLUSH_FLOAT
-#define CLDRIFT_HAS_FLUSH_FLOAT
-// A subnormal float counts as zero, so that it does not matter whether the device flushes it.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_flush(float x_) {
-  return as_float(as_uint(x_) & ((as_uint(x_) & 0x7f800000u) != 0 ? ~0u : 0x80000000u));
-}
-#endif
-
 // section exponent.float
 #ifndef CLDRIFT_HAS_EXPONENT_FLOAT
 #define CLDRIFT_HAS_EXPONENT_FLOAT
@@ -286,16 +276,6 @@ float cldrift_flush(float x_) {
 static inline __attribute__((overloadable, always_inline))
 int cldrift_exponent(float x_) {
   return (int)((as_uint(x_) & 0x7f800000u) >> 23) - 127;
-}
-#endif
-
-// section float_two_to.float
-#ifndef CLDRIFT_HAS_FLOAT_TWO_TO_FLOAT
-#define CLDRIFT_HAS_FLOAT_TWO_TO_FLOAT
-// 2^k, which must be normal.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_float_two_to(int k_) {
-  return as_float((uint)(k_ + 127) << 23);
 }
 #endif
 
@@ -309,6 +289,26 @@ bool cldrift_is_positive(float x_) {
 }
 #endif
 
+// section float_two_to.float
+#ifndef CLDRIFT_HAS_FLOAT_TWO_TO_FLOAT
+#define CLDRIFT_HAS_FLOAT_TWO_TO_FLOAT
+// 2^k, which must be normal.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_float_two_to(int k_) {
+  return as_float((uint)(k_ + 127) << 23);
+}
+#endif
+
+// section flush.float
+#ifndef CLDRIFT_HAS_FLUSH_FLOAT
+#define CLDRIFT_HAS_FLUSH_FLOAT
+// A subnormal float counts as zero, so that it does not matter whether the device flushes it.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_flush(float x_) {
+  return as_float(as_uint(x_) & ((as_uint(x_) & 0x7f800000u) != 0 ? ~0u : 0x80000000u));
+}
+#endif
+
 // section significand.float
 #ifndef CLDRIFT_HAS_SIGNIFICAND_FLOAT
 #define CLDRIFT_HAS_SIGNIFICAND_FLOAT
@@ -316,6 +316,41 @@ bool cldrift_is_positive(float x_) {
 static inline __attribute__((overloadable, always_inline))
 float cldrift_significand(float x_) {
   return as_float((as_uint(x_) & ~0x7f800000u) | as_uint(1.0f));
+}
+#endif
+
+// section inverse.float
+#ifndef CLDRIFT_HAS_INVERSE_FLOAT
+#define CLDRIFT_HAS_INVERSE_FLOAT
+// 1 / x within an ulp, for a moderate x, by Newton's method. Subtracting the bits gives the first 4 bits.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_inverse(float x_) {
+  float y_ = as_float(0x7ef30000u - as_uint(x_));
+  float e_ = fma(-x_, y_, 1.0f);
+  y_ = fma(y_, fma(e_, e_, e_), y_);
+  return fma(y_, fma(-x_, y_, 1.0f), y_);
+}
+#endif
+
+// section log_split.float
+#ifndef CLDRIFT_HAS_LOG_SPLIT_FLOAT
+#define CLDRIFT_HAS_LOG_SPLIT_FLOAT
+// f and k, for a positive x.
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_log_split(float x_) {
+  uint exponent_ = (as_uint(x_) - as_uint(0x1.6a09e6p-1f)) & (0x80000000u | 0x7f800000u);
+  int k_ = (int)(as_int(exponent_) >> 23);
+  return (float2)(as_float(as_uint(x_) - exponent_) - 1.0f, (float)k_);
+}
+#endif
+
+// section rounded.float
+#ifndef CLDRIFT_HAS_ROUNDED_FLOAT
+#define CLDRIFT_HAS_ROUNDED_FLOAT
+// An argument that is about to be added, rounded even if the caller computed it as a product.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_rounded(float x_) {
+  return x_ + 0.0f;
 }
 #endif
 
@@ -353,29 +388,6 @@ float2 cldrift_root_bracket(float x_) {
   float root_ = x_ * y_;
   float residual_ = fma(-root_, root_, x_);
   return (float2)(fma(residual_, y_ * 0x0.ffff8p-1f, root_), fma(residual_, y_ * 0x1.00008p-1f, root_));
-}
-#endif
-
-// section inverse.float
-#ifndef CLDRIFT_HAS_INVERSE_FLOAT
-#define CLDRIFT_HAS_INVERSE_FLOAT
-// 1 / x within an ulp, for a moderate x, by Newton's method. Subtracting the bits gives the first 4 bits.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_inverse(float x_) {
-  float y_ = as_float(0x7ef30000u - as_uint(x_));
-  float e_ = fma(-x_, y_, 1.0f);
-  y_ = fma(y_, fma(e_, e_, e_), y_);
-  return fma(y_, fma(-x_, y_, 1.0f), y_);
-}
-#endif
-
-// section rounded.float
-#ifndef CLDRIFT_HAS_ROUNDED_FLOAT
-#define CLDRIFT_HAS_ROUNDED_FLOAT
-// An argument that is about to be added, rounded even if the caller computed it as a product.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_rounded(float x_) {
-  return x_ + 0.0f;
 }
 #endif
 
@@ -451,18 +463,6 @@ float cldrift_squares(float4 v_) {
 static inline __attribute__((overloadable, always_inline))
 bool cldrift_is_moderate(float squares_) {
   return squares_ >= 0x1p-70f && squares_ <= 0x1p100f;
-}
-#endif
-
-// section log_split.float
-#ifndef CLDRIFT_HAS_LOG_SPLIT_FLOAT
-#define CLDRIFT_HAS_LOG_SPLIT_FLOAT
-// f and k, for a positive x.
-static inline __attribute__((overloadable, always_inline))
-float2 cldrift_log_split(float x_) {
-  uint exponent_ = (as_uint(x_) - as_uint(0x1.6a09e6p-1f)) & (0x80000000u | 0x7f800000u);
-  int k_ = (int)(as_int(exponent_) >> 23);
-  return (float2)(as_float(as_uint(x_) - exponent_) - 1.0f, (float)k_);
 }
 #endif
 
@@ -844,26 +844,6 @@ double cldrift_product(double a_, double b_) {
 }
 #endif
 
-// section flush.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FLUSH_DOUBLE)
-#define CLDRIFT_HAS_FLUSH_DOUBLE
-// A subnormal float counts as zero, so that it does not matter whether the device flushes it.
-static inline __attribute__((overloadable, always_inline))
-double cldrift_flush(double x_) {
-  return x_;
-}
-#endif
-
-// section double_two_to.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_DOUBLE_TWO_TO_DOUBLE)
-#define CLDRIFT_HAS_DOUBLE_TWO_TO_DOUBLE
-// 2^k, which must be normal.
-static inline __attribute__((overloadable, always_inline))
-double cldrift_double_two_to(int k_) {
-  return as_double((ulong)(k_ + 1023) << 52);
-}
-#endif
-
 // section exponent.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_EXPONENT_DOUBLE)
 #define CLDRIFT_HAS_EXPONENT_DOUBLE
@@ -885,6 +865,26 @@ bool cldrift_is_positive(double x_) {
 }
 #endif
 
+// section double_two_to.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_DOUBLE_TWO_TO_DOUBLE)
+#define CLDRIFT_HAS_DOUBLE_TWO_TO_DOUBLE
+// 2^k, which must be normal.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_double_two_to(int k_) {
+  return as_double((ulong)(k_ + 1023) << 52);
+}
+#endif
+
+// section flush.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_FLUSH_DOUBLE)
+#define CLDRIFT_HAS_FLUSH_DOUBLE
+// A subnormal float counts as zero, so that it does not matter whether the device flushes it.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_flush(double x_) {
+  return x_;
+}
+#endif
+
 // section significand.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SIGNIFICAND_DOUBLE)
 #define CLDRIFT_HAS_SIGNIFICAND_DOUBLE
@@ -893,6 +893,45 @@ static inline __attribute__((overloadable, always_inline))
 double cldrift_significand(double x_) {
   if (fabs(x_) < as_double(0x0010000000000000UL)) x_ *= (double)0x1p64;
   return as_double((as_ulong(x_) & ~0x7ff0000000000000UL) | as_ulong((double)1.0));
+}
+#endif
+
+// section inverse.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_INVERSE_DOUBLE)
+#define CLDRIFT_HAS_INVERSE_DOUBLE
+// 1 / x within an ulp, for a moderate x, by Newton's method. Subtracting the bits gives the first 4 bits.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_inverse(double x_) {
+  double y_ = as_double(0x7fde600000000000UL - as_ulong(x_));
+  double e_ = fma(-x_, y_, (double)1.0);
+  y_ = fma(y_, fma(e_, e_, e_), y_);
+  e_ = fma(-x_, y_, (double)1.0);
+  y_ = fma(y_, fma(e_, e_, e_), y_);
+  return fma(y_, fma(-x_, y_, (double)1.0), y_);
+}
+#endif
+
+// section log_split.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_LOG_SPLIT_DOUBLE)
+#define CLDRIFT_HAS_LOG_SPLIT_DOUBLE
+// f and k, for a positive x.
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_log_split(double x_) {
+  int subnormal_ = x_ < as_double(0x0010000000000000UL) ? 64 : 0;
+  if (subnormal_ != 0) x_ *= (double)0x1p64;
+  ulong exponent_ = (as_ulong(x_) - as_ulong(as_double(0x3fe6a09e667f3bcdUL))) & (0x8000000000000000UL | 0x7ff0000000000000UL);
+  int k_ = (int)(as_long(exponent_) >> 52);
+  return (double2)(as_double(as_ulong(x_) - exponent_) - (double)1.0, (double)(k_ - subnormal_));
+}
+#endif
+
+// section rounded.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ROUNDED_DOUBLE)
+#define CLDRIFT_HAS_ROUNDED_DOUBLE
+// An argument that is about to be added, rounded even if the caller computed it as a product.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_rounded(double x_) {
+  return x_ + (double)0.0;
 }
 #endif
 
@@ -913,31 +952,6 @@ static inline __attribute__((overloadable, always_inline))
 double cldrift_sqrt(double x_) {
   // Compilers drop a test that only puts another NaN in place of sqrt's own.
   return x_ > (double)0.0 ? sqrt(x_) : x_ == (double)0.0 ? x_ : as_double(0x7ff8000000000000UL);
-}
-#endif
-
-// section inverse.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_INVERSE_DOUBLE)
-#define CLDRIFT_HAS_INVERSE_DOUBLE
-// 1 / x within an ulp, for a moderate x, by Newton's method. Subtracting the bits gives the first 4 bits.
-static inline __attribute__((overloadable, always_inline))
-double cldrift_inverse(double x_) {
-  double y_ = as_double(0x7fde600000000000UL - as_ulong(x_));
-  double e_ = fma(-x_, y_, (double)1.0);
-  y_ = fma(y_, fma(e_, e_, e_), y_);
-  e_ = fma(-x_, y_, (double)1.0);
-  y_ = fma(y_, fma(e_, e_, e_), y_);
-  return fma(y_, fma(-x_, y_, (double)1.0), y_);
-}
-#endif
-
-// section rounded.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ROUNDED_DOUBLE)
-#define CLDRIFT_HAS_ROUNDED_DOUBLE
-// An argument that is about to be added, rounded even if the caller computed it as a product.
-static inline __attribute__((overloadable, always_inline))
-double cldrift_rounded(double x_) {
-  return x_ + (double)0.0;
 }
 #endif
 
@@ -988,20 +1002,6 @@ double cldrift_squares(double4 v_) {
 static inline __attribute__((overloadable, always_inline))
 bool cldrift_is_moderate(double squares_) {
   return squares_ >= as_double(0x07b0000000000000UL) && squares_ <= as_double(0x7830000000000000UL);
-}
-#endif
-
-// section log_split.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_LOG_SPLIT_DOUBLE)
-#define CLDRIFT_HAS_LOG_SPLIT_DOUBLE
-// f and k, for a positive x.
-static inline __attribute__((overloadable, always_inline))
-double2 cldrift_log_split(double x_) {
-  int subnormal_ = x_ < as_double(0x0010000000000000UL) ? 64 : 0;
-  if (subnormal_ != 0) x_ *= (double)0x1p64;
-  ulong exponent_ = (as_ulong(x_) - as_ulong(as_double(0x3fe6a09e667f3bcdUL))) & (0x8000000000000000UL | 0x7ff0000000000000UL);
-  int k_ = (int)(as_long(exponent_) >> 52);
-  return (double2)(as_double(as_ulong(x_) - exponent_) - (double)1.0, (double)(k_ - subnormal_));
 }
 #endif
 
@@ -1087,6 +1087,32 @@ float2 cldrift_pair_log1p(float f_) {
 }
 #endif
 
+// section small_sincos.float needs cos_polynomial.float sin_polynomial.float
+#ifndef CLDRIFT_HAS_SMALL_SINCOS_FLOAT
+#define CLDRIFT_HAS_SMALL_SINCOS_FLOAT
+// sin(r) and cos(r) as two pairs, for the pair r + low.
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_small_sincos(float r_, float low_) {
+  float z_ = r_ * r_;
+  float half_r_ = -0.5f * r_;
+  float head_ = fma(half_r_, r_, 1.0f);
+  float sine_ = fma(r_ * z_, cldrift_sin_polynomial(z_), low_ * head_);
+  float cosine_ = fma(z_ * z_, cldrift_cos_polynomial(z_), fma(-r_, low_, fma(half_r_, r_, 1.0f - head_)));
+  return (float4)(r_, sine_, head_, cosine_);
+}
+#endif
+
+// section pair_total.float needs pair_sum.float
+#ifndef CLDRIFT_HAS_PAIR_TOTAL_FLOAT
+#define CLDRIFT_HAS_PAIR_TOTAL_FLOAT
+// a + b + low as a pair, for a and b that are not negative and a small low.
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_pair_total(float a_, float b_, float low_) {
+  float2 sum_ = cldrift_pair_sum(fmax(a_, b_), fmin(a_, b_));
+  return cldrift_pair_sum(sum_.s0, sum_.s1 + low_);
+}
+#endif
+
 // section exp_reduce.float needs pair_sum.float
 #ifndef CLDRIFT_HAS_EXP_REDUCE_FLOAT
 #define CLDRIFT_HAS_EXP_REDUCE_FLOAT
@@ -1110,14 +1136,13 @@ float2 cldrift_exp_plus(float2 p_, float w_) {
 }
 #endif
 
-// section angle_join.float needs pair_sum.float product.float
-#ifndef CLDRIFT_HAS_ANGLE_JOIN_FLOAT
-#define CLDRIFT_HAS_ANGLE_JOIN_FLOAT
-// eighths * pi / 4 + factor * angle, rounded, where the factor is a power of two of either sign.
+// section in_radians.float needs pair_sum.float product.float
+#ifndef CLDRIFT_HAS_IN_RADIANS_FLOAT
+#define CLDRIFT_HAS_IN_RADIANS_FLOAT
 static inline __attribute__((overloadable, always_inline))
-float cldrift_angle_join(float eighths_, float factor_, float2 angle_) {
-  float2 sum_ = cldrift_pair_sum(cldrift_product(eighths_, 0x1.921fb8p-1f), cldrift_product(factor_, angle_.s0));
-  return sum_.s0 + fma(factor_, angle_.s1, fma(eighths_, -0x1.5dde98p-24f, sum_.s1));
+float cldrift_in_radians(float4 angle_) {
+  float2 sum_ = cldrift_pair_sum(cldrift_product(angle_.s0, 0x1.921fb8p-1f), cldrift_product(angle_.s1, angle_.s2));
+  return sum_.s0 + fma(angle_.s1, angle_.s3, fma(angle_.s0, -0x1.5dde98p-24f, sum_.s1));
 }
 #endif
 
@@ -1140,6 +1165,16 @@ static inline __attribute__((overloadable, always_inline))
 float2 cldrift_pair_product(float a_, float b_) {
   float product_ = cldrift_product(a_, b_);
   return (float2)(product_, fma(a_, b_, -product_));
+}
+#endif
+
+// section steepness.float needs exponent.float is_positive.float
+#ifndef CLDRIFT_HAS_STEEPNESS_FLOAT
+#define CLDRIFT_HAS_STEEPNESS_FLOAT
+// The exponent of rise / run, within one, or 0 unless both are positive and finite.
+static inline __attribute__((overloadable, always_inline))
+int cldrift_steepness(float rise_, float run_) {
+  return cldrift_is_positive(rise_) && cldrift_is_positive(run_) ? cldrift_exponent(rise_) - cldrift_exponent(run_) : 0;
 }
 #endif
 
@@ -1187,22 +1222,6 @@ float cldrift_scale(float x_, int k_) {
 }
 #endif
 
-// section sqrt_edge.float needs flush.float is_positive.float root_bracket.float
-#ifndef CLDRIFT_HAS_SQRT_EDGE_FLOAT
-#define CLDRIFT_HAS_SQRT_EDGE_FLOAT
-// sqrt(x) for any x. The root is nearer to the upper of two adjacent floats just if x exceeds their product.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_sqrt_edge(float x_) {
-  x_ = cldrift_flush(x_);
-  if (!cldrift_is_positive(x_)) return x_ >= 0.0f ? x_ : as_float(0x7fc00000u);
-  bool small_ = x_ < 1.0f;
-  x_ *= small_ ? 0x1p64f : 0x1p-64f;
-  float2 root_ = cldrift_root_bracket(x_);
-  float nearer_ = fma(-root_.s0, root_.s1, x_) > 0.0f ? fmax(root_.s0, root_.s1) : fmin(root_.s0, root_.s1);
-  return nearer_ * (small_ ? 0x1p-32f : 0x1p32f);
-}
-#endif
-
 // section pair_quotient.float needs inverse.float product.float
 #ifndef CLDRIFT_HAS_PAIR_QUOTIENT_FLOAT
 #define CLDRIFT_HAS_PAIR_QUOTIENT_FLOAT
@@ -1223,6 +1242,22 @@ float cldrift_mix(float x_, float y_, float a_) {
   x_ = cldrift_rounded(x_);
   float blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
   return blend_ != blend_ ? as_float(0x7fc00000u) : blend_;
+}
+#endif
+
+// section sqrt_edge.float needs flush.float is_positive.float root_bracket.float
+#ifndef CLDRIFT_HAS_SQRT_EDGE_FLOAT
+#define CLDRIFT_HAS_SQRT_EDGE_FLOAT
+// sqrt(x) for any x. The root is nearer to the upper of two adjacent floats just if x exceeds their product.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_sqrt_edge(float x_) {
+  x_ = cldrift_flush(x_);
+  if (!cldrift_is_positive(x_)) return x_ >= 0.0f ? x_ : as_float(0x7fc00000u);
+  bool small_ = x_ < 1.0f;
+  x_ *= small_ ? 0x1p64f : 0x1p-64f;
+  float2 root_ = cldrift_root_bracket(x_);
+  float nearer_ = fma(-root_.s0, root_.s1, x_) > 0.0f ? fmax(root_.s0, root_.s1) : fmin(root_.s0, root_.s1);
+  return nearer_ * (small_ ? 0x1p-32f : 0x1p32f);
 }
 #endif
 
@@ -1398,6 +1433,32 @@ double2 cldrift_pair_log1p(double f_) {
 }
 #endif
 
+// section small_sincos.double needs cos_polynomial.double sin_polynomial.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SMALL_SINCOS_DOUBLE)
+#define CLDRIFT_HAS_SMALL_SINCOS_DOUBLE
+// sin(r) and cos(r) as two pairs, for the pair r + low.
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_small_sincos(double r_, double low_) {
+  double z_ = r_ * r_;
+  double half_r_ = -(double)0.5 * r_;
+  double head_ = fma(half_r_, r_, (double)1.0);
+  double sine_ = fma(r_ * z_, cldrift_sin_polynomial(z_), low_ * head_);
+  double cosine_ = fma(z_ * z_, cldrift_cos_polynomial(z_), fma(-r_, low_, fma(half_r_, r_, (double)1.0 - head_)));
+  return (double4)(r_, sine_, head_, cosine_);
+}
+#endif
+
+// section pair_total.double needs pair_sum.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_PAIR_TOTAL_DOUBLE)
+#define CLDRIFT_HAS_PAIR_TOTAL_DOUBLE
+// a + b + low as a pair, for a and b that are not negative and a small low.
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_pair_total(double a_, double b_, double low_) {
+  double2 sum_ = cldrift_pair_sum(fmax(a_, b_), fmin(a_, b_));
+  return cldrift_pair_sum(sum_.s0, sum_.s1 + low_);
+}
+#endif
+
 // section exp_reduce.double needs pair_sum.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_EXP_REDUCE_DOUBLE)
 #define CLDRIFT_HAS_EXP_REDUCE_DOUBLE
@@ -1421,14 +1482,13 @@ double2 cldrift_exp_plus(double2 p_, double w_) {
 }
 #endif
 
-// section angle_join.double needs pair_sum.double product.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ANGLE_JOIN_DOUBLE)
-#define CLDRIFT_HAS_ANGLE_JOIN_DOUBLE
-// eighths * pi / 4 + factor * angle, rounded, where the factor is a power of two of either sign.
+// section in_radians.double needs pair_sum.double product.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_IN_RADIANS_DOUBLE)
+#define CLDRIFT_HAS_IN_RADIANS_DOUBLE
 static inline __attribute__((overloadable, always_inline))
-double cldrift_angle_join(double eighths_, double factor_, double2 angle_) {
-  double2 sum_ = cldrift_pair_sum(cldrift_product(eighths_, as_double(0x3fe921fb54442d18UL)), cldrift_product(factor_, angle_.s0));
-  return sum_.s0 + fma(factor_, angle_.s1, fma(eighths_, as_double(0x3c81a62633145c07UL), sum_.s1));
+double cldrift_in_radians(double4 angle_) {
+  double2 sum_ = cldrift_pair_sum(cldrift_product(angle_.s0, as_double(0x3fe921fb54442d18UL)), cldrift_product(angle_.s1, angle_.s2));
+  return sum_.s0 + fma(angle_.s1, angle_.s3, fma(angle_.s0, as_double(0x3c81a62633145c07UL), sum_.s1));
 }
 #endif
 
@@ -1451,6 +1511,16 @@ static inline __attribute__((overloadable, always_inline))
 double2 cldrift_pair_product(double a_, double b_) {
   double product_ = cldrift_product(a_, b_);
   return (double2)(product_, fma(a_, b_, -product_));
+}
+#endif
+
+// section steepness.double needs exponent.double is_positive.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_STEEPNESS_DOUBLE)
+#define CLDRIFT_HAS_STEEPNESS_DOUBLE
+// The exponent of rise / run, within one, or 0 unless both are positive and finite.
+static inline __attribute__((overloadable, always_inline))
+int cldrift_steepness(double rise_, double run_) {
+  return cldrift_is_positive(rise_) && cldrift_is_positive(run_) ? cldrift_exponent(rise_) - cldrift_exponent(run_) : 0;
 }
 #endif
 
@@ -1498,21 +1568,6 @@ double cldrift_scale(double x_, int k_) {
 }
 #endif
 
-// section sqrt.doublen needs sqrt.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SQRT_DOUBLEN)
-#define CLDRIFT_HAS_SQRT_DOUBLEN
-static inline __attribute__((overloadable, always_inline))
-double2 cldrift_sqrt(double2 a_) { return (double2)(cldrift_sqrt(a_.s0), cldrift_sqrt(a_.s1)); }
-static inline __attribute__((overloadable, always_inline))
-double3 cldrift_sqrt(double3 a_) { return (double3)(cldrift_sqrt(a_.s01), cldrift_sqrt(a_.s2)); }
-static inline __attribute__((overloadable, always_inline))
-double4 cldrift_sqrt(double4 a_) { return (double4)(cldrift_sqrt(a_.s01), cldrift_sqrt(a_.s23)); }
-static inline __attribute__((overloadable, always_inline))
-double8 cldrift_sqrt(double8 a_) { return (double8)(cldrift_sqrt(a_.s0123), cldrift_sqrt(a_.s4567)); }
-static inline __attribute__((overloadable, always_inline))
-double16 cldrift_sqrt(double16 a_) { return (double16)(cldrift_sqrt(a_.s01234567), cldrift_sqrt(a_.s89abcdef)); }
-#endif
-
 // section pair_quotient.double needs inverse.double product.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_PAIR_QUOTIENT_DOUBLE)
 #define CLDRIFT_HAS_PAIR_QUOTIENT_DOUBLE
@@ -1534,6 +1589,21 @@ double cldrift_mix(double x_, double y_, double a_) {
   double blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
   return blend_ != blend_ ? as_double(0x7ff8000000000000UL) : blend_;
 }
+#endif
+
+// section sqrt.doublen needs sqrt.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SQRT_DOUBLEN)
+#define CLDRIFT_HAS_SQRT_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_sqrt(double2 a_) { return (double2)(cldrift_sqrt(a_.s0), cldrift_sqrt(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_sqrt(double3 a_) { return (double3)(cldrift_sqrt(a_.s01), cldrift_sqrt(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_sqrt(double4 a_) { return (double4)(cldrift_sqrt(a_.s01), cldrift_sqrt(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_sqrt(double8 a_) { return (double8)(cldrift_sqrt(a_.s0123), cldrift_sqrt(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_sqrt(double16 a_) { return (double16)(cldrift_sqrt(a_.s01234567), cldrift_sqrt(a_.s89abcdef)); }
 #endif
 
 // section fmin.doublen needs fmin.double
@@ -1867,6 +1937,39 @@ static inline __attribute__((overloadable, always_inline)) half8 cldrift_tan(hal
 static inline __attribute__((overloadable, always_inline)) half16 cldrift_tan(half16 a_) { return tan(a_); }
 #endif
 
+// section sinpi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_SINPI_HALF)
+#define CLDRIFT_HAS_SINPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_sinpi(half a_) { return sinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_sinpi(half2 a_) { return sinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_sinpi(half3 a_) { return sinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_sinpi(half4 a_) { return sinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_sinpi(half8 a_) { return sinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_sinpi(half16 a_) { return sinpi(a_); }
+#endif
+
+// section cospi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_COSPI_HALF)
+#define CLDRIFT_HAS_COSPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_cospi(half a_) { return cospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_cospi(half2 a_) { return cospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_cospi(half3 a_) { return cospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_cospi(half4 a_) { return cospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_cospi(half8 a_) { return cospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_cospi(half16 a_) { return cospi(a_); }
+#endif
+
+// section tanpi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_TANPI_HALF)
+#define CLDRIFT_HAS_TANPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_tanpi(half a_) { return tanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_tanpi(half2 a_) { return tanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_tanpi(half3 a_) { return tanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_tanpi(half4 a_) { return tanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_tanpi(half8 a_) { return tanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_tanpi(half16 a_) { return tanpi(a_); }
+#endif
+
 // section asin.half needs halves
 #if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ASIN_HALF)
 #define CLDRIFT_HAS_ASIN_HALF
@@ -1911,6 +2014,50 @@ static inline __attribute__((overloadable, always_inline)) half8 cldrift_atan2(h
 static inline __attribute__((overloadable, always_inline)) half16 cldrift_atan2(half16 a_, half16 b_) { return atan2(a_, b_); }
 #endif
 
+// section asinpi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ASINPI_HALF)
+#define CLDRIFT_HAS_ASINPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_asinpi(half a_) { return asinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_asinpi(half2 a_) { return asinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_asinpi(half3 a_) { return asinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_asinpi(half4 a_) { return asinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_asinpi(half8 a_) { return asinpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_asinpi(half16 a_) { return asinpi(a_); }
+#endif
+
+// section acospi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ACOSPI_HALF)
+#define CLDRIFT_HAS_ACOSPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_acospi(half a_) { return acospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_acospi(half2 a_) { return acospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_acospi(half3 a_) { return acospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_acospi(half4 a_) { return acospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_acospi(half8 a_) { return acospi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_acospi(half16 a_) { return acospi(a_); }
+#endif
+
+// section atanpi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ATANPI_HALF)
+#define CLDRIFT_HAS_ATANPI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_atanpi(half a_) { return atanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_atanpi(half2 a_) { return atanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_atanpi(half3 a_) { return atanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_atanpi(half4 a_) { return atanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_atanpi(half8 a_) { return atanpi(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_atanpi(half16 a_) { return atanpi(a_); }
+#endif
+
+// section atan2pi.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ATAN2PI_HALF)
+#define CLDRIFT_HAS_ATAN2PI_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_atan2pi(half a_, half b_) { return atan2pi(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_atan2pi(half2 a_, half2 b_) { return atan2pi(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_atan2pi(half3 a_, half3 b_) { return atan2pi(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_atan2pi(half4 a_, half4 b_) { return atan2pi(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_atan2pi(half8 a_, half8 b_) { return atan2pi(a_, b_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_atan2pi(half16 a_, half16 b_) { return atan2pi(a_, b_); }
+#endif
+
 // section sinh.half needs halves
 #if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_SINH_HALF)
 #define CLDRIFT_HAS_SINH_HALF
@@ -1942,6 +2089,39 @@ static inline __attribute__((overloadable, always_inline)) half3 cldrift_tanh(ha
 static inline __attribute__((overloadable, always_inline)) half4 cldrift_tanh(half4 a_) { return tanh(a_); }
 static inline __attribute__((overloadable, always_inline)) half8 cldrift_tanh(half8 a_) { return tanh(a_); }
 static inline __attribute__((overloadable, always_inline)) half16 cldrift_tanh(half16 a_) { return tanh(a_); }
+#endif
+
+// section asinh.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ASINH_HALF)
+#define CLDRIFT_HAS_ASINH_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_asinh(half a_) { return asinh(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_asinh(half2 a_) { return asinh(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_asinh(half3 a_) { return asinh(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_asinh(half4 a_) { return asinh(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_asinh(half8 a_) { return asinh(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_asinh(half16 a_) { return asinh(a_); }
+#endif
+
+// section acosh.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ACOSH_HALF)
+#define CLDRIFT_HAS_ACOSH_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_acosh(half a_) { return acosh(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_acosh(half2 a_) { return acosh(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_acosh(half3 a_) { return acosh(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_acosh(half4 a_) { return acosh(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_acosh(half8 a_) { return acosh(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_acosh(half16 a_) { return acosh(a_); }
+#endif
+
+// section atanh.half needs halves
+#if defined(cl_khr_fp16) && !defined(CLDRIFT_HAS_ATANH_HALF)
+#define CLDRIFT_HAS_ATANH_HALF
+static inline __attribute__((overloadable, always_inline)) half cldrift_atanh(half a_) { return atanh(a_); }
+static inline __attribute__((overloadable, always_inline)) half2 cldrift_atanh(half2 a_) { return atanh(a_); }
+static inline __attribute__((overloadable, always_inline)) half3 cldrift_atanh(half3 a_) { return atanh(a_); }
+static inline __attribute__((overloadable, always_inline)) half4 cldrift_atanh(half4 a_) { return atanh(a_); }
+static inline __attribute__((overloadable, always_inline)) half8 cldrift_atanh(half8 a_) { return atanh(a_); }
+static inline __attribute__((overloadable, always_inline)) half16 cldrift_atanh(half16 a_) { return atanh(a_); }
 #endif
 
 // section erf.half needs halves
@@ -2075,6 +2255,44 @@ float2 cldrift_pair_sqrt(float2 x_) {
 }
 #endif
 
+// section log1p_of_pair.float needs inverse.float log_join.float log_split.float pair_log1p.float pair_total.float
+#ifndef CLDRIFT_HAS_LOG1P_OF_PAIR_FLOAT
+#define CLDRIFT_HAS_LOG1P_OF_PAIR_FLOAT
+// log(1 + u), for a moderate pair that is not negative.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_log1p_of_pair(float2 u_) {
+  float2 sum_ = cldrift_pair_total(1.0f, u_.s0, u_.s1);
+  float2 split_ = cldrift_log_split(sum_.s0);
+  float2 rest_ = cldrift_pair_log1p(split_.s1 == 0.0f ? u_.s0 : split_.s0);
+  rest_.s1 = fma(split_.s1 == 0.0f ? u_.s1 : sum_.s1, cldrift_inverse(sum_.s0), rest_.s1);
+  return cldrift_log_join(split_.s1, (float2)(0x1.62e4p-1f, 0x1.7f7d1cp-20f), rest_);
+}
+#endif
+
+// section log_of_twice.float needs log_join.float log_split.float pair_log1p.float
+#ifndef CLDRIFT_HAS_LOG_OF_TWICE_FLOAT
+#define CLDRIFT_HAS_LOG_OF_TWICE_FLOAT
+// log(2 a), which both asinh and acosh come to for a large a.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_log_of_twice(float a_) {
+  if (a_ == as_float(0x7f800000u)) return a_;
+  float2 split_ = cldrift_log_split(a_);
+  return cldrift_log_join(split_.s1 + 1.0f, (float2)(0x1.62e4p-1f, 0x1.7f7d1cp-20f), cldrift_pair_log1p(split_.s0));
+}
+#endif
+
+// section in_half_turns.float needs pair_product.float pair_sum.float product.float
+#ifndef CLDRIFT_HAS_IN_HALF_TURNS_FLOAT
+#define CLDRIFT_HAS_IN_HALF_TURNS_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_in_half_turns(float4 angle_) {
+  float2 small_ = cldrift_pair_product(angle_.s2, 0x1.45f306p-2f);
+  float low_ = fma(angle_.s3, 0x1.45f306p-2f, fma(angle_.s2 + angle_.s3, 0x1.b9391p-27f, small_.s1));
+  float2 sum_ = cldrift_pair_sum(cldrift_product(angle_.s0, 0.25f), cldrift_product(angle_.s1, small_.s0));
+  return sum_.s0 + fma(angle_.s1, low_, sum_.s1);
+}
+#endif
+
 // section pair_rsqrt.float needs pair_product.float product.float rough_rsqrt.float
 #ifndef CLDRIFT_HAS_PAIR_RSQRT_FLOAT
 #define CLDRIFT_HAS_PAIR_RSQRT_FLOAT
@@ -2114,6 +2332,39 @@ float2 cldrift_far_reduce(float a_, int *quadrant_) {
   float2 turns_ = cldrift_pair_sum(more_.s0, fma((float)(bottom_ & lower_), 0x1p-32f, sum_.s1 + more_.s1));
   float2 r_ = cldrift_pair_product(turns_.s0, 0x1.921fb6p0f);
   return (float2)(r_.s0, fma(turns_.s1, 0x1.921fb6p0f, fma(turns_.s0, -0x1.777a5cp-25f, r_.s1))) * 0x1p-30f;
+}
+#endif
+
+// section reduced_sincospi.float needs pair_product.float small_sincos.float
+#ifndef CLDRIFT_HAS_REDUCED_SINCOSPI_FLOAT
+#define CLDRIFT_HAS_REDUCED_SINCOSPI_FLOAT
+// The same for the angle a * pi, whose reduction is exact. Every large a is even.
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_reduced_sincospi(float a_, int *quadrant_) {
+  a_ = fmin(a_, 4.0f * 0x1.8p23f);
+  float within_turn_ = fma(-2.0f, floor(0.5f * a_), a_);
+  float k_ = rint(2.0f * within_turn_);
+  float f_ = fma(-0.5f, k_, within_turn_);
+  *quadrant_ = (int)k_;
+  float2 r_ = cldrift_pair_product(f_, 0x1.921fb6p1f);
+  return cldrift_small_sincos(r_.s0, fma(f_, -0x1.777a5cp-24f, r_.s1));
+}
+#endif
+
+// section moderate_point.float needs float_two_to.float flush.float is_positive.float significand.float steepness.float
+#ifndef CLDRIFT_HAS_MODERATE_POINT_FLOAT
+#define CLDRIFT_HAS_MODERATE_POINT_FLOAT
+// The rise and run of a point in the same direction that are 0 or moderate, with the steepness kept within +-60.
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_moderate_point(float rise_, float run_) {
+  rise_ = cldrift_flush(rise_);
+  run_ = cldrift_flush(run_);
+  if (cldrift_is_positive(rise_) && cldrift_is_positive(run_)) {
+    float scale_ = cldrift_float_two_to(clamp(cldrift_steepness(rise_, run_), -60, 60));
+    return (float2)(cldrift_significand(rise_) * scale_, cldrift_significand(run_));
+  }
+  // The point lies on an axis, or on a diagonal if both are infinite.
+  return (float2)(rise_ == 0.0f || rise_ < run_ ? 0.0f : 1.0f, run_ >= rise_ ? 1.0f : 0.0f);
 }
 #endif
 
@@ -2234,33 +2485,34 @@ float cldrift_dot_edge(float4 a_, float4 b_) {
 }
 #endif
 
-// section sqrt.float needs root_bracket.float sqrt_edge.float
-#ifndef CLDRIFT_HAS_SQRT_FLOAT
-#define CLDRIFT_HAS_SQRT_FLOAT
+// section times_pi.float needs exponent.float flush.float scale.float significand.float
+#ifndef CLDRIFT_HAS_TIMES_PI_FLOAT
+#define CLDRIFT_HAS_TIMES_PI_FLOAT
+// x * pi, for a finite x that may be tiny.
 static inline __attribute__((overloadable, always_inline))
-float cldrift_sqrt(float x_) {
-  float2 root_ = cldrift_root_bracket(x_);
-  if (root_.s0 == root_.s1 && x_ >= 0x1p-75f && x_ <= 0x1p100f) return root_.s0;
-  return cldrift_sqrt_edge(x_);
+float cldrift_times_pi(float x_) {
+  if (cldrift_flush(x_) == 0.0f) return cldrift_flush(x_);
+  float m_ = cldrift_significand(x_);
+  return cldrift_scale(fma(m_, 0x1.921fb6p1f, m_ * -0x1.777a5cp-24f), cldrift_exponent(x_));
 }
 #endif
 
-// section angle.float needs angle_join.float atan_polynomial.float pair_quotient.float pair_sum.float product.float
-#ifndef CLDRIFT_HAS_ANGLE_FLOAT
-#define CLDRIFT_HAS_ANGLE_FLOAT
+// section angle_of_point.float needs atan_polynomial.float pair_quotient.float pair_sum.float product.float
+#ifndef CLDRIFT_HAS_ANGLE_OF_POINT_FLOAT
+#define CLDRIFT_HAS_ANGLE_OF_POINT_FLOAT
 // The angle of the point (run, rise), or of (-run, rise) if it lies behind. Each is 0, or moderate and positive.
 // Near the diagonal, the angle is measured from there, so that its tangent is at most 1/2.
 static inline __attribute__((overloadable, always_inline))
-float cldrift_angle(float rise_, float run_, bool behind_) {
+float4 cldrift_angle_of_point(float rise_, float run_, bool behind_) {
   float small_ = fmin(rise_, run_);
   float large_ = fmax(rise_, run_);
   float diagonal_ = 2.0f * small_ > large_ ? 1.0f : 0.0f;
   float2 n_ = (float2)(fma(-diagonal_, large_, small_), -0.0f);
   float2 t_ = cldrift_pair_quotient(n_, cldrift_pair_sum(large_, cldrift_product(diagonal_, small_)));
   float z_ = t_.s0 * t_.s0;
-  float2 angle_ = (float2)(t_.s0, fma(t_.s0 * z_, cldrift_atan_polynomial(z_), fma(-z_, t_.s1, t_.s1)));
+  float tail_ = fma(t_.s0 * z_, cldrift_atan_polynomial(z_), fma(-z_, t_.s1, t_.s1));
   float eighths_ = rise_ > run_ ? 2.0f - diagonal_ : diagonal_;
-  return cldrift_angle_join(behind_ ? 4.0f - eighths_ : eighths_, (rise_ > run_) != behind_ ? -1.0f : 1.0f, angle_);
+  return (float4)(behind_ ? 4.0f - eighths_ : eighths_, (rise_ > run_) != behind_ ? -1.0f : 1.0f, t_.s0, tail_);
 }
 #endif
 
@@ -2301,6 +2553,20 @@ float2 cldrift_pair_log(float x_) {
 }
 #endif
 
+// section slope.float needs pair_quotient.float pair_sum.float
+#ifndef CLDRIFT_HAS_SLOPE_FLOAT
+#define CLDRIFT_HAS_SLOPE_FLOAT
+// tan(r + quadrant * pi / 2), from sin(r) and cos(r), where that is finite.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_slope(float4 pairs_, int quadrant_) {
+  float2 sine_ = cldrift_pair_sum(pairs_.s0, pairs_.s1);
+  float2 cosine_ = cldrift_pair_sum(pairs_.s2, pairs_.s3);
+  bool odd_ = (quadrant_ & 1) != 0;
+  float2 q_ = cldrift_pair_quotient(odd_ ? cosine_ : sine_, odd_ ? -sine_ : cosine_);
+  return q_.s0 + q_.s1;
+}
+#endif
+
 // section blend.float needs drop.float mix.float
 #if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_BLEND_FLOAT)
 #define CLDRIFT_HAS_BLEND_FLOAT
@@ -2334,6 +2600,17 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_mix(float16 a_, float16 b_, float16 c_) { return (float16)(cldrift_mix(a_.s01234567, b_.s01234567, c_.s01234567), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_.s89abcdef)); }
 static inline __attribute__((overloadable, always_inline))
 float16 cldrift_mix(float16 a_, float16 b_, float c_) { return (float16)(cldrift_mix(a_.s01234567, b_.s01234567, c_), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_)); }
+#endif
+
+// section sqrt.float needs root_bracket.float sqrt_edge.float
+#ifndef CLDRIFT_HAS_SQRT_FLOAT
+#define CLDRIFT_HAS_SQRT_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_sqrt(float x_) {
+  float2 root_ = cldrift_root_bracket(x_);
+  if (root_.s0 == root_.s1 && x_ >= 0x1p-75f && x_ <= 0x1p100f) return root_.s0;
+  return cldrift_sqrt_edge(x_);
+}
 #endif
 
 // section sum_add.float needs float_sum.float sum_carry.float
@@ -2394,6 +2671,44 @@ double2 cldrift_pair_sqrt(double2 x_) {
 }
 #endif
 
+// section log1p_of_pair.double needs inverse.double log_join.double log_split.double pair_log1p.double pair_total.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_LOG1P_OF_PAIR_DOUBLE)
+#define CLDRIFT_HAS_LOG1P_OF_PAIR_DOUBLE
+// log(1 + u), for a moderate pair that is not negative.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_log1p_of_pair(double2 u_) {
+  double2 sum_ = cldrift_pair_total((double)1.0, u_.s0, u_.s1);
+  double2 split_ = cldrift_log_split(sum_.s0);
+  double2 rest_ = cldrift_pair_log1p(split_.s1 == (double)0.0 ? u_.s0 : split_.s0);
+  rest_.s1 = fma(split_.s1 == (double)0.0 ? u_.s1 : sum_.s1, cldrift_inverse(sum_.s0), rest_.s1);
+  return cldrift_log_join(split_.s1, (double2)(as_double(0x3fe62e42fefa3800UL), as_double(0x3d2ef35793c76730UL)), rest_);
+}
+#endif
+
+// section log_of_twice.double needs log_join.double log_split.double pair_log1p.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_LOG_OF_TWICE_DOUBLE)
+#define CLDRIFT_HAS_LOG_OF_TWICE_DOUBLE
+// log(2 a), which both asinh and acosh come to for a large a.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_log_of_twice(double a_) {
+  if (a_ == as_double(0x7ff0000000000000UL)) return a_;
+  double2 split_ = cldrift_log_split(a_);
+  return cldrift_log_join(split_.s1 + (double)1.0, (double2)(as_double(0x3fe62e42fefa3800UL), as_double(0x3d2ef35793c76730UL)), cldrift_pair_log1p(split_.s0));
+}
+#endif
+
+// section in_half_turns.double needs pair_product.double pair_sum.double product.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_IN_HALF_TURNS_DOUBLE)
+#define CLDRIFT_HAS_IN_HALF_TURNS_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_in_half_turns(double4 angle_) {
+  double2 small_ = cldrift_pair_product(angle_.s2, as_double(0x3fd45f306dc9c883UL));
+  double low_ = fma(angle_.s3, as_double(0x3fd45f306dc9c883UL), fma(angle_.s2 + angle_.s3, as_double(0xbc76b01ec5417056UL), small_.s1));
+  double2 sum_ = cldrift_pair_sum(cldrift_product(angle_.s0, (double)0.25), cldrift_product(angle_.s1, small_.s0));
+  return sum_.s0 + fma(angle_.s1, low_, sum_.s1);
+}
+#endif
+
 // section pair_rsqrt.double needs pair_product.double product.double rough_rsqrt.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_PAIR_RSQRT_DOUBLE)
 #define CLDRIFT_HAS_PAIR_RSQRT_DOUBLE
@@ -2433,6 +2748,39 @@ double2 cldrift_far_reduce(double a_, int *quadrant_) {
   double2 turns_ = cldrift_pair_sum(more_.s0, fma((double)(bottom_ & lower_), (double)0x1p-64, sum_.s1 + more_.s1));
   double2 r_ = cldrift_pair_product(turns_.s0, as_double(0x3ff921fb54442d18UL));
   return (double2)(r_.s0, fma(turns_.s1, as_double(0x3ff921fb54442d18UL), fma(turns_.s0, as_double(0x3c91a62633145c07UL), r_.s1))) * (double)0x1p-62;
+}
+#endif
+
+// section reduced_sincospi.double needs pair_product.double small_sincos.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_REDUCED_SINCOSPI_DOUBLE)
+#define CLDRIFT_HAS_REDUCED_SINCOSPI_DOUBLE
+// The same for the angle a * pi, whose reduction is exact. Every large a is even.
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_reduced_sincospi(double a_, int *quadrant_) {
+  a_ = fmin(a_, (double)4.0 * (double)0x1.8p52);
+  double within_turn_ = fma(-(double)2.0, floor((double)0.5 * a_), a_);
+  double k_ = rint((double)2.0 * within_turn_);
+  double f_ = fma(-(double)0.5, k_, within_turn_);
+  *quadrant_ = (int)k_;
+  double2 r_ = cldrift_pair_product(f_, as_double(0x400921fb54442d18UL));
+  return cldrift_small_sincos(r_.s0, fma(f_, as_double(0x3ca1a62633145c07UL), r_.s1));
+}
+#endif
+
+// section moderate_point.double needs double_two_to.double flush.double is_positive.double significand.double steepness.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_MODERATE_POINT_DOUBLE)
+#define CLDRIFT_HAS_MODERATE_POINT_DOUBLE
+// The rise and run of a point in the same direction that are 0 or moderate, with the steepness kept within +-60.
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_moderate_point(double rise_, double run_) {
+  rise_ = cldrift_flush(rise_);
+  run_ = cldrift_flush(run_);
+  if (cldrift_is_positive(rise_) && cldrift_is_positive(run_)) {
+    double scale_ = cldrift_double_two_to(clamp(cldrift_steepness(rise_, run_), -60, 60));
+    return (double2)(cldrift_significand(rise_) * scale_, cldrift_significand(run_));
+  }
+  // The point lies on an axis, or on a diagonal if both are infinite.
+  return (double2)(rise_ == (double)0.0 || rise_ < run_ ? (double)0.0 : (double)1.0, run_ >= rise_ ? (double)1.0 : (double)0.0);
 }
 #endif
 
@@ -2560,22 +2908,34 @@ double cldrift_dot_edge(double4 a_, double4 b_) {
 }
 #endif
 
-// section angle.double needs angle_join.double atan_polynomial.double pair_quotient.double pair_sum.double product.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ANGLE_DOUBLE)
-#define CLDRIFT_HAS_ANGLE_DOUBLE
+// section times_pi.double needs exponent.double flush.double scale.double significand.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_TIMES_PI_DOUBLE)
+#define CLDRIFT_HAS_TIMES_PI_DOUBLE
+// x * pi, for a finite x that may be tiny.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_times_pi(double x_) {
+  if (cldrift_flush(x_) == (double)0.0) return cldrift_flush(x_);
+  double m_ = cldrift_significand(x_);
+  return cldrift_scale(fma(m_, as_double(0x400921fb54442d18UL), m_ * as_double(0x3ca1a62633145c07UL)), cldrift_exponent(x_));
+}
+#endif
+
+// section angle_of_point.double needs atan_polynomial.double pair_quotient.double pair_sum.double product.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ANGLE_OF_POINT_DOUBLE)
+#define CLDRIFT_HAS_ANGLE_OF_POINT_DOUBLE
 // The angle of the point (run, rise), or of (-run, rise) if it lies behind. Each is 0, or moderate and positive.
 // Near the diagonal, the angle is measured from there, so that its tangent is at most 1/2.
 static inline __attribute__((overloadable, always_inline))
-double cldrift_angle(double rise_, double run_, bool behind_) {
+double4 cldrift_angle_of_point(double rise_, double run_, bool behind_) {
   double small_ = fmin(rise_, run_);
   double large_ = fmax(rise_, run_);
   double diagonal_ = (double)2.0 * small_ > large_ ? (double)1.0 : (double)0.0;
   double2 n_ = (double2)(fma(-diagonal_, large_, small_), -(double)0.0);
   double2 t_ = cldrift_pair_quotient(n_, cldrift_pair_sum(large_, cldrift_product(diagonal_, small_)));
   double z_ = t_.s0 * t_.s0;
-  double2 angle_ = (double2)(t_.s0, fma(t_.s0 * z_, cldrift_atan_polynomial(z_), fma(-z_, t_.s1, t_.s1)));
+  double tail_ = fma(t_.s0 * z_, cldrift_atan_polynomial(z_), fma(-z_, t_.s1, t_.s1));
   double eighths_ = rise_ > run_ ? (double)2.0 - diagonal_ : diagonal_;
-  return cldrift_angle_join(behind_ ? (double)4.0 - eighths_ : eighths_, (rise_ > run_) != behind_ ? -(double)1.0 : (double)1.0, angle_);
+  return (double4)(behind_ ? (double)4.0 - eighths_ : eighths_, (rise_ > run_) != behind_ ? -(double)1.0 : (double)1.0, t_.s0, tail_);
 }
 #endif
 
@@ -2613,6 +2973,20 @@ double2 cldrift_pair_log(double x_) {
   low_ = fma(cube_.s0 * z_.s0, cldrift_atanh_polynomial(z_.s0), low_ + head_.s1);
   double2 sum_ = cldrift_pair_sum(cldrift_product(split_.s1, as_double(0x3fe62e42fefa3800UL)), (double)2.0 * head_.s0);
   return cldrift_pair_sum(sum_.s0, fma((double)2.0, low_, fma(split_.s1, as_double(0x3d2ef35793c76730UL), sum_.s1)));
+}
+#endif
+
+// section slope.double needs pair_quotient.double pair_sum.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SLOPE_DOUBLE)
+#define CLDRIFT_HAS_SLOPE_DOUBLE
+// tan(r + quadrant * pi / 2), from sin(r) and cos(r), where that is finite.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_slope(double4 pairs_, int quadrant_) {
+  double2 sine_ = cldrift_pair_sum(pairs_.s0, pairs_.s1);
+  double2 cosine_ = cldrift_pair_sum(pairs_.s2, pairs_.s3);
+  bool odd_ = (quadrant_ & 1) != 0;
+  double2 q_ = cldrift_pair_quotient(odd_ ? cosine_ : sine_, odd_ ? -sine_ : cosine_);
+  return q_.s0 + q_.s1;
 }
 #endif
 
@@ -2742,6 +3116,52 @@ float cldrift_moderate_hypot(float large_, float small_) {
 }
 #endif
 
+// section atanh.float needs itself.float log1p_of_pair.float pair_quotient.float pair_sum.float product.float
+#ifndef CLDRIFT_HAS_ATANH_FLOAT
+#define CLDRIFT_HAS_ATANH_FLOAT
+// Twice the result has the u 2 a / (1 - a).
+static inline __attribute__((overloadable, always_inline))
+float cldrift_atanh(float x_) {
+  float a_ = fabs(x_);
+  if (!(a_ >= 0x1p-13f)) return cldrift_itself(x_);
+  if (a_ >= 1.0f) return a_ == 1.0f ? copysign(as_float(0x7f800000u), x_) : as_float(0x7fc00000u);
+  float2 q_ = cldrift_pair_quotient((float2)(cldrift_product(2.0f, a_), -0.0f), cldrift_pair_sum(1.0f, -a_));
+  return copysign(0.5f * cldrift_log1p_of_pair(cldrift_pair_sum(q_.s0, q_.s1)), x_);
+}
+#endif
+
+// section asinh.float needs itself.float log1p_of_pair.float log_of_twice.float pair_product.float pair_quotient.float pair_sqrt.float pair_total.float
+#ifndef CLDRIFT_HAS_ASINH_FLOAT
+#define CLDRIFT_HAS_ASINH_FLOAT
+// u is a + a^2 / (1 + sqrt(1 + a^2)).
+static inline __attribute__((overloadable, always_inline))
+float cldrift_asinh(float x_) {
+  float a_ = fabs(x_);
+  if (!(a_ >= 0x1p-13f)) return cldrift_itself(x_);
+  if (a_ > 0x1p13f) return copysign(cldrift_log_of_twice(a_), x_);
+  float2 square_ = cldrift_pair_product(a_, a_);
+  float2 root_ = cldrift_pair_sqrt(cldrift_pair_total(1.0f, square_.s0, square_.s1));
+  float2 q_ = cldrift_pair_quotient(square_, cldrift_pair_total(1.0f, root_.s0, root_.s1));
+  return copysign(cldrift_log1p_of_pair(cldrift_pair_total(a_, q_.s0, q_.s1)), x_);
+}
+#endif
+
+// section acosh.float needs log1p_of_pair.float log_of_twice.float pair_product.float pair_sqrt.float pair_sum.float pair_total.float rounded.float
+#ifndef CLDRIFT_HAS_ACOSH_FLOAT
+#define CLDRIFT_HAS_ACOSH_FLOAT
+// u is x - 1 + sqrt(x^2 - 1).
+static inline __attribute__((overloadable, always_inline))
+float cldrift_acosh(float x_) {
+  if (!(x_ > 1.0f)) return x_ == 1.0f ? 0.0f : as_float(0x7fc00000u);
+  if (x_ > 0x1p13f) return cldrift_log_of_twice(x_);
+  x_ = cldrift_rounded(x_);
+  float2 square_ = cldrift_pair_product(x_, x_);
+  float2 less_ = cldrift_pair_sum(square_.s0, -1.0f);
+  float2 root_ = cldrift_pair_sqrt(cldrift_pair_sum(less_.s0, less_.s1 + square_.s1));
+  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, x_ - 1.0f, root_.s1));
+}
+#endif
+
 // section normalize.float needs flush.float flush_lanes.float is_moderate.float itself.float pair_rsqrt.float squares.float
 #ifndef CLDRIFT_HAS_NORMALIZE_FLOAT
 #define CLDRIFT_HAS_NORMALIZE_FLOAT
@@ -2801,7 +3221,7 @@ float cldrift_rsqrt(float x_) {
 }
 #endif
 
-// section reduced_sincos.float needs cos_polynomial.float far_reduce.float product.float sin_polynomial.float
+// section reduced_sincos.float needs far_reduce.float product.float small_sincos.float
 #ifndef CLDRIFT_HAS_REDUCED_SINCOS_FLOAT
 #define CLDRIFT_HAS_REDUCED_SINCOS_FLOAT
 // sin(r) and cos(r) as two pairs, and k modulo 4, for a finite a >= 0. Three parts of pi / 2 do for a moderate a.
@@ -2818,12 +3238,19 @@ float4 cldrift_reduced_sincos(float a_, int *quadrant_) {
     r_ = reduced_.s0;
     low_ = reduced_.s1;
   }
-  float z_ = r_ * r_;
-  float half_r_ = -0.5f * r_;
-  float head_ = fma(half_r_, r_, 1.0f);
-  float sine_ = fma(r_ * z_, cldrift_sin_polynomial(z_), low_ * head_);
-  float cosine_ = fma(z_ * z_, cldrift_cos_polynomial(z_), fma(-r_, low_, fma(half_r_, r_, 1.0f - head_)));
-  return (float4)(r_, sine_, head_, cosine_);
+  return cldrift_small_sincos(r_, low_);
+}
+#endif
+
+// section cospi.float needs drop.float reduced_sincospi.float turn.float
+#ifndef CLDRIFT_HAS_COSPI_FLOAT
+#define CLDRIFT_HAS_COSPI_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_cospi(float x_) {
+  if (!(fabs(x_) >= 0x1p-26f && fabs(x_) < as_float(0x7f800000u))) return fabs(x_) < 1.0f ? 1.0f : as_float(0x7fc00000u);
+  int quadrant_;
+  float4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  return cldrift_drop(cldrift_turn(pairs_, quadrant_ + 1));
 }
 #endif
 
@@ -3028,6 +3455,86 @@ float cldrift_dot(float4 a_, float4 b_) {
 }
 #endif
 
+// section sinpi.float needs drop.float reduced_sincospi.float times_pi.float turn.float
+#ifndef CLDRIFT_HAS_SINPI_FLOAT
+#define CLDRIFT_HAS_SINPI_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_sinpi(float x_) {
+  if (!(fabs(x_) >= 0x1p-26f && fabs(x_) < as_float(0x7f800000u))) return fabs(x_) < 1.0f ? cldrift_times_pi(x_) : as_float(0x7fc00000u);
+  int quadrant_;
+  float4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  return as_float(as_uint(cldrift_drop(cldrift_turn(pairs_, quadrant_))) ^ (as_uint(x_) & 0x80000000u));
+}
+#endif
+
+// section atan.float needs angle_of_point.float in_radians.float itself.float
+#ifndef CLDRIFT_HAS_ATAN_FLOAT
+#define CLDRIFT_HAS_ATAN_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_atan(float x_) {
+  if (!(fabs(x_) >= 0x1p-26f)) return cldrift_itself(x_);
+  return copysign(cldrift_in_radians(cldrift_angle_of_point(fmin(fabs(x_), 0x1p60f), 1.0f, false)), x_);
+}
+#endif
+
+// section atan2pi.float needs angle_of_point.float in_half_turns.float moderate_point.float scale.float steepness.float
+#ifndef CLDRIFT_HAS_ATAN2PI_FLOAT
+#define CLDRIFT_HAS_ATAN2PI_FLOAT
+// A flat angle is proportional to its tangent, so it is found at a moderate slope and then scaled.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_atan2pi(float y_, float x_) {
+  if (x_ != x_ || y_ != y_) return as_float(0x7fc00000u);
+  bool behind_ = as_int(x_) < 0;
+  float2 point_ = cldrift_moderate_point(fabs(y_), fabs(x_));
+  float angle_ = cldrift_in_half_turns(cldrift_angle_of_point(point_.s0, point_.s1, behind_));
+  int steepness_ = cldrift_steepness(fabs(y_), fabs(x_));
+  return copysign(steepness_ < -60 && !behind_ ? cldrift_scale(angle_, steepness_ + 60) : angle_, y_);
+}
+#endif
+
+// section tanh.floatn needs tanh.float
+#ifndef CLDRIFT_HAS_TANH_FLOATN
+#define CLDRIFT_HAS_TANH_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_tanh(float2 a_) { return (float2)(cldrift_tanh(a_.s0), cldrift_tanh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_tanh(float3 a_) { return (float3)(cldrift_tanh(a_.s01), cldrift_tanh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_tanh(float4 a_) { return (float4)(cldrift_tanh(a_.s01), cldrift_tanh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_tanh(float8 a_) { return (float8)(cldrift_tanh(a_.s0123), cldrift_tanh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_tanh(float16 a_) { return (float16)(cldrift_tanh(a_.s01234567), cldrift_tanh(a_.s89abcdef)); }
+#endif
+
+// section tanpi.float needs reduced_sincospi.float slope.float times_pi.float
+#ifndef CLDRIFT_HAS_TANPI_FLOAT
+#define CLDRIFT_HAS_TANPI_FLOAT
+// At the multiples of 1/2, OpenCL prescribes +0, +Inf, -0 and -Inf in turn.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_tanpi(float x_) {
+  if (!(fabs(x_) >= 0x1p-26f && fabs(x_) < as_float(0x7f800000u))) return fabs(x_) < 1.0f ? cldrift_times_pi(x_) : as_float(0x7fc00000u);
+  int quadrant_;
+  float4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  float prescribed_ = copysign((quadrant_ & 1) != 0 ? as_float(0x7f800000u) : 0.0f, (quadrant_ & 2) != 0 ? -1.0f : 1.0f);
+  return as_float(as_uint(pairs_.s0 == 0.0f ? prescribed_ : cldrift_slope(pairs_, quadrant_)) ^ (as_uint(x_) & 0x80000000u));
+}
+#endif
+
+// section read_slice.float needs blend.float texel_sampler.float
+#if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_READ_SLICE_FLOAT)
+#define CLDRIFT_HAS_READ_SLICE_FLOAT
+// The blend within the slice k.
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_read_slice(read_only image3d_t image_, int2 i_, int2 j_, int k_, float a_, float b_) {
+  float4 upper_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s0, k_, 0)),
+                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s0, k_, 0)), a_);
+  float4 lower_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s1, k_, 0)),
+                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s1, k_, 0)), a_);
+  return cldrift_blend(upper_, lower_, b_);
+}
+#endif
+
 // section distance_edge.float needs flush_lanes.float scale.float sqrt.float squares.float
 #ifndef CLDRIFT_HAS_DISTANCE_EDGE_FLOAT
 #define CLDRIFT_HAS_DISTANCE_EDGE_FLOAT
@@ -3060,45 +3567,6 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_sqrt(float16 a_) { return (float16)(cldrift_sqrt(a_.s01234567), cldrift_sqrt(a_.s89abcdef)); }
 #endif
 
-// section atan.float needs angle.float itself.float
-#ifndef CLDRIFT_HAS_ATAN_FLOAT
-#define CLDRIFT_HAS_ATAN_FLOAT
-static inline __attribute__((overloadable, always_inline))
-float cldrift_atan(float x_) {
-  if (!(fabs(x_) >= 0x1p-26f)) return cldrift_itself(x_);
-  return copysign(cldrift_angle(fmin(fabs(x_), 0x1p60f), 1.0f, false), x_);
-}
-#endif
-
-// section tanh.floatn needs tanh.float
-#ifndef CLDRIFT_HAS_TANH_FLOATN
-#define CLDRIFT_HAS_TANH_FLOATN
-static inline __attribute__((overloadable, always_inline))
-float2 cldrift_tanh(float2 a_) { return (float2)(cldrift_tanh(a_.s0), cldrift_tanh(a_.s1)); }
-static inline __attribute__((overloadable, always_inline))
-float3 cldrift_tanh(float3 a_) { return (float3)(cldrift_tanh(a_.s01), cldrift_tanh(a_.s2)); }
-static inline __attribute__((overloadable, always_inline))
-float4 cldrift_tanh(float4 a_) { return (float4)(cldrift_tanh(a_.s01), cldrift_tanh(a_.s23)); }
-static inline __attribute__((overloadable, always_inline))
-float8 cldrift_tanh(float8 a_) { return (float8)(cldrift_tanh(a_.s0123), cldrift_tanh(a_.s4567)); }
-static inline __attribute__((overloadable, always_inline))
-float16 cldrift_tanh(float16 a_) { return (float16)(cldrift_tanh(a_.s01234567), cldrift_tanh(a_.s89abcdef)); }
-#endif
-
-// section read_slice.float needs blend.float texel_sampler.float
-#if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_READ_SLICE_FLOAT)
-#define CLDRIFT_HAS_READ_SLICE_FLOAT
-// The blend within the slice k.
-static inline __attribute__((overloadable, always_inline))
-float4 cldrift_read_slice(read_only image3d_t image_, int2 i_, int2 j_, int k_, float a_, float b_) {
-  float4 upper_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s0, k_, 0)),
-                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s0, k_, 0)), a_);
-  float4 lower_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s1, k_, 0)),
-                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s1, k_, 0)), a_);
-  return cldrift_blend(upper_, lower_, b_);
-}
-#endif
-
 // section small_asin.double needs asin_polynomial.double pair_sqrt.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SMALL_ASIN_DOUBLE)
 #define CLDRIFT_HAS_SMALL_ASIN_DOUBLE
@@ -3125,6 +3593,52 @@ double cldrift_moderate_hypot(double large_, double small_) {
   double sum_ = fma(small_, small_, square_.s0);
   double2 root_ = cldrift_pair_sqrt((double2)(sum_, fma(small_, small_, square_.s0 - sum_) + square_.s1));
   return root_.s0 + root_.s1;
+}
+#endif
+
+// section atanh.double needs itself.double log1p_of_pair.double pair_quotient.double pair_sum.double product.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATANH_DOUBLE)
+#define CLDRIFT_HAS_ATANH_DOUBLE
+// Twice the result has the u 2 a / (1 - a).
+static inline __attribute__((overloadable, always_inline))
+double cldrift_atanh(double x_) {
+  double a_ = fabs(x_);
+  if (!(a_ >= (double)0x1p-28)) return cldrift_itself(x_);
+  if (a_ >= (double)1.0) return a_ == (double)1.0 ? copysign(as_double(0x7ff0000000000000UL), x_) : as_double(0x7ff8000000000000UL);
+  double2 q_ = cldrift_pair_quotient((double2)(cldrift_product((double)2.0, a_), -(double)0.0), cldrift_pair_sum((double)1.0, -a_));
+  return copysign((double)0.5 * cldrift_log1p_of_pair(cldrift_pair_sum(q_.s0, q_.s1)), x_);
+}
+#endif
+
+// section asinh.double needs itself.double log1p_of_pair.double log_of_twice.double pair_product.double pair_quotient.double pair_sqrt.double pair_total.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASINH_DOUBLE)
+#define CLDRIFT_HAS_ASINH_DOUBLE
+// u is a + a^2 / (1 + sqrt(1 + a^2)).
+static inline __attribute__((overloadable, always_inline))
+double cldrift_asinh(double x_) {
+  double a_ = fabs(x_);
+  if (!(a_ >= (double)0x1p-28)) return cldrift_itself(x_);
+  if (a_ > (double)0x1p28) return copysign(cldrift_log_of_twice(a_), x_);
+  double2 square_ = cldrift_pair_product(a_, a_);
+  double2 root_ = cldrift_pair_sqrt(cldrift_pair_total((double)1.0, square_.s0, square_.s1));
+  double2 q_ = cldrift_pair_quotient(square_, cldrift_pair_total((double)1.0, root_.s0, root_.s1));
+  return copysign(cldrift_log1p_of_pair(cldrift_pair_total(a_, q_.s0, q_.s1)), x_);
+}
+#endif
+
+// section acosh.double needs log1p_of_pair.double log_of_twice.double pair_product.double pair_sqrt.double pair_sum.double pair_total.double rounded.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOSH_DOUBLE)
+#define CLDRIFT_HAS_ACOSH_DOUBLE
+// u is x - 1 + sqrt(x^2 - 1).
+static inline __attribute__((overloadable, always_inline))
+double cldrift_acosh(double x_) {
+  if (!(x_ > (double)1.0)) return x_ == (double)1.0 ? (double)0.0 : as_double(0x7ff8000000000000UL);
+  if (x_ > (double)0x1p28) return cldrift_log_of_twice(x_);
+  x_ = cldrift_rounded(x_);
+  double2 square_ = cldrift_pair_product(x_, x_);
+  double2 less_ = cldrift_pair_sum(square_.s0, -(double)1.0);
+  double2 root_ = cldrift_pair_sqrt(cldrift_pair_sum(less_.s0, less_.s1 + square_.s1));
+  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, x_ - (double)1.0, root_.s1));
 }
 #endif
 
@@ -3187,7 +3701,7 @@ double cldrift_rsqrt(double x_) {
 }
 #endif
 
-// section reduced_sincos.double needs cos_polynomial.double far_reduce.double product.double sin_polynomial.double
+// section reduced_sincos.double needs far_reduce.double product.double small_sincos.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_REDUCED_SINCOS_DOUBLE)
 #define CLDRIFT_HAS_REDUCED_SINCOS_DOUBLE
 // sin(r) and cos(r) as two pairs, and k modulo 4, for a finite a >= 0. Three parts of pi / 2 do for a moderate a.
@@ -3204,12 +3718,19 @@ double4 cldrift_reduced_sincos(double a_, int *quadrant_) {
     r_ = reduced_.s0;
     low_ = reduced_.s1;
   }
-  double z_ = r_ * r_;
-  double half_r_ = -(double)0.5 * r_;
-  double head_ = fma(half_r_, r_, (double)1.0);
-  double sine_ = fma(r_ * z_, cldrift_sin_polynomial(z_), low_ * head_);
-  double cosine_ = fma(z_ * z_, cldrift_cos_polynomial(z_), fma(-r_, low_, fma(half_r_, r_, (double)1.0 - head_)));
-  return (double4)(r_, sine_, head_, cosine_);
+  return cldrift_small_sincos(r_, low_);
+}
+#endif
+
+// section cospi.double needs drop.double reduced_sincospi.double turn.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_COSPI_DOUBLE)
+#define CLDRIFT_HAS_COSPI_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_cospi(double x_) {
+  if (!(fabs(x_) >= (double)0x1p-55 && fabs(x_) < as_double(0x7ff0000000000000UL))) return fabs(x_) < (double)1.0 ? (double)1.0 : as_double(0x7ff8000000000000UL);
+  int quadrant_;
+  double4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  return cldrift_drop(cldrift_turn(pairs_, quadrant_ + 1));
 }
 #endif
 
@@ -3478,41 +3999,66 @@ double cldrift_dot(double4 a_, double4 b_) {
 }
 #endif
 
-// section atan.double needs angle.double itself.double
+// section sinpi.double needs drop.double reduced_sincospi.double times_pi.double turn.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SINPI_DOUBLE)
+#define CLDRIFT_HAS_SINPI_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_sinpi(double x_) {
+  if (!(fabs(x_) >= (double)0x1p-55 && fabs(x_) < as_double(0x7ff0000000000000UL))) return fabs(x_) < (double)1.0 ? cldrift_times_pi(x_) : as_double(0x7ff8000000000000UL);
+  int quadrant_;
+  double4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  return as_double(as_ulong(cldrift_drop(cldrift_turn(pairs_, quadrant_))) ^ (as_ulong(x_) & 0x8000000000000000UL));
+}
+#endif
+
+// section atan.double needs angle_of_point.double in_radians.double itself.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATAN_DOUBLE)
 #define CLDRIFT_HAS_ATAN_DOUBLE
 static inline __attribute__((overloadable, always_inline))
 double cldrift_atan(double x_) {
   if (!(fabs(x_) >= (double)0x1p-55)) return cldrift_itself(x_);
-  return copysign(cldrift_angle(fmin(fabs(x_), (double)0x1p60), (double)1.0, false), x_);
+  return copysign(cldrift_in_radians(cldrift_angle_of_point(fmin(fabs(x_), (double)0x1p60), (double)1.0, false)), x_);
 }
 #endif
 
-// section atan2.double needs angle.double divide.double double_two_to.double exponent.double flush.double is_positive.double significand.double
+// section atanpi.double needs angle_of_point.double divide.double in_half_turns.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATANPI_DOUBLE)
+#define CLDRIFT_HAS_ATANPI_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_atanpi(double x_) {
+  if (!(fabs(x_) >= (double)0x1p-55)) return cldrift_divide(x_, as_double(0x400921fb54442d18UL));
+  return copysign(cldrift_in_half_turns(cldrift_angle_of_point(fmin(fabs(x_), (double)0x1p60), (double)1.0, false)), x_);
+}
+#endif
+
+// section atan2.double needs angle_of_point.double divide.double in_radians.double moderate_point.double steepness.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATAN2_DOUBLE)
 #define CLDRIFT_HAS_ATAN2_DOUBLE
 static inline __attribute__((overloadable, always_inline))
 double cldrift_atan2(double y_, double x_) {
-  double rise_ = fabs(y_);
-  double run_ = fabs(x_);
+  double2 point_ = (double2)(fabs(y_), fabs(x_));
   bool behind_ = as_long(x_) < 0;
-  if (!(rise_ >= (double)0x1p-40 && rise_ <= (double)0x1p40 && run_ >= (double)0x1p-40 && run_ <= (double)0x1p40)) {
+  if (!(point_.s0 >= (double)0x1p-40 && point_.s0 <= (double)0x1p40 && point_.s1 >= (double)0x1p-40 && point_.s1 <= (double)0x1p40)) {
     if (x_ != x_ || y_ != y_) return as_double(0x7ff8000000000000UL);
-    rise_ = cldrift_flush(rise_);
-    run_ = cldrift_flush(run_);
-    if (cldrift_is_positive(rise_) && cldrift_is_positive(run_)) {
-      int gap_ = cldrift_exponent(rise_) - cldrift_exponent(run_);
-      if (gap_ < -60 && !behind_) return cldrift_divide(y_, x_);
-      rise_ = cldrift_significand(rise_) * cldrift_double_two_to(clamp(gap_, -60, 60));
-      run_ = cldrift_significand(run_);
-    } else {
-      // The point lies on an axis, or on a diagonal if both are infinite.
-      bool flat_ = rise_ == (double)0.0 || rise_ < run_;
-      run_ = run_ >= rise_ ? (double)1.0 : (double)0.0;
-      rise_ = flat_ ? (double)0.0 : (double)1.0;
-    }
+    if (cldrift_steepness(point_.s0, point_.s1) < -60 && !behind_) return cldrift_divide(y_, x_);
+    point_ = cldrift_moderate_point(point_.s0, point_.s1);
   }
-  return copysign(cldrift_angle(rise_, run_, behind_), y_);
+  return copysign(cldrift_in_radians(cldrift_angle_of_point(point_.s0, point_.s1, behind_)), y_);
+}
+#endif
+
+// section atan2pi.double needs angle_of_point.double in_half_turns.double moderate_point.double scale.double steepness.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATAN2PI_DOUBLE)
+#define CLDRIFT_HAS_ATAN2PI_DOUBLE
+// A flat angle is proportional to its tangent, so it is found at a moderate slope and then scaled.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_atan2pi(double y_, double x_) {
+  if (x_ != x_ || y_ != y_) return as_double(0x7ff8000000000000UL);
+  bool behind_ = as_long(x_) < 0;
+  double2 point_ = cldrift_moderate_point(fabs(y_), fabs(x_));
+  double angle_ = cldrift_in_half_turns(cldrift_angle_of_point(point_.s0, point_.s1, behind_));
+  int steepness_ = cldrift_steepness(fabs(y_), fabs(x_));
+  return copysign(steepness_ < -60 && !behind_ ? cldrift_scale(angle_, steepness_ + 60) : angle_, y_);
 }
 #endif
 
@@ -3531,26 +4077,37 @@ static inline __attribute__((overloadable, always_inline))
 double16 cldrift_tanh(double16 a_) { return (double16)(cldrift_tanh(a_.s01234567), cldrift_tanh(a_.s89abcdef)); }
 #endif
 
-// section asin.float needs angle_join.float flush.float small_asin.float
-#ifndef CLDRIFT_HAS_ASIN_FLOAT
-#define CLDRIFT_HAS_ASIN_FLOAT
+// section tanpi.double needs reduced_sincospi.double slope.double times_pi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_TANPI_DOUBLE)
+#define CLDRIFT_HAS_TANPI_DOUBLE
+// At the multiples of 1/2, OpenCL prescribes +0, +Inf, -0 and -Inf in turn.
 static inline __attribute__((overloadable, always_inline))
-float cldrift_asin(float x_) {
-  float a_ = fabs(x_);
-  if (!(a_ >= 0x1p-26f && a_ <= 1.0f)) return a_ < 1.0f ? cldrift_flush(x_) : as_float(0x7fc00000u);
-  return copysign(cldrift_angle_join(a_ > 0.5f ? 2.0f : 0.0f, a_ > 0.5f ? -2.0f : 1.0f, cldrift_small_asin(a_)), x_);
+double cldrift_tanpi(double x_) {
+  if (!(fabs(x_) >= (double)0x1p-55 && fabs(x_) < as_double(0x7ff0000000000000UL))) return fabs(x_) < (double)1.0 ? cldrift_times_pi(x_) : as_double(0x7ff8000000000000UL);
+  int quadrant_;
+  double4 pairs_ = cldrift_reduced_sincospi(fabs(x_), &quadrant_);
+  double prescribed_ = copysign((quadrant_ & 1) != 0 ? as_double(0x7ff0000000000000UL) : (double)0.0, (quadrant_ & 2) != 0 ? -(double)1.0 : (double)1.0);
+  return as_double(as_ulong(pairs_.s0 == (double)0.0 ? prescribed_ : cldrift_slope(pairs_, quadrant_)) ^ (as_ulong(x_) & 0x8000000000000000UL));
 }
 #endif
 
-// section acos.float needs angle_join.float small_asin.float
-#ifndef CLDRIFT_HAS_ACOS_FLOAT
-#define CLDRIFT_HAS_ACOS_FLOAT
+// section angle_of_sine.float needs small_asin.float
+#ifndef CLDRIFT_HAS_ANGLE_OF_SINE_FLOAT
+#define CLDRIFT_HAS_ANGLE_OF_SINE_FLOAT
 static inline __attribute__((overloadable, always_inline))
-float cldrift_acos(float x_) {
+float4 cldrift_angle_of_sine(float a_) {
+  return (float4)(a_ > 0.5f ? 2.0f : 0.0f, a_ > 0.5f ? -2.0f : 1.0f, cldrift_small_asin(a_));
+}
+#endif
+
+// section angle_of_cosine.float needs small_asin.float
+#ifndef CLDRIFT_HAS_ANGLE_OF_COSINE_FLOAT
+#define CLDRIFT_HAS_ANGLE_OF_COSINE_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_angle_of_cosine(float x_) {
   float a_ = fabs(x_);
-  if (!(a_ <= 1.0f)) return as_float(0x7fc00000u);
   float eighths_ = a_ <= 0.5f ? 2.0f : x_ < 0.0f ? 4.0f : 0.0f;
-  return cldrift_angle_join(eighths_, copysign(1.0f, x_) * (a_ > 0.5f ? 2.0f : -1.0f), cldrift_small_asin(a_));
+  return (float4)(eighths_, copysign(1.0f, x_) * (a_ > 0.5f ? 2.0f : -1.0f), cldrift_small_asin(a_));
 }
 #endif
 
@@ -3569,6 +4126,51 @@ float cldrift_hypot(float x_, float y_) {
   int e_ = cldrift_exponent(large_);
   return cldrift_scale(cldrift_moderate_hypot(cldrift_significand(large_), cldrift_scale(small_, -e_)), e_);
 }
+#endif
+
+// section atanh.floatn needs atanh.float
+#ifndef CLDRIFT_HAS_ATANH_FLOATN
+#define CLDRIFT_HAS_ATANH_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_atanh(float2 a_) { return (float2)(cldrift_atanh(a_.s0), cldrift_atanh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_atanh(float3 a_) { return (float3)(cldrift_atanh(a_.s01), cldrift_atanh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_atanh(float4 a_) { return (float4)(cldrift_atanh(a_.s01), cldrift_atanh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_atanh(float8 a_) { return (float8)(cldrift_atanh(a_.s0123), cldrift_atanh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_atanh(float16 a_) { return (float16)(cldrift_atanh(a_.s01234567), cldrift_atanh(a_.s89abcdef)); }
+#endif
+
+// section asinh.floatn needs asinh.float
+#ifndef CLDRIFT_HAS_ASINH_FLOATN
+#define CLDRIFT_HAS_ASINH_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_asinh(float2 a_) { return (float2)(cldrift_asinh(a_.s0), cldrift_asinh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_asinh(float3 a_) { return (float3)(cldrift_asinh(a_.s01), cldrift_asinh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_asinh(float4 a_) { return (float4)(cldrift_asinh(a_.s01), cldrift_asinh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_asinh(float8 a_) { return (float8)(cldrift_asinh(a_.s0123), cldrift_asinh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_asinh(float16 a_) { return (float16)(cldrift_asinh(a_.s01234567), cldrift_asinh(a_.s89abcdef)); }
+#endif
+
+// section acosh.floatn needs acosh.float
+#ifndef CLDRIFT_HAS_ACOSH_FLOATN
+#define CLDRIFT_HAS_ACOSH_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_acosh(float2 a_) { return (float2)(cldrift_acosh(a_.s0), cldrift_acosh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_acosh(float3 a_) { return (float3)(cldrift_acosh(a_.s01), cldrift_acosh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_acosh(float4 a_) { return (float4)(cldrift_acosh(a_.s01), cldrift_acosh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_acosh(float8 a_) { return (float8)(cldrift_acosh(a_.s0123), cldrift_acosh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_acosh(float16 a_) { return (float16)(cldrift_acosh(a_.s01234567), cldrift_acosh(a_.s89abcdef)); }
 #endif
 
 // section rsqrt.floatn needs rsqrt.float
@@ -3616,7 +4218,7 @@ float cldrift_sincos(float x_, local float *cosine_) {
 }
 #endif
 
-// section tan.float needs flush.float pair_quotient.float pair_sum.float reduced_sincos.float
+// section tan.float needs flush.float reduced_sincos.float slope.float
 #ifndef CLDRIFT_HAS_TAN_FLOAT
 #define CLDRIFT_HAS_TAN_FLOAT
 static inline __attribute__((overloadable, always_inline))
@@ -3624,12 +4226,23 @@ float cldrift_tan(float x_) {
   if (!(fabs(x_) >= 0x1p-26f && fabs(x_) < as_float(0x7f800000u))) return fabs(x_) < 1.0f ? cldrift_flush(x_) : as_float(0x7fc00000u);
   int quadrant_;
   float4 pairs_ = cldrift_reduced_sincos(fabs(x_), &quadrant_);
-  float2 sine_ = cldrift_pair_sum(pairs_.s0, pairs_.s1);
-  float2 cosine_ = cldrift_pair_sum(pairs_.s2, pairs_.s3);
-  bool odd_ = (quadrant_ & 1) != 0;
-  float2 q_ = cldrift_pair_quotient(odd_ ? cosine_ : sine_, odd_ ? -sine_ : cosine_);
-  return as_float(as_uint(q_.s0 + q_.s1) ^ (as_uint(x_) & 0x80000000u));
+  return as_float(as_uint(cldrift_slope(pairs_, quadrant_)) ^ (as_uint(x_) & 0x80000000u));
 }
+#endif
+
+// section cospi.floatn needs cospi.float
+#ifndef CLDRIFT_HAS_COSPI_FLOATN
+#define CLDRIFT_HAS_COSPI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_cospi(float2 a_) { return (float2)(cldrift_cospi(a_.s0), cldrift_cospi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_cospi(float3 a_) { return (float3)(cldrift_cospi(a_.s01), cldrift_cospi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_cospi(float4 a_) { return (float4)(cldrift_cospi(a_.s01), cldrift_cospi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_cospi(float8 a_) { return (float8)(cldrift_cospi(a_.s0123), cldrift_cospi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_cospi(float16 a_) { return (float16)(cldrift_cospi(a_.s01234567), cldrift_cospi(a_.s89abcdef)); }
 #endif
 
 // section log2.floatn needs log2.float
@@ -3662,31 +4275,29 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_log10(float16 a_) { return (float16)(cldrift_log10(a_.s01234567), cldrift_log10(a_.s89abcdef)); }
 #endif
 
-// section atan2.float needs angle.float divide.float exponent.float float_two_to.float flush.float is_positive.float significand.float
+// section atanpi.float needs angle_of_point.float divide.float in_half_turns.float
+#ifndef CLDRIFT_HAS_ATANPI_FLOAT
+#define CLDRIFT_HAS_ATANPI_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_atanpi(float x_) {
+  if (!(fabs(x_) >= 0x1p-26f)) return cldrift_divide(x_, 0x1.921fb6p1f);
+  return copysign(cldrift_in_half_turns(cldrift_angle_of_point(fmin(fabs(x_), 0x1p60f), 1.0f, false)), x_);
+}
+#endif
+
+// section atan2.float needs angle_of_point.float divide.float in_radians.float moderate_point.float steepness.float
 #ifndef CLDRIFT_HAS_ATAN2_FLOAT
 #define CLDRIFT_HAS_ATAN2_FLOAT
 static inline __attribute__((overloadable, always_inline))
 float cldrift_atan2(float y_, float x_) {
-  float rise_ = fabs(y_);
-  float run_ = fabs(x_);
+  float2 point_ = (float2)(fabs(y_), fabs(x_));
   bool behind_ = as_int(x_) < 0;
-  if (!(rise_ >= 0x1p-40f && rise_ <= 0x1p40f && run_ >= 0x1p-40f && run_ <= 0x1p40f)) {
+  if (!(point_.s0 >= 0x1p-40f && point_.s0 <= 0x1p40f && point_.s1 >= 0x1p-40f && point_.s1 <= 0x1p40f)) {
     if (x_ != x_ || y_ != y_) return as_float(0x7fc00000u);
-    rise_ = cldrift_flush(rise_);
-    run_ = cldrift_flush(run_);
-    if (cldrift_is_positive(rise_) && cldrift_is_positive(run_)) {
-      int gap_ = cldrift_exponent(rise_) - cldrift_exponent(run_);
-      if (gap_ < -30 && !behind_) return cldrift_divide(y_, x_);
-      rise_ = cldrift_significand(rise_) * cldrift_float_two_to(clamp(gap_, -60, 60));
-      run_ = cldrift_significand(run_);
-    } else {
-      // The point lies on an axis, or on a diagonal if both are infinite.
-      bool flat_ = rise_ == 0.0f || rise_ < run_;
-      run_ = run_ >= rise_ ? 1.0f : 0.0f;
-      rise_ = flat_ ? 0.0f : 1.0f;
-    }
+    if (cldrift_steepness(point_.s0, point_.s1) < -30 && !behind_) return cldrift_divide(y_, x_);
+    point_ = cldrift_moderate_point(point_.s0, point_.s1);
   }
-  return copysign(cldrift_angle(rise_, run_, behind_), y_);
+  return copysign(cldrift_in_radians(cldrift_angle_of_point(point_.s0, point_.s1, behind_)), y_);
 }
 #endif
 
@@ -3855,51 +4466,19 @@ float4 cldrift_cross(float4 a_, float4 b_) {
 }
 #endif
 
-// section distance.float needs distance_edge.float flush.float is_moderate.float itself.float rounded.float sqrt.float squares.float
-#ifndef CLDRIFT_HAS_DISTANCE_FLOAT
-#define CLDRIFT_HAS_DISTANCE_FLOAT
-// Adding zero rounds the lanes, as in cldrift_rounded.
+// section sinpi.floatn needs sinpi.float
+#ifndef CLDRIFT_HAS_SINPI_FLOATN
+#define CLDRIFT_HAS_SINPI_FLOATN
 static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float4 a_, float4 b_) {
-  a_ += 0.0f;
-  b_ += 0.0f;
-  float squares_ = cldrift_squares(a_ - b_);
-  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(a_, b_, squares_ < 1.0f);
-}
+float2 cldrift_sinpi(float2 a_) { return (float2)(cldrift_sinpi(a_.s0), cldrift_sinpi(a_.s1)); }
 static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float3 a_, float3 b_) {
-  return cldrift_distance((float4)(a_, 0.0f), (float4)(b_, 0.0f));
-}
+float3 cldrift_sinpi(float3 a_) { return (float3)(cldrift_sinpi(a_.s01), cldrift_sinpi(a_.s2)); }
 static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float2 a_, float2 b_) {
-  return cldrift_distance((float4)(a_, 0.0f, 0.0f), (float4)(b_, 0.0f, 0.0f));
-}
+float4 cldrift_sinpi(float4 a_) { return (float4)(cldrift_sinpi(a_.s01), cldrift_sinpi(a_.s23)); }
 static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float a_, float b_) {
-  return cldrift_itself(fabs(cldrift_rounded(cldrift_flush(a_)) - cldrift_rounded(cldrift_flush(b_))));
-}
-#endif
-
-// section length.float needs distance_edge.float is_moderate.float itself.float sqrt.float squares.float
-#ifndef CLDRIFT_HAS_LENGTH_FLOAT
-#define CLDRIFT_HAS_LENGTH_FLOAT
+float8 cldrift_sinpi(float8 a_) { return (float8)(cldrift_sinpi(a_.s0123), cldrift_sinpi(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float4 v_) {
-  float squares_ = cldrift_squares(v_);
-  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(v_, (float4)(0.0f), squares_ < 1.0f);
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float3 v_) {
-  return cldrift_length((float4)(v_, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float2 v_) {
-  return cldrift_length((float4)(v_, 0.0f, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float v_) {
-  return cldrift_itself(fabs(v_));
-}
+float16 cldrift_sinpi(float16 a_) { return (float16)(cldrift_sinpi(a_.s01234567), cldrift_sinpi(a_.s89abcdef)); }
 #endif
 
 // section atan.floatn needs atan.float
@@ -3915,6 +4494,36 @@ static inline __attribute__((overloadable, always_inline))
 float8 cldrift_atan(float8 a_) { return (float8)(cldrift_atan(a_.s0123), cldrift_atan(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
 float16 cldrift_atan(float16 a_) { return (float16)(cldrift_atan(a_.s01234567), cldrift_atan(a_.s89abcdef)); }
+#endif
+
+// section atan2pi.floatn needs atan2pi.float
+#ifndef CLDRIFT_HAS_ATAN2PI_FLOATN
+#define CLDRIFT_HAS_ATAN2PI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_atan2pi(float2 a_, float2 b_) { return (float2)(cldrift_atan2pi(a_.s0, b_.s0), cldrift_atan2pi(a_.s1, b_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_atan2pi(float3 a_, float3 b_) { return (float3)(cldrift_atan2pi(a_.s01, b_.s01), cldrift_atan2pi(a_.s2, b_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_atan2pi(float4 a_, float4 b_) { return (float4)(cldrift_atan2pi(a_.s01, b_.s01), cldrift_atan2pi(a_.s23, b_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_atan2pi(float8 a_, float8 b_) { return (float8)(cldrift_atan2pi(a_.s0123, b_.s0123), cldrift_atan2pi(a_.s4567, b_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_atan2pi(float16 a_, float16 b_) { return (float16)(cldrift_atan2pi(a_.s01234567, b_.s01234567), cldrift_atan2pi(a_.s89abcdef, b_.s89abcdef)); }
+#endif
+
+// section tanpi.floatn needs tanpi.float
+#ifndef CLDRIFT_HAS_TANPI_FLOATN
+#define CLDRIFT_HAS_TANPI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_tanpi(float2 a_) { return (float2)(cldrift_tanpi(a_.s0), cldrift_tanpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_tanpi(float3 a_) { return (float3)(cldrift_tanpi(a_.s01), cldrift_tanpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_tanpi(float4 a_) { return (float4)(cldrift_tanpi(a_.s01), cldrift_tanpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_tanpi(float8 a_) { return (float8)(cldrift_tanpi(a_.s0123), cldrift_tanpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_tanpi(float16 a_) { return (float16)(cldrift_tanpi(a_.s01234567), cldrift_tanpi(a_.s89abcdef)); }
 #endif
 
 // section read_imagef.float needs blend.float is_linear.float layer.float read_slice.float texel_sampler.float texels.float
@@ -3977,26 +4586,70 @@ float4 cldrift_read_imagef(read_only image3d_t image_, int mode_, float4 at_) {
 }
 #endif
 
-// section asin.double needs angle_join.double flush.double small_asin.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASIN_DOUBLE)
-#define CLDRIFT_HAS_ASIN_DOUBLE
+// section distance.float needs distance_edge.float flush.float is_moderate.float itself.float rounded.float sqrt.float squares.float
+#ifndef CLDRIFT_HAS_DISTANCE_FLOAT
+#define CLDRIFT_HAS_DISTANCE_FLOAT
+// Adding zero rounds the lanes, as in cldrift_rounded.
 static inline __attribute__((overloadable, always_inline))
-double cldrift_asin(double x_) {
-  double a_ = fabs(x_);
-  if (!(a_ >= (double)0x1p-55 && a_ <= (double)1.0)) return a_ < (double)1.0 ? cldrift_flush(x_) : as_double(0x7ff8000000000000UL);
-  return copysign(cldrift_angle_join(a_ > (double)0.5 ? (double)2.0 : (double)0.0, a_ > (double)0.5 ? -(double)2.0 : (double)1.0, cldrift_small_asin(a_)), x_);
+float cldrift_distance(float4 a_, float4 b_) {
+  a_ += 0.0f;
+  b_ += 0.0f;
+  float squares_ = cldrift_squares(a_ - b_);
+  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(a_, b_, squares_ < 1.0f);
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float3 a_, float3 b_) {
+  return cldrift_distance((float4)(a_, 0.0f), (float4)(b_, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float2 a_, float2 b_) {
+  return cldrift_distance((float4)(a_, 0.0f, 0.0f), (float4)(b_, 0.0f, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float a_, float b_) {
+  return cldrift_itself(fabs(cldrift_rounded(cldrift_flush(a_)) - cldrift_rounded(cldrift_flush(b_))));
 }
 #endif
 
-// section acos.double needs angle_join.double small_asin.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOS_DOUBLE)
-#define CLDRIFT_HAS_ACOS_DOUBLE
+// section length.float needs distance_edge.float is_moderate.float itself.float sqrt.float squares.float
+#ifndef CLDRIFT_HAS_LENGTH_FLOAT
+#define CLDRIFT_HAS_LENGTH_FLOAT
 static inline __attribute__((overloadable, always_inline))
-double cldrift_acos(double x_) {
+float cldrift_length(float4 v_) {
+  float squares_ = cldrift_squares(v_);
+  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(v_, (float4)(0.0f), squares_ < 1.0f);
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float3 v_) {
+  return cldrift_length((float4)(v_, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float2 v_) {
+  return cldrift_length((float4)(v_, 0.0f, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float v_) {
+  return cldrift_itself(fabs(v_));
+}
+#endif
+
+// section angle_of_sine.double needs small_asin.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ANGLE_OF_SINE_DOUBLE)
+#define CLDRIFT_HAS_ANGLE_OF_SINE_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_angle_of_sine(double a_) {
+  return (double4)(a_ > (double)0.5 ? (double)2.0 : (double)0.0, a_ > (double)0.5 ? -(double)2.0 : (double)1.0, cldrift_small_asin(a_));
+}
+#endif
+
+// section angle_of_cosine.double needs small_asin.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ANGLE_OF_COSINE_DOUBLE)
+#define CLDRIFT_HAS_ANGLE_OF_COSINE_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_angle_of_cosine(double x_) {
   double a_ = fabs(x_);
-  if (!(a_ <= (double)1.0)) return as_double(0x7ff8000000000000UL);
   double eighths_ = a_ <= (double)0.5 ? (double)2.0 : x_ < (double)0.0 ? (double)4.0 : (double)0.0;
-  return cldrift_angle_join(eighths_, copysign((double)1.0, x_) * (a_ > (double)0.5 ? (double)2.0 : -(double)1.0), cldrift_small_asin(a_));
+  return (double4)(eighths_, copysign((double)1.0, x_) * (a_ > (double)0.5 ? (double)2.0 : -(double)1.0), cldrift_small_asin(a_));
 }
 #endif
 
@@ -4015,6 +4668,51 @@ double cldrift_hypot(double x_, double y_) {
   int e_ = cldrift_exponent(large_);
   return cldrift_scale(cldrift_moderate_hypot(cldrift_significand(large_), cldrift_scale(small_, -e_)), e_);
 }
+#endif
+
+// section atanh.doublen needs atanh.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATANH_DOUBLEN)
+#define CLDRIFT_HAS_ATANH_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_atanh(double2 a_) { return (double2)(cldrift_atanh(a_.s0), cldrift_atanh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_atanh(double3 a_) { return (double3)(cldrift_atanh(a_.s01), cldrift_atanh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_atanh(double4 a_) { return (double4)(cldrift_atanh(a_.s01), cldrift_atanh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_atanh(double8 a_) { return (double8)(cldrift_atanh(a_.s0123), cldrift_atanh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_atanh(double16 a_) { return (double16)(cldrift_atanh(a_.s01234567), cldrift_atanh(a_.s89abcdef)); }
+#endif
+
+// section asinh.doublen needs asinh.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASINH_DOUBLEN)
+#define CLDRIFT_HAS_ASINH_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_asinh(double2 a_) { return (double2)(cldrift_asinh(a_.s0), cldrift_asinh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_asinh(double3 a_) { return (double3)(cldrift_asinh(a_.s01), cldrift_asinh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_asinh(double4 a_) { return (double4)(cldrift_asinh(a_.s01), cldrift_asinh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_asinh(double8 a_) { return (double8)(cldrift_asinh(a_.s0123), cldrift_asinh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_asinh(double16 a_) { return (double16)(cldrift_asinh(a_.s01234567), cldrift_asinh(a_.s89abcdef)); }
+#endif
+
+// section acosh.doublen needs acosh.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOSH_DOUBLEN)
+#define CLDRIFT_HAS_ACOSH_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_acosh(double2 a_) { return (double2)(cldrift_acosh(a_.s0), cldrift_acosh(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_acosh(double3 a_) { return (double3)(cldrift_acosh(a_.s01), cldrift_acosh(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_acosh(double4 a_) { return (double4)(cldrift_acosh(a_.s01), cldrift_acosh(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_acosh(double8 a_) { return (double8)(cldrift_acosh(a_.s0123), cldrift_acosh(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_acosh(double16 a_) { return (double16)(cldrift_acosh(a_.s01234567), cldrift_acosh(a_.s89abcdef)); }
 #endif
 
 // section rsqrt.doublen needs rsqrt.double
@@ -4062,7 +4760,7 @@ double cldrift_sincos(double x_, local double *cosine_) {
 }
 #endif
 
-// section tan.double needs flush.double pair_quotient.double pair_sum.double reduced_sincos.double
+// section tan.double needs flush.double reduced_sincos.double slope.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_TAN_DOUBLE)
 #define CLDRIFT_HAS_TAN_DOUBLE
 static inline __attribute__((overloadable, always_inline))
@@ -4070,12 +4768,23 @@ double cldrift_tan(double x_) {
   if (!(fabs(x_) >= (double)0x1p-55 && fabs(x_) < as_double(0x7ff0000000000000UL))) return fabs(x_) < (double)1.0 ? cldrift_flush(x_) : as_double(0x7ff8000000000000UL);
   int quadrant_;
   double4 pairs_ = cldrift_reduced_sincos(fabs(x_), &quadrant_);
-  double2 sine_ = cldrift_pair_sum(pairs_.s0, pairs_.s1);
-  double2 cosine_ = cldrift_pair_sum(pairs_.s2, pairs_.s3);
-  bool odd_ = (quadrant_ & 1) != 0;
-  double2 q_ = cldrift_pair_quotient(odd_ ? cosine_ : sine_, odd_ ? -sine_ : cosine_);
-  return as_double(as_ulong(q_.s0 + q_.s1) ^ (as_ulong(x_) & 0x8000000000000000UL));
+  return as_double(as_ulong(cldrift_slope(pairs_, quadrant_)) ^ (as_ulong(x_) & 0x8000000000000000UL));
 }
+#endif
+
+// section cospi.doublen needs cospi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_COSPI_DOUBLEN)
+#define CLDRIFT_HAS_COSPI_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_cospi(double2 a_) { return (double2)(cldrift_cospi(a_.s0), cldrift_cospi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_cospi(double3 a_) { return (double3)(cldrift_cospi(a_.s01), cldrift_cospi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_cospi(double4 a_) { return (double4)(cldrift_cospi(a_.s01), cldrift_cospi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_cospi(double8 a_) { return (double8)(cldrift_cospi(a_.s0123), cldrift_cospi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_cospi(double16 a_) { return (double16)(cldrift_cospi(a_.s01234567), cldrift_cospi(a_.s89abcdef)); }
 #endif
 
 // section smoothstep.doublen needs smoothstep.double
@@ -4269,6 +4978,21 @@ double4 cldrift_cross(double4 a_, double4 b_) {
 }
 #endif
 
+// section sinpi.doublen needs sinpi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SINPI_DOUBLEN)
+#define CLDRIFT_HAS_SINPI_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_sinpi(double2 a_) { return (double2)(cldrift_sinpi(a_.s0), cldrift_sinpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_sinpi(double3 a_) { return (double3)(cldrift_sinpi(a_.s01), cldrift_sinpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_sinpi(double4 a_) { return (double4)(cldrift_sinpi(a_.s01), cldrift_sinpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_sinpi(double8 a_) { return (double8)(cldrift_sinpi(a_.s0123), cldrift_sinpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_sinpi(double16 a_) { return (double16)(cldrift_sinpi(a_.s01234567), cldrift_sinpi(a_.s89abcdef)); }
+#endif
+
 // section atan.doublen needs atan.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATAN_DOUBLEN)
 #define CLDRIFT_HAS_ATAN_DOUBLEN
@@ -4282,6 +5006,21 @@ static inline __attribute__((overloadable, always_inline))
 double8 cldrift_atan(double8 a_) { return (double8)(cldrift_atan(a_.s0123), cldrift_atan(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
 double16 cldrift_atan(double16 a_) { return (double16)(cldrift_atan(a_.s01234567), cldrift_atan(a_.s89abcdef)); }
+#endif
+
+// section atanpi.doublen needs atanpi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATANPI_DOUBLEN)
+#define CLDRIFT_HAS_ATANPI_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_atanpi(double2 a_) { return (double2)(cldrift_atanpi(a_.s0), cldrift_atanpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_atanpi(double3 a_) { return (double3)(cldrift_atanpi(a_.s01), cldrift_atanpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_atanpi(double4 a_) { return (double4)(cldrift_atanpi(a_.s01), cldrift_atanpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_atanpi(double8 a_) { return (double8)(cldrift_atanpi(a_.s0123), cldrift_atanpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_atanpi(double16 a_) { return (double16)(cldrift_atanpi(a_.s01234567), cldrift_atanpi(a_.s89abcdef)); }
 #endif
 
 // section atan2.doublen needs atan2.double
@@ -4299,34 +5038,76 @@ static inline __attribute__((overloadable, always_inline))
 double16 cldrift_atan2(double16 a_, double16 b_) { return (double16)(cldrift_atan2(a_.s01234567, b_.s01234567), cldrift_atan2(a_.s89abcdef, b_.s89abcdef)); }
 #endif
 
-// section asin.floatn needs asin.float
-#ifndef CLDRIFT_HAS_ASIN_FLOATN
-#define CLDRIFT_HAS_ASIN_FLOATN
+// section atan2pi.doublen needs atan2pi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ATAN2PI_DOUBLEN)
+#define CLDRIFT_HAS_ATAN2PI_DOUBLEN
 static inline __attribute__((overloadable, always_inline))
-float2 cldrift_asin(float2 a_) { return (float2)(cldrift_asin(a_.s0), cldrift_asin(a_.s1)); }
+double2 cldrift_atan2pi(double2 a_, double2 b_) { return (double2)(cldrift_atan2pi(a_.s0, b_.s0), cldrift_atan2pi(a_.s1, b_.s1)); }
 static inline __attribute__((overloadable, always_inline))
-float3 cldrift_asin(float3 a_) { return (float3)(cldrift_asin(a_.s01), cldrift_asin(a_.s2)); }
+double3 cldrift_atan2pi(double3 a_, double3 b_) { return (double3)(cldrift_atan2pi(a_.s01, b_.s01), cldrift_atan2pi(a_.s2, b_.s2)); }
 static inline __attribute__((overloadable, always_inline))
-float4 cldrift_asin(float4 a_) { return (float4)(cldrift_asin(a_.s01), cldrift_asin(a_.s23)); }
+double4 cldrift_atan2pi(double4 a_, double4 b_) { return (double4)(cldrift_atan2pi(a_.s01, b_.s01), cldrift_atan2pi(a_.s23, b_.s23)); }
 static inline __attribute__((overloadable, always_inline))
-float8 cldrift_asin(float8 a_) { return (float8)(cldrift_asin(a_.s0123), cldrift_asin(a_.s4567)); }
+double8 cldrift_atan2pi(double8 a_, double8 b_) { return (double8)(cldrift_atan2pi(a_.s0123, b_.s0123), cldrift_atan2pi(a_.s4567, b_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
-float16 cldrift_asin(float16 a_) { return (float16)(cldrift_asin(a_.s01234567), cldrift_asin(a_.s89abcdef)); }
+double16 cldrift_atan2pi(double16 a_, double16 b_) { return (double16)(cldrift_atan2pi(a_.s01234567, b_.s01234567), cldrift_atan2pi(a_.s89abcdef, b_.s89abcdef)); }
 #endif
 
-// section acos.floatn needs acos.float
-#ifndef CLDRIFT_HAS_ACOS_FLOATN
-#define CLDRIFT_HAS_ACOS_FLOATN
+// section tanpi.doublen needs tanpi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_TANPI_DOUBLEN)
+#define CLDRIFT_HAS_TANPI_DOUBLEN
 static inline __attribute__((overloadable, always_inline))
-float2 cldrift_acos(float2 a_) { return (float2)(cldrift_acos(a_.s0), cldrift_acos(a_.s1)); }
+double2 cldrift_tanpi(double2 a_) { return (double2)(cldrift_tanpi(a_.s0), cldrift_tanpi(a_.s1)); }
 static inline __attribute__((overloadable, always_inline))
-float3 cldrift_acos(float3 a_) { return (float3)(cldrift_acos(a_.s01), cldrift_acos(a_.s2)); }
+double3 cldrift_tanpi(double3 a_) { return (double3)(cldrift_tanpi(a_.s01), cldrift_tanpi(a_.s2)); }
 static inline __attribute__((overloadable, always_inline))
-float4 cldrift_acos(float4 a_) { return (float4)(cldrift_acos(a_.s01), cldrift_acos(a_.s23)); }
+double4 cldrift_tanpi(double4 a_) { return (double4)(cldrift_tanpi(a_.s01), cldrift_tanpi(a_.s23)); }
 static inline __attribute__((overloadable, always_inline))
-float8 cldrift_acos(float8 a_) { return (float8)(cldrift_acos(a_.s0123), cldrift_acos(a_.s4567)); }
+double8 cldrift_tanpi(double8 a_) { return (double8)(cldrift_tanpi(a_.s0123), cldrift_tanpi(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
-float16 cldrift_acos(float16 a_) { return (float16)(cldrift_acos(a_.s01234567), cldrift_acos(a_.s89abcdef)); }
+double16 cldrift_tanpi(double16 a_) { return (double16)(cldrift_tanpi(a_.s01234567), cldrift_tanpi(a_.s89abcdef)); }
+#endif
+
+// section asin.float needs angle_of_sine.float flush.float in_radians.float
+#ifndef CLDRIFT_HAS_ASIN_FLOAT
+#define CLDRIFT_HAS_ASIN_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_asin(float x_) {
+  float a_ = fabs(x_);
+  if (!(a_ >= 0x1p-26f && a_ <= 1.0f)) return a_ < 1.0f ? cldrift_flush(x_) : as_float(0x7fc00000u);
+  return copysign(cldrift_in_radians(cldrift_angle_of_sine(a_)), x_);
+}
+#endif
+
+// section asinpi.float needs angle_of_sine.float divide.float in_half_turns.float
+#ifndef CLDRIFT_HAS_ASINPI_FLOAT
+#define CLDRIFT_HAS_ASINPI_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_asinpi(float x_) {
+  float a_ = fabs(x_);
+  if (!(a_ >= 0x1p-26f && a_ <= 1.0f)) return a_ < 1.0f ? cldrift_divide(x_, 0x1.921fb6p1f) : as_float(0x7fc00000u);
+  return copysign(cldrift_in_half_turns(cldrift_angle_of_sine(a_)), x_);
+}
+#endif
+
+// section acos.float needs angle_of_cosine.float in_radians.float
+#ifndef CLDRIFT_HAS_ACOS_FLOAT
+#define CLDRIFT_HAS_ACOS_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_acos(float x_) {
+  if (!(fabs(x_) <= 1.0f)) return as_float(0x7fc00000u);
+  return cldrift_in_radians(cldrift_angle_of_cosine(x_));
+}
+#endif
+
+// section acospi.float needs angle_of_cosine.float in_half_turns.float
+#ifndef CLDRIFT_HAS_ACOSPI_FLOAT
+#define CLDRIFT_HAS_ACOSPI_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_acospi(float x_) {
+  if (!(fabs(x_) <= 1.0f)) return as_float(0x7fc00000u);
+  return cldrift_in_half_turns(cldrift_angle_of_cosine(x_));
+}
 #endif
 
 // section hypot.floatn needs hypot.float
@@ -4505,6 +5286,21 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_tan(float16 a_) { return (float16)(cldrift_tan(a_.s01234567), cldrift_tan(a_.s89abcdef)); }
 #endif
 
+// section atanpi.floatn needs atanpi.float
+#ifndef CLDRIFT_HAS_ATANPI_FLOATN
+#define CLDRIFT_HAS_ATANPI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_atanpi(float2 a_) { return (float2)(cldrift_atanpi(a_.s0), cldrift_atanpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_atanpi(float3 a_) { return (float3)(cldrift_atanpi(a_.s01), cldrift_atanpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_atanpi(float4 a_) { return (float4)(cldrift_atanpi(a_.s01), cldrift_atanpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_atanpi(float8 a_) { return (float8)(cldrift_atanpi(a_.s0123), cldrift_atanpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_atanpi(float16 a_) { return (float16)(cldrift_atanpi(a_.s01234567), cldrift_atanpi(a_.s89abcdef)); }
+#endif
+
 // section atan2.floatn needs atan2.float
 #ifndef CLDRIFT_HAS_ATAN2_FLOATN
 #define CLDRIFT_HAS_ATAN2_FLOATN
@@ -4663,34 +5459,46 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_cosh(float16 a_) { return (float16)(cldrift_cosh(a_.s01234567), cldrift_cosh(a_.s89abcdef)); }
 #endif
 
-// section asin.doublen needs asin.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASIN_DOUBLEN)
-#define CLDRIFT_HAS_ASIN_DOUBLEN
+// section asin.double needs angle_of_sine.double flush.double in_radians.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASIN_DOUBLE)
+#define CLDRIFT_HAS_ASIN_DOUBLE
 static inline __attribute__((overloadable, always_inline))
-double2 cldrift_asin(double2 a_) { return (double2)(cldrift_asin(a_.s0), cldrift_asin(a_.s1)); }
-static inline __attribute__((overloadable, always_inline))
-double3 cldrift_asin(double3 a_) { return (double3)(cldrift_asin(a_.s01), cldrift_asin(a_.s2)); }
-static inline __attribute__((overloadable, always_inline))
-double4 cldrift_asin(double4 a_) { return (double4)(cldrift_asin(a_.s01), cldrift_asin(a_.s23)); }
-static inline __attribute__((overloadable, always_inline))
-double8 cldrift_asin(double8 a_) { return (double8)(cldrift_asin(a_.s0123), cldrift_asin(a_.s4567)); }
-static inline __attribute__((overloadable, always_inline))
-double16 cldrift_asin(double16 a_) { return (double16)(cldrift_asin(a_.s01234567), cldrift_asin(a_.s89abcdef)); }
+double cldrift_asin(double x_) {
+  double a_ = fabs(x_);
+  if (!(a_ >= (double)0x1p-55 && a_ <= (double)1.0)) return a_ < (double)1.0 ? cldrift_flush(x_) : as_double(0x7ff8000000000000UL);
+  return copysign(cldrift_in_radians(cldrift_angle_of_sine(a_)), x_);
+}
 #endif
 
-// section acos.doublen needs acos.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOS_DOUBLEN)
-#define CLDRIFT_HAS_ACOS_DOUBLEN
+// section asinpi.double needs angle_of_sine.double divide.double in_half_turns.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASINPI_DOUBLE)
+#define CLDRIFT_HAS_ASINPI_DOUBLE
 static inline __attribute__((overloadable, always_inline))
-double2 cldrift_acos(double2 a_) { return (double2)(cldrift_acos(a_.s0), cldrift_acos(a_.s1)); }
+double cldrift_asinpi(double x_) {
+  double a_ = fabs(x_);
+  if (!(a_ >= (double)0x1p-55 && a_ <= (double)1.0)) return a_ < (double)1.0 ? cldrift_divide(x_, as_double(0x400921fb54442d18UL)) : as_double(0x7ff8000000000000UL);
+  return copysign(cldrift_in_half_turns(cldrift_angle_of_sine(a_)), x_);
+}
+#endif
+
+// section acos.double needs angle_of_cosine.double in_radians.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOS_DOUBLE)
+#define CLDRIFT_HAS_ACOS_DOUBLE
 static inline __attribute__((overloadable, always_inline))
-double3 cldrift_acos(double3 a_) { return (double3)(cldrift_acos(a_.s01), cldrift_acos(a_.s2)); }
+double cldrift_acos(double x_) {
+  if (!(fabs(x_) <= (double)1.0)) return as_double(0x7ff8000000000000UL);
+  return cldrift_in_radians(cldrift_angle_of_cosine(x_));
+}
+#endif
+
+// section acospi.double needs angle_of_cosine.double in_half_turns.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOSPI_DOUBLE)
+#define CLDRIFT_HAS_ACOSPI_DOUBLE
 static inline __attribute__((overloadable, always_inline))
-double4 cldrift_acos(double4 a_) { return (double4)(cldrift_acos(a_.s01), cldrift_acos(a_.s23)); }
-static inline __attribute__((overloadable, always_inline))
-double8 cldrift_acos(double8 a_) { return (double8)(cldrift_acos(a_.s0123), cldrift_acos(a_.s4567)); }
-static inline __attribute__((overloadable, always_inline))
-double16 cldrift_acos(double16 a_) { return (double16)(cldrift_acos(a_.s01234567), cldrift_acos(a_.s89abcdef)); }
+double cldrift_acospi(double x_) {
+  if (!(fabs(x_) <= (double)1.0)) return as_double(0x7ff8000000000000UL);
+  return cldrift_in_half_turns(cldrift_angle_of_cosine(x_));
+}
 #endif
 
 // section hypot.doublen needs hypot.double
@@ -4965,6 +5773,66 @@ static inline __attribute__((overloadable, always_inline))
 double16 cldrift_cosh(double16 a_) { return (double16)(cldrift_cosh(a_.s01234567), cldrift_cosh(a_.s89abcdef)); }
 #endif
 
+// section asin.floatn needs asin.float
+#ifndef CLDRIFT_HAS_ASIN_FLOATN
+#define CLDRIFT_HAS_ASIN_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_asin(float2 a_) { return (float2)(cldrift_asin(a_.s0), cldrift_asin(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_asin(float3 a_) { return (float3)(cldrift_asin(a_.s01), cldrift_asin(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_asin(float4 a_) { return (float4)(cldrift_asin(a_.s01), cldrift_asin(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_asin(float8 a_) { return (float8)(cldrift_asin(a_.s0123), cldrift_asin(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_asin(float16 a_) { return (float16)(cldrift_asin(a_.s01234567), cldrift_asin(a_.s89abcdef)); }
+#endif
+
+// section asinpi.floatn needs asinpi.float
+#ifndef CLDRIFT_HAS_ASINPI_FLOATN
+#define CLDRIFT_HAS_ASINPI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_asinpi(float2 a_) { return (float2)(cldrift_asinpi(a_.s0), cldrift_asinpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_asinpi(float3 a_) { return (float3)(cldrift_asinpi(a_.s01), cldrift_asinpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_asinpi(float4 a_) { return (float4)(cldrift_asinpi(a_.s01), cldrift_asinpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_asinpi(float8 a_) { return (float8)(cldrift_asinpi(a_.s0123), cldrift_asinpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_asinpi(float16 a_) { return (float16)(cldrift_asinpi(a_.s01234567), cldrift_asinpi(a_.s89abcdef)); }
+#endif
+
+// section acos.floatn needs acos.float
+#ifndef CLDRIFT_HAS_ACOS_FLOATN
+#define CLDRIFT_HAS_ACOS_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_acos(float2 a_) { return (float2)(cldrift_acos(a_.s0), cldrift_acos(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_acos(float3 a_) { return (float3)(cldrift_acos(a_.s01), cldrift_acos(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_acos(float4 a_) { return (float4)(cldrift_acos(a_.s01), cldrift_acos(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_acos(float8 a_) { return (float8)(cldrift_acos(a_.s0123), cldrift_acos(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_acos(float16 a_) { return (float16)(cldrift_acos(a_.s01234567), cldrift_acos(a_.s89abcdef)); }
+#endif
+
+// section acospi.floatn needs acospi.float
+#ifndef CLDRIFT_HAS_ACOSPI_FLOATN
+#define CLDRIFT_HAS_ACOSPI_FLOATN
+static inline __attribute__((overloadable, always_inline))
+float2 cldrift_acospi(float2 a_) { return (float2)(cldrift_acospi(a_.s0), cldrift_acospi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+float3 cldrift_acospi(float3 a_) { return (float3)(cldrift_acospi(a_.s01), cldrift_acospi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_acospi(float4 a_) { return (float4)(cldrift_acospi(a_.s01), cldrift_acospi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+float8 cldrift_acospi(float8 a_) { return (float8)(cldrift_acospi(a_.s0123), cldrift_acospi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+float16 cldrift_acospi(float16 a_) { return (float16)(cldrift_acospi(a_.s01234567), cldrift_acospi(a_.s89abcdef)); }
+#endif
+
 // section sin.floatn needs sin.float
 #ifndef CLDRIFT_HAS_SIN_FLOATN
 #define CLDRIFT_HAS_SIN_FLOATN
@@ -5038,6 +5906,66 @@ static inline __attribute__((overloadable, always_inline))
 float8 cldrift_pown(float8 a_, int8 b_) { return (float8)(cldrift_pown(a_.s0123, b_.s0123), cldrift_pown(a_.s4567, b_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
 float16 cldrift_pown(float16 a_, int16 b_) { return (float16)(cldrift_pown(a_.s01234567, b_.s01234567), cldrift_pown(a_.s89abcdef, b_.s89abcdef)); }
+#endif
+
+// section asin.doublen needs asin.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASIN_DOUBLEN)
+#define CLDRIFT_HAS_ASIN_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_asin(double2 a_) { return (double2)(cldrift_asin(a_.s0), cldrift_asin(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_asin(double3 a_) { return (double3)(cldrift_asin(a_.s01), cldrift_asin(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_asin(double4 a_) { return (double4)(cldrift_asin(a_.s01), cldrift_asin(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_asin(double8 a_) { return (double8)(cldrift_asin(a_.s0123), cldrift_asin(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_asin(double16 a_) { return (double16)(cldrift_asin(a_.s01234567), cldrift_asin(a_.s89abcdef)); }
+#endif
+
+// section asinpi.doublen needs asinpi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ASINPI_DOUBLEN)
+#define CLDRIFT_HAS_ASINPI_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_asinpi(double2 a_) { return (double2)(cldrift_asinpi(a_.s0), cldrift_asinpi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_asinpi(double3 a_) { return (double3)(cldrift_asinpi(a_.s01), cldrift_asinpi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_asinpi(double4 a_) { return (double4)(cldrift_asinpi(a_.s01), cldrift_asinpi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_asinpi(double8 a_) { return (double8)(cldrift_asinpi(a_.s0123), cldrift_asinpi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_asinpi(double16 a_) { return (double16)(cldrift_asinpi(a_.s01234567), cldrift_asinpi(a_.s89abcdef)); }
+#endif
+
+// section acos.doublen needs acos.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOS_DOUBLEN)
+#define CLDRIFT_HAS_ACOS_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_acos(double2 a_) { return (double2)(cldrift_acos(a_.s0), cldrift_acos(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_acos(double3 a_) { return (double3)(cldrift_acos(a_.s01), cldrift_acos(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_acos(double4 a_) { return (double4)(cldrift_acos(a_.s01), cldrift_acos(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_acos(double8 a_) { return (double8)(cldrift_acos(a_.s0123), cldrift_acos(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_acos(double16 a_) { return (double16)(cldrift_acos(a_.s01234567), cldrift_acos(a_.s89abcdef)); }
+#endif
+
+// section acospi.doublen needs acospi.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOSPI_DOUBLEN)
+#define CLDRIFT_HAS_ACOSPI_DOUBLEN
+static inline __attribute__((overloadable, always_inline))
+double2 cldrift_acospi(double2 a_) { return (double2)(cldrift_acospi(a_.s0), cldrift_acospi(a_.s1)); }
+static inline __attribute__((overloadable, always_inline))
+double3 cldrift_acospi(double3 a_) { return (double3)(cldrift_acospi(a_.s01), cldrift_acospi(a_.s2)); }
+static inline __attribute__((overloadable, always_inline))
+double4 cldrift_acospi(double4 a_) { return (double4)(cldrift_acospi(a_.s01), cldrift_acospi(a_.s23)); }
+static inline __attribute__((overloadable, always_inline))
+double8 cldrift_acospi(double8 a_) { return (double8)(cldrift_acospi(a_.s0123), cldrift_acospi(a_.s4567)); }
+static inline __attribute__((overloadable, always_inline))
+double16 cldrift_acospi(double16 a_) { return (double16)(cldrift_acospi(a_.s01234567), cldrift_acospi(a_.s89abcdef)); }
 #endif
 
 // section sin.doublen needs sin.double

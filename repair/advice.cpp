@@ -80,8 +80,8 @@ std::string advice_on(const Culprit& culprit) {
           culprit.name, builtin != nullptr && builtin->family == fp_models::Family::half ? "a wide" : "no");
     }
     case Freedom::sampling:
-      return "OpenCL puts no bound on this sampling; pass the sampler's settings to 'cldrift_read_imagef' of "
-             "cldrift_math.h";
+      return "OpenCL puts no bound on this sampling; 'fix' makes it exact if the source declares the "
+             "sampler, as in 'constant sampler_t s = CLK_FILTER_LINEAR | ...'";
     case Freedom::subnormals:
       if (culprit.type == ir::Type::f16)
         return "a device may flush a half below 6.1e-05 to zero; keep it at HALF_MIN or above, or compute in "
@@ -90,7 +90,10 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::finite_math:
       return "build without finite math, or test the operands before NaN or Inf arises";
     case Freedom::signed_zero: return "build without -cl-no-signed-zeros, or test for zero explicitly";
-    case Freedom::conversion: return "convert with a convert_*_sat function, or clamp the value first";
+    case Freedom::conversion:
+      return culprit.code == ir::Opcode::image_read
+                 ? "a coordinate that is NaN or Inf reads any texel; clamp it first"
+                 : "convert with a convert_*_sat function, or clamp the value first";
     case Freedom::half:
       return "half arithmetic may round toward zero; compute in float, and store with vstore_half_rte";
     case Freedom::fp64:

@@ -183,8 +183,10 @@ class Pinner {
           made_normal);
   }
 
-  // An implicit conversion has no place of its own.
+  // An implicit conversion has no place of its own. A read converts its coordinates, and the library's
+  // saturates.
   void pin_conversion(const Culprit& culprit) {
+    if (culprit.code == ir::Opcode::image_read) return take_portable(culprit);
     const bool in_call = take(at(culprit, Kind::call), saturated);
     if (!take(at(culprit, Kind::conversion), saturated) && !in_call)
       take(in_statement(culprit, Kind::conversion), saturated);

@@ -81,6 +81,7 @@ std::optional<Disorder> disorder_of(const Model& model, const ir::Question& ques
   for (const Hazard& race : proofs.race_freedom.value().exceptions) {
     if (race.spoils.empty()) return std::nullopt;
     if (race.conditions.empty()) std::ranges::copy(race.spoils, std::back_inserter(disorder.racing));
+    std::ranges::copy(race.conditions, std::back_inserter(disorder.conditions));
   }
   return disorder;
 }

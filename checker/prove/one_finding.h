@@ -20,6 +20,7 @@ bool is_nonfinite_alike(const Model& model, const Dependence& dependence, std::s
 struct Disorder {
   std::vector<ValueId> racing;
   std::size_t divergences = 0;
+  std::vector<std::string> conditions;  // that rule the other races out
 };
 std::optional<Disorder> disorder_of(const Model& model, const ir::Question& question, Effort effort);
 

@@ -40,6 +40,25 @@ class Fitter {
   Fitter(const ir::Kernel& kernel, const ir::Flow& flow, KnownKernel::Parameter& parameter)
       : kernel_(kernel), flow_(flow), declared_(parameter.layout), parameter_(parameter) {}
 
+  // Atomics make many a host declare its floats as integers.
+  void fit(std::span<const ir::ValueId> stores) {
+    std::set<ir::ValueId> seen;
+    if (declared_.fields.size() == 1 && !ir::is_float(declared_.fields[0].scalar.type) &&
+        declared_.size >= 4 &&
+        std::ranges::all_of(stores, [&](ir::ValueId store) { return stores_floats(store, seen); }) &&
+        std::ranges::any_of(stores, [&](ir::ValueId store) { return may_store_float(store); }))
+      parameter_.layout = declared_ =
+          frontend::layout_of({declared_.size == 4 ? ir::Type::f32 : ir::Type::f64, true});
+    for (const ir::ValueId store : stores) add(store);
+  }
+
+ private:
+  // Whether a store's bits are those of a float.
+  struct Floats {
+    bool always;
+    bool ever;
+  };
+
   void add(ir::ValueId store) {
     const ir::Op& op = kernel_[store];
     if (!ir::accesses_by_pointer(op.code) || op.args.size() < 2 || is_whole_copy(op.args[1])) return;
@@ -52,12 +71,11 @@ class Fitter {
                           std::int64_t{ir::size_of(type)}),
                  size);
     std::set<ir::ValueId> seen;
-    const bool has_floats = stores_floats(store, seen);
+    const Floats floats{.always = stores_floats(store, seen), .ever = may_store_float(store)};
     for (std::int64_t at = (offsets.first % period + period) % period; at < size; at += period)
-      if (at % alignment == 0) add_at(static_cast<std::uint32_t>(at), type, has_floats);
+      if (at % alignment == 0) add_at(static_cast<std::uint32_t>(at), type, floats);
   }
 
- private:
   // A struct is copied in words, with its padding.
   bool is_whole_copy(ir::ValueId value) const {
     const ir::Op& op = kernel_[value];
@@ -72,6 +90,25 @@ class Fitter {
     if (!ir::accesses_by_pointer(op.code)) return false;
     if (op.args.size() < 2 || ir::is_float(kernel_.access_type(op))) return true;
     return (op.code == ir::Opcode::store || !ir::computes(op.combine)) && has_floats(op.args[1], seen);
+  }
+
+  bool may_store_float(ir::ValueId store) const {
+    const ir::Op& op = kernel_[store];
+    if (!ir::accesses_by_pointer(op.code) || op.args.size() < 2) return false;
+    std::set<ir::ValueId> seen;
+    for (std::vector<ir::ValueId> work{op.args[1]}; !work.empty();) {
+      const ir::ValueId id = work.back();
+      work.pop_back();
+      const ir::Opcode code = kernel_[id].code;
+      if (ir::is_float(kernel_[id].type)) return true;
+      if (!seen.insert(id).second) continue;
+      if (code == ir::Opcode::bitcast || code == ir::Opcode::phi || code == ir::Opcode::select)
+        std::ranges::copy(flow_.sources[id], std::back_inserter(work));
+      if (code == ir::Opcode::load)
+        for (const ir::ValueId write : ir::writes_seen_by(kernel_, flow_, id))
+          work.push_back(kernel_[write].args[1]);
+    }
+    return false;
   }
 
   // Whether its bits are those of floats.
@@ -94,7 +131,7 @@ class Fitter {
     });
   }
 
-  void add_at(std::uint32_t at, ir::Type type, bool has_floats) {
+  void add_at(std::uint32_t at, ir::Type type, Floats floats) {
     const ir::Layout& layout = parameter_.layout;
     const unsigned size = ir::size_of(type);
     bool is_padding = at + size <= layout.size;
@@ -107,7 +144,7 @@ class Fitter {
         add_field(offset, ir::Type::i8);
         parameter_.exact.insert(offset);
       } else if (ir::is_float(type) ? field->scalar.type != type || field->offset != at
-                                    : ir::is_float(field->scalar.type) && !has_floats) {
+                                    : (ir::is_float(field->scalar.type) ? !floats.always : floats.ever)) {
         parameter_.exact.insert(field->offset);
       }
     }
@@ -128,18 +165,18 @@ class Fitter {
 void take_in_code(KnownKernel& known) {
   const ir::Kernel& kernel = *known.code;
   const ir::Flow flow(kernel);
+  const auto others = known.source->other_builds.find(known.key.name);
+  known.follows_host_pointer = ir::access_by_host_pointer(kernel, flow).has_value();
   for (std::uint32_t index = 0; index < known.parameters.size(); ++index) {
     const ir::ObjectId id{index};
     const ir::Object& object = kernel.objects[id];
     KnownKernel::Parameter& parameter = known.parameters[index];
-    const std::optional<ir::Scalar> accessed = accessed_type(kernel, flow, id);
     parameter.name = object.name;
-    parameter.layout = accessed ? frontend::layout_of(*accessed)
-                                : (object.role == ir::Role::image ? texel_of(object) : object.layout);
-    if (object.role == ir::Role::buffer && !parameter.layout.fields.empty()) {
-      Fitter fitter(kernel, flow, parameter);
-      for (const ir::ValueId store : flow.writers[id]) fitter.add(store);
-    }
+    parameter.layout = object.role == ir::Role::image ? texel_of(object) : accessed_layout(kernel, flow, id);
+    if (others != known.source->other_builds.end() && others->second.retyped.contains(index))
+      parameter.layout = {};
+    if (object.role == ir::Role::buffer && !parameter.layout.fields.empty())
+      Fitter(kernel, flow, parameter).fit(flow.writers[id]);
     parameter.is_read = !flow.readers[id].empty() || is_opaque(kernel);
     if (!flow.writers[id].empty() || !is_opaque(kernel)) parameter.is_written = !flow.writers[id].empty();
   }

@@ -22,6 +22,7 @@ struct KnownKernel {
   const RecordedSource* source = nullptr;  // null for one that came from a binary
   const ir::Kernel* code = nullptr;        // null too if cldrift cannot compile it
   std::vector<Parameter> parameters;
+  bool follows_host_pointer = false;  // to memory that is no argument
 };
 
 class Catalog {

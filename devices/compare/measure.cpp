@@ -209,6 +209,10 @@ class Measurer {
     step_ += known.key.name == asked_.step_kernel ? 1 : 0;
     report::LaunchGaps gaps{result_.launches, step_, known.key.name};
     is_unmeasured_ = false;
+    if (known.follows_host_pointer)
+      result_.blind_spots.insert(fmt::format(
+          "'{}' follows a pointer that the host has stored, and what it writes there was not recorded",
+          known.key.name));
     for (std::size_t index = 0; index < known.parameters.size(); ++index)
       if (is_result(index, known.parameters[index]) && is_comparable(index, known.parameters[index]))
         add_buffer(index, known.parameters[index], gaps);

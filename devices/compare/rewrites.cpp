@@ -105,11 +105,14 @@ void Rewrites::add(const KnownKernel& known, Files& files) {
     if (is_own) changing_.insert(manner);
   }
   written.insert(known.key);
-  for (const Choice& choice : model.choices)
-    if (const ir::Op& op = model.kernel[choice.ops.empty() ? ir::ValueId{} : choice.ops[0]];
-        choice.freedom == Freedom::builtin && op.code == ir::Opcode::call &&
+  for (const Choice& choice : model.choices) {
+    const ir::Op& op = model.kernel[choice.ops.empty() ? ir::ValueId{} : choice.ops[0]];
+    if (choice.freedom == Freedom::builtin && op.code == ir::Opcode::call &&
         choice.envelope.accuracy.is_in_ulps() && !is_known_closely(op))
       unmoved.insert(fmt::format("'{}' of {}", op.name, op.type == ir::Type::f64 ? "doubles" : "halves"));
+    if (choice.freedom == Freedom::sampling)
+      unmoved.insert(fmt::format("the sampling in '{}'", known.key.name));
+  }
   if (!std::ranges::all_of(model.choices, &Choice::dormant)) with_choices.insert(known.key);
 }
 

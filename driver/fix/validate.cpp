@@ -335,15 +335,9 @@ class FixValidator::Build {
     return shown;
   }
 
-  // The sign of a zero is seldom to blame; and constant limits that are in order stay so.
-  bool is_harmless(const Choice& choice, const ValueSet& shown) const {
-    if (choice.freedom != Freedom::unspecified) return false;
-    if (choice.envelope.open != fp_models::crossed_limits)
-      return choice.envelope.either_zero && !shown[choice.ops[0]];
-    const ir::Op& clamp = model.kernel[choice.ops[0]];
-    const std::optional<ir::Bits> low = model.kernel.constant(clamp.args[1]);
-    const std::optional<ir::Bits> high = model.kernel.constant(clamp.args[2]);
-    return low && high && ir::float_value(clamp.type, *low) <= ir::float_value(clamp.type, *high);
+  // The sign of a zero is seldom to blame.
+  static bool is_harmless(const Choice& choice, const ValueSet& shown) {
+    return choice.freedom == Freedom::unspecified && choice.envelope.either_zero && !shown[choice.ops[0]];
   }
 
   std::vector<Culprit> culprits_of(const std::vector<const Choice*>& choices, const ValueSet& reach) const {

@@ -62,6 +62,8 @@ def constants(form: Format) -> dict[str, str]:
         **parts("ln10", mp.log(10), form),
         **parts("log2_e", 1 / mp.log(2), form),
         **parts("log10_e", 1 / mp.log(10), form),
+        **parts("pi", +mp.pi, form),
+        **parts("one_over_pi", 1 / mp.pi, form),
         **parts("half_pi", mp.pi / 2, form),
         **parts("two_over_pi", 2 / mp.pi, form),
         **parts("two_over_sqrt_pi", 2 / mp.sqrt(mp.pi), form),

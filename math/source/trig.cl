@@ -1,4 +1,4 @@
-// Sine, cosine and tangent. Each writes |x| as k * pi / 2 + r with |r| near pi / 4 at most.
+// Sine, cosine and tangent, of radians and of half turns. Each writes its angle as k * pi / 2 + r with |r| near pi / 4 at most.
 
 // The bits of 2 / pi, after a word of zeros.
 static constant word cldrift_real_two_over_pi[] = {$two_over_pi_words};
@@ -28,6 +28,16 @@ real2 cldrift_far_reduce(real a, int *quadrant) {
   return (real2)(r.s0, fma(turns.s1, $half_pi, fma(turns.s0, $half_pi_low, r.s1))) * $(0x1p-30 | 0x1p-62);
 }
 
+// sin(r) and cos(r) as two pairs, for the pair r + low.
+real4 cldrift_small_sincos(real r, real low) {
+  real z = r * r;
+  real half_r = -0.5 * r;
+  real head = fma(half_r, r, 1.0);
+  real sine = fma(r * z, cldrift_sin_polynomial(z), low * head);
+  real cosine = fma(z * z, cldrift_cos_polynomial(z), fma(-r, low, fma(half_r, r, 1.0 - head)));
+  return (real4)(r, sine, head, cosine);
+}
+
 // sin(r) and cos(r) as two pairs, and k modulo 4, for a finite a >= 0. Three parts of pi / 2 do for a moderate a.
 real4 cldrift_reduced_sincos(real a, int *quadrant) {
   real shifted = fma(a, $two_over_pi, $shifter);
@@ -41,18 +51,40 @@ real4 cldrift_reduced_sincos(real a, int *quadrant) {
     r = reduced.s0;
     low = reduced.s1;
   }
-  real z = r * r;
-  real half_r = -0.5 * r;
-  real head = fma(half_r, r, 1.0);
-  real sine = fma(r * z, cldrift_sin_polynomial(z), low * head);
-  real cosine = fma(z * z, cldrift_cos_polynomial(z), fma(-r, low, fma(half_r, r, 1.0 - head)));
-  return (real4)(r, sine, head, cosine);
+  return cldrift_small_sincos(r, low);
+}
+
+// The same for the angle a * pi, whose reduction is exact. Every large a is even.
+real4 cldrift_reduced_sincospi(real a, int *quadrant) {
+  a = fmin(a, 4.0 * $shifter);
+  real within_turn = fma(-2.0, floor(0.5 * a), a);
+  real k = rint(2.0 * within_turn);
+  real f = fma(-0.5, k, within_turn);
+  *quadrant = (int)k;
+  real2 r = cldrift_pair_product(f, $pi);
+  return cldrift_small_sincos(r.s0, fma(f, $pi_low, r.s1));
+}
+
+// x * pi, for a finite x that may be tiny.
+real cldrift_times_pi(real x) {
+  if (cldrift_flush(x) == 0.0) return cldrift_flush(x);
+  real m = cldrift_significand(x);
+  return cldrift_scale(fma(m, $pi, m * $pi_low), cldrift_exponent(x));
 }
 
 // sin(r + quadrant * pi / 2), from sin(r) and cos(r).
 real cldrift_turn(real4 pairs, int quadrant) {
   real value = (quadrant & 1) != 0 ? pairs.s2 + pairs.s3 : pairs.s0 + pairs.s1;
   return as_real(as_word(value) ^ (word)(quadrant & 2) << ($word_bits - 2));
+}
+
+// tan(r + quadrant * pi / 2), from sin(r) and cos(r), where that is finite.
+real cldrift_slope(real4 pairs, int quadrant) {
+  real2 sine = cldrift_pair_sum(pairs.s0, pairs.s1);
+  real2 cosine = cldrift_pair_sum(pairs.s2, pairs.s3);
+  bool odd = (quadrant & 1) != 0;
+  real2 q = cldrift_pair_quotient(odd ? cosine : sine, odd ? -sine : cosine);
+  return q.s0 + q.s1;
 }
 
 real cldrift_sincos(real x, real *cosine) {
@@ -88,9 +120,28 @@ real cldrift_tan(real x) {
   if (!(fabs(x) >= $negligible && fabs(x) < $infinity)) return fabs(x) < 1.0 ? cldrift_flush(x) : $nan;
   int quadrant;
   real4 pairs = cldrift_reduced_sincos(fabs(x), &quadrant);
-  real2 sine = cldrift_pair_sum(pairs.s0, pairs.s1);
-  real2 cosine = cldrift_pair_sum(pairs.s2, pairs.s3);
-  bool odd = (quadrant & 1) != 0;
-  real2 q = cldrift_pair_quotient(odd ? cosine : sine, odd ? -sine : cosine);
-  return as_real(as_word(q.s0 + q.s1) ^ (as_word(x) & $sign_mask));
+  return as_real(as_word(cldrift_slope(pairs, quadrant)) ^ (as_word(x) & $sign_mask));
+}
+
+real cldrift_sinpi(real x) {
+  if (!(fabs(x) >= $negligible && fabs(x) < $infinity)) return fabs(x) < 1.0 ? cldrift_times_pi(x) : $nan;
+  int quadrant;
+  real4 pairs = cldrift_reduced_sincospi(fabs(x), &quadrant);
+  return as_real(as_word(cldrift_drop(cldrift_turn(pairs, quadrant))) ^ (as_word(x) & $sign_mask));
+}
+
+real cldrift_cospi(real x) {
+  if (!(fabs(x) >= $negligible && fabs(x) < $infinity)) return fabs(x) < 1.0 ? 1.0 : $nan;
+  int quadrant;
+  real4 pairs = cldrift_reduced_sincospi(fabs(x), &quadrant);
+  return cldrift_drop(cldrift_turn(pairs, quadrant + 1));
+}
+
+// At the multiples of 1/2, OpenCL prescribes +0, +Inf, -0 and -Inf in turn.
+real cldrift_tanpi(real x) {
+  if (!(fabs(x) >= $negligible && fabs(x) < $infinity)) return fabs(x) < 1.0 ? cldrift_times_pi(x) : $nan;
+  int quadrant;
+  real4 pairs = cldrift_reduced_sincospi(fabs(x), &quadrant);
+  real prescribed = copysign((quadrant & 1) != 0 ? $infinity : 0.0, (quadrant & 2) != 0 ? -1.0 : 1.0);
+  return as_real(as_word(pairs.s0 == 0.0 ? prescribed : cldrift_slope(pairs, quadrant)) ^ (as_word(x) & $sign_mask));
 }

@@ -278,3 +278,37 @@ def test_kernels_on_one_line_keep_their_own_types(project, host):
         kernel void bytes(global const float *a, global uchar *out) { *(global float *)out = a[0]; }"""))
     text = project.read("seen/01-bits.cl")
     assert text.index("void bits") < text.index("holds out float") < text.index("void bytes")
+
+
+def test_an_earlier_writer_that_races_or_overlaps_withholds_the_proof(project, host):
+    names = "after_race", "after_overlap", "after_neither"
+    capture(project, host(f"""
+        program = build(text + "".join(text.splitlines()[2].replace("copy", name) for name in {names}))
+        for name, writer in zip({names}, ("racy", "shift", "apart")):
+            memory = buffer(ramp(65))
+            run(program, writer, 64, memory if name == "after_overlap" else buffer(ramp(65)), memory)
+            run(program, "edge", 1, buffer(ramp(65)), memory)
+            run(program, name, 64, memory, buffer(ramp(64)))
+        cl.clFinish(queue)
+    """, text=STREAM + """
+        #define WRITER(name) kernel void name(global const float *a, global float *b)
+        WRITER(edge) { b[1] = 0; }
+        WRITER(racy) { b[0] = a[get_global_id(0)]; }
+        WRITER(shift) { b[get_global_id(0)] = a[get_global_id(0) + 1]; }
+        WRITER(apart) { b[get_global_id(0)] = a[get_global_id(0) + 1]; }
+    """))
+    verdicts = results(project)
+    assert [name for name in names if verdicts[name] == "identical"] == ["after_neither"]
+
+
+def test_an_argument_whose_type_depends_on_the_device_gets_no_range(project, host):
+    seen = capture(project, host("""
+        run(build(text), "k", 4, buffer(floats([1e20, 1] * 4)), buffer(ramp(4)), buffer(ramp(4)))
+        cl.clFinish(queue)
+    """, text="""#ifdef POCL_DEVICE_ADDRESS_BITS
+        #define T float
+        #else
+        #define T double
+        #endif
+        kernel void k(global T *x, global float *y, global float *out) { out[get_global_id(0)] = *x + *y; }"""))
+    assert list(seen["k"]["observed-ranges"]) == ["y"]

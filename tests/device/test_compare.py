@@ -106,7 +106,9 @@ def test_a_kernel_with_an_arm_for_some_devices_gets_no_stand_in_and_no_blame(pro
     ("float3", "((global float4 *)out)[i] = (float4)(1, 2, 3, x * 1e9f)", 1),
     ("float3", "((global float4 *)out)[i] = (float4)(1, 2, 3, x)", 0),
     ("float", "((global int *)out)[i] = (int)(x * 1e9f) & 0xffff", 1),
-    ("float", "((global int *)out)[i] = as_int(x)", 0)])
+    ("float", "((global int *)out)[i] = as_int(x)", 0),
+    ("uint", "atomic_xchg(out + i, as_uint(x))", 0),
+    ("uint", "out[i] = i % 2 ? as_uint(x) : i", 1)])
 def test_stores_that_the_pointer_does_not_declare(project, host, pointer, store, status):
     command = host("""
         out = buffer(ramp(256))
@@ -115,6 +117,24 @@ def test_stores_that_the_pointer_does_not_declare(project, host, pointer, store,
     """, text=f"""kernel void k(global const float *a, global {pointer} *out)
         {{ size_t i = get_global_id(0); float x = a[i] * a[i] - 0.3f; {store}; }}""")
     compare(project, command, "--tolerance", "abs:1e-6", "--no-blame", status=status)
+
+
+@pytest.mark.parametrize("text, message", [
+    ("""#ifdef POCL_DEVICE_ADDRESS_BITS
+        #define T float
+        #else
+        #define T double
+        #endif
+        kernel void k(global T *out, global T *in) { *out = *in; }""", "the type of its elements is not known"),
+    ("""typedef struct { global float *to; } Far;
+        kernel void k(global float *out, global Far *in) { if (*out < -9) *in->to = 1; }""", "the host has stored")])
+def test_what_cannot_be_measured_does_not_pass(project, host, text, message):
+    command = host("""
+        out = buffer(ramp(4))
+        run(build(text), "k", 1, out, buffer(floats([os.getpid()] * 4)))
+        read(out, 1)
+    """, text=text)
+    assert message in project.run("compare", "--tolerance", "abs:1e9", "--", *command, status=2)
 
 
 @pytest.mark.parametrize("end, message", [("os._exit(0)", "did not run to its end"), ("sys.exit(3)", "status 3")])

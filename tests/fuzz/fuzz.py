@@ -20,7 +20,8 @@ SHARES = {"oracle": 1, "without_doubles": 0.2, "search": 0.25, "thorough": 0.015
           "expanded": 0.1, "subnormals": 0.15, "identities": 1, "library": 0.04}
 # With these lines first, a kernel calls the math library wherever that has the function.
 PORTABLE = """sqrt rsqrt cbrt hypot exp exp2 exp10 expm1 log log2 log10 log1p pow powr pown sin cos tan asin acos atan
-atan2 sinh cosh tanh erf erfc dot cross length distance normalize mix smoothstep fmin fmax min max clamp""".split()
+atan2 sinpi cospi tanpi asinpi acospi atanpi atan2pi sinh cosh tanh asinh acosh atanh
+erf erfc dot cross length distance normalize mix smoothstep fmin fmax min max clamp""".split()
 LIBRARY = ('#include "cldrift_math.h"\n#define native_divide cldrift_divide\n#define half_divide cldrift_divide\n'
            + "".join(f"#define {name} cldrift_{name}\n" for name in PORTABLE))
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numbers>
 
 #include "tests/math/inputs.h"
 
@@ -30,6 +31,8 @@ struct Oracle {
         -1;  // if it is not negative, the error counts in ulps of this; if it is infinite, any result will do
   };
   using Formula = Truth (*)(In x, int lane);
+
+  static constexpr Wide pi = std::numbers::pi_v<Wide>;
 
   static Truth undefined() { return {0, wrong}; }
 
@@ -70,6 +73,15 @@ struct Oracle {
     const Wide infinite = std::ranges::count_if(x, [](Wide value) { return std::isinf(value); });
     return std::copysign(std::isinf(x[lane]) ? 1 / std::sqrt(infinite) : 0, x[lane]);
   }
+
+  // The angle is brought near zero before it meets pi. A whole number gives a zero of its own sign.
+  static Wide sinpi(Wide x) {
+    const Wide rest = std::remainder(x, Wide(1));
+    if (rest == 0) return std::copysign(Wide(0), x);
+    return std::fmod(x - rest, Wide(2)) == 0 ? std::sin(pi * rest) : -std::sin(pi * rest);
+  }
+
+  static Wide cospi(Wide x) { return sinpi(Wide(0.5) - std::abs(std::remainder(x, Wide(2)))); }
 
   static bool is_below(Wide a, Wide b) { return a < b || (a == b && std::signbit(a)); }
 
@@ -118,6 +130,16 @@ struct Oracle {
         {"acos", [](In x, int) -> Truth { return std::acos(x[0]); }},
         {"atan", [](In x, int) -> Truth { return std::atan(x[0]); }},
         {"atan2", [](In x, int) -> Truth { return std::atan2(x[0], x[1]); }},
+        {"sinpi", [](In x, int) -> Truth { return sinpi(x[0]); }},
+        {"cospi", [](In x, int) -> Truth { return cospi(x[0]); }},
+        {"tanpi", [](In x, int) -> Truth { return sinpi(x[0]) / cospi(x[0]); }},
+        {"asinpi", [](In x, int) -> Truth { return std::asin(x[0]) / pi; }},
+        {"acospi", [](In x, int) -> Truth { return std::acos(x[0]) / pi; }},
+        {"atanpi", [](In x, int) -> Truth { return std::atan(x[0]) / pi; }},
+        {"atan2pi", [](In x, int) -> Truth { return std::atan2(x[0], x[1]) / pi; }},
+        {"asinh", [](In x, int) -> Truth { return std::asinh(x[0]); }},
+        {"acosh", [](In x, int) -> Truth { return std::acosh(x[0]); }},
+        {"atanh", [](In x, int) -> Truth { return std::atanh(x[0]); }},
         {"sinh", [](In x, int) -> Truth { return std::sinh(x[0]); }},
         {"cosh", [](In x, int) -> Truth { return std::cosh(x[0]); }},
         {"tanh", [](In x, int) -> Truth { return std::tanh(x[0]); }},

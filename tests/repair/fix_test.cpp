@@ -262,10 +262,10 @@ TEST_CASE("a clamp is used where pinning the cause would take the math library")
 TEST_CASE("fix --until identical proves it, or lists what still blocks") {
   const Project project(
       "kernel void k(global float *x) { x[0] = length((float2)(x[1], x[2])) / 3.0f + x[3]; }\n"
-      "kernel void e(global float *x) { x[0] = asinh(x[1] * x[2] + x[3]); }\n");
+      "kernel void e(global float *x) { x[0] = tgamma(x[1] * x[2] + x[3]); }\n");
   CHECK_THAT(project.run("fix --until identical --apply k.cl").out,
              Contains("'k' is now proved identical") && Contains("'e' is not proved identical") &&
-                 Contains("k.cl:2:41: still blocks: OpenCL does not require 'asinh'"));
+                 Contains("k.cl:2:41: still blocks: OpenCL does not require 'tgamma'"));
   CHECK(project.checked().results == report::Results::identical);
 }
 
@@ -277,13 +277,13 @@ TEST_CASE("check attaches a fix that an editor can apply, or advice") {
   CHECK(fmt::format("{}:{}:{}-{}:{}{}", edit.file, edit.line, edit.column, edit.end_line, edit.end_column,
                     edit.text) == "k.cl:3:1-3:1    " + pragma + "\n");
 
-  // The pragma would end one witness, but asinh flips the same condition.
+  // The pragma would end one witness, but tgamma flips the same condition.
   const Project project(
-      "kernel void k(global float *x, global int *n) { *n = asinh(x[0]) * x[1] + x[2] > x[3]; }\n");
+      "kernel void k(global float *x, global int *n) { *n = tgamma(x[0]) * x[1] + x[2] > x[3]; }\n");
   const report::Fix advice = warnings_of(project.checked()).at(0).fixes.at(0);
   CHECK(advice.result == Repair::advice);
   CHECK(advice.edits.empty());
-  CHECK_THAT(advice.message, Contains("'asinh'"));
+  CHECK_THAT(advice.message, Contains("'tgamma'"));
   CHECK(warnings_of(Project(leg).checked("--no-fixes")).at(0).fixes.empty());
 }
 

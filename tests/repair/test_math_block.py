@@ -203,3 +203,16 @@ def test_every_kernel_that_is_not_identical_gets_its_causes(project):
     assert "unsupported" in causes["linked"]
     assert re.search(r"k.cl:6:\d+: still blocks: .* \[order-dependence\]", text)
     assert "'rows' is now proved identical, given 'assume pitch >= global-size.x'" in text
+
+
+def test_the_blocks_doubles_do_not_make_a_file_need_them(project):
+    project.write("k.cl", "#define N 3\n" + kernel("a", "x / N") + kernel("b", "x * 0.1"))
+    pin(project, "--kernel", "a")
+    assert "as_double" in project.read("k.cl")
+    assert results(project) == {"a": "identical", "b": "differ"}
+
+
+def test_a_nearest_read_at_any_coordinate_is_pinned(project):
+    project.write("k.cl", """constant sampler_t s = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+        kernel void k(read_only image2d_t in, global float2 *p) { p[0].x = read_imagef(in, s, p[1] * p[2]).x; }""")
+    assert "'k' is now proved identical" in pin(project) and "cldrift_read_imagef" in project.read("k.cl")

@@ -36,6 +36,11 @@ FLOAT = default("T", "float")
     (FLOAT + default("INDEX", "int"), "*n = (INDEX)f[0];"),
     (FLOAT, "*n = f[0] * 7.9999999 > 1;"),
     (FLOAT, "*f = (f[1] + 1e10) - 1e10;"),
+    (FLOAT, "*n = convert_int_sat(*n / 86400.0);"),
+    (FLOAT, "*f = 1.0 - (uint)*n * 0.5 / 2147483648.0;"),
+    (FLOAT + "#define INV(x) (1.0f / x)\nfloat unused(float a) { return INV(a + 1); }", "*f = INV(f[1]);"),
+    (FLOAT + "#define INV(x) (1.0f / (x))\n#define THIRD INV(3)\n#ifdef MORE\nconstant float t = THIRD;\n#endif",
+     "*f = INV(f[1]);"),
     (FLOAT, "*f = f[1] /\n#ifdef SLOW\n0.1f\n#else\n0.3f\n#endif\n;")])
 def test_what_another_build_may_have_otherwise_is_left(project, before, statement):
     assert pinned(project, statement, before) == statement
@@ -107,7 +112,7 @@ def test_new_settings_do_not_hide_those_of_a_link(project):
 
 
 def test_a_clamp_does_not_turn_misses_into_hits(project):
-    project.write("k.cl", "kernel void k(global float *x) { *x = sqrt(asinh(x[1]) - x[2] * x[2]); }\n")
+    project.write("k.cl", "kernel void k(global float *x) { *x = sqrt(tgamma(x[1]) - x[2] * x[2]); }\n")
     assert "nothing to change" in project.run("fix", "--all", "k.cl")
 
 

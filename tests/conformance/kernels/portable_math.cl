@@ -1,6 +1,6 @@
 // The checker's own build of cldrift_math.h gives the bits that a device does. F is the float type.
 // launch: 1024 16
-// elements: 56
+// elements: 66
 // variant: -DF=float -DF4=float4
 // variant: -DF=double -DF4=double4
 #include "cldrift_math.h"
@@ -9,7 +9,7 @@ kernel void portable(global const F4* in, global const short* whole, global F* o
   const size_t id = get_global_id(0);
   const F4 u = in[2 * id], v = in[2 * id + 1];
   const F x = u.x, y = v.x;
-  global F* o = out + id * 56;
+  global F* o = out + id * 66;
   F cosine;
   *o++ = cldrift_sqrt(x);
   *o++ = cldrift_rsqrt(x);
@@ -31,6 +31,16 @@ kernel void portable(global const F4* in, global const short* whole, global F* o
   *o++ = cldrift_sinh(x);
   *o++ = cldrift_cosh(x);
   *o++ = cldrift_tanh(x);
+  *o++ = cldrift_sinpi(x);
+  *o++ = cldrift_cospi(x);
+  *o++ = cldrift_tanpi(x);
+  *o++ = cldrift_asinpi(x);
+  *o++ = cldrift_acospi(x);
+  *o++ = cldrift_atanpi(x);
+  *o++ = cldrift_asinh(x);
+  *o++ = cldrift_acosh(x);
+  *o++ = cldrift_atanh(x);
+  *o++ = cldrift_atan2pi(x, y);
   *o++ = cldrift_erf(x);
   *o++ = cldrift_erfc(x);
   *o++ = cldrift_divide(x, y);
