@@ -255,6 +255,10 @@ class SyntaxReader : public clang::ASTConsumer {
       std::ranges::copy_if(node->children(), std::back_inserter(work), std::identity());
       if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(node))
         needs_digits |= literal->getValueAsApproximateDouble() > 0x1p24;
+      if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
+          call != nullptr && call->getNumArgs() == 1)
+        needs_digits |=
+            call->getType()->isIntegerType() && name_of(call->getArg(0)->getType()).scalar == "double";
       const auto* cast = llvm::dyn_cast<clang::CastExpr>(node);
       if (cast == nullptr) continue;
       const Expr& from = *cast->getSubExpr()->IgnoreParenImpCasts();
