@@ -4,6 +4,7 @@
 
 #include "fp_models/marker.h"
 #include "fp_models/phases.h"
+#include "ir/paths.h"
 
 namespace cldrift::fp_models {
 namespace {
@@ -162,6 +163,7 @@ std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
   std::vector<ValueId> waits;
   std::ranges::copy_if(marker.ops, std::back_inserter(waits),
                        [&](ValueId id) { return may_wait(model, id); });
+  const ir::Paths paths(model.kernel, model.flow);
   for (const ValueId id : marker.ops) {
     const Opcode code = marker.code(id);
     if (code == Opcode::atomic && !commutes(model, id)) ordered.insert(id);
@@ -171,8 +173,7 @@ std::vector<ValueId> ordered_by_arrival(const Marker& marker) {
       continue;
     // Behind a lock, plain accesses come in any order without a race.
     const bool behind_lock =
-        std::ranges::any_of(
-            waits, [&](ValueId wait) { return ir::has_path(model.kernel, model.flow, {wait, id}); }) &&
+        std::ranges::any_of(waits, [&](ValueId wait) { return paths.lead(wait, id); }) &&
         (code != Opcode::load ||
          std::ranges::any_of(ir::writes_seen_by(model.kernel, model.flow, id),
                              [&](ValueId write) { return may_be_handed_over(model, write); }));

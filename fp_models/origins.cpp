@@ -7,7 +7,17 @@ namespace cldrift::fp_models {
 using ir::Opcode;
 
 Origins::Origins(const Model& model)
-    : model_(model), kernel_(model.kernel), flow_(model.flow), literals_(possible_literals(model)) {}
+    : model_(model),
+      kernel_(model.kernel),
+      flow_(model.flow),
+      literals_(possible_literals(model)),
+      forwarded_(kernel_.ops.size()) {
+  for (const ValueId read : kernel_.placed())
+    if (ir::reads_memory(kernel_[read].code))
+      for (const ValueId write : ir::writes_seen_by(kernel_, flow_, read))
+        if (kernel_[write].code != Opcode::image_write && may_forward(write, read))
+          forwarded_[write].push_back(read);
+}
 
 OperandSet Origins::relayed_by(ValueId id) const {
   const ir::Op& op = kernel_[id];
@@ -56,9 +66,14 @@ bool Origins::has_full_width(ValueId id) const {
   });
 }
 
-// A compiler forwards a store to a read of the same work-item. A barrier hides shared memory from it.
-std::vector<ValueId> Origins::successors(ValueId id, const Test& is_known) const {
-  const ir::Op& op = kernel_[id];
+bool Origins::may_forward(ValueId write, ValueId read) const {
+  const bool may_be_private = std::ranges::any_of(
+      flow_.targets[kernel_[read].args[0]],
+      [&](ir::ObjectId object) { return kernel_.objects[object].space == ir::Space::private_memory; });
+  return paths_.lead(write, read, may_be_private ? ir::Barriers::pass : ir::Barriers::block);
+}
+
+std::vector<ValueId> Origins::successors(ValueId id) const {
   std::vector<ValueId> next;
   for (const ValueId user : flow_.users[id]) {
     const std::vector<ValueId>& args = kernel_[user].args;
@@ -67,14 +82,7 @@ std::vector<ValueId> Origins::successors(ValueId id, const Test& is_known) const
     for (std::size_t i = 0; i < args.size(); ++i) passes |= args[i] == id && has_operand(relayed, i);
     if (passes) next.push_back(user);
   }
-  if (op.code != Opcode::store && op.code != Opcode::atomic) return next;
-  for (const ir::ObjectId object : flow_.targets[op.args[0]]) {
-    const bool shared = kernel_.objects[object].space != ir::Space::private_memory;
-    for (const ValueId read : flow_.readers[object])
-      if (!is_known(read) && std::ranges::count(ir::writes_seen_by(kernel_, flow_, read), id) != 0 &&
-          ir::has_path(kernel_, flow_, {id, read, shared}))
-        next.push_back(read);
-  }
+  std::ranges::copy(forwarded_[id], std::back_inserter(next));
   return next;
 }
 
@@ -95,7 +103,7 @@ Arrivals Origins::spread(const Test& is_seed, const Test& may_pass) const {
     const auto is_known = [&](ValueId next) {
       return arrivals[next] && (may_be_narrow[next] || !may_be_narrow[id]);
     };
-    for (const ValueId next : successors(id, is_known)) {
+    for (const ValueId next : successors(id)) {
       const ir::Op& op = kernel_[next];
       const bool converts = op.code == Opcode::fconvert;
       const bool widens = converts && op.type > kernel_[id].type;

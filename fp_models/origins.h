@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "fp_models/literals.h"
+#include "ir/paths.h"
 
 namespace cldrift::fp_models {
 
@@ -24,14 +25,19 @@ class Origins {
   OperandSet relayed_by(ValueId id) const;
   bool may_be(ValueId id, Literal literal) const { return (literals_[id] & literal) != 0; }
 
+  // A compiler forwards a store to a read of the same work-item. A barrier hides shared memory from it.
+  bool may_forward(ValueId write, ValueId read) const;
+
  private:
   bool has_full_width(ValueId id) const;
-  std::vector<ValueId> successors(ValueId id, const Test& is_known) const;
+  std::vector<ValueId> successors(ValueId id) const;
 
   const Model& model_;
   const ir::Kernel& kernel_;
   const ir::Flow& flow_;
   ir::IndexVector<ValueId, std::uint8_t> literals_;
+  ir::Paths paths_{kernel_, flow_};
+  ir::IndexVector<ValueId, std::vector<ValueId>> forwarded_;  // for each write, the reads that it may reach
 };
 
 }  // namespace cldrift::fp_models

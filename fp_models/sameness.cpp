@@ -124,8 +124,7 @@ class Sameness {
 
   // The write is of the same trip as the load, or of an earlier one of a loop around it.
   bool may_forward(ValueId write, Term load, Term other) {
-    if (!ir::has_path(kernel_, flow_, {write, load.id, ir::may_be_shared(kernel_, flow_, load.id)}))
-      return false;
+    if (!origins_.may_forward(write, load.id)) return false;
     const ValueId from = kernel_[load.id].args[0];
     const ValueId to = kernel_[write].args[0];
     const Term stored = load.with(kernel_[write].args[1]);

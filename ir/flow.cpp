@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/paths.h"
+
 namespace cldrift::ir {
 namespace {
 
@@ -159,18 +161,7 @@ IndexVector<ValueId, std::vector<ValueId>> earlier_writes(const Kernel& kernel, 
   const std::vector<ValueId> placed = kernel.placed();
   const bool signals = std::ranges::any_of(
       placed, [&](ValueId id) { return kernel[id].code == Opcode::atomic && !flow.users[id].empty(); });
-  const Graph graph = graph_of(kernel);
-  IndexVector<LocationId, std::vector<bool>> later(graph.size());
-  const auto leads_to = [&](LocationId from, LocationId to) {
-    if (later[from].empty()) {
-      later[from].resize(graph.size());
-      for (const std::uint32_t node : reverse_postorder(graph, index_of(from)))
-        for (const std::uint32_t next : graph[node]) later[from][next] = true;
-    }
-    return static_cast<bool>(later[from][index_of(to)]);
-  };
-  IndexVector<ValueId, std::size_t> position(kernel.ops.size());
-  for (std::size_t i = 0; i < placed.size(); ++i) position[placed[i]] = i;
+  const Paths paths(kernel, flow);
   IndexVector<ValueId, std::vector<ValueId>> writes(kernel.ops.size());
   for (const ValueId read : placed) {
     if (!reads_memory(kernel[read].code)) continue;
@@ -178,36 +169,10 @@ IndexVector<ValueId, std::vector<ValueId>> earlier_writes(const Kernel& kernel, 
     std::erase_if(writes[read], [&](ValueId write) {
       if (signals || kernel[read].code == Opcode::atomic || kernel[write].code == Opcode::atomic)
         return false;
-      const bool just_before = flow.home[write] == flow.home[read] && position[write] < position[read];
-      return !just_before && !leads_to(flow.home[write].value(), flow.home[read].value());
+      return !paths.lead(write, read);
     });
   }
   return writes;
-}
-
-bool has_path(const Kernel& kernel, const Flow& flow, PathQuery query) {
-  const std::optional<LocationId> start = flow.home[query.from];
-  if (!start) return false;
-  const std::vector<ValueId>& first = kernel.locations[*start].ops;
-  std::vector<std::pair<LocationId, std::size_t>> work{
-      {*start, std::ranges::find(first, query.from) - first.begin() + 1}};
-  IndexVector<LocationId, bool> seen(kernel.locations.size());
-  while (!work.empty()) {
-    const auto [at, position] = work.back();
-    work.pop_back();
-    const Location& location = kernel.locations[at];
-    bool blocked = false;
-    for (std::size_t i = position; i < location.ops.size() && !blocked; ++i) {
-      if (location.ops[i] == query.to) return true;
-      blocked = query.barriers_block && kernel[location.ops[i]].code == Opcode::barrier;
-    }
-    for (const Edge& edge : location.edges) {
-      if (blocked || seen[edge.target]) continue;
-      seen[edge.target] = true;
-      work.emplace_back(edge.target, 0);
-    }
-  }
-  return false;
 }
 
 }  // namespace cldrift::ir

@@ -24,6 +24,13 @@ struct Stride {
   bool operator==(const Stride&) const = default;
 };
 
+// The writes that may touch the same bytes.
+struct Footprint {
+  Stride offsets;
+  unsigned size = 0;
+  std::vector<ValueId> writes;
+};
+
 struct Flow {
   explicit Flow(const Kernel& kernel);
 
@@ -43,6 +50,7 @@ struct Flow {
   IndexVector<ValueId, Stride> offsets;
   IndexVector<ObjectId, std::vector<ValueId>> readers;
   IndexVector<ObjectId, std::vector<ValueId>> writers;
+  IndexVector<ObjectId, std::vector<Footprint>> footprints;  // of its writers
   // A size that divides the size and the offset of every access to the object, and of each of its fields.
   IndexVector<ObjectId, unsigned> granule;
 
@@ -70,13 +78,5 @@ std::optional<ValueId> access_by_host_pointer(const Kernel& kernel, const Flow& 
 
 // Fills in the members of `flow` that concern pointers.
 void follow_pointers(const Kernel& kernel, Flow& flow);
-
-// Whether one work-item can execute `to` after `from`, with no barrier between them if `barriers_block`.
-struct PathQuery {
-  ValueId from;
-  ValueId to;
-  bool barriers_block = false;
-};
-bool has_path(const Kernel& kernel, const Flow& flow, PathQuery query);
 
 }  // namespace cldrift::ir

@@ -59,6 +59,10 @@ bool Kernel::asks_about(unsigned dimension) const {
 }
 
 bool Kernel::tests_for_nonfinite() const {
+  return std::ranges::any_of(ops, [&](const Op& op) { return is_test_for_nonfinite(op); });
+}
+
+bool Kernel::is_test_for_nonfinite(const Op& op) const {
   const auto is_nonfinite_constant = [&](ValueId id) {
     return ops[id].code == Opcode::constant && !is_finite(ops[id].type, ops[id].bits);
   };
@@ -74,9 +78,9 @@ bool Kernel::tests_for_nonfinite() const {
   };
   // `x - x` and `x * 0` are zero unless x is NaN or Inf.
   const auto vanishes = [&](ValueId id) {
-    const Op& op = ops[id];
-    return (op.code == Opcode::fsub && same(op.args[0], op.args[1])) ||
-           (op.code == Opcode::fmul && (is_size(op.args[0], 0) || is_size(op.args[1], 0)));
+    const Op& side = ops[id];
+    return (side.code == Opcode::fsub && same(side.args[0], side.args[1])) ||
+           (side.code == Opcode::fmul && (is_size(side.args[0], 0) || is_size(side.args[1], 0)));
   };
   // Whether the comparison comes out alike for nearly all finite operands.
   const auto is_plain_for_finite = [&](ValueId side, ValueId other, std::uint8_t relations) {
@@ -90,15 +94,13 @@ bool Kernel::tests_for_nonfinite() const {
     };
     return !constant(side) && (is_exponent(Type::f32) || is_exponent(Type::f64) || is_exponent(Type::f16));
   };
-  return std::ranges::any_of(ops, [&](const Op& op) {
-    if (op.internal) return false;
-    if (op.code == Opcode::icmp)
-      return masks_exponent(op.args[0], op.args[1]) || masks_exponent(op.args[1], op.args[0]);
-    if (op.code != Opcode::fcmp) return op.code == Opcode::classify;
-    return op.mask == unordered || op.mask == (less | equal | greater) || same(op.args[0], op.args[1]) ||
-           is_plain_for_finite(op.args[0], op.args[1], op.mask) ||
-           is_plain_for_finite(op.args[1], op.args[0], mirrored(op.mask));
-  });
+  if (op.internal) return false;
+  if (op.code == Opcode::icmp)
+    return masks_exponent(op.args[0], op.args[1]) || masks_exponent(op.args[1], op.args[0]);
+  if (op.code != Opcode::fcmp) return op.code == Opcode::classify;
+  return op.mask == unordered || op.mask == (less | equal | greater) || same(op.args[0], op.args[1]) ||
+         is_plain_for_finite(op.args[0], op.args[1], op.mask) ||
+         is_plain_for_finite(op.args[1], op.args[0], mirrored(op.mask));
 }
 
 namespace {

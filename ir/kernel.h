@@ -165,6 +165,7 @@ struct Kernel {
   bool asks_about(unsigned dimension) const;
   // Whether it calls isnan, isinf or the like, or compares a value with itself or with an infinity.
   bool tests_for_nonfinite() const;
+  bool is_test_for_nonfinite(const Op& op) const;
 };
 
 // Removes the operations whose results nothing uses, and numbers the rest densely, in an order that does not

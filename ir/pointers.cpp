@@ -1,5 +1,6 @@
 // Where pointers may point, and which accesses may meet.
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "ir/flow.h"
@@ -133,6 +134,21 @@ Stride offsets_of(const Kernel& kernel, const Flow& flow, const Op& access) {
   return {std::int64_t{access.lane} * size_of(texel.fields[0].scalar.type), texel.size};
 }
 
+void find_footprints(const Kernel& kernel, Flow& flow) {
+  flow.footprints.resize(kernel.objects.size());
+  for (const ObjectId object : kernel.objects.ids()) {
+    std::map<std::tuple<std::int64_t, std::int64_t, unsigned>, std::size_t> known;
+    std::vector<Footprint>& footprints = flow.footprints[object];
+    for (const ValueId write : flow.writers[object]) {
+      const Stride offsets = offsets_of(kernel, flow, kernel[write]);
+      const unsigned size = size_of(kernel.access_type(kernel[write]));
+      const auto [at, is_new] = known.try_emplace({offsets.first, offsets.step, size}, footprints.size());
+      if (is_new) footprints.push_back({offsets, size});
+      footprints[at->second].writes.push_back(write);
+    }
+  }
+}
+
 }  // namespace
 
 bool Stride::meets(unsigned size, Stride other, unsigned other_size) const {
@@ -147,20 +163,17 @@ void follow_pointers(const Kernel& kernel, Flow& flow) {
   find_targets(kernel, flow);
   find_offsets(kernel, flow);
   find_accesses(kernel, flow);
+  find_footprints(kernel, flow);
 }
 
 std::vector<ValueId> writes_seen_by(const Kernel& kernel, const Flow& flow, ValueId read) {
   const Op& op = kernel[read];
   std::vector<ValueId> seen;
-  for (const ObjectId object : flow.targets[op.args[0]]) {
-    for (const ValueId write : flow.writers[object]) {
-      const Op& other = kernel[write];
+  for (const ObjectId object : flow.targets[op.args[0]])
+    for (const Footprint& footprint : flow.footprints[object])
       if (offsets_of(kernel, flow, op)
-              .meets(size_of(kernel.access_type(op)), offsets_of(kernel, flow, other),
-                     size_of(kernel.access_type(other))))
-        seen.push_back(write);
-    }
-  }
+              .meets(size_of(kernel.access_type(op)), footprint.offsets, footprint.size))
+        seen.insert(seen.end(), footprint.writes.begin(), footprint.writes.end());
   return seen;
 }
 

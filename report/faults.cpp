@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -11,7 +10,7 @@
 namespace cldrift::report {
 namespace {
 
-constexpr std::size_t shortest_copy = 16;  // without blanks; two kernels may have a shorter line by chance
+constexpr std::size_t shortest_copy = 16;  // without blanks; two files may have a shorter line by chance
 
 // Two findings with a mark in common are one fault.
 std::vector<std::string> marks_of(const Finding& finding) {
@@ -23,10 +22,12 @@ std::vector<std::string> marks_of(const Finding& finding) {
   for (const Occurrence& repeat : finding.repeats) marks.push_back(mark_at(repeat));
   std::string text = finding.place.source_line;
   std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
-  std::set<std::string_view> freedoms;
-  for (const Cause& cause : finding.causes) freedoms.insert(cause.freedom);
-  if (text.size() >= shortest_copy)
-    marks.push_back(fmt::format("{} by {} in {}", name_of(finding.check), fmt::join(freedoms, ","), text));
+  marks.push_back(fmt::format("{} on {} in {}", name_of(finding.check), text,
+                              text.size() < shortest_copy ? finding.place.file : ""));
+  // One build option takes away all the tests for NaN in a file.
+  if (is_flip(finding.check) && !finding.causes.empty() &&
+      std::ranges::count(finding.causes, "finite-math", &Cause::freedom) == std::ssize(finding.causes))
+    marks.push_back("finite-math in " + finding.place.file);
   return marks;
 }
 

@@ -22,9 +22,9 @@ std::string summary(const Report& report, const TextStyle& style, const Tally& t
 // It stands under every table that has a proof.
 inline constexpr std::string_view ground_rules =
     "proofs take: finite inputs; buffers that are apart; accesses that are in bounds, aligned and of set\n"
-    "  memory; loops that end; no integer overflow or division by zero; and the same launch, in whole "
-    "groups,\n"
-    "  on 64-bit little-endian devices, some of which give 0 for a result below 1.2e-38";
+    "  memory; loops that end; no integer overflow, division by zero or crossed limits; and the same "
+    "launch,\n"
+    "  in whole groups, on 64-bit little-endian devices, some of which give 0 for a result below 1.2e-38";
 bool has_proof(const Report& report);
 
 // Whether it is an audit that needs a shorter form.

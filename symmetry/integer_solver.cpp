@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace cldrift::symmetry {
 namespace {
@@ -265,10 +266,13 @@ struct IntegerSolver::Case {
     return broken;
   }
 
+  std::uint64_t relations_tried = 0;
+
   Formula broken_relation(Judge& judge) {
     for (std::size_t later = 0; later < atoms.size(); ++later) {
       for (std::size_t earlier = 0; earlier < later; ++earlier) {
         Formula relation = theory->relation(atoms[earlier], atoms[later]);
+        relations_tried += relation ? 1 : 0;
         if (relation && !judge.accepts(relation) &&
             used.emplace(Sum::of(atoms[earlier]), -Sum::of(atoms[later])).second)
           return relation;
@@ -304,6 +308,7 @@ bool IntegerSolver::refutes(Case own, unsigned& cases_left) {
   Judge judge(*answer.point, true);
   Judge strict(*answer.point, false);
   const auto splits = [&](const Formula& broken, bool is_law) {
+    work_left_ -= std::min(work_left_, std::exchange(own.relations_tried, 0) / 4);
     return std::ranges::all_of(broken->kind == Kind::any ? broken->parts : std::vector{broken},
                                [&](const Formula& part) {
                                  Case next = own;

@@ -52,7 +52,29 @@ std::string outline_of(const Model& model, ValueId id, int depth = 2) {
 struct Sited {
   Finding finding;
   ValueId site;
+  std::vector<ValueId> causes;
 };
+
+std::vector<ValueId> causes_of(const Model& model, const Record& record) {
+  std::vector<ValueId> ops;
+  for (const Platform& platform :
+       record.reproducer ? std::span(record.reproducer->platforms) : std::span<const Platform>())
+    for (const ChoiceId id : fp_models::departures(platform))
+      if (model.choices[id].freedom != fp_models::Freedom::schedule)
+        std::ranges::copy(model.choices[id].ops, std::back_inserter(ops));
+  return ops;
+}
+
+// Two jumps are one fault if the inexact value that causes one also reaches the other.
+bool share_a_value(const Problem& problem, const Sited& graver, const Sited& other) {
+  const auto reaches = [&](const Sited& from, const Sited& to) {
+    const ValueSet upstream = problem.dependence.upstream(to.site, Through::data);
+    return std::ranges::any_of(from.causes, [&](ValueId cause) { return upstream[cause]; });
+  };
+  return is_jump(graver.finding) && is_jump(other.finding) && other.finding.severity != Severity::low &&
+         (other.finding.traits.ending.empty() || !graver.finding.traits.ending.empty()) &&
+         (reaches(graver, other) || reaches(other, graver));
+}
 
 bool share_an_input(const Problem& problem, ValueId a, ValueId b) {
   const std::array upstream{problem.dependence.upstream(a, Through::data),
@@ -108,6 +130,10 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
     const bool is_explained = found != kept.end();
     if (!is_explained && !problem.settings.is_trial)
       found = std::ranges::find_if(kept, [&](const Sited& other) { return are_twins(problem, other, next); });
+    const bool is_twin = found != kept.end();
+    if (!is_twin && !problem.settings.is_trial)
+      found =
+          std::ranges::find_if(kept, [&](const Sited& other) { return share_a_value(problem, other, next); });
     if (found == kept.end()) {
       kept.push_back(std::move(next));
       continue;
@@ -121,6 +147,8 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
     same.repeats.insert(same.repeats.end(), finding.repeats.begin(), finding.repeats.end());
     if (!is_explained && finding.check == Check::order_dependence && finding.message != same.message)
       same.notes.push_back({finding.place, "here too, " + finding.message});
+    else if (!is_twin)
+      same.notes.push_back({finding.place, "one inexact value reaches both places; here " + finding.message});
     else if (!is_explained || is_jump(finding))
       same.notes.push_back(
           {finding.place, is_explained ? "the same cause also shows here" : "the same fault is here too"});
@@ -144,11 +172,12 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
         record.finding->severity != Severity::low)
       explained.insert(source_key(problem.model, record.site));
   std::vector<Finding> all;
-  std::vector<ValueId> sites;
+  std::vector<Sited> sited;
   for (const auto& [key, record] : records) {
     if (!record.finding || (key.second == Divergence::Kind::drift && explained.contains(key.first))) continue;
     Finding& finding = all.emplace_back(*record.finding);
-    sites.push_back(record.reproducer ? record.reproducer->lost.value_or(record.site) : record.site);
+    sited.push_back({.site = record.reproducer ? record.reproducer->lost.value_or(record.site) : record.site,
+                     .causes = causes_of(problem.model, record)});
     if (const Severity raised = record.tally.raise(finding.severity, key.second); raised != finding.severity)
       rank(finding, {.severity = raised});
     if (const std::optional<Rank> last = final_rank_of(problem, record, finding)) rank(finding, *last);
@@ -168,9 +197,7 @@ std::vector<Finding> findings_of(const Problem& problem, const Records& records)
   };
   const auto severity = [](const Sited& each) { return each.finding.severity; };
   const auto place = [&](const Sited& each) { return identity(each.finding); };
-  std::vector<Sited> sited;
-  sited.reserve(all.size());
-  for (std::size_t i = 0; i < all.size(); ++i) sited.push_back({std::move(all[i]), sites[i]});
+  for (std::size_t i = 0; i < all.size(); ++i) sited[i].finding = std::move(all[i]);
   std::ranges::stable_sort(sited, std::greater(), severity);
   std::ranges::stable_sort(sited, {}, place);
   sited.erase(std::ranges::unique(sited, {}, place).begin(), sited.end());

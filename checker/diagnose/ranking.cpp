@@ -24,23 +24,42 @@ constexpr Real residue = 0x1p-9L;  // a few times the root of a float's last bit
 constexpr std::uint64_t far_offset = 1U << 31;
 constexpr std::string_view low_because = "this is low, since ";
 
-bool has_extreme_input(const Evidence& evidence) {
+template <class Test>
+bool has_input(const Evidence& evidence, Test test) {
   return std::ranges::any_of(
-      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
-        const Real size = std::fabs(datum.scalar.value(datum.bits));
-        const bool is_float = ir::is_float(datum.scalar.type);
-        const bool is_extreme = std::isfinite(size)
-                                    ? size != 0 && (size > (is_float ? 0x1p30L : 0x1p24L) || size < 0x1p-30L)
-                                    : evidence.subject.roles.is_parameter[datum.place.object];
-        return is_extreme && !evidence.subject.has_range_at(datum.place);
-      });
+      evidence.runner.machine(0).memory().inputs_read(),
+      [&](const executor::Datum& datum) { return test(datum, datum.scalar.value(datum.bits)); });
+}
+
+bool is_at_test_for_nonfinite(const Evidence& evidence) {
+  const ir::Kernel& kernel = evidence.subject.model.kernel;
+  return kernel.is_test_for_nonfinite(kernel[evidence.divergence.site]);
+}
+
+// A kernel that tests its own quotients for NaN does not expect one among its inputs.
+bool has_extreme_input(const Evidence& evidence) {
+  const InputRoles& roles = evidence.subject.roles;
+  return has_input(evidence, [&](const executor::Datum& datum, Real value) {
+    const Real size = std::fabs(value);
+    const Real largest = ir::is_float(datum.scalar.type) ? 0x1p30L : 0x1p24L;
+    const bool is_extreme = std::isfinite(size) ? size != 0 && (size > largest || size < 0x1p-30L)
+                                                : roles.is_parameter[datum.place.object] ||
+                                                      !(roles.screened.contains(datum.place.object) ||
+                                                        is_at_test_for_nonfinite(evidence));
+    return is_extreme && !evidence.subject.has_range_at(datum.place);
+  });
+}
+
+bool has_negative_float(const Evidence& evidence) {
+  return has_input(evidence, [](const executor::Datum& datum, Real value) {
+    return ir::is_float(datum.scalar.type) && value < 0;
+  });
 }
 
 bool reads_ranged_input(const Evidence& evidence) {
-  return std::ranges::any_of(
-      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
-        return ir::is_float(datum.scalar.type) && evidence.subject.has_range_at(datum.place);
-      });
+  return has_input(evidence, [&](const executor::Datum& datum, Real) {
+    return ir::is_float(datum.scalar.type) && evidence.subject.has_range_at(datum.place);
+  });
 }
 
 // Whether `ieee` makes nonsense of these inputs too, so that no host would pass them.
@@ -54,7 +73,8 @@ bool is_garbage_anyway(const Evidence& evidence) {
     if (!(value > target.lowest() - 1 && value < target.highest() + 1)) return true;
   }
   if (divergence.kind == Divergence::Kind::decision && op.code == Opcode::fcmp &&
-      !evidence.subject.question.nonfinite_inputs &&
+      !is_at_test_for_nonfinite(evidence) &&
+      !has_input(evidence, [](const executor::Datum&, Real value) { return !std::isfinite(value); }) &&
       !(ir::is_finite(kernel[op.args[0]].type, divergence.events[0].left) &&
         ir::is_finite(kernel[op.args[0]].type, divergence.events[0].right)))
     return true;
@@ -72,17 +92,17 @@ bool is_garbage_anyway(const Evidence& evidence) {
 // Whether the first run has read such a value of a parameter without a range.
 template <class Test>
 bool has_parameter(const Evidence& evidence, Test test) {
-  return std::ranges::any_of(
-      evidence.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {
-        return evidence.subject.roles.is_parameter[datum.place.object] &&
-               !evidence.subject.has_range_at(datum.place) && test(datum, datum.scalar.value(datum.bits));
-      });
+  return has_input(evidence, [&](const executor::Datum& datum, Real value) {
+    return evidence.subject.roles.is_parameter[datum.place.object] &&
+           !evidence.subject.has_range_at(datum.place) && test(datum, value);
+  });
 }
 
-// Limits that are crossed; or a NaN that needs a scale or a width of zero or less.
+// Limits that are crossed; a divisor of zero; or a NaN that needs a scale or a width of zero or less.
 bool has_unfit_parameter(const Evidence& evidence) {
   const auto& limits = evidence.subject.roles.limits;
   return has_parameter(evidence, [&](const executor::Datum& datum, Real value) {
+    if (value == 0 && evidence.subject.roles.divisors.contains(datum.place)) return true;
     if (!ir::is_float(datum.scalar.type)) return false;
     if (const auto limit = limits.find(datum.place); limit != limits.end())
       return limit->second.is_upper && has_parameter(evidence, [&](const executor::Datum& other, Real lower) {
@@ -168,7 +188,8 @@ bool may_end_badly(const Evidence& evidence) {
            (is_garbage_anyway(evidence) ||
             evidence.runner.machine(1).memory().fault_offset >= far_offset))) &&
          evidence.sane &&
-         (has_plain_data(evidence) || (!has_extreme_input(evidence) && !is_nonsense(evidence)));
+         ((has_plain_data(evidence) && !has_negative_float(evidence)) ||
+          (!has_extreme_input(evidence) && !is_nonsense(evidence)));
 }
 
 // Whether the kernel goes on to compute the rounding error of a product, or splits a number by it.
@@ -228,16 +249,11 @@ bool converts_what_does_not_fit(const Evidence& evidence) {
   const Real value = ir::float_value(kernel[op.args[0]].type, evidence.divergence.events[0].left);
   if (value > target.lowest() - 1 && value < target.highest() + 1) return false;
   if (kernel.constant(op.args[0]) || reads_ranged_input(evidence)) return true;
-  const auto is_negative = [](const executor::Datum& datum) {
-    return ir::is_float(datum.scalar.type) && datum.scalar.value(datum.bits) < 0;
-  };
   const auto is_large = [](const executor::Datum& datum, Real size) {
     return ir::is_float(datum.scalar.type) && size > 1;
   };
   return has_plain_data(evidence) &&
-         (std::isnan(value) ||
-          (!has_parameter(evidence, is_large) &&
-           std::ranges::none_of(evidence.runner.machine(0).memory().inputs_read(), is_negative)));
+         (std::isnan(value) || (!has_parameter(evidence, is_large) && !has_negative_float(evidence)));
 }
 
 // Whether each work-item puts all its results that differ where one and the same counter says.
@@ -349,6 +365,7 @@ const std::array rules{
 
 const std::map<Effect, Rank> effects{
     {Effect::of_coincidence, {"coincidence", Severity::low, "it showed on few inputs, and no ordinary one could be steered to it"}},
+    {Effect::of_remote_chance, {"remote-chance", Severity::low, "only steered inputs flip it, and by chance fewer than one in 10^10 would"}},
     {Effect::small_elsewhere, {"arms-meet", Severity::low, "most inputs that flip here move no result far"}},
     {Effect::of_rough_table, {"smooth-table", Severity::low, "the result jumps with noise in the table, but not with smooth contents"}},
     {Effect::of_unfitted_arms, {"fitted-arms", Severity::low, "each arm has parameters of its own, and with some values of those the arms meet"}},
@@ -384,6 +401,14 @@ Rank rank_of(const Evidence& evidence) {
 }
 
 Severity severity_of(const Evidence& evidence) { return rank_of(evidence).severity; }
+
+bool is_lifelike(const Evidence& evidence) {
+  return !has_input(evidence, [&](const executor::Datum& datum, Real value) {
+    const bool is_setting = evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value;
+    return ir::is_float(datum.scalar.type) && !evidence.subject.has_range_at(datum.place) &&
+           (!(std::fabs(value) <= largest_ordinary) || (is_setting && value <= 0));
+  });
+}
 
 bool loses_half_the_digits(const Evidence& evidence) {
   const Gap& gap = evidence.divergence.gaps.at(0);

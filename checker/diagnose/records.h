@@ -22,6 +22,7 @@ inline constexpr int max_merit = 1000;
 enum class Effect : std::uint8_t {
   stands,
   of_coincidence,
+  of_remote_chance,
   small_elsewhere,
   of_rough_table,
   of_unfitted_arms,
@@ -37,6 +38,7 @@ struct Record {
   unsigned failures = 0;
   unsigned failures_with_gaps = 0;
   bool is_unlisted = false;  // its witness was replayed, but the report had no room for it
+  bool is_lifelike = false;
   Tally tally;
   std::string_view rule;  // that ranked its witness
   Effect effect = Effect::stands;

@@ -54,6 +54,10 @@ struct Evidence {
 
 // The severity that one pair of runs can show. How often it happens may then raise it: see `Tally`.
 Severity severity_of(const Evidence& evidence);
+// Steering, and a few random launches, go to sizes that say nothing of a host's.
+inline constexpr Real largest_ordinary = 1024;
+// Whether its floats are of ordinary size, and those passed by value are positive.
+bool is_lifelike(const Evidence& evidence);
 bool loses_half_the_digits(const Evidence& evidence);
 
 // How often one site parted on inputs that nobody steered.

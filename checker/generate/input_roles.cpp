@@ -70,9 +70,45 @@ void note_limits(const Model& model, ValueId lower, ValueId upper,
   limits[*high] = {*low, true};
 }
 
+void note_divisors(const Model& model, ValueId divisor, std::set<ir::Place>& divisors) {
+  std::size_t visits = 0;
+  for (std::vector<ValueId> work{divisor}; !work.empty() && ++visits < max_operations;) {
+    const ValueId id = work.back();
+    work.pop_back();
+    const ir::Op& op = model.kernel[id];
+    if (const std::optional<ir::Place> place = parameter_at(model, id)) divisors.insert(*place);
+    if (op.code == Opcode::fmul || op.code == Opcode::mul || op.code == Opcode::fconvert ||
+        op.code == Opcode::int_to_float || ir::resizes(op.code))
+      std::ranges::copy(op.args, std::back_inserter(work));
+  }
+}
+
+std::set<ir::ObjectId> screened_in(const Model& model) {
+  const ir::Kernel& kernel = model.kernel;
+  std::vector<ValueId> work = kernel.placed();
+  std::erase_if(work, [&](ValueId id) { return !kernel.is_test_for_nonfinite(kernel[id]); });
+  std::set<ir::ObjectId> screened;
+  for (ir::IndexVector<ValueId, bool> seen(kernel.ops.size()); !work.empty();) {
+    const ValueId id = work.back();
+    work.pop_back();
+    const ir::Op& op = kernel[id];
+    if (seen[id] || op.code == Opcode::fdiv || op.code == Opcode::sqrt || op.code == Opcode::call) continue;
+    seen[id] = true;
+    if (!ir::reads_memory(op.code)) {
+      std::ranges::copy(model.flow.sources[id], std::back_inserter(work));
+      continue;
+    }
+    screened.insert(model.flow.targets[op.args[0]].begin(), model.flow.targets[op.args[0]].end());
+    for (const ValueId write : ir::writes_seen_by(kernel, model.flow, id))
+      work.push_back(kernel[write].args[1]);
+  }
+  return screened;
+}
+
 }  // namespace
 
-InputRoles::InputRoles(const Model& model) : is_parameter(model.kernel.objects.size()) {
+InputRoles::InputRoles(const Model& model)
+    : is_parameter(model.kernel.objects.size()), screened(screened_in(model)) {
   const ir::Kernel& kernel = model.kernel;
   for (const ir::ObjectId id : kernel.objects.ids())
     is_parameter[id] = kernel.objects[id].role == ir::Role::value ||
@@ -88,6 +124,7 @@ InputRoles::InputRoles(const Model& model) : is_parameter(model.kernel.objects.s
     if (name == "smoothstep") note_limits(model, op.args[0], op.args[1], limits);
     if (name == "divide") {
       note_summed_weights(model, id, weights);
+      note_divisors(model, op.args[1], divisors);
       if (const ir::Op& span = kernel[op.args[1]]; span.code == Opcode::fsub)
         note_limits(model, span.args[1], span.args[0], limits);
     }

@@ -25,6 +25,11 @@ struct InputRoles {
   std::set<ir::ObjectId> directions;
   // Parameters that are the two ends of a clamp, or of a span that divides. They are in order.
   std::map<ir::Place, Limit> limits;
+  // Parameters that divide. They are not zero.
+  std::set<ir::Place> divisors;
+  // Those whose values reach a test for NaN or Inf through nothing that makes one, so that a host may pass
+  // one.
+  std::set<ir::ObjectId> screened;
 };
 
 }  // namespace cldrift::checker

@@ -5,6 +5,7 @@
 
 #include "checker/diagnose/ranking.h"
 #include "checker/search/host_settings.h"
+#include "checker/search/pursue.h"
 #include "checker/search/searches.h"
 #include "checker/witness/boundary_search.h"
 
@@ -17,7 +18,7 @@ constexpr unsigned max_starts = 48;
 constexpr unsigned enough_flips = 6;
 constexpr unsigned fewest_boundaries = 24;  // after which it means something that none has flipped
 constexpr unsigned edge_tries = 24;
-constexpr Real largest_ordinary = 1024;
+constexpr Real remote_chance = 1e-10L;
 
 class Revisit {
  public:
@@ -38,7 +39,6 @@ class Revisit {
             [&](const Sample& sample) { return !flips_in(sample); });
   }
 
-  // Steering, and a few random launches, go to sizes that say nothing of a host's.
   bool is_outsized() const {
     return std::ranges::any_of(inputs_, [](const executor::Datum& datum) {
       return ir::is_float(datum.scalar.type) && std::fabs(datum.scalar.value(datum.bits)) > largest_ordinary;
@@ -47,9 +47,23 @@ class Revisit {
 
   unsigned boundaries = 0;  // samples on or next to one
   unsigned flips = 0;
+  Real widest_window = 0;
   std::vector<Reproducer> jumps;
 
  private:
+  // How far the platforms move the operands, beside their usual size: about the chance that an input flips.
+  Real window_of(const Divergence& flip) const {
+    const ir::Kernel& kernel = state_.problem.model.kernel;
+    const ir::Op& op = kernel[flip.site];
+    const ir::Scalar operand{kernel[op.args[0]].type};
+    if (!ir::is_float(operand.type)) return 1;
+    const auto [first, second] = flip.events;
+    Real moved = std::fabs(operand.value(first.left) - operand.value(second.left));
+    if (op.code != ir::Opcode::fcmp) return std::isnan(moved) ? 1 : moved;
+    moved += std::fabs(operand.value(first.right) - operand.value(second.right));
+    return moved > 0 ? moved / state_.scales.small_operand(flip.site) : 1;
+  }
+
   // The integers stay, so that the run still gets there.
   Sample redrawn() {
     Sample sample = witness_.sample;
@@ -76,6 +90,7 @@ class Revisit {
       for (const Divergence& each : runner_.run_second(other).divergences) {
         if (each.site != witness_.divergence.site || each.kind != Kind::decision) continue;
         ++flips;
+        widest_window = std::max(widest_window, window_of(each));
         if (severity_of({state_.subject, state_.scales, runner_, each, Origin::steered, true}) !=
             Severity::low)
           jumps.push_back({sample, {runner_.ieee().platform, other.platform}, each, Origin::steered});
@@ -93,6 +108,15 @@ class Revisit {
   Random random_{24};
 };
 
+// Each takes the witness's place if it is the better one.
+void offer(SearchState& state, const std::vector<Reproducer>& jumps) {
+  for (const Reproducer& jump : jumps) {
+    const CompiledPlatform other = state.runner.prepare(jump.platforms[1]);
+    state.runner.run_first(state.runner.ieee(), jump.sample, state.runner.focus_of(jump.sample));
+    pursue(state, {jump.sample, {&state.runner.ieee(), &other}, Origin::steered, Engine::search});
+  }
+}
+
 Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer& witness) {
   const bool is_rare = record.tally.raise(Severity::medium, Kind::decision) == Severity::medium;
   Revisit revisit(state, witness);
@@ -101,9 +125,14 @@ Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer
     if (revisit.flips == 0 && revisit.boundaries >= fewest_boundaries) return Effect::of_coincidence;
     if (3 * revisit.jumps.size() < revisit.flips) return Effect::small_elsewhere;
   }
-  const Effect effect =
+  if (record.tally.plain_warnings + record.tally.random_warnings == 0 && revisit.flips > 0 &&
+      revisit.widest_window < remote_chance)
+    return Effect::of_remote_chance;
+  Effect effect =
       revisit.jumps.empty() ? Effect::stands : effect_with_fitted_settings(state, revisit.jumps[0], is_rare);
-  return effect != Effect::stands ? effect : effect_with_fitted_settings(state, witness, is_rare);
+  if (effect == Effect::stands) effect = effect_with_fitted_settings(state, witness, is_rare);
+  if (effect == Effect::stands && !record.is_lifelike) offer(state, revisit.jumps);
+  return effect;
 }
 
 // Whether the witness blames a `smoothstep` whose edges do not rise (OpenCL C, "Common Functions"), whatever
@@ -145,7 +174,7 @@ void weigh_effects(SearchState& state) {
         record.finding->severity != Severity::medium ||
         (key.second != Kind::decision && key.second != Kind::nonfinite))
       continue;
-    const Reproducer& witness = *record.reproducer;
+    const Reproducer witness = *record.reproducer;
     state.runner.run_first(state.runner.ieee(), witness.sample, state.runner.focus_of(witness.sample));
     if (std::ranges::any_of(
             state.runner.machine(0).memory().inputs_read(), [&](const executor::Datum& datum) {

@@ -59,12 +59,13 @@ bool touches_open_site(const Verdicts& verdicts, const Divergence& divergence) {
   return is_new(divergence.site) || std::ranges::any_of(divergence.gaps, is_new, &Gap::store);
 }
 
-// Graver first; then one that changes a result, from a sane platform, on plain inputs.
+// Graver first; then one that changes a result, from a sane platform, on plain inputs, and on lifelike ones.
 int merit_of(const Divergence& divergence, const Sighting& sighting, const Candidate& candidate) {
   const Severity severity = sighting.severity;
   const bool ordinary = candidate.pair[1]->sane && candidate.sample.style != Style::extreme;
-  return 8 * static_cast<int>(severity) + (divergence.gaps.empty() ? 0 : 4) + (ordinary ? 2 : 0) +
-         ((candidate.origin == Origin::plain && severity != Severity::low) || sighting.loses_digits ? 1 : 0);
+  return 16 * static_cast<int>(severity) + (divergence.gaps.empty() ? 0 : 8) + (ordinary ? 4 : 0) +
+         ((candidate.origin == Origin::plain && severity != Severity::low) || sighting.loses_digits ? 2 : 0) +
+         (sighting.is_lifelike ? 1 : 0);
 }
 
 void count_gap(Tally& tally, const Divergence& divergence, const Candidate& candidate) {
@@ -96,6 +97,7 @@ bool improve(SearchState& state, Record& record, const Candidate& candidate, con
   if (!record.finding) state.witness_bytes += bytes_of(finding.witness);
   record.finding = std::move(finding);
   record.rule = ranked.rule;
+  record.is_lifelike = sighting.is_lifelike;
   record.is_unlisted = false;
   record.reproducer = {candidate.sample, {witness->pair[0]->platform, witness->pair[1]->platform},
                        divergence,       candidate.origin,
@@ -123,6 +125,7 @@ std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
                          candidate.pair[1]->reorders() ? Divergence::Kind::order : divergence.kind,
                          ranks.emplace_back(rank_of(evidence)).severity,
                          divergence.kind == Divergence::Kind::drift && loses_half_the_digits(evidence)});
+    sightings.back().is_lifelike = ranks.back().severity != Severity::low && is_lifelike(evidence);
   }
   const std::uint64_t searching =
       state.problem.budget.search_steps * (1 + state.problem.budget.rounds_for_sites);

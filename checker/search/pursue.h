@@ -11,6 +11,7 @@ struct Sighting {
   Divergence::Kind kind;
   Severity severity;
   bool loses_digits;
+  bool is_lifelike = false;  // only of a warning
 };
 
 // Runs the candidate's second platform against the first, which has just run, and follows up each divergence

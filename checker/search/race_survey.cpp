@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "checker/search/addressing.h"
 #include "checker/witness/overflow.h"
 
 namespace cldrift::checker {
@@ -23,7 +24,6 @@ constexpr unsigned launches_tried = 160;
 constexpr std::size_t samples_kept = 10;
 constexpr std::uint64_t max_items = 1 << 16;
 constexpr Item groups_of_large_launch = 8;
-constexpr int fewest_strides = 3;
 constexpr std::uint64_t narrowest_usual_group = 8;
 
 Pair pair_of(const Race& race) {
@@ -184,143 +184,6 @@ class Survey {
            (!range || range->high >= 2);
   }
 
-  std::span<const ValueId> address_of(ValueId access) const {
-    const ir::Op& op = kernel_[access];
-    return ir::accesses_by_pointer(op.code) ? std::span(op.args).first(1) : std::span(op.args).subspan(2);
-  }
-
-  // The reads of buffers and images, and the atomics, that move an access.
-  std::vector<ValueId> data_behind(ValueId access) const {
-    const ValueSet upstream = state_.problem.dependence.upstream(address_of(access), Through::data);
-    std::vector<ValueId> reads;
-    for (const ir::ObjectId id : kernel_.objects.ids())
-      if (const ir::Role role = kernel_.objects[id].role; role == ir::Role::buffer || role == ir::Role::image)
-        std::ranges::copy_if(model_.flow.readers[id], std::back_inserter(reads),
-                             [&](ValueId read) { return upstream[read]; });
-    return reads;
-  }
-
-  // A host may pass a table, or a word of bits, that no search would find: one that moves the address, or
-  // picks which work-items go to their own.
-  bool follows_pattern(ValueId access) const {
-    if (!data_behind(access).empty()) return true;
-    const Dependence& dependence = state_.problem.dependence;
-    const ValueSet address = dependence.upstream(address_of(access), Through::data);
-    const std::vector<ValueId> placed = kernel_.placed();
-    if (std::ranges::none_of(placed,
-                             [&](ValueId id) { return address[id] && kernel_[id].code == Opcode::query; }))
-      return false;
-    const ValueSet steering = dependence.upstream(address_of(access), Through::data_and_control);
-    return std::ranges::any_of(placed, [&](ValueId id) {
-      const ir::Op& op = kernel_[id];
-      const auto is_input = [&](ValueId read, ir::Role role) {
-        return kernel_[read].code == Opcode::load && !ir::is_float(kernel_[read].type) &&
-               std::ranges::any_of(model_.flow.targets[kernel_[read].args[0]], [&](ir::ObjectId object) {
-                 return kernel_.objects[object].role == role && model_.flow.writers[object].empty() &&
-                        !question_.restricts(object);
-               });
-      };
-      const bool picks_bits = (op.code == Opcode::lshr || op.code == Opcode::ashr) &&
-                              !kernel_.constant(op.args[1]) && is_input(op.args[0], ir::Role::value);
-      return steering[id] && (picks_bits || is_input(id, ir::Role::buffer));
-    });
-  }
-
-  // Work-items that go to elements of their own meet unless sizes and strides fit together. The survey moves
-  // one argument at a time, so of several it cannot tell that none fit.
-  bool follows_strides(const Race& race) const {
-    const auto [first, second] = race.ops;
-    if (!std::ranges::equal(address_of(first), address_of(second)) &&
-        !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code)))
-      return false;
-    const ValueSet address = state_.problem.dependence.upstream(address_of(first), Through::data);
-    const auto is_stride = [&](ir::ObjectId object) {
-      return kernel_.objects[object].role == ir::Role::value && !question_.restricts(object) &&
-             std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; });
-    };
-    int strides = 0;
-    for (const ir::ObjectId object : kernel_.objects.ids()) strides += is_stride(object) ? 1 : 0;
-    return strides >= fewest_strides && std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
-             return address[id] && kernel_[id].code == Opcode::query;
-           });
-  }
-
-  // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
-  bool has_usual_group(const Sample& sample, const Race& race) const {
-    const ir::Geometry& shape = sample.shape;
-    if (question_.local_size ||
-        (shape.local[0] >= narrowest_usual_group && std::has_single_bit(shape.items_per_group())))
-      return true;
-    return std::ranges::none_of(race.ops, [&](ValueId access) {
-      const ValueSet address = state_.problem.dependence.upstream(address_of(access), Through::data);
-      return std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
-        return address[id] && kernel_[id].code == Opcode::query &&
-               static_cast<ir::Query>(kernel_[id].mask) == ir::Query::local_size;
-      });
-    });
-  }
-
-  // The reads and the counters of loops that an address is a sum of, each with its factor.
-  void add_terms(ValueId id, Real factor, std::map<ValueId, Real>& terms) const {
-    const ir::Op& op = kernel_[id];
-    const std::optional<Bits> constant = op.args.size() == 2 ? kernel_.constant(op.args[1]) : std::nullopt;
-    if (!terms.emplace(id, factor).second) return;
-    if (op.code == Opcode::mul && constant)
-      return add_terms(op.args[0], factor * static_cast<Real>(*constant), terms);
-    if (op.code == Opcode::add || op.code == Opcode::offset || op.code == Opcode::phi || ir::resizes(op.code))
-      for (const ValueId source : model_.flow.sources[id]) add_terms(source, factor, terms);
-  }
-
-  // As in `rows[start[i] + j]`. The host lays such slices out side by side.
-  bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const {
-    std::map<ValueId, Real> terms;
-    add_terms(kernel_[access].args[0], 1, terms);
-    return std::ranges::any_of(terms, [&](const auto& counter) {
-      const bool counts = kernel_[counter.first].code == Opcode::phi &&
-                          model_.flow.loop_headed_by(model_.flow.home[counter.first].value()) != nullptr;
-      return counts && std::ranges::any_of(tables, [&](ValueId start) {
-               return terms.contains(start) &&
-                      (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
-             });
-    });
-  }
-
-  // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of other
-  // buffers too. The host passes a permutation there.
-  bool renumbers(ValueId store, const std::vector<ValueId>& tables) const {
-    const auto is_in_loop = [&](ValueId read) {
-      return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
-        return loop.contains[model_.flow.home[read].value()];
-      });
-    };
-    const auto follows_it = [&](ValueId access) { return data_behind(access) == tables; };
-    const std::vector<ir::ObjectId>& own = model_.flow.targets[kernel_[store].args[0]];
-    bool reads_others = false;
-    for (const ir::ObjectId object : kernel_.objects.ids()) {
-      if (std::ranges::count(own, object) == 0)
-        reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
-      else if (!std::ranges::all_of(model_.flow.writers[object], follows_it))
-        return false;
-    }
-    return reads_others && std::ranges::none_of(tables, is_in_loop);
-  }
-
-  // A store of what was read at the same address, which is the very element that data picks.
-  bool updates_by_data(ValueId store) const {
-    const ir::Op& op = kernel_[store];
-    const std::vector<ValueId> tables = data_behind(store);
-    if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) ||
-        renumbers(store, tables))
-      return false;
-    const ValueSet stored = state_.problem.dependence.upstream(op.args[1], Through::data);
-    const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };
-    return std::ranges::any_of(model_.flow.targets[op.args[0]], [&](ir::ObjectId object) {
-      return std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) {
-        return stored[read] && std::ranges::equal(data_behind(read), tables, {}, table_of, table_of);
-      });
-    });
-  }
-
   void record_race(const Sample& sample, const Race& race) {
     std::string text = fmt::format("work-items {} and {} of {} race on {}", race.items[0], race.items[1],
                                    machine().geometry().items(),
@@ -351,12 +214,16 @@ class Survey {
     if (fresh) {
       const std::uint64_t size = sample.shape.items_per_group();
       held.crosses_groups = race.items[0] / size != race.items[1] / size;
-      held.is_update = updates_by_data(race.ops[0]) || updates_by_data(race.ops[1]);
-      held.is_up_to_host =
-          follows_pattern(race.ops[0]) || follows_pattern(race.ops[1]) || follows_strides(race);
+      held.is_update = addressing_.updates_by_data(race.ops[0]) || addressing_.updates_by_data(race.ops[1]);
+      held.is_up_to_host = addressing_.follows_pattern(race.ops[0]) ||
+                           addressing_.follows_pattern(race.ops[1]) || addressing_.follows_strides(race.ops);
+      held.shows_in_usual_group = question_.local_size || !(addressing_.follows_group_size(race.ops[0]) ||
+                                                            addressing_.follows_group_size(race.ops[1]));
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
-    held.shows_in_usual_group = held.shows_in_usual_group || has_usual_group(sample, race);
+    // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
+    held.shows_in_usual_group |=
+        sample.shape.local[0] >= narrowest_usual_group && std::has_single_bit(sample.shape.items_per_group());
     // Where small groups leave memory unset, only large ones show the race in a result.
     const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
     if (held.samples.size() < samples_kept ||
@@ -433,6 +300,7 @@ class Survey {
   const Model& model_;
   const ir::Kernel& kernel_;
   const ir::Question& question_;
+  Addressing addressing_{state_.problem, question_};
   fp_models::Schedule schedule_;
   ValueSet watched_;  // the accesses of the suspects
   executor::Tape tape_;

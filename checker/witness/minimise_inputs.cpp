@@ -49,7 +49,7 @@ class Shrinker {
   }
 
   bool is_parameter(const Datum& datum) const {
-    return problem_.model.kernel.objects[datum.place.object].role == ir::Role::value;
+    return runner_.subject.roles.is_parameter[datum.place.object];
   }
   bool allows(const Datum& datum, Real value) const {
     const Real rounded = datum.scalar.value(datum.scalar.bits(value));
@@ -85,7 +85,8 @@ class Shrinker {
           continue;
         best.pinned[datum.place] = datum.bits;
         const ir::Object& object = problem_.model.kernel.objects[datum.place.object];
-        if (object.role != ir::Role::sampler && (ir::is_float(datum.scalar.type) || !is_parameter(datum)))
+        if (object.role != ir::Role::sampler &&
+            (ir::is_float(datum.scalar.type) || object.role != ir::Role::value))
           inputs_.push_back(datum);
       }
     }

@@ -1,0 +1,139 @@
+#include "checker/search/addressing.h"
+
+#include <algorithm>
+
+namespace cldrift::checker {
+namespace {
+
+using ir::Opcode;
+
+constexpr int fewest_strides = 3;
+
+}  // namespace
+
+std::span<const ValueId> Addressing::address_of(ValueId access) const {
+  const ir::Op& op = kernel_[access];
+  return ir::accesses_by_pointer(op.code) ? std::span(op.args).first(1) : std::span(op.args).subspan(2);
+}
+
+// Whether an id or a size of the launch, or one of that kind, moves an access.
+bool Addressing::asks(ValueId access, std::optional<ir::Query> kind) const {
+  const ValueSet address = dependence_.upstream(address_of(access), Through::data);
+  return std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
+    return address[id] && kernel_[id].code == Opcode::query &&
+           (!kind || static_cast<ir::Query>(kernel_[id].mask) == kind);
+  });
+}
+
+// The reads of buffers and images, and the atomics, that move an access.
+std::vector<ValueId> Addressing::data_behind(ValueId access) const {
+  const ValueSet upstream = dependence_.upstream(address_of(access), Through::data);
+  std::vector<ValueId> reads;
+  for (const ir::ObjectId id : kernel_.objects.ids())
+    if (const ir::Role role = kernel_.objects[id].role; role == ir::Role::buffer || role == ir::Role::image)
+      std::ranges::copy_if(model_.flow.readers[id], std::back_inserter(reads),
+                           [&](ValueId read) { return upstream[read]; });
+  return reads;
+}
+
+// A host may pass a table, or a word of bits, that no search would find: one that moves the address, or
+// picks which work-items go to their own.
+bool Addressing::follows_pattern(ValueId access) const {
+  if (!data_behind(access).empty()) return true;
+  if (!asks(access)) return false;
+  const ValueSet steering = dependence_.upstream(address_of(access), Through::data_and_control);
+  return std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
+    const ir::Op& op = kernel_[id];
+    const auto is_input = [&](ValueId read, ir::Role role) {
+      return kernel_[read].code == Opcode::load && !ir::is_float(kernel_[read].type) &&
+             std::ranges::any_of(model_.flow.targets[kernel_[read].args[0]], [&](ir::ObjectId object) {
+               return kernel_.objects[object].role == role && model_.flow.writers[object].empty() &&
+                      !question_.restricts(object);
+             });
+    };
+    const bool picks_bits = (op.code == Opcode::lshr || op.code == Opcode::ashr) &&
+                            !kernel_.constant(op.args[1]) && is_input(op.args[0], ir::Role::value);
+    return steering[id] && (picks_bits || is_input(id, ir::Role::buffer));
+  });
+}
+
+// Work-items that go to elements of their own meet unless sizes and strides fit together. The survey moves
+// one argument at a time, so of several it cannot tell that none fit.
+bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
+  const auto [first, second] = accesses;
+  if (!std::ranges::equal(address_of(first), address_of(second)) &&
+      !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code)))
+    return false;
+  const ValueSet address = dependence_.upstream(address_of(first), Through::data);
+  const auto is_stride = [&](ir::ObjectId object) {
+    return kernel_.objects[object].role == ir::Role::value && !question_.restricts(object) &&
+           std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; });
+  };
+  int strides = 0;
+  for (const ir::ObjectId object : kernel_.objects.ids()) strides += is_stride(object) ? 1 : 0;
+  return strides >= fewest_strides && asks(first);
+}
+
+bool Addressing::follows_group_size(ValueId access) const { return asks(access, ir::Query::local_size); }
+
+// The reads and the counters of loops that an address is a sum of, each with its factor.
+void Addressing::add_terms(ValueId id, Real factor, std::map<ValueId, Real>& terms) const {
+  const ir::Op& op = kernel_[id];
+  const std::optional<Bits> constant = op.args.size() == 2 ? kernel_.constant(op.args[1]) : std::nullopt;
+  if (!terms.emplace(id, factor).second) return;
+  if (op.code == Opcode::mul && constant)
+    return add_terms(op.args[0], factor * static_cast<Real>(*constant), terms);
+  if (op.code == Opcode::add || op.code == Opcode::offset || op.code == Opcode::phi || ir::resizes(op.code))
+    for (const ValueId source : model_.flow.sources[id]) add_terms(source, factor, terms);
+}
+
+// As in `rows[start[i] + j]`. The host lays such slices out side by side.
+bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const {
+  std::map<ValueId, Real> terms;
+  add_terms(kernel_[access].args[0], 1, terms);
+  return std::ranges::any_of(terms, [&](const auto& counter) {
+    const bool counts = kernel_[counter.first].code == Opcode::phi &&
+                        model_.flow.loop_headed_by(model_.flow.home[counter.first].value()) != nullptr;
+    return counts && std::ranges::any_of(tables, [&](ValueId start) {
+             return terms.contains(start) &&
+                    (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
+           });
+  });
+}
+
+// As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of other
+// buffers too. The host passes a permutation there.
+bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) const {
+  const auto is_in_loop = [&](ValueId read) {
+    return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
+      return loop.contains[model_.flow.home[read].value()];
+    });
+  };
+  const auto follows_it = [&](ValueId access) { return data_behind(access) == tables; };
+  const std::vector<ir::ObjectId>& own = model_.flow.targets[kernel_[store].args[0]];
+  bool reads_others = false;
+  for (const ir::ObjectId object : kernel_.objects.ids()) {
+    if (std::ranges::count(own, object) == 0)
+      reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
+    else if (!std::ranges::all_of(model_.flow.writers[object], follows_it))
+      return false;
+  }
+  return reads_others && std::ranges::none_of(tables, is_in_loop);
+}
+
+// A store of what was read at the same address, which is the very element that data picks.
+bool Addressing::updates_by_data(ValueId store) const {
+  const ir::Op& op = kernel_[store];
+  const std::vector<ValueId> tables = data_behind(store);
+  if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) || renumbers(store, tables))
+    return false;
+  const ValueSet stored = dependence_.upstream(op.args[1], Through::data);
+  const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };
+  return std::ranges::any_of(model_.flow.targets[op.args[0]], [&](ir::ObjectId object) {
+    return std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) {
+      return stored[read] && std::ranges::equal(data_behind(read), tables, {}, table_of, table_of);
+    });
+  });
+}
+
+}  // namespace cldrift::checker

@@ -1,0 +1,32 @@
+// What moves the address of an access, which tells whether a race is the kernel's fault or up to its host.
+#pragma once
+
+#include "checker/problem.h"
+
+namespace cldrift::checker {
+
+class Addressing {
+ public:
+  Addressing(const Problem& problem, const ir::Question& question)
+      : model_(problem.model), dependence_(problem.dependence), question_(question) {}
+
+  bool follows_pattern(ValueId access) const;
+  bool follows_strides(std::array<ValueId, 2> accesses) const;
+  bool follows_group_size(ValueId access) const;
+  bool updates_by_data(ValueId store) const;
+
+ private:
+  std::span<const ValueId> address_of(ValueId access) const;
+  bool asks(ValueId access, std::optional<ir::Query> kind = std::nullopt) const;
+  std::vector<ValueId> data_behind(ValueId access) const;
+  void add_terms(ValueId id, Real factor, std::map<ValueId, Real>& terms) const;
+  bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const;
+  bool renumbers(ValueId store, const std::vector<ValueId>& tables) const;
+
+  const Model& model_;
+  const ir::Kernel& kernel_ = model_.kernel;
+  const Dependence& dependence_;
+  const ir::Question& question_;
+};
+
+}  // namespace cldrift::checker
