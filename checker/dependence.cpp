@@ -97,8 +97,9 @@ Taint Dependence::incoming_taint(ValueId id) const {
                               ? Taint::value
                               : taint[sources[i]]);
   for (const ValueId write : earlier_writes[id]) {
-    const bool reinterprets = !op.internal && kernel.access_type(kernel[write]) != op.type;
-    most = std::max(most, taint[write] == Taint::zero_sign && reinterprets ? Taint::value : taint[write]);
+    const bool shows_sign =
+        taint[write] == Taint::zero_sign && !op.internal && kernel.access_type(kernel[write]) != op.type;
+    most = std::max(most, shows_sign ? Taint::value : taint[write]);
   }
   return most == Taint::zero_sign && (op.code == Opcode::fabs || is_discrete(op)) ? Taint::none : most;
 }
@@ -106,11 +107,13 @@ Taint Dependence::incoming_taint(ValueId id) const {
 void Dependence::spread_taint(Dormant dormant) {
   const ir::Kernel& kernel = model_.kernel;
   std::vector<ValueId> work = kernel.placed();
-  std::ranges::reverse(work);
-  while (!work.empty()) {
-    const ValueId id = work.back();
-    work.pop_back();
+  ValueSet waits(kernel.ops.size());
+  for (const ValueId id : work) waits[id] = true;
+  for (std::size_t next = 0; next < work.size(); ++next) {
+    const ValueId id = work[next];
+    waits[id] = false;
     const ir::Op& op = kernel[id];
+    if (taint[id] == Taint::value && op.code != Opcode::image_read) continue;
     const Taint own = own_taint(model_, id, dormant);
     Taint now = std::max(own, incoming_taint(id));
     if (is_discrete(op) && std::ranges::count(model_.retries, id) == 0) {
@@ -136,7 +139,10 @@ void Dependence::spread_taint(Dormant dormant) {
     if (now <= taint[id]) continue;
     taint[id] = now;
     for (const Node user : dependents_[ir::index_of(id)])
-      if (user < kernel.ops.size()) work.push_back(ValueId{user});
+      if (user < kernel.ops.size() && !waits[ValueId{user}]) {
+        waits[ValueId{user}] = true;
+        work.push_back(ValueId{user});
+      }
   }
 }
 

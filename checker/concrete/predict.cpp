@@ -15,7 +15,7 @@ using fp_models::ChoiceId;
 using fp_models::Platform;
 
 // Far more than any witness takes.
-constexpr executor::Limits limits{200'000'000};
+constexpr executor::Limits generous{200'000'000};
 constexpr std::size_t turns_in_order = 3;
 constexpr std::size_t random_turns = 3;
 
@@ -47,7 +47,10 @@ std::optional<std::vector<Platform>> variants_of(LaunchRunner& runner, const fp_
   return variants;
 }
 
-Prediction likeliest_run(LaunchRunner& runner, Platform platform) {
+// A run that takes far longer than a related one has gone astray.
+executor::Limits limits_beside(const executor::Outcome& related) { return {100'000 + 16 * related.steps}; }
+
+Prediction likeliest_run(LaunchRunner& runner, Platform platform, const executor::Limits& limits) {
   const Ending ending = runner.run(platform, limits).ending;
   return {std::move(platform), ending, runner.contents()};
 }
@@ -56,6 +59,7 @@ void find_unsure(LaunchRunner& runner, const fp_models::Profile& profile, Predic
   const std::optional<std::vector<Platform>> variants = variants_of(runner, profile, prediction.platform);
   if (prediction.ending != Ending::cleanly || !variants) return;
   std::map<ir::Place, std::set<ir::Bits>> unsure;
+  const executor::Limits limits = limits_beside(runner.machine().outcome());
   LaunchRunner other(runner.model, runner.launch);
   for (const Platform& variant : *variants) {
     if (other.run(variant, limits).ending != Ending::cleanly) return;
@@ -84,10 +88,12 @@ bool are_apart(const std::array<Prediction, 2>& predictions, const Mismatch& mis
 // Only a difference where the witness has one bears on the finding.
 std::optional<std::string> disagreement(LaunchRunner& runner, const report::Witness& witness,
                                         const std::array<const fp_models::Profile*, 2>& profiles,
-                                        const std::array<Platform, 2>& platforms) {
+                                        const std::array<Platform, 2>& platforms,
+                                        const executor::Limits& limits) {
   const ir::Kernel& kernel = runner.model.kernel;
   LaunchRunner second(runner.model, runner.launch);
-  std::array predictions{likeliest_run(runner, platforms[0]), likeliest_run(second, platforms[1])};
+  std::array predictions{likeliest_run(runner, platforms[0], limits),
+                         likeliest_run(second, platforms[1], limits)};
   if (predictions[0].ending != Ending::cleanly || predictions[1].ending != Ending::cleanly)
     return std::nullopt;
   const std::vector<Mismatch> witnessed = runner.mismatches(contents_of(kernel, witness.runs[0].outputs),
@@ -114,7 +120,7 @@ std::optional<std::string> disagreement(LaunchRunner& runner, const report::Witn
 }  // namespace
 
 Prediction predict(LaunchRunner& runner, const fp_models::Profile& profile) {
-  Prediction prediction = likeliest_run(runner, likeliest_platform(runner.model, profile));
+  Prediction prediction = likeliest_run(runner, likeliest_platform(runner.model, profile), generous);
   find_unsure(runner, profile, prediction);
   return prediction;
 }
@@ -126,7 +132,7 @@ bool differ_by_contraction(LaunchRunner& runner, const Prediction& first, const 
   for (const ChoiceId id : mixed.ids())
     if (runner.model.choices[id].freedom == fp_models::Freedom::contraction) mixed[id] = second.platform[id];
   LaunchRunner other(runner.model, runner.launch);
-  return other.run(mixed, limits).ending == Ending::cleanly &&
+  return other.run(mixed, generous).ending == Ending::cleanly &&
          other.mismatches(other.contents(), second.contents).empty();
 }
 
@@ -137,14 +143,15 @@ void note_disagreements(const fp_models::Model& model, const std::vector<fp_mode
   std::ranges::transform(profiles, platforms.begin(),
                          [&](const auto& profile) { return likeliest_platform(model, profile); });
   for (report::Finding& finding : kernel.findings) {
-    if (!finding.witness.stages.empty()) continue;
+    if (!finding.witness.stages.empty() || !finding.traits.ending.empty()) continue;
     const ir::Launch launch = launch_of(model.kernel, finding.witness.args, finding.witness.runs.at(0));
     LaunchRunner runner(model, launch);
+    const executor::Limits limits = limits_beside(runner.run(fp_models::ieee(model), generous));
     for (std::size_t a = 0; a < profiles.size(); ++a)
       for (std::size_t b = a + 1; b < profiles.size(); ++b)
         if (platforms[a] != platforms[b])
           if (const auto note = disagreement(runner, finding.witness, {&profiles[a], &profiles[b]},
-                                             {platforms[a], platforms[b]}))
+                                             {platforms[a], platforms[b]}, limits))
             finding.notes.push_back({finding.place, *note});
   }
 }

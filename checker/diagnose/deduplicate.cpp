@@ -85,11 +85,23 @@ bool share_an_input(const Problem& problem, ValueId a, ValueId b) {
   });
 }
 
+// As `x / scale` and `y / scale` are.
+bool have_twin_causes(const ir::Kernel& kernel, const Sited& a, const Sited& b) {
+  const auto are_alike = [&](ValueId first, ValueId second) {
+    const auto is_shared = [&](ValueId x, ValueId y) { return x == y && !kernel.constant(x); };
+    const std::vector<ValueId>& args = kernel[first].args;
+    return kernel[first].code == kernel[second].code && kernel[first].name == kernel[second].name &&
+           std::ranges::find_first_of(args, kernel[second].args, is_shared) != args.end();
+  };
+  return std::ranges::find_first_of(a.causes, b.causes, are_alike) != a.causes.end();
+}
+
 // One fault that is written out for each lane, axis or output; or the steps of one compensated sum.
 bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
   const Check check = a.finding.check;
-  if (check != b.finding.check || b.finding.severity == Severity::low ||
-      a.finding.place.file != b.finding.place.file || a.finding.traits.ending != b.finding.traits.ending)
+  if ((check != b.finding.check && !(is_flip(check) && is_flip(b.finding.check))) ||
+      b.finding.severity == Severity::low || a.finding.place.file != b.finding.place.file ||
+      a.finding.traits.ending != b.finding.traits.ending)
     return false;
   const auto lines_apart =
       std::abs(static_cast<int>(a.finding.place.line) - static_cast<int>(b.finding.place.line));
@@ -106,7 +118,8 @@ bool are_twins(const Problem& problem, const Sited& a, const Sited& b) {
             (lines_apart <= max_lines_apart || problem.model.flow.targets[kernel[a.site].args[0]] ==
                                                    problem.model.flow.targets[kernel[b.site].args[0]])) ||
            (!problem.question.has_tolerance() && share_an_input(problem, a.site, b.site));
-  return is_alike && (lines_apart <= max_lines_apart || share_an_input(problem, a.site, b.site));
+  return (is_alike && (lines_apart <= max_lines_apart || share_an_input(problem, a.site, b.site))) ||
+         have_twin_causes(kernel, a, b);
 }
 
 // A NOLINT at the cause of one twin must not silence the other.
