@@ -39,7 +39,8 @@ report::Kernel examine(const UnitKernel& of, MeaningGuard& guard) {
   const ir::Kernel& kernel = of.kernel;
   const KernelTask& task = of.task;
   report::Kernel report = check(kernel, task);
-  if (!task.has_launch() && task.feeders.empty() && task.platforms.empty())
+  if (!task.has_launch() && task.feeders.empty() && task.platforms.empty() &&
+      task.settings.effort != checker::Effort::quick)
     if (const std::optional<std::string> hint = overturning_option(kernel, task, report))
       report.hints.push_back(*hint);
   if (task.wants_fixes && !task.has_launch()) {

@@ -83,12 +83,15 @@ void Memory::fill(Store& store, Place place, std::uint64_t base, Type wanted) {
   const std::uint32_t stamp = stamps_[index_of(object.space)];
   Datum datum{place, {ir::integer_type(8U << store.shift)}};
   if (object.is_input()) {
-    const auto untouched = [&](const Cell& cell) { return cell.stamp != stamp; };
+    const auto are_untouched = [&](std::uint64_t count) {
+      for (std::uint64_t byte = 0; byte < count; ++byte)
+        if (store.cells.touch(base + place.offset + byte).stamp == stamp) return false;
+      return true;
+    };
     const ir::Field* field = object.layout.field_at(place.offset);
     const std::uint64_t size = ir::size_of(wanted);
     if (object.layout.size == 1 && place.offset % size == 0 && place.offset + size <= store.limit &&
-        inputs_->is_untyped(place.object) &&
-        std::ranges::all_of(std::span(store.cells).subspan(base + place.offset, size), untouched)) {
+        inputs_->is_untyped(place.object) && are_untouched(size)) {
       datum.scalar = {wanted, ir::is_float(wanted)};
     } else if (field != nullptr) {
       datum = {{place.object, place.offset - place.offset % object.layout.size + field->offset},
@@ -101,10 +104,10 @@ void Memory::fill(Store& store, Place place, std::uint64_t base, Type wanted) {
   }
   const std::uint64_t at = base + datum.place.offset;
   std::memcpy(&store.bytes[at], &datum.bits, ir::size_of(datum.scalar.type));
-  std::fill_n(
-      &store.cells[at >> store.shift], ir::size_of(datum.scalar.type) >> store.shift,
-      Cell{.stamp = stamp,
-           .undefined = object.is_input() || object.initial ? ByteMask{0} : first_bytes(1U << store.shift)});
+  const ByteMask undefined =
+      object.is_input() || object.initial ? ByteMask{0} : first_bytes(1U << store.shift);
+  for (unsigned cell = 0; cell < ir::size_of(datum.scalar.type) >> store.shift; ++cell)
+    store.cells.touch((at >> store.shift) + cell) = {.stamp = stamp, .undefined = undefined};
 }
 
 Memory::Found Memory::locate(Place place, Type type) {
@@ -125,14 +128,12 @@ Memory::Found Memory::locate(Place place, Type type) {
     fault = base > max_private_bytes ? Ending::steps_spent : Ending::misaligned;
     return {};
   }
-  if (const std::uint64_t needed = base + place.offset + 2 * sizeof(Bits); needed > store.bytes.size()) {
+  if (const std::uint64_t needed = base + place.offset + 2 * sizeof(Bits); needed > store.bytes.size())
     store.bytes.resize(std::bit_ceil(needed));
-    store.cells.resize(store.bytes.size() >> store.shift);
-  }
   store.used = std::max(store.used, place.offset + size);
   const std::uint32_t stamp = stamps_[index_of(store.object->space)];
   for (std::uint64_t offset = place.offset; offset < place.offset + size; offset += granule)
-    if (store.cells[(base + offset) >> store.shift].stamp != stamp)
+    if (store.cells.touch((base + offset) >> store.shift).stamp != stamp)
       fill(store, {place.object, offset}, base, type);
   return {&store, base + place.offset};
 }

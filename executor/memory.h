@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "executor/ordering.h"
+#include "executor/sparse_array.h"
 #include "fp_models/model.h"
 
 namespace cldrift::executor {
@@ -106,7 +107,7 @@ class Memory {
     std::uint64_t used = 0;
     std::vector<std::uint8_t> bytes;
     std::vector<std::uint8_t> older;  // before the last store; kept only for stale reads
-    std::vector<Cell> cells;
+    SparseArray<Cell> cells;
   };
   struct Found {
     Store* store = nullptr;

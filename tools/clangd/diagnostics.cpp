@@ -178,10 +178,14 @@ class Collector {
 
 }  // namespace
 
-std::vector<Diagnostic> diagnose(const Document& document) {
+std::future<report::Report> start_check(const Document& document) {
+  return std::async(std::launch::async, check, document);
+}
+
+std::vector<Diagnostic> diagnose(const Document& document, std::future<report::Report> report) {
   try {
     Collector collector(document);
-    collector.add_report(check(document));
+    collector.add_report(report.get());
     return std::move(collector.diagnostics);
   } catch (const std::exception& error) {
     return {{{document.path, 1, 1}, fmt::format("this file was not checked: {} [cldrift]", error.what())}};

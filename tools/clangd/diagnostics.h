@@ -1,6 +1,8 @@
 // Checks the text of one open file, and says what to show in it. This knows nothing of Clang.
 #pragma once
 
+#include <future>
+
 #include "report/report.h"
 
 namespace cldrift::clangd {
@@ -21,6 +23,9 @@ struct Diagnostic {
 };
 
 // Never throws: a check that fails gives one diagnostic that says so.
-std::vector<Diagnostic> diagnose(const Document& document);
+std::vector<Diagnostic> diagnose(const Document& document, std::future<report::Report> report);
+
+// It runs while clangd parses the same text.
+std::future<report::Report> start_check(const Document& document);
 
 }  // namespace cldrift::clangd

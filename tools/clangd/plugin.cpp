@@ -56,15 +56,18 @@ class Consumer : public clang::ASTConsumer {
   explicit Consumer(clang::CompilerInstance& compiler)
       : compiler_(compiler), sources_(compiler.getSourceManager()) {}
 
-  // It runs after errors too: cldrift.toml may supply what the compiler lacks.
-  void HandleTranslationUnit(clang::ASTContext&) override {
+  void Initialize(clang::ASTContext&) override {
     const clang::FileID main = sources_.getMainFileID();
     const clang::OptionalFileEntryRef file = sources_.getFileEntryRefForID(main);
-    path_ = absolute(compiler_, file ? file->getName() : "<stdin>");
-    const bool has_errors = compiler_.getDiagnostics().hasErrorOccurred();
-    for (const Diagnostic& diagnostic :
-         diagnose({path_, sources_.getBufferData(main), build_options(compiler_), has_errors}))
-      show(diagnostic);
+    document_ = {absolute(compiler_, file ? file->getName() : "<stdin>"), sources_.getBufferData(main),
+                 build_options(compiler_)};
+    report_ = start_check(document_);
+  }
+
+  // It runs after errors too: cldrift.toml may supply what the compiler lacks.
+  void HandleTranslationUnit(clang::ASTContext&) override {
+    document_.has_errors = compiler_.getDiagnostics().hasErrorOccurred();
+    for (const Diagnostic& diagnostic : diagnose(document_, std::move(report_))) show(diagnostic);
   }
 
  private:
@@ -72,7 +75,7 @@ class Consumer : public clang::ASTConsumer {
   // end.
   clang::SourceLocation locate(const std::string& path, unsigned line, unsigned column) const {
     clang::FileID file = sources_.getMainFileID();
-    if (path != path_) {
+    if (path != document_.path) {
       const clang::OptionalFileEntryRef entry = compiler_.getFileManager().getOptionalFileRef(path);
       if (!entry) return sources_.getLocForStartOfFile(file);
       file = sources_.getOrCreateFileID(*entry, clang::SrcMgr::C_User);
@@ -101,18 +104,19 @@ class Consumer : public clang::ASTConsumer {
     for (const report::Note& note : diagnostic.notes) emit(Engine::Note, note.place, note.message);
     for (const report::Fix& fix : diagnostic.fixes) {
       const clang::DiagnosticBuilder builder =
-          emit(Engine::Note, {path_, fix.edits[0].line, fix.edits[0].column}, fix.heading());
+          emit(Engine::Note, {document_.path, fix.edits[0].line, fix.edits[0].column}, fix.heading());
       for (const report::Edit& edit : fix.edits)
         builder << clang::FixItHint::CreateReplacement(
-            clang::CharSourceRange::getCharRange(locate(path_, edit.line, edit.column),
-                                                 locate(path_, edit.end_line, edit.end_column)),
+            clang::CharSourceRange::getCharRange(locate(document_.path, edit.line, edit.column),
+                                                 locate(document_.path, edit.end_line, edit.end_column)),
             edit.text);
     }
   }
 
   clang::CompilerInstance& compiler_;
   clang::SourceManager& sources_;
-  std::string path_;
+  Document document_;
+  std::future<report::Report> report_;
 };
 
 class Action : public clang::PluginASTAction {
