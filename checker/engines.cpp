@@ -8,6 +8,7 @@
 #include "checker/prove/provers.h"
 #include "checker/search/domain_search.h"
 #include "checker/search/far_boundaries.h"
+#include "checker/search/overflow_search.h"
 #include "checker/search/searches.h"
 
 namespace cldrift::checker {
@@ -48,6 +49,7 @@ std::vector<Step> steps_for(const Settings& settings) {
       {{"search", "barriers", search_barriers}, {all}},
       {{"search", "far boundaries", search_far_boundaries}, {all}},
       {{"search", "the edges of domains", search_domain_edges}, {all}},
+      {{"search", "overflows", search_overflows}, {all}},
       {{"search", "wider gaps", search_gaps}, {all}},
       {{solvers, "code that no launch reached", reach_by_solvers}, {all}},
       {{solvers, "ranges over the reals", prove_lemmas_by_solvers}, {all}},

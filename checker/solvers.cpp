@@ -20,8 +20,11 @@ std::vector<std::pair<ValueId, UnknownReason>> Solvers::for_each_site(
   if (queries_left_ == 0) return unknown;
   const ValueSet scheduled = problem_.dependence.scheduled();
   const bool thorough = is_thorough(problem_.settings);
+  // Without ranges they seldom decide a site, so one that a race spoils anyway is not worth their time.
+  const bool skips_spoiled = !thorough && !problem_.question.restricts_any();
+  const ValueSet spoiled = skips_spoiled ? verdicts.spoiled(Given::conditions) : ValueSet(scheduled.size());
   const auto attempt = [&](ValueId site) {
-    if (queries_left_ == 0 || scheduled[site] || !verdicts.is_open(site)) return;
+    if (queries_left_ == 0 || scheduled[site] || spoiled[site] || !verdicts.is_open(site)) return;
     if (!problem_.model.flow.reducible) {
       unknown.push_back(
           {site, {Reason::unsupported, "a jump into the middle of a loop is not modelled for the solvers"}});

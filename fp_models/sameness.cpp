@@ -9,8 +9,9 @@ namespace {
 
 using ir::Opcode;
 
-// Beyond this, two values count as the same.
-constexpr std::size_t max_pairs = 2048;
+// Beyond these, two values count as the same. A long kernel has many sums to ask about, so each gets less.
+constexpr std::size_t most_pairs = 2048;
+constexpr std::size_t pairs_for_kernel = 1 << 24;
 
 class Sameness {
  public:
@@ -28,14 +29,17 @@ class Sameness {
   }
 
  private:
+  bool is_spent() const {
+    return known_.size() + writes_tried_ > std::min(most_pairs, pairs_for_kernel / kernel_.ops.size());
+  }
+
   bool may_be_same(Term a, Term b) {
     if (a.side > b.side) std::swap(a, b);
     if (!in_operands_ && (is_zero(a.id) || is_zero(b.id))) return false;
     const auto bears_on_it = [&](const auto& lag) {
       return loops_.varies(a.id, *flow_.loop_headed_by(lag.first));
     };
-    if ((a.id == b.id && std::ranges::none_of(trips_.lags, bears_on_it)) || known_.size() > max_pairs)
-      return true;
+    if ((a.id == b.id && std::ranges::none_of(trips_.lags, bears_on_it)) || is_spent()) return true;
     const auto [entry, fresh] = known_.try_emplace({a.id, b.id, in_operands_, trips_}, false);
     if (!fresh) return entry->second;
     return entry->second = are_alike(a, b) || may_become(a, b) || may_become(b, a);
@@ -125,6 +129,8 @@ class Sameness {
   // The write is of the same trip as the load, or of an earlier one of a loop around it.
   bool may_forward(ValueId write, Term load, Term other) {
     if (!origins_.may_forward(write, load.id)) return false;
+    ++writes_tried_;
+    if (is_spent()) return true;
     const ValueId from = kernel_[load.id].args[0];
     const ValueId to = kernel_[write].args[0];
     const Term stored = load.with(kernel_[write].args[1]);
@@ -165,6 +171,7 @@ class Sameness {
   const ir::Flow& flow_;
   const Origins& origins_;
   Loops loops_;
+  std::size_t writes_tried_ = 0;
   bool in_operands_ = false;
   Trips trips_;
   std::map<std::tuple<ValueId, ValueId, bool, Trips>, bool> known_;

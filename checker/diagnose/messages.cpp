@@ -99,7 +99,9 @@ class Describer {
     };
     observe(shown(events[0]), shown(events[1]));
     finding_.check = op.type == ir::Type::i1 ? Check::branch_flip : Check::index_flip;
-    finding_.message = fmt::format("{} on some platforms, {} on others", shown(events[1]), shown(events[0]));
+    finding_.message =
+        fmt::format("this {} {} on some platforms, {} on others",
+                    op.code == Opcode::image_read ? "reads" : "gives", shown(events[1]), shown(events[0]));
     if (op.type == ir::Type::i1)
       finding_.message = "this condition is true on some platforms, false on others";
     if (problem_.dependence.ends_loop(at_)) {
@@ -203,7 +205,7 @@ class Describer {
     }
     if (spelled(shown[1]) == shown[1]) std::swap(shown[0], shown[1]);
     finding_.message =
-        fmt::format("{} on some platforms, {} on others", spelled(shown[1]), spelled(shown[0]));
+        fmt::format("this gives {} on some platforms, {} on others", spelled(shown[1]), spelled(shown[0]));
     return detail;
   }
 

@@ -100,6 +100,12 @@ void record(SearchState& state, const Faults& faults, Shown shown) {
   finding.message =
       fmt::format("work-items race on '{}', and the result shows it", kernel.objects[race.place.object].name);
   anchor(finding, kernel, race.ops[1], std::move(shown.note));
+  const ir::Geometry& shape = faults[0]->samples.at(0).shape;
+  finding.notes.push_back(
+      {finding.place,
+       fmt::format("for example, the work-items {} and {} of {}, in groups of {}, can meet at {}",
+                   race.items[0], race.items[1], shape.items(), shape.items_per_group(),
+                   kernel.objects[race.place.object].element_name(race.place.offset))});
   // One access in a helper can race on several objects, and each counts.
   std::set<std::pair<SourceKey, ir::ObjectId>> listed{{source_key(model, race.ops[1]), race.place.object}};
   std::set<ir::ObjectId> named{race.place.object};

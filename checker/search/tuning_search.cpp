@@ -102,7 +102,8 @@ void search_group_sizes(SearchState& state) {
   const auto label = [](const ir::Geometry& shape) {
     return fmt::format("in groups of {}", shape.items_per_group());
   };
-  for (unsigned round = 0; round < settings_tried; ++round) {
+  const unsigned rounds = state.problem.settings.effort == Effort::quick ? 4 : settings_tried;
+  for (unsigned round = 0; round < rounds; ++round) {
     const Sample sample = sample_of_groups(state.subject, random, {round < 4 ? 4U : 32U, 2}, round % 4);
     ir::Extent twice = sample.shape.local;
     twice[std::ranges::find(question.varies.begin(), question.varies.end() - 1, true) -

@@ -1,6 +1,8 @@
 """Witnesses are shrunk, speak the author's language, and come one for each cause."""
 import struct
 
+import pytest
+
 
 def findings(project, body, parameters="global const float *a, global float *out", before=""):
     project.write("k.cl", f"{before}kernel void k({parameters})\n{{\n    size_t i = get_global_id(0);\n{body}\n}}\n")
@@ -80,3 +82,25 @@ def test_large_witnesses_leave_room_for_warnings(project):
     assert kernel["sites"]["witnessed"] == kernel["sites"]["exposed"] > 60 > len(kernel["findings"])
     assert any("witnesses are large" in hint for hint in kernel["hints"])
     assert "branch-flip" in [finding["check"] for finding in kernel["findings"] if finding["severity"] != "low"]
+
+
+@pytest.mark.parametrize("body, warnings", [
+    ("int row = n / scale; out[0] = row; out[1] = x[row] * x[0] + x[1] > 1;", 1),
+    ("out[0] = n / scale; float y = x[0] / scale; out[1] = y < 1;", 1),
+    ("out[0] = n / scale; out[1] = x[0] * x[1] + x[2] > 1;", 2)])
+def test_jumps_from_one_value_are_one_warning(project, body, warnings):
+    lines = body.replace("; ", ";\n\n\n\n")
+    project.write("k.cl", f"kernel void k(global int *out, global const float *x, int n, float scale) {{\n{lines}\n}}")
+    found = [each for each in project.kernels("k.cl", "--no-fixes")["k"]["findings"] if each["severity"] != "low"]
+    assert len(found) == warnings and sum(1 + len(each["repeats"]) for each in found) == 2
+
+
+def test_one_option_that_takes_away_several_tests_is_one_warning(project):
+    project.write("k.cl", "kernel void a(global float *x) { if (isnan(*x)) *x = 0; }\n"
+                          "kernel void b(global float *y) { y[0] = isinf(y[1]) ? 1 : 2; }\n")
+    assert project.check("k.cl", "--no-fixes", "-cl-finite-math-only").count("[branch-flip]") == 1
+
+
+def test_a_race_names_where_two_work_items_meet(project):
+    project.write("k.cl", "kernel void k(global int *sum) { sum[get_global_id(0) / 1000000] += 1; }")
+    assert "can meet at sum[0]" in project.check("k.cl", "--no-fixes")
