@@ -97,7 +97,8 @@ std::string advice_on(const Culprit& culprit) {
     case Freedom::half:
       return "half arithmetic may round toward zero; compute in float, and store with vstore_half_rte";
     case Freedom::fp64:
-      return "give every constant an 'f' suffix, or declare a double so that the kernel needs them";
+      return "declare a double so that the kernel needs them; or, if a float has enough digits here, give "
+             "every constant an 'f' suffix";
     case Freedom::unspecified:
       if (culprit.picks_zero)
         return "this may give either of +0 and -0, and a divisor shows which; use 'cldrift_fmin' or "

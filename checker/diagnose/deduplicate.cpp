@@ -88,10 +88,13 @@ bool share_an_input(const Problem& problem, ValueId a, ValueId b) {
 // As `x / scale` and `y / scale` are.
 bool have_twin_causes(const ir::Kernel& kernel, const Sited& a, const Sited& b) {
   const auto are_alike = [&](ValueId first, ValueId second) {
-    const auto is_shared = [&](ValueId x, ValueId y) { return x == y && !kernel.constant(x); };
-    const std::vector<ValueId>& args = kernel[first].args;
-    return kernel[first].code == kernel[second].code && kernel[first].name == kernel[second].name &&
-           std::ranges::find_first_of(args, kernel[second].args, is_shared) != args.end();
+    const ir::Op& one = kernel[first];
+    const ir::Op& other = kernel[second];
+    if (one.code != other.code || one.name != other.name || one.args.size() != other.args.size())
+      return false;
+    for (std::size_t i = 0; i < one.args.size(); ++i)
+      if (one.args[i] == other.args[i] && !kernel.constant(one.args[i])) return true;
+    return false;
   };
   return std::ranges::find_first_of(a.causes, b.causes, are_alike) != a.causes.end();
 }
@@ -128,8 +131,9 @@ void note_own_places(Finding& finding) {
   std::vector<report::Place>& places = finding.own_places.emplace();
   for (const report::Cause& cause : finding.causes) places.push_back(cause.place);
   for (const report::Note& note : finding.notes)
-    if (std::ranges::none_of(finding.repeats,
-                             [&](const auto& other) { return is_at(other.place, note.place); }))
+    if (!is_at(finding.place, note.place) && std::ranges::none_of(finding.repeats, [&](const auto& other) {
+          return is_at(other.place, note.place);
+        }))
       places.push_back(note.place);
 }
 

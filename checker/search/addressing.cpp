@@ -1,6 +1,7 @@
 #include "checker/search/addressing.h"
 
 #include <algorithm>
+#include <set>
 
 namespace cldrift::checker {
 namespace {
@@ -36,9 +37,46 @@ std::vector<ValueId> Addressing::data_behind(ValueId access) const {
   return reads;
 }
 
+// Whether two work-items may read different elements there.
+bool Addressing::tells_apart(ValueId read, Apart apart) const {
+  using ir::Query;
+  return apart == Apart::in_two_groups
+             ? asks(read)
+             : std::ranges::any_of(std::array{Query::global_id, Query::local_id, Query::sub_group_id,
+                                              Query::sub_group_local_id},
+                                   [&](Query id) { return asks(read, id); });
+}
+
+// No strides keep work-items apart if the address lacks one of their ids, or takes only a quotient of it.
+bool Addressing::keeps_every_id(const ValueSet& address) const {
+  std::set<std::optional<Bits>> asked;
+  std::set<std::optional<Bits>> used;
+  std::vector<ValueId> ids;
+  for (const ValueId id : kernel_.placed()) {
+    const ir::Op& op = kernel_[id];
+    if (op.code != Opcode::query || op.internal || static_cast<ir::Query>(op.mask) > ir::Query::group_id)
+      continue;
+    asked.insert(kernel_.constant(op.args[0]));
+    if (address[id]) used.insert(kernel_.constant(op.args[0]));
+    ids.push_back(id);
+  }
+  // Some way from an id to the address has to avoid every quotient.
+  ValueSet seen(kernel_.ops.size());
+  while (!ids.empty()) {
+    const ValueId id = ids.back();
+    ids.pop_back();
+    if (!address[id] || seen[id] || kernel_[id].code == Opcode::sdiv || kernel_[id].code == Opcode::udiv)
+      continue;
+    if (kernel_[id].code == Opcode::offset) return asked == used;
+    seen[id] = true;
+    std::ranges::copy(model_.flow.users[id], std::back_inserter(ids));
+  }
+  return false;
+}
+
 // A host may pass a table, or a word of bits, that no search would find: one that moves the address, or
 // picks which work-items go to their own.
-bool Addressing::follows_pattern(ValueId access) const {
+bool Addressing::follows_pattern(ValueId access, Apart apart) const {
   if (!data_behind(access).empty()) return true;
   if (!asks(access)) return false;
   const ValueSet steering = dependence_.upstream(address_of(access), Through::data_and_control);
@@ -53,7 +91,7 @@ bool Addressing::follows_pattern(ValueId access) const {
     };
     const bool picks_bits = (op.code == Opcode::lshr || op.code == Opcode::ashr) &&
                             !kernel_.constant(op.args[1]) && is_input(op.args[0], ir::Role::value);
-    return steering[id] && (picks_bits || is_input(id, ir::Role::buffer));
+    return steering[id] && (picks_bits || (is_input(id, ir::Role::buffer) && tells_apart(id, apart)));
   });
 }
 
@@ -71,7 +109,8 @@ bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
   };
   int strides = 0;
   for (const ir::ObjectId object : kernel_.objects.ids()) strides += is_stride(object) ? 1 : 0;
-  return strides >= fewest_strides && asks(first);
+  return strides >= fewest_strides &&
+         (ir::accesses_by_pointer(kernel_[first].code) ? keeps_every_id(address) : asks(first));
 }
 
 bool Addressing::follows_group_size(ValueId access) const { return asks(access, ir::Query::local_size); }
@@ -101,8 +140,8 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
   });
 }
 
-// As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of other
-// buffers too. The host passes a permutation there.
+// As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of its inputs
+// too. The host passes a permutation there. Terms that are read by the id itself are scattered instead.
 bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) const {
   const auto is_in_loop = [&](ValueId read) {
     return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
@@ -111,14 +150,21 @@ bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) co
   };
   const auto follows_it = [&](ValueId access) { return data_behind(access) == tables; };
   const std::vector<ir::ObjectId>& own = model_.flow.targets[kernel_[store].args[0]];
+  const ValueSet stored = dependence_.upstream(kernel_[store].args[1], Through::data);
+  const auto is_scattered = [&](ValueId read) {
+    return stored[read] && ir::is_float(kernel_[read].type) && data_behind(read).empty() && asks(read);
+  };
   bool reads_others = false;
   for (const ir::ObjectId object : kernel_.objects.ids()) {
-    if (std::ranges::count(own, object) == 0)
+    if (std::ranges::any_of(model_.flow.readers[object], is_scattered)) return false;
+    if (model_.flow.writers[object].empty())
       reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
-    else if (!std::ranges::all_of(model_.flow.writers[object], follows_it))
+    else if (std::ranges::count(own, object) != 0 &&
+             !std::ranges::all_of(model_.flow.writers[object], follows_it))
       return false;
   }
-  return reads_others && std::ranges::none_of(tables, is_in_loop);
+  const auto is_byte = [&](ValueId read) { return ir::size_of(kernel_[read].type) == 1; };
+  return reads_others && std::ranges::none_of(tables, is_in_loop) && std::ranges::none_of(tables, is_byte);
 }
 
 // A store of what was read at the same address, which is the very element that data picks.

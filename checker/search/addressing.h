@@ -5,12 +5,15 @@
 
 namespace cldrift::checker {
 
+// Where the two work-items of a race are.
+enum class Apart : std::uint8_t { in_one_group, in_two_groups };
+
 class Addressing {
  public:
   Addressing(const Problem& problem, const ir::Question& question)
       : model_(problem.model), dependence_(problem.dependence), question_(question) {}
 
-  bool follows_pattern(ValueId access) const;
+  bool follows_pattern(ValueId access, Apart apart) const;
   bool follows_strides(std::array<ValueId, 2> accesses) const;
   bool follows_group_size(ValueId access) const;
   bool updates_by_data(ValueId store) const;
@@ -20,6 +23,8 @@ class Addressing {
   bool asks(ValueId access, std::optional<ir::Query> kind = std::nullopt) const;
   std::vector<ValueId> data_behind(ValueId access) const;
   void add_terms(ValueId id, Real factor, std::map<ValueId, Real>& terms) const;
+  bool tells_apart(ValueId read, Apart apart) const;
+  bool keeps_every_id(const ValueSet& address) const;
   bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const;
   bool renumbers(ValueId store, const std::vector<ValueId>& tables) const;
 

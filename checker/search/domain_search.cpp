@@ -4,11 +4,14 @@
 #include <cmath>
 
 #include "checker/search/pursue.h"
+#include "checker/witness/minimise_inputs.h"
 
 namespace cldrift::checker {
 namespace {
 
 constexpr unsigned starts_for_each = 24;
+constexpr Real widest_move = 32;
+constexpr unsigned halvings = 20;
 constexpr unsigned secant_steps = 7;
 constexpr Real near_enough = 0x1p-16L;  // of the distance at the start
 
@@ -35,9 +38,10 @@ class DomainSearch {
         watching_(runner_.prepare(fp_models::ieee(state.problem.model), only(call))) {}
 
   void run(const std::vector<CompiledPlatform>& platforms, std::uint64_t end) {
-    for (unsigned start = 0; start < starts_for_each && runner_.spent < end; ++start) {
-      Sample sample = draw_sample(state_.subject, random_, 1 + 2 * (start % 16));
-      if (!steer(sample)) continue;
+    for (unsigned start = 0; start < 2 * starts_for_each && runner_.spent < end; ++start) {
+      Sample sample = draw_sample(state_.subject, random_, 1 + 2 * (start / 2 % 16));
+      if (start % 2 == 1) sample.style = Style::plain;
+      if (!(start % 2 == 1 ? land_on_edge(sample) : steer(sample))) continue;
       runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
       for (const CompiledPlatform& platform : platforms)
         if (std::ranges::any_of(
@@ -56,13 +60,14 @@ class DomainSearch {
     return set;
   }
 
-  // NaN if the call is not reached.
-  Real distance_in(const Sample& sample) {
+  // Its sign tells the side. It is NaN if the call is not reached.
+  Real margin_in(const Sample& sample) {
     const executor::Outcome& outcome = runner_.run_first(watching_, sample, runner_.focus_of(sample));
     if (outcome.ending != executor::Ending::cleanly || outcome.events.empty()) return std::nanl("");
     const Real argument = ir::float_value(state_.problem.model.kernel[call_].type, outcome.events[0].left);
-    return std::sqrt(std::fabs((edge_ == 0 ? argument : std::fabs(argument)) - edge_));
+    return (edge_ == 0 ? argument : std::fabs(argument)) - edge_;
   }
+  Real distance_in(const Sample& sample) { return std::sqrt(std::fabs(margin_in(sample))); }
 
   std::vector<executor::Datum> movable_inputs() {
     const ir::Question& question = state_.problem.question;
@@ -74,6 +79,28 @@ class DomainSearch {
                                   [&](ValueId read) { return upstream_[read]; });
     });
     return inputs;
+  }
+
+  // An argument that crosses the edge, as a discriminant does, flips at each crossing. That is worth a word
+  // only where short decimals lie on it.
+  bool land_on_edge(Sample& sample) {
+    const Real first = margin_in(sample);
+    const std::vector<executor::Datum> inputs =
+        std::isnormal(first) ? movable_inputs() : std::vector<executor::Datum>();
+    if (inputs.empty()) return false;
+    const executor::Datum input = random_.pick(inputs);
+    const ir::Range range = state_.subject.range_at(input.place, input.scalar);
+    const auto crosses_at = [&](Real value) {
+      sample.pinned[input.place] = input.scalar.bits(std::clamp(value, range.low, range.high));
+      return margin_in(sample) * first <= 0;
+    };
+    Real near = input.scalar.value(input.bits);
+    Real far = near * widest_move;
+    if (!crosses_at(far) && !crosses_at(far = near / widest_move)) return false;
+    for (unsigned step = 0; step < halvings; ++step)
+      (crosses_at((near + far) / 2) ? far : near) = (near + far) / 2;
+    crosses_at(rounded_to(far, plain_digits));
+    return true;
   }
 
   bool steer(Sample& sample) {

@@ -8,6 +8,7 @@
 #include "checker/search/pursue.h"
 #include "checker/search/searches.h"
 #include "checker/witness/boundary_search.h"
+#include "checker/witness/minimise_inputs.h"
 
 namespace cldrift::checker {
 namespace {
@@ -43,6 +44,28 @@ class Revisit {
     return std::ranges::any_of(inputs_, [](const executor::Datum& datum) {
       return ir::is_float(datum.scalar.type) && std::fabs(datum.scalar.value(datum.bits)) > largest_ordinary;
     });
+  }
+
+  // Hosts pass short decimals for parameters, and some data is such too. Those are no matter of chance.
+  bool may_flip_by_design() {
+    const ValueSet upstream = state_.problem.dependence.upstream(witness_.divergence.site, Through::data);
+    const auto is_data = [&](const executor::Datum& datum) {
+      return ir::is_float(datum.scalar.type) && !state_.subject.roles.is_parameter[datum.place.object] &&
+             std::ranges::any_of(state_.problem.model.flow.readers[datum.place.object],
+                                 [&](ValueId read) { return upstream[read]; });
+    };
+    if (std::ranges::none_of(inputs_, is_data)) return true;
+    for (std::size_t i = 0, found = jumps.size(); i <= found; ++i) {
+      Sample sample = i < found ? jumps[i].sample : witness_.sample;
+      runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
+      for (const executor::Datum& datum : runner_.machine(0).memory().inputs_read())
+        if (ir::is_float(datum.scalar.type))
+          sample.pinned[datum.place] =
+              datum.scalar.bits(rounded_to(datum.scalar.value(datum.bits), plain_digits));
+      runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
+      if (flips_in(sample)) return true;
+    }
+    return false;
   }
 
   unsigned boundaries = 0;  // samples on or next to one
@@ -126,7 +149,7 @@ Effect effect_of_jump(SearchState& state, const Record& record, const Reproducer
     if (3 * revisit.jumps.size() < revisit.flips) return Effect::small_elsewhere;
   }
   if (record.tally.plain_warnings + record.tally.random_warnings == 0 && revisit.flips > 0 &&
-      revisit.widest_window < remote_chance)
+      revisit.widest_window < remote_chance && !revisit.may_flip_by_design())
     return Effect::of_remote_chance;
   Effect effect =
       revisit.jumps.empty() ? Effect::stands : effect_with_fitted_settings(state, revisit.jumps[0], is_rare);

@@ -8,15 +8,8 @@ namespace {
 
 using executor::Datum;
 
-constexpr unsigned plain_digits = 3;
 constexpr unsigned tries_at_boundary = 24;
 constexpr std::size_t pairs_tried = 12;
-
-Real rounded_to(Real value, unsigned digits) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  const Real unit = std::pow(10.0L, std::floor(std::log10(std::fabs(value))) + 1 - digits);
-  return std::rint(value / unit) * unit;
-}
 
 class Shrinker {
  public:
@@ -184,6 +177,12 @@ class Shrinker {
 };
 
 }  // namespace
+
+Real rounded_to(Real value, unsigned digits) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const Real unit = std::pow(10.0L, std::floor(std::log10(std::fabs(value))) + 1 - digits);
+  return std::rint(value / unit) * unit;
+}
 
 unsigned digits_of(const Datum& datum) {
   const Real value = datum.scalar.value(datum.bits);

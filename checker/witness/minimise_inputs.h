@@ -7,6 +7,10 @@
 
 namespace cldrift::checker {
 
+// People type decimals of so many digits.
+inline constexpr unsigned plain_digits = 3;
+Real rounded_to(Real value, unsigned digits);
+
 struct Shrinking {
   std::function<bool(const Sample&)> still_parts;  // leaves its two runs on the runner
   std::optional<Boundary> boundary;                // if the sample was steered to one

@@ -104,3 +104,14 @@ def test_one_option_that_takes_away_several_tests_is_one_warning(project):
 def test_a_race_names_where_two_work_items_meet(project):
     project.write("k.cl", "kernel void k(global int *sum) { sum[get_global_id(0) / 1000000] += 1; }")
     assert "can meet at sum[0]" in project.check("k.cl", "--no-fixes")
+
+
+def test_comments_at_twins_do_not_silence_a_third_place(project):
+    project.write("k.cl", """kernel void k(global const float *x, global int *out, global float *z, float s) {
+        float u = x[0] / s;
+        float v = x[1] / s;
+        out[0] = (int)u; // NOLINT(index-flip)
+        out[1] = (int)v; // NOLINT(index-flip)
+        z[(int)ceil(u)] = 1.0f;
+    }""")
+    project.check("k.cl", "--no-fixes", "--fail-on", "medium", status=1)

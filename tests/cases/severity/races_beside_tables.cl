@@ -1,0 +1,29 @@
+// Each has a table or several strides, and no contents of those keep its work-items apart.
+kernel void sum_of_row(global const int *length, global const int *x, global int *y, local int *part)
+{
+    int lane = get_local_id(0);
+    if (length[get_group_id(0)] == 0) return;
+    part[lane] = x[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = get_local_size(0) / 2; k > 0; k >>= 1)
+        if (lane < k) part[lane] += part[lane + k]; // expect: order-dependence high
+    if (lane == 0) y[get_group_id(0)] = part[0];
+}
+
+kernel void scatter(global const int *bin, global const float *scale, global const float *x, global float *sum)
+{
+    int i = get_global_id(0), b = bin[i];
+    sum[b] += x[i] * scale[b]; // expect: order-dependence high
+}
+
+kernel void pool(global const float *x, global float *sum, int w, int h, int c)
+{
+    int i = get_global_id(0);
+    sum[i / (w * h * c)] += x[i]; // expect: order-dependence high
+}
+
+kernel void split_depth(global const float *a, global float *c, int first, int row, int column)
+{
+    int i = get_global_id(0), j = get_global_id(1), k = get_global_id(2);
+    c[first + i * row + j * column] += a[k]; // expect: order-dependence high
+}
