@@ -46,8 +46,9 @@ std::string on_order(const Culprit& culprit) {
              "local memory in a tree of fixed shape, with a barrier after each step";
     case ir::Opcode::load:
     case ir::Opcode::store:
-      return "work-items need not run in lock step; put a barrier between each write and the reads of other "
-             "work-items, or order them with release and acquire atomics";
+      return "work-items need not run in lock step; give each an element of its own, or within a group put a "
+             "barrier between each write and the others' accesses, or order them with release and acquire "
+             "atomics";
     default:
       if (culprit.counts)
         return "work-items take their numbers from this counter in any order; sort what they store, or "

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t shortest_copy = 16;  // without blanks; two files may have a shorter line by chance
 
 // Two findings with a mark in common are one fault.
-std::vector<std::string> marks_of(const Finding& finding) {
+std::vector<std::string> marks_of(const Finding& finding, const Kernel& kernel) {
   const auto mark_at = [](const Occurrence& at) {
     return fmt::format("{} at {}:{}:{}", name_of(at.check), at.place.file, at.place.line, at.place.column);
   };
@@ -24,6 +24,9 @@ std::vector<std::string> marks_of(const Finding& finding) {
   std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
   marks.push_back(fmt::format("{} on {} in {}", name_of(finding.check), text,
                               text.size() < shortest_copy ? finding.place.file : ""));
+  // All that is found in a kernel which a macro makes has the place of that macro.
+  if (const std::string& line = finding.place.source_line; is_at(finding.place, kernel.place))
+    marks.push_back(fmt::format("{} in {}", name_of(finding.check), line.substr(0, line.find('('))));
   // One build option takes away all the tests for NaN in a file.
   if (is_flip(finding.check) && !finding.causes.empty() &&
       std::ranges::count(finding.causes, "finite-math", &Cause::freedom) == std::ssize(finding.causes))
@@ -36,17 +39,21 @@ std::vector<std::string> marks_of(const Finding& finding) {
 // The weightiest come first, so that each fault is told of by its worst finding.
 Faults::Faults(const Report& report, Selection selection) {
   std::vector<std::pair<const Finding*, std::string>> shown;
+  std::map<const Finding*, std::vector<std::string>> marks_by_finding;
   for (const File& file : report.files)
     for (const Kernel& kernel : file.kernels)
       for (const Finding& finding : kernel.findings)
-        if (selection.shows(finding)) shown.emplace_back(&finding, label_of(file, kernel));
+        if (selection.shows(finding)) {
+          shown.emplace_back(&finding, label_of(file, kernel));
+          marks_by_finding[&finding] = marks_of(finding, kernel);
+        }
   auto by_weight = shown;
   std::ranges::stable_sort(by_weight, std::greater(), [](const auto& entry) {
     return std::tuple(entry.first->fails_gate, !entry.first->silenced, entry.first->severity);
   });
   std::map<std::string, std::size_t> marked;
   for (const auto& [finding, kernel] : by_weight) {
-    const std::vector<std::string> marks = marks_of(*finding);
+    const std::vector<std::string>& marks = marks_by_finding.at(finding);
     const auto known =
         std::ranges::find_if(marks, [&](const std::string& mark) { return marked.contains(mark); });
     const std::size_t index = index_[finding] = known != marks.end() ? marked[*known] : faults_.size();

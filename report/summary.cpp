@@ -190,6 +190,10 @@ std::string summary(const Report& report, const TextStyle& style, const Tally& t
 }
 
 std::string how_often(const Finding& finding) {
+  if (const unsigned tries = finding.on_random.tries + finding.on_plain.tries;
+      tries > 0 && finding.on_random.hits + finding.on_plain.hits == 0)
+    return fmt::format("this is rare: the search aimed for it, after {} other inputs had not shown it",
+                       tries);
   std::vector<std::string> shares;
   for (const auto& [frequency, kind] :
        {std::pair(finding.on_random, "random"), std::pair(finding.on_plain, "plain")})

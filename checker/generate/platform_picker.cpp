@@ -32,6 +32,27 @@ std::size_t off_by(const Choice& choice, int ulps, std::size_t fallback) {
                                             : fallback;
 }
 
+// The same number for operations that are written alike, and so get the same operands.
+ir::IndexVector<ir::ValueId, std::uint64_t> value_numbers(const Model& model) {
+  const ir::Kernel& kernel = model.kernel;
+  ir::IndexVector<ir::ValueId, std::uint64_t> numbers(kernel.ops.size());
+  for (const ir::ValueId id : kernel.ops.ids()) numbers[id] = ir::index_of(id);
+  for (const ir::ValueId id : kernel.placed()) {
+    const ir::Op& op = kernel[id];
+    const auto is_fixed = [&](ir::ObjectId object) { return model.flow.writers[object].empty(); };
+    if (!ir::is_pure(op.code) && op.code != ir::Opcode::query &&
+        !(op.code == ir::Opcode::load && std::ranges::all_of(model.flow.targets[op.args[0]], is_fixed)))
+      continue;
+    std::uint64_t number = XXH3_64bits(op.name.data(), op.name.size());
+    for (const ir::ValueId arg : op.args)
+      number = Random{number, static_cast<std::uint64_t>(op.code), op.mask, op.lane,
+                      kernel.constant(arg).value_or(~numbers[arg])}
+                   .bits();
+    if (!op.args.empty()) numbers[id] = number;
+  }
+  return numbers;
+}
+
 }  // namespace
 
 std::vector<Platform> typical_platforms(const Model& model) {
@@ -58,12 +79,17 @@ std::vector<Platform> typical_platforms(const Model& model) {
   return platforms;
 }
 
+// A real device may fuse a product in one place only, but its functions give one result for one argument.
 Platform random_platform(const Model& model, Random& random) {
   const bool sane = !random.one_in(4);
   const bool sparse = random.one_in(3);
+  const std::uint64_t salt = random.bits();
+  const ir::IndexVector<ir::ValueId, std::uint64_t> numbers = value_numbers(model);
   return platform_by(model, [&](const Choice& choice) {
-    return sparse && !random.one_in(3) ? 0
-                                       : random.below(sane ? sane_count(choice) : choice.alternatives.size());
+    const bool is_function = choice.freedom == Freedom::division || choice.freedom == Freedom::native ||
+                             choice.freedom == Freedom::builtin;
+    Random own{salt, is_function ? numbers[choice.ops[0]] : random.bits()};
+    return sparse && !own.one_in(3) ? 0 : own.below(sane ? sane_count(choice) : choice.alternatives.size());
   });
 }
 

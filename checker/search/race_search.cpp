@@ -1,7 +1,7 @@
 // Makes a finding of each race that is the kernel's fault, and that a result shows.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checker/diagnose/source_names.h"
 #include "checker/search/cross_build.h"
@@ -104,7 +104,8 @@ void record(SearchState& state, const Faults& faults, Shown shown) {
   finding.notes.push_back(
       {finding.place,
        fmt::format("for example, the work-items {} and {} of {}, in groups of {}, can meet at {}",
-                   race.items[0], race.items[1], shape.items(), shape.items_per_group(),
+                   race.items[0], race.items[1], shape.items(),
+                   fmt::join(std::span(shape.local).first(shape.dimensions), "x"),
                    kernel.objects[race.place.object].element_name(race.place.offset))});
   // One access in a helper can race on several objects, and each counts.
   std::set<std::pair<SourceKey, ir::ObjectId>> listed{{source_key(model, race.ops[1]), race.place.object}};

@@ -115,3 +115,10 @@ def test_comments_at_twins_do_not_silence_a_third_place(project):
         z[(int)ceil(u)] = 1.0f;
     }""")
     project.check("k.cl", "--no-fixes", "--fail-on", "medium", status=1)
+
+
+def test_kernels_from_one_macro_share_a_warning(project):
+    project.write("k.cl", "#define CUT(name, T) kernel void name(global T *x) { x[0] = (int)(x[1] / x[2]); }\n"
+                          "CUT(first, float)\nCUT(second, float)\n")
+    text = project.check("k.cl", "--no-fixes")
+    assert text.count("[index-flip]") == 1 and "found in first, second" in text
