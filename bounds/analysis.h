@@ -144,6 +144,7 @@ class Analysis {
   AbstractValue unknown(ValueId id) const;
   std::optional<AbstractValue> entries_of_table(ValueId load, ir::ObjectId table, Type type) const;
   AbstractValue initial(ValueId id, ir::ObjectId object) const;
+  const AbstractValue& remembered_initial(ValueId id, ir::ObjectId object) const;
   AbstractValue read_input(ValueId id, const AbstractValue& address) const;
   AbstractValue read_image(ValueId id, std::span<const Value> args, bool& moves) const;
 
@@ -168,6 +169,7 @@ class Analysis {
   const ir::Flow& flow_;
   const Outline& outline_;
   const Box& box_;
+  mutable std::map<std::pair<ValueId, ir::ObjectId>, AbstractValue> initials_;
   bool relates_;
   bool asks_for_gaps_ = problem_.question.asks_for_gaps();
   bool has_atomics_ = kernel_.contains(ir::Opcode::atomic);

@@ -109,11 +109,18 @@ AbstractValue Analysis::initial(ValueId id, ObjectId at) const {
   return fact;
 }
 
+// A struct may have thousands of fields, and a loop asks again in each round.
+const AbstractValue& Analysis::remembered_initial(ValueId id, ObjectId object) const {
+  const auto [entry, is_new] = initials_.try_emplace({id, object});
+  if (is_new) entry->second = initial(id, object);
+  return entry->second;
+}
+
 AbstractValue Analysis::read_input(ValueId id, const AbstractValue& address) const {
   const ir::Op& op = kernel_[id];
   AbstractValue fact;
   for (const ObjectId object : flow_.targets[op.args[0]])
-    fact = join(fact, fed(initial(id, object), problem_.model, object, op.type));
+    fact = join(fact, fed(remembered_initial(id, object), problem_.model, object, op.type));
   if (fact.is_unreached() && problem_.exposure.earlier_writes[id].empty()) fact = any_fact(op.type);
   if (address.gap > 0 && !fact.is_unreached()) fact.lose_gap(op.type);
   return fact;

@@ -344,16 +344,6 @@ float2 cldrift_log_split(float x_) {
 }
 #endif
 
-// section rounded.float
-#ifndef CLDRIFT_HAS_ROUNDED_FLOAT
-#define CLDRIFT_HAS_ROUNDED_FLOAT
-// An argument that is about to be added, rounded even if the caller computed it as a product.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_rounded(float x_) {
-  return x_ + 0.0f;
-}
-#endif
-
 // section drop.float
 #ifndef CLDRIFT_HAS_DROP_FLOAT
 #define CLDRIFT_HAS_DROP_FLOAT
@@ -388,6 +378,16 @@ float2 cldrift_root_bracket(float x_) {
   float root_ = x_ * y_;
   float residual_ = fma(-root_, root_, x_);
   return (float2)(fma(residual_, y_ * 0x0.ffff8p-1f, root_), fma(residual_, y_ * 0x1.00008p-1f, root_));
+}
+#endif
+
+// section rounded.float
+#ifndef CLDRIFT_HAS_ROUNDED_FLOAT
+#define CLDRIFT_HAS_ROUNDED_FLOAT
+// An argument that is about to be added, rounded even if the caller computed it as a product.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_rounded(float x_) {
+  return x_ + 0.0f;
 }
 #endif
 
@@ -925,16 +925,6 @@ double2 cldrift_log_split(double x_) {
 }
 #endif
 
-// section rounded.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ROUNDED_DOUBLE)
-#define CLDRIFT_HAS_ROUNDED_DOUBLE
-// An argument that is about to be added, rounded even if the caller computed it as a product.
-static inline __attribute__((overloadable, always_inline))
-double cldrift_rounded(double x_) {
-  return x_ + (double)0.0;
-}
-#endif
-
 // section drop.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_DROP_DOUBLE)
 #define CLDRIFT_HAS_DROP_DOUBLE
@@ -952,6 +942,16 @@ static inline __attribute__((overloadable, always_inline))
 double cldrift_sqrt(double x_) {
   // Compilers drop a test that only puts another NaN in place of sqrt's own.
   return x_ > (double)0.0 ? sqrt(x_) : x_ == (double)0.0 ? x_ : as_double(0x7ff8000000000000UL);
+}
+#endif
+
+// section rounded.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ROUNDED_DOUBLE)
+#define CLDRIFT_HAS_ROUNDED_DOUBLE
+// An argument that is about to be added, rounded even if the caller computed it as a product.
+static inline __attribute__((overloadable, always_inline))
+double cldrift_rounded(double x_) {
+  return x_ + (double)0.0;
 }
 #endif
 
@@ -1234,17 +1234,6 @@ float2 cldrift_pair_quotient(float2 n_, float2 d_) {
 }
 #endif
 
-// section mix.float needs drop.float rounded.float
-#ifndef CLDRIFT_HAS_MIX_FLOAT
-#define CLDRIFT_HAS_MIX_FLOAT
-static inline __attribute__((overloadable, always_inline))
-float cldrift_mix(float x_, float y_, float a_) {
-  x_ = cldrift_rounded(x_);
-  float blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
-  return blend_ != blend_ ? as_float(0x7fc00000u) : blend_;
-}
-#endif
-
 // section sqrt_edge.float needs flush.float is_positive.float root_bracket.float
 #ifndef CLDRIFT_HAS_SQRT_EDGE_FLOAT
 #define CLDRIFT_HAS_SQRT_EDGE_FLOAT
@@ -1258,6 +1247,17 @@ float cldrift_sqrt_edge(float x_) {
   float2 root_ = cldrift_root_bracket(x_);
   float nearer_ = fma(-root_.s0, root_.s1, x_) > 0.0f ? fmax(root_.s0, root_.s1) : fmin(root_.s0, root_.s1);
   return nearer_ * (small_ ? 0x1p-32f : 0x1p32f);
+}
+#endif
+
+// section mix.float needs drop.float rounded.float
+#ifndef CLDRIFT_HAS_MIX_FLOAT
+#define CLDRIFT_HAS_MIX_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_mix(float x_, float y_, float a_) {
+  x_ = cldrift_rounded(x_);
+  float blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
+  return blend_ != blend_ ? as_float(0x7fc00000u) : blend_;
 }
 #endif
 
@@ -1580,17 +1580,6 @@ double2 cldrift_pair_quotient(double2 n_, double2 d_) {
 }
 #endif
 
-// section mix.double needs drop.double rounded.double
-#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_MIX_DOUBLE)
-#define CLDRIFT_HAS_MIX_DOUBLE
-static inline __attribute__((overloadable, always_inline))
-double cldrift_mix(double x_, double y_, double a_) {
-  x_ = cldrift_rounded(x_);
-  double blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
-  return blend_ != blend_ ? as_double(0x7ff8000000000000UL) : blend_;
-}
-#endif
-
 // section sqrt.doublen needs sqrt.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_SQRT_DOUBLEN)
 #define CLDRIFT_HAS_SQRT_DOUBLEN
@@ -1604,6 +1593,17 @@ static inline __attribute__((overloadable, always_inline))
 double8 cldrift_sqrt(double8 a_) { return (double8)(cldrift_sqrt(a_.s0123), cldrift_sqrt(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
 double16 cldrift_sqrt(double16 a_) { return (double16)(cldrift_sqrt(a_.s01234567), cldrift_sqrt(a_.s89abcdef)); }
+#endif
+
+// section mix.double needs drop.double rounded.double
+#if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_MIX_DOUBLE)
+#define CLDRIFT_HAS_MIX_DOUBLE
+static inline __attribute__((overloadable, always_inline))
+double cldrift_mix(double x_, double y_, double a_) {
+  x_ = cldrift_rounded(x_);
+  double blend_ = fma(cldrift_drop(cldrift_rounded(y_) - x_), a_, x_);
+  return blend_ != blend_ ? as_double(0x7ff8000000000000UL) : blend_;
+}
 #endif
 
 // section fmin.doublen needs fmin.double
@@ -2275,7 +2275,7 @@ float cldrift_log1p_of_pair(float2 u_) {
 // log(2 a), which both asinh and acosh come to for a large a.
 static inline __attribute__((overloadable, always_inline))
 float cldrift_log_of_twice(float a_) {
-  if (a_ == as_float(0x7f800000u)) return a_;
+  if (a_ == as_float(0x7f800000u)) return as_float(0x7f800000u);
   float2 split_ = cldrift_log_split(a_);
   return cldrift_log_join(split_.s1 + 1.0f, (float2)(0x1.62e4p-1f, 0x1.7f7d1cp-20f), cldrift_pair_log1p(split_.s0));
 }
@@ -2567,6 +2567,17 @@ float cldrift_slope(float4 pairs_, int quadrant_) {
 }
 #endif
 
+// section sqrt.float needs root_bracket.float sqrt_edge.float
+#ifndef CLDRIFT_HAS_SQRT_FLOAT
+#define CLDRIFT_HAS_SQRT_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_sqrt(float x_) {
+  float2 root_ = cldrift_root_bracket(x_);
+  if (root_.s0 == root_.s1 && x_ >= 0x1p-75f && x_ <= 0x1p100f) return root_.s0;
+  return cldrift_sqrt_edge(x_);
+}
+#endif
+
 // section blend.float needs drop.float mix.float
 #if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_BLEND_FLOAT)
 #define CLDRIFT_HAS_BLEND_FLOAT
@@ -2600,17 +2611,6 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_mix(float16 a_, float16 b_, float16 c_) { return (float16)(cldrift_mix(a_.s01234567, b_.s01234567, c_.s01234567), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_.s89abcdef)); }
 static inline __attribute__((overloadable, always_inline))
 float16 cldrift_mix(float16 a_, float16 b_, float c_) { return (float16)(cldrift_mix(a_.s01234567, b_.s01234567, c_), cldrift_mix(a_.s89abcdef, b_.s89abcdef, c_)); }
-#endif
-
-// section sqrt.float needs root_bracket.float sqrt_edge.float
-#ifndef CLDRIFT_HAS_SQRT_FLOAT
-#define CLDRIFT_HAS_SQRT_FLOAT
-static inline __attribute__((overloadable, always_inline))
-float cldrift_sqrt(float x_) {
-  float2 root_ = cldrift_root_bracket(x_);
-  if (root_.s0 == root_.s1 && x_ >= 0x1p-75f && x_ <= 0x1p100f) return root_.s0;
-  return cldrift_sqrt_edge(x_);
-}
 #endif
 
 // section sum_add.float needs float_sum.float sum_carry.float
@@ -2691,7 +2691,7 @@ double cldrift_log1p_of_pair(double2 u_) {
 // log(2 a), which both asinh and acosh come to for a large a.
 static inline __attribute__((overloadable, always_inline))
 double cldrift_log_of_twice(double a_) {
-  if (a_ == as_double(0x7ff0000000000000UL)) return a_;
+  if (a_ == as_double(0x7ff0000000000000UL)) return as_double(0x7ff0000000000000UL);
   double2 split_ = cldrift_log_split(a_);
   return cldrift_log_join(split_.s1 + (double)1.0, (double2)(as_double(0x3fe62e42fefa3800UL), as_double(0x3d2ef35793c76730UL)), cldrift_pair_log1p(split_.s0));
 }
@@ -3146,19 +3146,19 @@ float cldrift_asinh(float x_) {
 }
 #endif
 
-// section acosh.float needs log1p_of_pair.float log_of_twice.float pair_product.float pair_sqrt.float pair_sum.float pair_total.float rounded.float
+// section acosh.float needs exponent.float float_two_to.float log1p_of_pair.float log_of_twice.float pair_product.float pair_sqrt.float pair_sum.float pair_total.float significand.float
 #ifndef CLDRIFT_HAS_ACOSH_FLOAT
 #define CLDRIFT_HAS_ACOSH_FLOAT
-// u is x - 1 + sqrt(x^2 - 1).
+// u is x - 1 + sqrt(x^2 - 1). The first x is put together from its bits, so that no caller's product fuses with the 1.
 static inline __attribute__((overloadable, always_inline))
 float cldrift_acosh(float x_) {
   if (!(x_ > 1.0f)) return x_ == 1.0f ? 0.0f : as_float(0x7fc00000u);
   if (x_ > 0x1p13f) return cldrift_log_of_twice(x_);
-  x_ = cldrift_rounded(x_);
   float2 square_ = cldrift_pair_product(x_, x_);
   float2 less_ = cldrift_pair_sum(square_.s0, -1.0f);
   float2 root_ = cldrift_pair_sqrt(cldrift_pair_sum(less_.s0, less_.s1 + square_.s1));
-  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, x_ - 1.0f, root_.s1));
+  float excess_ = fma(cldrift_significand(x_), cldrift_float_two_to(cldrift_exponent(x_)), -1.0f);
+  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, excess_, root_.s1));
 }
 #endif
 
@@ -3521,20 +3521,6 @@ float cldrift_tanpi(float x_) {
 }
 #endif
 
-// section read_slice.float needs blend.float texel_sampler.float
-#if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_READ_SLICE_FLOAT)
-#define CLDRIFT_HAS_READ_SLICE_FLOAT
-// The blend within the slice k.
-static inline __attribute__((overloadable, always_inline))
-float4 cldrift_read_slice(read_only image3d_t image_, int2 i_, int2 j_, int k_, float a_, float b_) {
-  float4 upper_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s0, k_, 0)),
-                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s0, k_, 0)), a_);
-  float4 lower_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s1, k_, 0)),
-                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s1, k_, 0)), a_);
-  return cldrift_blend(upper_, lower_, b_);
-}
-#endif
-
 // section distance_edge.float needs flush_lanes.float scale.float sqrt.float squares.float
 #ifndef CLDRIFT_HAS_DISTANCE_EDGE_FLOAT
 #define CLDRIFT_HAS_DISTANCE_EDGE_FLOAT
@@ -3565,6 +3551,20 @@ static inline __attribute__((overloadable, always_inline))
 float8 cldrift_sqrt(float8 a_) { return (float8)(cldrift_sqrt(a_.s0123), cldrift_sqrt(a_.s4567)); }
 static inline __attribute__((overloadable, always_inline))
 float16 cldrift_sqrt(float16 a_) { return (float16)(cldrift_sqrt(a_.s01234567), cldrift_sqrt(a_.s89abcdef)); }
+#endif
+
+// section read_slice.float needs blend.float texel_sampler.float
+#if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_READ_SLICE_FLOAT)
+#define CLDRIFT_HAS_READ_SLICE_FLOAT
+// The blend within the slice k.
+static inline __attribute__((overloadable, always_inline))
+float4 cldrift_read_slice(read_only image3d_t image_, int2 i_, int2 j_, int k_, float a_, float b_) {
+  float4 upper_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s0, k_, 0)),
+                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s0, k_, 0)), a_);
+  float4 lower_ = cldrift_blend(read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s1, k_, 0)),
+                               read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s1, j_.s1, k_, 0)), a_);
+  return cldrift_blend(upper_, lower_, b_);
+}
 #endif
 
 // section small_asin.double needs asin_polynomial.double pair_sqrt.double
@@ -3626,19 +3626,19 @@ double cldrift_asinh(double x_) {
 }
 #endif
 
-// section acosh.double needs log1p_of_pair.double log_of_twice.double pair_product.double pair_sqrt.double pair_sum.double pair_total.double rounded.double
+// section acosh.double needs double_two_to.double exponent.double log1p_of_pair.double log_of_twice.double pair_product.double pair_sqrt.double pair_sum.double pair_total.double significand.double
 #if defined(cl_khr_fp64) && !defined(CLDRIFT_HAS_ACOSH_DOUBLE)
 #define CLDRIFT_HAS_ACOSH_DOUBLE
-// u is x - 1 + sqrt(x^2 - 1).
+// u is x - 1 + sqrt(x^2 - 1). The first x is put together from its bits, so that no caller's product fuses with the 1.
 static inline __attribute__((overloadable, always_inline))
 double cldrift_acosh(double x_) {
   if (!(x_ > (double)1.0)) return x_ == (double)1.0 ? (double)0.0 : as_double(0x7ff8000000000000UL);
   if (x_ > (double)0x1p28) return cldrift_log_of_twice(x_);
-  x_ = cldrift_rounded(x_);
   double2 square_ = cldrift_pair_product(x_, x_);
   double2 less_ = cldrift_pair_sum(square_.s0, -(double)1.0);
   double2 root_ = cldrift_pair_sqrt(cldrift_pair_sum(less_.s0, less_.s1 + square_.s1));
-  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, x_ - (double)1.0, root_.s1));
+  double excess_ = fma(cldrift_significand(x_), cldrift_double_two_to(cldrift_exponent(x_)), -(double)1.0);
+  return cldrift_log1p_of_pair(cldrift_pair_total(root_.s0, excess_, root_.s1));
 }
 #endif
 
@@ -4526,6 +4526,53 @@ static inline __attribute__((overloadable, always_inline))
 float16 cldrift_tanpi(float16 a_) { return (float16)(cldrift_tanpi(a_.s01234567), cldrift_tanpi(a_.s89abcdef)); }
 #endif
 
+// section distance.float needs distance_edge.float flush.float is_moderate.float itself.float rounded.float sqrt.float squares.float
+#ifndef CLDRIFT_HAS_DISTANCE_FLOAT
+#define CLDRIFT_HAS_DISTANCE_FLOAT
+// Adding zero rounds the lanes, as in cldrift_rounded.
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float4 a_, float4 b_) {
+  a_ += 0.0f;
+  b_ += 0.0f;
+  float squares_ = cldrift_squares(a_ - b_);
+  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(a_, b_, squares_ < 1.0f);
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float3 a_, float3 b_) {
+  return cldrift_distance((float4)(a_, 0.0f), (float4)(b_, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float2 a_, float2 b_) {
+  return cldrift_distance((float4)(a_, 0.0f, 0.0f), (float4)(b_, 0.0f, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_distance(float a_, float b_) {
+  return cldrift_itself(fabs(cldrift_rounded(cldrift_flush(a_)) - cldrift_rounded(cldrift_flush(b_))));
+}
+#endif
+
+// section length.float needs distance_edge.float is_moderate.float itself.float sqrt.float squares.float
+#ifndef CLDRIFT_HAS_LENGTH_FLOAT
+#define CLDRIFT_HAS_LENGTH_FLOAT
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float4 v_) {
+  float squares_ = cldrift_squares(v_);
+  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(v_, (float4)(0.0f), squares_ < 1.0f);
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float3 v_) {
+  return cldrift_length((float4)(v_, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float2 v_) {
+  return cldrift_length((float4)(v_, 0.0f, 0.0f));
+}
+static inline __attribute__((overloadable, always_inline))
+float cldrift_length(float v_) {
+  return cldrift_itself(fabs(v_));
+}
+#endif
+
 // section read_imagef.float needs blend.float is_linear.float layer.float read_slice.float texel_sampler.float texels.float
 #if defined(__IMAGE_SUPPORT__) && !defined(CLDRIFT_HAS_READ_IMAGEF_FLOAT)
 #define CLDRIFT_HAS_READ_IMAGEF_FLOAT
@@ -4583,53 +4630,6 @@ float4 cldrift_read_imagef(read_only image3d_t image_, int mode_, float4 at_) {
   int2 k_ = cldrift_texels(mode_, at_.s2, get_image_depth(image_), &c_);
   if (!cldrift_is_linear(mode_)) return read_imagef(image_, cldrift_texel_sampler, (int4)(i_.s0, j_.s0, k_.s0, 0));
   return cldrift_blend(cldrift_read_slice(image_, i_, j_, k_.s0, a_, b_), cldrift_read_slice(image_, i_, j_, k_.s1, a_, b_), c_);
-}
-#endif
-
-// section distance.float needs distance_edge.float flush.float is_moderate.float itself.float rounded.float sqrt.float squares.float
-#ifndef CLDRIFT_HAS_DISTANCE_FLOAT
-#define CLDRIFT_HAS_DISTANCE_FLOAT
-// Adding zero rounds the lanes, as in cldrift_rounded.
-static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float4 a_, float4 b_) {
-  a_ += 0.0f;
-  b_ += 0.0f;
-  float squares_ = cldrift_squares(a_ - b_);
-  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(a_, b_, squares_ < 1.0f);
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float3 a_, float3 b_) {
-  return cldrift_distance((float4)(a_, 0.0f), (float4)(b_, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float2 a_, float2 b_) {
-  return cldrift_distance((float4)(a_, 0.0f, 0.0f), (float4)(b_, 0.0f, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_distance(float a_, float b_) {
-  return cldrift_itself(fabs(cldrift_rounded(cldrift_flush(a_)) - cldrift_rounded(cldrift_flush(b_))));
-}
-#endif
-
-// section length.float needs distance_edge.float is_moderate.float itself.float sqrt.float squares.float
-#ifndef CLDRIFT_HAS_LENGTH_FLOAT
-#define CLDRIFT_HAS_LENGTH_FLOAT
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float4 v_) {
-  float squares_ = cldrift_squares(v_);
-  return cldrift_is_moderate(squares_) ? cldrift_sqrt(squares_) : cldrift_distance_edge(v_, (float4)(0.0f), squares_ < 1.0f);
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float3 v_) {
-  return cldrift_length((float4)(v_, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float2 v_) {
-  return cldrift_length((float4)(v_, 0.0f, 0.0f));
-}
-static inline __attribute__((overloadable, always_inline))
-float cldrift_length(float v_) {
-  return cldrift_itself(fabs(v_));
 }
 #endif
 

@@ -205,7 +205,7 @@ class Describer {
     }
     if (spelled(shown[1]) == shown[1]) std::swap(shown[0], shown[1]);
     finding_.message =
-        fmt::format("this gives {} on some platforms, {} on others", spelled(shown[1]), spelled(shown[0]));
+        fmt::format("{} on some platforms, {} on others", spelled(shown[1]), spelled(shown[0]));
     return detail;
   }
 

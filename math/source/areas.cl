@@ -17,7 +17,7 @@ real cldrift_log1p_of_pair(real2 u) {
 
 // log(2 a), which both asinh and acosh come to for a large a.
 real cldrift_log_of_twice(real a) {
-  if (a == $infinity) return a;
+  if (a == $infinity) return $infinity;
   real2 split = cldrift_log_split(a);
   return cldrift_log_join(split.s1 + 1.0, (real2)($ln2_short, $ln2_short_low), cldrift_pair_log1p(split.s0));
 }
@@ -33,15 +33,15 @@ real cldrift_asinh(real x) {
   return copysign(cldrift_log1p_of_pair(cldrift_pair_total(a, q.s0, q.s1)), x);
 }
 
-// u is x - 1 + sqrt(x^2 - 1).
+// u is x - 1 + sqrt(x^2 - 1). The first x is put together from its bits, so that no caller's product fuses with the 1.
 real cldrift_acosh(real x) {
   if (!(x > 1.0)) return x == 1.0 ? 0.0 : $nan;
   if (x > $(0x1p13 | 0x1p28)) return cldrift_log_of_twice(x);
-  x = cldrift_rounded(x);
   real2 square = cldrift_pair_product(x, x);
   real2 less = cldrift_pair_sum(square.s0, -1.0);
   real2 root = cldrift_pair_sqrt(cldrift_pair_sum(less.s0, less.s1 + square.s1));
-  return cldrift_log1p_of_pair(cldrift_pair_total(root.s0, x - 1.0, root.s1));
+  real excess = fma(cldrift_significand(x), cldrift_real_two_to(cldrift_exponent(x)), -1.0);
+  return cldrift_log1p_of_pair(cldrift_pair_total(root.s0, excess, root.s1));
 }
 
 // Twice the result has the u 2 a / (1 - a).

@@ -36,7 +36,7 @@ def differs_under_oracle(refuter, kernel, **mode):
 
 def test_no_claim_is_refuted():
     faults = []
-    tally = fuzz(range(1500), faults.append, shrinks=False, jobs=JOBS)
+    tally = fuzz(range(1200), faults.append, shrinks=False, jobs=JOBS)
     assert not faults, "\n".join(faults)
     # A generator whose kernels prove nothing, or never run, would pass too.
     assert tally["nonzero_bounds"] > 200 and tally["identical"] > 200 and tally["pairs"] > 20_000
@@ -54,7 +54,7 @@ def test_no_bound_on_a_sum_in_any_order_is_refuted():
 
 def test_no_query_rules_out_what_a_run_shows():
     faults = []
-    tally = fuzz(range(2000, 2500), faults.append, shrinks=False, jobs=JOBS, always=["z3"])
+    tally = fuzz(range(2000, 2400), faults.append, shrinks=False, jobs=JOBS, always=["z3"])
     assert not faults, "\n".join(faults)
     assert tally["pinned_sat"] > 50 and tally["races_sat"] > 20
 

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include "checker/generate/platform_picker.h"
 #include "encoder/operations.h"
 #include "encoder/solver.h"
 #include "frontend/options.h"
@@ -73,6 +74,24 @@ std::vector<std::array<Real, 3>> hard_sums(Type type) {
       {0, -1, -0.0L},        {most, 1, most * ulp}};
   if (type == Type::f32) sums.push_back({0x1.b4253cp0, 1.9375, 1.5});  // Z3's own fp.fma rounds this down
   return sums;
+}
+
+TEST_CASE("a random platform computes one quotient in one way, wherever it is written") {
+  const fp_models::Model model = model_of(
+      "kernel void k(global const float *x, global float *y, int n) { y[0] = x[0] / n; y[1] = x[0] / n; y[2] "
+      "= x[1] / n; }");
+  std::vector<fp_models::ChoiceId> quotients;
+  for (const fp_models::ChoiceId id : model.choices.ids())
+    if (model.choices[id].freedom == fp_models::Freedom::division) quotients.push_back(id);
+  REQUIRE(quotients.size() == 3);
+  checker::Random random{1};
+  bool parts_others = false;
+  for (unsigned round = 0; round < 64; ++round) {
+    const fp_models::Platform platform = checker::random_platform(model, random);
+    CHECK(platform[quotients[0]] == platform[quotients[1]]);
+    parts_others |= platform[quotients[0]] != platform[quotients[2]];
+  }
+  CHECK(parts_others);
 }
 
 TEST_CASE("an fma that is spelled out is the executor's, to Z3") {

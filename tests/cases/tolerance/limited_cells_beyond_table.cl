@@ -5,7 +5,7 @@ kernel void line(global const float *x, global const float *table, float step, i
 {
     size_t i = get_global_id(0);
     float at = x[i] / step;
-    int cell = min((int)at, n - 2);
+    int cell = min((int)at, n - 2); // expect: index-flip
     float f = at - cell;
     out[i] = table[cell] * (1 - f) + table[cell + 1] * f; // expect: result-drift
 }
