@@ -60,7 +60,7 @@ std::string format_indices(Type type) {
 
 Term Terms::intern(Node node) {
   const auto [entry, fresh] = known_.try_emplace({node.type, node.text, node.args, node.bits});
-  if (nodes_.size() > max_nodes) throw TooLarge{};
+  if (nodes_.size() > max_nodes || ++requests_ > 8 * max_nodes) throw TooLarge{};
   if (fresh) entry->second = nodes_.add(std::move(node));
   return entry->second;
 }

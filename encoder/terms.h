@@ -72,6 +72,7 @@ class Terms {
 
   ir::IndexVector<Term, Node> nodes_;
   std::map<std::tuple<Type, std::string, std::vector<Term>, Bits>, Term> known_;
+  std::size_t requests_ = 0;  // for a term, new or not
 };
 
 // "8 24", as sorts and conversions name a format.

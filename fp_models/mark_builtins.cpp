@@ -250,9 +250,11 @@ void mark_sampling(Marker& marker, ValueId id) {
       !marker.latitude.has(Freedom::sampling))
     return;
   if (sampler && is_undefined_read({*sampler}, marker.type(op.args[2]), op.type)) {
-    marker.add(id, Freedom::sampling, {.open = always},
-               {{.effect = "read elsewhere, since OpenCL does not define this sampler for integers",
-                 .behaviour = {fixes_point}}});
+    marker.add(
+        id, Freedom::sampling, {.open = always},
+        {{.effect =
+              "read elsewhere, since OpenCL does not define this sampler for integer texels or coordinates",
+          .behaviour = {fixes_point}}});
     return;
   }
   marker.add(id, Freedom::sampling, {.open = always},

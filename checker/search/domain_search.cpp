@@ -95,8 +95,8 @@ class DomainSearch {
       return margin_in(sample) * first <= 0;
     };
     Real near = input.scalar.value(input.bits);
-    Real far = near * widest_move;
-    if (!crosses_at(far) && !crosses_at(far = near / widest_move)) return false;
+    Real far = crosses_at(near * widest_move) ? near * widest_move : near / widest_move;
+    if (!crosses_at(far)) return false;
     for (unsigned step = 0; step < halvings; ++step)
       (crosses_at((near + far) / 2) ? far : near) = (near + far) / 2;
     crosses_at(rounded_to(far, plain_digits));
