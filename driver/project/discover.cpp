@@ -7,6 +7,7 @@
 
 #include "driver/inputs/pipelines.h"
 #include "driver/project/compilation_database.h"
+#include "frontend/embedded/importers.h"
 #include "frontend/embedded/other_languages.h"
 #include "frontend/includes.h"
 #include "frontend/syntax.h"
@@ -154,6 +155,18 @@ class Finder {
   std::set<support::Path> seen_;
 };
 
+// A string is not what the driver compiles if another host of the job adds to it.
+void follow_strings(const Words& hosts, std::vector<Unit>& units) {
+  embedded::Programs programs;
+  for (const Unit& unit : units)
+    if (unit.program) programs.push_back(unit.program);
+  if (programs.empty()) return;
+  for (const std::string& host : hosts) embedded::follow_into({host, frontend::read_saved(host)}, programs);
+  auto followed = programs.begin();
+  for (Unit& unit : units)
+    if (unit.program) unit.program = *followed++;
+}
+
 // Its effect shows in the resolved build options.
 bool is_among_options(const Setting& stated) {
   return stated.scope == Setting::Scope::build && stated.option.empty();
@@ -232,6 +245,7 @@ Project::Project(const Job& asked) : job(asked) {
   resolve({});  // a wrong command line is refused even if there is no file
   Finder finder(*this);
   for (const std::string& path : job.paths) finder.add_argument(path);
+  follow_strings(hosts, all_units);
   const report::Shard shard = job.shard.value_or(report::Shard{});
   for (std::size_t i = shard.index - 1; i < all_units.size(); i += shard.count) units.push_back(all_units[i]);
   if (!job.shard) return;

@@ -242,8 +242,11 @@ class Finder {
 
   std::shared_ptr<Program> program_of(const Text& text) {
     const String& own = strings_[text.own];
-    const auto program = std::make_shared<Program>(Program{
-        .host = host_, .start = tokens_[own.first].offset, .use = uses(text.own).use, .is_raw = true});
+    const auto program = std::make_shared<Program>(Program{.host = host_,
+                                                           .start = tokens_[own.first].offset,
+                                                           .use = uses(text.own).use,
+                                                           .holders = uses(text.own).holders,
+                                                           .is_raw = true});
     Layout layout(*program);
     for (const std::size_t part : text.parts) {
       const String& string = strings_[part];

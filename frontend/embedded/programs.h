@@ -30,6 +30,8 @@ struct Program {
   std::string label;   // that name, if the host has several programs
   unsigned start = 0;  // in the host
   Use use = Use::as_written;
+  std::string user;  // the file that makes that use of it, if it is not the host
+  Holders holders;
   bool is_raw = false;                           // it is all in raw strings of C++
   std::vector<Origin> origins;                   // one for each byte of the text
   std::vector<std::optional<Quoting>> quotings;  // for each literal; none where no edit is safe

@@ -1,6 +1,8 @@
 // The strings of a host program.
 #pragma once
 
+#include <map>
+
 #include "frontend/embedded/tokens.h"
 
 namespace cldrift::frontend::embedded {
@@ -14,6 +16,9 @@ enum class Use : std::uint8_t {
   stringified,  // it is no literal, but the argument of a macro
   ambiguous,    // it has a trigraph, or goes on after a NUL
 };
+
+// The global variables, macros and functions that give a text, and whether their own file reads them.
+using Holders = std::map<std::string, bool>;
 
 // Literals that make one text: they are adjacent, or joined by `+`, or the lines in an array.
 struct String {

@@ -158,7 +158,10 @@ class Follower {
     if (uses.name.empty()) uses.name = code_.text(target.name);
     uses.has_fixed_size |= target.has_fixed_size;
     if (target.is_element && is_passed_whole(target.name)) return give_up(Use::joined);
-    follow_names(variables_.readers_of(target.name), value);
+    const std::vector<std::size_t> readers = variables_.readers_of(target.name);
+    if (code_.function_around(target.name) == nullptr)
+      uses.holders.emplace(code_.text(target.name), !readers.empty());
+    follow_names(readers, value);
   }
 
   void follow_result(const Value& value) {
@@ -168,6 +171,7 @@ class Follower {
     for (const std::size_t at : code_.mentions(code_.text(function->name)))
       if (at != function->name)
         calls.push_back({at, (code_.text(at + 1) == "(" ? code_.closing(at + 1) : at) + 1});
+    uses.holders.emplace(code_.text(function->name), !calls.empty());
     follow_each(calls, value);
   }
 

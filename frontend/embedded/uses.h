@@ -11,6 +11,7 @@ struct Uses {
   Use use = Use::as_written;
   std::set<Parts> texts;  // for any other use, just the string
   std::string name;       // of the first variable or macro that holds it
+  Holders holders;
   bool is_appended = false;
   bool has_fixed_size = false;
 };

@@ -100,6 +100,43 @@ def test_c(project, expected, host):
     assert verdicts(project, "host.cpp", host) == expected
 
 
+@pytest.mark.parametrize("expected, other", [
+    (TEMPLATE, "import kernels\nbuild(head + kernels.source)"),
+    (TEMPLATE, "import lib.kernels as k\nbuild('#define FAST\\n' + k.source)"),
+    (TEMPLATE, "from . import kernels\nbuild(f'{head}{kernels.source}')"),
+    (TEMPLATE, "from kernels import (a,\n source as s)\ntext = s\nbuild(head() + text)"),
+    (TEMPLATE, "from kernels import *\nsource = source.replace('ifdef', 'ifndef')"),
+    (TEMPLATE, "from kernels import whole\nbuild(head + whole())"),
+    (SAME, "import kernels\nprint(kernels.source)\nbuild(kernels.source)"),
+    (SAME, "from kernels import source\nProgram(ctx, source).build()"),
+    (SAME, "from others import source\nbuild(head + source)")])
+def test_a_string_is_followed_into_the_module_that_imports_it(project, expected, other):
+    project.write("main.py", other + "\n")
+    assert verdicts(project, "kernels.py", "source = KERNEL\ndef whole():\n    return source") == expected
+
+
+@pytest.mark.parametrize("expected, held, other", [
+    (TEMPLATE, "const char *s = KERNEL;", "extern const char *s;\nvoid f() { strcat(all, s); }"),
+    (TEMPLATE, "const char *s = KERNEL;", '#include "held.h"\nvoid f() { build(head + std::string(s)); }'),
+    (TEMPLATE, "const char *s = KERNEL;", "void f() { const char *all[] = {head, s}; build(all); }"),
+    (TEMPLATE, "#define S KERNEL", '#include "held.h"\nconst char *all = "#define FAST\\n" S;'),
+    (TEMPLATE, "#define S KERNEL", '#include "held.h"\nconst char *all = FIRST S;'),
+    (SAME, "const char s[] = KERNEL;", "extern const char s[];\nvoid f() { build(s); }"),
+    (SAME, "const char *s = KERNEL;", "void f(char s[]) { strcat(all, s); }"),
+    (SAME, "const char *s = KERNEL;", "void f() { char *s = read(); strcat(all, s); }"),
+    (SAME, "const char *s = KERNEL;\nvoid g() { build(s); }", "void f() { strcat(all, s); }")])
+def test_a_string_is_followed_into_the_file_that_includes_or_links_it(project, expected, held, other):
+    project.write("main.cpp", other + "\n")
+    assert verdicts(project, "held.h", held) == expected
+
+
+def test_the_remark_names_the_file_that_adds_to_a_string(project):
+    project.write("kernels.py", f"source = {KERNEL}\n")
+    project.write("main.py", "import kernels\nbuild(head + kernels.source)\n")
+    project.write("other.cl", copy())
+    assert "main.py joins it with other text" in project.check(".")
+
+
 def test_a_raw_string_of_a_named_file_says_what_it_lacks(project):
     project.write("host.cpp", f'auto s = head() + R"({copy()})";')
     assert "checked without the text that the host joins it with" in project.check("host.cpp")
