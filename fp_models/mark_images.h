@@ -12,6 +12,12 @@ inline bool is_undefined_read(ir::Sampler sampler, Type coordinate, Type value) 
          (sampler.linear() && !ir::is_float(value));
 }
 
+// False for any other operation, and for a sampler that the host passes.
+inline bool is_undefined_read(const ir::Kernel& kernel, const ir::Op& op) {
+  return op.code == ir::Opcode::image_read &&
+         is_undefined_read({kernel.constant(op.args[1]).value_or(0)}, kernel[op.args[2]].type, op.type);
+}
+
 class Marker;
 
 // Gives each image its stated format. An access that does not suit it becomes unsupported.

@@ -153,12 +153,18 @@ class Printer {
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
     std::set<std::pair<std::string, unsigned>> lines{{finding.place.file, finding.place.line}};
     for (const Note& note : finding.notes) lines.emplace(note.place.file, note.place.line);
-    for (const Finding* other : faults_.of(finding).others)
+    for (const Finding* other : faults_.of(finding).others) {
       if (lines.emplace(other->place.file, other->place.line).second)
         line(other->place, "note",
              other->check == Check::order_dependence && other->message != finding.message
                  ? "here too, " + other->message
                  : "the same fault is here too");
+      for (const Note& note : other->notes)
+        if (std::ranges::any_of(other->repeats,
+                                [&](const Occurrence& repeat) { return is_at(repeat.place, note.place); }) &&
+            lines.emplace(note.place.file, note.place.line).second)
+          line(note.place, "note", note.message);
+    }
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {
       const Cause& cause = finding.causes[i];
       line(cause.place, "note", fmt::format("{} [{}]", cause.message(), cause.freedom));

@@ -137,6 +137,18 @@ void note_own_places(Finding& finding) {
       places.push_back(note.place);
 }
 
+// A repeat shares causes with the finding that explains it, but may be reached through other calls.
+report::Route route_to(const Finding& repeat, const Finding& explaining) {
+  report::Route route;
+  for (const report::Note& note : repeat.notes) route.places.push_back(note.place);
+  for (const report::Cause& cause : repeat.causes) {
+    route.places.push_back(cause.place);
+    std::ranges::copy(cause.calls, std::back_inserter(route.places));
+  }
+  for (const report::Cause& cause : explaining.causes) route.places.push_back(cause.place);
+  return route;
+}
+
 // A trial looks for its own fault by its place, so there twins stay apart.
 std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Sited> gravest_first) {
   std::vector<Sited> kept;
@@ -156,7 +168,9 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
       continue;
     }
     Finding& same = found->finding;
-    if (!is_explained) {
+    if (is_explained) {
+      next.finding.routes = {route_to(finding, same)};
+    } else {
       note_own_places(same);
       note_own_places(next.finding);
     }

@@ -395,9 +395,7 @@ bool is_undefined_call(const ir::Kernel& kernel, const fp_models::Choice& choice
   if (choice.freedom != Freedom::sampling && choice.freedom != Freedom::unspecified) return false;
   const ir::Op& op = kernel[choice.ops[0]];
   if (op.code == Opcode::image_read)
-    return choice.freedom == Freedom::sampling &&
-           fp_models::is_undefined_read({kernel.constant(op.args[1]).value_or(0)}, kernel[op.args[2]].type,
-                                        op.type);
+    return choice.freedom == Freedom::sampling && fp_models::is_undefined_read(kernel, op);
   const fp_models::Builtin* builtin = fp_models::builtin_of(op);
   if (builtin == nullptr || builtin->unspecified != fp_models::crossed_limits) return false;
   const std::optional<Bits> low = kernel.constant(op.args[1]);

@@ -1,12 +1,11 @@
 #include "checker/diagnose/routes.h"
 
 #include <algorithm>
-#include <map>
+
+#include "checker/diagnose/places.h"
 
 namespace cldrift::checker {
 namespace {
-
-using Calls = std::map<ir::SpanId, std::vector<ValueId>>;  // the operations of each
 
 bool share_a_line(const report::Place& a, const report::Place& b) {
   return a.line == b.line && a.file == b.file;
@@ -20,16 +19,12 @@ bool passes(const report::Route& route, const report::Place& place) {
 class Router {
  public:
   Router(const Problem& problem, const Verdicts& verdicts)
-      : problem_(problem), verdicts_(verdicts), kernel_(problem.model.kernel) {
-    for (const ValueId id : kernel_.placed())
-      if (const ir::Span& span = kernel_.span_of(id); span.caller)
-        inlined_[{span.file->path, span.line, span.column}][*span.caller].push_back(id);
-  }
+      : problem_(problem), verdicts_(verdicts), kernel_(problem.model.kernel), places_(kernel_) {}
 
   std::vector<report::Route> routes_to(const report::Occurrence& occurrence,
                                        const std::vector<report::Cause>& causes) const {
-    const auto found = inlined_.find({occurrence.place.file, occurrence.place.line, occurrence.place.column});
-    Calls calls = found != inlined_.end() ? found->second : Calls();
+    Places::Copies calls = places_.at(occurrence.place);
+    calls.erase(std::nullopt);
     std::erase_if(calls, [&](const auto& call) {
       return occurrence.check != report::Check::order_dependence &&
              std::ranges::none_of(call.second, [&](ValueId id) { return may_differ(id); });
@@ -86,7 +81,7 @@ class Router {
   const Problem& problem_;
   const Verdicts& verdicts_;
   const ir::Kernel& kernel_;
-  std::map<std::tuple<std::string_view, unsigned, unsigned>, Calls> inlined_;
+  Places places_;
 };
 
 }  // namespace
@@ -97,7 +92,8 @@ void add_routes(const Problem& problem, const Verdicts& verdicts, std::vector<re
   for (report::Finding& finding : findings) {
     finding.routes = router.routes_to(finding, finding.causes);
     for (report::Occurrence& repeat : finding.repeats)
-      repeat.routes = router.routes_to(repeat, finding.causes);
+      if (auto routes = router.routes_to(repeat, finding.causes); !routes.empty())
+        repeat.routes = std::move(routes);
   }
 }
 

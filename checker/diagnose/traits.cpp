@@ -5,6 +5,7 @@
 #include <set>
 
 #include "checker/dependence.h"
+#include "checker/diagnose/places.h"
 #include "ir/print.h"
 #include "support/digest.h"
 
@@ -48,15 +49,12 @@ class Tracer {
       : model_(model),
         kernel_(model.kernel),
         dependence_(model, Dormant::ignored),
-        hashes_(kernel_.ops.size()) {
+        hashes_(kernel_.ops.size()),
+        places_(kernel_) {
     for (const ValueId id : kernel_.ops.ids()) hashes_[id] = own_hash(kernel_[id]);
     const std::vector<ValueId> placed = kernel_.placed();
     for (unsigned pass = 0; pass < passes; ++pass)
       for (const ValueId id : placed) hashes_[id] = hash_with_operands(id);
-    for (const ValueId id : placed) {
-      const ir::Span& span = kernel_.span_of(id);
-      if (kernel_[id].code != Opcode::phi) by_place_[{span.file->path, span.line, span.column}].push_back(id);
-    }
   }
 
   std::string fingerprint() const {
@@ -78,20 +76,24 @@ class Tracer {
 
   // The lanes of a vector and the copies of a helper stand at one place, and count together.
   void trace(const report::Place& place, report::Traits& traits) const {
-    const auto found = by_place_.find({place.file, place.line, place.column});
-    if (found == by_place_.end()) return;
+    Places::Copies by_call = places_.at(place);
+    std::vector<ValueId> all;
+    for (auto& [call, ops] : by_call) {
+      std::erase_if(ops, [&](ValueId id) { return kernel_[id].code == Opcode::phi; });
+      all.insert(all.end(), ops.begin(), ops.end());
+    }
+    std::erase_if(by_call, [](const auto& call) { return call.second.empty(); });
+    if (all.empty()) return;
     std::set<Hash> deep;
     std::set<Hash> shallow;
-    std::map<std::optional<ir::SpanId>, std::vector<ValueId>> by_call;
-    for (const ValueId id : found->second) {
+    for (const ValueId id : all) {
       deep.insert(hashes_[id]);
       shallow.insert(label_of(kernel_[id]));
       for (const ValueId arg : kernel_[id].args) shallow.insert(label_of(kernel_[arg]));
-      by_call[kernel_.span_of(id).caller].push_back(id);
     }
     traits.fingerprint = text_of(deep);
     traits.shape = text_of(shallow);
-    traits.freedoms = freedoms_at(found->second);
+    traits.freedoms = freedoms_at(all);
     for (const auto& [call, ops] : by_call) {
       if (by_call.size() == 1 || std::ranges::none_of(ops, [&](ValueId id) {
             return dependence_.is_decision[id] || dependence_.taint[id] == Taint::value;
@@ -140,7 +142,7 @@ class Tracer {
   const ir::Kernel& kernel_;
   Dependence dependence_;
   ir::IndexVector<ValueId, Hash> hashes_;
-  std::map<std::tuple<std::string_view, unsigned, unsigned>, std::vector<ValueId>> by_place_;
+  Places places_;
 };
 
 }  // namespace

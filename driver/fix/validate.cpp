@@ -277,9 +277,7 @@ class FixValidator::Build {
     found.divides_wholes = op.code == ir::Opcode::fdiv && std::ranges::any_of(op.args, [&](ValueId arg) {
                              return was_whole(model.kernel, arg);
                            });
-    found.is_undefined = op.code == ir::Opcode::image_read &&
-                         fp_models::is_undefined_read({model.kernel.constant(op.args[1]).value_or(0)},
-                                                      model.kernel[op.args[2]].type, op.type);
+    found.is_undefined = fp_models::is_undefined_read(model.kernel, op);
     found.counts = op.code == ir::Opcode::atomic && !ir::is_float(op.type) &&
                    (op.combine == ir::Combine::add || (op.combine == ir::Combine::replace &&
                                                        model.kernel[op.args[1]].code != ir::Opcode::bitcast));

@@ -195,6 +195,23 @@ def test_the_calls_that_need_a_nolint_are_those_that_may_have_the_fault(project,
     assert re.findall(r"k.cl:(\d+):\d+: note: no NOLINT covers this call", text) == [str(open_line)] * bool(open_line)
 
 
+@pytest.mark.parametrize("body, status", [
+    ("*p = cell(ratio(a[0], s)); // NOLINT\n*q = (int)ratio(a[1], t);", 1),
+    ("float u = a[0] / s;\n*p = cell(u); // NOLINT\n*q = (int)(u * 2);", 1),
+    ("*p = cell(ratio(a[0], s)); // NOLINT\n*q = (int)ratio(a[1], t); // NOLINT", 0),
+    ("float u = a[0] / s; // NOLINT\n*p = cell(u);\n*q = (int)(u * 2);", 0)])
+def test_a_nolint_at_a_call_does_not_cover_another_place_with_the_same_cause(project, body, status):
+    project.write("k.cl", "int cell(float u) { return (int)u; }\nfloat ratio(float x, float y) { return x / y; }\n"
+                  f"kernel void k(global float *a, global int *p, global int *q, float s, float t) {{\n{body}\n}}")
+    project.check("k.cl", "--no-fixes", "--fail-on", "medium", status=status)
+
+
+def test_a_warning_that_joins_races_names_each_of_them(project):
+    project.write("k.cl", "kernel void k(global float *a, global int *p, global int *q, global float *o) {\n"
+                  "int i = get_global_id(0);\np[0] = i;\nq[1] += i;\no[i] = a[i];\na[i + 1] = 2 * a[i];\n}\n")
+    assert set(re.findall(r"race on '(\w)'", project.check("k.cl"))) == set("pqa")
+
+
 TWINS = """kernel void twins(global const float *a, global float *p, global float *q) {
     float u = a[0] * a[0] - a[1] * a[1];%s
     float v = a[2] * a[2] - a[3] * a[3];%s
