@@ -81,16 +81,13 @@ std::optional<std::size_t> end_of_conditional(const std::vector<RawToken>& token
   return std::nullopt;
 }
 
-struct Found {
-  std::vector<MathCopy> same;
-  std::vector<MathCopy> altered;
-};
+}  // namespace
 
-Found sections_in(std::string_view text) {
+std::vector<MathCopy> math_copies_in(std::string_view text) {
   if (text.find(guard_prefix) == std::string_view::npos) return {};
   const std::string own(text);
   const std::vector<RawToken> tokens = without_comments(own);
-  Found found;
+  std::vector<MathCopy> found;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (!tokens[at].text.starts_with(guard_prefix)) continue;
     const auto known = sections_by_guard().find(tokens[at].text);
@@ -101,24 +98,24 @@ Found sections_in(std::string_view text) {
     const std::optional<std::size_t> last =
         is_same ? first + spelled.words.size() - 1 : end_of_conditional(tokens, first);
     if (!last || *last < at) continue;
-    (is_same ? found.same : found.altered)
-        .push_back({spelled.section, tokens[first].offset, tokens[*last].end()});
+    found.push_back({spelled.section, tokens[first].offset, tokens[*last].end(), !is_same});
     if (is_same) at = *last;
   }
   return found;
 }
 
-}  // namespace
-
-std::vector<MathCopy> math_copies_in(std::string_view text) { return sections_in(text).same; }
-std::vector<MathCopy> altered_math_in(std::string_view text) { return sections_in(text).altered; }
-
 std::uint32_t checksum_of(std::string_view section) {
   const std::string text(section);
-  const std::vector<RawToken> tokens = without_comments(text);
+  const std::vector<RawToken> tokens = raw_tokens(text);
   std::uint32_t sum = 0;
-  for (std::size_t at = 0; at < tokens.size(); ++at)
-    sum = llvm::crc32(sum, llvm::arrayRefFromStringRef(word_at(tokens, at).text));
+  bool has_begun = false;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool is_comment = tokens[at].kind == RawToken::Kind::comment;
+    has_begun |= !is_comment;
+    std::string word = is_comment ? std::string(tokens[at].text) : word_at(tokens, at).text;
+    if (is_comment) std::erase_if(word, [](char letter) { return !llvm::isAlnum(letter); });
+    if (has_begun) sum = llvm::crc32(sum, llvm::arrayRefFromStringRef(word));
+  }
   return sum;
 }
 

@@ -10,15 +10,13 @@ struct MathCopy {
   const math::Section* section = nullptr;
   unsigned begin = 0;
   unsigned end = 0;
+  bool is_altered = false;  // it has the guard of the section but other text: of another release, or edited
 };
 
-// In order. An edited section is none.
+// In order.
 std::vector<MathCopy> math_copies_in(std::string_view text);
 
-// In order, those with the guard of a section but with other text: of another release, or edited.
-std::vector<MathCopy> altered_math_in(std::string_view text);
-
-// Of its tokens, so that it survives a formatter.
+// Of its tokens and the letters in its comments, so that it survives a formatter.
 std::uint32_t checksum_of(std::string_view section);
 
 // Whether the section calls this function, or names this part of the library.

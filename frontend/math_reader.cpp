@@ -94,8 +94,10 @@ bool MathReader::holds(clang::SourceLocation at) {
   if (at.isInvalid()) return false;
   const auto [file, offset] = sources_.getDecomposedSpellingLoc(at);
   const auto [entry, is_new] = copies_.try_emplace(file);
-  if (is_new && sources_.getFileEntryRefForID(file))
+  if (is_new && sources_.getFileEntryRefForID(file)) {
     entry->second = math_copies_in(sources_.getBufferData(file));
+    std::erase_if(entry->second, [](const MathCopy& copy) { return copy.is_altered; });
+  }
   const auto copy = std::ranges::upper_bound(entry->second, offset, {}, &MathCopy::end);
   if (copy == entry->second.end() || offset < copy->begin) return false;
   sections_.insert(copy->section);

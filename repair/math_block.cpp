@@ -122,11 +122,12 @@ std::string sections_for(Words names, Sections& held) {
   return text;
 }
 
-Sections sections_in(std::string_view text) {
-  Sections held;
-  for (const auto find : {frontend::math_copies_in, frontend::altered_math_in})
-    for (const frontend::MathCopy& copy : find(text)) held.insert(copy.section);
-  return held;
+// Where its checksum ends. Nothing if it has none that fits, since it was edited.
+std::optional<unsigned> end_of_stamp(std::string_view text, const frontend::MathCopy& copy) {
+  const std::string stamp = stamp_of(text.substr(copy.begin, copy.end - copy.begin));
+  llvm::StringRef rest = llvm::StringRef(text.substr(copy.end)).ltrim(" \t");
+  if (!rest.consume_front(llvm::StringRef(stamp).ltrim())) return std::nullopt;
+  return static_cast<unsigned>(text.size() - rest.size());
 }
 
 std::string with_line_ends_of(std::string_view text, const std::string& added) {
@@ -152,7 +153,10 @@ std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::s
   const unsigned at = extends ? end->offset : start_of_code(tokens, text);
   const std::string& file = steps[0]->rewrite->text.file;
   // A section that the block lacks goes to its end, since none before it can need that one.
-  Sections held = sections_in(std::string_view(text).substr(0, extends ? at : 0));
+  Sections held;
+  for (const frontend::MathCopy& copy :
+       frontend::math_copies_in(std::string_view(text).substr(0, extends ? at : 0)))
+    held.insert(copy.section);
   std::string added =
       includes ? fmt::format("#include \"{}\"\n", math::header_name) : sections_for(names, held);
   if (added.empty()) return std::nullopt;
@@ -166,23 +170,30 @@ std::optional<Rewrite> math_block_for(std::span<const Step* const> steps, std::s
 Renewal renewal_of(const std::string& identity, std::string_view text) {
   Renewal renewal;
   Sections held;
-  for (const auto [section, begin, end] : frontend::altered_math_in(text)) {
-    const std::string stamp = stamp_of(text.substr(begin, end - begin));
-    llvm::StringRef rest = llvm::StringRef(text.substr(end)).ltrim(" \t");
-    if (!rest.consume_front(llvm::StringRef(stamp).ltrim())) {
-      renewal.edited = renewal.edited.value_or(Point{identity, begin});
+  for (const frontend::MathCopy& copy : frontend::math_copies_in(text)) {
+    held.insert(copy.section);
+    if (!copy.is_altered) continue;
+    const std::optional<unsigned> end = end_of_stamp(text, copy);
+    if (!end) {
+      renewal.edited = renewal.edited.value_or(Point{identity, copy.begin});
       continue;
     }
-    held.merge(sections_in(text.substr(0, begin)));
-    held.erase(section);
-    std::string renewed = sections_for({std::string(section->name)}, held);
+    held.erase(copy.section);
+    std::string renewed = sections_for({std::string(copy.section->name)}, held);
     renewed.pop_back();  // the end of its last line stays
-    const Stretch old{identity, begin, static_cast<unsigned>(text.size() - rest.size())};
+    const Stretch old{identity, copy.begin, *end};
     renewal.steps.push_back({.message = "bring the portable functions up to date",
-                             .rewrite = Rewrite{old, {with_line_ends_of(text, renewed)}, begin},
+                             .rewrite = Rewrite{old, {with_line_ends_of(text, renewed)}, copy.begin},
                              .keeps_arithmetic = true});
   }
   return renewal;
+}
+
+Sections edited_sections_in(std::string_view text) {
+  Sections edited;
+  for (const frontend::MathCopy& copy : frontend::math_copies_in(text))
+    if (copy.is_altered && !end_of_stamp(text, copy)) edited.insert(copy.section);
+  return edited;
 }
 
 std::vector<std::string_view> copied_lines_in(std::string_view saved) {

@@ -2,8 +2,10 @@
 // copy of just the sections that it needs.
 #pragma once
 
+#include <set>
 #include <span>
 
+#include "math/library.h"
 #include "repair/plan.h"
 
 namespace cldrift::repair {
@@ -18,6 +20,9 @@ struct Renewal {
   std::optional<Point> edited;  // the first of those that someone has changed since
 };
 Renewal renewal_of(const std::string& identity, std::string_view text);
+
+// Those that someone has changed since `fix` wrote them. A fresh copy before one would hide it.
+std::set<const math::Section*> edited_sections_in(std::string_view text);
 
 // The whole lines between the marks of each block, also where a host's strings hold it.
 std::vector<std::string_view> copied_lines_in(std::string_view saved);

@@ -6,7 +6,9 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "checker/search/equivalence.h"
+#include "frontend/math_copies.h"
 #include "ir/print.h"
+#include "repair/math_block.h"
 
 namespace cldrift::driver {
 namespace {
@@ -53,6 +55,7 @@ std::shared_ptr<CompiledUnit> MeaningGuard::compiled(const Unit& unit) {
 
 std::optional<std::string> MeaningGuard::first_changed(const repair::Files& files, const repair::Plan& plan,
                                                        const Asker* asker) {
+  if (std::optional<std::string> file = hides_edited_math(files, plan)) return file;
   std::vector<Edit> edits;
   std::set<std::string> identities;
   for (const repair::Step& step : plan.steps) {
@@ -82,6 +85,41 @@ std::optional<std::string> MeaningGuard::first_changed(const repair::Files& file
         return fmt::format("'{}' in {}{}", kernels[index].name, unit->file(),
                            unit->build().empty() ? "" : " (" + unit->build() + ")");
   }
+  return std::nullopt;
+}
+
+const std::set<const math::Section*>& MeaningGuard::edited_math_of(const Unit& unit) {
+  const auto [entry, is_new] = edited_math_.try_emplace(&unit);
+  if (!is_new) return entry->second;
+  try {
+    for (const std::string& header : project_.includes_of(unit).files)
+      entry->second.merge(repair::edited_sections_in(frontend::read_source(header)));
+    entry->second.merge(repair::edited_sections_in(project_.text_of(unit)));
+  } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): then it computes nothing
+  }
+  return entry->second;
+}
+
+// Of two copies of a section, the compiler takes only the first.
+std::optional<std::string> MeaningGuard::hides_edited_math(const repair::Files& files,
+                                                           const repair::Plan& plan) {
+  std::set<std::string> identities;
+  for (const repair::Step* step : plan.edits())
+    if (files.contains(step->rewrite->text.file)) identities.insert(step->rewrite->text.file);
+  for (const std::string& identity : identities)
+    for (const Unit* unit : units_that_read(identity)) {
+      const std::set<const math::Section*>& edited = edited_math_of(*unit);
+      if (edited.empty()) continue;
+      const auto fresh_copies = [&](const repair::Files& all) {
+        const llvm::StringRef text = all.at(identity).text;
+        return text.count(fmt::format("#include \"{}\"", math::header_name)) +
+               std::ranges::count_if(frontend::math_copies_in(text), [&](const frontend::MathCopy& copy) {
+                 return !copy.is_altered && edited.contains(copy.section);
+               });
+      };
+      if (fresh_copies(repair::Draft(files, plan).files) > fresh_copies(files))
+        return "an edited portable function in " + unit->file();
+    }
   return std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/fix/excerpt.h"
+#include "math/library.h"
 
 namespace cldrift::driver {
 
@@ -19,7 +20,8 @@ class MeaningGuard {
 
   // The first kernel that would not compile with the plan's edits, or whose results as written would change
   // by more than rounding, as "'name' in FILE". `files` are the texts that the plan was made for. All that
-  // the answer rests on is noted for `asker`, if that is given.
+  // the answer rests on is noted for `asker`, if that is given. It also names a file in which the plan could
+  // hide a portable function that was edited.
   std::optional<std::string> first_changed(const repair::Files& files, const repair::Plan& plan,
                                            const Asker* asker = nullptr);
   // The same for the options of a plan in one build, since two of them define macros.
@@ -31,6 +33,8 @@ class MeaningGuard {
     std::optional<unsigned> line;  // none in a macro's definition, which any kernel may use
   };
 
+  std::optional<std::string> hides_edited_math(const repair::Files& files, const repair::Plan& plan);
+  const std::set<const math::Section*>& edited_math_of(const Unit& unit);
   std::shared_ptr<CompiledUnit> compiled(const Unit& unit);
   std::vector<const Unit*> units_that_read(const std::string& identity);
   const std::string& identity_of(const std::string& path);
@@ -44,6 +48,7 @@ class MeaningGuard {
   std::vector<std::shared_ptr<CompiledUnit>> compiled_;  // the latest few
   std::map<std::string, std::vector<const Unit*>> readers_;
   std::map<std::string, std::string> identities_;
+  std::map<const Unit*, std::set<const math::Section*>> edited_math_;
   std::map<std::string, bool> answers_;  // by kernel and edits
 };
 

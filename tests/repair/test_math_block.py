@@ -222,7 +222,7 @@ def test_a_nearest_read_at_any_coordinate_is_pinned(project):
 def stamped(text):
     """With the checksums that `fix` would have given these sections."""
     def stamp(section):
-        tokens = re.sub(r"//.*|\\\n|\s", "", section[1])
+        tokens = re.sub(r"//.*|\\\n|\s", lambda gap: re.sub(r"[\W_]", "", gap[0]), section[1])
         return f"{section[1]} // {zlib.crc32(tokens.encode()):08x}"
     return re.sub(r"(#ifndef CLDRIFT_HAS_.*?#endif) // \w{8}", stamp, text, flags=re.DOTALL)
 
@@ -262,3 +262,21 @@ def test_a_section_that_was_edited_stays(project):
     edited = project.read("k.cl").replace("  float r_ =", "  if (x_ == 0.25f) return 0;\n  float r_ =")
     project.write("k.cl", edited)
     assert "this portable function was edited" in project.run("fix", "--apply", ".") and project.read("k.cl") == edited
+
+
+def test_a_comment_in_an_outdated_section_is_an_edit(project):
+    project.write("k.cl", kernel("a", "exp(x)") + kernel("b", "sin(x) / x"))
+    pin(project)
+    project.write("k.cl", outdated(project.read("k.cl")).replace("float (cldrift_exp)", "// Mine.\nfloat (cldrift_exp)"))
+    assert "this portable function was edited" in project.run("fix", "--apply", ".")
+    assert "// Mine." in project.read("k.cl")
+
+
+@pytest.mark.parametrize("words", [[], ["--until", "identical"], ["--until", "identical", "--include-math"]])
+def test_no_fresh_copy_hides_an_edited_section(project, words):
+    project.write("k.cl", kernel("k", "exp(x)"))
+    pin(project)
+    project.write("common.h", project.read("k.cl").replace("  float r_ =", "  if (x_ == 0.25f) return 0;\n  float r_ ="))
+    project.write("k.cl", '#include "common.h"\nkernel void e(global float *x, global int *n) { *n = exp(*x); }\n')
+    project.run("fix", "--apply", ".", *words)
+    assert "x_ == 0.25f" in project.execute(CLANG, "-E", "-cl-no-stdinc", "-I", SOURCE / "math", "k.cl")
