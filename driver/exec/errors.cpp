@@ -13,14 +13,13 @@ using embedded::Use;
 
 constexpr std::string_view to_capture = "`cldrift capture -- PROGRAM` records it as the host builds it";
 
-std::string in_words(const embedded::Program& program) {
-  const std::string user = program.user.empty() ? "the host" : program.user;
-  switch (program.use) {
-    case Use::joined: return user + " joins it with other text";
+const char* in_words(Use use) {
+  switch (use) {
+    case Use::joined: return "the host joins it with other text";
     case Use::conditional: return "the host's preprocessor picks its parts";
     case Use::ambiguous: return "hosts read its trigraph or NUL in different ways";
     case Use::stringified: return "a macro makes it";
-    default: return user + " fills it in";
+    default: return "the host fills it in";
   }
 }
 
@@ -36,7 +35,7 @@ std::optional<std::string> why_unchecked(const Unit& unit, const Outline& outlin
   const bool is_broken = outline.kernels.empty() && !outline.errors.empty();
   if (unit.is_template() ||
       (is_broken && (program.use != Use::as_written || embedded::has_fields(program.source.text))))
-    return fmt::format("this kernel is a template and is not checked, since {}; {}", in_words(program),
+    return fmt::format("this kernel is a template and is not checked, since {}; {}", in_words(program.use),
                        to_capture);
   if (!is_broken || unit.was_named || program.source.text.find("cldrift:") != std::string::npos)
     return std::nullopt;

@@ -182,6 +182,7 @@ class Scheduler {
                               .add_all(task.build_options)
                               .add(task.config)
                               .add(unit.variant);
+    if (unit.program) key.add(unit.program->changed_by);
     // A fix is held against the file's other variants.
     for (const std::string& variant : unit.config ? unit.config->variants_of(unit.file()) : Words())
       for (const Section* section : variant != unit.variant ? unit.config->sections_for(unit.file(), variant)
@@ -192,7 +193,7 @@ class Scheduler {
     for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
                     [&](const Unit& of, const KernelTask& feeder) {
                       key.add(of.path).add(of.variant).add(feeder.kernel).add_all(feeder.build_options);
-                      if (of.program) key.add(of.program->source.text);
+                      if (of.program) key.add(of.program->source.text).add(of.program->changed_by);
                       add_statements(key, of.statements(feeder.kernel));
                     });
     return key.hex();

@@ -234,6 +234,11 @@ std::optional<std::string> unmodelled_input(const KernelTask& task) {
   if (!task.overlapping.empty())
     return fmt::format("'{}' of '{}' share memory that is written, and proofs take buffers to be apart",
                        fmt::join(task.overlapping, "' and '"), task.kernel);
+  if (task.program && !task.program->changed_by.empty())
+    return fmt::format(
+        "{} may change this string, which is checked as it is written; `cldrift capture -- PROGRAM` records "
+        "it as the host builds it",
+        task.program->changed_by);
   if (task.has_launch()) return std::nullopt;
   if (!task.also_fed.empty())
     return fmt::format(

@@ -30,7 +30,7 @@ struct Program {
   std::string label;   // that name, if the host has several programs
   unsigned start = 0;  // in the host
   Use use = Use::as_written;
-  std::string user;  // the file that makes that use of it, if it is not the host
+  std::string changed_by;  // another file that may join it with other text, or fill it in
   Holders holders;
   bool is_raw = false;                           // it is all in raw strings of C++
   std::vector<Origin> origins;                   // one for each byte of the text

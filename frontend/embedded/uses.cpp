@@ -119,21 +119,12 @@ class Follower {
     return span;
   }
 
-  // It is shown or measured, and goes no further.
-  bool is_looked_at(std::size_t mention) const {
-    std::size_t open = opening(mention);
-    while (code_.text(open) == "(" && !code_.is_name(open - 1)) open = opening(open);
-    if (code_.text(open) == "(") return only_looks(code_.text(open - 1));
-    for (std::size_t at = mention; !code_.is(at, {"", ";", "{", "}"}); --at)
-      if (code_.is(at, {"cout", "cerr", "clog"})) return true;
-    return false;
-  }
-
   // What nothing in this file takes may be for another file.
   void follow_each(const std::vector<Span>& spans, const Value& value) {
     const std::size_t before = arrivals_;
     for (const Span& span : spans) {
-      if (is_looked_at(span.first) || (code_.text(span.end) == "." && only_looks(code_.text(span.end + 1))))
+      if (is_looked_at(span.first, code_) ||
+          (code_.text(span.end) == "." && only_looks(code_.text(span.end + 1))))
         continue;
       if (code_.tokens()[span.first].literal) return give_up(Use::joined);  // a field of an f-string
       follow({span, value.parts, value.is_trimmed});
@@ -150,7 +141,7 @@ class Follower {
 
   bool is_passed_whole(std::size_t array) const {
     return std::ranges::any_of(variables_.readers_of(array), [&](std::size_t at) {
-      return code_.is(at - 1, {"(", ",", ")"}) && code_.is(at + 1, {")", ","}) && !is_looked_at(at);
+      return code_.is(at - 1, {"(", ",", ")"}) && code_.is(at + 1, {")", ","}) && !is_looked_at(at, code_);
     });
   }
 
@@ -275,6 +266,15 @@ class Follower {
 };
 
 }  // namespace
+
+bool is_looked_at(std::size_t mention, const Syntax& code) {
+  std::size_t open = code.tokens().opening(mention);
+  while (code.text(open) == "(" && !code.is_name(open - 1)) open = code.tokens().opening(open);
+  if (code.text(open) == "(") return only_looks(code.text(open - 1));
+  for (std::size_t at = mention; !code.is(at, {"", ";", "{", "}"}); --at)
+    if (code.is(at, {"cout", "cerr", "clog"})) return true;
+  return false;
+}
 
 Uses uses_of(std::size_t index, const std::vector<String>& strings, const std::vector<bool>& has_kernel,
              const Syntax& syntax) {

@@ -16,6 +16,9 @@ struct Uses {
   bool has_fixed_size = false;
 };
 
+// It is shown or measured, and goes no further.
+bool is_looked_at(std::size_t mention, const Syntax& code);
+
 // `has_kernel` is by the index of a string.
 Uses uses_of(std::size_t index, const std::vector<String>& strings, const std::vector<bool>& has_kernel,
              const Syntax& syntax);

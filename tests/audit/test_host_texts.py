@@ -20,6 +20,7 @@ def verdicts(project, name, host):
 
 
 DIFFER, SAME, BOTH, TEMPLATE = ["differ"], ["identical"], ["differ", "identical"], ["template"]
+UNPROVED = ["undecided"]
 
 
 @pytest.mark.parametrize("expected, host", [
@@ -101,14 +102,17 @@ def test_c(project, expected, host):
 
 
 @pytest.mark.parametrize("expected, other", [
-    (TEMPLATE, "import kernels\nbuild(head + kernels.source)"),
-    (TEMPLATE, "import lib.kernels as k\nbuild('#define FAST\\n' + k.source)"),
-    (TEMPLATE, "from . import kernels\nbuild(f'{head}{kernels.source}')"),
-    (TEMPLATE, "from kernels import (a,\n source as s)\ntext = s\nbuild(head() + text)"),
-    (TEMPLATE, "from kernels import *\nsource = source.replace('ifdef', 'ifndef')"),
-    (TEMPLATE, "from kernels import whole\nbuild(head + whole())"),
+    (UNPROVED, "import kernels\nbuild(head + kernels.source)"),
+    (UNPROVED, "import lib.kernels as k\nbuild('#define FAST\\n' + k.source)"),
+    (UNPROVED, "from . import kernels\nbuild(f'{head}{kernels.source}')"),
+    (UNPROVED, "from kernels import (a,\n source as s)\ntext = s\nbuild(head() + text)"),
+    (UNPROVED, "from kernels import *\nsource = source.replace('ifdef', 'ifndef')"),
+    (UNPROVED, "from kernels import whole\nbuild(head + whole())"),
     (SAME, "import kernels\nprint(kernels.source)\nbuild(kernels.source)"),
     (SAME, "from kernels import source\nProgram(ctx, source).build()"),
+    (UNPROVED, "from kernels import K\nbuild(head + K().whole())"),
+    (SAME, "import kernels\ndef copy(source):\n    build(f'{source}')\nprint(f'{len(kernels.source)}')"),
+    (SAME, "from kernels import *\ndef load(source):\n    return open(source + '.bin')"),
     (SAME, "from others import source\nbuild(head + source)")])
 def test_a_string_is_followed_into_the_module_that_imports_it(project, expected, other):
     project.write("main.py", other + "\n")
@@ -116,11 +120,15 @@ def test_a_string_is_followed_into_the_module_that_imports_it(project, expected,
 
 
 @pytest.mark.parametrize("expected, held, other", [
-    (TEMPLATE, "const char *s = KERNEL;", "extern const char *s;\nvoid f() { strcat(all, s); }"),
-    (TEMPLATE, "const char *s = KERNEL;", '#include "held.h"\nvoid f() { build(head + std::string(s)); }'),
-    (TEMPLATE, "const char *s = KERNEL;", "void f() { const char *all[] = {head, s}; build(all); }"),
-    (TEMPLATE, "#define S KERNEL", '#include "held.h"\nconst char *all = "#define FAST\\n" S;'),
-    (TEMPLATE, "#define S KERNEL", '#include "held.h"\nconst char *all = FIRST S;'),
+    (UNPROVED, "const char *s = KERNEL;", "extern const char *s;\nvoid f() { strcat(all, s); }"),
+    (UNPROVED, "const char *s = KERNEL;", '#include "held.h"\nvoid f() { build(head + std::string(s)); }'),
+    (UNPROVED, "const char *s = KERNEL;", "void f() { const char *all[] = {head, s}; build(all); }"),
+    (UNPROVED, "#define S KERNEL", '#include "held.h"\nconst char *all = "#define FAST\\n" S;'),
+    (UNPROVED, "#define S KERNEL", '#include "held.h"\nconst char *all = FIRST S;'),
+    (UNPROVED, "const char *s = KERNEL;", "void f() { auto s = head + std::string(kernels::s); }"),
+    (UNPROVED, "std::string s = KERNEL;\nint n = count(s);", '#include "held.h"\nvoid f() { s = head + s; }'),
+    (SAME, "const char *s = KERNEL;", "void f() { char s[256]; strcpy(s, name); }"),
+    (SAME, "std::string get() { return KERNEL; }", "std::string get() noexcept;"),
     (SAME, "const char s[] = KERNEL;", "extern const char s[];\nvoid f() { build(s); }"),
     (SAME, "const char *s = KERNEL;", "void f(char s[]) { strcat(all, s); }"),
     (SAME, "const char *s = KERNEL;", "void f() { char *s = read(); strcat(all, s); }"),
@@ -130,11 +138,13 @@ def test_a_string_is_followed_into_the_file_that_includes_or_links_it(project, e
     assert verdicts(project, "held.h", held) == expected
 
 
-def test_the_remark_names_the_file_that_adds_to_a_string(project):
-    project.write("kernels.py", f"source = {KERNEL}\n")
-    project.write("main.py", "import kernels\nbuild(head + kernels.source)\n")
-    project.write("other.cl", copy())
-    assert "main.py joins it with other text" in project.check(".")
+def test_a_string_that_another_file_adds_to_keeps_its_warnings_and_loses_a_cached_proof(project):
+    flip = json.dumps("kernel void flip(global float *x, global int *n) { *n = x[0] / x[1]; }")
+    project.write("kernels.py", f"source = {KERNEL}\nflip = {flip}\n")
+    assert project.kernels(".")["k"]["results"] == "identical"
+    project.write("main.py", "import kernels\nbuild(head + kernels.source)\nbuild(head + kernels.flip)\n")
+    assert "main.py may change this string" in project.kernels(".")["k"]["undecided"][0]["message"]
+    project.check(".", "--fail-on", "medium", status=1)
 
 
 def test_a_raw_string_of_a_named_file_says_what_it_lacks(project):
