@@ -105,6 +105,19 @@ bool improve(SearchState& state, Record& record, const Candidate& candidate, con
   return true;
 }
 
+// A large launch is judged by the part of it that showed the gap, since a run that is cut short shows
+// nothing.
+bool may_finish(PairRunner& runner, const Sample& sample) {
+  constexpr std::uint64_t few_items = 1 << 16;
+  const std::uint64_t items = sample.shape.items();
+  if (items > max_witness_items) return false;
+  if (items <= few_items || sample.whole) return true;
+  const auto& local = sample.shape.local;
+  const std::uint64_t part = runner.machine(0).runs_in_groups() ? local[0] * local[1] * local[2] : 1;
+  return runner.run_first(runner.ieee(), sample, runner.focus_of(sample)).steps * (items / part) <=
+         2 * runner.whole_launch().steps;
+}
+
 }  // namespace
 
 std::vector<Sighting> pursue(SearchState& state, const Candidate& candidate) {
@@ -205,7 +218,7 @@ void witness_widest_gaps(SearchState& state) {
     if (is_witnessed() || !widest.sample) continue;
     const std::array pair{runner.prepare(widest.platforms[0]), runner.prepare(widest.platforms[1])};
     for (const Sample& sample : {widest.sample->trimmed(), *widest.sample}) {
-      if (is_witnessed() || sample.shape.items() > max_witness_items) continue;
+      if (is_witnessed() || !may_finish(runner, sample)) continue;
       runner.run_first(pair[0], sample, runner.whole_launch());
       const Differences differences = runner.run_second(pair[1]);
       if (differences.widest.empty()) continue;
