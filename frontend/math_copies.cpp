@@ -38,7 +38,6 @@ Word word_at(const std::vector<RawToken>& tokens, std::size_t at) {
 struct Spelled {
   const math::Section* section = nullptr;
   std::vector<Word> words;
-  std::size_t guard = 0;  // the position of its first
   std::set<std::string, std::less<>> relied_on;
 };
 
@@ -49,14 +48,14 @@ const std::map<std::string, Spelled, std::less<>>& sections_by_guard() {
       const std::string text(section.text);
       const std::vector<RawToken> tokens = without_comments(text);
       Spelled spelled{&section};
+      std::string guard;
       for (std::size_t at = 0; at < tokens.size(); ++at) {
         spelled.words.push_back(word_at(tokens, at));
-        if (spelled.guard == 0 && tokens[at].text.starts_with(guard_prefix)) spelled.guard = at;
+        if (guard.empty() && tokens[at].text.starts_with(guard_prefix)) guard = tokens[at].text;
         if (tokens[at].text.starts_with(math::prefix) ||
             (at + 1 < tokens.size() && tokens[at + 1].text == "("))
           spelled.relied_on.emplace(tokens[at].text);
       }
-      const std::string guard = spelled.words[spelled.guard].text;
       found[guard] = std::move(spelled);
     }
     return found;
@@ -91,9 +90,10 @@ std::vector<MathCopy> math_copies_in(std::string_view text) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (!tokens[at].text.starts_with(guard_prefix)) continue;
     const auto known = sections_by_guard().find(tokens[at].text);
-    if (known == sections_by_guard().end() || at < known->second.guard) continue;
+    if (known == sections_by_guard().end()) continue;
     const Spelled& spelled = known->second;
-    const std::size_t first = at - spelled.guard;
+    std::size_t first = at;
+    while (first > 0 && !tokens[first].directive.empty() && !tokens[first].starts_directive) --first;
     const bool is_same = stands_at(spelled, tokens, first);
     const std::optional<std::size_t> last =
         is_same ? first + spelled.words.size() - 1 : end_of_conditional(tokens, first);

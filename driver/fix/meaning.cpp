@@ -95,6 +95,10 @@ const std::set<const math::Section*>& MeaningGuard::edited_math_of(const Unit& u
     for (const std::string& header : project_.includes_of(unit).files)
       entry->second.merge(repair::edited_sections_in(frontend::read_source(header)));
     entry->second.merge(repair::edited_sections_in(project_.text_of(unit)));
+    if (!project_.includes_of(unit).is_whole)
+      for (const auto& [path, found] : compiled(unit)->translation.lookups)
+        if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+          entry->second.merge(repair::edited_sections_in(frontend::read_source(path)));
   } catch (const ir::InputError&) {  // NOLINT(bugprone-empty-catch): then it computes nothing
   }
   return entry->second;

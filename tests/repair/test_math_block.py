@@ -267,16 +267,19 @@ def test_a_section_that_was_edited_stays(project):
 def test_a_comment_in_an_outdated_section_is_an_edit(project):
     project.write("k.cl", kernel("a", "exp(x)") + kernel("b", "sin(x) / x"))
     pin(project)
-    project.write("k.cl", outdated(project.read("k.cl")).replace("float (cldrift_exp)", "// Mine.\nfloat (cldrift_exp)"))
+    project.write("k.cl", outdated(project.read("k.cl")).replace("float (cldrift_exp)", "// Me.\nfloat (cldrift_exp)"))
     assert "this portable function was edited" in project.run("fix", "--apply", ".")
-    assert "// Mine." in project.read("k.cl")
+    assert "// Me." in project.read("k.cl")
 
 
 @pytest.mark.parametrize("words", [[], ["--until", "identical"], ["--until", "identical", "--include-math"]])
-def test_no_fresh_copy_hides_an_edited_section(project, words):
+@pytest.mark.parametrize("guard, include", [
+    (r"#ifndef \1", '#include "common.h"'), (r"#if !defined(\1)", '#define H "common.h"\n#include H')])
+def test_no_fresh_copy_hides_an_edited_section(project, words, guard, include):
     project.write("k.cl", kernel("k", "exp(x)"))
     pin(project)
-    project.write("common.h", project.read("k.cl").replace("  float r_ =", "  if (x_ == 0.25f) return 0;\n  float r_ ="))
-    project.write("k.cl", '#include "common.h"\nkernel void e(global float *x, global int *n) { *n = exp(*x); }\n')
+    edited = project.read("k.cl").replace("  float r_ =", "  if (x_ == 0.25f) return 0;\n  float r_ =")
+    project.write("common.h", re.sub(r"#ifndef (CLDRIFT_HAS_EXP_FLOAT)", guard, edited))
+    project.write("k.cl", include + "\nkernel void e(global float *x, global int *n) { *n = exp(*x); }\n")
     project.run("fix", "--apply", ".", *words)
     assert "x_ == 0.25f" in project.execute(CLANG, "-E", "-cl-no-stdinc", "-I", SOURCE / "math", "k.cl")
