@@ -205,7 +205,9 @@ class Scheduler {
     const KernelResult result = unpack_result(*entry);
     const Open& state = open_.at(index);
     if (!is_current(result.other_builds.lookups)) return std::nullopt;
-    if (result.unit == state.whole) return report::from_json(result.report);
+    if (result.unit == state.whole ||
+        (result.unit.starts_with(state.whole) && result.unit == state.whole + all_units()))
+      return report::from_json(result.report);
     // The kernel's digest speaks of one build, so a report that rests on others needs the very same text.
     if (!result.other_builds.sources.empty()) return std::nullopt;
     return relocate(result.report, result.whereabouts,
@@ -213,15 +215,28 @@ class Scheduler {
                                    state.task.source));
   }
 
-  // Of other files, the key knows only those of the kernels that feed this one. Their texts are lookups.
+  // Of all that decides which builds read a header, and how.
+  const std::string& all_units() {
+    if (!all_units_.empty()) return all_units_;
+    support::Digest digest;
+    for (const Unit& unit : project_.all_units) {
+      digest.add(unit.path).add(unit.variant).add_all(unit.database_options);
+      digest.add(unit.program ? unit.program->source.text : frontend::look_up(unit.path));
+      for (const Config* config = unit.config.get(); config != nullptr; config = config->outer.get())
+        digest.add(frontend::look_up(config->path));
+    }
+    return all_units_ = digest.add(project_.stdin_text).hex();
+  }
+
+  // Of other files, the key knows only those of the kernels that feed this one. A report that rests on more,
+  // as a fix in a shared header does, holds only while all units stay as they are.
   void store(std::size_t index, const frontend::KernelOutline& kernel, KernelResult result) {
     const Unit& unit = project_.units[index];
     std::set<std::string> others = result.other_builds.sources;
     others.erase(unit.path);
     for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
                     [&](const Unit& of, const KernelTask&) { others.erase(of.path); });
-    if (!others.empty()) return;
-    result.unit = open_.at(index).whole;
+    result.unit = open_.at(index).whole + (others.empty() ? "" : all_units());
     std::vector<std::size_t> edited;
     for (const frontend::Region& region : result.other_builds.edited)
       if (const auto own = std::ranges::find(kernel.regions, region); own != kernel.regions.end())
@@ -362,6 +377,7 @@ class Scheduler {
   std::map<std::size_t, Open> open_;
   std::map<ProcessPool::Id, Duty> duties_;
   frontend::Lookups on_disk_;
+  std::string all_units_;
   std::size_t next_ = 0;
   std::size_t outlines_ = 0;
   std::size_t duties_begun_ = 0;

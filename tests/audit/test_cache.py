@@ -50,6 +50,17 @@ def test_a_fix_is_checked_again_only_if_what_it_rests_on_changes(project):
         assert rechecked(project, "k.cl") == 3
 
 
+def test_a_fix_in_a_shared_header_stays_cached_until_a_unit_changes(project):
+    project.write("cell.h", "int cell(float x, float width) { return x / width; }\n")
+    for name in "first", "second":
+        project.write(f"{name}.cl", f'#include "cell.h"\nkernel void {name}(global int *n, ushort a, ushort b)\n'
+                      "{ *n = cell(a, b + 1); }\n")
+    project.write("third.cl", copy())
+    assert [rechecked(project, ".") for _ in range(2)] == [3, 0] and "cldrift_divide" in project.out
+    project.write("third.cl", '#include "cell.h"\n' + copy())
+    assert rechecked(project, ".") == 2
+
+
 def test_cached_reports_move_with_their_lines(project):
     shutil.copytree(SOURCE / "examples", project.root / "examples")
     for case in sorted((SOURCE / "tests/cases").rglob("*.cl"))[::4]:
