@@ -21,14 +21,18 @@ std::vector<std::string> inputs_without_range(const SearchState& state, const Va
                                               bool floats) {
   const ir::Kernel& kernel = state.problem.model.kernel;
   const ir::Flow& flow = state.problem.model.flow;
-  const bounds::Outline outline(state.problem.model);
+  std::optional<bounds::Outline> outline;  // few kernels need it, and each open site would pay for it
+  const auto dominates = [&](ValueId first, ValueId second) {
+    if (!outline) outline.emplace(state.problem.model);
+    return outline->dominates(flow.home[first].value(), flow.home[second].value());
+  };
   // What the kernel always writes first is an output.
   const auto reads_back = [&](ValueId read) {
     return std::ranges::any_of(state.problem.dependence.earlier_writes[read], [&](ValueId write) {
       const std::vector<ValueId>& ops = kernel.locations[flow.home[read].value()].ops;
       return flow.home[write] == flow.home[read]
                  ? std::ranges::find(ops, write) < std::ranges::find(ops, read)
-                 : outline.dominates(flow.home[write].value(), flow.home[read].value());
+                 : dominates(write, read);
     });
   };
   std::vector<std::string> names;
@@ -166,14 +170,15 @@ std::string undecided_hint(const SearchState& state, ValueId site) {
   for (const fp_models::Choice& choice : model.choices) {
     if (choice.ops.empty() || !data[choice.ops[0]]) continue;
     const ir::Op& op = model.kernel[choice.ops[0]];
-    const std::string line = line_name(model.kernel, choice.ops[0]);
     const fp_models::Accuracy& accuracy = choice.envelope.accuracy;
+    if (choice.freedom != fp_models::Freedom::sampling && !accuracy.is_unbounded() && accuracy.binding)
+      continue;
+    const std::string line = line_name(model.kernel, choice.ops[0]);
     if (choice.freedom == fp_models::Freedom::sampling)
       return fmt::format("OpenCL puts no bound on the sampling on {}, so filter in the kernel instead", line);
     if (accuracy.is_unbounded())
       return fmt::format("OpenCL puts no bound on {} on {}, so use a function that has one", op.name, line);
-    if (!accuracy.binding)
-      return fmt::format("fast math leaves the operation on {} without a bound, so build without it", line);
+    return fmt::format("fast math leaves the operation on {} without a bound, so build without it", line);
   }
   for (const ValueId id : model.kernel.placed())
     if (all[id] && model.kernel[id].code == ir::Opcode::in_space && model.kernel[id].mask == ir::any_space)

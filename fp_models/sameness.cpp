@@ -12,6 +12,8 @@ using ir::Opcode;
 // Beyond these, two values count as the same. A long kernel has many sums to ask about, so each gets less.
 constexpr std::size_t most_pairs = 2048;
 constexpr std::size_t pairs_for_kernel = 1 << 24;
+// A pair behind a long row of loops holds the starts of them all, and counts as several.
+constexpr std::size_t starts_in_pair = 16;
 
 class Sameness {
  public:
@@ -30,7 +32,7 @@ class Sameness {
 
  private:
   bool is_spent() const {
-    return known_.size() + writes_tried_ > std::min(most_pairs, pairs_for_kernel / kernel_.ops.size());
+    return known_.size() + extra_work_ > std::min(most_pairs, pairs_for_kernel / kernel_.ops.size());
   }
 
   bool may_be_same(Term a, Term b) {
@@ -42,6 +44,7 @@ class Sameness {
     if ((a.id == b.id && std::ranges::none_of(trips_.lags, bears_on_it)) || is_spent()) return true;
     const auto [entry, fresh] = known_.try_emplace({a.id, b.id, in_operands_, trips_}, false);
     if (!fresh) return entry->second;
+    extra_work_ += (trips_.starts[0].size() + trips_.starts[1].size()) / starts_in_pair;
     return entry->second = are_alike(a, b) || may_become(a, b) || may_become(b, a);
   }
 
@@ -129,7 +132,7 @@ class Sameness {
   // The write is of the same trip as the load, or of an earlier one of a loop around it.
   bool may_forward(ValueId write, Term load, Term other) {
     if (!origins_.may_forward(write, load.id)) return false;
-    ++writes_tried_;
+    ++extra_work_;
     if (is_spent()) return true;
     const ValueId from = kernel_[load.id].args[0];
     const ValueId to = kernel_[write].args[0];
@@ -171,7 +174,7 @@ class Sameness {
   const ir::Flow& flow_;
   const Origins& origins_;
   Loops loops_;
-  std::size_t writes_tried_ = 0;
+  std::size_t extra_work_ = 0;  // in pairs
   bool in_operands_ = false;
   Trips trips_;
   std::map<std::tuple<ValueId, ValueId, bool, Trips>, bool> known_;
