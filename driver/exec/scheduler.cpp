@@ -222,6 +222,8 @@ class Scheduler {
     for (const Unit& unit : project_.all_units) {
       digest.add(unit.path).add(unit.variant).add_all(unit.database_options);
       digest.add(unit.program ? unit.program->source.text : frontend::look_up(unit.path));
+      for (const std::string& header : project_.includes_of(unit).files)
+        digest.add(frontend::look_up(header));
       for (const Config* config = unit.config.get(); config != nullptr; config = config->outer.get())
         digest.add(frontend::look_up(config->path));
     }

@@ -43,7 +43,7 @@ bool has_moved_into(const Baseline::Entry& entry, const Unit& unit, const Projec
 
 bool is_skipped_string(const Unit& unit, const Checked& checked) {
   return unit.program && checked.file.errors.empty() && checked.outline.kernels.empty() &&
-         (unit.is_template() || !checked.outline.errors.empty());
+         (unit.is_template() || !unit.program->changed_by.empty() || !checked.outline.errors.empty());
 }
 
 report::Error error_at_string(const Unit& unit, const std::string& message) {

@@ -37,6 +37,7 @@ struct FeederFile {
   Project project{job};
 
   FeederFile(const std::string& path, const Job& whole) : job(job_for(path, whole)) {
+    std::erase_if(project.units, [&](const Unit& unit) { return unit.file() != path; });
     if (project.units.empty()) throw ir::InputError(fmt::format("fed-by names {}, which is excluded", path));
   }
 
@@ -51,7 +52,11 @@ struct FeederFile {
     if (!std::filesystem::is_regular_file(path))
       throw ir::InputError(fmt::format("fed-by names {}, which is no file", path));
     own.shard.reset();
-    own.paths = {path};
+    // Another file of the job may change a host's string.
+    std::erase_if(own.paths, [&](const std::string& each) {
+      return each == "-" || !frontend::embedded::language_of(path);
+    });
+    own.paths.insert(own.paths.begin(), path);
     return own;
   }
 };

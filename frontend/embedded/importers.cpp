@@ -154,6 +154,7 @@ void follow_into(const ir::SourceFile& importer, Programs& programs) {
     if (!file->changes(*program)) continue;
     const auto changed = std::make_shared<Program>(*program);
     changed->changed_by = importer.path;
+    std::ranges::fill(changed->quotings, std::nullopt);  // a brace, say, would be a field of a format
     program = changed;
   }
 }

@@ -55,9 +55,10 @@ def test_a_fix_in_a_shared_header_stays_cached_until_a_unit_changes(project):
     for name in "first", "second":
         project.write(f"{name}.cl", f'#include "cell.h"\nkernel void {name}(global int *n, ushort a, ushort b)\n'
                       "{ *n = cell(a, b + 1); }\n")
-    project.write("third.cl", copy())
+    project.write("own.h", "\n")
+    project.write("third.cl", '#include "own.h"\n' + copy())
     assert [rechecked(project, ".") for _ in range(2)] == [3, 0] and "cldrift_divide" in project.out
-    project.write("third.cl", '#include "cell.h"\n' + copy())
+    project.write("own.h", '#include "cell.h"\n')
     assert rechecked(project, ".") == 2
 
 

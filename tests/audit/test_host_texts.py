@@ -147,6 +147,26 @@ def test_a_string_that_another_file_adds_to_keeps_its_warnings_and_loses_a_cache
     project.check(".", "--fail-on", "medium", status=1)
 
 
+def test_a_string_that_another_file_fills_in_is_not_edited(project):
+    host = 'source = """kernel void k(global float *x) {{ float a = {0}; *x = exp(x[1] + a); }}"""\n'
+    project.write("kernels.py", host)
+    project.write("main.py", "import kernels\nbuild(kernels.source.format(2.5))\n")
+    project.run("fix", "--apply", "--until", "identical", ".")
+    assert project.read("kernels.py") == host
+
+
+@pytest.mark.parametrize("source, settings", [
+    (json.dumps(f"#ifdef FAST\n{json.loads(KERNEL)}#endif\n"), 'require = "identical"'),
+    (KERNEL, '[[override]]\nkernels = ["use"]\nfed-by.x = "kernels.py:k.x"\nrequire = "identical"')])
+def test_no_required_proof_rests_on_a_string_that_another_file_adds_to(project, source, settings):
+    project.write("kernels.py", f"source = {source}\n")
+    project.write("use.cl", "kernel void use(global const float *x, global int *n) { *n = *x > 0.5f; }\n")
+    project.write("cldrift.toml", settings + "\n")
+    project.check(".")
+    project.write("main.py", "import kernels\nbuild(head + kernels.source)\n")
+    assert "error: " in project.check(".", status=2 if "#ifdef" in source[:8] else 1)
+
+
 def test_a_raw_string_of_a_named_file_says_what_it_lacks(project):
     project.write("host.cpp", f'auto s = head() + R"({copy()})";')
     assert "checked without the text that the host joins it with" in project.check("host.cpp")
