@@ -84,14 +84,15 @@ std::vector<Platform> typical_platforms(const Model& model) {
 Platform random_platform(const Model& model, Random& random) {
   const bool sane = !random.one_in(4);
   const bool sparse = random.one_in(3);
-  // Drawn in turn, since the numbers change with an unused parameter, and a baseline must hold then.
-  std::map<std::uint64_t, std::uint64_t> seeds;
+  const std::uint64_t salt = random.bits();
   const ir::IndexVector<ir::ValueId, std::uint64_t> numbers = value_numbers(model);
+  // The numbers change with an unused parameter, and a baseline must hold then. Their order does not.
+  std::map<std::uint64_t, std::uint64_t> turns;
   return platform_by(model, [&](const Choice& choice) {
     const bool is_function = choice.freedom == Freedom::division || choice.freedom == Freedom::native ||
                              choice.freedom == Freedom::builtin;
-    const std::uint64_t seed = random.bits();
-    Random own{is_function ? seeds.emplace(numbers[choice.ops[0]], seed).first->second : seed};
+    Random own{salt, is_function ? turns.emplace(numbers[choice.ops[0]], turns.size()).first->second
+                                 : random.bits()};
     return sparse && !own.one_in(3) ? 0 : own.below(sane ? sane_count(choice) : choice.alternatives.size());
   });
 }

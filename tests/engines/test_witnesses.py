@@ -156,3 +156,12 @@ def test_kernels_from_one_macro_share_a_warning(project):
                           "CUT(first, float)\nCUT(second, float)\n")
     text = project.check("k.cl", "--no-fixes")
     assert text.count("[index-flip]") == 1 and "found in first, second" in text
+
+
+def test_a_harmless_flip_does_not_hide_the_jump_that_comes_with_it(project):
+    """Which of the two places gets the warning hangs on the inputs that are drawn."""
+    project.write("k.cl", "kernel void k(global const float *x, global float *z, float scale) {\n"
+                  "size_t i = get_global_id(0);\nfloat u = x[i] / scale;\nz[i] = (int)u * 1e-6f;\n"
+                  "if (u >= 3.0f) z[i] += 100;\n}\n")
+    text = project.check("k.cl", "--fail-on", "medium", status=1)
+    assert "(medium)" in text and "k.cl:5:" in text
