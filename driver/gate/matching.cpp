@@ -67,9 +67,14 @@ std::optional<Occurrence> take_calls(const Occurrence& finding, std::vector<cons
   std::optional<Occurrence> joined;
   bool has_other_calls = false;
   for (const std::string& copy : finding.traits.copies) {
-    const auto found = std::ranges::find_if(accepted, [&](const Occurrence* entry) {
+    const auto is_of_copy = [&](const Occurrence* entry) {
       return entry->check == finding.check && entry->traits.fingerprint == copy;
+    };
+    // Two helpers may compute the same, and differ in severity.
+    auto found = std::ranges::find_if(accepted, [&](const Occurrence* entry) {
+      return is_of_copy(entry) && entry->severity >= finding.severity;
     });
+    if (found == accepted.end()) found = std::ranges::find_if(accepted, is_of_copy);
     has_other_calls |= found == accepted.end();
     if (found == accepted.end()) continue;
     const Occurrence& entry = **found;
