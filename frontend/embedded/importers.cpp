@@ -31,11 +31,12 @@ class Importer {
     const std::vector<Span> spans = outlet.argument  ? parameters(outlet)
                                     : is_sought      ? members(outlet, effect.outlets)
                                     : code_.is_cpp() ? linked(outlet, home, effect.outlets)
-                                                     : imported(outlet.name, home, effect.outlets);
+                                                     : imported(outlet, home, effect.outlets);
     for (const Span& span : spans) {
-      effect.assigns |= !outlet.argument && code_.is(span.end, {"=", "+=", "%="}) &&
+      effect.assigns |= !outlet.argument && outlet.certainty == Certainty::known &&
+                        code_.is(span.end, {"=", "+=", "%="}) &&
                         (code_.is_cpp() || span.end > span.first + 1);
-      effect.changes |= is_changed_at(span, text, effect.outlets);
+      effect.changes |= is_changed_at(span, outlet.certainty, text, effect.outlets);
     }
     return effect;
   }
@@ -76,7 +77,10 @@ class Importer {
       if (code_.text(name - 1) != "class") continue;
       for (const Span& base : code_.text(name + 1) == "(" ? code_.elements(name + 1) : std::vector<Span>()) {
         const Outlet further = as_imported(code_.text(base.end - 1), code_);
-        outlets.insert({.name = member.name, .module = further.module, .base = further.name});
+        outlets.insert({.name = member.name,
+                        .module = further.module,
+                        .base = further.name,
+                        .certainty = member.certainty});
       }
       for (const std::size_t at : code_.mentions(member.name))
         if ((code_.text(at - 1) == "." || tokens_[at].literal) && code_.text(at + 1) != "=")
@@ -126,8 +130,9 @@ class Importer {
   }
 
   // A package may pass on the names of its modules. A module beside the importer hides others of its name.
-  std::vector<Span> imported(std::string_view name, const std::filesystem::path& home,
+  std::vector<Span> imported(const Outlet& outlet, const std::filesystem::path& home,
                              std::set<Outlet>& outlets) const {
+    const std::string_view name = outlet.name;
     const std::filesystem::path beside = std::filesystem::path(file_.path).parent_path() / home.filename();
     if (std::error_code ignored; std::filesystem::exists(beside, ignored) &&
                                  !std::filesystem::equivalent(beside, home, ignored) &&
@@ -144,7 +149,8 @@ class Importer {
         for (std::size_t each = at + 2; !code_.is(each, {"", ";"}); ++each)
           if (code_.is(each, {name, "*"})) names.insert(code_.text(each) == "*" ? name : alias_of(each));
       }
-    for (const std::string_view own : names) outlets.insert({std::string(own), true});
+    for (const std::string_view own : names)
+      outlets.insert({.name = std::string(own), .is_read_at_home = true, .certainty = outlet.certainty});
     for (const std::size_t at : code_.mentions(name))
       if (is_imported &&
           (code_.text(at - 1) == "." ||
@@ -179,7 +185,8 @@ class Importer {
   }
 
   // The mention is followed as if the string stood there.
-  bool is_changed_at(Span span, const std::string& text, std::set<Outlet>& outlets) const {
+  bool is_changed_at(Span span, Certainty certainty, const std::string& text,
+                     std::set<Outlet>& outlets) const {
     if (is_looked_at(span.first, code_)) return false;
     if (tokens_[span.first].literal) return true;  // a field of an f-string
     if (code_.is_cpp() && has_adjacent_text(span)) return true;
@@ -189,7 +196,7 @@ class Importer {
     strings.insert(place, {span.first, span.end, text});
     std::vector<bool> has_kernel(strings.size());
     has_kernel[index] = true;
-    const Uses uses = uses_of(index, strings, has_kernel, code_);
+    const Uses uses = uses_of(index, strings, has_kernel, code_, certainty);
     outlets.insert(uses.outlets.begin(), uses.outlets.end());
     return uses.use != Use::as_written || uses.lost_at || uses.texts != std::set<Parts>{{index}};
   }

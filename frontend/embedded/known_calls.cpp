@@ -1,8 +1,5 @@
 #include "frontend/embedded/known_calls.h"
 
-#include <algorithm>
-#include <array>
-
 #include <llvm/ADT/StringExtras.h>
 
 #include "frontend/embedded/tokens.h"
@@ -46,15 +43,6 @@ bool only_looks(std::string_view callee) {
 bool is_of_opencl(std::string_view callee) {
   return is_one_of(callee,
                    {"Program", "clCreateProgramWithSource", "create_with_source", "build_with_source"});
-}
-
-bool may_compile(std::string_view callee) {
-  const auto is_in_name = [&](const char* word) {
-    return llvm::StringRef(callee).contains_insensitive(word);
-  };
-  return is_of_opencl(callee) ||
-         (!is_of_api(callee) &&
-          std::ranges::any_of(std::array{"build", "compile", "create", "program", "source"}, is_in_name));
 }
 
 bool is_of_api(std::string_view callee) {

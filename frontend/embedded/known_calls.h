@@ -15,8 +15,6 @@ bool takes_piece(std::string_view callee);
 bool only_looks(std::string_view callee);
 // It hands the text to the driver.
 bool is_of_opencl(std::string_view callee);
-// It does, or may by its name.
-bool may_compile(std::string_view callee);
 // It is of the OpenCL API, none of whose results is a text.
 bool is_of_api(std::string_view callee);
 

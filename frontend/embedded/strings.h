@@ -17,6 +17,13 @@ enum class Use : std::uint8_t {
   ambiguous,    // it has a trigraph, or goes on after a NUL
 };
 
+// How much is known of a value that a string has reached.
+enum class Certainty : std::uint8_t {
+  known,
+  guessed,  // it came back from a function that is not known, and may be the text or anything else
+  changed,  // it was made from such a guess, which matters only if it may then be compiled
+};
+
 // How a text may get into another file: by a global variable, macro or function that gives it, or by a call.
 struct Outlet {
   struct Argument {
@@ -31,6 +38,7 @@ struct Outlet {
   std::optional<Argument> argument;  // then the name is of a function that this file does not define
   std::string module;                // the one that defines that function or the base, if an import says so
   std::string base;                  // a class whose methods may read the name as a member
+  Certainty certainty = Certainty::known;
 
   auto operator<=>(const Outlet&) const = default;
 };

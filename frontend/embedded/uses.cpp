@@ -21,14 +21,14 @@ class Follower {
 
   void follow(Value value) {
     variables_.widen(value);
-    if (value.is_changed) value.span = code_.expression_around(value.span);
-    auto& seen = seen_[value.is_changed ? 2 : (value.is_guessed ? 1 : 0)];
+    if (value.is_changed()) value.span = code_.expression_around(value.span);
+    auto& seen = seen_.at(static_cast<std::size_t>(value.certainty));
     if (!seen.emplace(value.span, value.parts).second) {
       ++arrivals_;
       return;
     }
-    if (seen.size() > max_steps) return value.is_guessed ? arrive(value) : give_up(value, Use::joined);
-    if (value.is_changed)
+    if (seen.size() > max_steps) return value.is_known() ? give_up(value, Use::joined) : lose(value);
+    if (value.is_changed())
       follow_written(value);
     else if (follow_change(value))
       return;
@@ -51,8 +51,9 @@ class Follower {
     const Use use = change_to(value, whole);
     if (use != Use::as_written)
       give_up(value, use);
-    else if (value.is_guessed && code_.is(end, {".", "->"}))
-      arrive(value);  // it is no text
+    else if (!value.is_known() && code_.is(end, {".", "->"}))
+      follow(
+          value.at({value.span.first, (code_.text(end + 2) == "(" ? code_.closing(end + 2) : end + 1) + 1}));
     else if (whole != value.span && is_operand(value.span))
       follow_joined(value, whole, variables_.parts_of(whole, value));
     else
@@ -66,11 +67,11 @@ class Follower {
     std::size_t name = code_.is(first - 1, {"+=", "<<"}) ? first - 2 : first;
     if (!code_.is(name - 1, {"", ";", "{", "}", ")", ":"})) return;
     if (code_.text(name + 1) == "(") name += 2;
-    if (code_.is_name(name)) follow_names(variables_.readers_of(name), value);
+    if (code_.is_name(name)) follow_target({name}, value);
   }
 
   void give_up(const Value& value, Use use) {
-    if (value.is_guessed) return follow(changed(value));
+    if (!value.is_known()) return follow(changed(value));
     if (uses.use == Use::as_written) uses.use = use;
   }
 
@@ -84,23 +85,21 @@ class Follower {
     ++arrivals_;
   }
 
-  static Value guessed(Value value) {
-    value.is_guessed = true;
-    return value;
-  }
+  static Value guessed(const Value& value) { return value.at_most(Certainty::guessed); }
+  static Value changed(const Value& value) { return value.at_most(Certainty::changed); }
 
-  static Value changed(Value value) {
-    value.is_changed = true;
-    return value;
+  void add_outlet(Outlet outlet, const Value& value) {
+    outlet.certainty = value.certainty;
+    uses.outlets.insert(std::move(outlet));
   }
 
   // Methods of the base classes may read a member too.
-  void add_outlets(std::size_t name, bool is_read_at_home) {
-    uses.outlets.insert({std::string(code_.text(name)), is_read_at_home});
+  void add_outlets(std::size_t name, bool is_read_at_home, const Value& value) {
+    add_outlet({std::string(code_.text(name)), is_read_at_home}, value);
     for (const std::string_view base : code_.bases_around(name)) {
       const Outlet imported = as_imported(base, code_);
-      uses.outlets.insert(
-          {.name = std::string(code_.text(name)), .module = imported.module, .base = imported.name});
+      add_outlet({.name = std::string(code_.text(name)), .module = imported.module, .base = imported.name},
+                 value);
     }
   }
 
@@ -118,16 +117,15 @@ class Follower {
   void follow_bindings(const Value& value) {
     arrive(value);
     if (code_.follows_in_statement(value.span.first, "return")) {
-      if (const Syntax::Function* function = code_.function_around(value.span.first);
-          function && !value.is_guessed)
-        add_outlets(function->name, true);
+      if (const Syntax::Function* function = code_.function_around(value.span.first))
+        add_outlets(function->name, true, value);
       return follow_result(guessed(value));
     }
     bool is_bound = false;
     for (std::size_t at = value.span.first; !code_.is(--at, {"", ";", "{", "}"});) {
       is_bound |= code_.text(at) == "=";
       if (!is_bound || !code_.is_name(at) || !code_.is(at + 1, {"=", ",", ")", "]", "[", ":"})) continue;
-      if (!value.is_guessed && variables_.owner_of(at) == nullptr) add_outlets(at, true);
+      if (variables_.owner_of(at) == nullptr) add_outlets(at, true, value);
       follow_names(variables_.readers_of(at), guessed(value));
     }
   }
@@ -141,7 +139,7 @@ class Follower {
       if (code_.text(at) == "#" && !span.contains(at) && code_.text(at + 1) != "define")
         return Use::conditional;
     if (code_.is(whole.first - 1, {"+=", "<<"})) {
-      if (value.is_guessed) return Use::joined;
+      if (!value.is_known()) return Use::joined;
       uses.is_appended = true;
       if (uses.name.empty() && code_.is_name(whole.first - 2)) uses.name = code_.text(whole.first - 2);
       return Use::joined;
@@ -163,7 +161,7 @@ class Follower {
   }
 
   void follow_joined(const Value& value, Span span, std::optional<Parts> parts) {
-    if (value.is_guessed) return give_up(value, Use::joined);
+    if (!value.is_known()) return give_up(value, Use::joined);
     if (parts) return follow({span, std::move(*parts)});
     if (const std::optional<Variables::Target> target = variables_.target_of(span);
         target && uses.name.empty())
@@ -209,13 +207,15 @@ class Follower {
   }
 
   void follow_target(const Variables::Target& target, const Value& value) {
-    if (uses.name.empty() && !value.is_guessed) uses.name = code_.text(target.name);
-    uses.has_fixed_size |= !value.is_guessed && may_have_fixed_size(target.name, code_);
-    if (!value.is_changed && target.is_element && is_passed_whole(target.name))
+    if (!value.is_known() && !target.is_element && variables_.holds_no_text(target.name))
+      return arrive(value);
+    if (uses.name.empty() && value.is_known()) uses.name = code_.text(target.name);
+    uses.has_fixed_size |= value.is_known() && may_have_fixed_size(target.name, code_);
+    if (!value.is_changed() && target.is_element && is_passed_whole(target.name))
       return give_up(value, Use::joined);
     const std::vector<std::size_t> readers = variables_.readers_of(target.name);
-    if (!value.is_guessed && variables_.owner_of(target.name) == nullptr)
-      add_outlets(target.name, !readers.empty() || code_.function_around(target.name) != nullptr);
+    if (variables_.owner_of(target.name) == nullptr)
+      add_outlets(target.name, !readers.empty() || code_.function_around(target.name) != nullptr, value);
     follow_names(readers, value);
   }
 
@@ -226,7 +226,7 @@ class Follower {
     for (const std::size_t at : code_.mentions(code_.text(function->name)))
       if (at != function->name)
         calls.push_back({at, (code_.text(at + 1) == "(" ? code_.closing(at + 1) : at) + 1});
-    if (!value.is_guessed) add_outlets(function->name, !calls.empty());
+    add_outlets(function->name, !calls.empty(), value);
     follow_each(calls, value);
   }
 
@@ -249,8 +249,7 @@ class Follower {
   void follow_enclosing(const Value& value) {
     const std::size_t open = opening(value.span.first);
     const bool is_walrus = code_.text(value.span.first - 1) == "=" && code_.text(value.span.first - 2) == ":";
-    if (!value.is_guessed && !code_.is_cpp() &&
-        (is_walrus || code_.follows_in_statement(value.span.first, "lambda")) &&
+    if (!code_.is_cpp() && (is_walrus || code_.follows_in_statement(value.span.first, "lambda")) &&
         code_.is(value.span.first - 1, {":", "="}))
       return lose(value);
     if (open > value.span.first) return;
@@ -263,7 +262,7 @@ class Follower {
       return follow_call(value, brackets, *own, own - elements.begin());
     if (code_.is_cpp() && (code_.text(open) != "{" || own->end != value.span.end)) return;
     if (!code_.is_cpp() || !is_one_program(brackets, elements, *own)) return follow(value.at(brackets));
-    if (value.is_guessed) return follow(changed(value.at(brackets)));
+    if (!value.is_known()) return follow(changed(value.at(brackets)));
     Parts parts;
     for (const Span& element : elements) {
       if (code_.is(element.first, {"NULL", "nullptr", "0"})) continue;
@@ -304,17 +303,24 @@ class Follower {
         (is_one_of(call.name, {"push_back", "emplace_back"}) && !is_sole_element(callee)))
       return give_up(result, Use::joined);
     if (call.name == "make_pair") return follow(result);
-    if (!value.is_guessed && !is_of_opencl(call.name) && !only_looks(call.name))
-      uses.outlets.insert(call.outlets.begin(), call.outlets.end());
+    const bool is_unknown = !is_of_opencl(call.name) && !is_of_api(call.name) && !only_looks(call.name);
+    if (!is_of_opencl(call.name) && !only_looks(call.name))
+      for (const Outlet& outlet : call.outlets) add_outlet(outlet, value);
     if (call.is_answered_here) return follow_names(call.readers, value);
-    if (value.is_changed && may_compile(call.name)) return lose(value);
+    if (value.is_changed() && (is_unknown || is_of_opencl(call.name))) return lose(value);
     arrive(value);
-    if (is_of_opencl(call.name) || is_of_api(call.name) || only_looks(call.name)) return;
-    if (call.is_opaque && !value.is_guessed) return lose(value);
+    if (!is_unknown) return;
+    if (call.is_opaque && (value.is_known() || !is_statement(result.span))) return lose(value);
     if (code_.is_cpp() && code_.is_name(callee) &&
         (code_.is_name(callee - 1) || code_.text(callee - 1) == ">"))
       follow_names(variables_.readers_of(callee), guessed(value));
     follow(guessed(result));
+  }
+
+  // Nothing takes its value.
+  bool is_statement(Span span) const {
+    return code_.is_cpp() && code_.is(span.first - 1, {"", ";", "{", "}", ")", "else"}) &&
+           code_.text(span.end) == ";";
   }
 
   // The value stands among the parameters, so it is a default if it is not the name of one.
@@ -343,7 +349,7 @@ class Follower {
   const Syntax& code_;
   Variables variables_;
   const std::vector<bool>& has_kernel_;
-  std::array<std::set<std::pair<Span, Parts>>, 3> seen_;  // as written, guessed and changed
+  std::array<std::set<std::pair<Span, Parts>>, 3> seen_;  // by their certainty
   std::size_t arrivals_ = 0;
 };
 
@@ -359,12 +365,13 @@ bool is_looked_at(std::size_t mention, const Syntax& code) {
 }
 
 Uses uses_of(std::size_t index, const std::vector<String>& strings, const std::vector<bool>& has_kernel,
-             const Syntax& syntax) {
+             const Syntax& syntax, Certainty certainty) {
   const String& string = strings[index];
   Follower follower(strings, has_kernel, syntax);
   Uses& uses = follower.uses;
   uses.use = string.use;
-  if (string.use != Use::stringified) follower.follow({{string.first, string.end}, {index}});
+  if (string.use != Use::stringified)
+    follower.follow({.span = {string.first, string.end}, .parts = {index}, .certainty = certainty});
   if (uses.use != Use::as_written || uses.texts.empty()) uses.texts = {{index}};
   return std::move(uses);
 }

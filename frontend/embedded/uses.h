@@ -22,6 +22,6 @@ bool is_looked_at(std::size_t mention, const Syntax& code);
 
 // `has_kernel` is by the index of a string.
 Uses uses_of(std::size_t index, const std::vector<String>& strings, const std::vector<bool>& has_kernel,
-             const Syntax& syntax);
+             const Syntax& syntax, Certainty certainty = Certainty::known);
 
 }  // namespace cldrift::frontend::embedded

@@ -113,6 +113,23 @@ bool Variables::is_set(std::size_t at) const {
          code.text(code.tokens().opening(at)) != "(";
 }
 
+bool Variables::holds_no_text(std::size_t name) const {
+  const Syntax& code = syntax_;
+  const Syntax::Function* owner = owner_of(name);
+  bool is_declared = false;
+  for (const std::size_t at :
+       code.mentions(code.text(name), owner != nullptr ? owner->body : Span{0, SIZE_MAX})) {
+    const std::string_view type = code.text(at - 1);
+    if (is_one_of(type, {"bool", "short", "int", "unsigned", "long", "size_t", "float", "double"}) ||
+        (type.starts_with("cl_") && !type.ends_with("char")))
+      is_declared = true;
+    else if ((code.is_name(at - 1) && !code.is(at - 1, {"return", "else"})) || code.is(at - 1, {"*", ">"}) ||
+             (type == "&" && !code.is(at - 2, {"(", ","})))
+      return false;
+  }
+  return is_declared && code.is_cpp() && !code.is(name - 1, {".", "->"});
+}
+
 const Syntax::Function* Variables::owner_of(std::size_t name) const {
   const Syntax& code = syntax_;
   const Syntax::Function* function = code.function_around(name);

@@ -14,10 +14,12 @@ struct Value {
   Span span;
   Parts parts;
   bool is_trimmed = false;  // so it may have lost the end of a line
-  bool is_guessed = false;  // it came back from a function that is not known, and may be anything
-  bool is_changed = false;  // it was made from such a guess, which matters only if it is then compiled
+  Certainty certainty = Certainty::known;
 
-  Value at(Span other) const { return {other, parts, is_trimmed, is_guessed, is_changed}; }
+  Value at(Span other) const { return {other, parts, is_trimmed, certainty}; }
+  Value at_most(Certainty limit) const { return {span, parts, is_trimmed, std::max(certainty, limit)}; }
+  bool is_known() const { return certainty == Certainty::known; }
+  bool is_changed() const { return certainty == Certainty::changed; }
 };
 
 class Variables {
@@ -37,6 +39,9 @@ class Variables {
   std::vector<std::size_t> readers_of(std::size_t name) const;
   // Nothing unless each operand is a string, a name that stands for one text, or the known value.
   std::optional<Parts> parts_of(Span span, const Value& known = {}, unsigned depth = 0) const;
+
+  // Whether each declaration that this name may mean gives it the type of a number, or of an OpenCL handle.
+  bool holds_no_text(std::size_t name) const;
 
   // Of a function's own variable, that function.
   const Syntax::Function* owner_of(std::size_t name) const;

@@ -45,7 +45,13 @@ UNPROVED = ["undecided"]
     (DIFFER, "all = [KERNEL]\nprograms = [Program(ctx, HEAD + s) for s in all]"),
     (TEMPLATE, "def go(*texts):\n    Program(ctx, HEAD + texts[1])\ngo(1, KERNEL)"),
     (SAME, "s = KERNEL[1:]\nprogram = load(ctx, s)\nout = program.k(queue) + 1\nname = 'a' + md5(s).hexdigest()"),
-    (SAME, "out = run(KERNEL)\nplot(out[:100])\ntotal += out\nlog.append('took %f' % out)"),
+    (SAME, "out = run(KERNEL)\nplot(out)\ntotal += out\nprint('took %f' % out)"),
+    (UNPROVED, "load(ctx, HEAD + indent(KERNEL))"),
+    (UNPROVED, "load(ctx, indent(KERNEL)[31:])"),
+    (UNPROVED, "s = head()\ns += indent(KERNEL)\nrun(ctx, s)"),
+    (UNPROVED, "load(ctx, HEAD + io.StringIO(KERNEL).read())"),
+    (UNPROVED, "make = lambda text: Program(ctx, HEAD + text)\nmake(indent(KERNEL))"),
+    pytest.param(UNPROVED, "s = indent(KERNEL)\n" + "go(s)\n" * 2100 + "go(HEAD + s)", id="many-uses"),
     (SAME, "s = KERNEL\nopen('k.txt', 'w').write(s)\nProgram(ctx, s)\nsys.stdout.write('done')"),
     (DIFFER, "class A:\n    def __init__(self, text):\n        Program(ctx, HEAD + text)\n"
              "class B(A):\n    def __init__(self):\n        super().__init__(KERNEL)"),
@@ -123,6 +129,9 @@ def test_python(project, expected, host):
     (UNPROVED, "const char *s = KERNEL;\nvoid f() { std::string text(s, n); build(HEAD + text); }"),
     (UNPROVED, "const char *s = KERNEL;\nvoid f() { char *t = strdup(s); const char *all[] = {HEAD, t};\n"
                "clCreateProgramWithSource(c, 2, all, 0, 0); }"),
+    (UNPROVED, "void f() { auto text = tidy(KERNEL); load(c, HEAD + text); }"),
+    (UNPROVED, "#define WHOLE(x) (HEAD + x)\nvoid f() { load(WHOLE(tidy(KERNEL))); }"),
+    (SAME, "void f() { cl_int error; error = load(c, KERNEL, &p); report(error + 1, &error); }"),
     (UNPROVED, "#define WHOLE(x) HEAD x\nconst char *s = WHOLE(KERNEL);"),
     (TEMPLATE, 'void f() { std::string s = KERNEL; boost::replace_first(s, "ifdef", "ifndef"); build(s); }'),
     (TEMPLATE, "const char *s = KERNEL;\nvoid f() { build(&s[31]); }"),
@@ -210,6 +219,17 @@ def test_a_string_is_followed_into_what_its_module_imports(project, expected, ho
                   "    def again(self):\n        build(head + self.source)\n"
                   "class Middle(Base):\n    pass\ndef load(text):\n    build(head + text)\n")
     assert verdicts(project, "run.py", host) == expected
+
+
+@pytest.mark.parametrize("expected, host, other", [
+    (UNPROVED, "source = indent(KERNEL)", "import kernels\nbuild(head + kernels.source)"),
+    (UNPROVED, "source = head + indent(KERNEL)", "from kernels import source\nProgram(ctx, source)"),
+    (UNPROVED, "from main import load\nload(indent(KERNEL))", "def load(text):\n    Program(ctx, head + text)"),
+    (SAME, "source = indent(KERNEL)", "import kernels\nProgram(ctx, kernels.source)"),
+    (SAME, "program = load(ctx, KERNEL)", "from kernels import program\nprogram.k(queue, (n + 1,)).wait()")])
+def test_what_an_unknown_function_makes_of_a_string_is_followed_into_other_files(project, expected, host, other):
+    project.write("main.py", other + "\n")
+    assert verdicts(project, "kernels.py", host) == expected
 
 
 def test_a_string_is_followed_into_the_function_of_another_c_file(project):
