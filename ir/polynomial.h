@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <vector>
@@ -15,31 +14,33 @@ struct CoefficientOverflow : std::overflow_error {
 };
 
 // Its operators throw CoefficientOverflow.
-template <class Unknown>
+template <class Unknown, class Factors = std::vector<Unknown>>
 class Polynomial {
  public:
-  using Monomial = std::vector<Unknown>;  // sorted; empty for the constant term
+  using Monomial = Factors;  // sorted; empty for the constant term
+  using Term = std::pair<Monomial, std::int64_t>;
 
-  Polynomial(std::int64_t constant = 0) { add({}, constant); }  // NOLINT(google-explicit-constructor)
+  Polynomial(std::int64_t constant = 0) { append({}, constant); }  // NOLINT(google-explicit-constructor)
   static Polynomial of(Unknown unknown) { return term({std::move(unknown)}, 1); }
-  static Polynomial term(const Monomial& monomial, std::int64_t coefficient) {
+  static Polynomial term(Monomial monomial, std::int64_t coefficient) {
     Polynomial made;
-    made.add(monomial, coefficient);
+    made.append(std::move(monomial), coefficient);
     return made;
   }
 
-  // No coefficient is zero.
-  const std::map<Monomial, std::int64_t>& terms() const { return terms_; }
+  // In the order of their monomials. No coefficient is zero.
+  const std::vector<Term>& terms() const { return terms_; }
   std::int64_t coefficient(const Monomial& monomial) const {
-    const auto found = terms_.find(monomial);
+    const auto found = std::ranges::find(terms_, monomial, &Term::first);
     return found != terms_.end() ? found->second : 0;
   }
   std::optional<std::int64_t> constant() const {
-    return terms_.size() == terms_.count({}) ? std::optional(coefficient({})) : std::nullopt;
+    return terms_.empty() || terms_.back().first.empty() ? std::optional(coefficient({})) : std::nullopt;
   }
   std::vector<Unknown> unknowns() const {
     std::vector<Unknown> all;
-    for (const auto& [monomial, factor] : terms_) all.insert(all.end(), monomial.begin(), monomial.end());
+    all.reserve(2 * terms_.size());
+    for (const auto& [monomial, factor] : terms_) std::ranges::copy(monomial, std::back_inserter(all));
     std::ranges::sort(all);
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
@@ -57,36 +58,57 @@ class Polynomial {
     return sum;
   }
 
-  friend Polynomial operator+(Polynomial a, const Polynomial& b) {
-    for (const auto& [monomial, factor] : b.terms_) a.add(monomial, factor);
-    return a;
-  }
+  friend Polynomial operator+(const Polynomial& a, const Polynomial& b) { return merged(a, b, 1); }
+  friend Polynomial operator-(const Polynomial& a, const Polynomial& b) { return merged(a, b, -1); }
+  friend Polynomial operator-(const Polynomial& a) { return merged({}, a, -1); }
   friend Polynomial operator*(const Polynomial& a, const Polynomial& b) {
     Polynomial product;
+    product.terms_.reserve(a.terms_.size() * b.terms_.size());
     for (const auto& [left, left_factor] : a.terms_) {
       for (const auto& [right, right_factor] : b.terms_) {
         Monomial both;
         std::ranges::merge(left, right, std::back_inserter(both));
-        std::int64_t factor = 0;
-        if (__builtin_mul_overflow(left_factor, right_factor, &factor)) throw CoefficientOverflow();
-        product.add(both, factor);
+        product.add(std::move(both), __int128_t{left_factor} * right_factor);
       }
     }
     return product;
   }
-  friend Polynomial operator-(const Polynomial& a) { return a * -1; }
-  friend Polynomial operator-(const Polynomial& a, const Polynomial& b) { return a + -b; }
   auto operator<=>(const Polynomial&) const = default;
 
  private:
-  void add(const Monomial& monomial, std::int64_t factor) {
-    if (factor == 0) return;
-    std::int64_t& held = terms_[monomial];
-    if (__builtin_add_overflow(held, factor, &held) || held == INT64_MIN) throw CoefficientOverflow();
-    if (held == 0) terms_.erase(monomial);
+  // The least int64 has no negation, so it counts as too large.
+  static std::int64_t narrowed(__int128_t factor) {
+    if (factor > INT64_MAX || factor < -INT64_MAX) throw CoefficientOverflow();
+    return static_cast<std::int64_t>(factor);
   }
 
-  std::map<Monomial, std::int64_t> terms_;
+  static Polynomial merged(const Polynomial& a, const Polynomial& b, int sign) {
+    Polynomial sum;
+    sum.terms_.reserve(a.terms_.size() + b.terms_.size());
+    auto left = a.terms_.begin();
+    for (const auto& [monomial, factor] : b.terms_) {
+      while (left != a.terms_.end() && left->first < monomial) sum.terms_.push_back(*left++);
+      const bool is_shared = left != a.terms_.end() && left->first == monomial;
+      sum.append(monomial, __int128_t{sign} * factor + (is_shared ? left++->second : 0));
+    }
+    sum.terms_.insert(sum.terms_.end(), left, a.terms_.end());
+    return sum;
+  }
+
+  // The monomial comes after all that are there.
+  void append(Monomial monomial, __int128_t factor) {
+    if (factor != 0) terms_.emplace_back(std::move(monomial), narrowed(factor));
+  }
+
+  void add(Monomial monomial, __int128_t factor) {
+    const auto at = std::ranges::lower_bound(terms_, monomial, std::less(), &Term::first);
+    if (at == terms_.end() || at->first != monomial)
+      terms_.emplace(at, std::move(monomial), narrowed(factor));
+    else if (at->second = narrowed(at->second + factor); at->second == 0)
+      terms_.erase(at);
+  }
+
+  std::vector<Term> terms_;
 };
 
 }  // namespace cldrift::ir

@@ -26,7 +26,6 @@ Row combined(std::int64_t times_a, const Row& a, std::int64_t times_b, const Row
     return narrowed(__int128_t{times_a} * x + __int128_t{times_b} * y);
   };
   Row sum{.constant = mix(a.constant, b.constant)};
-  sum.terms.reserve(a.terms.size() + b.terms.size());
   for (auto x = a.terms.begin(), y = b.terms.begin(); x != a.terms.end() || y != b.terms.end();) {
     const bool in_a = x != a.terms.end() && (y == b.terms.end() || x->first <= y->first);
     const bool in_b = y != b.terms.end() && (x == a.terms.end() || y->first <= x->first);
@@ -47,8 +46,9 @@ std::int64_t factor_in(const Row::Terms& terms, unsigned unknown) {
 // Divides the factors by their common divisor, and gives that. It is zero if there are none.
 std::int64_t reduce(Row::Terms& terms) {
   std::int64_t common = 0;
-  for (const auto& [unknown, factor] : terms) common = std::gcd(common, factor);
-  for (auto& [unknown, factor] : terms) factor /= std::max<std::int64_t>(common, 1);
+  for (const auto& [unknown, factor] : terms)
+    if (common = std::gcd(common, factor); common == 1) return common;
+  for (auto& [unknown, factor] : terms) factor /= common;
   return common;
 }
 
@@ -75,7 +75,7 @@ void Elimination::add_inequality(Row row) {
     is_refuted_ |= row.constant < 0;
     return;
   }
-  row.constant = row.constant / common - (row.constant % common < 0 ? 1 : 0);
+  if (common > 1) row.constant = row.constant / common - (row.constant % common < 0 ? 1 : 0);
   const auto [held, is_new] = inequalities_.try_emplace(row.terms, row.constant);
   if (!is_new && held->second <= row.constant) return;
   held->second = row.constant;
@@ -108,7 +108,8 @@ bool Elimination::substitute() {
     const unsigned unknown = unit->first;
     const Row equation = scaled(unit->second, candidate);
     const auto without = [&](const Row& row) { return combined(1, row, -row.factor_of(unknown), equation); };
-    for (const Row& row : std::exchange(equations_, {})) add_equation(without(row));
+    for (Row& row : std::exchange(equations_, {}))
+      add_equation(row.factor_of(unknown) != 0 ? without(row) : std::move(row));
     for (const Row& row : take_limits(unknown)) add_inequality(without(row));
     steps_.push_back({unknown, {equation, scaled(-1, equation)}});
     return true;

@@ -7,11 +7,13 @@
 #include <span>
 #include <vector>
 
+#include <llvm/ADT/SmallVector.h>
+
 namespace cldrift::symmetry {
 
 // A sum of unknowns, by their numbers in rising order, and a constant.
 struct Row {
-  using Terms = std::vector<std::pair<unsigned, std::int64_t>>;
+  using Terms = llvm::SmallVector<std::pair<unsigned, std::int64_t>, 4>;
 
   Terms terms;
   std::int64_t constant = 0;

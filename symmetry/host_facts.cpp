@@ -65,7 +65,7 @@ class Digits {
     for (const auto& [monomial, factor] : digit.stride.terms()) degree = std::max(degree, monomial.size());
     const std::optional<Quantity> limit = symbols_[digit.value.unknowns()[0]].limit;
     const bool is_limited = std::ranges::any_of(bounds_, [&](const Sum& bound) {
-      return strides_in(bound, symbols_)[digit.value.unknowns()] ==
+      return strides_in(bound, symbols_)[digit.value.terms().back().first] ==
              -quotient(digit.stride, content_of(digit.stride));
     });
     // A test that holds the digit with its very stride limits a part of one row.

@@ -3,12 +3,14 @@
 
 #include <memory>
 
+#include <llvm/ADT/SmallVector.h>
+
 #include "ir/polynomial.h"
 
 namespace cldrift::symmetry {
 
 enum class Atom : std::uint32_t {};
-using Sum = ir::Polynomial<Atom>;
+using Sum = ir::Polynomial<Atom, llvm::SmallVector<Atom, 4>>;
 
 struct Connective;
 using Formula = std::shared_ptr<const Connective>;

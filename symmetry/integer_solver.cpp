@@ -14,9 +14,10 @@ constexpr unsigned max_cases = 600;
 constexpr std::size_t max_literals = 400;
 constexpr std::size_t max_degree = 5;
 
-std::pair<Monomial, std::int64_t> leading_term(const Sum& sum) {
-  return *std::ranges::max_element(sum.terms(), {},
-                                   [](const auto& term) { return std::pair(term.first.size(), term.first); });
+// The last of the highest degree.
+const Sum::Term& leading_term(const Sum& sum) {
+  return *std::ranges::max_element(sum.terms().rbegin(), sum.terms().rend(), {},
+                                   [](const Sum::Term& term) { return term.first.size(); });
 }
 
 std::size_t degree_of(const Sum& sum) { return sum.terms().empty() ? 0 : leading_term(sum).first.size(); }
@@ -95,7 +96,10 @@ std::int64_t content_of(const Sum& sum) {
 }
 
 Sum quotient(Sum dividend, const Sum& divisor) {
-  const auto [lead, lead_factor] = leading_term(divisor);
+  const auto& [lead, lead_factor] = leading_term(divisor);
+  if (std::ranges::none_of(dividend.terms(),
+                           [&](const Sum::Term& term) { return std::ranges::includes(term.first, lead); }))
+    return 0;
   Sum result;
   for (std::size_t steps = 4 * dividend.terms().size(); steps > 0 && !dividend.terms().empty(); --steps) {
     const auto [monomial, factor] = leading_term(dividend);
@@ -134,8 +138,8 @@ struct IntegerSolver::Case {
       is_false |= formula->parts.empty();
       disjunctions.push_back(formula);
     }
-    for (const Formula& part : formula->kind == Kind::all ? formula->parts : std::vector<Formula>())
-      assume(part, is_law);
+    if (formula->kind == Kind::all)
+      for (const Formula& part : formula->parts) assume(part, is_law);
     if (!formula->is_literal() || std::ranges::any_of(literals, [&](const Formula& known) {
           return known->kind == formula->kind && known->sum == formula->sum;
         }))
@@ -212,12 +216,16 @@ struct IntegerSolver::Case {
             equation->kind == Kind::zero && monomial.size() == 1 && std::abs(factor) == 1 &&
             degree_of(rest) > 1 && rest.terms().size() <= 3)
           spelled.emplace(monomial[0], rest);
+    const auto is_spelled = [&](Atom atom) { return spelled.contains(atom); };
+    const auto spell = [&](Atom atom) { return is_spelled(atom) ? spelled.at(atom) : Sum::of(atom); };
     for (const Formula& literal : sources) {
-      const Sum whole = literal->sum.with<Sum>(
-          [&](Atom atom) { return spelled.contains(atom) ? spelled.at(atom) : Sum::of(atom); });
+      const Sum whole = std::ranges::any_of(literal->sum.unknowns(), is_spelled)
+                            ? literal->sum.with<Sum>(spell)
+                            : literal->sum;
+      if (degree_of(whole) > max_degree) continue;
       for (const Atom atom : whole.unknowns())
-        if (const Sum count = quotient(whole, Sum::of(atom));
-            theory->is_shared(atom) && count.terms().size() > 1 && degree_of(whole) <= max_degree)
+        if (const Sum count = theory->is_shared(atom) ? quotient(whole, Sum::of(atom)) : Sum();
+            count.terms().size() > 1)
           if (Formula law = broken_sign_law({Sum::of(atom), count}, judge)) return law;
     }
     return nullptr;
@@ -243,8 +251,9 @@ struct IntegerSolver::Case {
       const bool is_about_count = limit->kind == Kind::zero
                                       ? std::ranges::find_first_of(varying, counted) != varying.end()
                                       : !varying.empty() && std::ranges::includes(counted, varying);
+      if (!is_about_count) continue;
       const Sum product = stride * limit->sum;
-      if (!is_about_count || degree_of(product) > max_degree || scaled.contains({stride, limit}) ||
+      if (degree_of(product) > max_degree || scaled.contains({stride, limit}) ||
           !quotient(limit->sum, stride).constant())
         continue;
       taken.push_back(limit);
@@ -302,8 +311,8 @@ bool IntegerSolver::refutes(Case own, unsigned& cases_left) {
   if (own.is_false) return true;
   if (cases_left == 0 || work_left_ == 0 || own.literals.size() > max_literals) return false;
   --cases_left;
-  work_left_ -= std::min<std::uint64_t>(work_left_, own.literals.size());
   const LinearSolver::Answer answer = linear_.solve(own.literals);
+  work_left_ -= std::min(work_left_, answer.work);
   if (!answer.point) return answer.is_refuted;
   Judge judge(*answer.point, true);
   Judge strict(*answer.point, false);

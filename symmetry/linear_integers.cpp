@@ -36,7 +36,7 @@ struct Solution {
   std::optional<std::vector<long double>> point;
 };
 
-Solution solve_by_isl(isl_ctx* context, const LinearSystem& system) {
+Solution solve_by_isl(isl_ctx* context, const LinearSystem& system, std::uint64_t& work) {
   std::vector<long double> point(system.unknowns);
   if (system.zero.empty() && system.not_negative.empty()) return {.point = std::move(point)};
   isl_ctx_reset_error(context);
@@ -45,6 +45,7 @@ Solution solve_by_isl(isl_ctx* context, const LinearSystem& system) {
   for (const std::vector<Row>* rows : {&system.zero, &system.not_negative})
     for (const Row& row : *rows)
       for (const auto& [unknown, factor] : row.terms) columns.emplace(unknown, columns.size());
+  work += columns.size() * columns.size() * columns.size() / 8;
   const std::unique_ptr<isl_point, decltype(&isl_point_free)> found(
       isl_basic_set_sample_point(isl_basic_set_from_constraint_matrices(
           isl_space_set_alloc(context, 0, columns.size()), matrix_of(context, system.zero, columns),
@@ -61,15 +62,15 @@ Solution solve_by_isl(isl_ctx* context, const LinearSystem& system) {
   return {.point = std::move(point)};
 }
 
-Solution solution_of(isl_ctx* context, const LinearSystem& system) {
+Solution solution_of(isl_ctx* context, const LinearSystem& system, std::uint64_t& work) {
   try {
     const Elimination elimination(system);
     if (elimination.is_refuted()) return {.is_refuted = true};
-    Solution solution = solve_by_isl(context, elimination.rest());
+    Solution solution = solve_by_isl(context, elimination.rest(), work);
     if (solution.point) elimination.complete(*solution.point);
     return solution;
   } catch (const ir::CoefficientOverflow&) {
-    return solve_by_isl(context, system);
+    return solve_by_isl(context, system, work);
   }
 }
 
@@ -94,12 +95,13 @@ LinearSolver::Answer LinearSolver::solve(std::span<const Formula> literals) {
     std::ranges::sort(row.terms);
   }
   system.unknowns = static_cast<unsigned>(unknowns.size());
-  const Solution solution = solution_of(context_.get(), system);
-  if (!solution.point) return {solution.is_refuted};
+  std::uint64_t work = literals.size();
+  const Solution solution = solution_of(context_.get(), system, work);
+  if (!solution.point) return {.is_refuted = solution.is_refuted, .work = work};
   Point point{{{}, 1}};
   for (const auto& [monomial, unknown] : unknowns)
     point.emplace_hint(point.end(), monomial, (*solution.point)[unknown]);
-  return {.point = std::move(point)};
+  return {.point = std::move(point), .work = work};
 }
 
 }  // namespace cldrift::symmetry

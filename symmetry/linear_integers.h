@@ -16,6 +16,7 @@ class LinearSolver {
   struct Answer {
     bool is_refuted = false;
     std::optional<Point> point;  // with neither, the question was too hard
+    std::uint64_t work = 0;      // one for each literal, and what isl takes for as long
   };
 
   LinearSolver();

@@ -268,7 +268,7 @@ std::optional<SymbolicItem::Limit> SymbolicItem::limit_of(const ir::Loop& loop) 
   if (limit.is_ordered)
     limit.trips = goes_on->sum + count + 1;
   else if (ends->kind == Connective::Kind::zero && kernel_[*edges[0].guard].code == Opcode::icmp)
-    limit.trips = count - ends->sum * ends->sum.coefficient(count.unknowns());
+    limit.trips = count - ends->sum * ends->sum.coefficient({count.unknowns().at(0)});
   else
     return std::nullopt;
   const bool is_steady = !symbols_.any_in(
