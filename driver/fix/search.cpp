@@ -33,6 +33,8 @@ struct Attempt {
 
 bool is_jump(Check check) { return is_flip(check) || check == Check::nonfinite_flip; }
 
+bool uses_library(const repair::Step& step) { return !step.sections.empty(); }
+
 // An editor waits for a quick check, and most of that time goes into compiling edits. The math library takes
 // longest, and is compiled again for each kernel that shares the edited text. No editor applies an edit to a
 // header.
@@ -47,7 +49,6 @@ class Patience {
   bool lasts_for(const Plan& plan) {
     if (is_endless_) return true;
     const std::string own = frontend::identity_of(validator_.task().source.path);
-    const auto uses_library = [](const repair::Step& step) { return !step.sections.empty(); };
     const auto edits_header = [&](const repair::Step& step) {
       return step.rewrite && step.rewrite->text.file != own;
     };
@@ -131,8 +132,7 @@ class Search {
   bool is_far_reaching(const Plan& plan) const {
     const Words& given = validator_.task().build_options;
     return plan.options_from(given) != base_.options_from(given) ||
-           std::ranges::any_of(std::span(plan.steps).subspan(base_.steps.size()),
-                               [](const repair::Step& step) { return !step.sections.empty(); });
+           std::ranges::any_of(std::span(plan.steps).subspan(base_.steps.size()), uses_library);
   }
 
   // A search that finds nothing counts only if it has the effort that the finding took, and if the same
