@@ -11,11 +11,25 @@
 namespace cldrift::driver {
 namespace {
 
+// Whether another variant of the file defines this macro, and so has its arm compiled.
+bool is_left_to_a_variant(const Project& project, const Unit& unit, const std::string& macro) {
+  const auto defines = [&](const std::string& word, const std::string& next) {
+    return word == "-D" && next.substr(0, next.find('=')) == macro;
+  };
+  return std::ranges::any_of(project.all_units, [&](const Unit& other) {
+    if (other.path != unit.path || other.variant == unit.variant) return false;
+    const Words words = frontend::parse_build_options(project.task_for(other).build_options).for_clang;
+    return std::ranges::adjacent_find(words, defines) != words.end();
+  });
+}
+
 // One remark on each file that tests such names, be it the source or a header.
-void list_host_names(const std::vector<frontend::HostName>& names, report::File& file) {
+void list_host_names(const Project& project, const Unit& unit, const std::vector<frontend::HostName>& names,
+                     report::File& file) {
   std::map<std::string, std::pair<unsigned, Words>> by_file;
   for (const auto& [name, path, line] : names)
-    by_file.try_emplace(path, line, Words()).first->second.second.push_back(name);
+    if (!is_left_to_a_variant(project, unit, name))
+      by_file.try_emplace(path, line, Words()).first->second.second.push_back(name);
   for (const auto& [path, tested] : by_file)
     file.notices.push_back({{path, tested.first, 1}, report::arms_not_compiled(tested.second)});
 }
@@ -31,7 +45,7 @@ void add_advice(const Project& project, const Unit& unit, Checked& checked) {
   for (const unsigned offset : unit.program ? unit.program->host->stray_annotations : std::vector<unsigned>())
     file.notices.push_back({place_in(*unit.program->host, offset),
                             "this annotation is outside the kernel's string, so it states nothing"});
-  if (!file.kernels.empty()) list_host_names(checked.outline.host_names, file);
+  if (!file.kernels.empty()) list_host_names(project, unit, checked.outline.host_names, file);
   for (const frontend::KernelOutline& kernel : checked.outline.kernels)
     if (project.job.kernels.empty() && !project.wants(unit, kernel.name))
       file.skipped.push_back(

@@ -17,8 +17,9 @@ def test_a_file_that_fails_in_two_variants_counts_once(project):
     assert "1 file with errors" in project.check("k.cl", status=2)
 
 
-def test_a_kernel_that_needs_a_global_offset_is_told_how_to_state_it_and_what_that_costs(project):
-    project.write("k.cl", "kernel void k(global const float *x, global float *y)\n"
-                  "{ int i = get_global_id(0); y[i] += x[i - 1] * x[i]; }\n")
-    assert "--assume 'global-offset.x == 1'" in project.check("k.cl")
-    assert "cannot try a global offset" in project.check("k.cl", "--assume", "global-offset.x == 1")
+def test_no_remark_asks_for_a_macro_that_another_variant_defines(project):
+    project.write("cldrift.toml", '[variants.plain]\noptions = []\n[variants.damped]\noptions = ["-DDAMPED"]\n')
+    project.write("k.cl", "kernel void k(global int *x) {\n#ifdef DAMPED\nx[0] = 1;\n#endif\n"
+                  "#ifdef DRIVEN\nx[1] = 1;\n#endif\n}\n")
+    text = project.check("k.cl")
+    assert "were not compiled: DRIVEN;" in text and "DAMPED" not in text.split("kernel ")[0]
