@@ -12,6 +12,7 @@ namespace cldrift::report {
 namespace {
 
 constexpr std::size_t shortest_copy = 16;  // of patterns; two files may have a shorter line by chance
+constexpr std::size_t shortest_expression = 24;
 
 // Copies of a line may differ in their blanks, their numbers and their precision.
 std::string pattern_of(const std::string& line) {
@@ -46,6 +47,20 @@ std::vector<std::string> marks_of(const Finding& finding, const Kernel& kernel) 
     marks.push_back(mark_at(repeat));
     if (repeat.check == finding.check) mark_copies(repeat);
   }
+  // A long expression is a copy in any line, also where its names are numbered.
+  const Place& place = finding.place;
+  if (place.first_column > 0 && place.first_column < place.end_column &&
+      place.first_column <= place.source_line.size()) {
+    std::string expression =
+        pattern_of(place.source_line.substr(place.first_column - 1, place.end_column - place.first_column));
+    std::erase_if(expression, [](unsigned char c) { return std::isdigit(c) != 0; });
+    if (expression.size() >= shortest_expression)
+      marks.push_back(fmt::format("{} of {}", name_of(finding.check), expression));
+  }
+  // Like operations on neighbouring lines are one fault, whichever kernels reach them.
+  if (!finding.traits.shape.empty() && finding.check == Check::nonfinite_flip)
+    for (const unsigned line : {place.line, place.line + 1})
+      marks.push_back(fmt::format("{} near {}:{}", finding.traits.shape, place.file, line));
   // A shorter line is a copy only in its own file, and letter for letter.
   std::string text = finding.place.source_line;
   std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });

@@ -8,8 +8,8 @@
 namespace cldrift::report {
 
 // Findings are one fault if they share a place, as in a helper that several kernels call; or if they are
-// warnings on copies of one line, in kernels that one macro makes, or from one build option; or races of one
-// kernel. A finding that fails the gate is never told of at another place.
+// warnings on copies of one line or expression, in kernels that one macro makes, or from one build option; or
+// races of one kernel. A finding that fails the gate is never told of at another place.
 class Faults {
  public:
   struct Fault {

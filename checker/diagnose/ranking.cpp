@@ -98,7 +98,8 @@ bool has_parameter(const Evidence& evidence, Test test) {
   });
 }
 
-// Limits that are crossed; a divisor of zero; or a NaN that needs a scale or a width of zero or less.
+// Limits that are crossed, or equal where their span divides; a divisor of zero; or a NaN that needs a scale
+// or a width of zero or less.
 bool has_unfit_parameter(const Evidence& evidence) {
   const auto& limits = evidence.subject.roles.limits;
   return has_parameter(evidence, [&](const executor::Datum& datum, Real value) {
@@ -106,7 +107,8 @@ bool has_unfit_parameter(const Evidence& evidence) {
     if (!ir::is_float(datum.scalar.type)) return false;
     if (const auto limit = limits.find(datum.place); limit != limits.end())
       return limit->second.is_upper && has_parameter(evidence, [&](const executor::Datum& other, Real lower) {
-               return other.place == limit->second.other && lower > value;
+               return other.place == limit->second.other &&
+                      (lower > value || (lower == value && limit->second.divides));
              });
     return evidence.divergence.kind == Kind::nonfinite && value <= 0 &&
            evidence.subject.model.kernel.objects[datum.place.object].role == ir::Role::value;
@@ -257,7 +259,7 @@ bool converts_what_does_not_fit(const Evidence& evidence) {
     const ir::Object& object = kernel.objects[datum.place.object];
     return object.role == ir::Role::image && !object.image.format && is_large(datum, level);
   };
-  return has_plain_data(evidence) &&
+  return has_plain_data(evidence) && !has_unfit_parameter(evidence) &&
          (std::isnan(value) || !(has_parameter(evidence, is_large) || has_negative_float(evidence) ||
                                  has_input(evidence, is_no_normalised_texel)));
 }
@@ -283,14 +285,36 @@ bool fills_a_list(const Evidence& evidence) {
   return true;
 }
 
-// Whether each result that differs holds the same values in both runs, at other places of a list.
+// As in `next[i] = atomic_xchg(&head[cell], i)`: all that differs is an exchange, or a store of what one
+// gave.
+bool links_a_list(const Evidence& evidence) {
+  const ir::Kernel& kernel = evidence.subject.model.kernel;
+  const auto exchanges = [&](ValueId id) {
+    return kernel[id].code == Opcode::atomic && kernel[id].combine == ir::Combine::replace &&
+           !ir::is_float(kernel[id].type);
+  };
+  bool is_linked = false;
+  for (const executor::Written& written : evidence.runner.machine(0).memory().results()) {
+    if (!gap_at(evidence.subject.model, evidence.runner.machines(), written) || exchanges(written.op))
+      continue;
+    if (kernel[written.op].code != Opcode::store || !exchanges(kernel[written.op].args[1])) return false;
+    is_linked = true;
+  }
+  return is_linked;
+}
+
+// Whether the results hold the same values in both runs, at other places of a list. Those of a linked list
+// move between its heads and its links.
 bool only_permutes(const Evidence& evidence) {
-  if (!is_reordered(evidence) || evidence.divergence.gaps.empty() || !fills_a_list(evidence)) return false;
+  if (!is_reordered(evidence) || evidence.divergence.gaps.empty()) return false;
+  const bool is_linked = links_a_list(evidence);
+  if (!is_linked && !fills_a_list(evidence)) return false;
   std::array<std::multiset<std::pair<ir::ObjectId, Bits>>, 2> values;
   for (const std::size_t run : {0U, 1U}) {
     executor::Memory& memory = evidence.runner.machine(run).memory();
     for (const executor::Written& written : memory.results())
-      values[run].emplace(written.place.object, memory.peek(written.place, written.type).bits);
+      values[run].emplace(is_linked ? ir::ObjectId{} : written.place.object,
+                          memory.peek(written.place, written.type).bits);
   }
   return values[0] == values[1];
 }

@@ -62,12 +62,12 @@ std::optional<ir::Place> parameter_at(const Model& model, ValueId id) {
 }
 
 void note_limits(const Model& model, ValueId lower, ValueId upper,
-                 std::map<ir::Place, InputRoles::Limit>& limits) {
+                 std::map<ir::Place, InputRoles::Limit>& limits, bool divides = false) {
   const std::optional<ir::Place> low = parameter_at(model, lower);
   const std::optional<ir::Place> high = parameter_at(model, upper);
   if (!low || !high || low == high || limits.contains(*low) || limits.contains(*high)) return;
-  limits[*low] = {*high, false};
-  limits[*high] = {*low, true};
+  limits[*low] = {*high, false, divides};
+  limits[*high] = {*low, true, divides};
 }
 
 void note_divisors(const Model& model, ValueId divisor, std::set<ir::Place>& divisors) {
@@ -126,7 +126,7 @@ InputRoles::InputRoles(const Model& model)
       note_summed_weights(model, id, weights);
       note_divisors(model, op.args[1], divisors);
       if (const ir::Op& span = kernel[op.args[1]]; span.code == Opcode::fsub)
-        note_limits(model, span.args[1], span.args[0], limits);
+        note_limits(model, span.args[1], span.args[0], limits, true);
     }
     if (name.ends_with("sqrt") || name == "log" || name == "log2" || name == "log10")
       for (const ValueId read :

@@ -14,6 +14,7 @@ struct InputRoles {
   struct Limit {
     ir::Place other;
     bool is_upper = false;
+    bool divides = false;  // their span does, so they are apart
   };
 
   // Every work-item reads the same of it: it is passed by value, or read at constant addresses only.

@@ -1,14 +1,13 @@
 #include "checker/search/addressing.h"
 
 #include <algorithm>
-#include <set>
 
 namespace cldrift::checker {
 namespace {
 
 using ir::Opcode;
 
-constexpr int fewest_strides = 3;
+constexpr std::size_t fewest_strides = 3;
 
 }  // namespace
 
@@ -99,22 +98,45 @@ bool Addressing::is_masked(ValueId access, Apart apart) const {
   });
 }
 
-// Work-items that go to elements of their own meet unless sizes and strides fit together. The survey moves
-// one argument at a time, so of several it cannot tell that none fit.
+// The arguments of that role that move an access, and of which nothing is stated.
+std::set<ir::ObjectId> Addressing::free_inputs(ValueId access, ir::Role role) const {
+  const ValueSet address = dependence_.upstream(address_of(access), Through::data);
+  std::set<ir::ObjectId> inputs;
+  for (const ir::ObjectId object : kernel_.objects.ids())
+    if (kernel_.objects[object].role == role && !question_.restricts(object) &&
+        std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; }))
+      inputs.insert(object);
+  return inputs;
+}
+
+// Work-items that go to elements of their own meet unless sizes and strides fit together. So do a part of a
+// buffer that is read and one that is written, if other arguments place them. The survey moves one argument
+// at a time, so of several it cannot tell that none fit.
 bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
   const auto [first, second] = accesses;
+  std::set<ir::ObjectId> strides = free_inputs(first, ir::Role::value);
   if (!std::ranges::equal(address_of(first), address_of(second)) &&
-      !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code)))
-    return false;
-  const ValueSet address = dependence_.upstream(address_of(first), Through::data);
-  const auto is_stride = [&](ir::ObjectId object) {
-    return kernel_.objects[object].role == ir::Role::value && !question_.restricts(object) &&
-           std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; });
+      !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code))) {
+    std::set<ir::ObjectId> others = free_inputs(second, ir::Role::value);
+    if (others == strides || !asks(first) || !asks(second)) return false;
+    strides.merge(others);
+  }
+  return strides.size() >= fewest_strides &&
+         (ir::accesses_by_pointer(kernel_[first].code)
+              ? keeps_every_id(dependence_.upstream(address_of(first), Through::data))
+              : asks(first));
+}
+
+// Tables of whole numbers are the host's own making, unlike measured floats and pixels. Where several of them
+// and of its sizes make one address, it has laid them out to fit, as by colours or by wavefronts.
+bool Addressing::is_laid_out(ValueId access, const std::vector<ValueId>& tables) const {
+  const auto is_measured = [&](ValueId read) {
+    return ir::is_float(kernel_[read].type) || ir::size_of(kernel_[read].type) < 4 ||
+           kernel_[read].code == Opcode::image_read;
   };
-  int strides = 0;
-  for (const ir::ObjectId object : kernel_.objects.ids()) strides += is_stride(object) ? 1 : 0;
-  return strides >= fewest_strides &&
-         (ir::accesses_by_pointer(kernel_[first].code) ? keeps_every_id(address) : asks(first));
+  return asks(access) && std::ranges::none_of(tables, is_measured) &&
+         free_inputs(access, ir::Role::value).size() + free_inputs(access, ir::Role::buffer).size() >=
+             fewest_strides;
 }
 
 bool Addressing::follows_group_size(ValueId access) const { return asks(access, ir::Query::local_size); }
@@ -180,7 +202,8 @@ bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) co
 bool Addressing::updates_by_data(ValueId store) const {
   const ir::Op& op = kernel_[store];
   const std::vector<ValueId> tables = data_behind(store);
-  if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) || renumbers(store, tables))
+  if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) ||
+      renumbers(store, tables) || is_laid_out(store, tables))
     return false;
   const ValueSet stored = dependence_.upstream(op.args[1], Through::data);
   const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };

@@ -1,6 +1,8 @@
 // What moves the address of an access, which tells whether a race is the kernel's fault or up to its host.
 #pragma once
 
+#include <set>
+
 #include "checker/problem.h"
 
 namespace cldrift::checker {
@@ -19,6 +21,8 @@ class Addressing {
   bool updates_by_data(ValueId store) const;
 
  private:
+  std::set<ir::ObjectId> free_inputs(ValueId access, ir::Role role) const;
+  bool is_laid_out(ValueId access, const std::vector<ValueId>& tables) const;
   bool is_masked(ValueId access, Apart apart) const;
   std::span<const ValueId> address_of(ValueId access) const;
   bool asks(ValueId access, std::optional<ir::Query> kind = std::nullopt) const;

@@ -131,6 +131,23 @@ def test_copies_with_other_numbers_or_precision_share_a_warning(project):
     assert "found in single, twice, third" in project.check("k.cl", "--no-fixes", "--range", "x=[0,1]")
 
 
+def test_copies_of_an_expression_share_a_warning_whatever_their_lines_hold(project):
+    body = "kernel void {0}(global int *{0}_rows, int left{1}, int wide, int narrow) {{\n"
+    body += "*{0}_rows = (int)((float)left{1} / (float)wide * (float)narrow);\n}}\n"
+    project.write("k.cl", body.format("one", "") + body.format("other", 2))
+    assert "found in one, other" in project.check("k.cl", "--no-fixes")
+
+
+def test_like_calls_on_neighbouring_lines_share_a_warning_across_kernels(project):
+    project.write("k.cl", """float angle(float a, float b, bool first) {
+        if (first) return acos(a / b * b / a);
+        return 2 * acos(b / a * a / b);
+    }
+    kernel void one(global float *x) { x[0] = angle(x[1], x[2], true); }
+    kernel void other(global float *x) { x[0] = angle(x[1], x[2], false); }""")
+    assert "found in one, other" in project.check("k.cl", "--no-fixes")
+
+
 def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):
     project.write("k.cl", """kernel void k(global int *rows, global float *sums, global const float *x) {
         rows[0] -= 1;

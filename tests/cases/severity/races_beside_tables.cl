@@ -27,3 +27,15 @@ kernel void split_depth(global const float *a, global float *c, int first, int r
     int i = get_global_id(0), j = get_global_id(1), k = get_global_id(2);
     c[first + i * row + j * column] += a[k]; // expect: order-dependence high
 }
+
+kernel void deposit(global const float2 *at, global const float *charge, global float *grid, int first, int pitch)
+{
+    int i = get_global_id(0);
+    grid[first + (int)at[i].y * pitch + (int)at[i].x] += charge[i]; // expect: order-dependence high
+}
+
+kernel void relax(global float *p, int nx, int ny, int first)
+{
+    int at = first + get_global_id(0) + nx * (get_global_id(1) + ny * get_global_id(2));
+    p[at] = 0.5f * (p[at] + p[at + 1]); // expect: order-dependence high
+}

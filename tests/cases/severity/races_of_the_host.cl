@@ -18,3 +18,16 @@ kernel void in_sorted_order(global const uint *order, global const float *densit
     uint id = order[get_global_id(0)];
     pressure[id] += density[id];
 }
+
+kernel void assemble_one_colour(global const int *elements, global const int *nodes, global const float *load,
+                                global float *force, int pitch)
+{
+    int e = elements[get_global_id(0)];
+    for (int corner = 0; corner < 3; corner++) force[nodes[3 * e + corner] * pitch] += load[get_global_id(0)];
+}
+
+kernel void next_level(global float *levels, int from, int to, int from_pitch, int to_pitch)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < to_pitch) levels[to + y * to_pitch + x] = 0.5f * levels[from + 2 * y * from_pitch + 2 * x];
+}
