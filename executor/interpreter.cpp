@@ -54,12 +54,18 @@ void Machine::advance(Frame& frame) {
   const Instruction* const code = tape_->code.data();
   for (std::uint32_t at = frame.next;;) {
     const Instruction& in = code[at++];
-    const Bits a = in.kind != Kind::enter ? bits[in.a] : 0;
+    const Bits a = bits[in.a];
     const Bits b = bits[in.b];
     const auto give = [&](Bits value) {
       bits[in.result] = value;
       undefined[in.result] = all_if((undefined[in.a] | undefined[in.b] | undefined[in.c]) != 0);
     };
+    const auto give_bitwise = [&](Opcode opcode, Bits value) {
+      give(value & in.width_mask);
+      if (undefined[in.result] != 0)
+        frame.set(in.result, with_undefined(opcode, in.type, frame.get(in.a), frame.get(in.b)));
+    };
+    const auto count = [&] { return b & (ir::width_of(in.type) - 1); };
     switch (in.kind) {
       case Kind::copy:
         bits[in.result] = a & in.width_mask;
@@ -68,10 +74,13 @@ void Machine::advance(Frame& frame) {
       case Kind::add: give((a + b) & in.width_mask); continue;
       case Kind::sub: give((a - b) & in.width_mask); continue;
       case Kind::mul: give((a * b) & in.width_mask); continue;
-      case Kind::bit_and:
-        give(a & b);
-        if (undefined[in.result] != 0)
-          frame.set(in.result, with_undefined(Opcode::bit_and, in.type, frame.get(in.a), frame.get(in.b)));
+      case Kind::bit_and: give_bitwise(Opcode::bit_and, a & b); continue;
+      case Kind::bit_or: give_bitwise(Opcode::bit_or, a | b); continue;
+      case Kind::bit_xor: give_bitwise(Opcode::bit_xor, a ^ b); continue;
+      case Kind::shl: give_bitwise(Opcode::shl, a << count()); continue;
+      case Kind::lshr: give_bitwise(Opcode::lshr, a >> count()); continue;
+      case Kind::ashr:
+        give_bitwise(Opcode::ashr, static_cast<Bits>(ir::signed_value(in.type, a) >> count()));
         continue;
       case Kind::sext: give(static_cast<Bits>(ir::signed_value(in.type, a)) & in.width_mask); continue;
       case Kind::icmp: give(related(in.mask, a ^ in.width_mask, b ^ in.width_mask)); continue;
@@ -95,12 +104,19 @@ void Machine::advance(Frame& frame) {
       case Kind::jump: at = in.extra; continue;
       case Kind::jump_unless:
         if (a == 0) at = in.extra;
-        if (undefined[in.a] != 0) stop(Ending::uninitialised, in.op, frame.item);
+        if (undefined[in.a] == 0) continue;
+        stop(Ending::uninitialised, in.op, frame.item);
         break;
       case Kind::enter:
         outcome_.reached[ir::LocationId{in.extra}] = 1;
-        outcome_.steps += in.a;
-        if (outcome_.steps > limits_.steps) check_progress(frame, at);
+        outcome_.steps += in.width_mask;
+        if (outcome_.steps <= limits_.steps) continue;
+        check_progress(frame, at);
+        break;
+      case Kind::load:
+        if (may_access(in, frame)) frame.set(in.result, memory_.load({a, in.type, in.op}));
+        if (memory_.fault == Ending::cleanly) continue;
+        stop(memory_.fault, in.op, frame.item);
         break;
       case Kind::wait:
         frame.next = at - 1;
@@ -136,15 +152,19 @@ void Machine::check_progress(const Frame& frame, std::uint32_t at) {
     stop(Ending::steps_spent, {}, frame.item);
 }
 
+// Sets the fault if the address is undefined or misaligned.
+bool Machine::may_access(const Instruction& in, const Frame& frame) {
+  const Value address = frame.get(in.a);
+  if (!address.undefined && ((address.bits & in.extra) == 0 || address.bits >> ir::pointer_shift == 0))
+    return true;
+  memory_.fault = address.undefined ? Ending::uninitialised : Ending::misaligned;
+  return false;
+}
+
 void Machine::perform(const Instruction& in, Frame& frame) {
   const Value a = frame.get(in.a);
-  const bool addresses = in.kind == Kind::load || in.kind == Kind::store || in.kind == Kind::atomic;
-  if (addresses && (a.undefined || ((a.bits & in.extra) != 0 && a.bits >> ir::pointer_shift != 0))) {
-    memory_.fault = a.undefined ? Ending::uninitialised : Ending::misaligned;
-    return;
-  }
+  if ((in.kind == Kind::store || in.kind == Kind::atomic) && !may_access(in, frame)) return;
   switch (in.kind) {
-    case Kind::load: frame.set(in.result, memory_.load({a.bits, in.type, in.op})); break;
     case Kind::store: memory_.store({a.bits, in.type, in.op}, frame.get(in.b)); break;
     case Kind::atomic: perform_atomic(in, frame); break;
     case Kind::fence: memory_.ordering.fence(model_.kernel[in.op]); break;

@@ -13,6 +13,7 @@ static_assert(std::endian::native == std::endian::little, "values are copied to 
 constexpr std::uint64_t max_private_bytes = std::uint64_t{1} << 25;
 
 constexpr std::size_t index_of(ir::Space space) { return static_cast<std::size_t>(space); }
+constexpr Type in_bytes(Type type) { return type == Type::i1 ? Type::i8 : type; }
 
 }  // namespace
 
@@ -103,7 +104,7 @@ void Memory::fill(Store& store, Place place, std::uint64_t base, Type wanted) {
     std::memcpy(&datum.bits, &(*object.initial)[place.offset], ir::size_of(datum.scalar.type));
   }
   const std::uint64_t at = base + datum.place.offset;
-  std::memcpy(&store.bytes[at], &datum.bits, ir::size_of(datum.scalar.type));
+  put_bits(store, at, datum.scalar.type, datum.bits);
   const ByteMask undefined =
       object.is_input() || object.initial ? ByteMask{0} : first_bytes(1U << store.shift);
   for (unsigned cell = 0; cell < ir::size_of(datum.scalar.type) >> store.shift; ++cell)
@@ -147,17 +148,44 @@ Memory::Found Memory::locate(const Access& access) {
   return {};
 }
 
+Bits Memory::bits_at(const Store& store, std::uint64_t at, Type type) {
+  Bits bits = 0;
+  std::memcpy(&bits, &store.bytes[at], sizeof(Bits));
+  return bits & ir::mask_of(type);
+}
+
+// By whole words, since a copy of a varying length is a call. `locate` leaves room for them.
+void Memory::put_bits(Store& store, std::uint64_t at, Type type, Bits bits) {
+  const Bits whole = ir::mask_of(in_bytes(type));
+  const Bits word = (bits_at(store, at, Type::i64) & ~whole) | (bits & whole);
+  std::memcpy(&store.bytes[at], &word, sizeof word);
+}
+
 Value Memory::value_at(Found found, Type type) {
   const Store& store = *found.store;
-  Value value;
-  std::memcpy(&value.bits, &store.bytes[found.at], sizeof(Bits));
-  value.bits &= ir::mask_of(type);
+  Value value{bits_at(store, found.at, type)};
   for (unsigned byte = 0; byte < ir::size_of(type); byte += 1U << store.shift)
     value.undefined |= static_cast<ByteMask>(store.cells[(found.at + byte) >> store.shift].undefined << byte);
   return value;
 }
 
+// Most loads take one granule that has been read before, of memory on which no work-items can race.
 Value Memory::load(const Access& access) {
+  if (const ObjectId id = ir::object_at(access.pointer); ir::index_of(id) < stores_.size()) {
+    const Store& store = stores_[id];
+    const std::uint64_t offset = access.pointer - ir::address_of(id);
+    const unsigned size = ir::size_of(access.type);
+    const ir::Space space = store.object->space;
+    if (!store.shared && size == 1U << store.shift && (offset & (size - 1)) == 0 && offset < store.used &&
+        (slot_ == 0 || space != ir::Space::private_memory))
+      if (const Cell* cell = store.cells.find(offset >> store.shift);
+          cell != nullptr && cell->stamp == stamps_[index_of(space)])
+        return {bits_at(store, offset, access.type), cell->undefined};
+  }
+  return checked_load(access);
+}
+
+Value Memory::checked_load(const Access& access) {
   const auto [store, at] = locate(access);
   if (store == nullptr) return {};
   Value value = value_at({store, at}, access.type);
@@ -186,14 +214,15 @@ void Memory::store(const Access& access, Value value) {
   if (store->object->space == ir::Space::constant) fault = Ending::undefined;
   const unsigned size = ir::size_of(access.type);
   value.bits &= ~bits_in(value.undefined);
-  const bool same = std::memcmp(&store->bytes[at], &value.bits, size) == 0;
+  const bool same =
+      bits_at(*store, at, in_bytes(access.type)) == (value.bits & ir::mask_of(in_bytes(access.type)));
   changes += same ? 0 : 1;
   const bool can_race = store->shared && (!same || counts_same_stores_);
   if (stale_reads_) {
     store->older.resize(store->bytes.size());
     std::memcpy(&store->older[at], &store->bytes[at], size);
   }
-  std::memcpy(&store->bytes[at], &value.bits, size);
+  put_bits(*store, at, access.type, value.bits);
   for (std::uint64_t offset = at; offset < at + size; offset += std::uint64_t{1} << store->shift) {
     Cell& cell = store->cells[offset >> store->shift];
     // Storing what is there already cannot be seen, in any order.

@@ -117,6 +117,9 @@ class Memory {
   Found locate(Place place, Type type);
   Found locate(const Access& access);
   void fill(Store& store, Place place, std::uint64_t base, Type wanted);
+  Value checked_load(const Access& access);
+  static Bits bits_at(const Store& store, std::uint64_t at, Type type);
+  static void put_bits(Store& store, std::uint64_t at, Type type, Bits bits);
   static Value value_at(Found found, Type type);
   bool races_with(const Access& access, Visit earlier, ValueId op);
 

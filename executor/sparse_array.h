@@ -17,6 +17,12 @@ class SparseArray {
     return (*page)[index % page_size];
   }
 
+  // Null unless it or a neighbour has been touched.
+  const T* find(std::size_t index) const {
+    const Page* page = index / page_size < pages_.size() ? pages_[index / page_size].get() : nullptr;
+    return page != nullptr ? &(*page)[index % page_size] : nullptr;
+  }
+
   // Of an element that has been touched.
   T& operator[](std::size_t index) { return (*pages_[index / page_size])[index % page_size]; }
   const T& operator[](std::size_t index) const { return (*pages_[index / page_size])[index % page_size]; }

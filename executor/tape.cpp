@@ -17,6 +17,11 @@ Kind plain_kind(const ir::Op& op, Type operand) {
     case Opcode::sub: return Kind::sub;
     case Opcode::mul: return Kind::mul;
     case Opcode::bit_and: return Kind::bit_and;
+    case Opcode::bit_or: return Kind::bit_or;
+    case Opcode::bit_xor: return Kind::bit_xor;
+    case Opcode::shl: return Kind::shl;
+    case Opcode::lshr: return Kind::lshr;
+    case Opcode::ashr: return Kind::ashr;
     case Opcode::zext:
     case Opcode::trunc:
     case Opcode::bitcast: return Kind::copy;
@@ -65,12 +70,12 @@ class Compiler {
 
   void run() {
     ir::IndexVector<ir::LocationId, std::uint32_t> starts(kernel_.locations.size());
+    tape_.code.reserve(kernel_.ops.size());
     for (const ir::LocationId at : model_.flow.order) {
       starts[at] = here();
       const ir::Location& location = kernel_.locations[at];
-      tape_.code.push_back({.kind = Kind::enter,
-                            .a = static_cast<Register>(location.ops.size() + 1),
-                            .extra = ir::index_of(at)});
+      tape_.code.push_back(
+          {.kind = Kind::enter, .extra = ir::index_of(at), .width_mask = location.ops.size() + 1});
       for (const ValueId id : location.ops) compile(id);
       for (const ir::Edge& edge : location.edges) compile(at, edge);
       if (location.edges.empty())

@@ -15,7 +15,7 @@ using Register = std::uint32_t;
 // clang-format off
 enum class Kind : std::uint8_t {
   // The commonest operations, as `ieee` does them. Each also has a meaning in fp_models::evaluate.
-  copy, add, sub, mul, bit_and, sext, icmp, select, offset,
+  copy, add, sub, mul, bit_and, bit_or, bit_xor, shl, lshr, ashr, sext, icmp, select, offset,
   fadd32, fsub32, fmul32, fdiv32, fma32, fcmp32, fadd64, fsub64, fmul64, fma64,
   evaluate,  // any pure operation, with the behaviour of `details[extra]`
   guard,     // keeps `a` if the envelope of `details[extra]` holds it, and takes `b` otherwise
@@ -23,7 +23,7 @@ enum class Kind : std::uint8_t {
   query, in_space, atomic, image, fence, wait, unsupported,
   yield,     // lets other work-items run; `extra` is 1 at the end of a lap of a loop
   watch,     // records an Event
-  enter,     // of the location `extra`, which costs `a` steps
+  enter,     // of the location `extra`, which costs `width_mask` steps
   jump, jump_unless,  // to the instruction `extra`
   end, unreachable,
 };

@@ -231,12 +231,72 @@ class Evaluation {
   std::array<Real, max_args> values_;
 };
 
+constexpr ir::Format half_format = ir::format_of(Type::f16);
+constexpr ir::Format double_format = ir::format_of(Type::f64);
+constexpr int bits_beyond_half = double_format.precision - half_format.precision;
+constexpr Bits bias_beyond_half =
+    (double_format.max_exponent - half_format.max_exponent) * ir::min_normal_bits(Type::f16);
+
+// Of a float or a half that is normal or zero. Any other gives NaN.
+double ordinary_value(Type type, Bits bits) {
+  const Bits magnitude = ir::magnitude_bits(type, bits);
+  if (ir::is_subnormal(type, bits) || !ir::is_finite(type, bits)) return std::nan("");
+  if (type == Type::f32) return ir::as_float(bits);
+  const double size = magnitude == 0 ? 0 : ir::as_double((magnitude + bias_beyond_half) << bits_beyond_half);
+  return magnitude == bits ? size : -size;
+}
+
+// The nearest float or half, or the next half toward zero, if that is normal or the value is zero.
+std::optional<Bits> ordinary_bits(Type type, double value, bool truncated) {
+  const Bits sign = std::signbit(value) ? ir::sign_bit(type) : 0;
+  if (value == 0) return sign;
+  if (type == Type::f32) {
+    const auto rounded = static_cast<float>(value);
+    return std::isnormal(rounded) ? std::optional(ir::bits_of(rounded)) : std::nullopt;
+  }
+  if (!(std::fabs(value) >= 0x1p-14 && std::fabs(value) <= 65504)) return std::nullopt;
+  const Bits bits = ir::bits_of(std::fabs(value));
+  const Bits to_even = (Bits{1} << (bits_beyond_half - 1)) - 1 + (bits >> bits_beyond_half & 1);
+  return sign | (((bits + (truncated ? 0 : to_even)) >> bits_beyond_half) - bias_beyond_half);
+}
+
+// Quirks about subnormals, NaN and Inf change nothing in arithmetic that meets none of those. A sum, product
+// or quotient of floats or halves goes through a double harmlessly, and so does an `fma` that is exact there.
+std::optional<Bits> among_ordinary_values(const Operation& operation, std::span<const Bits> args) {
+  const ir::Op& op = *operation.op;
+  const Behaviour how = operation.behaviour;
+  const auto is_narrow = [](Type type) { return type == Type::f32 || type == Type::f16; };
+  const bool converts = op.code == Opcode::int_to_float && operation.first <= Type::i32;
+  if (!is_narrow(op.type) || !(is_narrow(operation.first) || converts) || how.ulps != 0 ||
+      (how.has(truncates) && op.type != Type::f16) || op.rounding != Rounding::nearest)
+    return std::nullopt;
+  const auto arg = [&](std::size_t index) { return ordinary_value(operation.first, args[index]); };
+  double value = 0;
+  switch (op.code) {
+    case Opcode::int_to_float:
+      value = static_cast<double>(op.is_signed ? ir::signed_value(operation.first, args[0])
+                                               : static_cast<std::int64_t>(args[0]));
+      break;
+    case Opcode::fconvert: value = arg(0); break;
+    case Opcode::fadd: value = arg(0) + arg(1); break;
+    case Opcode::fsub: value = arg(0) - arg(1); break;
+    case Opcode::fmul: value = arg(0) * arg(1); break;
+    case Opcode::fdiv: value = arg(0) / arg(1); break;
+    case Opcode::fma: {
+      const double product = arg(0) * arg(1);
+      const double addend = arg(2);
+      value = product + addend;
+      if (value - product != addend || value - addend != product) return std::nullopt;
+      break;
+    }
+    default: return std::nullopt;
+  }
+  return value == 0 && how.has(drops_zero_sign) ? 0 : ordinary_bits(op.type, value, how.has(truncates));
+}
+
 // The usual cases of what image kernels do most, without the way through long doubles.
 std::optional<Bits> by_shortcut(const Operation& operation, std::span<const Bits> args) {
   const ir::Op& op = *operation.op;
-  if (op.code == Opcode::int_to_float && operation.first == Type::i32 && op.type == Type::f32 &&
-      op.is_signed && op.rounding == Rounding::nearest)
-    return ir::bits_of(static_cast<float>(static_cast<std::int32_t>(args[0])));
   if (args.empty() || operation.first != Type::f32) return std::nullopt;
   const float x = ir::as_float(args[0]);
   if (!(std::fabs(x) < 0x1p31F)) return std::nullopt;
@@ -268,6 +328,7 @@ Operation::Operation(const ir::Kernel& kernel, ir::ValueId id, const Accuracy& l
 
 Bits evaluate(const Operation& operation, std::span<const Bits> args) {
   const ir::Op& op = *operation.op;
+  if (const std::optional<Bits> bits = among_ordinary_values(operation, args)) return *bits;
   if (const std::optional<Bits> bits =
           operation.behaviour.is_ieee() ? by_shortcut(operation, args) : std::nullopt)
     return *bits;

@@ -12,7 +12,8 @@ namespace {
 double half_value(Bits bits) {
   const int exponent = static_cast<int>(bits >> 10) & 31;
   const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
+  double magnitude =
+      (fraction + (exponent == 0 ? 0 : 1024)) * 0x1p-25 * static_cast<double>(1U << std::max(exponent, 1));
   if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
   return (bits & sign_bit(Type::f16)) != 0 ? -magnitude : magnitude;
 }
@@ -63,8 +64,9 @@ Bits round_to(Type type, Real value, Rounding rounding) {
   if (rounding == Rounding::nearest && type == Type::f64) return bits_of(static_cast<double>(value));
   const Bits sign = std::signbit(value) ? sign_bit(type) : 0;
   if (std::isinf(value)) return sign | infinity_bits(type);
+  if (value == 0) return sign;
   const Format format = format_of(type);
-  const int exponent = value == 0 ? format.min_exponent : std::max(std::ilogb(value), format.min_exponent);
+  const int exponent = std::max(std::ilogb(value), format.min_exponent);
   if (exponent > format.max_exponent) {
     const bool inward =
         rounding == Rounding::toward_zero || rounding == (sign != 0 ? Rounding::up : Rounding::down);

@@ -1,6 +1,7 @@
 // Scalar types, and the meaning of their bits.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -23,23 +24,11 @@ inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 constexpr bool is_float(Type type) { return type == Type::f16 || type == Type::f32 || type == Type::f64; }
 
-constexpr unsigned width_of(Type type) {
-  switch (type) {
-    case Type::none: return 0;
-    case Type::i1: return 1;
-    case Type::i8: return 8;
-    case Type::i16:
-    case Type::f16: return 16;
-    case Type::i32:
-    case Type::f32: return 32;
-    default: return 64;
-  }
-}
+inline constexpr std::array<std::uint8_t, 10> type_widths{0, 1, 8, 16, 32, 64, 16, 32, 64, 64};
+constexpr unsigned width_of(Type type) { return type_widths[static_cast<std::size_t>(type)]; }
 
 constexpr unsigned size_of(Type type) { return (width_of(type) + 7) / 8; }
-constexpr Bits mask_of(Type type) {
-  return width_of(type) == 64 ? ~Bits{0} : (Bits{1} << width_of(type)) - 1;
-}
+constexpr Bits mask_of(Type type) { return static_cast<Bits>((__uint128_t{1} << width_of(type)) - 1); }
 constexpr Bits sign_bit(Type type) { return mask_of(type) - (mask_of(type) >> 1); }
 
 constexpr Type integer_type(unsigned width) {
