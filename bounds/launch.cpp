@@ -156,11 +156,14 @@ AbstractValue Analysis::query(ValueId id) {
   const Real groups = std::max(std::floor(global.high / local.low), 1.0L);
   const auto what = static_cast<Query>(op.mask);
   AbstractValue fact = any_fact(op.type);
-  const Real offset = question.global_size
-                          ? 0
-                          : related_range(question, Quantity::along(*dimension, Query::global_offset)).high;
+  const Range offset = question.starts_at_zero(*dimension)
+                           ? Range{0, 0}
+                           : related_range(question, Quantity::along(*dimension, Query::global_offset));
   switch (what) {
-    case Query::global_id: fact.range = {0, std::clamp(offset + global.high - 1, 0.0L, any_size.high)}; break;
+    case Query::global_id:
+      fact.range = {std::clamp(offset.low, 0.0L, any_size.high),
+                    std::clamp(offset.high + global.high - 1, 0.0L, any_size.high)};
+      break;
     case Query::local_id: fact.range = {0, local.high - 1}; break;
     case Query::group_id: fact.range = {0, groups - 1}; break;
     case Query::global_size: fact.range = global; break;

@@ -46,11 +46,7 @@ std::vector<std::string> no_offsets(const Problem& problem) {
       continue;
     const ir::Bits dimension = kernel.constant(op.args[0]).value_or(3);
     const ir::Quantity offset = ir::Quantity::along(dimension, ir::Query::global_offset);
-    const auto is_about_it = [&](const ir::LaunchRelation& relation) {
-      return std::ranges::count(relation.quantities(), offset) != 0;
-    };
-    if (dimension < 3 && !problem.question.global_size &&
-        std::ranges::none_of(problem.question.launch_relations, is_about_it))
+    if (dimension < 3 && !problem.question.global_size && !problem.question.relates_offset(dimension))
       add_new(all, {"assume " + offset.name(kernel) + " == 0"});
   }
   return all;

@@ -118,13 +118,6 @@ bool is_relative(const Problem& problem, ValueId store) {
       [&](ir::ObjectId object) { return problem.question.has_relative_tolerance(object); });
 }
 
-bool needs_an_offset(const ir::LaunchRelation& relation) {
-  const auto is_offset = [](const ir::Quantity& quantity) {
-    return quantity.query == ir::Query::global_offset;
-  };
-  return std::ranges::all_of(relation.quantities(), is_offset) && !relation.holds({}, {});
-}
-
 }  // namespace
 
 // More effort divides the ranges further, which wins a small factor and no more.
@@ -162,8 +155,6 @@ std::optional<UnknownReason> why_beyond_tolerance(const Problem& problem, const 
 }
 
 std::string undecided_hint(const SearchState& state, ValueId site) {
-  if (std::ranges::any_of(state.problem.question.launch_relations, needs_an_offset))
-    return "the search cannot try a global offset, so check once without it to see this kernel's warnings";
   const Model& model = state.problem.model;
   if (!state.problem.settings.symmetry)
     return "--no-symmetry expands only a small launch of stated sizes, so state them, or leave it out";

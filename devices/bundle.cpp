@@ -62,9 +62,11 @@ Json to_json(const report::Argument& argument) {
 Json to_json(const Stage& stage) {
   Json args = Json::array();
   for (const report::Argument& argument : stage.args) args.push_back(to_json(argument));
-  return Json{{"program", stage.program},       {"kernel", stage.kernel},
-              {"args", std::move(args)},        {"global_size", stage.global_size},
-              {"local_size", stage.local_size}, {"outputs", stage.outputs}};
+  const auto& [global, local, offset] = stage.range;
+  Json object{{"program", stage.program}, {"kernel", stage.kernel}, {"args", std::move(args)},
+              {"global_size", global},    {"local_size", local},    {"outputs", stage.outputs}};
+  if (!offset.empty()) object["global_offset"] = offset;
+  return object;
 }
 
 Json to_json(const std::string& id, const Launch& launch) {
@@ -177,8 +179,13 @@ void Bundle::write(const fs::path& folder) const {
     programs.push_back(Json{{"source", path_of(i)}, {"options", llvm::join(programs_[i].options, " ")}});
   Json launches = Json::array();
   for (const auto& [id, launch] : launches_) launches.push_back(to_json(id, launch));
-  const Json whole =
-      Json{{"bundle", 1}, {"programs", std::move(programs)}, {"launches", std::move(launches)}};
+  // A cldrift-device that knows no offsets has to refuse them.
+  const bool has_offset = std::ranges::any_of(launches_, [](const auto& entry) {
+    return std::ranges::any_of(entry.second.stages,
+                               [](const Stage& stage) { return !stage.range.global_offset.empty(); });
+  });
+  const Json whole = Json{
+      {"bundle", has_offset ? 2 : 1}, {"programs", std::move(programs)}, {"launches", std::move(launches)}};
   support::write_file(folder / "bundle.json", support::indented(whole));
   support::write_file(folder / "README.md", readme);
   fs::create_directory(folder / "programs");

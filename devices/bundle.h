@@ -28,8 +28,7 @@ struct Stage {
   std::size_t program = 0;
   std::string kernel;
   std::vector<report::Argument> args;
-  std::vector<std::uint64_t> global_size;
-  std::vector<std::uint64_t> local_size;
+  report::NdRange range;
   Words outputs;
 };
 

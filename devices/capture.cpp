@@ -194,8 +194,10 @@ class Writer {
       config_ += fmt::format("local-size = \"{}\"\n", first.local);
       stated_.push_back("local-size " + first.local);
     }
-    const bool fixed = always(&Records::Sizes::global, first.global) && always(&Records::Sizes::offset, "");
-    if (fixed && is_uniform && items >= 1 && items <= max_stated_items) {
+    const bool fixed =
+        always(&Records::Sizes::global, first.global) && always(&Records::Sizes::offset, first.offset);
+    const bool is_stated = fixed && is_uniform && items >= 1 && items <= max_stated_items;
+    if (is_stated) {
       config_ += fmt::format("global-size = \"{}\"\n", first.global);
       stated_.push_back("global-size " + first.global);
     } else {
@@ -203,9 +205,28 @@ class Writer {
           fmt::format("# The global size is left open; {} lists those that were seen.\n", capture_mark);
       add_largest_sizes(launches);
     }
+    if (!is_stated || !first.offset.empty()) add_offsets(launches);
   }
 
-  // A kernel often keeps its work-items apart only because the launch is narrow, and starts at zero.
+  void add_offsets(const std::set<Records::Sizes>& launches) {
+    std::vector<std::set<std::uint64_t>> seen;
+    for (const Records::Sizes& sizes : launches)
+      seen.resize(std::clamp<std::size_t>(numbers_in(sizes.global).size(), seen.size(), 3));
+    for (const Records::Sizes& sizes : launches) {
+      std::vector<std::uint64_t> offset = numbers_in(sizes.offset);
+      offset.resize(seen.size());
+      for (std::size_t d = 0; d < seen.size(); ++d) seen[d].insert(offset[d]);
+    }
+    for (std::size_t d = 0; d < seen.size(); ++d) {
+      const auto state = [&](std::string_view relation, std::uint64_t offset) {
+        stated_.push_back(fmt::format("assume global-offset.{} {} {}", "xyz"[d], relation, offset));
+      };
+      state(seen[d].size() == 1 ? "==" : "<=", *seen[d].rbegin());
+      if (seen[d].size() > 1) state(">=", *seen[d].begin());
+    }
+  }
+
+  // A kernel often keeps its work-items apart only because the launch is narrow.
   void add_largest_sizes(const std::set<Records::Sizes>& launches) {
     std::vector<std::uint64_t> largest;
     for (const Records::Sizes& sizes : launches) {
@@ -213,13 +234,9 @@ class Writer {
       largest.resize(std::max(largest.size(), global.size()), 1);
       for (std::size_t d = 0; d < global.size(); ++d) largest[d] = std::max(largest[d], global[d]);
     }
-    const bool starts_at_zero =
-        std::ranges::count(launches, "", &Records::Sizes::offset) == std::ssize(launches);
-    for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d) {
-      if (largest[d] > max_stated_items) continue;
-      stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
-      if (starts_at_zero) stated_.push_back(fmt::format("assume global-offset.{} == 0", "xyz"[d]));
-    }
+    for (std::size_t d = 0; d < std::min<std::size_t>(largest.size(), 3); ++d)
+      if (largest[d] <= max_stated_items)
+        stated_.push_back(fmt::format("assume global-size.{} <= {}", "xyz"[d], largest[d]));
   }
 
   void add_format(const ir::Object& object, const Records::Argument& seen) {
@@ -298,9 +315,8 @@ class Writer {
 
   void write_kept(const Records::Kept& kept) {
     const auto& [file, kernel, others, flow] = launched_.at(kept.kernel);
-    if (!kept.sizes.offset.empty() || overlapping_.contains(kept.kernel))
-      return warn("the launch of '{}' has {}, so it was not kept", kernel.name,
-                  kept.sizes.offset.empty() ? "arguments that overlap" : "a global offset");
+    if (overlapping_.contains(kept.kernel))
+      return warn("the launch of '{}' has arguments that overlap, so it was not kept", kernel.name);
     Records::Kept whole = kept;
     for (auto& [index, held] : whole.arguments)
       held.format = seen_format(argument(kept.kernel, ir::ObjectId{index}));
@@ -333,11 +349,15 @@ std::string launch_file_of(const Records::Kept& kept, const ir::Kernel& kernel, 
     if (argument.after && !flow.writers[id].empty()) entry["after"] = hex(*argument.after);
     args[kernel.objects[id].name] = std::move(entry);
   }
-  return support::indented(Json{{"launch", 1},
-                                {"kernel", kernel.name},
-                                {"global_size", kept.sizes.global},
-                                {"local_size", kept.sizes.local},
-                                {"args", std::move(args)}});
+  // A cldrift that knows no offsets has to refuse them.
+  const auto& [global, local, offset] = kept.sizes;
+  Json launch{{"launch", offset.empty() ? 1 : 2},
+              {"kernel", kernel.name},
+              {"global_size", global},
+              {"local_size", local},
+              {"args", std::move(args)}};
+  if (!offset.empty()) launch["global_offset"] = numbers_in(offset);
+  return support::indented(launch);
 }
 
 Captured write_capture(const Records& records, const fs::path& folder) {

@@ -76,8 +76,7 @@ Stage prescribed_stage(std::string_view type, Bundle& bundle) {
   return {bundle.add(Program{"prescribed", source_of(type, values)}),
           "prescribed",
           {in, out},
-          {items},
-          {group_size},
+          {{items}, {group_size}},
           {"out"}};
 }
 

@@ -109,7 +109,7 @@ Probe::Probe() {
         frontend::compile({"probe.cl", program.text}, frontend::parse_build_options(program.options));
     if (!compiled.errors.empty()) throw std::logic_error(compiled.errors[0].rendered);
     part.kernel = std::move(compiled.kernels.at(0));
-    part.stage = {bundle_.add(program), "probe", {}, {part.suite.samples}, {16}, {"out"}};
+    part.stage = {bundle_.add(program), "probe", {}, {{part.suite.samples}, {16}}, {"out"}};
     for (const ir::Object& object : part.kernel.objects)
       if (object.is_argument()) part.stage.args.push_back(argument_for(object, part.suite));
     part.launch = bundle_.add(Launch{title_of(part.suite), false, {part.stage}});
@@ -120,7 +120,7 @@ Probe::Probe() {
     Words& ids = prescribed_[std::string(type)];
     ids.push_back(bundle_.add(launch));
     // A driver for CPUs may call other code where it cannot run several work-items at once.
-    launch.stages[0].local_size = {1};
+    launch.stages[0].range.local_size = {1};
     ids.push_back(bundle_.add(launch));
   }
 }
@@ -129,8 +129,7 @@ Probe::Probe() {
 void Probe::count(const Part& part, const Result& result, const fp_models::Profile& known,
                   std::map<std::string, Tally>& tallies) {
   const fp_models::Model model = fp_models::mark(part.kernel, {});
-  const ir::Launch launch =
-      checker::launch_of(model.kernel, part.stage.args, {part.stage.global_size, part.stage.local_size});
+  const ir::Launch launch = checker::launch_of(model.kernel, part.stage.args, part.stage.range);
   const auto [out, bytes] = *checker::contents_of(model.kernel, result.outputs).begin();
   const ir::Argument device{bytes};
   const ir::Type type = model.kernel.objects[out].layout.fields[0].scalar.type;

@@ -25,7 +25,7 @@ constexpr std::uint64_t max_steps = 400'000'000;         // more than any search
 constexpr std::uint64_t max_enclosed_steps = 4'000'000;  // a few seconds
 
 ir::Launch launch_of(const ir::Kernel& kernel, const Stage& stage) {
-  return checker::launch_of(kernel, stage.args, {stage.global_size, stage.local_size});
+  return checker::launch_of(kernel, stage.args, stage.range);
 }
 
 // The builds that can take a stage's arguments. Throws ir::InputError if there is none.
@@ -121,7 +121,7 @@ void find_match(const LaunchRunner& runner, const Contents& left, const report::
                 DeviceRun& run) {
   for (std::size_t i = 0; i < witness.runs.size(); ++i) {
     const report::Run& predicted = witness.runs[i];
-    if (predicted.ends != "cleanly" || predicted.local_size != run.local_size ||
+    if (predicted.ends != "cleanly" || predicted.range.local_size != run.local_size ||
         !runner.mismatches(checker::contents_of(runner.model.kernel, predicted.outputs), left).empty())
       continue;
     run.message = run.matched_run ? "both runs, which leave the same results"
@@ -185,8 +185,7 @@ Witnesses::Step Witnesses::step_for(const report::Stage& stage, std::size_t prog
   if (!contracts && !unfused_.contains(program))
     unfused_[program] = bundle_.add(without_contraction(bundle_.program(program)));
   if (!contracts) program = unfused_[program];
-  Step step{builds_of(program, stage),
-            {program, stage.kernel, stage.args, stage.global_size, stage.local_size}};
+  Step step{builds_of(program, stage), {program, stage.kernel, stage.args, stage.range}};
   Words& outputs = step.stage.outputs;
   for (const fp_models::Model* model : that_fit(step.builds->models, step.stage))
     for (const ir::ObjectId id : launch_of(model->kernel, step.stage).arguments.ids())
@@ -228,13 +227,11 @@ void Witnesses::add(report::Finding& finding, const report::Stage& last, std::si
   for (const bool contracts : {true, false}) {
     for (const report::Run& run : witness.runs) {
       const report::Run& first = witness.runs[0];
-      if (&run != &first && run.global_size == first.global_size && run.local_size == first.local_size)
-        continue;
+      if (&run != &first && run.range == first.range) continue;
       Attempt attempt{contracts};
       for (std::size_t i = 0; i < programs.size(); ++i)
         attempt.steps.push_back(step_for(witness.stages[i], programs[i], contracts));
-      attempt.steps.push_back(
-          step_for({{}, {}, last.kernel, witness.args, run.global_size, run.local_size}, program, contracts));
+      attempt.steps.push_back(step_for({{}, {}, last.kernel, witness.args, run.range}, program, contracts));
       Launch launch{
           fmt::format("{}:{}:{}: {} [{}]{}", finding.place.file, finding.place.line, finding.place.column,
                       last.kernel, name_of(finding.check), contracts ? "" : ", contraction off"),
@@ -295,7 +292,7 @@ void Witnesses::judge(const Attempt& attempt, const std::vector<Results>& result
                               ? found->second
                               : Result{"missing", "it was not in the bundle that ran"};
     DeviceRun& run = replayed.runs.emplace_back(
-        DeviceRun{device, attempt.contracts, last.stage.local_size, result.ends, result.message});
+        DeviceRun{device, attempt.contracts, last.stage.range.local_size, result.ends, result.message});
     Standing worst = Standing::as_written;
     for (std::size_t i = 0; i < attempt.steps.size() && result.ends == "cleanly"; ++i) {
       const Builds& builds = *attempt.steps[i].builds;

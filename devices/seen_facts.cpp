@@ -28,10 +28,10 @@ bool had_shape(const Records& records, const Records::KernelKey& key, const ir::
   return found->second.orders->contains({request.shape, scalar.type, scalar.is_signed});
 }
 
-// A launch's records lack the local size that the driver chose, and a relation is judged without an offset.
+// A launch's records lack the local size that the driver chose.
 bool is_recorded(const ir::Quantity& quantity, const Records::Sizes& sizes) {
-  if (quantity.place || quantity.query == ir::Query::global_size) return true;
-  return quantity.query == ir::Query::global_offset ? sizes.offset.empty() : !sizes.local.empty();
+  return quantity.place || quantity.query == ir::Query::global_size ||
+         quantity.query == ir::Query::global_offset || !sizes.local.empty();
 }
 
 bool meets(const ir::Question& question, const ir::Kernel& kernel, const Records::Call& call) {
@@ -41,7 +41,9 @@ bool meets(const ir::Question& question, const ir::Kernel& kernel, const Records
   ir::Launch launch;
   const std::vector<std::uint64_t> global = numbers_in(call.sizes.global);
   const std::vector<std::uint64_t> local = numbers_in(call.sizes.local);
-  if (global.size() > 3 || local.size() > 3) return false;
+  const std::vector<std::uint64_t> offset = numbers_in(call.sizes.offset);
+  if (global.size() > 3 || local.size() > 3 || offset.size() > 3) return false;
+  std::ranges::copy(offset, launch.geometry.offset.begin());
   std::ranges::copy(global, launch.geometry.global.begin());
   std::ranges::copy(local, launch.geometry.local.begin());
   for (const ir::ObjectId id : kernel.objects.ids()) {

@@ -67,7 +67,7 @@ struct Assignment {
     Bits bits;
   };
   ir::Geometry geometry;
-  ir::Extent global_id{};
+  ir::Extent position{};
   std::vector<Input> inputs;
   fp_models::Platform platform;
 };

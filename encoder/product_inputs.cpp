@@ -40,11 +40,11 @@ void Product::declare_launch() {
     };
     const Term zero = terms_.constant(Type::i64, 0);
     const bool proof = covers_everything();
-    global_id[d] =
-        term(proof && !question.global_size && question.varies[d] ? std::nullopt : fixed_id, "global_id");
+    const bool any_offset = proof && !(question.global_size && question.starts_at_zero(d));
+    global_id[d] = term(any_offset && question.varies[d] ? std::nullopt : fixed_id, "global_id");
     global_size[d] = term(fixed_global, "global_size");
     local_size[d] = term(fixed_local, "local_size");
-    offset[d] = proof && !question.global_size ? terms_.variable(Type::i64, "global_offset") : zero;
+    offset[d] = any_offset ? terms_.variable(Type::i64, "global_offset") : zero;
     add_fact(global_size[d], below(zero, global_size[d]));
     add_fact(local_size[d], below(zero, local_size[d]));
     if (offset[d] == zero) add_fact(global_id[d], below(global_id[d], global_size[d]));
@@ -66,6 +66,10 @@ void Product::declare_launch() {
     groups[d] = operations_.integer(Opcode::udiv, global_size[d], local_size[d]);
     local_id[d] = operations_.integer(Opcode::urem, global_id[d], local_size[d]);
     group_id[d] = operations_.integer(Opcode::udiv, global_id[d], local_size[d]);
+    if (const auto& item = problem_.restriction.work_item) {
+      offset[d] = terms_.constant(Type::i64, item->first.offset[d]);
+      global_id[d] = terms_.constant(Type::i64, item->first.offset[d] + item->second[d]);
+    }
   }
 }
 

@@ -47,9 +47,13 @@ void Product::walk_neighbour() {
 
 // A group starts at some global id. That this is a product is said only where it is cheap or may be needed.
 void Product::walk_two_work_items() {
-  // Unless the global size is stated, ids are assumed to fit an `int`.
-  const std::optional<ir::Extent>& stated = problem_.question.global_size;
-  const ir::Real largest_id = stated ? static_cast<ir::Real>(std::ranges::max(*stated)) : 0x1p31L - 1;
+  // Ids are assumed to fit an `int`, unless a stated global size goes beyond that.
+  const ir::Question& question = problem_.question;
+  const bool are_ids_stated = question.global_size && question.starts_at_zero(0) &&
+                              question.starts_at_zero(1) && question.starts_at_zero(2);
+  const auto largest_size =
+      static_cast<ir::Real>(std::ranges::max(question.global_size.value_or(ir::Extent{})));
+  const ir::Real largest_id = largest_size + (are_ids_stated ? 0 : 0x1p31L - 1);
   const auto small = [&](const char* name, ir::Real least) {
     const Term term = terms_.variable(Type::i64, name);
     terms_.add_fact(term, operations_.within({Type::i64}, term, {least, largest_id}));
@@ -67,9 +71,7 @@ void Product::walk_two_work_items() {
   for (unsigned d = 0; d < 3; ++d) {
     const Term size = launch_[local_size][d];
     const bool flat = terms_.value(launch_[global_size][d]) == 1U;
-    const Term offset = terms_.value(launch_[global_size][d]) && problem_.question.global_size
-                            ? zero
-                            : launch_[global_offset][d];
+    const Term offset = launch_[global_offset][d];
     const Term end = offset == zero ? launch_[global_size][d] : small("end", 1);
     const Term start = small("start", 0);
     const std::array starts{start, flat ? start : small("start", 0)};

@@ -165,7 +165,9 @@ Assignment Product::read(const Answer& answer) const {
                         .platform = fp_models::ieee(problem_.model)};
   const std::vector<Term> launch = launch_terms();
   for (unsigned d = 0; d < 3; ++d) {
-    assignment.global_id[d] = value_of(launch[d]).value_or(0);
+    if (const auto& item = problem_.restriction.work_item)
+      assignment.geometry.offset[d] = item->first.offset[d];
+    assignment.position[d] = value_of(launch[d]).value_or(0) - assignment.geometry.offset[d];
     assignment.geometry.global[d] = value_of(launch[3 + d]).value_or(1);
     assignment.geometry.local[d] = value_of(launch[6 + d]).value_or(1);
   }

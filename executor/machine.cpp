@@ -21,7 +21,7 @@ Item arriving(Arrival arrival, Item turn, Item count) {
 
 }  // namespace
 
-ir::Extent global_id_of(const ir::Geometry& geometry, Item item) {
+ir::Extent position_of(const ir::Geometry& geometry, Item item) {
   std::uint64_t group = item / geometry.items_per_group();
   std::uint64_t local = item % geometry.items_per_group();
   ir::Extent id{};
@@ -34,12 +34,12 @@ ir::Extent global_id_of(const ir::Geometry& geometry, Item item) {
   return id;
 }
 
-Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id) {
+Item item_at(const ir::Geometry& geometry, const ir::Extent& position) {
   std::uint64_t group = 0;
   std::uint64_t local = 0;
   for (unsigned d = 3; d-- > 0;) {
-    group = group * (geometry.global[d] / geometry.local[d]) + global_id[d] / geometry.local[d];
-    local = local * geometry.local[d] + global_id[d] % geometry.local[d];
+    group = group * (geometry.global[d] / geometry.local[d]) + position[d] / geometry.local[d];
+    local = local * geometry.local[d] + position[d] % geometry.local[d];
   }
   return static_cast<Item>(group * geometry.items_per_group() + local);
 }
@@ -49,12 +49,13 @@ Bits ask(const ir::Geometry& geometry, Item item, ir::Query what, Bits d) {
   if (what == Query::work_dim) return geometry.dimensions;
   if (d >= 3) return ir::is_size(what) ? 1 : 0;
   switch (what) {
-    case Query::global_id: return global_id_of(geometry, item)[d];
-    case Query::local_id: return global_id_of(geometry, item)[d] % geometry.local[d];
-    case Query::group_id: return global_id_of(geometry, item)[d] / geometry.local[d];
+    case Query::global_id: return geometry.offset[d] + position_of(geometry, item)[d];
+    case Query::local_id: return position_of(geometry, item)[d] % geometry.local[d];
+    case Query::group_id: return position_of(geometry, item)[d] / geometry.local[d];
     case Query::global_size: return geometry.global[d];
     case Query::local_size: return geometry.local[d];
     case Query::num_groups: return geometry.global[d] / geometry.local[d];
+    case Query::global_offset: return geometry.offset[d];
     default: return 0;
   }
 }

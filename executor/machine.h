@@ -55,6 +55,7 @@ class Machine {
 
   // interpreter.cpp: one work-item.
   void advance(Frame& frame);
+  bool may_access(const Instruction& instruction, const Frame& frame);
   void perform(const Instruction& instruction, Frame& frame);
   void evaluate(const Instruction& instruction, Frame& frame);
   void perform_atomic(const Instruction& instruction, Frame& frame);
@@ -75,9 +76,9 @@ class Machine {
   std::optional<std::pair<Frame, std::uint64_t>> snapshot_;
 };
 
-// The ids of a numbered work-item, and the reverse.
-ir::Extent global_id_of(const ir::Geometry& geometry, Item item);
-Item item_at(const ir::Geometry& geometry, const ir::Extent& global_id);
+// Where a numbered work-item is in its launch, which is its global id less the offset; and the reverse.
+ir::Extent position_of(const ir::Geometry& geometry, Item item);
+Item item_at(const ir::Geometry& geometry, const ir::Extent& position);
 // The answer to any query but those about sub-groups, along a dimension.
 Bits ask(const ir::Geometry& geometry, Item item, ir::Query what, Bits d);
 

@@ -12,6 +12,7 @@ struct Geometry {
   unsigned dimensions = 1;
   Extent global{1, 1, 1};
   Extent local{1, 1, 1};
+  Extent offset{};  // the global id of the first work-item
 
   std::uint64_t items() const { return global[0] * global[1] * global[2]; }
   std::uint64_t items_per_group() const { return local[0] * local[1] * local[2]; }

@@ -58,7 +58,7 @@ Real value_of(const Polynomial<Quantity>& sum, const Geometry& geometry, const A
       case Query::global_size: return global;
       case Query::local_size: return local;
       case Query::num_groups: return global / local;
-      default: return 0;
+      default: return static_cast<Real>(geometry.offset.at(quantity.dimension));
     }
   });
 }

@@ -29,7 +29,6 @@ struct Quantity {
 std::string text_of(const Polynomial<Quantity>& sum, const Kernel& kernel);
 
 using ArgumentReader = std::function<Bits(Place, Scalar)>;
-// In a launch whose offset is zero.
 Real value_of(const Polynomial<Quantity>& sum, const Geometry& geometry, const ArgumentReader& read);
 
 // `difference` stands in one of these relations to zero; or, if there is a modulus, is a multiple of it.

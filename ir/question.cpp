@@ -12,6 +12,7 @@ std::optional<Range> Question::range_at(Place place) const {
   const Stated& stated = stated_[place.object];
   if (const auto own = stated.one_element.find(place.offset); own != stated.one_element.end())
     return own->second;
+  if (stated.every_element.empty()) return std::nullopt;
   const auto general = stated.every_element.find(place.offset % kernel_->objects[place.object].layout.size);
   return general != stated.every_element.end() ? std::optional(general->second) : std::nullopt;
 }
@@ -114,6 +115,21 @@ bool Question::admits(ObjectId object, const Argument& argument) const {
       return false;
   }
   return true;
+}
+
+bool Question::relates_offset(unsigned dimension) const {
+  return std::ranges::any_of(launch_relations, [&](const LaunchRelation& relation) {
+    return std::ranges::count(relation.quantities(), Quantity::along(dimension, Query::global_offset)) != 0;
+  });
+}
+
+bool Question::starts_at_zero(unsigned dimension) const {
+  const auto offset = Polynomial<Quantity>::of(Quantity::along(dimension, Query::global_offset));
+  const auto says_so = [&](const LaunchRelation& relation) {
+    return !relation.modulus && relation.relations == equal &&
+           (relation.difference == offset || relation.difference == -offset);
+  };
+  return relates_offset(dimension) ? std::ranges::any_of(launch_relations, says_so) : global_size.has_value();
 }
 
 bool Question::admits(const Launch& launch) const {

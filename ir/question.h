@@ -82,6 +82,10 @@ class Question {
   bool has_relative_tolerance(ObjectId object) const;
   // With ranges or a tolerance, the size of a gap is of interest, and not only that there is one.
   bool asks_for_gaps() const { return restricts_any() || has_tolerance(); }
+  // Whether a stated relation speaks of the global offset along a dimension.
+  bool relates_offset(unsigned dimension) const;
+  // Whether that offset is zero: by a relation, or because none speaks of it and the global size is stated.
+  bool starts_at_zero(unsigned dimension) const;
   // Whether every byte of a launch is as stated.
   bool admits(const Launch& launch) const;
 

@@ -32,8 +32,9 @@ Markup platform_of(const Run& run) {
 }
 
 Markup launch_of(const Run& run) {
-  return escaped(
-      fmt::format("{} in groups of {}", fmt::join(run.global_size, "×"), fmt::join(run.local_size, "×")));
+  const auto& [global, local, offset] = run.range;
+  return escaped(fmt::format("{} in groups of {}{}", fmt::join(global, "×"), fmt::join(local, "×"),
+                             offset.empty() ? "" : fmt::format(", from ({})", fmt::join(offset, ", "))));
 }
 
 // The numbers that the two runs leave different.

@@ -113,9 +113,14 @@ void fields(Fields& field, Argument& argument) {
   field("from", argument.from);
 }
 
+void fields(Fields& field, NdRange& range) {
+  field("global_size", range.global_size);
+  field("local_size", range.local_size);
+  if (field.reads() || !range.global_offset.empty()) field("global_offset", range.global_offset);
+}
+
 void fields(Fields& field, Run& run) {
-  field("global_size", run.global_size);
-  field("local_size", run.local_size);
+  fields(field, run.range);
   field("choices", run.choices);
   field("observed", run.observed);
   field("ends", run.ends);
@@ -127,8 +132,7 @@ void fields(Fields& field, Stage& stage) {
   field("build_options", stage.build_options);
   field("kernel", stage.kernel);
   field("args", stage.args);
-  field("global_size", stage.global_size);
-  field("local_size", stage.local_size);
+  fields(field, stage.range);
 }
 
 void fields(Fields& field, Witness& witness) {

@@ -74,9 +74,17 @@ struct Argument {
   std::optional<Feed> from;  // then `bytes` are what that stage leaves in the first run
 };
 
-struct Run {
+// The work-items of a launch. Each list has a number for every dimension, but an offset of zero has none.
+struct NdRange {
   std::vector<std::uint64_t> global_size;
   std::vector<std::uint64_t> local_size;
+  std::vector<std::uint64_t> global_offset;
+
+  bool operator==(const NdRange&) const = default;
+};
+
+struct Run {
+  NdRange range;
   std::vector<std::string> choices;
   std::string observed;
   std::string ends;
@@ -89,8 +97,7 @@ struct Stage {
   std::vector<std::string> build_options;
   std::string kernel;
   std::vector<Argument> args;
-  std::vector<std::uint64_t> global_size;
-  std::vector<std::uint64_t> local_size;
+  NdRange range;
 };
 
 struct Witness {

@@ -28,11 +28,11 @@ T member(const Json& object, const char* key) {
   }
 }
 
-// `kind` is the key that holds the version. `read` gets the whole, and throws if something is amiss. Throws
-// ir::InputError.
+// `kind` is the key that holds the version, and `version` the newest. `read` gets the whole, and throws if
+// something is amiss. Throws ir::InputError.
 template <class Read>
-void read_stored(std::string_view text, const std::string& origin, const std::string& kind, Read read) {
-  constexpr int version = 1;
+void read_stored(std::string_view text, const std::string& origin, const std::string& kind, Read read,
+                 int version = 1) {
   const auto refuse = [&](std::string_view why) {
     return ir::InputError(fmt::format("{} is no {} file of cldrift: {}", origin, kind, why));
   };

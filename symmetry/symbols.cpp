@@ -91,7 +91,9 @@ std::optional<std::int64_t> Symbols::fixed_value(const Quantity& quantity) const
     case Query::global_size: return global;
     case Query::local_size: return local;
     case Query::num_groups: return global && local ? std::optional(*global / *local) : std::nullopt;
-    default: return question_.global_size ? std::optional<std::int64_t>(0) : std::nullopt;
+    default:
+      return question_.global_size && !question_.relates_offset(d) ? std::optional<std::int64_t>(0)
+                                                                   : std::nullopt;
   }
 }
 
@@ -281,7 +283,7 @@ Formula Symbols::facts() {
     const Sum modulus = sum_of(*relation.modulus);
     all.push_back(same(difference, modulus * add({.name = "multiple", .args = {difference, modulus}})));
     for (const Quantity& each : relation.modulus->unknowns())
-      if (!each.place && each.query == Query::local_size)
+      if (!each.place && each.query == Query::local_size && !question_.relates_offset(each.dimension))
         all.push_back(same(along(each.dimension, Query::global_offset), 0));
   }
   for (const auto& [places, scalars, relations] : supposed->constraints)

@@ -164,11 +164,7 @@ class Walk {
     if (what == Query::work_dim) return Possible::exactly(op.type, geometry.dimensions);
     const std::optional<Bits> d = ir::has_dimension(what) ? get(op.args[0]).bits : std::nullopt;
     if (!d) return Possible::any(op.type);
-    const Bits id = *d < 3 ? executor::global_id_of(geometry, frame_->item)[*d] : 0;
-    const Bits global = *d < 3 ? geometry.global[*d] : 1;
-    const Bits local = *d < 3 ? geometry.local[*d] : 1;
-    const std::array<Bits, 7> answers{id, id % local, id / local, global, local, global / local, 0};
-    return Possible::exactly(op.type, answers.at(op.mask) & ir::mask_of(op.type));
+    return Possible::exactly(op.type, executor::ask(geometry, frame_->item, what, *d) & ir::mask_of(op.type));
   }
 
   Possible access(const ir::Op& op) {

@@ -91,9 +91,12 @@ bool are_alike(ir::Type type, ir::Bits a, ir::Bits b) {
 }
 
 ir::Launch launch_of(const ir::Kernel& kernel, const std::vector<report::Argument>& args,
-                     const report::Run& run) {
-  ir::Launch launch{
-      {static_cast<unsigned>(run.global_size.size()), extent_of(run.global_size), extent_of(run.local_size)}};
+                     const report::NdRange& range) {
+  const auto& [global, local, offset] = range;
+  ir::Launch launch{{static_cast<unsigned>(global.size()), extent_of(global), extent_of(local)}};
+  if (!offset.empty() && offset.size() != global.size())
+    throw ir::InputError("the global offset and the global size differ in their dimensions");
+  std::ranges::copy(offset, launch.geometry.offset.begin());
   for (unsigned d = 0; d < 3; ++d)
     if (launch.geometry.global[d] % launch.geometry.local[d] != 0)
       throw ir::InputError("the global size is no multiple of the local size");

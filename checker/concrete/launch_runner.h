@@ -66,7 +66,7 @@ bool are_alike(ir::Type type, ir::Bits a, ir::Bits b);
 // The launch of one run of a witness, and the reverse. The first throws ir::InputError if the arguments are
 // not the kernel's.
 ir::Launch launch_of(const ir::Kernel& kernel, const std::vector<report::Argument>& args,
-                     const report::Run& run);
+                     const report::NdRange& range);
 // The formats of a witness's images, with which its kernel has to be marked for these.
 std::vector<ir::FormatRequest> formats_of(const std::vector<report::Argument>& args);
 Contents contents_of(const ir::Kernel& kernel, const decltype(report::Run::outputs)& outputs);

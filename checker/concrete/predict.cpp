@@ -144,7 +144,7 @@ void note_disagreements(const fp_models::Model& model, const std::vector<fp_mode
                          [&](const auto& profile) { return likeliest_platform(model, profile); });
   for (report::Finding& finding : kernel.findings) {
     if (!finding.witness.stages.empty() || !finding.traits.ending.empty()) continue;
-    const ir::Launch launch = launch_of(model.kernel, finding.witness.args, finding.witness.runs.at(0));
+    const ir::Launch launch = launch_of(model.kernel, finding.witness.args, finding.witness.runs.at(0).range);
     LaunchRunner runner(model, launch);
     const executor::Limits limits = limits_beside(runner.run(fp_models::ieee(model), generous));
     for (std::size_t a = 0; a < profiles.size(); ++a)

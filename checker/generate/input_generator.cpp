@@ -66,7 +66,9 @@ ir::Range Subject::range_at(Place place, ir::Scalar scalar) const {
 
 std::uint64_t Sample::size(ir::ObjectId buffer) const {
   if (subject_->model.kernel.objects[buffer].role == ir::Role::local_buffer) return max_local_bytes;
-  return std::max(max_buffer_bytes, 64 * shape.items());
+  std::uint64_t ids = 1;
+  for (unsigned d = 0; d < 3; ++d) ids *= shape.offset[d] + shape.global[d];
+  return std::max(max_buffer_bytes, 64 * ids);
 }
 
 ir::Extent Sample::extent(ir::ObjectId image) const {
@@ -76,7 +78,7 @@ ir::Extent Sample::extent(ir::ObjectId image) const {
   const bool roomy = subject_->model.flow.readers[image].empty() && setting % 2 == 0;
   for (unsigned d = 0; d < kind.dimensions + (kind.is_array ? 1U : 0U); ++d)
     extent[d] = std::max(std::min<std::uint64_t>(width, d < 2 ? 64 : 8),
-                         std::min<std::uint64_t>(shape.global[d], 2048)) *
+                         std::min<std::uint64_t>(shape.offset[d] + shape.global[d], 2048)) *
                 (roomy ? 2 : 1);
   return extent;
 }

@@ -41,7 +41,7 @@ class Sample : public executor::Inputs {
   explicit Sample(const Subject& subject) : subject_(&subject) {}
 
   ir::Geometry shape;
-  ir::Extent focus{};            // the global id of the work-item that a search watches
+  ir::Extent focus{};            // the position of the work-item that a search watches
   bool whole = false;            // it watches all of them instead
   std::uint64_t width = 1;       // what a host would pass as a size
   std::uint64_t setting = 0;     // seeds the integers passed by value

@@ -64,6 +64,11 @@ class Settler {
       sample.pinned[*quantity.place] = quantity.scalar().bits(wanted);
       return subject_.range_at(*quantity.place, quantity.scalar()).contains(wanted);
     }
+    if (quantity.query == Query::global_offset && wanted >= 0 && wanted <= max_size) {
+      sample.shape.offset.at(quantity.dimension) = static_cast<std::uint64_t>(wanted);
+      sample.shape.dimensions = std::max(sample.shape.dimensions, quantity.dimension + 1);
+      return true;
+    }
     if (!(wanted >= 1 && wanted <= max_size)) return false;
     const ir::Question& question = subject_.question;
     const auto count = static_cast<std::uint64_t>(wanted);

@@ -299,10 +299,7 @@ class PipelineSearch {
         name_inputs(model, launch, runner.machine(0).memory(), ValueSet(model.kernel.ops.size(), true));
     report::Stage& stage = finding.witness.stages.emplace_back(stages_[index].label);
     mark_links(stage.args = arguments_of(model.kernel, launch), stages_[index]);
-    stage.global_size.assign(launch.geometry.global.begin(),
-                             launch.geometry.global.begin() + launch.geometry.dimensions);
-    stage.local_size.assign(launch.geometry.local.begin(),
-                            launch.geometry.local.begin() + launch.geometry.dimensions);
+    stage.range = range_of(launch.geometry);
     finding.notes.push_back({report::place_of(model.kernel.spans[model.kernel.span]),
                              fmt::format("{}'{}' runs before it", named, model.kernel.name)});
     for (const ChoiceId id : platform.ids()) {

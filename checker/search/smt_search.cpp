@@ -45,7 +45,7 @@ class SmtSearch {
 
   Sample sample_from(const encoder::Assignment& assignment, Sample sample) const {
     sample.shape = assignment.geometry;
-    sample.focus = assignment.global_id;
+    sample.focus = assignment.position;
     for (const auto& [object, offset, size, bits] : assignment.inputs) {
       const ir::Layout& layout = state_.problem.model.kernel.objects[object].layout;
       for (unsigned at = 0; at < size; ++at) {

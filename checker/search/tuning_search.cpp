@@ -77,7 +77,7 @@ class Tuning {
 // A tuner keeps either the number of groups or the global size.
 std::vector<ir::Geometry> shapes_beside(const ir::Geometry& first, const ir::Extent& local,
                                         const ir::Question& question) {
-  ir::Geometry same_groups{first.dimensions, {}, local};
+  ir::Geometry same_groups{first.dimensions, {}, local, first.offset};
   bool divides = true;
   for (unsigned d = 0; d < 3; ++d) {
     same_groups.global[d] = first.global[d] / first.local[d] * local[d];
@@ -86,7 +86,7 @@ std::vector<ir::Geometry> shapes_beside(const ir::Geometry& first, const ir::Ext
   std::vector<ir::Geometry> shapes;
   if (!question.global_size) shapes.push_back(same_groups);
   if (divides && (shapes.empty() || same_groups.global != first.global))
-    shapes.push_back({first.dimensions, first.global, local});
+    shapes.push_back({first.dimensions, first.global, local, first.offset});
   return shapes;
 }
 

@@ -127,15 +127,19 @@ std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::L
   return args;
 }
 
+report::NdRange range_of(const ir::Geometry& geometry) {
+  return {leading(geometry.global, geometry.dimensions), leading(geometry.local, geometry.dimensions),
+          leading(geometry.offset, geometry.offset == ir::Extent{} ? 0 : geometry.dimensions)};
+}
+
 report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
                            executor::Item item) {
   const ir::Kernel& kernel = model.kernel;
   report::Witness witness{arguments_of(kernel, launch)};
-  witness.work_item = leading(executor::global_id_of(launch.geometry, item), launch.geometry.dimensions);
+  for (unsigned d = 0; d < launch.geometry.dimensions; ++d)
+    witness.work_item.push_back(executor::ask(launch.geometry, item, ir::Query::global_id, d));
   for (executor::Machine& machine : machines) {
-    const ir::Geometry& geometry = machine.geometry();
-    report::Run run{leading(geometry.global, geometry.dimensions),
-                    leading(geometry.local, geometry.dimensions)};
+    report::Run run{range_of(machine.geometry())};
     run.ends = executor::name_of(machine.outcome().ending);
     for (const ir::ObjectId id : kernel.objects.ids()) {
       const ir::Object& object = kernel.objects[id];

@@ -17,6 +17,8 @@ std::optional<ir::Launch> launch_from(const Subject& subject, const Sample& samp
 
 std::vector<report::Argument> arguments_of(const ir::Kernel& kernel, const ir::Launch& launch);
 
+report::NdRange range_of(const ir::Geometry& geometry);
+
 // Without each run's choices and what it observed.
 report::Witness witness_of(const Model& model, const ir::Launch& launch, Machines& machines,
                            executor::Item item);

@@ -66,7 +66,7 @@ std::optional<Divergence> Confirmation::parts(const executor::Inputs& inputs, co
   if (!runner_.run_first(*pair[0], inputs, limits).may_be_witness()) return std::nullopt;
   last_ = runner_.run_second(*pair[1]);
   const executor::Item focus =
-      executor::item_at(inputs.geometry(), executor::global_id_of(candidate_.sample.shape, wanted_.item));
+      executor::item_at(inputs.geometry(), executor::position_of(candidate_.sample.shape, wanted_.item));
   std::ranges::stable_partition(last_.divergences,
                                 [&](const Divergence& each) { return each.item == focus; });
   for (const Divergence& divergence : last_.divergences) {

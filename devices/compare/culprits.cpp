@@ -101,7 +101,6 @@ report::BlamedLines Culprits::lines_of(const Start& start) {
   for (const auto& [run, kept] : start.kept) {
     long double items = 1;
     for (const std::uint64_t size : numbers_in(kept.sizes.global)) items *= size;
-    if (!kept.sizes.offset.empty()) throw ir::InputError("its launch has a global offset");
     if (items > max_explained_items)
       throw ir::InputError(fmt::format("its launch has over {} work-items", max_explained_items));
     const support::TemporaryFolder folder;

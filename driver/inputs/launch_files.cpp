@@ -22,6 +22,7 @@ using ir::ObjectId;
 using ir::Role;
 using Arrays = std::map<ObjectId, Array>;
 
+constexpr int launch_version = 2;
 constexpr std::uint64_t default_local_bytes = 1 << 15;  // what every full-profile device has
 
 // One argument in the launch.json of a capture.
@@ -38,6 +39,21 @@ KeptArgument kept_from(const support::Json& json) {
                     json.value("exact_channels", 4U), json.value("format", "")};
   if (json.contains("after")) kept.after = from_hex(json.at("after"));
   return kept;
+}
+
+// Zero, unless a relation fixes another.
+std::uint64_t stated_offset(const ir::Question& question, unsigned dimension) {
+  using Sum = ir::Polynomial<ir::Quantity>;
+  const ir::Quantity offset = ir::Quantity::along(dimension, ir::Query::global_offset);
+  for (const ir::LaunchRelation& relation : question.launch_relations)
+    for (const int sign : {1, -1})
+      if (const auto value = (Sum::of(offset) - relation.difference * sign).constant();
+          value >= 0 && !relation.modulus && relation.relations == ir::equal)
+        return static_cast<std::uint64_t>(value.value());
+  if (question.relates_offset(dimension))
+    throw ir::InputError(fmt::format("the data do not show the offset of the launch; give --assume '{} == N'",
+                                     std::string("global-offset.") + "xyz"[dimension]));
+  return 0;
 }
 
 class Given {
@@ -83,6 +99,10 @@ class Given {
     ir::Request request{.tolerances = request_.tolerances,
                         .local_size = {{geometry.dimensions, geometry.local}},
                         .global_size = {{geometry.dimensions, geometry.global}}};
+    for (unsigned d = 0; d < 3; ++d)
+      if (geometry.offset[d] != 0)
+        ir::parse_annotation(fmt::format("assume global-offset.{} == {}", "xyz"[d], geometry.offset[d]), 0,
+                             request);
     for (const ObjectId id : launch.arguments.ids()) {
       const ir::Object& object = kernel_.objects[id];
       for (const ir::Field& field : object.layout.fields) {
@@ -149,15 +169,20 @@ class Given {
     std::string name;
     std::array<std::string, 2> sizes;
     std::map<std::string, KeptArgument> kept;
-    support::read_stored(support::read_file(path), path, "launch", [&](const support::Json& json) {
+    std::vector<std::uint64_t> offset;
+    const auto read = [&](const support::Json& json) {
       name = support::member<std::string>(json, "kernel");
       sizes = {json.at("global_size"), json.at("local_size")};
       for (const auto& [argument, held] : json.at("args").items()) kept[argument] = kept_from(held);
-    });
+      offset = json.value("global_offset", offset);
+      if (offset.size() > 3) throw std::invalid_argument("'global_offset' has over three numbers");
+    };
+    support::read_stored(support::read_file(path), path, "launch", read, launch_version);
     if (name != kernel_.name)
       throw ir::InputError(fmt::format("{} is a launch of '{}'; pick it with --kernel {}", path, name, name));
     const bool is_input = &arrays == &inputs_;
     if (is_input) request_.global_size = ir::parse_size(sizes[0]);
+    if (is_input) std::ranges::copy(offset, kept_offset_.emplace().begin());
     if (is_input && !sizes[1].empty()) request_.local_size = ir::parse_size(sizes[1]);
     for (const auto& [argument, held] : kept) {
       const ObjectId id = named(argument);
@@ -181,6 +206,8 @@ class Given {
   ir::Geometry geometry_of(const ir::Question& question) const {
     ir::Geometry geometry{question.dimensions, question.global_size.value_or(ir::Extent{1, 1, 1}),
                           question.local_size.value_or(ir::Extent{1, 1, 1})};
+    for (unsigned d = 0; d < 3; ++d)
+      geometry.offset[d] = kept_offset_ ? (*kept_offset_)[d] : stated_offset(question, d);
     if (!question.global_size && question.varies != std::array<bool, 3>{}) {
       const Arrays& arrays = outputs_.empty() ? inputs_ : outputs_;
       const auto first = std::ranges::find_if(
@@ -257,6 +284,7 @@ class Given {
   ir::Request request_;
   Arrays inputs_;
   Arrays outputs_;
+  std::optional<ir::Extent> kept_offset_;
 };
 
 KernelTask for_launch(KernelTask task, const Given& given) {

@@ -17,12 +17,9 @@ PoclProgram::PoclProgram(const std::string& source, const Words& options)
 }
 
 Outputs PoclProgram::run(const ir::Kernel& kernel, const ir::Launch& launch) const {
-  const auto sizes = [&](const ir::Extent& extent) {
-    return std::vector(extent.begin(), extent.begin() + launch.geometry.dimensions);
-  };
   devices::Bundle bundle;
   devices::Stage stage{bundle.add(program_), kernel.name, checker::arguments_of(kernel, launch),
-                       sizes(launch.geometry.global), sizes(launch.geometry.local)};
+                       checker::range_of(launch.geometry)};
   for (const ir::ObjectId id : launch.arguments.ids())
     if (kernel.objects[id].is_result()) stage.outputs.push_back(kernel.objects[id].name);
   const std::string id = bundle.add(devices::Launch{.stages = {stage}});

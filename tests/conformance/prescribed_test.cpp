@@ -15,8 +15,7 @@ TEST_CASE("ieee gives every value that OpenCL prescribes") {
                                                         frontend::parse_build_options({}));
     REQUIRE(program.errors.empty());
     const fp_models::Model model = fp_models::mark(program.kernels.at(0), {});
-    const ir::Launch launch =
-        checker::launch_of(model.kernel, stage.args, {stage.global_size, stage.local_size});
+    const ir::Launch launch = checker::launch_of(model.kernel, stage.args, stage.range);
     checker::LaunchRunner runner(model, launch);
     REQUIRE(runner.run(fp_models::ieee(model)).ending == executor::Ending::cleanly);
     CHECK(runner.written().size() == devices::prescribed_values(type).size());

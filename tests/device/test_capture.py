@@ -51,11 +51,29 @@ def test_only_conditions_that_every_launch_met_are_written(project):
     project.environment |= MODULE_HOST
     host = [*PIPELINE[:-1], str(SOURCE / "tests/device/hosts/scatter.py")]
     seen = capture(project, *host)
-    sizes = ["global-size.x <= 32", "global-offset.x == 0", "global-size.y <= 4", "global-offset.y == 0"]
+    sizes = ["global-size.x <= 32", "global-size.y <= 4", "global-offset.x == 0", "global-offset.y == 0"]
     assert (seen["rows"]["assume"], seen["scatter"]["distinct"]) == ([*sizes, "pitch >= global-size.x"], ["order"])
     assert {kernel["results"] for kernel in project.kernels("seen").values()} == {"identical"}
     seen = capture(project, *host, "break")
     assert seen["rows"]["assume"] == sizes and "distinct" not in seen["scatter"]
+
+
+def test_a_launch_with_an_offset_is_stated_kept_and_replayed(project):
+    project.environment |= MODULE_HOST
+    seen = capture(project, *PIPELINE[:-1], str(SOURCE / "tests/device/hosts/halo.py"), options=["--launch", "smooth"])
+    assert (seen["smooth"]["global-size"], seen["smooth"]["assume"]) == ("64", ["global-offset.x == 2"])
+    launch = "seen/launch.json"
+    assert json.loads(project.read(launch))["launch"] == 2
+    kept = project.kernels("seen", "--input", launch, "--observed", launch)["smooth"]
+    assert kept["observation"]["verdict"] in ("explained", "as-written")
+
+    project.check("seen", "--format", "json", "-o", "report.json")
+    project.run("replay", "report.json", "--severity", "low", "--format", "json", "--device", "Portable")
+    [witness] = json.loads(project.out)["witnesses"]
+    assert {run["verdict"] for run in witness["runs"]} == {"matches"}
+    project.run("replay", "report.json", "--severity", "low", "--export", "bundle")
+    bundle = json.loads(project.read("bundle/bundle.json"))
+    assert (bundle["bundle"], bundle["launches"][0]["stages"][0]["global_offset"]) == (2, [2])
 
 
 def test_clblast(project):

@@ -51,7 +51,7 @@ std::optional<Json> example_of(const Claims& claims, const ir::Launch& launch) {
   if (leaves_undefined(machines[0].memory())) return std::nullopt;
   const report::Witness witness = checker::witness_of(model, launch, machines, 0);
   const report::Run& run = witness.runs.at(0);
-  Json example{{"global_size", run.global_size}, {"local_size", run.local_size}};
+  Json example{{"global_size", run.range.global_size}, {"local_size", run.range.local_size}};
   for (const report::Argument& argument : witness.args) {
     Json& json = example["args"].emplace_back(Json{{"name", argument.name}, {"hex", hex(argument.bytes)}});
     if (argument.role == ir::Role::buffer) json["size"] = argument.size;

@@ -45,6 +45,8 @@ ir::Geometry draw_geometry(const ir::Question& question, Random& random) {
   geometry.global = question.global_size.value_or(geometry.global);
   for (unsigned d = 0; d < 3; ++d)
     geometry.local.at(d) = std::gcd(geometry.local.at(d), geometry.global.at(d));
+  for (unsigned d = 0; d < question.dimensions; ++d)
+    if (question.relates_offset(d)) geometry.offset.at(d) = random.below(4);
   return geometry;
 }
 

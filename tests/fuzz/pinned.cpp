@@ -53,8 +53,7 @@ Example example_of(const fp_models::Model& model, const ir::Launch& launch) {
   const report::Witness witness = checker::witness_of(model, launch, machines, 0);
   const report::Run& run = witness.runs.at(0);
   example.stage.args = witness.args;
-  example.stage.global_size = run.global_size;
-  example.stage.local_size = run.local_size;
+  example.stage.range = run.range;
   example.results = run.outputs;
   for (const auto& [name, bytes] : run.outputs) example.stage.outputs.push_back(name);
   return example;
@@ -143,9 +142,9 @@ void export_pinned(const PinnedFile& file, const std::string& folder, nlohmann::
                                       ? example_for_cost(kernel, file.after)
                                       : std::nullopt;
     if (!wide) continue;
-    wide->stage.global_size.resize(3, 1);
-    wide->stage.global_size[2] = copies;
-    wide->stage.local_size.resize(3, 1);
+    wide->stage.range.global_size.resize(3, 1);
+    wide->stage.range.global_size[2] = copies;
+    wide->stage.range.local_size.resize(3, 1);
     wide->stage.outputs.clear();
     wide->results.clear();
     add(cost, before, *wide, fmt::format("{} before", kernel.name));

@@ -57,7 +57,7 @@ encoder::Query pinned_query(const Claims& claims, const Lemmas& lemmas, const Di
       question,
       lemmas.dependence,
       encoder::Purpose::proof,
-      {std::pair(launch.geometry, executor::global_id_of(launch.geometry, difference.item)), pinned}};
+      {std::pair(launch.geometry, executor::position_of(launch.geometry, difference.item)), pinned}};
   for (const bounds::Bound& bound : narrowed_to_runs(claims.model, lemmas.bounds, difference))
     problem.lemmas.add(bound.nan || bound.range.low > bound.range.high ? std::nullopt
                                                                        : std::optional(bound.range));

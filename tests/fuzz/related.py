@@ -8,6 +8,7 @@ RELATED_RANGES = ["[0, 1]", "[0, 1]", "[1, 2]", "[-1, 1]", "[0.5, 0.75]", "[0.1,
                   "[0, 0.4]", "[-3, -2]", "[2, 8]", "0.5", "[0.499, 0.501]", "[-0.001, 0.001]"]
 RELATED_NOTES = [(1, ["range n [0, 9]", "range n [17, 24]", "range n 40", "range n [-5, 60]", "range n [1, 100000]"]),
                  (0.1, ["assume local-size.x <= 8", "assume global-size.x <= 16", "assume global-offset.x == 0"]),
+                 (0.1, ["assume global-offset.x <= 2", "assume global-offset.x % 2 == 0"]),
                  (0.9, ["range aux [0, 1]", "range aux [1, 2]"]),
                  (0.7, ["tolerance abs:1e-2", "tolerance abs:1e-3", "tolerance abs:1e-4", "tolerance abs:1e-6",
                         "tolerance abs:2", "tolerance rel:1e-3", "tolerance rel:1e-5"])]

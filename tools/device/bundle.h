@@ -42,6 +42,7 @@ struct Stage {
   std::vector<Argument> args;
   Sizes global_size;
   Sizes local_size;
+  Sizes global_offset;
   std::vector<std::string> outputs;
 };
 

@@ -19,7 +19,8 @@ using namespace cldrift::device;
 using Json = nlohmann::json;
 using Path = std::filesystem::path;
 
-constexpr int format_version = 1;
+constexpr int bundle_version = 2;
+constexpr int results_version = 1;
 constexpr const char* usage =
     R"(Runs a bundle from `cldrift replay --export` or `cldrift probe --export` on the OpenCL devices here.
 Usage: cldrift-device [OPTIONS] BUNDLE
@@ -73,12 +74,14 @@ Argument argument_of(const Json& json) {
 Launch launch_of(const Json& json) {
   Launch launch{json.at("id"), json.at("title"), json.at("risky"), {}, {}};
   for (const Json& given : json.at("stages")) {
-    Stage& stage = launch.stages.emplace_back(Stage{given.at("program"),
-                                                    given.at("kernel"),
-                                                    {},
-                                                    given.at("global_size"),
-                                                    given.at("local_size"),
-                                                    given.at("outputs")});
+    Stage& stage =
+        launch.stages.emplace_back(Stage{given.at("program"),
+                                         given.at("kernel"),
+                                         {},
+                                         given.at("global_size"),
+                                         given.at("local_size"),
+                                         given.value("global_offset", Sizes(given.at("global_size").size())),
+                                         given.at("outputs")});
     for (const Json& argument : given.at("args")) stage.args.push_back(argument_of(argument));
   }
   if (launch.stages.empty()) throw std::runtime_error("the launch " + launch.id + " has no stage");
@@ -94,7 +97,7 @@ Bundle read_bundle(const Path& folder) {
   const Path path = folder / "bundle.json";
   try {
     const Json json = Json::parse(read_file(path));
-    if (json.at("bundle").get<int>() > format_version)
+    if (json.at("bundle").get<int>() > bundle_version)
       throw std::runtime_error(path.string() + " is of version " + json["bundle"].dump() +
                                ", which needs a newer cldrift-device");
     Bundle bundle;
@@ -131,7 +134,7 @@ void write_results(const Path& path, const Identity& device, const Bundle& bundl
     for (const auto& [name, bytes] : results[i].outputs) entry["outputs"][name] = cldrift::hex(bytes);
   }
   const Json json{
-      {"results", format_version},
+      {"results", results_version},
       {"device", {{"name", device.name}, {"platform", device.platform}, {"driver", device.driver}}},
       {"launches", launches}};
   if (!(std::ofstream(path) << json.dump(1, ' ', false, Json::error_handler_t::replace) << '\n'

@@ -186,14 +186,15 @@ Result Session::run(const Stage& stage, const std::vector<Outputs>& earlier) {
                                is_local ? nullptr : bytes.data()),
           "setting '" + argument.name + "'");
   }
-  if (stage.local_size.size() != stage.global_size.size())
-    throw std::runtime_error("the global and the local size differ in their dimensions");
+  if (stage.local_size.size() != stage.global_size.size() ||
+      stage.global_offset.size() != stage.global_size.size())
+    throw std::runtime_error("the global size, the local size and the offset differ in their dimensions");
   check(clFinish(queue_.get()), "preparing");
   const auto start = std::chrono::steady_clock::now();
-  check(
-      clEnqueueNDRangeKernel(queue_.get(), kernel.get(), static_cast<cl_uint>(stage.global_size.size()),
-                             nullptr, stage.global_size.data(), stage.local_size.data(), 0, nullptr, nullptr),
-      "launching");
+  check(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), static_cast<cl_uint>(stage.global_size.size()),
+                               stage.global_offset.data(), stage.global_size.data(), stage.local_size.data(),
+                               0, nullptr, nullptr),
+        "launching");
   check(clFinish(queue_.get()), "running");
   Result result{
       "cleanly", "", {}, std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count()};
