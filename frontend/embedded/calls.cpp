@@ -53,6 +53,13 @@ std::vector<std::string_view> names_called(std::size_t callee, const Syntax& cod
 
 }  // namespace
 
+bool prints_into_a_stream(std::size_t open, const Syntax& code) {
+  return code.text(open - 1) == "print" && std::ranges::any_of(code.elements(open), [&](Span argument) {
+           return code.text(argument.first) == "file" && code.text(argument.first + 1) == "=" &&
+                  !code.is(argument.end - 1, {"stdout", "stderr"});
+         });
+}
+
 bool is_constructed(std::size_t name, const Syntax& code) {
   if (!code.is_cpp() || code.text(name + 1) != "(") return false;
   if (code.is(name - 1, {":", ","})) return is_class(code.text(name), code);

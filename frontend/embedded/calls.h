@@ -18,6 +18,9 @@ struct Call {
 // For the argument at `position` within the bracket `open`.
 Call call_at(std::size_t open, std::size_t position, const Syntax& code);
 
+// As in `print(text, file=buffer)`.
+bool prints_into_a_stream(std::size_t open, const Syntax& code);
+
 // As in `Solver solver(text)`, and in a constructor's `: Base(text)`.
 bool is_constructed(std::size_t name, const Syntax& code);
 

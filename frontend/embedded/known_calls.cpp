@@ -11,6 +11,12 @@ bool keeps_text(std::string_view callee) {
                    {"string", "wstring", "string_view", "str", "dedent", "QString", "_T", "TEXT", "move"});
 }
 
+bool copies_text(std::string_view callee) {
+  return keeps_text(callee) || is_one_of(callee, {"strdup", "strndup", "bytes", "indent", "QByteArray",
+                                                  "fromUtf8", "Sources", "pair", "vector", "dict", "list",
+                                                  "tuple", "enumerate", "zip", "sorted", "reversed"});
+}
+
 bool fills_in(std::string_view method) {
   return is_one_of(
       method, {"format",        "format_map",    "replace",   "substitute", "safe_substitute", "render",
@@ -26,10 +32,12 @@ bool takes_template(std::string_view name) {
          callee.starts_with("erase_") || is_one_of(callee, {"sub", "subn", "regex_replace", "from_string"});
 }
 
-bool takes_piece(std::string_view callee) {
-  return fills_in(callee) ||
-         is_one_of(callee, {"append", "assign", "extend", "insert", "join", "strcat", "strncat", "strcat_s",
-                            "strcpy", "strncpy", "strcpy_s", "memcpy"});
+bool takes_piece(std::string_view name) {
+  const llvm::StringRef callee = name;
+  return fills_in(callee) || callee.contains_insensitive("append") || callee.contains_insensitive("concat") ||
+         (callee.starts_with_insensitive("str") &&
+          (callee.contains_insensitive("cat") || callee.contains("cpy"))) ||
+         is_one_of(callee, {"assign", "extend", "insert", "join", "memcpy"});
 }
 
 bool only_looks(std::string_view callee) {

@@ -20,8 +20,9 @@ enum class Use : std::uint8_t {
 // How much is known of a value that a string has reached.
 enum class Certainty : std::uint8_t {
   known,
-  guessed,  // it came back from a function that is not known, and may be the text or anything else
-  changed,  // it was made from such a guess, which matters only if it may then be compiled
+  guessed,  // it may be the text, or anything else
+  remade,  // it came back from a function that is not known, so if the driver gets it, it may be another text
+  changed,  // it was made from a guess, which matters only if it may then be compiled
 };
 
 // How a text may get into another file: by a global variable, macro or function that gives it, or by a call.

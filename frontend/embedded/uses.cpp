@@ -15,7 +15,7 @@ constexpr std::size_t max_steps = 2000;
 class Follower {
  public:
   Follower(const std::vector<String>& strings, const std::vector<bool>& has_kernel, const Syntax& syntax)
-      : code_(syntax), variables_(syntax, strings), has_kernel_(has_kernel) {}
+      : code_(syntax), strings_(strings), variables_(syntax, strings), has_kernel_(has_kernel) {}
 
   Uses uses;
 
@@ -29,7 +29,7 @@ class Follower {
     }
     if (seen.size() > max_steps) return value.is_known() ? give_up(value, Use::joined) : lose(value);
     if (value.is_changed())
-      follow_written(value);
+      follow_appended(value);
     else if (follow_change(value))
       return;
     if (const Span choice = choice_around(value.span); choice != value.span) return follow(value.at(choice));
@@ -52,8 +52,7 @@ class Follower {
     if (use != Use::as_written)
       give_up(value, use);
     else if (!value.is_known() && code_.is(end, {".", "->"}))
-      follow(
-          value.at({value.span.first, (code_.text(end + 2) == "(" ? code_.closing(end + 2) : end + 1) + 1}));
+      follow_member(value);
     else if (whole != value.span && is_operand(value.span))
       follow_joined(value, whole, variables_.parts_of(whole, value));
     else
@@ -61,13 +60,38 @@ class Follower {
     return true;
   }
 
-  // Into `all` in `all += text`, `all.append(text)` and `strcat(all, text)`.
-  void follow_written(const Value& value) {
-    const std::size_t first = value.span.first;
-    std::size_t name = code_.is(first - 1, {"+=", "<<"}) ? first - 2 : first;
-    if (!code_.is(name - 1, {"", ";", "{", "}", ")", ":"})) return;
-    if (code_.text(name + 1) == "(") name += 2;
-    if (code_.is_name(name)) follow_target({name}, value);
+  // A method without arguments may give the text, as `read` and `str` do. What has other members is no text.
+  void follow_member(const Value& value) {
+    const auto [first, end] = value.span;
+    if (code_.text(end + 2) == "(" && code_.text(end + 3) == ")") return follow(value.at({first, end + 4}));
+    arrive(value);
+  }
+
+  // Into `all` in `all += text` and `all << head << text`, whichever of the two the value was.
+  void follow_appended(const Value& value) {
+    std::size_t sign = value.span.first - 1;
+    if (code_.is(sign, {"", ";", "{", "}", ")", ":"}) && code_.is_name(sign + 1) &&
+        code_.text(sign + 2) != "(")
+      return follow_written(sign + 1, value);
+    if (!code_.is(sign, {"+=", "<<"}) || is_looked_at(sign, code_)) return;
+    for (std::size_t at = sign; code_.text(sign) == "<<" && !code_.is(at, {"", ";", "{", "}"}); --at)
+      if (code_.text(at) == "<<") sign = at;
+    follow_written(sign - 1, value);
+  }
+
+  void follow_written(std::size_t name, const Value& value) {
+    while (code_.text(name) == "]") name = opening(name) - 1;
+    if (!code_.is_name(name)) return lose(value);
+    follow_target({name}, value);
+  }
+
+  // A guess goes into `all` too in `all.append(text)`, and in C's `strcat(all, text)`.
+  void follow_piece(const Value& result, std::size_t open, Use use) {
+    const bool is_method = code_.is(result.span.first - 1, {".", "->"});
+    const std::size_t name = is_method ? result.span.first - 2 : code_.elements(open)[0].end - 1;
+    if (!result.is_known() && (is_method || code_.is_cpp()) && !code_.tokens()[name].literal)
+      follow_written(name, changed(result));
+    give_up(result, use);
   }
 
   void give_up(const Value& value, Use use) {
@@ -298,23 +322,47 @@ class Follower {
     const Value result = value.at({call.first, brackets.end});
     const bool follows_literal = std::any_of(&code_.tokens()[brackets.first], &code_.tokens()[argument.first],
                                              [](const Token& token) { return token.literal.has_value(); });
-    if (takes_template(call.name)) return give_up(result, follows_literal ? Use::joined : Use::filled_in);
+    if (takes_template(call.name))
+      return follow_piece(result, brackets.first, follows_literal ? Use::joined : Use::filled_in);
     if (takes_piece(call.name) ||
         (is_one_of(call.name, {"push_back", "emplace_back"}) && !is_sole_element(callee)))
-      return give_up(result, Use::joined);
+      return follow_piece(result, brackets.first, Use::joined);
     if (call.name == "make_pair") return follow(result);
     const bool is_unknown = !is_of_opencl(call.name) && !is_of_api(call.name) && !only_looks(call.name);
     if (!is_of_opencl(call.name) && !only_looks(call.name))
       for (const Outlet& outlet : call.outlets) add_outlet(outlet, value);
     if (call.is_answered_here) return follow_names(call.readers, value);
-    if (value.is_changed() && (is_unknown || is_of_opencl(call.name))) return lose(value);
+    if ((value.is_changed() && is_unknown) ||
+        (value.certainty >= Certainty::remade && is_of_opencl(call.name)) ||
+        prints_into_a_stream(brackets.first, code_))
+      return lose(value);
     arrive(value);
     if (!is_unknown) return;
+    if (has_other_code(brackets, value)) return lose(value);
     if (call.is_opaque && (value.is_known() || !is_statement(result.span))) return lose(value);
     if (code_.is_cpp() && code_.is_name(callee) &&
         (code_.is_name(callee - 1) || code_.text(callee - 1) == ">"))
       follow_names(variables_.readers_of(callee), guessed(value));
-    follow(guessed(result));
+    follow(result.at_most(copies_text(call.name) || code_.text(callee) == ">" ? Certainty::guessed
+                                                                              : Certainty::remade));
+  }
+
+  // Whether a call gets another string too that reads as a part of a program, and so may join the two.
+  bool has_other_code(Span brackets, const Value& value) const {
+    const auto is_other_code = [&](std::size_t part) {
+      return std::ranges::count(value.parts, part) == 0 && !has_kernel_[part] &&
+             strings_[part].text.find_first_of("#;") != std::string::npos;
+    };
+    for (std::size_t at = brackets.first; at < brackets.end; ++at) {
+      const auto string = std::ranges::lower_bound(strings_, at, {}, &String::first);
+      const bool starts_string = string != strings_.end() && string->first == at;
+      if (!starts_string && !code_.is_name(at)) continue;
+      if (std::ranges::any_of(
+              variables_.parts_of({at, starts_string ? string->end : at + 1}).value_or(Parts()),
+              is_other_code))
+        return true;
+    }
+    return false;
   }
 
   // Nothing takes its value.
@@ -347,9 +395,10 @@ class Follower {
   }
 
   const Syntax& code_;
+  const std::vector<String>& strings_;
   Variables variables_;
   const std::vector<bool>& has_kernel_;
-  std::array<std::set<std::pair<Span, Parts>>, 3> seen_;  // by their certainty
+  std::array<std::set<std::pair<Span, Parts>>, 4> seen_;  // by their certainty
   std::size_t arrivals_ = 0;
 };
 
@@ -358,7 +407,7 @@ class Follower {
 bool is_looked_at(std::size_t mention, const Syntax& code) {
   std::size_t open = code.tokens().opening(mention);
   while (code.text(open) == "(" && !code.is_name(open - 1)) open = code.tokens().opening(open);
-  if (code.text(open) == "(") return only_looks(code.text(open - 1));
+  if (code.text(open) == "(") return only_looks(code.text(open - 1)) && !prints_into_a_stream(open, code);
   for (std::size_t at = mention; !code.is(at, {"", ";", "{", "}"}); --at)
     if (code.is(at, {"cout", "cerr", "clog"})) return true;
   return false;

@@ -46,7 +46,17 @@ UNPROVED = ["undecided"]
     (TEMPLATE, "def go(*texts):\n    Program(ctx, HEAD + texts[1])\ngo(1, KERNEL)"),
     (SAME, "s = KERNEL[1:]\nprogram = load(ctx, s)\nout = program.k(queue) + 1\nname = 'a' + md5(s).hexdigest()"),
     (SAME, "out = run(KERNEL)\nplot(out)\ntotal += out\nprint('took %f' % out)"),
+    (SAME, "p = load(KERNEL)\nn = p.k.get_work_group_info(size)\nevents.append(p.k(q, (2 * n + 1,)))\nwait(events)"),
+    (SAME, "k = load(KERNEL, 'k', '-cl-mad-enable')\ntimeit(lambda: k.run(queue).wait())"),
+    (UNPROVED, "class A:\n    def add(self):\n        self.text += indent(KERNEL)\n"
+               "    def go(self):\n        Program(ctx, self.text)"),
+    (UNPROVED, "class A:\n    def add(self):\n        self.parts.append(indent(KERNEL))\n"
+               "    def go(self):\n        load(self.parts)"),
+    (UNPROVED, "head = HEAD\nProgram(ctx, reduce(add, [head, KERNEL]))"),
     (UNPROVED, "load(ctx, HEAD + indent(KERNEL))"),
+    (UNPROVED, "Program(ctx, with_defines(KERNEL, FAST=1))"),
+    (UNPROVED, "s = KERNEL\nprint(s, file=all)\nProgram(ctx, all.getvalue())"),
+    (SAME, "s = KERNEL\nprint(s, file=sys.stderr)\nProgram(ctx, textwrap.indent(s, ' '))"),
     (UNPROVED, "load(ctx, indent(KERNEL)[31:])"),
     (UNPROVED, "s = head()\ns += indent(KERNEL)\nrun(ctx, s)"),
     (UNPROVED, "load(ctx, HEAD + io.StringIO(KERNEL).read())"),
@@ -130,6 +140,14 @@ def test_python(project, expected, host):
     (UNPROVED, "const char *s = KERNEL;\nvoid f() { char *t = strdup(s); const char *all[] = {HEAD, t};\n"
                "clCreateProgramWithSource(c, 2, all, 0, 0); }"),
     (UNPROVED, "void f() { auto text = tidy(KERNEL); load(c, HEAD + text); }"),
+    (UNPROVED, 'void f() { char *p, *t = strdup(KERNEL); if (asprintf(&p, "%s%s", head, t) < 0) return; load(p); }'),
+    (UNPROVED, "void f() { stringstream all; all << head << tidy(KERNEL); load(all.str()); }"),
+    (UNPROVED, "void A::f() { this->text += tidy(KERNEL); }\nvoid A::g() { load(text); }"),
+    (UNPROVED, "void f() { cl::Program program(c, glue(HEAD, KERNEL)); }"),
+    (UNPROVED, "void f() { std::string s = tidy(KERNEL); s.insert(0, head); load(s); }"),
+    (SAME, "const char *s = KERNEL;\n"
+           "void f() { cl::Program::Sources all(1, std::make_pair(s, n)); cl::Program program(c, all); }"),
+    (TEMPLATE, "const char *s = KERNEL;\nvoid f() { strlcat(all, s, n); }"),
     (UNPROVED, "#define WHOLE(x) (HEAD + x)\nvoid f() { load(WHOLE(tidy(KERNEL))); }"),
     (SAME, "void f() { cl_int error; error = load(c, KERNEL, &p); report(error + 1, &error); }"),
     (UNPROVED, "#define WHOLE(x) HEAD x\nconst char *s = WHOLE(KERNEL);"),
