@@ -55,10 +55,12 @@ std::vector<std::string> marks_of(const Finding& finding, const Kernel& kernel) 
         pattern_of(place.source_line.substr(place.first_column - 1, place.end_column - place.first_column));
     std::erase_if(expression, [](unsigned char c) { return std::isdigit(c) != 0; });
     if (expression.size() >= shortest_expression)
-      marks.push_back(fmt::format("{} of {}", name_of(finding.check), expression));
+      marks.push_back(
+          fmt::format("{} of {} by {}", name_of(finding.check), expression, fmt::join(freedoms, " ")));
   }
-  // Like operations on neighbouring lines are one fault, whichever kernels reach them.
-  if (!finding.traits.shape.empty() && finding.check == Check::nonfinite_flip)
+  // Like operations on neighbouring lines of a helper are one fault, whichever kernels reach them.
+  if (!finding.traits.shape.empty() && finding.check == Check::nonfinite_flip &&
+      (place.file != kernel.place.file || place.line < kernel.place.line))
     for (const unsigned line : {place.line, place.line + 1})
       marks.push_back(fmt::format("{} near {}:{}", finding.traits.shape, place.file, line));
   // A shorter line is a copy only in its own file, and letter for letter.

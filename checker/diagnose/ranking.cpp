@@ -189,7 +189,7 @@ bool may_end_badly(const Evidence& evidence) {
           (ending == executor::Ending::out_of_bounds &&
            (is_garbage_anyway(evidence) ||
             evidence.runner.machine(1).memory().fault_offset >= far_offset))) &&
-         evidence.sane &&
+         evidence.sane && !has_unfit_parameter(evidence) &&
          ((has_plain_data(evidence) && !has_negative_float(evidence)) ||
           (!has_extreme_input(evidence) && !is_nonsense(evidence)));
 }
@@ -291,7 +291,7 @@ bool links_a_list(const Evidence& evidence) {
   const ir::Kernel& kernel = evidence.subject.model.kernel;
   const auto exchanges = [&](ValueId id) {
     return kernel[id].code == Opcode::atomic && kernel[id].combine == ir::Combine::replace &&
-           !ir::is_float(kernel[id].type);
+           !ir::is_float(kernel[id].type) && !kernel.constant(kernel[id].args[1]);
   };
   bool is_linked = false;
   for (const executor::Written& written : evidence.runner.machine(0).memory().results()) {

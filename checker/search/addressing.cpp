@@ -98,15 +98,38 @@ bool Addressing::is_masked(ValueId access, Apart apart) const {
   });
 }
 
-// The arguments of that role that move an access, and of which nothing is stated.
-std::set<ir::ObjectId> Addressing::free_inputs(ValueId access, ir::Role role) const {
-  const ValueSet address = dependence_.upstream(address_of(access), Through::data);
-  std::set<ir::ObjectId> inputs;
+// What an address is computed from, as far back as the reads of memory.
+ValueSet Addressing::arithmetic_of(ValueId access) const {
+  ValueSet seen(kernel_.ops.size());
+  for (std::vector<ValueId> work(address_of(access).begin(), address_of(access).end()); !work.empty();) {
+    const ValueId id = work.back();
+    work.pop_back();
+    if (seen[id]) continue;
+    seen[id] = true;
+    if (!ir::reads_memory(kernel_[id].code))
+      std::ranges::copy(model_.flow.sources[id], std::back_inserter(work));
+  }
+  return seen;
+}
+
+// The arguments among these values that are passed by value, and of which nothing is stated.
+std::set<ir::ObjectId> Addressing::free_arguments(const ValueSet& values) const {
+  std::set<ir::ObjectId> arguments;
   for (const ir::ObjectId object : kernel_.objects.ids())
-    if (kernel_.objects[object].role == role && !question_.restricts(object) &&
-        std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return address[read]; }))
-      inputs.insert(object);
-  return inputs;
+    if (kernel_.objects[object].role == ir::Role::value && !question_.restricts(object) &&
+        std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) { return values[read]; }))
+      arguments.insert(object);
+  return arguments;
+}
+
+// Whether an argument is added to the address, and the other access does without it.
+bool Addressing::has_own_base(ValueId access, ValueId other) const {
+  std::map<ValueId, Real> terms;
+  add_terms(kernel_[access].args[0], 1, terms);
+  ValueSet added(kernel_.ops.size());
+  for (const auto& [term, factor] : terms) added[term] = true;
+  return !std::ranges::includes(free_arguments(dependence_.upstream(address_of(other), Through::data)),
+                                free_arguments(added));
 }
 
 // Work-items that go to elements of their own meet unless sizes and strides fit together. So do a part of a
@@ -114,29 +137,39 @@ std::set<ir::ObjectId> Addressing::free_inputs(ValueId access, ir::Role role) co
 // at a time, so of several it cannot tell that none fit.
 bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
   const auto [first, second] = accesses;
-  std::set<ir::ObjectId> strides = free_inputs(first, ir::Role::value);
+  const ValueSet address = dependence_.upstream(address_of(first), Through::data);
+  std::set<ir::ObjectId> strides = free_arguments(address);
   if (!std::ranges::equal(address_of(first), address_of(second)) &&
       !(ir::writes_memory(kernel_[first].code) && ir::writes_memory(kernel_[second].code))) {
-    std::set<ir::ObjectId> others = free_inputs(second, ir::Role::value);
-    if (others == strides || !asks(first) || !asks(second)) return false;
-    strides.merge(others);
+    if (!asks(second) || !(has_own_base(first, second) || has_own_base(second, first))) return false;
+    strides.merge(free_arguments(dependence_.upstream(address_of(second), Through::data)));
   }
   return strides.size() >= fewest_strides &&
-         (ir::accesses_by_pointer(kernel_[first].code)
-              ? keeps_every_id(dependence_.upstream(address_of(first), Through::data))
-              : asks(first));
+         (ir::accesses_by_pointer(kernel_[first].code) ? keeps_every_id(address) : asks(first));
 }
 
-// Tables of whole numbers are the host's own making, unlike measured floats and pixels. Where several of them
-// and of its sizes make one address, it has laid them out to fit, as by colours or by wavefronts.
+// A host makes its own tables of indices, unlike floats, pixels and what is put into bins. Where one table
+// leads to another, or only shifts the work-item's own place, it has laid them out to fit its sizes, as by
+// colours or by wavefronts.
 bool Addressing::is_laid_out(ValueId access, const std::vector<ValueId>& tables) const {
+  const ValueSet arithmetic = arithmetic_of(access);
   const auto is_measured = [&](ValueId read) {
+    const auto bins = [&](ValueId user) {
+      const ir::Op& op = kernel_[user];
+      return (ir::is_integer_division(op.code) || op.code == Opcode::lshr || op.code == Opcode::ashr) &&
+             op.args[0] == read && arithmetic[user];
+    };
     return ir::is_float(kernel_[read].type) || ir::size_of(kernel_[read].type) < 4 ||
-           kernel_[read].code == Opcode::image_read;
+           kernel_[read].code == Opcode::image_read || std::ranges::any_of(model_.flow.users[read], bins);
   };
-  return asks(access) && std::ranges::none_of(tables, is_measured) &&
-         free_inputs(access, ir::Role::value).size() + free_inputs(access, ir::Role::buffer).size() >=
-             fewest_strides;
+  const auto is_own_id = [&](ValueId id) {
+    return arithmetic[id] && kernel_[id].code == Opcode::query &&
+           ir::is_id(static_cast<ir::Query>(kernel_[id].mask));
+  };
+  const auto follows_a_table = [&](ValueId read) { return asks(read) && !data_behind(read).empty(); };
+  return std::ranges::none_of(tables, is_measured) &&
+         (std::ranges::any_of(kernel_.placed(), is_own_id) || std::ranges::any_of(tables, follows_a_table)) &&
+         free_arguments(arithmetic).size() + tables.size() >= fewest_strides;
 }
 
 bool Addressing::follows_group_size(ValueId access) const { return asks(access, ir::Query::local_size); }

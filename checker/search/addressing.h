@@ -21,7 +21,9 @@ class Addressing {
   bool updates_by_data(ValueId store) const;
 
  private:
-  std::set<ir::ObjectId> free_inputs(ValueId access, ir::Role role) const;
+  ValueSet arithmetic_of(ValueId access) const;
+  std::set<ir::ObjectId> free_arguments(const ValueSet& values) const;
+  bool has_own_base(ValueId access, ValueId other) const;
   bool is_laid_out(ValueId access, const std::vector<ValueId>& tables) const;
   bool is_masked(ValueId access, Apart apart) const;
   std::span<const ValueId> address_of(ValueId access) const;

@@ -146,6 +146,9 @@ def test_like_calls_on_neighbouring_lines_share_a_warning_across_kernels(project
     kernel void one(global float *x) { x[0] = angle(x[1], x[2], true); }
     kernel void other(global float *x) { x[0] = angle(x[1], x[2], false); }""")
     assert "found in one, other" in project.check("k.cl", "--no-fixes")
+    project.write("k.cl", "kernel void one(global float *x, float h, float l) { *x = sqrt(h * h - l * l); }\n"
+                  "kernel void other(global float *y, float p, float q) { *y = sqrt(p * p - q * q); }\n")
+    assert project.check("k.cl", "--no-fixes").count(": warning: ") == 2
 
 
 def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):

@@ -39,3 +39,29 @@ kernel void relax(global float *p, int nx, int ny, int first)
     int at = first + get_global_id(0) + nx * (get_global_id(1) + ny * get_global_id(2));
     p[at] = 0.5f * (p[at] + p[at + 1]); // expect: order-dependence high
 }
+
+kernel void confusion(global const int *truth, global const int *guess, global int *counts, int classes)
+{
+    int i = get_global_id(0);
+    counts[truth[i] * classes + guess[i]]++; // expect: order-dependence high
+}
+
+kernel void levels(global const uint *image, global int *bins, int width, int shift, int channels)
+{
+    int x = get_global_id(0), c = get_global_id(1);
+    bins[(image[c * width + x] >> shift) * channels + c]++; // expect: order-dependence high
+}
+
+kernel void blur_in_place(global float *image, int w, int h, int r)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    float sum = 0;
+    for (int j = -r; j <= r; j++) sum += image[clamp(y + j, 0, h - 1) * w + x]; // expect: order-dependence high
+    image[y * w + x] = sum;
+}
+
+kernel void winner(global int *owner, global int *was_taken)
+{
+    was_taken[get_global_id(0)] = atomic_xchg(owner, 1); // expect: order-dependence medium
+}
