@@ -18,7 +18,6 @@ using ir::ObjectId;
 using ir::Opcode;
 
 constexpr std::uint64_t max_steps_of_group = 4'000'000;
-constexpr std::uint64_t max_steps_of_launch = 200'000;
 constexpr std::uint64_t max_registers = 1 << 22;
 
 struct Unrecognised {};

@@ -45,6 +45,8 @@ struct Skeleton {
 // have no choice count as such. It relies on there being no race.
 std::optional<Skeleton> skeleton_of_any_group(const fp_models::Model& model, const ir::Question& question);
 
+inline constexpr std::uint64_t max_steps_of_launch = 200'000;
+
 // What one launch computes, with these integers and any floats. Both give nothing if a test that the skeleton
 // cannot decide leads to a barrier, or if the kernel runs too long; and this one, if it has atomics.
 std::optional<Skeleton> skeleton_of_launch(const fp_models::Model& model, const executor::Inputs& inputs);

@@ -26,7 +26,8 @@ class Runs {
     executor::Limits limits = state_.runner.whole_launch();
     limits.stops_at_race = !contrast_.allows_races;
     // A race has been seen in a part of this launch, so the whole is worth its cost.
-    if (contrast_.allows_races) limits.steps += 64 * inputs[0]->geometry().items();
+    limits.steps = contrast_.allows_races ? limits.steps + 64 * inputs[0]->geometry().items()
+                                          : std::min(limits.steps, 2 * state_.problem.budget.search_steps);
     for (std::size_t run = 0; run < 2; ++run) {
       const Side& side = contrast_.sides.at(run);
       const executor::Tape tape(*side.model, fp_models::ieee(*side.model),

@@ -40,7 +40,7 @@ bool results_part(const Model& model, Machines& machines, const Scales& scales) 
 
 }  // namespace
 
-bool computes_alike(const Model& before, const Model& after, const ir::Question& question) {
+bool computes_alike(const Model& before, const Model& after, const ir::Question& question, Effort effort) {
   if (!has_same_arguments(before.kernel, after.kernel)) return false;
   const Subject subject{before, question};
   const auto tape_of = [](const Model& model) {
@@ -53,7 +53,8 @@ bool computes_alike(const Model& before, const Model& after, const ir::Question&
   unsigned compared = 0;
   unsigned outliers = 0;
   std::uint64_t steps = 0;
-  for (unsigned round = 0; round < launches && steps < steps_in_all; ++round) {
+  const std::uint64_t most_steps = effort == Effort::quick ? steps_in_all / 8 : steps_in_all;
+  for (unsigned round = 0; round < launches && steps < most_steps; ++round) {
     const Sample sample = draw_sample(subject, random, round);
     if (sample.style == Style::extreme) continue;
     const executor::Limits limits{.steps = steps_per_launch,

@@ -1,6 +1,7 @@
 // Compares a kernel with an edited copy of it, both as written.
 #pragma once
 
+#include "checker/settings.h"
 #include "fp_models/model.h"
 #include "ir/question.h"
 
@@ -10,6 +11,6 @@ namespace cldrift::checker {
 // their results may be further apart than rounding explains in only a few of the random ones, since any
 // rounding can now and then flip a decision or be magnified by a cancellation. This is a test, and no proof.
 bool computes_alike(const fp_models::Model& before, const fp_models::Model& after,
-                    const ir::Question& question);
+                    const ir::Question& question, Effort effort);
 
 }  // namespace cldrift::checker

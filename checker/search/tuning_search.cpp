@@ -20,6 +20,7 @@ class Tuning {
   bool compared = false;       // some launch was found in which both sides compute the same results
   bool regrouped = false;      // or the same terms in other orders, with no gap found that is not acceptable
   bool is_unreadable = false;  // the latest first side, so that nothing can be compared with it
+  std::uint64_t steps = 0;     // of all skeletons
 
   // Says whether the two sides add the same terms in another order, and a result shows it.
   bool compare(Contrast contrast, const Sample& sample) {
@@ -30,6 +31,7 @@ class Tuning {
       std::optional<symmetry::Skeleton> skeleton =
           symmetry::skeleton_of_launch(*contrast.sides.at(run).model, own);
       is_unreadable = !skeleton && run == 0;
+      steps += skeleton ? skeleton->steps : symmetry::max_steps_of_launch;
       if (!skeleton) return false;
       skeletons.at(run) = std::move(*skeleton);
     }
@@ -105,7 +107,7 @@ void search_group_sizes(SearchState& state) {
     return fmt::format("in groups of {}", shape.items_per_group());
   };
   const unsigned rounds = state.problem.settings.effort == Effort::quick ? 4 : settings_tried;
-  for (unsigned round = 0; round < rounds; ++round) {
+  for (unsigned round = 0; round < rounds && tuning.steps < state.problem.budget.launch_steps / 3; ++round) {
     const Sample sample = sample_of_groups(state.subject, random, {round < 4 ? 4U : 32U, 2}, round % 4);
     ir::Extent twice = sample.shape.local;
     twice[std::ranges::find(question.varies.begin(), question.varies.end() - 1, true) -

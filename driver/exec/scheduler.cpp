@@ -59,9 +59,10 @@ unsigned seconds_for(const Job& job, const checker::Settings& settings) {
   return settings.effort == checker::Effort::quick ? 120 : 900;
 }
 
+// The engines count by what comes of all statements, since an editor always names the default ones.
 void add_statements(support::Digest& key, const Statements& statements) {
   for (const auto& [stated, words] : statements) {
-    if (stated->scope == Setting::Scope::policy) continue;
+    if (stated->scope == Setting::Scope::policy || stated->key == "engine") continue;
     key.add(stated->key).add(stated->option).add_all(words);
     for (const std::string& word : stated->names_files ? words : Words())
       if (const auto file = llvm::MemoryBuffer::getFile(word.substr(word.find('=') + 1)))
@@ -189,12 +190,14 @@ class Scheduler {
         add_statements(key, section->statements);
     add_statements(key, unit.statements(kernel.name));
     add_statements(key, job_.statements);
-    for_each_feeder(project_.resolve(unit, kernel.name).task, job_,
-                    [&](const Unit& of, const KernelTask& feeder) {
-                      key.add(of.path).add(of.variant).add(feeder.kernel).add_all(feeder.build_options);
-                      if (of.program) key.add(of.program->source.text).add(of.program->changed_by);
-                      add_statements(key, of.statements(feeder.kernel));
-                    });
+    const KernelTask own = project_.resolve(unit, kernel.name).task;
+    key.add(static_cast<std::uint64_t>(own.settings.engines));
+    for_each_feeder(own, job_, [&](const Unit& of, const KernelTask& feeder) {
+      key.add(static_cast<std::uint64_t>(feeder.settings.engines));
+      key.add(of.path).add(of.variant).add(feeder.kernel).add_all(feeder.build_options);
+      if (of.program) key.add(of.program->source.text).add(of.program->changed_by);
+      add_statements(key, of.statements(feeder.kernel));
+    });
     return key.hex();
   }
 

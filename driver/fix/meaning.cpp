@@ -25,13 +25,14 @@ bool is_in_directive(llvm::StringRef text, unsigned offset) {
 }
 
 bool computes_alike(const ir::Kernel& kernel, const std::optional<ir::Kernel>& after,
-                    const ir::Request& request) {
+                    const KernelTask& task) {
   const auto text_of = [](const ir::Kernel& each) { return ir::print(each, [](ir::ValueId) { return ""; }); };
   if (!after) return false;
   if (text_of(*after) == text_of(kernel)) return true;
   try {
     const fp_models::Model before = fp_models::mark(kernel, {});
-    return checker::computes_alike(before, fp_models::mark(*after, {}), ir::Question(before.kernel, request));
+    return checker::computes_alike(before, fp_models::mark(*after, {}),
+                                   ir::Question(before.kernel, task.request), task.settings.effort);
   } catch (const ir::InputError&) {  // what is stated of it is wrong, so there is no launch to compare
     return false;
   }
@@ -231,14 +232,13 @@ bool MeaningGuard::keeps_meaning(CompiledUnit& compiled, std::size_t index, cons
   KernelTask task = project_.resolve(compiled.unit, kernel->name, kernel->annotations).task;
   task.source = compiled.task.source;
   const KernelExcerpt::Edited after = KernelExcerpt({compiled, index, *kernel, task}).edit(files, plan);
-  answer->second = computes_alike(*kernel, after.kernel, task.request);
+  answer->second = computes_alike(*kernel, after.kernel, task);
   // The text that a step has edited may stand for other types in other devices' builds.
   const std::vector<frontend::Device> devices = compiled.translation.devices_of(index);
   for (const frontend::Device& device : std::span(devices).subspan(1))
     if (const std::optional<ir::Kernel> before =
             answer->second ? compiled.translation.lower_for(device, kernel->name) : std::nullopt)
-      answer->second =
-          computes_alike(*before, after.task.translation->lower_for(device, kernel->name), task.request);
+      answer->second = computes_alike(*before, after.task.translation->lower_for(device, kernel->name), task);
   return answer->second;
 }
 

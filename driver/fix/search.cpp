@@ -46,6 +46,7 @@ class Patience {
 
   bool has_ended = false;
 
+  bool is_short() const { return !is_endless_; }
   bool lasts_for(const Plan& plan) {
     if (is_endless_) return true;
     const std::string own = frontend::identity_of(validator_.task().source.path);
@@ -139,6 +140,10 @@ class Search {
   // search does show the finding before the edit.
   Validation judge(const Plan& plan) {
     const Effort effort = validator_.task().settings.effort;
+    // An editor does not wait for a search that could only put a proof by taint to the test.
+    if (patience_.is_short())
+      if (Validation by_taint = validator_.validate(plan, fault_, std::nullopt); by_taint.is_proved)
+        return by_taint;
     Validation validation = validator_.validate(plan, fault_, Effort::quick);
     const bool may_be_gone =
         needs_proof() ? !validation.remaining && !is_jump(fault_.check) : is_removed(validation);

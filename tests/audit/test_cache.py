@@ -99,9 +99,10 @@ def test_all_that_can_change_a_result_is_in_the_key(project):
     project.write("far/root.h", HELPER)
     assert rechecked(project, "k.cl", "-Ifar") == 1
     for words in (["-cl-fast-relaxed-math"], ["--range", "x=1"], ["--effort", "quick"], ["--forbid", "contraction"],
-                  ["--tolerance", "ulp:9"], ["--subnormals"], ["--solver", "z3"], ["--local-size", "1"]):
+                  ["--tolerance", "ulp:9"], ["--subnormals"], ["--solver", "z3"], ["--local-size", "1"],
+                  ["--engine", "bounds"]):
         assert rechecked(project, "k.cl", "-Ifar", *words) == 1, words
-    assert rechecked(project, "k.cl", "-Ifar", "--checks=-loop-count", "--all") == 0
+    assert rechecked(project, "k.cl", "-Ifar", "--checks=-loop-count", "--all", "--engine", "auto") == 0
     for name, text in [("far/root.h", HELPER.replace(" - ", " + ")), ("root.h", HELPER),
                        ("cldrift.toml", "ranges.x = 1"), ("cldrift.toml", "ranges.x = 2")]:
         project.write(name, text)
