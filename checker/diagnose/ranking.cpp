@@ -148,6 +148,10 @@ bool jumps(const Evidence& evidence, const Gap& gap) {
   const std::array<executor::Event, 2>& events = evidence.divergence.events;
   const bool rounded = kernel[evidence.divergence.site].code == Opcode::float_to_int &&
                        (events[0].value + 1 == events[1].value || events[1].value + 1 == events[0].value);
+  // A number in fixed point has a last digit too, though a count that plain inputs put on an edge does not.
+  if (rounded && evidence.origin == Origin::steered && std::fabs(gap.value(0) - gap.value(1)) == 1 &&
+      std::fabs(gap.value(0)) >= far_beyond_usual)
+    return false;
   // Between 0 and 1 it may be a flag.
   return !(pixel && (rounded || std::min(gap.value(0), gap.value(1)) >= 16) &&
            std::fabs(gap.value(0) - gap.value(1)) == 1);
