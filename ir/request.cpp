@@ -185,7 +185,8 @@ RangeRequest parse_range(std::string_view text) {
       text, fmt::format(R"({}\s*(?:=\s*|(?=\[[^\]]*,))(?:\[\s*([^\s,]+)\s*,\s*([^\s\]]+)\s*\]|([^\s\[]+)))",
                         name_form));
   if (groups.empty())
-    throw InputError(fmt::format("'{}' is not a range; write NAME=[LOW,HIGH] or NAME=VALUE", text));
+    throw InputError(fmt::format(
+        "'{}' is not a range; write NAME=[LOW,HIGH] or NAME=VALUE, with the name of one argument", text));
   const bool single = !groups[5].empty();
   RangeRequest request{{groups[1], groups[2]},
                        number_in(groups[single ? 5 : 3], text),

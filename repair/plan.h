@@ -34,6 +34,8 @@ struct Step {
   bool keeps_arithmetic = false;  // its rewrite only takes latitude away, or renews the math library
   Words sections;                 // of the math library, which its rewrite needs
   bool includes_math = false;     // by the header's name, and not by a copy of them
+  bool clamps =
+      false;  // so it changes every value outside a domain, and not only those that rounding put there
 };
 
 struct Plan {

@@ -242,7 +242,7 @@ std::vector<Step> clamp_argument(const Syntax& syntax, const Point& point) {
   std::vector<Step> steps;
   for (const Expression& expression : syntax.expressions)
     if (expression.kind == Kind::call && expression.point == point)
-      if (std::optional<Step> step = clamped(expression)) steps.push_back(std::move(*step));
+      if (std::optional<Step> step = clamped(expression)) steps.emplace_back(std::move(*step)).clamps = true;
   return steps;
 }
 

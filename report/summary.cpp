@@ -181,7 +181,9 @@ bool has_proof(const Report& report) {
 }
 
 bool is_large(const Report& report) {
-  return report.files.size() > max_small_files || report.kernel_count() > max_small_kernels;
+  const auto has_output = [](const File& file) { return !file.kernels.empty() || !file.errors.empty(); };
+  return std::cmp_greater(std::ranges::count_if(report.files, has_output), max_small_files) ||
+         report.kernel_count() > max_small_kernels;
 }
 
 std::string summary(const Report& report, const TextStyle& style, const Tally& tally) {

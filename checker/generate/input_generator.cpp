@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint64_t max_attempts = 16;
 constexpr std::uint64_t max_buffer_bytes = 1 << 21;
+constexpr std::uint64_t max_shifted_ids = 1 << 20;  // for which a buffer grows with an offset
 constexpr std::uint64_t max_local_bytes = 1 << 15;  // what every full-profile device has
 
 // Nearest and linear with the edge repeated, then normalised forms and a border.
@@ -67,8 +68,8 @@ ir::Range Subject::range_at(Place place, ir::Scalar scalar) const {
 std::uint64_t Sample::size(ir::ObjectId buffer) const {
   if (subject_->model.kernel.objects[buffer].role == ir::Role::local_buffer) return max_local_bytes;
   std::uint64_t ids = 1;
-  for (unsigned d = 0; d < 3; ++d) ids *= shape.offset[d] + shape.global[d];
-  return std::max(max_buffer_bytes, 64 * ids);
+  for (unsigned d = 0; d < 3; ++d) ids = std::min(ids * (shape.offset[d] + shape.global[d]), max_shifted_ids);
+  return std::max(max_buffer_bytes, 64 * std::max(shape.items(), ids));
 }
 
 ir::Extent Sample::extent(ir::ObjectId image) const {
@@ -356,6 +357,10 @@ Sample draw_sample(const Subject& subject, Random& random, unsigned round) {
     sample.focus = {random.pick(subject.hints.far_ids) + random.below(2), 0, 0};
     sample.width = shape.global[0] = (sample.focus[0] / shape.local[0] + 1) * shape.local[0];
   }
+  // One that is stated to lie in a range goes to its nearest end from here.
+  for (unsigned d = 0; d < shape.dimensions; ++d)
+    if (question.relates_offset(d) && !question.starts_at_zero(d))
+      shape.offset[d] = random.pick(std::array<std::uint64_t, 4>{0, random.below(8), shape.global[d], 256});
   sample.settle();
   return sample;
 }

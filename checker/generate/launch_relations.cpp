@@ -12,6 +12,7 @@ using ir::Query;
 
 constexpr unsigned max_passes = 6;
 constexpr Real max_size = 1 << 20;
+constexpr Real max_offset = 1 << 30;
 
 class Settler {
  public:
@@ -64,7 +65,7 @@ class Settler {
       sample.pinned[*quantity.place] = quantity.scalar().bits(wanted);
       return subject_.range_at(*quantity.place, quantity.scalar()).contains(wanted);
     }
-    if (quantity.query == Query::global_offset && wanted >= 0 && wanted <= max_size) {
+    if (quantity.query == Query::global_offset && wanted >= 0 && wanted <= max_offset) {
       sample.shape.offset.at(quantity.dimension) = static_cast<std::uint64_t>(wanted);
       sample.shape.dimensions = std::max(sample.shape.dimensions, quantity.dimension + 1);
       return true;

@@ -76,7 +76,9 @@ Proofs prove_races_absent(const Problem& problem, const Verdicts&) {
   const std::uint64_t work = problem.budget.index_work;
   if (symmetry::is_contradictory(model, problem.question, work))
     throw ir::InputError(fmt::format(
-        "the assumptions of kernel '{}' contradict each other, its ranges or its sizes", model.kernel.name));
+        "the assumptions of kernel '{}' contradict each other, its ranges or its sizes; those of its "
+        "annotations, of every matching section and of the command line all hold at once",
+        model.kernel.name));
   Proofs proofs{.race_freedom = RaceFreedom{Engine::bounds, of_indices(model.kernel)}};
   const auto give_up = [&](const char* message) {
     std::vector<ValueId> shared = model.kernel.placed();

@@ -98,7 +98,7 @@ bool Addressing::is_masked(ValueId access, Apart apart) const {
   });
 }
 
-// What an address is computed from, as far back as the reads of memory.
+// What an address is computed from, as far back as the reads of memory and the counters of loops.
 ValueSet Addressing::arithmetic_of(ValueId access) const {
   ValueSet seen(kernel_.ops.size());
   for (std::vector<ValueId> work(address_of(access).begin(), address_of(access).end()); !work.empty();) {
@@ -106,10 +106,20 @@ ValueSet Addressing::arithmetic_of(ValueId access) const {
     work.pop_back();
     if (seen[id]) continue;
     seen[id] = true;
-    if (!ir::reads_memory(kernel_[id].code))
+    if (!ir::reads_memory(kernel_[id].code) && !is_counter(id))
       std::ranges::copy(model_.flow.sources[id], std::back_inserter(work));
   }
   return seen;
+}
+
+bool Addressing::is_counter(ValueId id) const {
+  return kernel_[id].code == Opcode::phi &&
+         model_.flow.loop_headed_by(model_.flow.home[id].value()) != nullptr;
+}
+
+bool Addressing::is_in_loop(ValueId id) const {
+  return std::ranges::any_of(
+      model_.flow.loops, [&](const ir::Loop& loop) { return loop.contains[model_.flow.home[id].value()]; });
 }
 
 // The arguments among these values that are passed by value, and of which nothing is stated.
@@ -148,27 +158,32 @@ bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
          (ir::accesses_by_pointer(kernel_[first].code) ? keeps_every_id(address) : asks(first));
 }
 
-// A host makes its own tables of indices, unlike floats, pixels and what is put into bins. Where one table
-// leads to another, or only shifts the work-item's own place, it has laid them out to fit its sizes, as by
-// colours or by wavefronts.
+// A table picks the element if each work-item reads an entry of its own. It does not if it only holds sizes
+// or the limits of loops; or if it is reached through a list that names the work-item's inputs too, as a host
+// makes one for each colour of a mesh. Where none picks, the host has laid its tables and sizes out to fit.
 bool Addressing::is_laid_out(ValueId access, const std::vector<ValueId>& tables) const {
   const ValueSet arithmetic = arithmetic_of(access);
   const auto is_measured = [&](ValueId read) {
-    const auto bins = [&](ValueId user) {
-      const ir::Op& op = kernel_[user];
-      return (ir::is_integer_division(op.code) || op.code == Opcode::lshr || op.code == Opcode::ashr) &&
-             op.args[0] == read && arithmetic[user];
-    };
     return ir::is_float(kernel_[read].type) || ir::size_of(kernel_[read].type) < 4 ||
-           kernel_[read].code == Opcode::image_read || std::ranges::any_of(model_.flow.users[read], bins);
+           kernel_[read].code == Opcode::image_read;
   };
-  const auto is_own_id = [&](ValueId id) {
-    return arithmetic[id] && kernel_[id].code == Opcode::query &&
-           ir::is_id(static_cast<ir::Query>(kernel_[id].mask));
+  const auto leads_to_floats = [&](ValueId list) {
+    return std::ranges::any_of(kernel_.placed(), [&](ValueId id) {
+      return kernel_[id].code == Opcode::load && ir::is_float(kernel_[id].type) &&
+             std::ranges::all_of(model_.flow.targets[kernel_[id].args[0]],
+                                 [&](ir::ObjectId object) { return model_.flow.writers[object].empty(); }) &&
+             std::ranges::count(data_behind(id), list) != 0;
+    });
   };
-  const auto follows_a_table = [&](ValueId read) { return asks(read) && !data_behind(read).empty(); };
-  return std::ranges::none_of(tables, is_measured) &&
-         (std::ranges::any_of(kernel_.placed(), is_own_id) || std::ranges::any_of(tables, follows_a_table)) &&
+  const auto picks = [&](ValueId read) {
+    const std::vector<ValueId> lists = data_behind(read);
+    const ValueSet index = arithmetic_of(read);
+    const auto is_worklist = [&](ValueId list) {
+      return index[list] && !is_in_loop(list) && leads_to_floats(list);
+    };
+    return arithmetic[read] && asks(read) && (lists.empty() || !std::ranges::all_of(lists, is_worklist));
+  };
+  return asks(access) && std::ranges::none_of(tables, is_measured) && std::ranges::none_of(tables, picks) &&
          free_arguments(arithmetic).size() + tables.size() >= fewest_strides;
 }
 
@@ -191,12 +206,11 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
   std::map<ValueId, Real> terms;
   add_terms(kernel_[access].args[0], 1, terms);
   return std::ranges::any_of(terms, [&](const auto& counter) {
-    const bool counts = kernel_[counter.first].code == Opcode::phi &&
-                        model_.flow.loop_headed_by(model_.flow.home[counter.first].value()) != nullptr;
     const auto is_fixed_limit = [&](ValueId test) {
       return kernel_[test].code == Opcode::icmp && kernel_.constant(kernel_[test].args[1]);
     };
-    return counts && std::ranges::none_of(model_.flow.users[counter.first], is_fixed_limit) &&
+    return is_counter(counter.first) &&
+           std::ranges::none_of(model_.flow.users[counter.first], is_fixed_limit) &&
            std::ranges::any_of(tables, [&](ValueId start) {
              return terms.contains(start) &&
                     (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
@@ -207,11 +221,6 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
 // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of its inputs
 // too. The host passes a permutation there. Terms that are read by the id itself are scattered instead.
 bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) const {
-  const auto is_in_loop = [&](ValueId read) {
-    return std::ranges::any_of(model_.flow.loops, [&](const ir::Loop& loop) {
-      return loop.contains[model_.flow.home[read].value()];
-    });
-  };
   const auto follows_it = [&](ValueId access) { return data_behind(access) == tables; };
   const std::vector<ir::ObjectId>& own = model_.flow.targets[kernel_[store].args[0]];
   const ValueSet stored = dependence_.upstream(kernel_[store].args[1], Through::data);
@@ -228,7 +237,8 @@ bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) co
       return false;
   }
   const auto is_byte = [&](ValueId read) { return ir::size_of(kernel_[read].type) == 1; };
-  return reads_others && std::ranges::none_of(tables, is_in_loop) && std::ranges::none_of(tables, is_byte);
+  return reads_others && std::ranges::none_of(tables, [&](ValueId read) { return is_in_loop(read); }) &&
+         std::ranges::none_of(tables, is_byte);
 }
 
 // A store of what was read at the same address, which is the very element that data picks.

@@ -22,6 +22,8 @@ class Addressing {
 
  private:
   ValueSet arithmetic_of(ValueId access) const;
+  bool is_counter(ValueId id) const;
+  bool is_in_loop(ValueId id) const;
   std::set<ir::ObjectId> free_arguments(const ValueSet& values) const;
   bool has_own_base(ValueId access, ValueId other) const;
   bool is_laid_out(ValueId access, const std::vector<ValueId>& tables) const;

@@ -11,6 +11,7 @@ namespace {
 using executor::Ending;
 
 constexpr unsigned launches = 256;
+constexpr unsigned fewest_compared = 8;
 constexpr unsigned launches_per_outlier = 32;
 constexpr std::uint64_t steps_per_launch = 500'000;
 constexpr std::uint64_t steps_in_all = 8'000'000;
@@ -40,7 +41,8 @@ bool results_part(const Model& model, Machines& machines, const Scales& scales) 
 
 }  // namespace
 
-bool computes_alike(const Model& before, const Model& after, const ir::Question& question, Effort effort) {
+bool computes_alike(const Model& before, const Model& after, const ir::Question& question,
+                    Scrutiny scrutiny) {
   if (!has_same_arguments(before.kernel, after.kernel)) return false;
   const Subject subject{before, question};
   const auto tape_of = [](const Model& model) {
@@ -53,7 +55,7 @@ bool computes_alike(const Model& before, const Model& after, const ir::Question&
   unsigned compared = 0;
   unsigned outliers = 0;
   std::uint64_t steps = 0;
-  const std::uint64_t most_steps = effort == Effort::quick ? steps_in_all / 8 : steps_in_all;
+  const std::uint64_t most_steps = scrutiny == Scrutiny::brief ? steps_in_all / 8 : steps_in_all;
   for (unsigned round = 0; round < launches && steps < most_steps; ++round) {
     const Sample sample = draw_sample(subject, random, round);
     if (sample.style == Style::extreme) continue;
@@ -71,7 +73,8 @@ bool computes_alike(const Model& before, const Model& after, const ir::Question&
     ++compared;
     outliers += results_part(before, machines, scales) ? 1 : 0;
   }
-  return outliers * launches_per_outlier <= compared;
+  return outliers * launches_per_outlier <= compared &&
+         (scrutiny != Scrutiny::strict || compared >= fewest_compared);
 }
 
 }  // namespace cldrift::checker

@@ -22,9 +22,7 @@ constexpr Real largest_plain = 256;
 
 // A host that knows the sizes may avoid these, so they count only if every launch meets one.
 constexpr std::array<std::pair<Ending, const char*>, 6> bad_endings{{
-    {Ending::before_buffer,
-     "this lies before the start of its buffer in every launch tried; guard it, or state the global offset "
-     "of the host, as in --assume 'global-offset.x == 1'"},
+    {Ending::before_buffer, "this lies before the start of its buffer in every launch tried; guard it"},
     {Ending::outside_image,
      "this lies outside its image in every launch tried; guard it, or use a sampler that clamps"},
     {Ending::barrier_divergence,
@@ -59,7 +57,10 @@ class Attacker {
           found != first.endings.end() && !first.has_clean_launch && first.breaches.empty() &&
           !first.endings.contains(Ending::steps_spent) && !state_.verdicts.is_void() &&
           !follows_table(found->second))
-        state_.verdicts.add({found->second, {report::Reason::vacuous, message}});
+        state_.verdicts.add({found->second,
+                             {report::Reason::vacuous,
+                              message + (ending == Ending::before_buffer ? advice_on_offsets() : "")}});
+    remark_if_idle();
     std::vector<Hazard> hazards;
     hazards.reserve(first.breaches.size());
     for (const auto& [op, message] : first.breaches)
@@ -76,6 +77,27 @@ class Attacker {
   }
 
  private:
+  std::string advice_on_offsets() const {
+    for (unsigned d = 0; d < 3; ++d)
+      if (state_.presumed.varies[d] && !state_.presumed.relates_offset(d))
+        return fmt::format(", or state the global offset of the host, as in --assume '{} == 1'",
+                           ir::Quantity::along(d, ir::Query::global_offset).name(kernel_));
+    return ", or state the offsets and sizes that avoid it";
+  }
+
+  // The proof is true, but seldom what was meant.
+  void remark_if_idle() {
+    const bounds::Bounds& bounds = state_.verdicts.bounds();
+    std::vector<ValueId> writes;
+    for (const ir::ObjectId id : kernel_.objects.ids())
+      if (kernel_.objects[id].is_result())
+        std::ranges::copy(model_.flow.writers[id], std::back_inserter(writes));
+    if (!bounds.empty() && !writes.empty() &&
+        std::ranges::all_of(writes, [&](ValueId id) { return bounds[id].runs == 0; }))
+      state_.hints.emplace_back(
+          "proved only because it stores nothing with the stated ranges, sizes and offsets");
+  }
+
   ValueSet partial() const {
     ValueSet ops(kernel_.ops.size());
     for (const ValueId id : kernel_.placed())

@@ -24,15 +24,18 @@ bool is_in_directive(llvm::StringRef text, unsigned offset) {
   }
 }
 
-bool computes_alike(const ir::Kernel& kernel, const std::optional<ir::Kernel>& after,
-                    const KernelTask& task) {
+bool computes_alike(const ir::Kernel& kernel, const std::optional<ir::Kernel>& after, const KernelTask& task,
+                    const repair::Plan& plan) {
   const auto text_of = [](const ir::Kernel& each) { return ir::print(each, [](ir::ValueId) { return ""; }); };
   if (!after) return false;
   if (text_of(*after) == text_of(kernel)) return true;
+  using checker::Scrutiny;
+  const Scrutiny usual = task.settings.effort == checker::Effort::quick ? Scrutiny::brief : Scrutiny::full;
   try {
     const fp_models::Model before = fp_models::mark(kernel, {});
-    return checker::computes_alike(before, fp_models::mark(*after, {}),
-                                   ir::Question(before.kernel, task.request), task.settings.effort);
+    return checker::computes_alike(
+        before, fp_models::mark(*after, {}), ir::Question(before.kernel, task.request),
+        std::ranges::any_of(plan.steps, &repair::Step::clamps) ? Scrutiny::strict : usual);
   } catch (const ir::InputError&) {  // what is stated of it is wrong, so there is no launch to compare
     return false;
   }
@@ -232,13 +235,14 @@ bool MeaningGuard::keeps_meaning(CompiledUnit& compiled, std::size_t index, cons
   KernelTask task = project_.resolve(compiled.unit, kernel->name, kernel->annotations).task;
   task.source = compiled.task.source;
   const KernelExcerpt::Edited after = KernelExcerpt({compiled, index, *kernel, task}).edit(files, plan);
-  answer->second = computes_alike(*kernel, after.kernel, task);
+  answer->second = computes_alike(*kernel, after.kernel, task, plan);
   // The text that a step has edited may stand for other types in other devices' builds.
   const std::vector<frontend::Device> devices = compiled.translation.devices_of(index);
   for (const frontend::Device& device : std::span(devices).subspan(1))
     if (const std::optional<ir::Kernel> before =
             answer->second ? compiled.translation.lower_for(device, kernel->name) : std::nullopt)
-      answer->second = computes_alike(*before, after.task.translation->lower_for(device, kernel->name), task);
+      answer->second =
+          computes_alike(*before, after.task.translation->lower_for(device, kernel->name), task, plan);
   return answer->second;
 }
 

@@ -212,7 +212,7 @@ class Given {
       const Arrays& arrays = outputs_.empty() ? inputs_ : outputs_;
       const auto first = std::ranges::find_if(
           arrays, [&](const auto& entry) { return kernel_.objects[entry.first].role != Role::value; });
-      if (first == arrays.end() ||
+      if (first == arrays.end() || geometry.offset != ir::Extent{} ||
           (geometry.dimensions > 1 && first->second.shape.size() != geometry.dimensions))
         throw ir::InputError("the data do not show the size of the launch; give --global-size");
       for (std::size_t d = 0; d < first->second.shape.size(); ++d)

@@ -160,7 +160,8 @@ std::vector<Setting> settings_of_question() {
              ir::parse_sub_group_sizes(fmt::format("{}", fmt::join(words, ",")));
        }},
       {"assume", "--assume", Takes::words, Scope::question, "RELATION",
-       "A fact about the arguments or the launch: 'lo < hi', 'p <= 1.2 * rho', 'pitch >= global-size.x'",
+       "A fact about the arguments or the launch: 'lo < hi', 'p <= 1.2 * rho', 'pitch >= global-size.x', "
+       "'global-offset.x == 2'",
        [](Resolved& to, const Words& words) { annotate(to, "assume", words); }},
       {"distinct", "--distinct", Takes::comma_words, Scope::question, "BUFFER",
        "No two elements of this buffer are equal",

@@ -54,6 +54,8 @@ std::vector<std::string_view> names_called(std::size_t callee, const Syntax& cod
 }  // namespace
 
 bool prints_into_a_stream(std::size_t open, const Syntax& code) {
+  if (code.is(open - 1, {"fputs", "fprintf"}))
+    return !code.mentions("open_memstream").empty() || !code.mentions("fmemopen").empty();
   return code.text(open - 1) == "print" && std::ranges::any_of(code.elements(open), [&](Span argument) {
            return code.text(argument.first) == "file" && code.text(argument.first + 1) == "=" &&
                   !code.is(argument.end - 1, {"stdout", "stderr"});

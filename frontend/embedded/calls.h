@@ -18,7 +18,7 @@ struct Call {
 // For the argument at `position` within the bracket `open`.
 Call call_at(std::size_t open, std::size_t position, const Syntax& code);
 
-// As in `print(text, file=buffer)`.
+// As in `print(text, file=buffer)`, and in `fputs(text, stream)` where streams write into memory.
 bool prints_into_a_stream(std::size_t open, const Syntax& code);
 
 // As in `Solver solver(text)`, and in a constructor's `: Base(text)`.

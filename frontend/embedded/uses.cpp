@@ -339,6 +339,9 @@ class Follower {
     arrive(value);
     if (!is_unknown) return;
     if (has_other_code(brackets, value)) return lose(value);
+    if (argument.end == argument.first + 1 && is_changeable_string(argument.first) &&
+        is_statement(result.span))
+      follow_names(variables_.readers_of(argument.first), value.at_most(Certainty::remade));
     if (call.is_opaque && (value.is_known() || !is_statement(result.span))) return lose(value);
     if (code_.is_cpp() && code_.is_name(callee) &&
         (code_.is_name(callee - 1) || code_.text(callee - 1) == ">"))
@@ -363,6 +366,13 @@ class Follower {
         return true;
     }
     return false;
+  }
+
+  // A function may take it by reference.
+  bool is_changeable_string(std::size_t name) const {
+    return std::ranges::any_of(code_.mentions(code_.text(name)), [&](std::size_t at) {
+      return code_.text(at - 1) == "string" && !code_.follows_in_statement(at, "const");
+    });
   }
 
   // Nothing takes its value.

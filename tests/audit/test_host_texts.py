@@ -147,6 +147,8 @@ def test_python(project, expected, host):
     (UNPROVED, "void f() { std::string s = tidy(KERNEL); s.insert(0, head); load(s); }"),
     (SAME, "const char *s = KERNEL;\n"
            "void f() { cl::Program::Sources all(1, std::make_pair(s, n)); cl::Program program(c, all); }"),
+    (UNPROVED, "void f() { std::string s = KERNEL; add_defines(s); cl::Program program(c, s); }"),
+    (UNPROVED, "const char *s = KERNEL;\nvoid f() { FILE *m = open_memstream(&all, &n); fputs(s, m); load(all); }"),
     (TEMPLATE, "const char *s = KERNEL;\nvoid f() { strlcat(all, s, n); }"),
     (UNPROVED, "#define WHOLE(x) (HEAD + x)\nvoid f() { load(WHOLE(tidy(KERNEL))); }"),
     (SAME, "void f() { cl_int error; error = load(c, KERNEL, &p); report(error + 1, &error); }"),

@@ -23,3 +23,9 @@ def test_no_remark_asks_for_a_macro_that_another_variant_defines(project):
                   "#ifdef DRIVEN\nx[1] = 1;\n#endif\n}\n")
     text = project.check("k.cl")
     assert "were not compiled: DRIVEN;" in text and "DAMPED" not in text.split("kernel ")[0]
+
+
+def test_a_kernel_that_is_picked_from_many_files_is_listed_by_name(project):
+    for number in range(12):
+        project.write(f"{number}.cl", f"kernel void k{number}(global int *x) {{ *x = 1; }}\n")
+    assert "7.cl:1 k7" in project.check(".", "--kernel", "k7")

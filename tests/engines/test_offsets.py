@@ -55,3 +55,20 @@ def test_an_offset_that_an_argument_gives_is_met(project):
     kernel = project.kernels("k.cl", "--assume", "global-offset.x == halo", "--range", "halo=[1,3]")["k"]
     witness = kernel["findings"][0]["witness"]
     assert witness["runs"][0]["global_offset"] == [int(witness["args"][3]["hex"][:2], 16)]
+
+
+def test_the_search_tries_more_of_a_range_of_offsets_than_its_start(project):
+    project.write("k.cl", LATE.replace("i >= 4", "i >= 48"))
+    assert project.kernels("k.cl", "--global-size", "16", "--assume", "global-offset.x <= 48")["k"]["results"] == "differ"
+
+
+def test_the_advice_names_an_offset_that_is_not_stated_yet(project):
+    project.write("k.cl", "kernel void k(global const float *x, global float *y) {\n"
+                  "int i = get_global_id(0), j = get_global_id(1); y[16 * j + i] = x[16 * (j - 1) + i - 1]; }")
+    assert "'global-offset.y == 1'" in project.check("k.cl", "--global-size", "4x4", "--assume", "global-offset.x == 1")
+
+
+def test_a_proof_says_so_if_the_kernel_stores_nothing(project):
+    project.write("k.cl", "kernel void k(global float *x) { if (get_global_id(0) == 0) x[0] = x[1] * x[2] + x[3]; }")
+    assert "because it stores nothing" in project.check("k.cl", "--assume", "global-offset.x == 2")
+    assert "stores nothing" not in project.check("k.cl", "--range", "x=[1,2]", "--tolerance", "abs:1")

@@ -111,6 +111,22 @@ def test_new_settings_do_not_hide_those_of_a_link(project):
     assert "away from its own settings" in project.run("fix", "--apply", "own/k.cl", "-cl-fast-relaxed-math", status=2)
 
 
+@pytest.mark.parametrize("trips, effort", [(10000, "quick"), (100000, "normal")])
+def test_a_clamp_is_not_written_into_a_kernel_that_is_too_slow_to_compare(project, trips, effort):
+    project.write("k.cl", f"""float root(float d) {{ return sqrt(d); }}
+        kernel void k(global float2 *p, float a, global float *out) {{
+            float along = cos(a) * p->x + sin(a) * p->y;
+            *out = root(p->x * p->x + p->y * p->y - along * along);
+        }}
+        kernel void hits(global const float *disc, global uint *hash, global int *hit) {{
+            uint h = hash[0];
+            for (int j = 0; j < {trips}; ++j) h = h * 1664525u + j;
+            hash[1] = h;
+            *hit = !isnan(root(*disc));
+        }}""")
+    assert "clamp the argument" not in project.run("fix", "k.cl", "--effort", effort)
+
+
 def test_a_clamp_does_not_turn_misses_into_hits(project):
     project.write("k.cl", "kernel void k(global float *x) { *x = sqrt(tgamma(x[1]) - x[2] * x[2]); }\n")
     assert "nothing to change" in project.run("fix", "--all", "k.cl")

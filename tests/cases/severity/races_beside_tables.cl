@@ -65,3 +65,22 @@ kernel void winner(global int *owner, global int *was_taken)
 {
     was_taken[get_global_id(0)] = atomic_xchg(owner, 1); // expect: order-dependence medium
 }
+
+kernel void scatter_add(global const int *to, global const float *x, global float *sum, int inner, int rows, int n)
+{
+    int k = get_global_id(0), i = get_global_id(1), b = get_global_id(2);
+    sum[(b * rows + to[i]) * inner + k] += x[(b * n + i) * inner + k]; // expect: order-dependence high
+}
+
+kernel void assemble(global const int *corners, global const int *dof, global const float *load, global float *force,
+                     int pitch)
+{
+    int e = get_global_id(0);
+    for (int c = 0; c < 3; c++) force[dof[corners[3 * e + c]] * pitch] += load[e]; // expect: order-dependence high
+}
+
+kernel void count_edges(global const int *from, global const int *to, global const int *part, global int *edges, int n)
+{
+    int e = get_global_id(0);
+    edges[part[from[e]] * n + part[to[e]]] += 1; // expect: order-dependence high
+}

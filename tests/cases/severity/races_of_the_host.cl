@@ -23,7 +23,7 @@ kernel void assemble_one_colour(global const int *elements, global const int *no
                                 global float *force, int pitch)
 {
     int e = elements[get_global_id(0)];
-    for (int corner = 0; corner < 3; corner++) force[nodes[3 * e + corner] * pitch] += load[get_global_id(0)];
+    for (int corner = 0; corner < 3; corner++) force[nodes[3 * e + corner] * pitch] += load[e];
 }
 
 kernel void next_level(global float *levels, int from, int to, int from_pitch, int to_pitch)
