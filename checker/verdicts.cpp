@@ -27,10 +27,12 @@ Real gap_of(const bounds::Bound& bound, Measure measure) {
   return bound.relative > 0 && bound.relative < 2 ? bound.relative : ir::infinity;
 }
 
-// A proof about a total takes it that nothing races. Where that is not ruled out, two runs may differ by a
-// race that the executor has let pass.
-bool waits_for_race_freedom(const Verdicts& verdicts, const Dependence& dependence, ValueId op) {
-  return verdicts.race_freedom() && verdicts.spoiled(Given::conditions)[op] && dependence.scheduled()[op];
+// A proof takes it that nothing races. Where that is not ruled out, two runs may differ by a race that the
+// executor has let pass: one of a total's atomics, or one that lock step hides.
+bool waits_for_race_freedom(const Verdicts& verdicts, const Model& model, const Dependence& dependence,
+                            ValueId op) {
+  return verdicts.race_freedom() && verdicts.spoiled(Given::conditions)[op] &&
+         (dependence.scheduled()[op] || executor::may_count_on_lock_step(model));
 }
 
 }  // namespace
@@ -58,7 +60,7 @@ void Verdicts::record(Proofs proofs) {
 // A gap is laid at the last store to its place. Where another store may be the source, only a proof of them
 // all is at stake.
 bool Verdicts::speaks_against(ValueId op, const Counterexample& runs) const {
-  if (!is_proved(op) || is_void() || waits_for_race_freedom(*this, dependence_, op)) return false;
+  if (!is_proved(op) || is_void() || waits_for_race_freedom(*this, model_, dependence_, op)) return false;
   const ValueSet doubtful = in_doubt();
   const auto holds_anyway = [&](ValueId id) {
     return is_proved(id) && (!doubtful[id] || (find(id) != nullptr && find(id)->proof.covers_flips));
@@ -281,7 +283,7 @@ ir::IndexVector<ir::ObjectId, Real> Verdicts::proved_gaps(Given given, Measure m
     if (witnessed_gap({id, measure}) <= gaps[id]) continue;
     const auto& [witnessed, runs] = widest_.at({id, measure});
     if (runs && std::ranges::none_of(model_.flow.writers[id], [&](ValueId store) {
-          return waits_for_race_freedom(*this, dependence_, store);
+          return waits_for_race_freedom(*this, model_, dependence_, store);
         }))
       refuse_unless_broken(fmt::format("the {}gap in '{}' is at most {:g}, and not {:g}",
                                        measure == Measure::relative ? "relative " : "",

@@ -64,6 +64,7 @@ Machine::Machine(const fp_models::Model& model)
     : model_(model),
       in_groups_(
           model.kernel.contains(Opcode::barrier) || model.kernel.contains(Opcode::collective) ||
+          may_count_on_lock_step(model) ||
           std::ranges::any_of(model.flow.loops, [&](const ir::Loop& loop) { return may_spin(model, loop); })),
       memory_(model) {}
 

@@ -203,6 +203,15 @@ bool may_spin(const fp_models::Model& model, const ir::Loop& loop) {
   });
 }
 
+bool may_count_on_lock_step(const fp_models::Model& model) {
+  if (model.kernel.sub_group_sizes.empty()) return false;
+  for (const ir::ObjectId id : model.kernel.objects.ids())
+    if (model.kernel.objects[id].space == ir::Space::local && !model.flow.writers[id].empty() &&
+        !model.flow.readers[id].empty())
+      return true;
+  return false;
+}
+
 Tape::Tape(const fp_models::Model& model, const fp_models::Platform& platform,
            const ir::IndexVector<ValueId, bool>& watched)
     : Tape(model, platform, watched, fp_models::schedule_of(model, platform)) {}

@@ -50,6 +50,9 @@ struct Detail {
 // Whether a loop may be waiting for another work-item.
 bool may_spin(const fp_models::Model& model, const ir::Loop& loop);
 
+// Whether the widths of sub-groups are stated, and their lanes may pass values through local memory.
+bool may_count_on_lock_step(const fp_models::Model& model);
+
 struct Tape {
   // An Event is recorded each time that a watched operation runs.
   Tape(const fp_models::Model& model, const fp_models::Platform& platform,

@@ -22,6 +22,10 @@ struct Schedule {
   bool lock_step = false;    // the lanes of a sub-group take each shared access together
   bool stale_reads = false;  // a read misses the last write, unless that happened before it
 
+  // Whether a kernel that does not race can tell it from the default.
+  bool reorders() const {
+    return arrival != Arrival::forward || joining != Joining::serial || sub_group_size != 0;
+  }
   bool operator==(const Schedule&) const = default;
 };
 

@@ -153,7 +153,7 @@ report::Kernel check_launch(const Model& model, const ir::Question& question, co
                             const ir::Launch& launch) {
   const Problem problem(model, question, settings);
   Verdicts verdicts(problem);
-  SearchState state(problem, verdicts);
+  SearchState state(problem, verdicts, Lanes::one_by_one);
   for (const Step& step : first_steps()) step.take(state);
   // The launch is run whole, which finds any race.
   verdicts.record({.race_freedom = RaceFreedom{}});

@@ -32,7 +32,7 @@ class Describer {
   report::Finding run() {
     finding_.witness = witness_of(problem_.model, witness_.launch, runner_.machines(), divergence_.item);
     std::string detail;
-    if (schedule_ != fp_models::Schedule{})
+    if (schedule_.reorders())
       detail = describe_order();
     else
       detail = divergence_.kind == Divergence::Kind::decision ? describe_decision() : describe_gap();
@@ -57,7 +57,7 @@ class Describer {
     if (schedule_.sub_group_size != 0)
       return fmt::format("{} is {} in sub-groups of {} and {} in sub-groups of {}", what, first,
                          executor::Limits{}.sub_group_size, second, schedule_.sub_group_size);
-    if (schedule_ != fp_models::Schedule{})
+    if (schedule_.reorders())
       return fmt::format("{} is {} in one order and {} in another", what, first, second);
     if (!fp_models::departures(witness_.pair[0]->platform).empty())
       return fmt::format("{} is {} on one platform and {} on another", what, first, second);
@@ -244,7 +244,7 @@ class Describer {
         limits.only.value_or(0) != 0
             ? fmt::format("in work-item ({}), ", fmt::join(finding_.witness.work_item, ", "))
             : "";
-    const ValueId site = schedule_ != fp_models::Schedule{} ? at_ : divergence_.site;
+    const ValueId site = schedule_.reorders() ? at_ : divergence_.site;
     return who + name_inputs(problem_.model, witness_.launch, runner_.machine(0).memory(),
                              problem_.dependence.upstream(site, Through::data));
   }

@@ -157,9 +157,7 @@ bool jumps(const Evidence& evidence, const Gap& gap) {
            std::fabs(gap.value(0) - gap.value(1)) == 1);
 }
 
-bool is_reordered(const Evidence& evidence) {
-  return evidence.runner.machine(1).schedule() != fp_models::Schedule{};
-}
+bool is_reordered(const Evidence& evidence) { return evidence.runner.machine(1).schedule().reorders(); }
 const ir::Op& site_of(const Evidence& evidence) {
   return evidence.subject.model.kernel[evidence.divergence.site];
 }

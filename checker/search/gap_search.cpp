@@ -267,7 +267,7 @@ std::optional<Platform> telling_schedule(const SearchState& state) {
   const ir::Question& question = state.problem.question;
   if (question.global_size || !question.varies[0]) return std::nullopt;
   for (const auto& [gauge, widest] : state.widest)
-    if (widest.sample && schedule_of(state.problem.model, widest.platforms[1]) != fp_models::Schedule{})
+    if (widest.sample && schedule_of(state.problem.model, widest.platforms[1]).reorders())
       return widest.platforms[1];
   return std::nullopt;
 }

@@ -14,13 +14,13 @@ struct Widest {
 };
 
 struct SearchState {
-  SearchState(const Problem& given, Verdicts& known)
+  SearchState(const Problem& given, Verdicts& known, Lanes lanes = Lanes::as_stated)
       : problem(given),
         verdicts(known),
         presumed(given.question),
         subject{given.model, presumed},
         runner(subject, given.dependence, Dependence(given.model, Dormant::counted).is_decision,
-               given.budget.launch_steps),
+               given.budget.launch_steps, lanes),
         scales(given.model),
         reached(given.model.kernel.ops.size()) {}
 

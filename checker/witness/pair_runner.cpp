@@ -25,13 +25,14 @@ std::vector<executor::Datum> inputs_read_by(const Model& model, const executor::
 }
 
 PairRunner::PairRunner(const Subject& checked, const Dependence& dependence, ValueSet watched,
-                       std::uint64_t steps_per_launch)
+                       std::uint64_t steps_per_launch, Lanes lanes)
     : subject(checked),
       model_(subject.model),
       question_(subject.question),
       consequences_(dependence),
       watched_(std::move(watched)),
       steps_per_launch_(steps_per_launch),
+      in_lock_step_(lanes == Lanes::as_stated && executor::may_count_on_lock_step(model_)),
       machines_{executor::Machine(model_), executor::Machine(model_)},
       ieee_(prepare(fp_models::first_side(model_))) {}
 
@@ -47,7 +48,9 @@ Bits PairRunner::Recalled::value(Place place, ir::Scalar scalar) const {
 CompiledPlatform PairRunner::prepare(Platform platform) { return prepare(std::move(platform), watched_); }
 
 CompiledPlatform PairRunner::prepare(Platform platform, const ValueSet& watched) {
-  executor::Tape tape(model_, platform, watched);
+  fp_models::Schedule schedule = schedule_of(model_, platform);
+  schedule.lock_step = in_lock_step_;
+  executor::Tape tape(model_, platform, watched, schedule);
   spent += price_of_instruction * tape.code.size();
   const bool sane = is_sane(model_, platform);
   const auto suits = [&](std::size_t side) { return moved_to_side(model_, platform, side) == platform; };

@@ -19,7 +19,7 @@ struct CompiledPlatform {
   bool sane = true;
   std::array<bool, 2> suits{};  // each side, where two profiles are compared
 
-  bool reorders() const { return tape.schedule != fp_models::Schedule{}; }
+  bool reorders() const { return tape.schedule.reorders(); }
 };
 
 // The inputs that a run has read, and that these operations may read. Each comes once, although every
@@ -27,11 +27,14 @@ struct CompiledPlatform {
 std::vector<executor::Datum> inputs_read_by(const Model& model, const executor::Memory& memory,
                                             const ValueSet& ops);
 
+// How the lanes of a sub-group run. In lock step, a race that it hides does not end the run.
+enum class Lanes : std::uint8_t { one_by_one, as_stated };
+
 class PairRunner {
  public:
   // `watched` has to hold every decision that the platforms to come can change.
   PairRunner(const Subject& checked, const Dependence& dependence, ValueSet watched,
-             std::uint64_t steps_per_launch);
+             std::uint64_t steps_per_launch, Lanes lanes);
 
   CompiledPlatform prepare(Platform platform);
   CompiledPlatform prepare(Platform platform, const ValueSet& watched);
@@ -76,6 +79,7 @@ class PairRunner {
   Consequences consequences_;
   ValueSet watched_;
   std::uint64_t steps_per_launch_;
+  bool in_lock_step_;
   Machines machines_;
   CompiledPlatform ieee_;
   const executor::Inputs* inputs_ = nullptr;

@@ -262,3 +262,29 @@ def test_fix_adds_the_missing_barrier_but_none_that_a_group_may_skip(project):
     project.write("k.cl", source := kernel_of("if (x % 3 == 2) return;\n    tile[lx] = in[x];\n    out[x] = tile[0];"))
     project.run("fix", "--apply", "k.cl")
     assert project.read("k.cl") == source and "0 warnings before" not in project.out
+
+
+LOCK_STEP = """kernel __attribute__((reqd_work_group_size(32, 1, 1)))
+void k(global const float *x, global int *near, float limit)
+{
+    volatile local float shared[32];
+    int lane = get_local_id(0);
+    shared[lane] = x[get_global_id(0)] * limit + 1;
+    near[get_global_id(0)] = shared[31 - lane] < 1.7f;
+}
+"""
+
+
+@pytest.mark.parametrize("stated", [[], ["--range", "x=[0,2]", "--range", "limit=[0.5,1]", "--tolerance", "0"]])
+def test_code_that_counts_on_stated_lock_step_is_searched_behind_its_race(project, stated):
+    project.write("k.cl", LOCK_STEP)
+    kernel = project.kernels("k.cl", "--sub-group-size", "32", *stated)["k"]
+    assert [finding["check"] for finding in warnings_of(kernel)] == ["branch-flip"]
+
+
+def test_one_launch_is_not_proved_by_a_run_in_lock_step(project):
+    project.write("k.cl", LOCK_STEP.replace(" * limit + 1", ""))
+    project.write("x.bin", bytes(128))
+    kernel = project.kernels("k.cl", "--sub-group-size", "32", "--global-size", "32", "--input", "x=x.bin",
+                             "--input", "limit=1")["k"]
+    assert kernel["results"] == "undecided"
