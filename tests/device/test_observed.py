@@ -138,5 +138,5 @@ def test_other_mistakes_are_named(project):
     assert "--input fog=NUMBER" in project.check(*GIVEN[:-2], status=2)
     assert "no argument 'dept'" in project.check(*GIVEN, "--input", "dept=cut.npy", status=2)
     assert "no result" in project.check(*GIVEN, "--observed", f"depth={DATA}/depth.npy", status=2)
-    project.write("launch.json", '{"launch": 2}')
-    assert "version 2" in project.check(GIVEN[0], "--input", "launch.json", status=2)
+    project.write("launch.json", '{"launch": 3}')
+    assert "version 3" in project.check(GIVEN[0], "--input", "launch.json", status=2)

@@ -98,8 +98,8 @@ def test_a_crash_or_an_overrun_costs_one_launch(project):
     results = json.loads(next((project.root / "bundle/results").iterdir()).read_text())["launches"]
     assert [result["ends"] for result in results.values()] == list(results)
     assert results["cleanly"]["outputs"] == {"x": "0000000001000000"}
-    project.write("bundle/bundle.json", json.dumps(bundle | {"bundle": 2}))
-    assert "version 2" in project.execute(DEVICE, "bundle", status=2)
+    project.write("bundle/bundle.json", json.dumps(bundle | {"bundle": 3}))
+    assert "version 3" in project.execute(DEVICE, "bundle", status=2)
 
 
 def test_what_cannot_be_replayed(project):

@@ -25,8 +25,8 @@ def test_a_kernel_that_needs_an_offset_is_told_how_to_state_it_and_then_gets_its
     assert witness["work_item"][0] >= 2
 
 
-@pytest.mark.parametrize("engines", [[], ["--no-symmetry"], ["--local-size", "2"], ["--local-size", "2", "--no-symmetry"],
-                                     ["--range", "x=[1,2]", "--tolerance", "0"]])
+@pytest.mark.parametrize("engines", [[], ["--no-symmetry"], ["--local-size", "2"],
+                                     ["--local-size", "2", "--no-symmetry"], ["--range", "x=[1,2]", "--tolerance", "0"]])
 @pytest.mark.parametrize("relation", ["== 2", "<= 1", ">= 1", "!= 0"])
 def test_a_stated_offset_overrules_the_zero_that_a_stated_size_implies(project, relation, engines):
     project.write("k.cl", LATE)
@@ -59,7 +59,8 @@ def test_an_offset_that_an_argument_gives_is_met(project):
 
 def test_the_search_tries_more_of_a_range_of_offsets_than_its_start(project):
     project.write("k.cl", LATE.replace("i >= 4", "i >= 48"))
-    assert project.kernels("k.cl", "--global-size", "16", "--assume", "global-offset.x <= 48")["k"]["results"] == "differ"
+    kernel = project.kernels("k.cl", "--global-size", "16", "--assume", "global-offset.x <= 48")["k"]
+    assert kernel["results"] == "differ"
 
 
 def test_the_advice_names_an_offset_that_is_not_stated_yet(project):

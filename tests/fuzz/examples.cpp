@@ -52,6 +52,7 @@ std::optional<Json> example_of(const Claims& claims, const ir::Launch& launch) {
   const report::Witness witness = checker::witness_of(model, launch, machines, 0);
   const report::Run& run = witness.runs.at(0);
   Json example{{"global_size", run.range.global_size}, {"local_size", run.range.local_size}};
+  if (!run.range.global_offset.empty()) example["global_offset"] = run.range.global_offset;
   for (const report::Argument& argument : witness.args) {
     Json& json = example["args"].emplace_back(Json{{"name", argument.name}, {"hex", hex(argument.bytes)}});
     if (argument.role == ir::Role::buffer) json["size"] = argument.size;

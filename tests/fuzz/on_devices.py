@@ -65,7 +65,7 @@ def write_bundle(folder, chosen):
                 stage = example | {"program": program, "kernel": f"fuzz_{seed}", "outputs": list(results)}
                 launches.append({"id": f"{seed}-{index}", "title": f"seed {seed}", "risky": False, "stages": [stage],
                                  "predictions": [{"name": "ieee", "outputs": results}], "limits": reply["limits"]})
-    (folder / "bundle.json").write_text(json.dumps({"bundle": 1, "programs": programs, "launches": launches}))
+    (folder / "bundle.json").write_text(json.dumps({"bundle": 2, "programs": programs, "launches": launches}))
 
 
 def export(folder, seeds, count, jobs=1):
