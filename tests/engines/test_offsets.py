@@ -26,7 +26,8 @@ def test_a_kernel_that_needs_an_offset_is_told_how_to_state_it_and_then_gets_its
 
 
 @pytest.mark.parametrize("engines", [[], ["--no-symmetry"], ["--local-size", "2"],
-                                     ["--local-size", "2", "--no-symmetry"], ["--range", "x=[1,2]", "--tolerance", "0"]])
+                                     ["--local-size", "2", "--no-symmetry"],
+                                     ["--range", "x=[1,2]", "--tolerance", "0"]])
 @pytest.mark.parametrize("relation", ["== 2", "<= 1", ">= 1", "!= 0"])
 def test_a_stated_offset_overrules_the_zero_that_a_stated_size_implies(project, relation, engines):
     project.write("k.cl", LATE)
