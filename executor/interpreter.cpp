@@ -124,8 +124,12 @@ void Machine::advance(Frame& frame) {
         return;
       case Kind::yield:
         frame.next = at;
-        frame.laps += in.extra;
+        if (in.extra != 0 && !frame.loops.empty()) ++frame.loops.back().laps;
         return;
+      case Kind::begin_loop: frame.loops.push_back({in.extra}); continue;
+      case Kind::leave_loop:
+        if (!frame.loops.empty()) frame.loops.pop_back();  // a jump may have entered it in the middle
+        continue;
       case Kind::end: frame.state = Frame::State::done; return;
       default:
         perform(in, frame);

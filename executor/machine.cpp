@@ -115,7 +115,7 @@ void Machine::stop(Ending ending, ValueId op, Item item) {
 void Machine::start(Frame& frame, Item item) {
   frame.item = item;
   frame.next = 0;
-  frame.laps = 0;
+  frame.loops.clear();
   frame.state = Frame::State::ready;
 }
 
@@ -178,18 +178,29 @@ void Machine::take_turns(std::span<Frame> group) {
   }
 }
 
+// A lane that has left a loop, or is at the end of a lap, waits for the others that are still in it.
+std::strong_ordering Machine::Frame::progress_beside(const Frame& other) const {
+  const auto [own, others] = std::ranges::mismatch(loops, other.loops);
+  const Lap here = own != loops.end() ? *own : Lap{next};
+  return here <=> (others != other.loops.end() ? *others : Lap{other.next});
+}
+
 // The lanes that are furthest behind take their next access together.
 void Machine::run_in_lock_step(std::span<Frame> lanes, Item first_slot) {
-  const auto position = [](const Frame& lane) {
-    return std::tuple(lane.state != Frame::State::ready, lane.laps, lane.next);
-  };
-  while (!stopped()) {
-    const auto behind = position(*std::ranges::min_element(lanes, {}, position));
-    if (std::get<0>(behind)) return;
-    for (Item i = 0; i < lanes.size() && !stopped(); ++i) {
-      if (position(lanes[i]) != behind) continue;
-      memory_.switch_to(lanes[i].item, first_slot + i);
-      advance(lanes[i]);
+  const auto count = static_cast<Item>(lanes.size());
+  for (std::vector<Item> behind; !stopped(); behind.clear()) {
+    for (Item turn = 0; turn < count; ++turn) {
+      const Item lane = arriving(schedule_.arrival, turn, count);
+      if (lanes[lane].state != Frame::State::ready) continue;
+      const auto order = lanes[lane].progress_beside(lanes[behind.empty() ? lane : behind[0]]);
+      if (std::is_lt(order)) behind.clear();
+      if (std::is_lteq(order)) behind.push_back(lane);
+    }
+    if (behind.empty()) return;
+    for (const Item lane : behind) {
+      if (stopped()) return;
+      memory_.switch_to(lanes[lane].item, first_slot + lane);
+      advance(lanes[lane]);
     }
   }
 }
@@ -228,7 +239,6 @@ void Machine::release(const Frames& members) {
     compute_collective(instruction, members);
   for (Frame* member : members) {
     member->state = Frame::State::ready;
-    member->laps = 0;
     ++member->next;
   }
 }

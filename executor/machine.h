@@ -22,15 +22,23 @@ class Machine {
   fp_models::Schedule schedule() const { return schedule_; }
 
  private:
+  struct Lap {
+    std::uint32_t start = 0;
+    std::uint32_t laps = 0;
+
+    auto operator<=>(const Lap&) const = default;
+  };
   struct Frame {
     std::vector<Bits> bits;
     std::vector<ByteMask> undefined;
     Item item = 0;
     std::uint32_t next = 0;  // while it waits, the instruction that it waits at
-    std::uint32_t laps = 0;  // of any loop, since it last waited
+    std::vector<Lap> loops;  // in lock step, those that it is in, the outermost first
     enum class State : std::uint8_t { ready, waiting, done } state = State::ready;
     std::optional<Bits> texel;
 
+    // Of two that are ready. Their places count by the laps of the loops that both are in.
+    std::strong_ordering progress_beside(const Frame& other) const;
     Value get(Register at) const { return {bits[at], undefined[at]}; }
     void set(Register at, Value value) {
       bits[at] = value.bits;

@@ -82,7 +82,8 @@ class Compiler {
         tape_.code.push_back({location.unreachable ? Kind::unreachable : Kind::end});
     }
     for (Instruction& instruction : tape_.code)
-      if (instruction.kind == Kind::jump) instruction.extra = starts[ir::LocationId{instruction.extra}];
+      if (instruction.kind == Kind::jump || instruction.kind == Kind::begin_loop)
+        instruction.extra = starts[ir::LocationId{instruction.extra}];
   }
 
  private:
@@ -178,11 +179,22 @@ class Compiler {
       values.back() = tape_.registers++;
     }
     for (std::size_t i = 0; i < phis.size(); ++i) move(register_of(phis[i]), values[i]);
-    if (const ir::Loop* loop = model_.flow.loop_headed_by(edge.target);
-        loop != nullptr && loop->contains[from] && (tape_.schedule.lock_step || may_spin(model_, *loop)))
-      tape_.code.push_back({.kind = Kind::yield, .extra = 1});
+    const ir::Loop* loop = model_.flow.loop_headed_by(edge.target);
+    if (tape_.schedule.lock_step)
+      count_laps(from, edge.target);
+    else if (loop != nullptr && loop->contains[from] && may_spin(model_, *loop))
+      tape_.code.push_back({Kind::yield});
     tape_.code.push_back({.kind = Kind::jump, .extra = ir::index_of(edge.target)});
     if (edge.guard) tape_.code[test].extra = here();
+  }
+
+  void count_laps(ir::LocationId from, ir::LocationId to) {
+    for (const ir::Loop& loop : model_.flow.loops)
+      if (loop.contains[from] && !loop.contains[to]) tape_.code.push_back({Kind::leave_loop});
+    if (const ir::Loop* loop = model_.flow.loop_headed_by(to))
+      tape_.code.push_back(loop->contains[from]
+                               ? Instruction{.kind = Kind::yield, .extra = 1}
+                               : Instruction{.kind = Kind::begin_loop, .extra = ir::index_of(to)});
   }
 
   Tape& tape_;

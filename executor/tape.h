@@ -21,7 +21,8 @@ enum class Kind : std::uint8_t {
   guard,     // keeps `a` if the envelope of `details[extra]` holds it, and takes `b` otherwise
   load, store,  // `extra` has the bits that their alignment keeps clear in the address
   query, in_space, atomic, image, fence, wait, unsupported,
-  yield,     // lets other work-items run; `extra` is 1 at the end of a lap of a loop
+  yield,     // lets other work-items run; `extra` is 1 at the end of a lap of a loop in lock step
+  begin_loop, leave_loop,  // in lock step; `extra` is the first instruction of the loop that begins
   watch,     // records an Event
   enter,     // of the location `extra`, which costs `width_mask` steps
   jump, jump_unless,  // to the instruction `extra`

@@ -94,8 +94,7 @@ class Attacker {
         std::ranges::copy(model_.flow.writers[id], std::back_inserter(writes));
     if (!bounds.empty() && !writes.empty() &&
         std::ranges::all_of(writes, [&](ValueId id) { return bounds[id].runs == 0; }))
-      state_.hints.emplace_back(
-          "proved only because it stores nothing with the stated ranges, sizes and offsets");
+      state_.hints.emplace_back("idle: it stores nothing with the stated ranges, sizes and offsets");
   }
 
   ValueSet partial() const {

@@ -9,6 +9,27 @@ namespace {
 constexpr std::uint64_t price_of_run = 100;
 constexpr std::uint64_t price_of_input = 10;
 constexpr std::uint64_t price_of_instruction = 4;
+constexpr unsigned launches_for_lock_step = 24;
+
+// Whether its lanes race when they run one by one, which would end every search.
+bool needs_lock_step(const Subject& subject, std::uint64_t steps) {
+  const Model& model = subject.model;
+  if (!executor::may_count_on_lock_step(model)) return false;
+  const executor::Tape tape(model, fp_models::ieee(model), ValueSet(model.kernel.ops.size()));
+  executor::Machine machine(model);
+  Random random{13};
+  for (unsigned round = 0; round < launches_for_lock_step; ++round) {
+    const Sample sample = draw_sample(subject, random, 17 + round);
+    machine.run(tape, sample, {.steps = steps, .only = 0});
+    if (std::ranges::any_of(machine.memory().races,
+                            [&](const executor::Race& race) {
+                              return model.kernel.objects[race.place.object].space == ir::Space::local;
+                            }) ||
+        machine.outcome().ending == executor::Ending::uninitialised)
+      return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -32,7 +53,7 @@ PairRunner::PairRunner(const Subject& checked, const Dependence& dependence, Val
       consequences_(dependence),
       watched_(std::move(watched)),
       steps_per_launch_(steps_per_launch),
-      in_lock_step_(lanes == Lanes::as_stated && executor::may_count_on_lock_step(model_)),
+      in_lock_step_(lanes == Lanes::as_stated && needs_lock_step(subject, steps_per_launch / 8)),
       machines_{executor::Machine(model_), executor::Machine(model_)},
       ieee_(prepare(fp_models::first_side(model_))) {}
 

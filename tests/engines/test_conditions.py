@@ -1,4 +1,6 @@
 """Conditions: which one a kernel gets, that stating it gives the proof, and that no fault gets one."""
+import struct
+
 import pytest
 
 IDS = "int x = get_global_id(0), y = get_global_id(1), lx = get_local_id(0), ly = get_local_id(1);"
@@ -288,3 +290,38 @@ def test_one_launch_is_not_proved_by_a_run_in_lock_step(project):
     kernel = project.kernels("k.cl", "--sub-group-size", "32", "--global-size", "32", "--input", "x=x.bin",
                              "--input", "limit=1")["k"]
     assert kernel["results"] == "undecided"
+
+
+def test_lanes_in_lock_step_meet_again_after_a_loop_of_uneven_length(project):
+    project.write("k.cl", """kernel __attribute__((reqd_work_group_size(32, 1, 1)))
+    void k(global const float *x, global int *large, global float *total) {
+        volatile local float s[32];
+        int lane = get_local_id(0);
+        float own = 0;
+        s[lane] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = lane; i < 40; i += 32) own += x[i] * x[i];
+        s[lane] = own;
+        if (lane < 16) { s[lane] += s[lane + 16]; s[lane] += s[lane + 8]; s[lane] += s[lane + 4];
+                         s[lane] += s[lane + 2]; s[lane] += s[lane + 1]; }
+        if (lane == 0) { large[get_group_id(0)] = s[0] > 170; total[get_group_id(0)] = s[0]; }
+    }""")
+    [finding] = project.kernels("k.cl", "--sub-group-size", "32", "--range", "x=[0,2]")["k"]["findings"]
+    witness = finding["witness"]
+    squares = sum(x * x for (x,) in struct.iter_unpack("<f", bytes.fromhex(witness["args"][0]["hex"])[:160]))
+    [total] = struct.unpack_from("<f", bytes.fromhex(witness["runs"][0]["outputs"]["total"]))
+    assert (finding["check"], total) == ("result-drift", pytest.approx(squares))
+
+
+@pytest.mark.parametrize("race", ["", "s[lane] = 1; y[lane + 32] = s[31 - lane];"])
+def test_stated_widths_do_not_fix_the_order_of_atomics(project, race):
+    project.write("k.cl", f"""kernel __attribute__((reqd_work_group_size(32, 1, 1))) void k(global int *y) {{
+        volatile local int count, s[32];
+        int lane = get_local_id(0);
+        if (lane == 0) count = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        y[lane] = atomic_inc(&count);
+        {race}
+    }}""")
+    kernel = project.kernels("k.cl", "--sub-group-size", "32", "--global-size", "32")["k"]
+    assert [finding["check"] for finding in warnings_of(kernel)] == ["order-dependence"]

@@ -72,5 +72,5 @@ def test_the_advice_names_an_offset_that_is_not_stated_yet(project):
 
 def test_a_proof_says_so_if_the_kernel_stores_nothing(project):
     project.write("k.cl", "kernel void k(global float *x) { if (get_global_id(0) == 0) x[0] = x[1] * x[2] + x[3]; }")
-    assert "because it stores nothing" in project.check("k.cl", "--assume", "global-offset.x == 2")
+    assert "is idle: it stores nothing" in project.check("k.cl", "--assume", "global-offset.x == 2")
     assert "stores nothing" not in project.check("k.cl", "--range", "x=[1,2]", "--tolerance", "abs:1")
