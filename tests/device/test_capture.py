@@ -76,6 +76,12 @@ def test_a_launch_with_an_offset_is_stated_kept_and_replayed(project):
     assert (bundle["bundle"], bundle["launches"][0]["stages"][0]["global_offset"]) == (2, [2])
 
 
+def test_the_stated_offsets_cover_every_launch(project):
+    project.environment |= MODULE_HOST
+    seen = capture(project, *PIPELINE[:-1], str(SOURCE / "tests/device/hosts/halo.py"), "tiles")
+    assert seen["smooth"]["assume"] == ["global-size.x <= 16", "global-offset.x <= 50", "global-offset.x >= 2"]
+
+
 def test_clblast(project):
     seen = capture(project, BUILD / "tests/device/clblast-host")
     assert set(seen) == {"Xaxpy", "Xdot", "XdotEpilogue"}

@@ -74,3 +74,12 @@ def test_a_proof_says_so_if_the_kernel_stores_nothing(project):
     project.write("k.cl", "kernel void k(global float *x) { if (get_global_id(0) == 0) x[0] = x[1] * x[2] + x[3]; }")
     assert "is idle: it stores nothing" in project.check("k.cl", "--assume", "global-offset.x == 2")
     assert "stores nothing" not in project.check("k.cl", "--range", "x=[1,2]", "--tolerance", "abs:1")
+
+
+@pytest.mark.parametrize("relation", ["== 2", ">= 2", "> 1"])
+@pytest.mark.parametrize("size", [[], ["--global-size", "4"]])
+def test_the_bounds_leave_out_only_the_ids_before_the_offset(project, relation, size):
+    body = "kernel void {}(global float *x) {{ if (get_global_id(0) == {}) x[0] = x[1] * x[2] + x[3]; }}\n"
+    project.write("k.cl", body.format("before", 1) + body.format("first", 2))
+    kernels = project.kernels("k.cl", "--engine", "bounds", "--assume", f"global-offset.x {relation}", *size)
+    assert (kernels["before"]["results"], kernels["first"]["results"]) == ("identical", "undecided")
