@@ -65,7 +65,8 @@ class Sites {
       : state_(state),
         model_(state.problem.model),
         in_doubt_(state.verdicts.in_doubt()),
-        scheduled_(state.problem.dependence.scheduled()) {
+        scheduled_(state.problem.dependence.scheduled()),
+        tolerances_(provable_tolerances(state.problem, state.verdicts)) {
     std::set<SourceKey> places;
     for (Hazard& hazard : state.verdicts.hazards(Given::conditions)) {
       if (!places.insert(source_key(model_, hazard.at)).second && !hazard.spoils.empty() &&
@@ -151,7 +152,7 @@ class Sites {
       const UnknownReason why_unknown = why_unknown_at(op, site);
       const std::string advice = !why_unknown.is_complete && (why_unknown.reason == Reason::budget ||
                                                               why_unknown.reason == Reason::imprecise)
-                                     ? "; " + undecided_hint(state_, op)
+                                     ? "; " + undecided_hint(state_, tolerances_, op)
                                      : "";
       kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message + advice});
       ++kernel.sites.undecided;
@@ -165,6 +166,7 @@ class Sites {
   const Model& model_;
   ValueSet in_doubt_;
   ValueSet scheduled_;
+  ProvableTolerances tolerances_;
   std::vector<std::pair<Hazard, ValueSet>>
       hazards_;  // that no condition rules out, with all that each spoils
 };

@@ -10,7 +10,9 @@ report::Kernel summarise(const SearchState& state);
 
 // undecided_hint.cpp: what would probably settle an open site; and, of a store that has a tolerance, why the
 // bounds do not meet it.
-std::string undecided_hint(const SearchState& state, ValueId site);
+using ProvableTolerances = std::map<ir::ObjectId, std::string>;  // by result, as `--tolerance` spells them
+ProvableTolerances provable_tolerances(const Problem& problem, const Verdicts& verdicts);
+std::string undecided_hint(const SearchState& state, const ProvableTolerances& tolerances, ValueId site);
 std::optional<UnknownReason> why_beyond_tolerance(const Problem& problem, const Verdicts& verdicts,
                                                   ValueId store);
 

@@ -112,30 +112,15 @@ std::string place_of_loss(const Model& model, const bounds::Bounds& bounds, Valu
       bounds[id].nan || !bounds::is_finite(bounds[id].range) ? ", which may not be finite" : "");
 }
 
-// A tolerance is of a whole result, so it has to cover every store to that, and any hazard spoils it.
-std::optional<std::string> provable_tolerance(const SearchState& state, ir::ObjectId result) {
-  if (state.problem.question.has_relative_tolerance(result))
-    if (const Real share = state.verdicts.proved_gaps(Given::conditions, Measure::relative)[result];
-        share > 0 && is_telling(share, 1))
-      return "rel:" + rounded_up(share);
-  Real size = 0;
-  for (const ValueId write : state.problem.model.flow.writers[result])
-    size = std::max(size, bounds::largest(state.verdicts.bounds()[write].range));
-  const Real gap = state.verdicts.proved_gaps(Given::conditions)[result];
-  if (gap > 0 && is_telling(gap, size) && gap < 1e3L) return "abs:" + rounded_up(gap);
-  return std::nullopt;
-}
-
-std::vector<std::string> promises_at(const SearchState& state, ValueId store) {
+std::vector<std::string> promises_at(const SearchState& state, const ProvableTolerances& tolerances,
+                                     ValueId store) {
   const ir::Kernel& kernel = state.problem.model.kernel;
-  if (!ir::writes_memory(kernel[store].code) || state.verdicts.bounds().empty()) return {};
+  if (!ir::writes_memory(kernel[store].code)) return {};
   std::vector<std::string> promises;
-  for (const ir::ObjectId target : state.problem.model.flow.targets[kernel[store].args[0]]) {
-    if (!kernel.objects[target].is_result()) continue;
-    if (const std::optional<std::string> tolerance = provable_tolerance(state, target))
-      promises.push_back(
-          fmt::format("a tolerance of {} would be proved for '{}'", *tolerance, kernel.objects[target].name));
-  }
+  for (const ir::ObjectId target : state.problem.model.flow.targets[kernel[store].args[0]])
+    if (const auto tolerance = tolerances.find(target); tolerance != tolerances.end())
+      promises.push_back(fmt::format("a tolerance of {} would be proved for '{}'", tolerance->second,
+                                     kernel.objects[target].name));
   return promises;
 }
 
@@ -152,6 +137,25 @@ std::string advice_on_long_launch(const ir::Extent& size, Effort effort) {
 }
 
 }  // namespace
+
+// A tolerance is of a whole result, so it has to cover every store to that, and any hazard spoils it.
+ProvableTolerances provable_tolerances(const Problem& problem, const Verdicts& verdicts) {
+  if (verdicts.bounds().empty()) return {};
+  const auto gaps = verdicts.proved_gaps(Given::conditions);
+  const auto shares = verdicts.proved_gaps(Given::conditions, Measure::relative);
+  ProvableTolerances tolerances;
+  for (const ir::ObjectId result : gaps.ids()) {
+    if (!problem.model.kernel.objects[result].is_result()) continue;
+    Real size = 0;
+    for (const ValueId write : problem.model.flow.writers[result])
+      size = std::max(size, bounds::largest(verdicts.bounds()[write].range));
+    if (problem.question.has_relative_tolerance(result) && shares[result] > 0 && is_telling(shares[result], 1))
+      tolerances[result] = "rel:" + rounded_up(shares[result]);
+    else if (gaps[result] > 0 && is_telling(gaps[result], size) && gaps[result] < 1e3L)
+      tolerances[result] = "abs:" + rounded_up(gaps[result]);
+  }
+  return tolerances;
+}
 
 // More effort divides the ranges further, which wins a small factor and no more.
 std::optional<UnknownReason> why_beyond_tolerance(const Problem& problem, const Verdicts& verdicts,
@@ -187,7 +191,7 @@ std::optional<UnknownReason> why_beyond_tolerance(const Problem& problem, const 
                   place_of_loss(model, verdicts.bounds(), *link))};
 }
 
-std::string undecided_hint(const SearchState& state, ValueId site) {
+std::string undecided_hint(const SearchState& state, const ProvableTolerances& tolerances, ValueId site) {
   const Model& model = state.problem.model;
   if (!state.problem.settings.symmetry)
     return "--no-symmetry expands only a small launch of stated sizes, so state them, or leave it out";
@@ -221,7 +225,7 @@ std::string undecided_hint(const SearchState& state, ValueId site) {
       return fmt::format("no witness passes NULL, so decide the test on {} by a macro for this check",
                          line_name(model.kernel, id));
   if (!names.empty()) return ranges;
-  if (const std::vector<std::string> promises = promises_at(state, site); !promises.empty())
+  if (const std::vector<std::string> promises = promises_at(state, tolerances, site); !promises.empty())
     return fmt::format("{}", fmt::join(promises, "; "));
   const std::optional<UnknownReason> why = why_beyond_tolerance(state.problem, state.verdicts, site);
   return state.problem.settings.effort == Effort::deep || (why && why->reason != report::Reason::budget)
