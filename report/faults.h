@@ -7,9 +7,12 @@
 
 namespace cldrift::report {
 
+// The same for all spellings of one path.
+std::string line_of(const Place& place);
+
 // Findings are one fault if they share a place, as in a helper that several kernels call; or if they are
 // warnings on copies of one line or expression, in kernels that one macro makes, or from one build option; or
-// races of one kernel. A finding that fails the gate is never told of at another place.
+// races of one kernel. A finding that fails the gate is told of only by another that does.
 class Faults {
  public:
   struct Fault {

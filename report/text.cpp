@@ -52,12 +52,16 @@ class Printer {
     return text_ + escaped_lines(what_if_table(report_)) + summary(report_, style_, tally_);
   }
 
+  // These have no notes, so each place of a fault gets a line.
   std::string print_problems() {
+    std::set<std::tuple<Check, std::string, unsigned>> places;
     for (const File& file : report_.files) {
       print_errors(file);
       for (const Kernel& kernel : file.kernels) {
         for (const Finding& finding : kernel.findings)
-          if (finding.fails_gate && faults_.of(finding).worst == &finding) headline(finding);
+          if (finding.fails_gate &&
+              places.emplace(finding.check, line_of(finding.place), finding.place.column).second)
+            headline(finding);
         print_failures(file, kernel);
       }
     }
@@ -155,10 +159,10 @@ class Printer {
         kernels.size() > 1 || !file.variant.empty())
       line(finding.place, "note", "found in " + some_of(kernels));
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
-    std::set<std::pair<std::string, unsigned>> lines{{finding.place.file, finding.place.line}};
-    for (const Note& note : finding.notes) lines.emplace(note.place.file, note.place.line);
+    std::set<std::string> lines{line_of(finding.place)};
+    for (const Note& note : finding.notes) lines.insert(line_of(note.place));
     for (const Finding* other : faults_.of(finding).others) {
-      if (lines.emplace(other->place.file, other->place.line).second)
+      if (lines.insert(line_of(other->place)).second)
         line(other->place, "note",
              other->check == Check::order_dependence && other->message != finding.message
                  ? "here too, " + other->message
@@ -166,7 +170,7 @@ class Printer {
       for (const Note& note : other->notes)
         if (std::ranges::any_of(other->repeats,
                                 [&](const Occurrence& repeat) { return is_at(repeat.place, note.place); }) &&
-            lines.emplace(note.place.file, note.place.line).second)
+            lines.insert(line_of(note.place)).second)
           line(note.place, "note", note.message);
     }
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {

@@ -212,6 +212,24 @@ def test_a_warning_that_joins_races_names_each_of_them(project):
     assert set(re.findall(r"race on '(\w)'", project.check("k.cl"))) == set("pqa")
 
 
+def test_copies_that_fail_the_gate_are_one_error_that_names_each_place(project):
+    body = "kernel void {}(global float *x, float h, float l) {{\n*x = 2 * sqrt(h * h - l * l);{}\n}}\n"
+    project.write("k.cl", body.format("one", " // NOLINT") + body.format("two", "") + body.format("three", ""))
+    text = project.check("k.cl", "--no-fixes", "--fail-on", "medium", status=1)
+    assert re.findall(r"k.cl:(\d+):\d+: (error|note: the same fault)", text) == [
+        ("5", "error"), ("8", "note: the same fault")]
+    brief = project.check("k.cl", "--no-fixes", "--fail-on", "medium", "-o", "report.txt", status=1)
+    assert re.findall(r"k.cl:(\d+):\d+: error", brief) == ["5", "8"]
+
+
+def test_two_spellings_of_a_path_are_one_place(project):
+    project.write("leg.cl", "kernel void leg(global float *x, float h, float l) {\n*x = sqrt(h * h - l * l);\n}\n")
+    project.write("all.cl", "kernel void none(void) {}\n")
+    project.write("cldrift.toml", '[[override]]\nfiles = "all.cl"\nprepend = ["leg.cl"]')
+    text = project.check("./leg.cl", "./all.cl", "--no-fixes")
+    assert text.count(": warning: ") == 1 and "the same fault" not in text
+
+
 TWINS = """kernel void twins(global const float *a, global float *p, global float *q) {
     float u = a[0] * a[0] - a[1] * a[1];%s
     float v = a[2] * a[2] - a[3] * a[3];%s

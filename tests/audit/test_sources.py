@@ -123,7 +123,7 @@ def test_explain_knows_every_kind_of_word_in_brackets(project):
 
 def test_a_large_audit_is_brief_and_names_its_options(project):
     for number in range(6):
-        project.write(f"k{number}.cl", drift())
+        project.write(f"k{number}.cl", drift(f"drift{number}"))
     project.write("leg.cl", leg())
     project.write("cldrift.toml", '[[override]]\nfiles = "leg.cl"\noptions = "-DA=1"')
     text = project.check(".", "--range", "x=[1,2]", "--tolerance", "0")

@@ -254,6 +254,47 @@ def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):
     assert [each["severity"] for each in project.kernels("k.cl")["k"]["findings"]].count("high") == 2
 
 
+def test_the_races_on_one_array_are_one_warning_although_barriers_mend_them(project):
+    project.write("k.cl", """kernel __attribute__((reqd_work_group_size(16, 1, 1))) void k(global int *x, global int *y) {
+        local int tile[32];
+        int me = get_local_id(0), i = get_global_id(0);
+        tile[me] = x[i];
+        x[i] = tile[me ^ 1];
+        int own = 3 * y[i];
+        own += me;
+        own *= own;
+        tile[16 + me] = own;
+        y[i] += tile[31 - me];
+    }""")
+    assert [each["severity"] for each in project.kernels("k.cl")["k"]["findings"]].count("high") == 2
+    assert project.check("k.cl").count("warning: ") == 1
+
+
+def test_three_axes_on_several_lines_each_are_one_finding(project):
+    axes = "".join(f"cell[{n}] = (int)(\n(at[{n}] - low[{n}]) / (size[0] * 2));\n" for n in range(3))
+    project.write("k.cl", "kernel void k(global float *at, global float *low, global float *size, global int *cell) {\n"
+                  + axes + "}")
+    findings = project.kernels("k.cl", "--no-fixes")["k"]["findings"]
+    assert [len(each["repeats"]) for each in findings if each["severity"] != "low"] == [2]
+
+
+def test_copies_with_other_variables_share_a_warning_within_a_file(project):
+    body = "kernel void k{0}(global int *n, float a{0}, float b{0}) {{\n*n = (int)floor(sqrt(a{0}) / (b{0} + 1) * 4);\n}}\n"
+    project.write("k.cl", body.format("_x") + body.format("_y"))
+    assert "found in k_x, k_y" in project.check("k.cl", "--no-fixes")
+    project.write("k.cl", body.format("_x"))
+    project.write("other.cl", body.format("_y"))
+    assert project.check(".", "--no-fixes").count(": warning: ") == 2
+
+
+def test_versions_of_a_kernel_share_the_warning_of_a_short_line(project):
+    body = "kernel void k(global int *n, float a, float b) {{\n*n = a / b;\n{}}}\n"
+    project.write("old.cl", body.format(""))
+    project.write("new.cl", body.format("n[1] = 0;\n"))
+    text = project.check(".", "--no-fixes")
+    assert text.count(": warning: ") == 1 and "old.cl:2:" in text and "new.cl:2:" in text
+
+
 def test_an_implicit_conversion_is_not_quoted_as_a_cast(project):
     project.write("k.cl", "kernel void k(global int *n, float a, float b) { *n = (a-b) / (b+1) * 4; }")
     assert "'(a-b) / (b+1) * 4' is" in project.check("k.cl", "--no-fixes")
