@@ -17,10 +17,14 @@ void add_once(std::vector<ir::Real>& values, ir::Real value) {
   if (std::ranges::count(values, value) == 0) values.push_back(value);
 }
 
+bool divides(Opcode code) {
+  return code == Opcode::lshr || code == Opcode::ashr || code == Opcode::udiv || code == Opcode::sdiv;
+}
+
 // The constant that an operation divides its first argument by, or else 1.
 std::uint64_t divisor_of(const ir::Kernel& kernel, const ir::Op& op) {
-  const bool shifts = op.code == Opcode::lshr || op.code == Opcode::ashr;
-  if (!shifts && op.code != Opcode::udiv && op.code != Opcode::sdiv) return 1;
+  if (!divides(op.code)) return 1;
+  const bool shifts = !ir::is_integer_division(op.code);
   const ir::Bits known = kernel.constant(op.args[1]).value_or(0);
   const std::uint64_t divisor = shifts ? std::uint64_t{1} << (known % 64) : known;
   return divisor > 0 && divisor <= max_block ? divisor : 1;
@@ -58,6 +62,12 @@ void follow(const fp_models::Model& model, ValueId value, int depth, InputHints:
     use.is_index |= (!known && ordered) || goes_into_address(model, id);
     use.block = std::max(use.block, divisor_of(model.kernel, op));
     const bool shifts = (op.code == Opcode::add && known) || (op.code == Opcode::sub && op.args[0] == value);
+    // A size may be counted in vectors or in blocks. Its quotient is not compared with its own landmarks.
+    if (depth < max_depth && known && op.args[0] == value && divides(op.code)) {
+      InputHints::Use quotient;
+      follow(model, id, depth + 1, quotient);
+      use.is_size |= quotient.is_size;
+    }
     if (depth < max_depth && (ir::resizes(op.code) || shifts)) follow(model, id, depth + 1, use);
   }
 }
@@ -114,6 +124,18 @@ void note_shape(const ir::Kernel& kernel, const ir::Op& op, InputHints& hints) {
   }
 }
 
+void note_blocks(const fp_models::Model& model, ValueId id, std::array<InputHints::Axis, 3>& axes) {
+  const ir::Op& op = model.kernel[id];
+  const auto what = static_cast<ir::Query>(op.mask);
+  if (op.code != Opcode::query || (what != ir::Query::global_id && what != ir::Query::local_size)) return;
+  const ir::Bits dimension = model.kernel.constant(op.args[0]).value_or(axes.size());
+  if (dimension >= axes.size()) return;
+  InputHints::Use use;
+  follow(model, id, 0, use);
+  std::uint64_t& divisor = what == ir::Query::global_id ? axes.at(dimension).block : axes.at(dimension).parts;
+  divisor = std::max(divisor, use.block);
+}
+
 }  // namespace
 
 InputHints::InputHints(const fp_models::Model& model) : uses(model.kernel.objects.size()) {
@@ -133,6 +155,7 @@ InputHints::InputHints(const fp_models::Model& model) : uses(model.kernel.object
       for (const ir::ObjectId object : model.flow.targets[op.args[0]]) follow(model, id, 0, uses[object]);
     note_shape(kernel, op, *this);
     if (op.code == Opcode::query) follow(model, id, 0, ids);
+    note_blocks(model, id, axes);
     if (op.code == Opcode::atomic)
       for (const ir::ObjectId object : model.flow.targets[op.args[0]]) uses[object].is_atomic = true;
     for (const ValueId arg : op.args) {

@@ -25,6 +25,8 @@ struct InputHints {
   struct Axis {
     bool tells_items = false;  // of one group
     bool tells_groups = false;
+    std::uint64_t block = 1;  // the global id is divided by this
+    std::uint64_t parts = 1;  // and the local size by this
   };
   ir::IndexVector<ir::ObjectId, Use> uses;
   std::vector<ir::ObjectId> used;  // the arguments that have a rank, in that order

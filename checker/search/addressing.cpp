@@ -7,8 +7,6 @@ namespace {
 
 using ir::Opcode;
 
-constexpr std::size_t fewest_strides = 3;
-
 }  // namespace
 
 std::span<const ValueId> Addressing::address_of(ValueId access) const {
@@ -147,8 +145,7 @@ bool Addressing::has_own_base(ValueId access, ValueId other) const {
 }
 
 // Work-items that go to elements of their own meet unless sizes and strides fit together. So do a part of a
-// buffer that is read and one that is written, if other arguments place them. The survey moves one argument
-// at a time, so of several it cannot tell that none fit.
+// buffer that is read and one that is written, if other arguments place them.
 bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
   const auto [first, second] = accesses;
   const ValueSet address = dependence_.upstream(address_of(first), Through::data);
@@ -204,11 +201,20 @@ void Addressing::add_terms(ValueId id, Real factor, std::map<ValueId, Real>& ter
     for (const ValueId source : model_.flow.sources[id]) add_terms(source, factor, terms);
 }
 
-// As in `rows[start[i] + j]`. The host lays such slices out side by side. Those of a fixed length would need
-// no table.
+// As in `rows[start[i] + j]`, where a loop walks the slice, or the work-items of a group share it. The host
+// lays such slices out side by side. Those of a fixed length would need no table.
 bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const {
   std::map<ValueId, Real> terms;
   add_terms(kernel_[access].args[0], 1, terms);
+  const auto starts_slice_of_group = [&](ValueId start) {
+    const auto counts_elements = [&](ir::ObjectId object) {
+      return terms.at(start) == static_cast<Real>(kernel_.objects[object].layout.size);
+    };
+    return terms.contains(start) && !tells_apart(start, Apart::in_one_group) &&
+           std::ranges::all_of(model_.flow.targets[kernel_[access].args[0]], counts_elements);
+  };
+  if (tells_apart(access, Apart::in_one_group) && std::ranges::all_of(tables, starts_slice_of_group))
+    return true;
   return std::ranges::any_of(terms, [&](const auto& counter) {
     const auto is_fixed_limit = [&](ValueId test) {
       return kernel_[test].code == Opcode::icmp && kernel_.constant(kernel_[test].args[1]);
@@ -220,6 +226,30 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
                     (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
            });
   });
+}
+
+// As in `rows[i * length[i] + j]`: each entry only multiplies the work-item's own number.
+bool Addressing::holds_strides(ValueId access, const std::vector<ValueId>& tables) const {
+  const ValueSet arithmetic = arithmetic_of(access);
+  const auto source_of = [&](ValueId id) {
+    while (ir::resizes(kernel_[id].code)) id = kernel_[id].args[0];
+    return id;
+  };
+  const auto is_table = [&](ValueId id) { return std::ranges::count(tables, source_of(id)) != 0; };
+  const auto is_own_number = [&](ValueId id) {
+    const ir::Op& op = kernel_[source_of(id)];
+    return op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::global_id;
+  };
+  bool multiplies = false;
+  for (const ValueId id : kernel_.placed()) {
+    const ir::Op& op = kernel_[id];
+    if (!arithmetic[id] || ir::resizes(op.code) || ir::reads_memory(op.code) ||
+        std::ranges::none_of(op.args, is_table))
+      continue;
+    if (op.code != Opcode::mul || std::ranges::none_of(op.args, is_own_number)) return false;
+    multiplies = true;
+  }
+  return multiplies;
 }
 
 // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of its inputs
@@ -234,11 +264,12 @@ bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) co
   bool reads_others = false;
   for (const ir::ObjectId object : kernel_.objects.ids()) {
     if (std::ranges::any_of(model_.flow.readers[object], is_scattered)) return false;
-    if (model_.flow.writers[object].empty())
-      reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
-    else if (std::ranges::count(own, object) != 0 &&
-             !std::ranges::all_of(model_.flow.writers[object], follows_it))
-      return false;
+    const std::vector<ValueId>& writers = model_.flow.writers[object];
+    if (std::ranges::count(own, object) != 0 && !std::ranges::all_of(writers, follows_it)) return false;
+    reads_others |= std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) {
+      return follows_it(read) &&
+             std::ranges::all_of(writers, [&](ValueId write) { return has_own_base(read, write); });
+    });
   }
   const auto is_byte = [&](ValueId read) { return ir::size_of(kernel_[read].type) == 1; };
   return reads_others && std::ranges::none_of(tables, [&](ValueId read) { return is_in_loop(read); }) &&
@@ -250,7 +281,7 @@ bool Addressing::updates_by_data(ValueId store) const {
   const ir::Op& op = kernel_[store];
   const std::vector<ValueId> tables = data_behind(store);
   if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) ||
-      renumbers(store, tables) || is_laid_out(store, tables))
+      holds_strides(store, tables) || renumbers(store, tables) || is_laid_out(store, tables))
     return false;
   const ValueSet stored = dependence_.upstream(op.args[1], Through::data);
   const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };

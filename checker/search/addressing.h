@@ -7,6 +7,9 @@
 
 namespace cldrift::checker {
 
+// Of so many free arguments in an address, a search cannot tell that no values fit together.
+inline constexpr std::size_t fewest_strides = 3;
+
 // Where the two work-items of a race are.
 enum class Apart : std::uint8_t { in_one_group, in_two_groups };
 
@@ -37,6 +40,7 @@ class Addressing {
   bool tells_apart(ValueId read, Apart apart) const;
   bool keeps_every_id(const ValueSet& address) const;
   bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const;
+  bool holds_strides(ValueId access, const std::vector<ValueId>& tables) const;
   bool renumbers(ValueId store, const std::vector<ValueId>& tables) const;
 
   const Model& model_;

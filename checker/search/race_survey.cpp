@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include "checker/search/addressing.h"
+#include "checker/search/fitted_launches.h"
 #include "checker/witness/overflow.h"
 
 namespace cldrift::checker {
@@ -69,16 +69,18 @@ class Survey {
     unsigned round = 0;
     while (round < (is_proved ? launches_against_proof : launches_surveyed) && state_.runner.spent < enough)
       visit(draw(round++));
-    for (const auto attempt : {&Survey::try_other_shapes, &Survey::try_other_arguments}) {
+    for (const auto attempt :
+         {&Survey::try_fitting_strides, &Survey::try_other_shapes, &Survey::try_other_arguments}) {
       renew_budget();
-      for (const Sample& racing : racing_samples()) (this->*attempt)(racing);
+      for (const Sample& racing : racing_samples())
+        if (has_suspect() && state_.runner.spent <= end_) (this->*attempt)(racing);
     }
     is_surveyed_ = true;
     renew_budget();
     while (round < launches_tried && state_.runner.spent < end_ && has_suspect()) visit(draw(round++));
     std::vector<RaceFault> faults;
     for (auto& [pair, suspect] : suspects_)
-      if (suspect.stands()) faults.push_back(std::move(suspect));
+      if (stands(suspect)) faults.push_back(std::move(suspect));
     return faults;
   }
 
@@ -89,12 +91,20 @@ class Survey {
     Item later_item = 0;
     std::uint64_t later_group = 0;
     bool crosses_groups = false;
-    bool is_update = false;  // at an address that comes from data
+    bool is_update = false;          // at an address that comes from data
+    std::set<ir::ObjectId> strides;  // the free arguments that move its addresses
+    bool follows_group_size = false;
     bool is_up_to_host = false;
-    bool shows_in_usual_group = false;
-
-    bool stands() const { return is_update || (!is_up_to_host && shows_in_usual_group); }
+    bool shows_in_usual_launch = false;
   };
+
+  // Where no launch with fitting strides ends, several sizes have to meet relations that the survey does not
+  // know. A tile in local memory may only be too small for them.
+  bool stands(const Suspect& suspect) const {
+    const bool is_told = has_fitted_strides_ || suspect.strides.size() < fewest_strides ||
+                         kernel_.objects[suspect.race.place.object].space == ir::Space::local;
+    return suspect.is_update || (!suspect.is_up_to_host && suspect.shows_in_usual_launch && is_told);
+  }
 
   // Plain inputs would hide races, since a store of what is there already is none. Some races need groups as
   // large as a GPU's, and some need sizes that are small beside a stated launch.
@@ -111,13 +121,6 @@ class Survey {
 
   bool has_suspect() const {
     return std::ranges::any_of(suspects_, [](const auto& entry) { return !entry.second.is_up_to_host; });
-  }
-  bool moves_a_suspect(ir::ObjectId argument) const {
-    return std::ranges::any_of(suspects_, [&](const auto& entry) {
-      return !entry.second.is_up_to_host && std::ranges::any_of(entry.first, [&](ValueId access) {
-        return addressing_.arguments_behind(access).contains(argument);
-      });
-    });
   }
   std::vector<Sample> racing_samples() const {
     std::vector<Sample> samples;
@@ -193,32 +196,13 @@ class Survey {
     });
   }
 
-  // A size of 1 that the question does not ask for, or a group too small for any network.
-  bool is_degenerate(const Sample& sample) {
-    const InputHints& hints = state_.subject.hints;
-    for (unsigned d = 0; d < 3; ++d) {
-      const bool is_free = question_.varies[d] && !question_.global_size;
-      if (is_free && sample.shape.global[d] == 1 && hints.axes[d].tells_groups) return true;
-      if (is_free && !question_.local_size && sample.shape.local[d] == 1 && asks_local_id(d)) return true;
-    }
-    if (hints.sees_groups && !question_.local_size && sample.shape.items_per_group() < 4) return true;
-    return std::ranges::any_of(machine().memory().inputs_read(), [&](const executor::Datum& datum) {
-      return is_free_argument(datum) && hints.uses[datum.place.object].is_size &&
-             datum.scalar.value(datum.bits) < 2;
-    });
-  }
-
-  bool asks_local_id(unsigned dimension) const {
-    return std::ranges::any_of(kernel_.ops, [&](const ir::Op& op) {
-      return op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::local_id &&
-             kernel_.constant(op.args[0]) == dimension;
-    });
-  }
-
-  bool is_free_argument(const executor::Datum& datum) const {
-    const std::optional<ir::Range> range = question_.range_at(datum.place);
-    return kernel_.objects[datum.place.object].role == ir::Role::value && !ir::is_float(datum.scalar.type) &&
-           (!range || range->high >= 2);
+  // The sizes of 1 or less that the latest launch has read, and that the question does not ask for.
+  std::set<ir::ObjectId> degenerate_sizes() {
+    std::set<ir::ObjectId> sizes;
+    for (const executor::Datum& datum : machine().memory().inputs_read())
+      if (is_free_size(state_.subject, datum) && datum.scalar.value(datum.bits) < 2)
+        sizes.insert(datum.place.object);
+    return sizes;
   }
 
   void record_race(const Sample& sample, const executor::Limits& limits, const Race& race) {
@@ -245,7 +229,7 @@ class Survey {
     });
   }
 
-  void suspect(const Sample& sample, const Race& race) {
+  void suspect(const Sample& sample, const Race& race, const std::set<ir::ObjectId>& degenerate) {
     const auto [entry, fresh] = suspects_.try_emplace(pair_of(race), Suspect{{race}});
     Suspect& held = entry->second;
     if (fresh) {
@@ -258,13 +242,17 @@ class Survey {
       const Apart apart = held.crosses_groups ? Apart::in_two_groups : Apart::in_one_group;
       held.is_up_to_host =
           addressing_.follows_pattern(race.ops, apart) || addressing_.follows_strides(race.ops);
-      held.shows_in_usual_group = question_.local_size || !(addressing_.follows_group_size(race.ops[0]) ||
-                                                            addressing_.follows_group_size(race.ops[1]));
+      held.strides = addressing_.arguments_behind(race.ops[0]);
+      held.strides.merge(addressing_.arguments_behind(race.ops[1]));
+      held.follows_group_size = !question_.local_size && (addressing_.follows_group_size(race.ops[0]) ||
+                                                          addressing_.follows_group_size(race.ops[1]));
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
     // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
-    held.shows_in_usual_group |=
+    const bool is_usual_group =
         sample.shape.local[0] >= narrowest_usual_group && std::has_single_bit(sample.shape.items_per_group());
+    held.shows_in_usual_launch |= (is_usual_group || !held.follows_group_size) &&
+                                  std::ranges::find_first_of(held.strides, degenerate) == held.strides.end();
     // Where small groups leave memory unset, only large ones show the race in a result.
     const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
     if (held.samples.size() < samples_kept ||
@@ -287,8 +275,9 @@ class Survey {
         held.is_up_to_host = !involves(machine().memory().races, pair) && exercises(held);
   }
 
-  void visit(Sample sample) {
-    if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return;
+  // Says whether the launch ran to its end.
+  bool visit(Sample sample) {
+    if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return false;
     executor::Limits limits = limits_for(sample);
     Ending ending = launch(sample, limits);
     // If it is long for its many groups, and not for its loops, the first of them can still show a race.
@@ -298,59 +287,48 @@ class Survey {
       ending = launch(sample, limits);
     }
     // A run that goes on to leave its memory may have raced only for that.
-    if (ending != Ending::cleanly || !meets_conditions(sample)) return;
+    if (ending != Ending::cleanly || !meets_conditions(sample)) return false;
     const std::vector<Race> races = machine().memory().races;
-    const bool may_avoid = !is_degenerate(sample) && std::ranges::any_of(suspects_, [&](const auto& entry) {
-      return !entry.second.is_up_to_host && !involves(races, entry.first);
-    });
+    const std::set<ir::ObjectId> degenerate = degenerate_sizes();
+    const bool may_avoid = degenerate.empty() && !is_degenerate(state_.subject, sample.shape) &&
+                           std::ranges::any_of(suspects_, [&](const auto& entry) {
+                             return !entry.second.is_up_to_host && !involves(races, entry.first);
+                           });
     if (!races.empty()) record_race(sample, limits, races[0]);
     if (may_avoid) excuse_those_avoided(sample, limits);
     const std::size_t known = suspects_.size();
     for (const Race& race : races)
-      if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race);
+      if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race, degenerate);
     if (suspects_.size() > known) tape_ = tape();
+    return true;
   }
 
-  // Many hosts launch groups that are one row, or only half as many rows as columns.
-  void try_other_shapes(const Sample& racing) {
-    for (unsigned d = 0; d < 3 && has_suspect() && std::ranges::count(question_.varies, true) > 1; ++d) {
-      Sample sample = racing;
-      ir::Geometry& shape = sample.shape;
-      if (!question_.local_size) {
-        for (unsigned e = 0; e < 3; ++e)
-          shape.local[e] = e == d ? 1 : std::gcd(shape.global[e], std::uint64_t{8});
-        visit(sample);
-      }
-      for (; !question_.global_size && shape.global[d] % (2 * shape.local[d]) == 0; visit(sample))
-        shape.global[d] /= 2;
-    }
-  }
-
-  // An argument may be a stride, or the size of a block. They are changed one by one, and then all at once.
-  void try_other_arguments(const Sample& racing) {
+  std::vector<executor::Datum> free_arguments_of(const Sample& racing) {
     launch(racing, limits_for(racing));
     std::vector<executor::Datum> arguments = machine().memory().inputs_read();
     std::erase_if(arguments, [&](const executor::Datum& datum) {
-      return !is_free_argument(datum) || question_.restricts(datum.place.object);
+      return !is_free_argument(state_.subject, datum) || question_.restricts(datum.place.object);
     });
-    const ir::Geometry& shape = racing.shape;
-    // A costly kernel gets few launches, so the likeliest goes first: each stride holds a row of the launch,
-    // even if it counts the lanes of vectors.
-    Sample wide = racing;
-    for (const executor::Datum& datum : arguments)
-      if (moves_a_suspect(datum.place.object))
-        wide.pinned[datum.place] = (8 * shape.global[0]) & ir::mask_of(datum.scalar.type);
-    if (wide.pinned != racing.pinned) visit(wide);
-    for (const std::uint64_t value :
-         {shape.local[0], shape.items_per_group(), shape.global[0], 4 * shape.items(), std::uint64_t{2}}) {
-      Sample all = racing;
-      for (const executor::Datum& datum : has_suspect() ? arguments : std::vector<executor::Datum>()) {
-        Sample one = racing;
-        all.pinned[datum.place] = one.pinned[datum.place] = value & ir::mask_of(datum.scalar.type);
-        visit(one);
-      }
-      if (arguments.size() > 1 && has_suspect()) visit(all);
-    }
+    return arguments;
+  }
+
+  // Says whether one of them ran to its end.
+  bool visit_all(const std::vector<Sample>& samples) {
+    bool has_ended = false;
+    for (const Sample& sample : samples) has_ended |= has_suspect() && visit(sample);
+    return has_ended;
+  }
+
+  void try_fitting_strides(const Sample& racing) {
+    std::set<ir::ObjectId> strides;
+    for (const auto& [pair, suspect] : suspects_)
+      if (!suspect.is_up_to_host) strides.insert(suspect.strides.begin(), suspect.strides.end());
+    has_fitted_strides_ |=
+        visit_all(with_fitting_strides(state_.subject, racing, free_arguments_of(racing), strides));
+  }
+  void try_other_shapes(const Sample& racing) { visit_all(with_other_shapes(state_.subject, racing)); }
+  void try_other_arguments(const Sample& racing) {
+    visit_all(with_other_arguments(racing, free_arguments_of(racing)));
   }
 
   SearchState& state_;
@@ -362,6 +340,7 @@ class Survey {
   ValueSet watched_;  // the accesses of the suspects
   executor::Tape tape_;
   std::uint64_t end_ = 0;
+  bool has_fitted_strides_ = false;
   bool is_surveyed_ = false;  // a race that shows from then on has had no chance to be excused
 
   Random random_{2};
