@@ -20,15 +20,19 @@ constexpr Real smallest_jump = 1e-3L;
 constexpr Real smallest_steered_jump = 2e-2L;
 constexpr Real smallest_step = 0.1L;
 constexpr Real far_beyond_usual = 0x1p16L;
+constexpr Real coarse_fraction = 0x1p-4L;
 constexpr Real residue = 0x1p-9L;  // a few times the root of a float's last bit
 constexpr std::uint64_t far_offset = 1U << 31;
 constexpr std::string_view low_because = "this is low, since ";
 
+// After a flip, the second run may read what the first does not.
 template <class Test>
 bool has_input(const Evidence& evidence, Test test) {
-  return std::ranges::any_of(
-      evidence.runner.machine(0).memory().inputs_read(),
-      [&](const executor::Datum& datum) { return test(datum, datum.scalar.value(datum.bits)); });
+  return std::ranges::any_of(evidence.runner.machines(), [&](executor::Machine& machine) {
+    return std::ranges::any_of(machine.memory().inputs_read(), [&](const executor::Datum& datum) {
+      return test(datum, datum.scalar.value(datum.bits));
+    });
+  });
 }
 
 bool is_at_test_for_nonfinite(const Evidence& evidence) {
@@ -89,7 +93,7 @@ bool is_garbage_anyway(const Evidence& evidence) {
   });
 }
 
-// Whether the first run has read such a value of a parameter without a range.
+// Whether a run has read such a value of a parameter without a range.
 template <class Test>
 bool has_parameter(const Evidence& evidence, Test test) {
   return has_input(evidence, [&](const executor::Datum& datum, Real value) {
@@ -136,22 +140,33 @@ bool is_one_level(const Evidence& evidence, const Gap& gap) {
   return std::abs(rank(0) - rank(1)) <= 1;
 }
 
+// A number in fixed point has last digits too. A count that plain inputs put on an edge does not, but a float
+// with hardly any fraction left is always near one.
+bool is_fixed_point(const Evidence& evidence, const Gap& gap) {
+  const ir::Kernel& kernel = evidence.subject.model.kernel;
+  const ir::Op& op = kernel[evidence.divergence.site];
+  if (op.code != Opcode::float_to_int || std::fabs(gap.value(0)) < far_beyond_usual) return false;
+  const ir::Type type = kernel[op.args[0]].type;
+  const Real size = std::fabs(ir::float_value(type, evidence.divergence.events[0].left));
+  return (evidence.origin == Origin::steered || ir::ulp_at(type, size) >= coarse_fraction) &&
+         gap.size(Measure::relative) <= 1 / far_beyond_usual &&
+         has_input(evidence,
+                   [](const executor::Datum& datum, Real) { return ir::is_float(datum.scalar.type); });
+}
+
 bool jumps(const Evidence& evidence, const Gap& gap) {
   if (gap.is_nonfinite_flip()) return true;
   if (is_one_level(evidence, gap)) return false;
   if (ir::is_float(gap.scalar.type))
     return evidence.scales.relative(gap) >
            (evidence.origin == Origin::steered ? smallest_steered_jump : smallest_jump);
+  if (is_fixed_point(evidence, gap)) return false;
   const ir::Kernel& kernel = evidence.subject.model.kernel;
   const bool pixel =
       ir::size_of(gap.scalar.type) <= 2 || kernel.objects[gap.place.object].role == ir::Role::image;
   const std::array<executor::Event, 2>& events = evidence.divergence.events;
   const bool rounded = kernel[evidence.divergence.site].code == Opcode::float_to_int &&
                        (events[0].value + 1 == events[1].value || events[1].value + 1 == events[0].value);
-  // A number in fixed point has a last digit too, though a count that plain inputs put on an edge does not.
-  if (rounded && evidence.origin == Origin::steered && std::fabs(gap.value(0) - gap.value(1)) == 1 &&
-      std::fabs(gap.value(0)) >= far_beyond_usual)
-    return false;
   // Between 0 and 1 it may be a flag.
   return !(pixel && (rounded || std::min(gap.value(0), gap.value(1)) >= 16) &&
            std::fabs(gap.value(0) - gap.value(1)) == 1);
@@ -382,8 +397,8 @@ const std::array rules{
     Rule{{"nonsense-input", Severity::low, "these inputs give NaN, Inf or an overflow as written too"}, is_nonsense},
     Rule{{"unfit-parameter", Severity::low, "it takes limits that are crossed, or a parameter of zero or less"}, has_unfit_parameter},
     Rule{{"singular-input", Severity::low, "a divisor cancels on these inputs, and no platform gives a usable result"}, is_singular},
-    Rule{{"list-order", Severity::low, "the results are the same values in another order"}, only_permutes},
-    Rule{{"run-to-run", Severity::medium}, is_unrepeatable},
+    Rule{{list_order_rule, Severity::low, "the results are the same values in another order"}, only_permutes},
+    Rule{{run_to_run_rule, Severity::medium}, is_unrepeatable},
     Rule{{"steered-equality", Severity::low, "it is a test for equality that no ordinary input was seen to meet"},
          [](const Evidence& e) { return is_equality(site_of(e)) && e.origin == Origin::steered; }},
     Rule{{"residue", Severity::low, "only the sign of a rounding error changes, and the result hardly moves"},
@@ -401,6 +416,7 @@ const std::map<Effect, Rank> effects{
     {Effect::small_elsewhere, {"arms-meet", Severity::low, "most inputs that flip here move no result far"}},
     {Effect::of_rough_table, {"smooth-table", Severity::low, "the result jumps with noise in the table, but not with smooth contents"}},
     {Effect::of_unfitted_arms, {"fitted-arms", Severity::low, "each arm has parameters of its own, and with some values of those the arms meet"}},
+    {Effect::of_full_list, {"full-list", Severity::low, "a list that has room for all gets the same entries in every order"}},
     {Effect::of_singular_parameters, {"singular-parameters", Severity::low, "these parameters spoil all data, and ordinary ones do not"}},
 };
 // clang-format on
@@ -453,7 +469,8 @@ bool is_lifelike(const Evidence& evidence) {
 bool loses_half_the_digits(const Evidence& evidence) {
   const Gap& gap = evidence.divergence.gaps.at(0);
   return evidence.sane && ir::is_float(gap.scalar.type) && !is_one_level(evidence, gap) &&
-         evidence.scales.relative(gap) > std::ldexp(1.0L, -evidence.scales.precision_of(gap) / 2);
+         evidence.scales.relative(gap) > std::ldexp(1.0L, -evidence.scales.precision_of(gap) / 2) &&
+         !has_extreme_input(evidence);
 }
 
 std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,

@@ -12,6 +12,8 @@ struct Rank {
 };
 
 inline constexpr std::string_view jump_rule = "jump";
+inline constexpr std::string_view list_order_rule = "list-order";
+inline constexpr std::string_view run_to_run_rule = "run-to-run";
 
 // By the first rule that applies to one pair of runs.
 Rank rank_of(const Evidence& evidence);

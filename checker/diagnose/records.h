@@ -27,6 +27,7 @@ enum class Effect : std::uint8_t {
   of_rough_table,
   of_unfitted_arms,
   of_singular_parameters,
+  of_full_list,
   of_falling_edges  // which the source itself gives to `smoothstep`, so that it is undefined
 };
 

@@ -30,17 +30,32 @@ class Revisit {
       if (is_sane(state.problem.model, platform)) others_.push_back(runner_.prepare(std::move(platform)));
     runner_.run_first(runner_.ieee(), witness.sample, runner_.focus_of(witness.sample));
     inputs_ = runner_.machine(0).memory().inputs_read();
+    follows_integers_ = std::ranges::none_of(
+        state.inputs_read_by(state.problem.dependence.upstream(witness.divergence.site, Through::data)),
+        [](const executor::Datum& datum) { return ir::is_float(datum.scalar.type); });
   }
 
   void run(std::uint64_t steps) {
     const std::uint64_t end = runner_.spent + steps;
-    for (unsigned starts = 0; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts)
-      steer(state_.problem, runner_, {witness_.divergence.site, others_[0]},
-            starts % 2 == 0 || is_outsized() ? redrawn() : jittered(), random_,
-            [&](const Sample& sample) { return !flips_in(sample); });
+    for (unsigned starts = 0; starts < max_starts && flips < enough_flips && runner_.spent < end; ++starts) {
+      const Sample start = starts % 2 == 0 || is_outsized() ? redrawn() : jittered();
+      if (!follows_integers_)
+        steer(state_.problem, runner_, {witness_.divergence.site, others_[0]}, start, random_,
+              [&](const Sample& sample) { return !flips_in(sample, Origin::steered); });
+      else if (runner_.run_first(runner_.ieee(), start, runner_.focus_of(start)).may_be_witness())
+        flips_in(start, Origin::random);
+    }
   }
 
+  // Modest inputs can multiply to a position that has few digits left for its fraction.
   bool is_outsized() const {
+    const ir::Kernel& kernel = state_.problem.model.kernel;
+    const Divergence& flip = witness_.divergence;
+    const ir::Scalar operand{kernel[kernel[flip.site].args[0]].type};
+    if (kernel[flip.site].code == ir::Opcode::float_to_int &&
+        std::fabs(operand.value(flip.events[0].left)) >
+            largest_ordinary * state_.scales.small_operand(flip.site))
+      return true;
     return std::ranges::any_of(inputs_, [](const executor::Datum& datum) {
       return ir::is_float(datum.scalar.type) && std::fabs(datum.scalar.value(datum.bits)) > largest_ordinary;
     });
@@ -64,7 +79,7 @@ class Revisit {
           sample.pinned[datum.place] =
               datum.scalar.bits(rounded_to(datum.scalar.value(datum.bits), plain_digits));
       runner_.run_first(runner_.ieee(), sample, runner_.focus_of(sample));
-      if (flips_in(sample)) return true;
+      if (flips_in(sample, Origin::steered)) return true;
     }
     return false;
   }
@@ -108,16 +123,15 @@ class Revisit {
     return sample;
   }
 
-  bool flips_in(const Sample& sample) {
-    ++boundaries;
+  bool flips_in(const Sample& sample, Origin origin) {
+    if (origin == Origin::steered) ++boundaries;
     for (const CompiledPlatform& other : others_) {
       for (const Divergence& each : runner_.run_second(other).divergences) {
         if (each.site != witness_.divergence.site || each.kind != Kind::decision) continue;
         ++flips;
         widest_window = std::max(widest_window, window_of(each));
-        if (severity_of({state_.subject, state_.scales, runner_, each, Origin::steered, true}) !=
-            Severity::low)
-          jumps.push_back({sample, {runner_.ieee().platform, other.platform}, each, Origin::steered});
+        if (severity_of({state_.subject, state_.scales, runner_, each, origin, true}) != Severity::low)
+          jumps.push_back({sample, {runner_.ieee().platform, other.platform}, each, origin});
         return true;
       }
     }
@@ -129,6 +143,7 @@ class Revisit {
   const Reproducer& witness_;
   std::vector<CompiledPlatform> others_;
   std::vector<executor::Datum> inputs_;
+  bool follows_integers_ = false;  // alone, so that it flips whatever the floats are
   Random random_{24};
 };
 
@@ -137,7 +152,7 @@ void offer(SearchState& state, const std::vector<Reproducer>& jumps) {
   for (const Reproducer& jump : jumps) {
     const CompiledPlatform other = state.runner.prepare(jump.platforms[1]);
     state.runner.run_first(state.runner.ieee(), jump.sample, state.runner.focus_of(jump.sample));
-    pursue(state, {jump.sample, {&state.runner.ieee(), &other}, Origin::steered, Engine::search});
+    pursue(state, {jump.sample, {&state.runner.ieee(), &other}, jump.origin, Engine::search});
   }
 }
 
@@ -197,7 +212,7 @@ void weigh_effects(SearchState& state) {
     if (has_falling_edges(state, *record.reproducer)) record.effect = Effect::of_falling_edges;
     if (question.has_tolerance() || record.effect != Effect::stands ||
         record.finding->severity != Severity::medium ||
-        (key.second != Kind::decision && key.second != Kind::nonfinite))
+        (key.second != Kind::decision && key.second != Kind::nonfinite && record.rule != run_to_run_rule))
       continue;
     const Reproducer witness = *record.reproducer;
     state.runner.run_first(state.runner.ieee(), witness.sample, state.runner.focus_of(witness.sample));
@@ -208,6 +223,8 @@ void weigh_effects(SearchState& state) {
       continue;
     if (key.second == Kind::decision && record.rule == jump_rule)
       record.effect = effect_of_jump(state, record, witness);
+    else if (key.second == Kind::order)
+      record.effect = needs_full_list(state, witness) ? Effect::of_full_list : Effect::stands;
     else if (needs_singular_parameters(state, witness))
       record.effect = Effect::of_singular_parameters;
   }
