@@ -182,6 +182,9 @@ report::Kernel summarise(const SearchState& state) {
   kernel.findings = findings_of(state.problem, state.records);
   add_routes(state.problem, state.verdicts, kernel.findings);
   kernel.outputs = outputs_of(state.problem, state.verdicts);
+  if (const std::optional<RaceFreedom>& proof = state.verdicts.race_freedom())
+    kernel.open_races =
+        std::ranges::count_if(proof->exceptions, [](const Hazard& race) { return race.conditions.empty(); });
   kernel.hints = state.hints;
   std::ranges::move(gap_remarks(state.problem, state.verdicts), std::back_inserter(kernel.hints));
   if (const auto unlisted =

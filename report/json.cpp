@@ -282,6 +282,7 @@ void fields(Fields& field, Kernel& kernel) {
   field("ranges", kernel.ranges);
   field("fingerprint", kernel.fingerprint);
   field("signature", kernel.signature);
+  field("open_races", kernel.open_races);
   field("hints", kernel.hints);
   if (field.reads() || !kernel.what_if.empty()) field("what_if", kernel.what_if);
   field("observation", kernel.observation);

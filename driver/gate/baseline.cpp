@@ -44,6 +44,7 @@ Entry read_entry(const Json& json, const support::Path& folder) {
               .options = json.value("options", Words()),
               .is_unsupported = json.value("unsupported", false)};
   frontend::parse_build_options(entry.options);
+  if (json.contains("open_races")) entry.open_races = json.at("open_races").get<unsigned>();
   if (const auto waiting = json.find("conditional"); waiting != json.end())
     entry.conditional = {named<report::Control>(*waiting, "control"),
                          named<report::Results>(*waiting, "results"), waiting->at("conditions")};
@@ -97,6 +98,7 @@ std::string lines_of(const Entry& entry, const support::Path& folder) {
   if (entry.is_detailed()) {
     json.update({{"fingerprint", entry.fingerprint}, {"signature", entry.signature}});
     if (!entry.options.empty()) json["options"] = entry.options;
+    if (entry.open_races) json["open_races"] = *entry.open_races;
     if (entry.is_unsupported) json["unsupported"] = true;
     for (const report::Output& output : entry.outputs) {
       Json& added = json["outputs"].emplace_back(Json{{"name", output.name}, {"freedoms", output.freedoms}});
@@ -159,7 +161,8 @@ Entry Baseline::entry_for(const report::File& file, const report::Kernel& kernel
               .signature = kernel.signature,
               .is_unsupported = std::ranges::count(kernel.undecided, report::Reason::unsupported,
                                                    &report::Undecided::reason) != 0,
-              .outputs = kernel.outputs};
+              .outputs = kernel.outputs,
+              .open_races = kernel.open_races};
   std::ranges::copy_if(file.build_options, std::back_inserter(entry.options), bears_on_arithmetic);
   return entry;
 }

@@ -76,6 +76,14 @@ void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, r
   if (!why && std::ranges::any_of(kernel.findings, counts) &&
       std::ranges::none_of(kernel.findings, &report::Finding::fails_gate))
     why = regression_of_results(now, *before);
+  // A race that has a finding is judged by that.
+  const auto is_judged_race = [](const report::Finding& finding) {
+    return finding.check == report::Check::order_dependence && finding.severity == Severity::high &&
+           finding.silenced != Silence::baseline;
+  };
+  if (!why && !policy.checks_off.contains(report::Check::order_dependence) &&
+      std::ranges::none_of(kernel.findings, is_judged_race))
+    why = new_race(now, *before);
   if (why) kernel.failures.push_back(*why);
 }
 

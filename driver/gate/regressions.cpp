@@ -102,6 +102,15 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
                      now.kernel);
 }
 
+std::optional<std::string> new_race(const Baseline::Entry& now, const Baseline::Entry& before) {
+  if (!before.open_races || now.open_races <= before.open_races) return std::nullopt;
+  return fmt::format(
+      "work-items of '{}' may race where the baseline has a proof that they do not; look for a missing "
+      "barrier, "
+      "or state the sizes that keep them apart",
+      now.kernel);
+}
+
 Words new_conditions(const Baseline::Entry& now, const Baseline::Entry& before) {
   Words added = now.conditional.value_or(report::Conditional{}).conditions;
   const Words accepted = before.conditional.value_or(report::Conditional{}).conditions;

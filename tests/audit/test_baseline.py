@@ -28,6 +28,7 @@ OVER = "float over(float value) { return value > 3.0f ? 1.0f : 0.0f; }\n"
 TWO_TESTS = kernel("out[i] = x[i] / x[i + 1] > 3.0f ? 1.0f : 0.0f; more[i] = x[i] * x[i] - 1 > 3.0f ? 1.0f : 0.0f;")
 TWO_CALLS = kernel("out[i] = over(x[i] / x[i + 1]); more[i] = over(x[i] * x[i] - 1);", before=OVER)
 SIGN = "float d = x[i] * x[i] - x[i + 1];\n    if (d > 0) out[i] = 1; // NOLINT(branch-flip)\n    "
+STRIDES = "global const float *x, global float *out, global float *more, uint a, uint b, uint c"
 DOUBLES = "global const double *x, global double *out"
 
 
@@ -39,6 +40,8 @@ DOUBLES = "global const double *x, global double *out"
     (kernel("out[0] = x[i]; more[i] += x[i];"), kernel("out[0] = x[i]; more[0] += x[i];"), "race on 'more'"),
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[1] += x[i];"), "race on 'out'"),
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[0] += 2 * x[i + 1];"), "race on 'out'"),
+    (kernel(STEP + "more[i] = x[i];", STRIDES), kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES),
+     "may race where the baseline has a proof"),
     (kernel(STEP), kernel("more[i] = vendor(x[i]); " + STEP, before="float vendor(float);\n"), "can hide findings"),
     (kernel(STEP), kernel(STEP + "if (i == 7777777) more[i] = vendor(x[i]);", before="float vendor(float);\n"),
      "not modelled"),
@@ -58,6 +61,16 @@ DOUBLES = "global const double *x, global double *out"
     (leg(), leg().replace("sqrt(square)", "square > 0 ? 1 : 0"), "[branch-flip]")])
 def test_what_got_worse_fails(project, before, after, message):
     assert message in gate(project, before, after, status=1)
+
+
+def test_a_possible_race_passes_if_it_is_accepted_or_the_baseline_has_no_count(project):
+    strided = kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES)
+    gate(project, strided, strided.replace("more", "other"), status=0)
+    gate(project, kernel(STEP + "more[i] = x[i];", STRIDES), strided, "--checks=-order-dependence", status=0)
+    baseline = json.loads(project.read("base.json"))
+    assert baseline["kernels"][0].pop("open_races") == 0
+    project.write("base.json", json.dumps(baseline))
+    project.check(".", "--baseline", "base.json")
 
 
 def test_relaxed_options_fail_unless_the_proof_stands(project):
