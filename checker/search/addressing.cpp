@@ -7,6 +7,9 @@ namespace {
 
 using ir::Opcode;
 
+constexpr std::size_t fewest_strides = 3;
+constexpr int deepest_address = 8;
+
 }  // namespace
 
 std::span<const ValueId> Addressing::address_of(ValueId access) const {
@@ -145,7 +148,8 @@ bool Addressing::has_own_base(ValueId access, ValueId other) const {
 }
 
 // Work-items that go to elements of their own meet unless sizes and strides fit together. So do a part of a
-// buffer that is read and one that is written, if other arguments place them.
+// buffer that is read and one that is written, if other arguments place them. The survey moves one argument
+// at a time, so of several it cannot tell that none fit.
 bool Addressing::follows_strides(std::array<ValueId, 2> accesses) const {
   const auto [first, second] = accesses;
   const ValueSet address = dependence_.upstream(address_of(first), Through::data);
@@ -201,20 +205,11 @@ void Addressing::add_terms(ValueId id, Real factor, std::map<ValueId, Real>& ter
     for (const ValueId source : model_.flow.sources[id]) add_terms(source, factor, terms);
 }
 
-// As in `rows[start[i] + j]`, where a loop walks the slice, or the work-items of a group share it. The host
-// lays such slices out side by side. Those of a fixed length would need no table.
+// As in `rows[start[i] + j]`. The host lays such slices out side by side. Those of a fixed length would need
+// no table.
 bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const {
   std::map<ValueId, Real> terms;
   add_terms(kernel_[access].args[0], 1, terms);
-  const auto starts_slice_of_group = [&](ValueId start) {
-    const auto counts_elements = [&](ir::ObjectId object) {
-      return terms.at(start) == static_cast<Real>(kernel_.objects[object].layout.size);
-    };
-    return terms.contains(start) && !tells_apart(start, Apart::in_one_group) &&
-           std::ranges::all_of(model_.flow.targets[kernel_[access].args[0]], counts_elements);
-  };
-  if (tells_apart(access, Apart::in_one_group) && std::ranges::all_of(tables, starts_slice_of_group))
-    return true;
   return std::ranges::any_of(terms, [&](const auto& counter) {
     const auto is_fixed_limit = [&](ValueId test) {
       return kernel_[test].code == Opcode::icmp && kernel_.constant(kernel_[test].args[1]);
@@ -225,6 +220,19 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
              return terms.contains(start) &&
                     (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
            });
+  });
+}
+
+// As in `rows[start[get_group_id(0)] + get_local_id(0)]`.
+bool Addressing::starts_slice_of_group(ValueId access, const std::vector<ValueId>& tables) const {
+  std::map<ValueId, Real> terms;
+  add_terms(kernel_[access].args[0], 1, terms);
+  return std::ranges::all_of(tables, [&](ValueId start) {
+    const auto counts_elements = [&](ir::ObjectId object) {
+      return terms.at(start) == static_cast<Real>(kernel_.objects[object].layout.size);
+    };
+    return terms.contains(start) && asks(start) && !tells_apart(start, Apart::in_one_group) &&
+           std::ranges::all_of(model_.flow.targets[kernel_[access].args[0]], counts_elements);
   });
 }
 
@@ -252,6 +260,52 @@ bool Addressing::holds_strides(ValueId access, const std::vector<ValueId>& table
   return multiplies;
 }
 
+// Whether the ids of every dimension get to the address by sums and products, which lose nothing.
+bool Addressing::is_own_element(ValueId access) const {
+  const ValueSet address = dependence_.upstream(address_of(access), Through::data);
+  std::set<std::optional<Bits>> asked;
+  std::set<std::optional<Bits>> used;
+  for (const ValueId id : kernel_.placed()) {
+    const ir::Op& op = kernel_[id];
+    if (op.code != Opcode::query || op.internal || static_cast<ir::Query>(op.mask) > ir::Query::group_id)
+      continue;
+    asked.insert(kernel_.constant(op.args[0]));
+    if (address[id]) used.insert(kernel_.constant(op.args[0]));
+  }
+  const ValueSet arithmetic = arithmetic_of(access);
+  constexpr std::array lossy{Opcode::bit_and, Opcode::lshr, Opcode::ashr, Opcode::smin,
+                             Opcode::smax,    Opcode::umin, Opcode::umax};
+  return asked == used && tells_apart(access, Apart::in_one_group) &&
+         std::ranges::none_of(kernel_.placed(), [&](ValueId id) {
+           const ir::Op& op = kernel_[id];
+           return arithmetic[id] && (std::ranges::count(lossy, op.code) != 0 ||
+                                     (ir::is_integer_division(op.code) && kernel_.constant(op.args[1]) != 1));
+         });
+}
+
+// Whether they are computed alike, from memory that does not change.
+bool Addressing::are_alike(ValueId first, ValueId second, int depth) const {
+  if (first == second) return true;
+  const ir::Op& one = kernel_[first];
+  const ir::Op& other = kernel_[second];
+  const auto is_fixed = [&](ir::ObjectId object) { return model_.flow.writers[object].empty(); };
+  return depth > 0 && one.code == other.code && one.bits == other.bits && one.mask == other.mask &&
+         (ir::is_pure(one.code) || one.code == Opcode::query ||
+          (one.code == Opcode::load && std::ranges::all_of(model_.flow.targets[one.args[0]], is_fixed))) &&
+         std::ranges::equal(one.args, other.args,
+                            [&](ValueId a, ValueId b) { return are_alike(a, b, depth - 1); });
+}
+
+// Each work-item updates an element of its own, in rows or slices that a table of the host keeps apart.
+bool Addressing::is_spaced_by_table(std::array<ValueId, 2> accesses) const {
+  const auto [first, second] = accesses;
+  if (!ir::accesses_by_pointer(kernel_[first].code) || !ir::accesses_by_pointer(kernel_[second].code) ||
+      !are_alike(kernel_[first].args[0], kernel_[second].args[0], deepest_address) || !is_own_element(first))
+    return false;
+  const std::vector<ValueId> tables = data_behind(first);
+  return !tables.empty() && (starts_slice_of_group(first, tables) || holds_strides(first, tables));
+}
+
 // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of its inputs
 // too. The host passes a permutation there. Terms that are read by the id itself are scattered instead.
 bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) const {
@@ -264,12 +318,11 @@ bool Addressing::renumbers(ValueId store, const std::vector<ValueId>& tables) co
   bool reads_others = false;
   for (const ir::ObjectId object : kernel_.objects.ids()) {
     if (std::ranges::any_of(model_.flow.readers[object], is_scattered)) return false;
-    const std::vector<ValueId>& writers = model_.flow.writers[object];
-    if (std::ranges::count(own, object) != 0 && !std::ranges::all_of(writers, follows_it)) return false;
-    reads_others |= std::ranges::any_of(model_.flow.readers[object], [&](ValueId read) {
-      return follows_it(read) &&
-             std::ranges::all_of(writers, [&](ValueId write) { return has_own_base(read, write); });
-    });
+    if (model_.flow.writers[object].empty())
+      reads_others |= std::ranges::any_of(model_.flow.readers[object], follows_it);
+    else if (std::ranges::count(own, object) != 0 &&
+             !std::ranges::all_of(model_.flow.writers[object], follows_it))
+      return false;
   }
   const auto is_byte = [&](ValueId read) { return ir::size_of(kernel_[read].type) == 1; };
   return reads_others && std::ranges::none_of(tables, [&](ValueId read) { return is_in_loop(read); }) &&
@@ -281,7 +334,7 @@ bool Addressing::updates_by_data(ValueId store) const {
   const ir::Op& op = kernel_[store];
   const std::vector<ValueId> tables = data_behind(store);
   if (op.code != Opcode::store || tables.empty() || walks_a_slice(store, tables) ||
-      holds_strides(store, tables) || renumbers(store, tables) || is_laid_out(store, tables))
+      renumbers(store, tables) || is_laid_out(store, tables))
     return false;
   const ValueSet stored = dependence_.upstream(op.args[1], Through::data);
   const auto table_of = [&](ValueId read) { return model_.flow.targets[kernel_[read].args[0]]; };

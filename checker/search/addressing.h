@@ -7,9 +7,6 @@
 
 namespace cldrift::checker {
 
-// Of so many free arguments in an address, a search cannot tell that no values fit together.
-inline constexpr std::size_t fewest_strides = 3;
-
 // Where the two work-items of a race are.
 enum class Apart : std::uint8_t { in_one_group, in_two_groups };
 
@@ -22,6 +19,7 @@ class Addressing {
   bool follows_strides(std::array<ValueId, 2> accesses) const;
   bool follows_group_size(ValueId access) const;
   bool updates_by_data(ValueId store) const;
+  bool is_spaced_by_table(std::array<ValueId, 2> accesses) const;
   // The arguments without a range that move the address.
   std::set<ir::ObjectId> arguments_behind(ValueId access) const;
 
@@ -40,7 +38,10 @@ class Addressing {
   bool tells_apart(ValueId read, Apart apart) const;
   bool keeps_every_id(const ValueSet& address) const;
   bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const;
+  bool starts_slice_of_group(ValueId access, const std::vector<ValueId>& tables) const;
   bool holds_strides(ValueId access, const std::vector<ValueId>& tables) const;
+  bool is_own_element(ValueId access) const;
+  bool are_alike(ValueId first, ValueId second, int depth) const;
   bool renumbers(ValueId store, const std::vector<ValueId>& tables) const;
 
   const Model& model_;

@@ -4,9 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "checker/diagnose/ranking.h"
-#include "checker/search/fitted_launches.h"
-
 namespace cldrift::checker {
 namespace {
 
@@ -223,21 +220,6 @@ class Weighing {
   Random random_{23};
 };
 
-// All that a counter is held against, as in `if (atomic_inc(count) < capacity)`.
-ValueSet limits_of_counters(const Problem& problem) {
-  const ir::Kernel& kernel = problem.model.kernel;
-  std::vector<ValueId> counters = kernel.placed();
-  std::erase_if(counters, [&](ValueId id) {
-    return kernel[id].code != Opcode::atomic || kernel[id].combine != ir::Combine::add;
-  });
-  const ValueSet counted = computed_from(problem.model, std::move(counters));
-  std::vector<ValueId> limits;
-  for (const ValueId id : kernel.placed())
-    if (const ir::Op& op = kernel[id]; op.code == Opcode::icmp && counted[op.args[0]] != counted[op.args[1]])
-      limits.push_back(op.args[counted[op.args[0]] ? 1 : 0]);
-  return problem.dependence.upstream(limits, Through::data);
-}
-
 }  // namespace
 
 Effect effect_with_fitted_settings(SearchState& state, const Reproducer& witness, bool is_rare) {
@@ -251,24 +233,6 @@ Effect effect_with_fitted_settings(SearchState& state, const Reproducer& witness
 
 bool needs_singular_parameters(SearchState& state, const Reproducer& witness) {
   return Weighing(state, witness).needs_singular_parameters();
-}
-
-bool needs_full_list(SearchState& state, const Reproducer& witness) {
-  PairRunner& runner = state.runner;
-  const std::array pair{runner.prepare(witness.platforms[0]), runner.prepare(witness.platforms[1])};
-  runner.run_first(pair[0], witness.sample, runner.focus_of(witness.sample));
-  Sample roomy = witness.sample;
-  for (const Datum& limit : state.inputs_read_by(limits_of_counters(state.problem)))
-    if (is_free_size(state.subject, limit) && !state.problem.question.restricts(limit.place.object))
-      roomy.pinned[limit.place] = limit.scalar.bits(
-          std::min(4 * (std::fabs(limit.scalar.value(limit.bits)) + static_cast<Real>(roomy.shape.items())),
-                   limit.scalar.highest()));
-  if (roomy.pinned == witness.sample.pinned) return false;
-  runner.run_first(pair[0], roomy, runner.focus_of(roomy));
-  const std::vector<Divergence> left = runner.run_second(pair[1]).divergences;
-  return !left.empty() && std::ranges::all_of(left, [&](const Divergence& each) {
-    return rank_of({state.subject, state.scales, runner, each, witness.origin, true}).rule == list_order_rule;
-  });
 }
 
 }  // namespace cldrift::checker

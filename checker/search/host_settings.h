@@ -12,7 +12,5 @@ Effect effect_with_fitted_settings(SearchState& state, const Reproducer& witness
 // Whether the source as written gives a NaN with any data under the witness's parameters, and with its data
 // under no others.
 bool needs_singular_parameters(SearchState& state, const Reproducer& witness);
-// Whether the order of work-items only picks who finds room in a list, whose length is the host's to choose.
-bool needs_full_list(SearchState& state, const Reproducer& witness);
 
 }  // namespace cldrift::checker

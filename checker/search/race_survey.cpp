@@ -80,7 +80,7 @@ class Survey {
     while (round < launches_tried && state_.runner.spent < end_ && has_suspect()) visit(draw(round++));
     std::vector<RaceFault> faults;
     for (auto& [pair, suspect] : suspects_)
-      if (stands(suspect)) faults.push_back(std::move(suspect));
+      if (suspect.stands()) faults.push_back(std::move(suspect));
     return faults;
   }
 
@@ -95,16 +95,18 @@ class Survey {
     std::set<ir::ObjectId> strides;  // the free arguments that move its addresses
     bool follows_group_size = false;
     bool is_up_to_host = false;
-    bool shows_in_usual_launch = false;
-  };
+    bool shows_in_usual_group = false;
+    bool shows_with_usual_sizes = false;  // in such a group, and with no stride below 2
+    bool ends_with_usual_sizes = false;   // some launch does, so that a host is not held to 1
 
-  // Where no launch with fitting strides ends, several sizes have to meet relations that the survey does not
-  // know. A tile in local memory may only be too small for them.
-  bool stands(const Suspect& suspect) const {
-    const bool is_told = has_fitted_strides_ || suspect.strides.size() < fewest_strides ||
-                         kernel_.objects[suspect.race.place.object].space == ir::Space::local;
-    return suspect.is_update || (!suspect.is_up_to_host && suspect.shows_in_usual_launch && is_told);
-  }
+    bool stands() const {
+      return is_update ||
+             (!is_up_to_host && shows_in_usual_group && (shows_with_usual_sizes || !ends_with_usual_sizes));
+    }
+    bool is_moved_by(const std::set<ir::ObjectId>& arguments) const {
+      return std::ranges::find_first_of(strides, arguments) != strides.end();
+    }
+  };
 
   // Plain inputs would hide races, since a store of what is there already is none. Some races need groups as
   // large as a GPU's, and some need sizes that are small beside a stated launch.
@@ -196,6 +198,8 @@ class Survey {
     });
   }
 
+  bool has_run(ValueId access) { return machine().outcome().reached[model_.flow.home[access].value()] != 0; }
+
   // The sizes of 1 or less that the latest launch has read, and that the question does not ask for.
   std::set<ir::ObjectId> degenerate_sizes() {
     std::set<ir::ObjectId> sizes;
@@ -238,7 +242,9 @@ class Survey {
       held.later_item = std::ranges::max(race.items);
       held.later_group = held.later_item / size;
       held.crosses_groups = race.items[0] / size != race.items[1] / size;
-      held.is_update = addressing_.updates_by_data(race.ops[0]) || addressing_.updates_by_data(race.ops[1]);
+      held.is_update =
+          (addressing_.updates_by_data(race.ops[0]) || addressing_.updates_by_data(race.ops[1])) &&
+          !addressing_.is_spaced_by_table(race.ops);
       const Apart apart = held.crosses_groups ? Apart::in_two_groups : Apart::in_one_group;
       held.is_up_to_host =
           addressing_.follows_pattern(race.ops, apart) || addressing_.follows_strides(race.ops);
@@ -249,10 +255,11 @@ class Survey {
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
     // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
-    const bool is_usual_group =
-        sample.shape.local[0] >= narrowest_usual_group && std::has_single_bit(sample.shape.items_per_group());
-    held.shows_in_usual_launch |= (is_usual_group || !held.follows_group_size) &&
-                                  std::ranges::find_first_of(held.strides, degenerate) == held.strides.end();
+    if (!held.follows_group_size || (sample.shape.local[0] >= narrowest_usual_group &&
+                                     std::has_single_bit(sample.shape.items_per_group()))) {
+      held.shows_in_usual_group = true;
+      held.shows_with_usual_sizes |= !held.is_moved_by(degenerate);
+    }
     // Where small groups leave memory unset, only large ones show the race in a result.
     const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
     if (held.samples.size() < samples_kept ||
@@ -275,9 +282,8 @@ class Survey {
         held.is_up_to_host = !involves(machine().memory().races, pair) && exercises(held);
   }
 
-  // Says whether the launch ran to its end.
-  bool visit(Sample sample) {
-    if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return false;
+  void visit(Sample sample) {
+    if (sample.shape.items() == 1 || state_.runner.spent > end_ || !sample.settle()) return;
     executor::Limits limits = limits_for(sample);
     Ending ending = launch(sample, limits);
     // If it is long for its many groups, and not for its loops, the first of them can still show a race.
@@ -287,20 +293,21 @@ class Survey {
       ending = launch(sample, limits);
     }
     // A run that goes on to leave its memory may have raced only for that.
-    if (ending != Ending::cleanly || !meets_conditions(sample)) return false;
+    if (ending != Ending::cleanly || !meets_conditions(sample)) return;
     const std::vector<Race> races = machine().memory().races;
     const std::set<ir::ObjectId> degenerate = degenerate_sizes();
     const bool may_avoid = degenerate.empty() && !is_degenerate(state_.subject, sample.shape) &&
                            std::ranges::any_of(suspects_, [&](const auto& entry) {
                              return !entry.second.is_up_to_host && !involves(races, entry.first);
                            });
+    for (auto& [pair, held] : suspects_)
+      held.ends_with_usual_sizes |= !held.is_moved_by(degenerate) && (has_run(pair[0]) || has_run(pair[1]));
     if (!races.empty()) record_race(sample, limits, races[0]);
     if (may_avoid) excuse_those_avoided(sample, limits);
     const std::size_t known = suspects_.size();
     for (const Race& race : races)
       if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race, degenerate);
     if (suspects_.size() > known) tape_ = tape();
-    return true;
   }
 
   std::vector<executor::Datum> free_arguments_of(const Sample& racing) {
@@ -312,19 +319,16 @@ class Survey {
     return arguments;
   }
 
-  // Says whether one of them ran to its end.
-  bool visit_all(const std::vector<Sample>& samples) {
-    bool has_ended = false;
-    for (const Sample& sample : samples) has_ended |= has_suspect() && visit(sample);
-    return has_ended;
+  void visit_all(const std::vector<Sample>& samples) {
+    for (const Sample& sample : samples)
+      if (has_suspect()) visit(sample);
   }
 
   void try_fitting_strides(const Sample& racing) {
     std::set<ir::ObjectId> strides;
     for (const auto& [pair, suspect] : suspects_)
       if (!suspect.is_up_to_host) strides.insert(suspect.strides.begin(), suspect.strides.end());
-    has_fitted_strides_ |=
-        visit_all(with_fitting_strides(state_.subject, racing, free_arguments_of(racing), strides));
+    visit_all(with_fitting_strides(state_.subject, racing, free_arguments_of(racing), strides));
   }
   void try_other_shapes(const Sample& racing) { visit_all(with_other_shapes(state_.subject, racing)); }
   void try_other_arguments(const Sample& racing) {
@@ -340,7 +344,6 @@ class Survey {
   ValueSet watched_;  // the accesses of the suspects
   executor::Tape tape_;
   std::uint64_t end_ = 0;
-  bool has_fitted_strides_ = false;
   bool is_surveyed_ = false;  // a race that shows from then on has had no chance to be excused
 
   Random random_{2};

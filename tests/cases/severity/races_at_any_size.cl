@@ -20,3 +20,38 @@ kernel void fold_by_four(global const float *x, global float *sums, int width)
     int i = get_global_id(0), j = get_global_id(1);
     sums[j * (width / 4) + i / 4] += x[j * width + i]; // expect: order-dependence high
 }
+
+// Only a radius of 1 fits this tile.
+kernel __attribute__((reqd_work_group_size(16, 1, 1)))
+void with_halo(global const float *in, global float *out, int radius)
+{
+    local float tile[18];
+    int me = get_local_id(0), i = get_global_id(0);
+    tile[me + radius] = in[i + radius]; // expect: order-dependence high
+    if (me < radius) tile[me] = in[i], tile[me + radius + 16] = in[i + radius + 16];
+    float sum = 0;
+    for (int j = 0; j <= 2 * radius; j++) sum += tile[me + j];
+    out[i] = sum;
+}
+
+// A radius as wide as the launch would take too long.
+kernel __attribute__((reqd_work_group_size(16, 16, 1)))
+void box_in_place(global float *image, int w, int h, int r)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x >= w || y >= h) return;
+    float sum = 0;
+    for (int j = -r; j <= r; j++)
+        for (int i = -r; i <= r; i++) sum += image[clamp(y + j, 0, h - 1) * w + clamp(x + i, 0, w - 1)];
+    image[y * w + x] = sum; // expect: order-dependence high
+}
+
+kernel __attribute__((reqd_work_group_size(16, 1, 1)))
+void sum_of_images(global const float *x, global float *sum, int planes, int h, int w)
+{
+    int n = get_global_id(0);
+    for (int c = 0; c < planes; c++)
+        for (int i = 0; i < h; i++)
+            for (int j = 0; j < w; j++)
+                sum[(c * h + i) * w + j] += x[((n * planes + c) * h + i) * w + j]; // expect: order-dependence high
+}

@@ -84,3 +84,29 @@ kernel void count_edges(global const int *from, global const int *to, global con
     int e = get_global_id(0);
     edges[part[from[e]] * n + part[to[e]]] += 1; // expect: order-dependence high
 }
+
+kernel void relax_by_table(constant int *size, global float *u)
+{
+    int x = get_global_id(0), y = get_global_id(1), i = y * size[0] + x;
+    if (x < 1 || x >= size[0] - 1) return;
+    u[i] = (u[i - 1] + u[i + 1]) / 2; // expect: order-dependence high
+}
+
+kernel void sum_of_slice(global const int *start, global int *values)
+{
+    int lane = get_local_id(0), first = start[get_group_id(0)];
+    for (int k = get_local_size(0) / 2; k > 0; k /= 2)
+        if (lane < k) values[first + lane] += values[first + lane + k]; // expect: order-dependence high
+}
+
+kernel void fold_into_slice(global const int *start, global const float *x, global float *sums)
+{
+    int i = get_global_id(0);
+    sums[start[get_group_id(0)] + (i & 3)] += x[i]; // expect: order-dependence high
+}
+
+kernel void sum_of_rows(global const int *pitch, global const float *x, global float *sums)
+{
+    int row = get_global_id(0), column = get_global_id(1);
+    sums[row * pitch[0]] += x[row * pitch[1] + column]; // expect: order-dependence high
+}

@@ -42,9 +42,3 @@ kernel void train_rows(global const int *length, global const float *input, glob
     size_t row = get_global_id(0);
     for (int j = 0; j < length[row]; j++) weights[row * length[row] + j] += input[j];
 }
-
-kernel void add_step(global const int *order, global float *position, int count)
-{
-    int own = order[get_global_id(0)];
-    position[own] += position[count + own];
-}
