@@ -100,9 +100,6 @@ std::vector<std::string> marks_of(const Finding& finding, const Kernel& kernel) 
   if (finding.check == Check::order_dependence && finding.severity == Severity::high &&
       std::ranges::all_of(finding.fixes, [](const Fix& fix) { return fix.edits.empty(); }))
     marks.push_back(fmt::format("races of {} in {}", kernel.name, kernel.place.file));
-  // Those on one array come of how it shares that.
-  if (finding.check == Check::order_dependence && finding.severity == Severity::high)
-    marks.push_back(fmt::format("{}: {} in {}", finding.message, kernel.name, kernel.place.file));
   // All that is found in a kernel which a macro makes has the place of that macro.
   if (const std::string& line = finding.place.source_line; is_at(finding.place, kernel.place))
     marks.push_back(fmt::format("{} in {}", name_of(finding.check), line.substr(0, line.find('('))));

@@ -148,11 +148,25 @@ class Printer {
     ++(finding.fails_gate ? tally_.failures : (warns ? tally_.warnings : tally_.remarks));
   }
 
+  void list_other_places(const Finding& finding) {
+    std::vector<std::string> lines{line_of(finding.place)};
+    const auto add = [&](const Occurrence& at) {
+      if (std::ranges::count(lines, line_of(at.place)) == 0) lines.push_back(line_of(at.place));
+    };
+    std::ranges::for_each(finding.repeats, add);
+    for (const Finding* other : faults_.of(finding).others) {
+      add(*other);
+      std::ranges::for_each(other->repeats, add);
+    }
+    if (lines.size() > 1)
+      line(finding.place, "note", "the same fault is also at " + some_of({lines.begin() + 1, lines.end()}));
+  }
+
   void print_finding(const File& file, const Finding& finding) {
     headline(finding);
     if (is_brief_ && finding.severity < Severity::high && !finding.fails_gate) {
       ++tally_.shortened;
-      return;
+      return list_other_places(finding);
     }
     excerpt(finding.place);
     if (const std::vector<std::string>& kernels = faults_.of(finding).kernels;
@@ -161,8 +175,14 @@ class Printer {
     for (const Note& note : finding.notes) line(note.place, "note", note.message);
     std::set<std::string> lines{line_of(finding.place)};
     for (const Note& note : finding.notes) lines.insert(line_of(note.place));
+    // One line may race on several objects.
+    std::set<std::string> races{finding.message};
+    const auto is_news = [&](const Finding& other, const Place& place, const std::string& message) {
+      const bool is_other_race = other.check == Check::order_dependence && races.insert(message).second;
+      return lines.insert(line_of(place)).second || is_other_race;
+    };
     for (const Finding* other : faults_.of(finding).others) {
-      if (lines.insert(line_of(other->place)).second)
+      if (is_news(*other, other->place, other->message))
         line(other->place, "note",
              other->check == Check::order_dependence && other->message != finding.message
                  ? "here too, " + other->message
@@ -170,7 +190,7 @@ class Printer {
       for (const Note& note : other->notes)
         if (std::ranges::any_of(other->repeats,
                                 [&](const Occurrence& repeat) { return is_at(repeat.place, note.place); }) &&
-            lines.insert(line_of(note.place)).second)
+            !is_at(note.place, other->place) && is_news(*other, note.place, note.message))
           line(note.place, "note", note.message);
     }
     for (std::size_t i = 0; i < std::min(finding.causes.size(), max_causes_shown); ++i) {

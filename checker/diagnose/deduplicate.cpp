@@ -152,7 +152,7 @@ report::Route route_to(const Finding& repeat, const Finding& explaining) {
 // A trial looks for its own fault by its place, so there twins stay apart.
 std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Sited> gravest_first) {
   std::vector<Sited> kept;
-  std::vector<std::pair<Sited, std::size_t>> twins;  // each with the one that is kept for it
+  std::vector<std::pair<const Sited*, std::size_t>> twins;  // each with the one that is kept for it
   for (Sited& next : gravest_first) {
     const Finding& finding = next.finding;
     auto found =
@@ -162,10 +162,10 @@ std::vector<Finding> one_for_each_fault(const Problem& problem, std::vector<Site
       found = std::ranges::find_if(kept, [&](const Sited& other) { return are_twins(problem, other, next); });
     // The third axis may be too far from the first, but not from the second.
     for (const auto& [twin, index] : twins)
-      if (found == kept.end() && are_twins(problem, twin, next))
+      if (found == kept.end() && are_twins(problem, *twin, next))
         found = kept.begin() + static_cast<std::ptrdiff_t>(index);
     const bool is_twin = found != kept.end();
-    if (is_twin && !is_explained) twins.emplace_back(next, found - kept.begin());
+    if (is_twin && !is_explained) twins.emplace_back(&next, found - kept.begin());
     if (!is_twin && !problem.settings.is_trial)
       found =
           std::ranges::find_if(kept, [&](const Sited& other) { return share_a_value(problem, other, next); });

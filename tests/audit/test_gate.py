@@ -222,6 +222,12 @@ def test_copies_that_fail_the_gate_are_one_error_that_names_each_place(project):
     assert re.findall(r"k.cl:(\d+):\d+: error", brief) == ["5", "8"]
 
 
+def test_an_error_that_joins_races_names_each_object_of_a_line(project):
+    project.write("k.cl", "kernel void k(global int *p, global int *q, global int *r) {\nint i = get_global_id(0);\n"
+                  "p[0] += i;\nint t = i;\nt *= t;\nt += 2;\nt *= i;\nq[0] += t; r[0] += t;\n}\n")
+    assert set(re.findall(r"race on '(\w)'", project.check("k.cl", "--fail-on", "high", status=1))) == set("pqr")
+
+
 def test_two_spellings_of_a_path_are_one_place(project):
     project.write("leg.cl", "kernel void leg(global float *x, float h, float l) {\n*x = sqrt(h * h - l * l);\n}\n")
     project.write("all.cl", "kernel void none(void) {}\n")

@@ -131,6 +131,13 @@ def test_a_large_audit_is_brief_and_names_its_options(project):
     assert "leg.cl checked with -DA=1\n" in text and "; the rest checked with no build options\n" in text
 
 
+def test_a_large_audit_lists_the_copies_of_a_brief_warning(project):
+    for number in range(7):
+        project.write(f"k{number}.cl", drift())
+    text = project.check(".", "--range", "x=[1,2]", "--tolerance", "0")
+    assert text.count(": warning: ") == 1 and "is also at k1.cl:3, k2.cl:3, k3.cl:3, k4.cl:3 and 2 more" in text
+
+
 def test_a_terminal_shows_progress(project):
     project.write("k.cl", leg())
     assert "[0/1 files" in project.execute("script", "-qec", f"TERM=xterm '{CLDRIFT}' check k.cl", "/dev/null")

@@ -254,7 +254,7 @@ def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):
     assert [each["severity"] for each in project.kernels("k.cl")["k"]["findings"]].count("high") == 2
 
 
-def test_the_races_on_one_array_are_one_warning_although_barriers_mend_them(project):
+def test_two_missing_barriers_are_two_warnings(project):
     project.write("k.cl", """kernel __attribute__((reqd_work_group_size(16, 1, 1))) void k(global int *x, global int *y) {
         local int tile[32];
         int me = get_local_id(0), i = get_global_id(0);
@@ -267,7 +267,7 @@ def test_the_races_on_one_array_are_one_warning_although_barriers_mend_them(proj
         y[i] += tile[31 - me];
     }""")
     assert [each["severity"] for each in project.kernels("k.cl")["k"]["findings"]].count("high") == 2
-    assert project.check("k.cl").count("warning: ") == 1
+    assert project.check("k.cl").count("warning: ") == 2
 
 
 def test_three_axes_on_several_lines_each_are_one_finding(project):
@@ -315,4 +315,4 @@ def test_a_harmless_flip_does_not_hide_the_jump_that_comes_with_it(project):
                   "size_t i = get_global_id(0);\nfloat u = x[i] / scale;\nz[i] = (int)u * 1e-6f;\n"
                   "if (u >= 3.0f) z[i] += 100;\n}\n")
     text = project.check("k.cl", "--fail-on", "medium", status=1)
-    assert "(medium)" in text and "k.cl:5:" in text
+    assert ": error: " in text and "k.cl:5:" in text
