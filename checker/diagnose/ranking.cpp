@@ -140,6 +140,16 @@ bool is_one_level(const Evidence& evidence, const Gap& gap) {
   return std::abs(rank(0) - rank(1)) <= 1;
 }
 
+bool has_its_digits_picked(const Model& model, ValueId number) {
+  constexpr std::array picking{Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::shl,
+                               Opcode::urem,    Opcode::srem,   Opcode::trunc};
+  const ValueSet computed = computed_from(model, {number});
+  return std::ranges::any_of(model.kernel.placed(), [&](ValueId id) {
+    return computed[id] && model.kernel[id].type != ir::Type::i1 &&
+           std::ranges::count(picking, model.kernel[id].code) != 0;
+  });
+}
+
 // A number in fixed point has last digits too. A count that plain inputs put on an edge does not, but a float
 // with hardly any fraction left is always near one.
 bool is_fixed_point(const Evidence& evidence, const Gap& gap) {
@@ -151,7 +161,8 @@ bool is_fixed_point(const Evidence& evidence, const Gap& gap) {
   return (evidence.origin == Origin::steered || ir::ulp_at(type, size) >= coarse_fraction) &&
          gap.size(Measure::relative) <= 1 / far_beyond_usual &&
          has_input(evidence,
-                   [](const executor::Datum& datum, Real) { return ir::is_float(datum.scalar.type); });
+                   [](const executor::Datum& datum, Real) { return ir::is_float(datum.scalar.type); }) &&
+         !has_its_digits_picked(evidence.subject.model, evidence.divergence.site);
 }
 
 bool jumps(const Evidence& evidence, const Gap& gap) {
@@ -391,7 +402,7 @@ const std::array rules{
     Rule{{"step", Severity::medium}, jumps_at_a_step},
     Rule{{"last-digits", Severity::low, "it only moves the last digits on most inputs"},
          [](const Evidence& e) { return e.divergence.kind == Kind::drift && !is_reordered(e); }},
-    Rule{{"unlikely-platform", Severity::low, "it takes a platform that is permitted, but unlike any that was measured"},
+    Rule{{unlikely_platform_rule, Severity::low, "it takes a platform that is permitted, but unlike any that was measured"},
          [](const Evidence& e) { return !e.sane; }},
     Rule{{"extreme-input", Severity::low, "it takes an extreme value of an input without a range"}, has_extreme_input},
     Rule{{"nonsense-input", Severity::low, "these inputs give NaN, Inf or an overflow as written too"}, is_nonsense},

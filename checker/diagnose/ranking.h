@@ -12,6 +12,7 @@ struct Rank {
 };
 
 inline constexpr std::string_view jump_rule = "jump";
+inline constexpr std::string_view unlikely_platform_rule = "unlikely-platform";
 inline constexpr std::string_view list_order_rule = "list-order";
 inline constexpr std::string_view run_to_run_rule = "run-to-run";
 

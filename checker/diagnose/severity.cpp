@@ -29,12 +29,6 @@ bool has_steps(const ir::Op& op) {
          (builtin != nullptr && std::ranges::count(stepped, builtin->curve) != 0);
 }
 
-ValueSet following(const Model& model, bool (*is_start)(const ir::Op&)) {
-  std::vector<ValueId> starts = model.kernel.placed();
-  std::erase_if(starts, [&](ValueId id) { return !is_start(model.kernel[id]); });
-  return computed_from(model, std::move(starts));
-}
-
 }  // namespace
 
 ValueSet computed_from(const Model& model, std::vector<ValueId> values) {
@@ -50,6 +44,12 @@ ValueSet computed_from(const Model& model, std::vector<ValueId> values) {
         std::ranges::copy(model.flow.readers[object], std::back_inserter(values));
   }
   return computed;
+}
+
+ValueSet following(const Model& model, bool (*is_start)(const ir::Op&)) {
+  std::vector<ValueId> starts = model.kernel.placed();
+  std::erase_if(starts, [&](ValueId id) { return !is_start(model.kernel[id]); });
+  return computed_from(model, std::move(starts));
 }
 
 Scales::Scales(const Model& model)

@@ -15,6 +15,8 @@ Real usual(const Exponents& exponents, unsigned quartile = 3);
 
 // These values, and all that is computed from them, also through memory.
 ValueSet computed_from(const Model& model, std::vector<ValueId> values);
+// The same, of all operations of a kind.
+ValueSet following(const Model& model, bool (*is_start)(const ir::Op&));
 
 // The usual magnitude of what the kernel stores in each result and of what each decision sees, learnt from
 // the runs so far.

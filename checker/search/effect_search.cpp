@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "checker/diagnose/ranking.h"
+#include "checker/search/full_lists.h"
 #include "checker/search/host_settings.h"
 #include "checker/search/pursue.h"
 #include "checker/search/searches.h"

@@ -1,6 +1,7 @@
 // The search engine: plain and random launches under lifelike platforms, then steering to each boundary.
 #include <algorithm>
 
+#include "checker/diagnose/ranking.h"
 #include "checker/search/pursue.h"
 #include "checker/search/seeds.h"
 #include "checker/witness/boundary_search.h"
@@ -78,6 +79,23 @@ class Search {
                          !((decisions || stores) && round < budget.rounds_for_sites)))
         return;
       run(std::min(budget.search_steps, max_steps_of_round));
+    }
+  }
+
+  // Each input meets only a few of the platforms, so a likelier one may do what an unlikely one did.
+  void retry_on_sane_platforms() {
+    std::vector<Reproducer> witnesses;
+    for (const auto& [key, record] : state_.records)
+      if (record.reproducer && record.rule == unlikely_platform_rule &&
+          !record.reproducer->divergence.gaps.empty())
+        witnesses.push_back(*record.reproducer);
+    const std::uint64_t end = runner_.spent + state_.problem.budget.search_steps / 8;
+    for (const Reproducer& witness : witnesses) {
+      if (runner_.spent > end) return;
+      runner_.run_first(runner_.ieee(), witness.sample, runner_.focus_of(witness.sample));
+      for (const CompiledPlatform& other : std::span(platforms_).first(typical_))
+        if (other.sane)
+          pursue(state_, {witness.sample, {&runner_.ieee(), &other}, witness.origin, Engine::search});
     }
   }
 
@@ -278,8 +296,9 @@ class Search {
       next_draw_ = runner_.spent + 4 * (runner_.spent - before);
     }
     std::vector<const CompiledPlatform*> pair;
+    // Plain and random inputs take turns too, so without a shift each kind might always get the same two.
     for (std::size_t i = 0; i < std::min<std::size_t>(typical_, 2); ++i)
-      pair.push_back(&platforms_[(2 * (turn_ - 1) + i) % typical_]);
+      pair.push_back(&platforms_[(2 * (turn_ - 1) + (turn_ - 1) / typical_ + i) % typical_]);
     if (slot < platforms_.size()) pair.push_back(&platforms_[slot]);
     return pair;
   }
@@ -353,6 +372,7 @@ void search_arithmetic(SearchState& state) {
     return;
   Search search(state, Varied::arithmetic);
   search.run_while_open(state.problem.budget);
+  search.retry_on_sane_platforms();
   search.settle_severities(state.problem.budget);
 }
 

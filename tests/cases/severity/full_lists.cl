@@ -21,3 +21,34 @@ kernel void admit(global int *count, global int *is_admitted, int seats)
 {
     is_admitted[get_global_id(0)] = atomic_inc(count) < seats; // expect: order-dependence medium
 }
+
+// The count of the inputs is the limit too, so there is never room for all.
+kernel void first_half(global int *count, global int *picked, int n)
+{
+    int i = get_global_id(0);
+    if (i >= n) return;
+    int slot = atomic_inc(count);
+    if (slot < n / 2) picked[slot] = i; // expect: order-dependence medium
+}
+
+kernel void split(global int *count, global int *train, global int *test, int quota)
+{
+    int slot = atomic_inc(count);
+    if (slot < quota) // expect: order-dependence medium
+        train[slot] = get_global_id(0);
+    else
+        test[slot - quota] = get_global_id(0);
+}
+
+kernel void queue_and_admit(global int *count, global int *queue, global int *is_admitted, int seats)
+{
+    int i = get_global_id(0), slot = atomic_inc(count); // expect: order-dependence medium
+    if (slot < seats) queue[slot] = i;
+    is_admitted[i] = slot < seats;
+}
+
+kernel void two_limits(global int *count, global int *hits, int capacity)
+{
+    int slot = atomic_inc(count);
+    if (slot < capacity && slot < 4096) hits[slot] = get_global_id(0); // expect: order-dependence medium
+}
