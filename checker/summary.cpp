@@ -59,6 +59,24 @@ void add_conditions(const Model& model, const Verdicts& verdicts, report::Kernel
   kernel.conditional = std::move(conditional);
 }
 
+// Where the prover has given up, that is all that work-items share and write.
+std::optional<std::vector<std::string>> open_races(const Model& model, const Verdicts& verdicts) {
+  const std::optional<RaceFreedom>& proof = verdicts.race_freedom();
+  if (!proof) return std::nullopt;
+  std::set<std::string> names;
+  for (const Hazard& race : proof->exceptions) {
+    for (const ir::ObjectId id : model.kernel.objects.ids()) {
+      const auto is_raced = [&](ValueId access) { return race.spoils.empty() || access == race.at; };
+      if (!model.flow.writers[id].empty() &&
+          ir::may_be_shared(model.kernel, model.flow, model.flow.writers[id][0]) &&
+          (std::ranges::any_of(model.flow.writers[id], is_raced) ||
+           std::ranges::any_of(model.flow.readers[id], is_raced)))
+        names.insert(model.kernel.objects[id].name);
+    }
+  }
+  return std::vector(names.begin(), names.end());
+}
+
 class Sites {
  public:
   explicit Sites(const SearchState& state)
@@ -182,9 +200,7 @@ report::Kernel summarise(const SearchState& state) {
   kernel.findings = findings_of(state.problem, state.records);
   add_routes(state.problem, state.verdicts, kernel.findings);
   kernel.outputs = outputs_of(state.problem, state.verdicts);
-  if (const std::optional<RaceFreedom>& proof = state.verdicts.race_freedom())
-    kernel.open_races =
-        std::ranges::count_if(proof->exceptions, [](const Hazard& race) { return race.conditions.empty(); });
+  kernel.open_races = open_races(state.problem.model, state.verdicts);
   kernel.hints = state.hints;
   std::ranges::move(gap_remarks(state.problem, state.verdicts), std::back_inserter(kernel.hints));
   if (const auto unlisted =

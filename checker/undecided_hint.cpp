@@ -149,7 +149,8 @@ ProvableTolerances provable_tolerances(const Problem& problem, const Verdicts& v
     Real size = 0;
     for (const ValueId write : problem.model.flow.writers[result])
       size = std::max(size, bounds::largest(verdicts.bounds()[write].range));
-    if (problem.question.has_relative_tolerance(result) && shares[result] > 0 && is_telling(shares[result], 1))
+    if (problem.question.has_relative_tolerance(result) && shares[result] > 0 &&
+        is_telling(shares[result], 1))
       tolerances[result] = "rel:" + rounded_up(shares[result]);
     else if (gaps[result] > 0 && is_telling(gaps[result], size) && gaps[result] < 1e3L)
       tolerances[result] = "abs:" + rounded_up(gaps[result]);

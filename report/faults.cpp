@@ -94,8 +94,10 @@ std::vector<std::string> marks_of(const Finding& finding, const Kernel& kernel) 
   // A shorter line is a copy only in its own file or in a kernel of the same name, and letter for letter.
   std::string text = finding.place.source_line;
   std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
-  marks.push_back(fmt::format("{} on {} in {}", name_of(finding.check), text, finding.place.file));
-  marks.push_back(fmt::format("{} on {} of {}", name_of(finding.check), text, kernel.name));
+  const std::string short_line =
+      fmt::format("{} on {} by {}", name_of(finding.check), text, fmt::join(freedoms, " "));
+  marks.push_back(fmt::format("{} in {}", short_line, finding.place.file));
+  marks.push_back(fmt::format("{} of {}", short_line, kernel.name));
   // The races of a kernel that no barrier mends come of how it shares out its work.
   if (finding.check == Check::order_dependence && finding.severity == Severity::high &&
       std::ranges::all_of(finding.fixes, [](const Fix& fix) { return fix.edits.empty(); }))

@@ -265,11 +265,12 @@ struct Kernel {
   std::vector<std::string> hints;  // what a freedom that is off would change
   std::vector<WhatIf> what_if;
   std::optional<Observation> observation;
-  std::vector<std::string> failures;   // why it fails the gate, other than by a finding
-  std::vector<std::string> ranges;     // those in force
-  std::string fingerprint;             // of all that it computes
-  std::string signature;               // of the types of the arguments that it uses
-  std::optional<unsigned> open_races;  // pairs of accesses that neither a proof nor a condition keeps apart
+  std::vector<std::string> failures;  // why it fails the gate, other than by a finding
+  std::vector<std::string> ranges;    // those in force
+  std::string fingerprint;            // of all that it computes
+  std::string signature;              // of the types of the arguments that it uses
+  // The objects on which no proof rules out a race. An older report does not say.
+  std::optional<std::vector<std::string>> open_races;
 };
 
 struct Error {

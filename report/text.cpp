@@ -159,7 +159,8 @@ class Printer {
       std::ranges::for_each(other->repeats, add);
     }
     if (lines.size() > 1)
-      line(finding.place, "note", "the same fault is also at " + some_of({lines.begin() + 1, lines.end()}));
+      line(finding.place, "note",
+           fmt::format("the same fault is also at {}", fmt::join(lines.begin() + 1, lines.end(), ", ")));
   }
 
   void print_finding(const File& file, const Finding& finding) {

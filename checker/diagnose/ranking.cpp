@@ -41,16 +41,29 @@ bool is_at_test_for_nonfinite(const Evidence& evidence) {
 }
 
 // A kernel that tests its own quotients for NaN does not expect one among its inputs.
-bool has_extreme_input(const Evidence& evidence) {
+bool is_extreme(const Evidence& evidence, const executor::Datum& datum, Real value) {
   const InputRoles& roles = evidence.subject.roles;
+  const Real size = std::fabs(value);
+  const Real largest = ir::is_float(datum.scalar.type) ? 0x1p30L : 0x1p24L;
+  const bool is_unusual = std::isfinite(size) ? size != 0 && (size > largest || size < 0x1p-30L)
+                                              : roles.is_parameter[datum.place.object] ||
+                                                    !(roles.screened.contains(datum.place.object) ||
+                                                      is_at_test_for_nonfinite(evidence));
+  return is_unusual && !evidence.subject.has_range_at(datum.place);
+}
+
+bool has_extreme_input(const Evidence& evidence) {
+  return has_input(
+      evidence, [&](const executor::Datum& datum, Real value) { return is_extreme(evidence, datum, value); });
+}
+
+// Packed colours and seeds are large too, but need not go into the value.
+bool computes_with_extreme_input(const Evidence& evidence, ValueId store) {
+  const Model& model = evidence.subject.model;
+  std::set<ir::ObjectId> seen;
   return has_input(evidence, [&](const executor::Datum& datum, Real value) {
-    const Real size = std::fabs(value);
-    const Real largest = ir::is_float(datum.scalar.type) ? 0x1p30L : 0x1p24L;
-    const bool is_extreme = std::isfinite(size) ? size != 0 && (size > largest || size < 0x1p-30L)
-                                                : roles.is_parameter[datum.place.object] ||
-                                                      !(roles.screened.contains(datum.place.object) ||
-                                                        is_at_test_for_nonfinite(evidence));
-    return is_extreme && !evidence.subject.has_range_at(datum.place);
+    return is_extreme(evidence, datum, value) && seen.insert(datum.place.object).second &&
+           computed_from(model, model.flow.readers[datum.place.object])[store];
   });
 }
 
@@ -140,9 +153,10 @@ bool is_one_level(const Evidence& evidence, const Gap& gap) {
   return std::abs(rank(0) - rank(1)) <= 1;
 }
 
+// Or whether it picks an element.
 bool has_its_digits_picked(const Model& model, ValueId number) {
   constexpr std::array picking{Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::shl,
-                               Opcode::urem,    Opcode::srem,   Opcode::trunc};
+                               Opcode::urem,    Opcode::srem,   Opcode::trunc,   Opcode::offset};
   const ValueSet computed = computed_from(model, {number});
   return std::ranges::any_of(model.kernel.placed(), [&](ValueId id) {
     return computed[id] && model.kernel[id].type != ir::Type::i1 &&
@@ -158,8 +172,10 @@ bool is_fixed_point(const Evidence& evidence, const Gap& gap) {
   if (op.code != Opcode::float_to_int || std::fabs(gap.value(0)) < far_beyond_usual) return false;
   const ir::Type type = kernel[op.args[0]].type;
   const Real size = std::fabs(ir::float_value(type, evidence.divergence.events[0].left));
-  return (evidence.origin == Origin::steered || ir::ulp_at(type, size) >= coarse_fraction) &&
-         gap.size(Measure::relative) <= 1 / far_beyond_usual &&
+  const bool is_last_digit = evidence.origin == Origin::steered
+                                 ? size >= far_beyond_usual || gap.size(Measure::absolute) == 1
+                                 : ir::ulp_at(type, size) >= coarse_fraction;
+  return is_last_digit && gap.size(Measure::relative) <= 1 / far_beyond_usual &&
          has_input(evidence,
                    [](const executor::Datum& datum, Real) { return ir::is_float(datum.scalar.type); }) &&
          !has_its_digits_picked(evidence.subject.model, evidence.divergence.site);
@@ -481,7 +497,7 @@ bool loses_half_the_digits(const Evidence& evidence) {
   const Gap& gap = evidence.divergence.gaps.at(0);
   return evidence.sane && ir::is_float(gap.scalar.type) && !is_one_level(evidence, gap) &&
          evidence.scales.relative(gap) > std::ldexp(1.0L, -evidence.scales.precision_of(gap) / 2) &&
-         !has_extreme_input(evidence);
+         !computes_with_extreme_input(evidence, gap.store);
 }
 
 std::optional<Rank> final_rank_of(const Problem& problem, const Record& record,

@@ -8,7 +8,6 @@ namespace {
 using ir::Opcode;
 
 constexpr std::size_t fewest_strides = 3;
-constexpr int deepest_address = 8;
 
 }  // namespace
 
@@ -221,89 +220,6 @@ bool Addressing::walks_a_slice(ValueId access, const std::vector<ValueId>& table
                     (terms.at(start) == counter.second || kernel_[counter.first].type == ir::Type::ptr);
            });
   });
-}
-
-// As in `rows[start[get_group_id(0)] + get_local_id(0)]`.
-bool Addressing::starts_slice_of_group(ValueId access, const std::vector<ValueId>& tables) const {
-  std::map<ValueId, Real> terms;
-  add_terms(kernel_[access].args[0], 1, terms);
-  return std::ranges::all_of(tables, [&](ValueId start) {
-    const auto counts_elements = [&](ir::ObjectId object) {
-      return terms.at(start) == static_cast<Real>(kernel_.objects[object].layout.size);
-    };
-    return terms.contains(start) && asks(start) && !tells_apart(start, Apart::in_one_group) &&
-           std::ranges::all_of(model_.flow.targets[kernel_[access].args[0]], counts_elements);
-  });
-}
-
-// As in `rows[i * length[i] + j]`: each entry only multiplies the work-item's own number.
-bool Addressing::holds_strides(ValueId access, const std::vector<ValueId>& tables) const {
-  const ValueSet arithmetic = arithmetic_of(access);
-  const auto source_of = [&](ValueId id) {
-    while (ir::resizes(kernel_[id].code)) id = kernel_[id].args[0];
-    return id;
-  };
-  const auto is_table = [&](ValueId id) { return std::ranges::count(tables, source_of(id)) != 0; };
-  const auto is_own_number = [&](ValueId id) {
-    const ir::Op& op = kernel_[source_of(id)];
-    return op.code == Opcode::query && static_cast<ir::Query>(op.mask) == ir::Query::global_id;
-  };
-  bool multiplies = false;
-  for (const ValueId id : kernel_.placed()) {
-    const ir::Op& op = kernel_[id];
-    if (!arithmetic[id] || ir::resizes(op.code) || ir::reads_memory(op.code) ||
-        std::ranges::none_of(op.args, is_table))
-      continue;
-    if (op.code != Opcode::mul || std::ranges::none_of(op.args, is_own_number)) return false;
-    multiplies = true;
-  }
-  return multiplies;
-}
-
-// Whether the ids of every dimension get to the address by sums and products, which lose nothing.
-bool Addressing::is_own_element(ValueId access) const {
-  const ValueSet address = dependence_.upstream(address_of(access), Through::data);
-  std::set<std::optional<Bits>> asked;
-  std::set<std::optional<Bits>> used;
-  for (const ValueId id : kernel_.placed()) {
-    const ir::Op& op = kernel_[id];
-    if (op.code != Opcode::query || op.internal || static_cast<ir::Query>(op.mask) > ir::Query::group_id)
-      continue;
-    asked.insert(kernel_.constant(op.args[0]));
-    if (address[id]) used.insert(kernel_.constant(op.args[0]));
-  }
-  const ValueSet arithmetic = arithmetic_of(access);
-  constexpr std::array lossy{Opcode::bit_and, Opcode::lshr, Opcode::ashr, Opcode::smin,
-                             Opcode::smax,    Opcode::umin, Opcode::umax};
-  return asked == used && tells_apart(access, Apart::in_one_group) &&
-         std::ranges::none_of(kernel_.placed(), [&](ValueId id) {
-           const ir::Op& op = kernel_[id];
-           return arithmetic[id] && (std::ranges::count(lossy, op.code) != 0 ||
-                                     (ir::is_integer_division(op.code) && kernel_.constant(op.args[1]) != 1));
-         });
-}
-
-// Whether they are computed alike, from memory that does not change.
-bool Addressing::are_alike(ValueId first, ValueId second, int depth) const {
-  if (first == second) return true;
-  const ir::Op& one = kernel_[first];
-  const ir::Op& other = kernel_[second];
-  const auto is_fixed = [&](ir::ObjectId object) { return model_.flow.writers[object].empty(); };
-  return depth > 0 && one.code == other.code && one.bits == other.bits && one.mask == other.mask &&
-         (ir::is_pure(one.code) || one.code == Opcode::query ||
-          (one.code == Opcode::load && std::ranges::all_of(model_.flow.targets[one.args[0]], is_fixed))) &&
-         std::ranges::equal(one.args, other.args,
-                            [&](ValueId a, ValueId b) { return are_alike(a, b, depth - 1); });
-}
-
-// Each work-item updates an element of its own, in rows or slices that a table of the host keeps apart.
-bool Addressing::is_spaced_by_table(std::array<ValueId, 2> accesses) const {
-  const auto [first, second] = accesses;
-  if (!ir::accesses_by_pointer(kernel_[first].code) || !ir::accesses_by_pointer(kernel_[second].code) ||
-      !are_alike(kernel_[first].args[0], kernel_[second].args[0], deepest_address) || !is_own_element(first))
-    return false;
-  const std::vector<ValueId> tables = data_behind(first);
-  return !tables.empty() && (starts_slice_of_group(first, tables) || holds_strides(first, tables));
 }
 
 // As in `id = order[get_global_id(0)]`: it is read once, and names the work-item's own element of its inputs

@@ -19,7 +19,6 @@ class Addressing {
   bool follows_strides(std::array<ValueId, 2> accesses) const;
   bool follows_group_size(ValueId access) const;
   bool updates_by_data(ValueId store) const;
-  bool is_spaced_by_table(std::array<ValueId, 2> accesses) const;
   // The arguments without a range that move the address.
   std::set<ir::ObjectId> arguments_behind(ValueId access) const;
 
@@ -38,10 +37,6 @@ class Addressing {
   bool tells_apart(ValueId read, Apart apart) const;
   bool keeps_every_id(const ValueSet& address) const;
   bool walks_a_slice(ValueId access, const std::vector<ValueId>& tables) const;
-  bool starts_slice_of_group(ValueId access, const std::vector<ValueId>& tables) const;
-  bool holds_strides(ValueId access, const std::vector<ValueId>& tables) const;
-  bool is_own_element(ValueId access) const;
-  bool are_alike(ValueId first, ValueId second, int depth) const;
   bool renumbers(ValueId store, const std::vector<ValueId>& tables) const;
 
   const Model& model_;

@@ -35,7 +35,7 @@ std::vector<Datum> capacities(SearchState& state, const ValueSet& counted) {
       return !is_free_size(state.subject, size) || problem.question.restricts(size.place.object) ||
              std::ranges::count(limits_of_ids, size.place, &Datum::place) != 0;
     });
-    if (sizes.empty()) return {};
+    if (sizes.empty() || ids[limit]) return {};
     all.insert(all.end(), sizes.begin(), sizes.end());
   }
   return all;

@@ -165,25 +165,26 @@ class Survey {
       if (is_between_barriers(suspect.race.ops.at(i)) &&
           std::ranges::all_of(times.at(i), [](const auto& entry) { return entry.second < 2; }))
         return false;
+    const bool is_cut = !sizes_below(narrowest_usual_group).empty();
     return std::ranges::any_of(times[0], [&](const auto& first) {
       return std::ranges::any_of(times[1], [&](const auto& second) {
         return first.first != second.first &&
                (first.first / size != second.first / size) == suspect.crosses_groups &&
-               are_placed_to_race(suspect, {first.first, second.first});
+               are_placed_to_race(suspect, {first.first, second.first}, is_cut);
       });
     });
   }
 
   // A guard at the border can leave one column of a narrow launch, in which no race along rows shows. That
-  // counts only at a width which a host may choose.
-  bool are_placed_to_race(const Suspect& suspect, std::array<Item, 2> items) {
+  // counts only at a width which a host may choose, and which no small size has cut down.
+  bool are_placed_to_race(const Suspect& suspect, std::array<Item, 2> items, bool is_cut) {
     const ir::Geometry& shape = machine().geometry();
     const std::array<bool, 3> apart = dimensions_between(shape, items);
     for (unsigned d = 0; d < 3; ++d) {
       const std::uint64_t width = shape.global[d];
       const bool is_chosen = width == 1 || width >= narrowest_usual_group || question_.global_size ||
                              (question_.local_size && width == shape.local[d]);
-      if (suspect.apart.at(d) && (apart.at(d) || is_chosen)) return true;
+      if (suspect.apart.at(d) && (apart.at(d) || (is_chosen && (width == 1 || !is_cut)))) return true;
     }
     return false;
   }
@@ -200,11 +201,11 @@ class Survey {
 
   bool has_run(ValueId access) { return machine().outcome().reached[model_.flow.home[access].value()] != 0; }
 
-  // The sizes of 1 or less that the latest launch has read, and that the question does not ask for.
-  std::set<ir::ObjectId> degenerate_sizes() {
+  // Of those that the latest launch has read, and that the question leaves free.
+  std::set<ir::ObjectId> sizes_below(std::uint64_t least) {
     std::set<ir::ObjectId> sizes;
     for (const executor::Datum& datum : machine().memory().inputs_read())
-      if (is_free_size(state_.subject, datum) && datum.scalar.value(datum.bits) < 2)
+      if (is_free_size(state_.subject, datum) && datum.scalar.value(datum.bits) < static_cast<Real>(least))
         sizes.insert(datum.place.object);
     return sizes;
   }
@@ -242,9 +243,7 @@ class Survey {
       held.later_item = std::ranges::max(race.items);
       held.later_group = held.later_item / size;
       held.crosses_groups = race.items[0] / size != race.items[1] / size;
-      held.is_update =
-          (addressing_.updates_by_data(race.ops[0]) || addressing_.updates_by_data(race.ops[1])) &&
-          !addressing_.is_spaced_by_table(race.ops);
+      held.is_update = addressing_.updates_by_data(race.ops[0]) || addressing_.updates_by_data(race.ops[1]);
       const Apart apart = held.crosses_groups ? Apart::in_two_groups : Apart::in_one_group;
       held.is_up_to_host =
           addressing_.follows_pattern(race.ops, apart) || addressing_.follows_strides(race.ops);
@@ -295,7 +294,7 @@ class Survey {
     // A run that goes on to leave its memory may have raced only for that.
     if (ending != Ending::cleanly || !meets_conditions(sample)) return;
     const std::vector<Race> races = machine().memory().races;
-    const std::set<ir::ObjectId> degenerate = degenerate_sizes();
+    const std::set<ir::ObjectId> degenerate = sizes_below(2);
     const bool may_avoid = degenerate.empty() && !is_degenerate(state_.subject, sample.shape) &&
                            std::ranges::any_of(suspects_, [&](const auto& entry) {
                              return !entry.second.is_up_to_host && !involves(races, entry.first);

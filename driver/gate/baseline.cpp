@@ -44,7 +44,7 @@ Entry read_entry(const Json& json, const support::Path& folder) {
               .options = json.value("options", Words()),
               .is_unsupported = json.value("unsupported", false)};
   frontend::parse_build_options(entry.options);
-  if (json.contains("open_races")) entry.open_races = json.at("open_races").get<unsigned>();
+  if (json.contains("open_races")) entry.open_races = json.at("open_races").get<Words>();
   if (const auto waiting = json.find("conditional"); waiting != json.end())
     entry.conditional = {named<report::Control>(*waiting, "control"),
                          named<report::Results>(*waiting, "results"), waiting->at("conditions")};

@@ -26,7 +26,7 @@ class Baseline {
     std::vector<std::string> options;  // those that bear on arithmetic
     bool is_unsupported = false;
     std::vector<report::Output> outputs;
-    std::optional<unsigned> open_races;
+    std::optional<std::vector<std::string>> open_races;
 
     bool is_detailed() const { return !fingerprint.empty(); }
   };

@@ -55,6 +55,24 @@ void judge_conditions(const Entry& now, const Entry& before, Words& failures) {
                                    now.kernel, report::in_words(added)));
 }
 
+// A race that sizes or tables may avoid has no finding, and changes no verdict that is already open or
+// `differ`.
+void judge_races(const Entry& now, const Entry& before, report::Kernel& kernel) {
+  for (const std::string& object : new_races(now, before)) {
+    const auto names_it = [&](const std::string& message) {
+      return message.find(fmt::format("race on '{}'", object)) != std::string::npos;
+    };
+    if (std::ranges::none_of(kernel.findings, [&](const report::Finding& finding) {
+          return names_it(finding.message) ||
+                 std::ranges::any_of(finding.notes, names_it, &report::Note::message);
+        }))
+      kernel.failures.push_back(fmt::format(
+          "work-items of '{}' may race on '{}', which the baseline rules out; look for a missing barrier, or "
+          "state the facts that keep them apart",
+          kernel.name, object));
+  }
+}
+
 void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, report::Kernel& kernel) {
   const bool is_known = before != nullptr;
   judge_verdict(fmt::format("the verdict on the control flow of '{}' is", kernel.name), kernel.control,
@@ -76,15 +94,8 @@ void judge_kernel(const Policy& policy, const Entry& now, const Entry* before, r
   if (!why && std::ranges::any_of(kernel.findings, counts) &&
       std::ranges::none_of(kernel.findings, &report::Finding::fails_gate))
     why = regression_of_results(now, *before);
-  // A race that has a finding is judged by that.
-  const auto is_judged_race = [](const report::Finding& finding) {
-    return finding.check == report::Check::order_dependence && finding.severity == Severity::high &&
-           finding.silenced != Silence::baseline;
-  };
-  if (!why && !policy.checks_off.contains(report::Check::order_dependence) &&
-      std::ranges::none_of(kernel.findings, is_judged_race))
-    why = new_race(now, *before);
   if (why) kernel.failures.push_back(*why);
+  if (!why && !policy.checks_off.contains(report::Check::order_dependence)) judge_races(now, *before, kernel);
 }
 
 void count_characters(const ir::SourceFile& file, report::Edit& edit) {

@@ -102,13 +102,13 @@ std::optional<std::string> regression(const Baseline::Entry& now, const Baseline
                      now.kernel);
 }
 
-std::optional<std::string> new_race(const Baseline::Entry& now, const Baseline::Entry& before) {
-  if (!before.open_races || now.open_races <= before.open_races) return std::nullopt;
-  return fmt::format(
-      "work-items of '{}' may race where the baseline has a proof that they do not; look for a missing "
-      "barrier, "
-      "or state the sizes that keep them apart",
-      now.kernel);
+Words new_races(const Baseline::Entry& now, const Baseline::Entry& before) {
+  if (!now.open_races || !before.open_races ||
+      (now.fingerprint == before.fingerprint && now.open_races->size() <= before.open_races->size()))
+    return {};
+  Words added = *now.open_races;
+  std::erase_if(added, [&](const std::string& object) { return has(*before.open_races, object); });
+  return added;
 }
 
 Words new_conditions(const Baseline::Entry& now, const Baseline::Entry& before) {

@@ -10,12 +10,12 @@ namespace cldrift::driver {
 std::optional<std::string> regression(const report::Occurrence& now, const report::Occurrence& before);
 // Apart from its verdicts, its findings and its results.
 std::optional<std::string> regression(const Baseline::Entry& now, const Baseline::Entry& before);
-// In the races that are not ruled out, of which those that sizes may avoid have no finding.
-std::optional<std::string> new_race(const Baseline::Entry& now, const Baseline::Entry& before);
 // In the freedoms that reach a result, or in its largest gap.
 std::optional<std::string> regression_of_results(const Baseline::Entry& now, const Baseline::Entry& before);
 
 // The conditions that the baseline lacks. A kernel that computes what it did has none, whatever its names.
 std::vector<std::string> new_conditions(const Baseline::Entry& now, const Baseline::Entry& before);
+// The same of the objects on which work-items may race.
+std::vector<std::string> new_races(const Baseline::Entry& now, const Baseline::Entry& before);
 
 }  // namespace cldrift::driver

@@ -97,7 +97,7 @@ void join(report::Kernel& report, report::Kernel other, const std::string& label
   report.control = joined(report.control, other.control);
   report.results = joined(report.results, other.results);
   add_new(report.assumes, other.assumes);
-  report.open_races = std::max(report.open_races, other.open_races);
+  if (report.open_races && other.open_races) add_new(*report.open_races, *other.open_races);
   for (const report::Output& output : other.outputs) add_output(report, output);
   for (Finding& finding : other.findings) add_finding(report, std::move(finding));
   std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {

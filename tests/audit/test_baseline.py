@@ -28,6 +28,7 @@ OVER = "float over(float value) { return value > 3.0f ? 1.0f : 0.0f; }\n"
 TWO_TESTS = kernel("out[i] = x[i] / x[i + 1] > 3.0f ? 1.0f : 0.0f; more[i] = x[i] * x[i] - 1 > 3.0f ? 1.0f : 0.0f;")
 TWO_CALLS = kernel("out[i] = over(x[i] / x[i + 1]); more[i] = over(x[i] * x[i] - 1);", before=OVER)
 SIGN = "float d = x[i] * x[i] - x[i + 1];\n    if (d > 0) out[i] = 1; // NOLINT(branch-flip)\n    "
+TABLED = "global const float *x, global float *out, global float *more, global const int *order"
 STRIDES = "global const float *x, global float *out, global float *more, uint a, uint b, uint c"
 DOUBLES = "global const double *x, global double *out"
 
@@ -41,7 +42,10 @@ DOUBLES = "global const double *x, global double *out"
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[1] += x[i];"), "race on 'out'"),
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[0] += 2 * x[i + 1];"), "race on 'out'"),
     (kernel(STEP + "more[i] = x[i];", STRIDES), kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES),
-     "may race where the baseline has a proof"),
+     "may race on 'more', which the baseline rules out"),
+    (kernel(STEP + "more[i] = x[i];", TABLED), kernel(STEP + "more[order[i]] = x[i];", TABLED), "may race on 'more'"),
+    (kernel("out[0] = x[i] / 3; // NOLINT\nmore[i] = x[i];", STRIDES),
+     kernel("out[0] = x[i] / 3; // NOLINT\nmore[i % a * b + i / a * c] = x[i];", STRIDES), "may race on 'more'"),
     (kernel(STEP), kernel("more[i] = vendor(x[i]); " + STEP, before="float vendor(float);\n"), "can hide findings"),
     (kernel(STEP), kernel(STEP + "if (i == 7777777) more[i] = vendor(x[i]);", before="float vendor(float);\n"),
      "not modelled"),
@@ -63,12 +67,13 @@ def test_what_got_worse_fails(project, before, after, message):
     assert message in gate(project, before, after, status=1)
 
 
-def test_a_possible_race_passes_if_it_is_accepted_or_the_baseline_has_no_count(project):
+def test_a_possible_race_passes_if_it_is_accepted_or_the_baseline_does_not_say(project):
     strided = kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES)
     gate(project, strided, strided.replace("more", "other"), status=0)
+    gate(project, strided, strided.replace("= x[i];", "= x[i]; if (a > 9) more[i % a * b + i / a * c] = 0;"), status=0)
     gate(project, kernel(STEP + "more[i] = x[i];", STRIDES), strided, "--checks=-order-dependence", status=0)
     baseline = json.loads(project.read("base.json"))
-    assert baseline["kernels"][0].pop("open_races") == 0
+    assert baseline["kernels"][0].pop("open_races") == []
     project.write("base.json", json.dumps(baseline))
     project.check(".", "--baseline", "base.json")
 

@@ -135,7 +135,8 @@ def test_a_large_audit_lists_the_copies_of_a_brief_warning(project):
     for number in range(7):
         project.write(f"k{number}.cl", drift())
     text = project.check(".", "--range", "x=[1,2]", "--tolerance", "0")
-    assert text.count(": warning: ") == 1 and "is also at k1.cl:3, k2.cl:3, k3.cl:3, k4.cl:3 and 2 more" in text
+    assert text.count(": warning: ") == 1
+    assert "is also at k1.cl:3, k2.cl:3, k3.cl:3, k4.cl:3, k5.cl:3, k6.cl:3\n" in text
 
 
 def test_a_terminal_shows_progress(project):

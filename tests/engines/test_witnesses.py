@@ -254,8 +254,20 @@ def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):
     assert [each["severity"] for each in project.kernels("k.cl")["k"]["findings"]].count("high") == 2
 
 
+@pytest.mark.parametrize("size", ["16x16", "64x64", "480x270"])
+@pytest.mark.parametrize("width", ["w", "w / 4"])
+def test_a_size_that_leaves_one_row_excuses_no_race_between_rows(project, size, width):
+    project.write("k.cl", f"""kernel void k(global float4 *a, int w, int h) {{
+        int x = get_global_id(0), y = get_global_id(1), row = {width};
+        if (x < 1 || y < 1 || x >= row - 1 || y >= h - 1) return;
+        a[y * row + x] = a[(y - 1) * row + x] + a[(y + 1) * row + x];
+    }}""")
+    assert "warning: work-items race on 'a'" in project.check("k.cl", "--no-fixes", "--global-size", size)
+
+
 def test_two_missing_barriers_are_two_warnings(project):
-    project.write("k.cl", """kernel __attribute__((reqd_work_group_size(16, 1, 1))) void k(global int *x, global int *y) {
+    project.write("k.cl", """kernel __attribute__((reqd_work_group_size(16, 1, 1)))
+    void k(global int *x, global int *y) {
         local int tile[32];
         int me = get_local_id(0), i = get_global_id(0);
         tile[me] = x[i];
@@ -272,14 +284,15 @@ def test_two_missing_barriers_are_two_warnings(project):
 
 def test_three_axes_on_several_lines_each_are_one_finding(project):
     axes = "".join(f"cell[{n}] = (int)(\n(at[{n}] - low[{n}]) / (size[0] * 2));\n" for n in range(3))
-    project.write("k.cl", "kernel void k(global float *at, global float *low, global float *size, global int *cell) {\n"
-                  + axes + "}")
+    head = "kernel void k(global float *at, global float *low, global float *size, global int *cell) {\n"
+    project.write("k.cl", head + axes + "}")
     findings = project.kernels("k.cl", "--no-fixes")["k"]["findings"]
     assert [len(each["repeats"]) for each in findings if each["severity"] != "low"] == [2]
 
 
 def test_copies_with_other_variables_share_a_warning_within_a_file(project):
-    body = "kernel void k{0}(global int *n, float a{0}, float b{0}) {{\n*n = (int)floor(sqrt(a{0}) / (b{0} + 1) * 4);\n}}\n"
+    body = "kernel void k{0}(global int *n, float a{0}, float b{0}) {{\n"
+    body += "*n = (int)floor(sqrt(a{0}) / (b{0} + 1) * 4);\n}}\n"
     project.write("k.cl", body.format("_x") + body.format("_y"))
     assert "found in k_x, k_y" in project.check("k.cl", "--no-fixes")
     project.write("k.cl", body.format("_x"))
@@ -293,6 +306,13 @@ def test_versions_of_a_kernel_share_the_warning_of_a_short_line(project):
     project.write("new.cl", body.format("n[1] = 0;\n"))
     text = project.check(".", "--no-fixes")
     assert text.count(": warning: ") == 1 and "old.cl:2:" in text and "new.cl:2:" in text
+
+
+def test_kernels_of_one_name_keep_their_warnings_if_the_causes_differ(project):
+    body = "kernel void k(global int *n, float a, float b) {{\nfloat y = {};\n*n = y;\n}}\n"
+    project.write("old.cl", body.format("a / b"))
+    project.write("new.cl", body.format("exp(a)"))
+    assert project.check(".", "--no-fixes", "--range", "a=[0,4]", "--range", "b=[1,2]").count(": warning: ") == 2
 
 
 def test_an_implicit_conversion_is_not_quoted_as_a_cast(project):

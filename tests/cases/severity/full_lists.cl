@@ -52,3 +52,9 @@ kernel void two_limits(global int *count, global int *hits, int capacity)
     int slot = atomic_inc(count);
     if (slot < capacity && slot < 4096) hits[slot] = get_global_id(0); // expect: order-dependence medium
 }
+
+kernel void pick_a_share(global int *count, global int *picked, uint percent)
+{
+    uint slot = atomic_inc(count);
+    if (slot < get_global_size(0) * percent / 100) picked[slot] = get_global_id(0); // expect: order-dependence medium
+}

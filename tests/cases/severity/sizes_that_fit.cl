@@ -31,14 +31,3 @@ kernel void split_in_thirds(global const float *in, global float *out)
     uint me = get_local_id(0), size = get_local_size(0), third = size / 3;
     out[get_group_id(0) * size + me % third * 3 + 3 * me / size] = in[get_global_id(0)];
 }
-
-kernel void add_to_batch(global const float *x, global float *y, global const int *start, int step)
-{
-    y[get_global_id(0) * step + start[get_group_id(1)]] += x[get_global_id(0)];
-}
-
-kernel void train_rows(global const int *length, global const float *input, global float *weights)
-{
-    size_t row = get_global_id(0);
-    for (int j = 0; j < length[row]; j++) weights[row * length[row] + j] += input[j];
-}
