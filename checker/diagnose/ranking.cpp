@@ -20,7 +20,6 @@ constexpr Real smallest_jump = 1e-3L;
 constexpr Real smallest_steered_jump = 2e-2L;
 constexpr Real smallest_step = 0.1L;
 constexpr Real far_beyond_usual = 0x1p16L;
-constexpr Real coarse_fraction = 0x1p-4L;
 constexpr Real residue = 0x1p-9L;  // a few times the root of a float's last bit
 constexpr std::uint64_t far_offset = 1U << 31;
 constexpr std::string_view low_because = "this is low, since ";
@@ -153,47 +152,22 @@ bool is_one_level(const Evidence& evidence, const Gap& gap) {
   return std::abs(rank(0) - rank(1)) <= 1;
 }
 
-// Or whether it picks an element.
-bool has_its_digits_picked(const Model& model, ValueId number) {
-  constexpr std::array picking{Opcode::bit_and, Opcode::bit_or, Opcode::bit_xor, Opcode::shl,
-                               Opcode::urem,    Opcode::srem,   Opcode::trunc,   Opcode::offset};
-  const ValueSet computed = computed_from(model, {number});
-  return std::ranges::any_of(model.kernel.placed(), [&](ValueId id) {
-    return computed[id] && model.kernel[id].type != ir::Type::i1 &&
-           std::ranges::count(picking, model.kernel[id].code) != 0;
-  });
-}
-
-// A number in fixed point has last digits too. A count that plain inputs put on an edge does not, but a float
-// with hardly any fraction left is always near one.
-bool is_fixed_point(const Evidence& evidence, const Gap& gap) {
-  const ir::Kernel& kernel = evidence.subject.model.kernel;
-  const ir::Op& op = kernel[evidence.divergence.site];
-  if (op.code != Opcode::float_to_int || std::fabs(gap.value(0)) < far_beyond_usual) return false;
-  const ir::Type type = kernel[op.args[0]].type;
-  const Real size = std::fabs(ir::float_value(type, evidence.divergence.events[0].left));
-  const bool is_last_digit = evidence.origin == Origin::steered
-                                 ? size >= far_beyond_usual || gap.size(Measure::absolute) == 1
-                                 : ir::ulp_at(type, size) >= coarse_fraction;
-  return is_last_digit && gap.size(Measure::relative) <= 1 / far_beyond_usual &&
-         has_input(evidence,
-                   [](const executor::Datum& datum, Real) { return ir::is_float(datum.scalar.type); }) &&
-         !has_its_digits_picked(evidence.subject.model, evidence.divergence.site);
-}
-
 bool jumps(const Evidence& evidence, const Gap& gap) {
   if (gap.is_nonfinite_flip()) return true;
   if (is_one_level(evidence, gap)) return false;
   if (ir::is_float(gap.scalar.type))
     return evidence.scales.relative(gap) >
            (evidence.origin == Origin::steered ? smallest_steered_jump : smallest_jump);
-  if (is_fixed_point(evidence, gap)) return false;
   const ir::Kernel& kernel = evidence.subject.model.kernel;
   const bool pixel =
       ir::size_of(gap.scalar.type) <= 2 || kernel.objects[gap.place.object].role == ir::Role::image;
   const std::array<executor::Event, 2>& events = evidence.divergence.events;
   const bool rounded = kernel[evidence.divergence.site].code == Opcode::float_to_int &&
                        (events[0].value + 1 == events[1].value || events[1].value + 1 == events[0].value);
+  // A number in fixed point has a last digit too, though a count that plain inputs put on an edge does not.
+  if (rounded && evidence.origin == Origin::steered && std::fabs(gap.value(0) - gap.value(1)) == 1 &&
+      std::fabs(gap.value(0)) >= far_beyond_usual)
+    return false;
   // Between 0 and 1 it may be a flag.
   return !(pixel && (rounded || std::min(gap.value(0), gap.value(1)) >= 16) &&
            std::fabs(gap.value(0) - gap.value(1)) == 1);

@@ -24,6 +24,7 @@ constexpr unsigned launches_tried = 160;
 constexpr std::size_t samples_kept = 10;
 constexpr std::uint64_t max_items = 1 << 16;
 constexpr std::uint64_t narrowest_usual_group = 8;
+constexpr std::uint64_t smallest_ample_size = 64;  // it leaves several rows, even if it counts lanes
 
 Pair pair_of(const Race& race) {
   return {std::min(race.ops[0], race.ops[1]), std::max(race.ops[0], race.ops[1])};
@@ -95,17 +96,9 @@ class Survey {
     std::set<ir::ObjectId> strides;  // the free arguments that move its addresses
     bool follows_group_size = false;
     bool is_up_to_host = false;
-    bool shows_in_usual_group = false;
-    bool shows_with_usual_sizes = false;  // in such a group, and with no stride below 2
-    bool ends_with_usual_sizes = false;   // some launch does, so that a host is not held to 1
+    bool shows_in_usual_launch = false;
 
-    bool stands() const {
-      return is_update ||
-             (!is_up_to_host && shows_in_usual_group && (shows_with_usual_sizes || !ends_with_usual_sizes));
-    }
-    bool is_moved_by(const std::set<ir::ObjectId>& arguments) const {
-      return std::ranges::find_first_of(strides, arguments) != strides.end();
-    }
+    bool stands() const { return is_update || (!is_up_to_host && shows_in_usual_launch); }
   };
 
   // Plain inputs would hide races, since a store of what is there already is none. Some races need groups as
@@ -165,7 +158,7 @@ class Survey {
       if (is_between_barriers(suspect.race.ops.at(i)) &&
           std::ranges::all_of(times.at(i), [](const auto& entry) { return entry.second < 2; }))
         return false;
-    const bool is_cut = !sizes_below(narrowest_usual_group).empty();
+    const bool is_cut = !sizes_below(smallest_ample_size).empty();
     return std::ranges::any_of(times[0], [&](const auto& first) {
       return std::ranges::any_of(times[1], [&](const auto& second) {
         return first.first != second.first &&
@@ -180,13 +173,16 @@ class Survey {
   bool are_placed_to_race(const Suspect& suspect, std::array<Item, 2> items, bool is_cut) {
     const ir::Geometry& shape = machine().geometry();
     const std::array<bool, 3> apart = dimensions_between(shape, items);
+    bool is_placed = false;
     for (unsigned d = 0; d < 3; ++d) {
       const std::uint64_t width = shape.global[d];
       const bool is_chosen = width == 1 || width >= narrowest_usual_group || question_.global_size ||
                              (question_.local_size && width == shape.local[d]);
-      if (suspect.apart.at(d) && (apart.at(d) || (is_chosen && (width == 1 || !is_cut)))) return true;
+      if (!suspect.apart.at(d)) continue;
+      if (is_cut && width > 1 && !apart.at(d)) return false;
+      is_placed |= apart.at(d) || is_chosen;
     }
-    return false;
+    return is_placed;
   }
 
   bool is_between_barriers(ValueId access) const {
@@ -198,8 +194,6 @@ class Survey {
       return loop.contains[model_.flow.home[access].value()] && std::ranges::any_of(loop.body, has_barrier);
     });
   }
-
-  bool has_run(ValueId access) { return machine().outcome().reached[model_.flow.home[access].value()] != 0; }
 
   // Of those that the latest launch has read, and that the question leaves free.
   std::set<ir::ObjectId> sizes_below(std::uint64_t least) {
@@ -234,7 +228,7 @@ class Survey {
     });
   }
 
-  void suspect(const Sample& sample, const Race& race, const std::set<ir::ObjectId>& degenerate) {
+  void suspect(const Sample& sample, const Race& race, const std::set<ir::ObjectId>& empty) {
     const auto [entry, fresh] = suspects_.try_emplace(pair_of(race), Suspect{{race}});
     Suspect& held = entry->second;
     if (fresh) {
@@ -254,11 +248,11 @@ class Survey {
       watched_[race.ops[0]] = watched_[race.ops[1]] = true;
     }
     // A kernel that shares out a tile by the size of its group need not work in groups that no host picks.
-    if (!held.follows_group_size || (sample.shape.local[0] >= narrowest_usual_group &&
-                                     std::has_single_bit(sample.shape.items_per_group()))) {
-      held.shows_in_usual_group = true;
-      held.shows_with_usual_sizes |= !held.is_moved_by(degenerate);
-    }
+    // Nor need it work with sizes of zero.
+    const bool is_usual_group =
+        sample.shape.local[0] >= narrowest_usual_group && std::has_single_bit(sample.shape.items_per_group());
+    held.shows_in_usual_launch |= (is_usual_group || !held.follows_group_size) &&
+                                  std::ranges::find_first_of(held.strides, empty) == held.strides.end();
     // Where small groups leave memory unset, only large ones show the race in a result.
     const auto group = [](const Sample& each) { return each.shape.items_per_group(); };
     if (held.samples.size() < samples_kept ||
@@ -294,18 +288,16 @@ class Survey {
     // A run that goes on to leave its memory may have raced only for that.
     if (ending != Ending::cleanly || !meets_conditions(sample)) return;
     const std::vector<Race> races = machine().memory().races;
-    const std::set<ir::ObjectId> degenerate = sizes_below(2);
-    const bool may_avoid = degenerate.empty() && !is_degenerate(state_.subject, sample.shape) &&
+    const std::set<ir::ObjectId> empty = sizes_below(1);
+    const bool may_avoid = sizes_below(2).empty() && !is_degenerate(state_.subject, sample.shape) &&
                            std::ranges::any_of(suspects_, [&](const auto& entry) {
                              return !entry.second.is_up_to_host && !involves(races, entry.first);
                            });
-    for (auto& [pair, held] : suspects_)
-      held.ends_with_usual_sizes |= !held.is_moved_by(degenerate) && (has_run(pair[0]) || has_run(pair[1]));
     if (!races.empty()) record_race(sample, limits, races[0]);
     if (may_avoid) excuse_those_avoided(sample, limits);
     const std::size_t known = suspects_.size();
     for (const Race& race : races)
-      if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race, degenerate);
+      if (!is_surveyed_ || suspects_.contains(pair_of(race))) suspect(sample, race, empty);
     if (suspects_.size() > known) tape_ = tape();
   }
 

@@ -255,12 +255,12 @@ def test_the_races_of_a_kernel_are_one_warning_but_each_a_finding(project):
 
 
 @pytest.mark.parametrize("size", ["16x16", "64x64", "480x270"])
-@pytest.mark.parametrize("width", ["w", "w / 4"])
-def test_a_size_that_leaves_one_row_excuses_no_race_between_rows(project, size, width):
+@pytest.mark.parametrize(("width", "column"), [("w", "x"), ("w / 4", "x"), ("w / 4", "x - 1")])
+def test_a_size_that_leaves_one_row_excuses_no_race_between_rows(project, size, width, column):
     project.write("k.cl", f"""kernel void k(global float4 *a, int w, int h) {{
         int x = get_global_id(0), y = get_global_id(1), row = {width};
         if (x < 1 || y < 1 || x >= row - 1 || y >= h - 1) return;
-        a[y * row + x] = a[(y - 1) * row + x] + a[(y + 1) * row + x];
+        a[y * row + x] = a[(y - 1) * row + {column}] + a[(y + 1) * row + {column}];
     }}""")
     assert "warning: work-items race on 'a'" in project.check("k.cl", "--no-fixes", "--global-size", size)
 

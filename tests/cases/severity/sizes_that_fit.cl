@@ -23,7 +23,7 @@ kernel void head_and_entry(global int *records, uint room)
 {
     global int *own = records + get_global_id(0) * room;
     own[0] = 1;
-    if (room < 2) own[1] = 7;
+    if (room < 1) own[1] = get_global_id(0);
 }
 
 kernel void split_in_thirds(global const float *in, global float *out)
