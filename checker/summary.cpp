@@ -59,22 +59,24 @@ void add_conditions(const Model& model, const Verdicts& verdicts, report::Kernel
   kernel.conditional = std::move(conditional);
 }
 
-// Where the prover has given up, that is all that work-items share and write.
+// Each object is named once if its writes may race, and once if its reads may. Where the prover has given up,
+// that is all that work-items share and write.
 std::optional<std::vector<std::string>> open_races(const Model& model, const Verdicts& verdicts) {
   const std::optional<RaceFreedom>& proof = verdicts.race_freedom();
   if (!proof) return std::nullopt;
-  std::set<std::string> names;
-  for (const Hazard& race : proof->exceptions) {
-    for (const ir::ObjectId id : model.kernel.objects.ids()) {
-      const auto is_raced = [&](ValueId access) { return race.spoils.empty() || access == race.at; };
-      if (!model.flow.writers[id].empty() &&
-          ir::may_be_shared(model.kernel, model.flow, model.flow.writers[id][0]) &&
-          (std::ranges::any_of(model.flow.writers[id], is_raced) ||
-           std::ranges::any_of(model.flow.readers[id], is_raced)))
-        names.insert(model.kernel.objects[id].name);
-    }
+  const auto may_race = [&](ValueId access) {
+    return std::ranges::any_of(proof->exceptions,
+                               [&](const Hazard& race) { return race.spoils.empty() || race.at == access; });
+  };
+  std::vector<std::string> names;
+  for (const ir::ObjectId id : model.kernel.objects.ids()) {
+    const std::vector<ValueId>& writers = model.flow.writers[id];
+    if (writers.empty() || !ir::may_be_shared(model.kernel, model.flow, writers[0])) continue;
+    for (const std::vector<ValueId>* accesses : {&writers, &model.flow.readers[id]})
+      if (std::ranges::any_of(*accesses, may_race)) names.push_back(model.kernel.objects[id].name);
   }
-  return std::vector(names.begin(), names.end());
+  std::ranges::sort(names);
+  return names;
 }
 
 class Sites {

@@ -269,7 +269,7 @@ struct Kernel {
   std::vector<std::string> ranges;    // those in force
   std::string fingerprint;            // of all that it computes
   std::string signature;              // of the types of the arguments that it uses
-  // The objects on which no proof rules out a race. An older report does not say.
+  // In order, the objects on which no proof rules out a race. An older report does not say.
   std::optional<std::vector<std::string>> open_races;
 };
 

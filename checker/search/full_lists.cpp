@@ -63,6 +63,7 @@ bool needs_full_list(SearchState& state, const Reproducer& witness) {
     roomy.pinned[size.place] = size.scalar.bits(
         std::min(4 * (std::fabs(size.scalar.value(size.bits)) + static_cast<Real>(roomy.shape.items())),
                  size.scalar.highest()));
+  if (!roomy.meets_relations()) return false;
   const std::vector<Divergence> left = differences_in(roomy);
   return runner.machine(0).memory().results().size() > entries && !left.empty() &&
          std::ranges::all_of(left, [&](const Divergence& each) {

@@ -315,15 +315,21 @@ class Survey {
       if (has_suspect()) visit(sample);
   }
 
+  // Arguments that break a stated relation are not what the host passes, so no launch is settled round them.
+  void visit_permitted(std::vector<Sample> samples) {
+    std::erase_if(samples, [](const Sample& sample) { return !sample.meets_relations(); });
+    visit_all(samples);
+  }
+
   void try_fitting_strides(const Sample& racing) {
     std::set<ir::ObjectId> strides;
     for (const auto& [pair, suspect] : suspects_)
       if (!suspect.is_up_to_host) strides.insert(suspect.strides.begin(), suspect.strides.end());
-    visit_all(with_fitting_strides(state_.subject, racing, free_arguments_of(racing), strides));
+    visit_permitted(with_fitting_strides(state_.subject, racing, free_arguments_of(racing), strides));
   }
   void try_other_shapes(const Sample& racing) { visit_all(with_other_shapes(state_.subject, racing)); }
   void try_other_arguments(const Sample& racing) {
-    visit_all(with_other_arguments(racing, free_arguments_of(racing)));
+    visit_permitted(with_other_arguments(racing, free_arguments_of(racing)));
   }
 
   SearchState& state_;

@@ -66,10 +66,10 @@ void judge_races(const Entry& now, const Entry& before, report::Kernel& kernel) 
           return names_it(finding.message) ||
                  std::ranges::any_of(finding.notes, names_it, &report::Note::message);
         }))
-      kernel.failures.push_back(fmt::format(
-          "work-items of '{}' may race on '{}', which the baseline rules out; look for a missing barrier, or "
-          "state the facts that keep them apart",
-          kernel.name, object));
+      kernel.failures.push_back(
+          fmt::format("work-items of '{}' may race on '{}' in a way that the baseline rules out; "
+                      "look for a missing barrier, or state the facts that keep them apart",
+                      kernel.name, object));
   }
 }
 

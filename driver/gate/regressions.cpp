@@ -106,8 +106,19 @@ Words new_races(const Baseline::Entry& now, const Baseline::Entry& before) {
   if (!now.open_races || !before.open_races ||
       (now.fingerprint == before.fingerprint && now.open_races->size() <= before.open_races->size()))
     return {};
-  Words added = *now.open_races;
-  std::erase_if(added, [&](const std::string& object) { return has(*before.open_races, object); });
+  Words added;
+  Words renamed = *before.open_races;
+  for (const std::string& object : *now.open_races) {
+    if (const auto known = std::ranges::find(renamed, object); known != renamed.end())
+      renamed.erase(known);
+    else
+      added.push_back(object);
+  }
+  std::erase_if(renamed, [&](const std::string& object) {
+    return std::ranges::count(now.outputs, object, &report::Output::name) != 0;
+  });
+  if (added.size() <= renamed.size()) return {};
+  added.erase(std::ranges::unique(added).begin(), added.end());
   return added;
 }
 

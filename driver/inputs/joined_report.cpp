@@ -97,7 +97,11 @@ void join(report::Kernel& report, report::Kernel other, const std::string& label
   report.control = joined(report.control, other.control);
   report.results = joined(report.results, other.results);
   add_new(report.assumes, other.assumes);
-  if (report.open_races && other.open_races) add_new(*report.open_races, *other.open_races);
+  if (report.open_races && other.open_races) {
+    std::vector<std::string> both;
+    std::ranges::set_union(*report.open_races, *other.open_races, std::back_inserter(both));
+    report.open_races = std::move(both);
+  }
   for (const report::Output& output : other.outputs) add_output(report, output);
   for (Finding& finding : other.findings) add_finding(report, std::move(finding));
   std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {

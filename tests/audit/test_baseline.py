@@ -42,7 +42,7 @@ DOUBLES = "global const double *x, global double *out"
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[1] += x[i];"), "race on 'out'"),
     (kernel("out[0] = x[i];"), kernel("out[0] = x[i]; out[0] += 2 * x[i + 1];"), "race on 'out'"),
     (kernel(STEP + "more[i] = x[i];", STRIDES), kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES),
-     "may race on 'more', which the baseline rules out"),
+     "may race on 'more' in a way that the baseline rules out"),
     (kernel(STEP + "more[i] = x[i];", TABLED), kernel(STEP + "more[order[i]] = x[i];", TABLED), "may race on 'more'"),
     (kernel("out[0] = x[i] / 3; // NOLINT\nmore[i] = x[i];", STRIDES),
      kernel("out[0] = x[i] / 3; // NOLINT\nmore[i % a * b + i / a * c] = x[i];", STRIDES), "may race on 'more'"),
@@ -70,12 +70,20 @@ def test_what_got_worse_fails(project, before, after, message):
 def test_a_possible_race_passes_if_it_is_accepted_or_the_baseline_does_not_say(project):
     strided = kernel(STEP + "more[i % a * b + i / a * c] = x[i];", STRIDES)
     gate(project, strided, strided.replace("more", "other"), status=0)
+    gate(project, strided, strided.replace("more", "other").replace("= x[i];", "= -x[i];"), status=0)
     gate(project, strided, strided.replace("= x[i];", "= x[i]; if (a > 9) more[i % a * b + i / a * c] = 0;"), status=0)
     gate(project, kernel(STEP + "more[i] = x[i];", STRIDES), strided, "--checks=-order-dependence", status=0)
     baseline = json.loads(project.read("base.json"))
     assert baseline["kernels"][0].pop("open_races") == []
     project.write("base.json", json.dumps(baseline))
     project.check(".", "--baseline", "base.json")
+
+
+def test_a_deleted_barrier_fails_although_the_stores_before_it_may_race(project):
+    source = kernel("int me = get_local_id(0);\nfor (int j = 0; j < n; j++) tile[at[me] + j] = x[i];\n"
+                    "barrier(CLK_LOCAL_MEM_FENCE);\nout[i] = tile[at[me + 1]];",
+                    "global const int *x, global int *out, global const int *at, local int *tile, int n")
+    assert "may race on 'tile'" in gate(project, source, source.replace("barrier(CLK_LOCAL_MEM_FENCE);", ""), status=1)
 
 
 def test_relaxed_options_fail_unless_the_proof_stands(project):

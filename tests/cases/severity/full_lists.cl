@@ -58,3 +58,10 @@ kernel void pick_a_share(global int *count, global int *picked, uint percent)
     uint slot = atomic_inc(count);
     if (slot < get_global_size(0) * percent / 100) picked[slot] = get_global_id(0); // expect: order-dependence medium
 }
+
+// cldrift: assume capacity < global-size.x
+kernel void stated_to_be_short(global int *count, global int *hits, int capacity)
+{
+    int slot = atomic_inc(count);
+    if (slot < capacity) hits[slot] = get_global_id(0); // expect: order-dependence medium
+}

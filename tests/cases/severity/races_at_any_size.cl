@@ -55,3 +55,9 @@ void sum_of_images(global const float *x, global float *sum, int planes, int h, 
             for (int j = 0; j < w; j++)
                 sum[(c * h + i) * w + j] += x[((n * planes + c) * h + i) * w + j]; // expect: order-dependence high
 }
+
+// cldrift: assume pitch < global-size.x
+kernel void stated_to_overlap(global int *rows, int pitch)
+{
+    rows[get_global_id(1) * pitch + get_global_id(0)] += 1; // expect: order-dependence high
+}
