@@ -85,8 +85,7 @@ class Sites {
       : state_(state),
         model_(state.problem.model),
         in_doubt_(state.verdicts.in_doubt()),
-        scheduled_(state.problem.dependence.scheduled()),
-        tolerances_(provable_tolerances(state.problem, state.verdicts)) {
+        scheduled_(state.problem.dependence.scheduled()) {
     std::set<SourceKey> places;
     for (Hazard& hazard : state.verdicts.hazards(Given::conditions)) {
       if (!places.insert(source_key(model_, hazard.at)).second && !hazard.spoils.empty() &&
@@ -126,6 +125,12 @@ class Sites {
 
  private:
   report::Place place_of(ValueId op) const { return report::place_of(model_.kernel.span_of(op)); }
+
+  // Most kernels have no open site, and so no use for these.
+  const ProvableTolerances& tolerances() const {
+    if (!tolerances_) tolerances_ = provable_tolerances(state_.problem, state_.verdicts);
+    return *tolerances_;
+  }
 
   const Hazard* hazard_at(ValueId op) const {
     const auto found = std::ranges::find_if(hazards_, [&](const auto& entry) { return entry.second[op]; });
@@ -172,7 +177,7 @@ class Sites {
       const UnknownReason why_unknown = why_unknown_at(op, site);
       const std::string advice = !why_unknown.is_complete && (why_unknown.reason == Reason::budget ||
                                                               why_unknown.reason == Reason::imprecise)
-                                     ? "; " + undecided_hint(state_, tolerances_, op)
+                                     ? "; " + undecided_hint(state_, tolerances(), op)
                                      : "";
       kernel.undecided.push_back({place_of(op), why_unknown.reason, why_unknown.message + advice});
       ++kernel.sites.undecided;
@@ -186,7 +191,7 @@ class Sites {
   const Model& model_;
   ValueSet in_doubt_;
   ValueSet scheduled_;
-  ProvableTolerances tolerances_;
+  mutable std::optional<ProvableTolerances> tolerances_;
   std::vector<std::pair<Hazard, ValueSet>>
       hazards_;  // that no condition rules out, with all that each spoils
 };

@@ -24,6 +24,8 @@ enum class Style : std::uint8_t {
 // clang-format on
 constexpr bool is_plain(Style style) { return style >= Style::plain && style <= Style::parallel; }
 
+inline constexpr std::uint64_t largest_group = 1024;  // that devices have
+
 // All that a kernel is checked against, shared by its samples.
 struct Subject {
   const fp_models::Model& model;

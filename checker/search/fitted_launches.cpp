@@ -9,7 +9,6 @@ namespace {
 using executor::Datum;
 
 constexpr std::uint64_t smallest_network = 4;
-constexpr std::uint64_t largest_group = 1024;
 
 bool asks_local_id(const ir::Kernel& kernel, unsigned dimension) {
   return std::ranges::any_of(kernel.ops, [&](const ir::Op& op) {

@@ -7,7 +7,6 @@ namespace cldrift::checker {
 namespace {
 
 constexpr unsigned rounds_without_variations = 16;
-constexpr std::uint64_t largest_group = 1024;
 
 }  // namespace
 

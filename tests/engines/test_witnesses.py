@@ -335,4 +335,4 @@ def test_a_harmless_flip_does_not_hide_the_jump_that_comes_with_it(project):
                   "size_t i = get_global_id(0);\nfloat u = x[i] / scale;\nz[i] = (int)u * 1e-6f;\n"
                   "if (u >= 3.0f) z[i] += 100;\n}\n")
     text = project.check("k.cl", "--fail-on", "medium", status=1)
-    assert ": error: " in text and "k.cl:5:" in text
+    assert "(high)" in text and "k.cl:5:" in text
